@@ -1,0 +1,39 @@
+import { asBuffer } from "./bytes.js";
+
+/**
+ * An address is a data set's id followed by a record's key. All data sets thus share one ordered
+ * space, and storage, runs and buffers need know nothing of data sets.
+ */
+export const ID_BYTES = 6;
+
+/** From `start` up to, but not including, `end`. */
+export interface KeyRange {
+  readonly start: Uint8Array;
+  readonly end: Uint8Array;
+}
+
+export function addressOf(dataSet: number, key?: Uint8Array): Buffer {
+  const address = Buffer.allocUnsafe(ID_BYTES + (key?.length ?? 0));
+  address.writeUIntBE(dataSet, 0, ID_BYTES);
+  if (key) address.set(key, ID_BYTES);
+  return address;
+}
+
+export function dataSetOf(address: Uint8Array): number {
+  return asBuffer(address).readUIntBE(0, ID_BYTES);
+}
+
+export function rangeOfDataSet(dataSet: number): KeyRange {
+  return { start: addressOf(dataSet), end: addressOf(dataSet + 1) };
+}
+
+export const EVERY_ADDRESS: KeyRange = { start: addressOf(0), end: addressOf(2 ** 48 - 1) };
+
+/** The smallest key that is greater than this one. */
+export function successorOf(key: Uint8Array): Buffer {
+  return Buffer.concat([key], key.length + 1);
+}
+
+export function rangeHolds(range: KeyRange, key: Uint8Array): boolean {
+  return Buffer.compare(range.start, key) <= 0 && Buffer.compare(key, range.end) < 0;
+}

@@ -1,0 +1,143 @@
+import { damaged } from "./errors.js";
+
+export const NO_BYTES: Buffer = Buffer.alloc(0);
+
+/** The same memory, with Buffer's methods. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** One character a byte: such strings are cheap map keys, and compare as the bytes do. */
+export function byteString(bytes: Uint8Array): string {
+  return asBuffer(bytes).toString("latin1");
+}
+
+export function fromByteString(text: string): Buffer {
+  return Buffer.from(text, "latin1");
+}
+
+/** Writes the varints and length-prefixed fields that our binary formats are made of. */
+export class ByteWriter {
+  #buffer: Buffer;
+  length = 0;
+
+  constructor(capacity = 512) {
+    this.#buffer = Buffer.allocUnsafe(capacity);
+  }
+
+  varint(value: number): void {
+    this.#reserve(8);
+    let rest = value;
+    while (rest >= 128) {
+      this.#buffer[this.length++] = (rest % 128) | 128;
+      rest = Math.floor(rest / 128);
+    }
+    this.#buffer[this.length++] = rest;
+  }
+
+  uint32(value: number): void {
+    this.#reserve(4);
+    this.length = this.#buffer.writeUInt32BE(value, this.length);
+  }
+
+  raw(bytes: Uint8Array): void {
+    this.#reserve(bytes.length);
+    this.#buffer.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+
+  bytes(bytes: Uint8Array): void {
+    this.varint(bytes.length);
+    this.raw(bytes);
+  }
+
+  /** Zero stands for absent, so the length is stored plus one. */
+  optionalBytes(bytes: Uint8Array | undefined): void {
+    this.varint(bytes ? bytes.length + 1 : 0);
+    if (bytes) this.raw(bytes);
+  }
+
+  text(text: string): void {
+    this.bytes(Buffer.from(text));
+  }
+
+  finish(): Buffer {
+    return this.#buffer.subarray(0, this.length);
+  }
+
+  #reserve(bytes: number): void {
+    if (this.length + bytes <= this.#buffer.length) return;
+    const larger = Buffer.allocUnsafe(Math.max(this.#buffer.length * 2, this.length + bytes + 256));
+    this.#buffer.copy(larger, 0, 0, this.length);
+    this.#buffer = larger;
+  }
+}
+
+/** Reads what ByteWriter wrote. Running off the end is damage, and `what` names where. */
+export class ByteReader {
+  readonly #buffer: Buffer;
+  readonly #what: string;
+  #offset = 0;
+
+  constructor(bytes: Uint8Array, what: string) {
+    this.#buffer = asBuffer(bytes);
+    this.#what = what;
+  }
+
+  get done(): boolean {
+    return this.#offset >= this.#buffer.length;
+  }
+
+  varint(): number {
+    let value = 0;
+    for (let scale = 1; scale <= 2 ** 49; scale *= 128) {
+      const byte = this.#buffer[this.#offset++];
+      if (byte === undefined) break;
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+    throw this.malformed();
+  }
+
+  uint32(): number {
+    return this.#buffer.readUInt32BE(this.#advance(4));
+  }
+
+  raw(length: number): Buffer {
+    const start = this.#advance(length);
+    return this.#buffer.subarray(start, start + length);
+  }
+
+  bytes(): Buffer {
+    return this.raw(this.varint());
+  }
+
+  optionalBytes(): Buffer | undefined {
+    const stored = this.varint();
+    return stored === 0 ? undefined : this.raw(stored - 1);
+  }
+
+  text(): string {
+    return this.bytes().toString();
+  }
+
+  /** A count, then that many items. */
+  list<T>(item: (index: number) => T): T[] {
+    const count = this.varint();
+    if (count > this.#buffer.length - this.#offset) throw this.malformed();
+    const items: T[] = [];
+    for (let index = 0; index < count; index++) items.push(item(index));
+    return items;
+  }
+
+  malformed(): Error {
+    return damaged(`${this.#what} is malformed.`);
+  }
+
+  #advance(length: number): number {
+    const start = this.#offset;
+    if (start + length > this.#buffer.length) throw this.malformed();
+    this.#offset += length;
+    return start;
+  }
+}

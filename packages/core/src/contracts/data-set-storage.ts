@@ -1,0 +1,71 @@
+import type { KeyRange } from "../address.js";
+
+export interface StoredRecord {
+  readonly key: Uint8Array;
+  readonly value: Uint8Array;
+}
+
+export interface StorageWrite {
+  readonly key: Uint8Array;
+  /** Undefined deletes the record. */
+  readonly value: Uint8Array | undefined;
+}
+
+export interface ScanRequest extends KeyRange {
+  readonly reverse?: boolean | undefined;
+  /** A page ends with the record that reaches either bound. */
+  readonly maxRecords: number;
+  readonly maxBytes: number;
+}
+
+export interface Page {
+  /** In key order, descending if reversed. The caller may keep them. */
+  readonly records: readonly StoredRecord[];
+  /** False if the range holds no more. True only with at least one record. */
+  readonly more: boolean;
+}
+
+/** Storage as one batch left it. Later batches do not show in it. */
+export interface StorageSnapshot {
+  /** The number of batches applied so far. */
+  readonly revision: number;
+  /** The last batch's watermark and note: 0 and empty, before any batch. */
+  readonly watermark: number;
+  readonly note: Uint8Array;
+  get(key: Uint8Array): Promise<Uint8Array | undefined>;
+  scan(request: ScanRequest): Promise<Page>;
+  release(): void;
+}
+
+export interface StorageBatch {
+  /** The revision that this batch builds on. */
+  readonly revision: number;
+  readonly watermark: number;
+  readonly note: Uint8Array;
+  /** Ranges to empty, before the writes. */
+  readonly clear: readonly KeyRange[];
+  /** In ascending order of key, each key once. */
+  readonly writes: readonly StorageWrite[];
+}
+
+/**
+ * Ordered records that several handles share. Keys have 1 to 1,920 bytes and sort bytewise.
+ *
+ * A read never returns damaged bytes: it throws `DAMAGED`. One from a snapshot whose data is gone
+ * throws `RETIRED`.
+ */
+export interface DataSetStorage {
+  /**
+   * The latest state, whoever wrote it. With `cached`, one that this handle has returned or applied
+   * before will do, provided it is the latest of those.
+   */
+  snapshot(options?: { readonly cached?: boolean }): Promise<StorageSnapshot>;
+
+  /**
+   * Applies the batch whole or not at all, durably, on condition that storage is still at the
+   * batch's revision. False means that another batch came first, and nothing was changed.
+   */
+  apply(batch: StorageBatch): Promise<boolean>;
+
+  close(): Promise<void>;
+}

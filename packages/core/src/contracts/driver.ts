@@ -1,0 +1,29 @@
+import * as v from "valibot";
+import type { Coordinator } from "./coordinator.js";
+import type { DataSetStorage } from "./data-set-storage.js";
+import type { LogSink } from "./log-sink.js";
+import type { ObjectStore } from "./object-store.js";
+
+/**
+ * A location. Making one does no I/O.
+ *
+ * Whichever of the three native contracts it leaves out is built on `objects`. Each call of one
+ * opens a new handle. A native part may keep its own objects under `data/` (DataSetStorage) or
+ * `log/` (the others), and should create nothing before it is used.
+ */
+export interface Driver {
+  /** The same for the same place, and safe to print: an absolute path, or a URL with no secret. */
+  readonly location: string;
+  /** Whether bytes leave the machine, and so must be encrypted unless the user says otherwise. */
+  readonly remote: boolean;
+  readonly objects: ObjectStore;
+  openStorage?(): Promise<DataSetStorage>;
+  openLogSink?(): Promise<LogSink>;
+  openCoordinator?(): Promise<Coordinator>;
+}
+
+export function isDriver(input: unknown): input is Driver {
+  return v.is(v.object({ location: v.string(), objects: v.object({ read: v.function() }) }), input);
+}
+
+export const driverSchema = v.custom<Driver>(isDriver, "expected a driver, such as local(path)");

@@ -1,0 +1,69 @@
+export interface Segment {
+  /** Unique, and fit to show in a message. */
+  readonly name: string;
+  /** As given to `create`. */
+  readonly base: number;
+  readonly log: string;
+}
+
+/**
+ * Logs as segments that grow, like files. The coordinator's turns decide the order of commits, so
+ * this needs a coordinator with `exclusiveTurns`.
+ */
+export interface AppendingLogSink {
+  readonly kind: "appending";
+
+  /** Every segment that any handle has created and none has retired. Called for every read. */
+  list(): Promise<readonly Segment[]>;
+
+  /**
+   * Makes a new, empty segment, and registers it durably. `log` has 1 to 64 of `[a-z0-9-]`. Only
+   * the holder of a turn calls this.
+   */
+  create(base: number, log: string): Promise<Segment>;
+
+  /**
+   * Writes at the segment's end, or writes bytes again that it already holds. Every handle can
+   * read them at once; a power cut may take any of them until they are synced.
+   */
+  write(segment: Segment, offset: number, bytes: Uint8Array): Promise<void>;
+
+  /** Makes durable what this handle has written to the segment. */
+  sync(segment: Segment): Promise<void>;
+
+  /** Cut at the segment's end, and so possibly empty. Undefined if the segment itself is gone. */
+  read(segment: Segment, offset: number, length: number): Promise<Uint8Array | undefined>;
+
+  /** Removes every segment whose base is below this one. */
+  retire(base: number): Promise<void>;
+
+  close(): Promise<void>;
+}
+
+/**
+ * One log of write-once segments, like objects, each numbered by its first position. The race to
+ * create a number decides the order of commits.
+ */
+export interface NumberedLogSink {
+  readonly kind: "numbered";
+
+  /** The numbers of all segments that are not retired, ascending. */
+  list(): Promise<readonly number[]>;
+
+  /**
+   * Stores the segment whole and durably, unless the number is taken. Of several racing calls
+   * exactly one gets "created". A number below the retired floor throws `RETIRED`, and leaves open
+   * whether the segment got in first.
+   */
+  create(base: number, bytes: Uint8Array): Promise<"created" | "exists">;
+
+  /** Undefined if it has not been created yet. A number below the floor throws `RETIRED`. */
+  read(base: number): Promise<Uint8Array | undefined>;
+
+  /** Raises the floor to this number, and removes every segment below it. */
+  retire(base: number): Promise<void>;
+
+  close(): Promise<void>;
+}
+
+export type LogSink = AppendingLogSink | NumberedLogSink;

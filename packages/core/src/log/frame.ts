@@ -1,0 +1,161 @@
+import { crc32 } from "node:zlib";
+import * as v from "valibot";
+import { addressOf, dataSetOf, ID_BYTES } from "../address.js";
+import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
+import { type Batch, type Change, type Commit, eventSchema, firstPositionOf } from "../commit.js";
+import { decodeJson, encodeJson } from "../schema.js";
+import type { Image } from "../tally.js";
+import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
+
+// A frame is one batch as a log stores it. docs/formats.md has the layout.
+const AT = { checksum: 0, length: 4, first: 8, count: 14, durable: 18, time: 24, stamp: 30 };
+const PREVIOUS_AT = 38;
+export const FRAME_HEADER_BYTES = 46;
+
+/** A frame whose checksum holds. Its body is decoded only if it is wanted. */
+export interface Frame {
+  readonly first: number;
+  readonly last: number;
+  readonly stamp: string;
+  readonly previous: string;
+  readonly durable: number;
+  readonly bytes: Buffer;
+}
+
+const eventsSchema = v.array(eventSchema);
+const ABSENT = 0;
+const TERM_ONLY = 1;
+const WHOLE = 2;
+
+/** Encodes a batch, preceded by whichever tie-ups its tokens still need. */
+export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
+  const owed: TieUp[] = [];
+  let size = FRAME_HEADER_BYTES + 128;
+  for (const { tallies, changes } of batch.commits) {
+    for (const { dataSet } of tallies) tokens.use(dataSet, owed);
+    for (const { key, before, after } of changes) {
+      size += 16 + key.length + (after?.length ?? 0);
+      if (typeof before === "object") size += before.length;
+    }
+  }
+
+  const out = new ByteWriter(size + 16 * batch.commits.length);
+  out.length = FRAME_HEADER_BYTES;
+  out.text(batch.updater);
+  out.varint(owed.length);
+  for (const { token, dataSet } of owed) {
+    out.varint(token);
+    out.varint(dataSet);
+  }
+  for (const commit of batch.commits) writeCommit(out, commit, (id) => tokens.use(id, owed));
+
+  const frame = out.finish();
+  frame.writeUInt32BE(frame.length, AT.length);
+  frame.writeUIntBE(firstPositionOf(batch), AT.first, 6);
+  frame.writeUInt32BE(batch.commits.length, AT.count);
+  frame.writeUIntBE(batch.durable, AT.durable, 6);
+  frame.writeUIntBE(batch.time, AT.time, 6);
+  frame.write(batch.stamp, AT.stamp, 8, "hex");
+  frame.write(batch.previous, PREVIOUS_AT, 8, "hex");
+  frame.writeUInt32BE(crc32(frame.subarray(AT.length)), AT.checksum);
+  return frame;
+}
+
+function writeCommit(out: ByteWriter, commit: Commit, tokenOf: (id: number) => number): void {
+  out.bytes(commit.events.length > 0 ? encodeJson(commit.events) : NO_BYTES);
+  out.varint(commit.tallies.length);
+  for (const { dataSet, count, digest } of commit.tallies) {
+    out.varint(tokenOf(dataSet));
+    out.varint(count);
+    out.uint32(digest);
+  }
+  out.varint(commit.changes.length);
+  for (const { key, before, after } of commit.changes) {
+    out.varint(tokenOf(dataSetOf(key)));
+    out.bytes(key.subarray(ID_BYTES));
+    if (before === undefined) {
+      out.varint(ABSENT);
+    } else if (typeof before === "number") {
+      out.varint(TERM_ONLY);
+      out.uint32(before);
+    } else {
+      out.varint(WHOLE + before.length);
+      out.raw(before);
+    }
+    out.optionalBytes(after);
+  }
+}
+
+/** The length that the frame at `offset` claims, if its header is there. */
+export function frameLengthAt(bytes: Buffer, offset: number): number | undefined {
+  if (offset + FRAME_HEADER_BYTES > bytes.length) return undefined;
+  return bytes.readUInt32BE(offset + AT.length);
+}
+
+/** The frame at `offset`, or undefined if it is cut short or its checksum fails. */
+export function frameAt(source: Buffer, offset: number): Frame | undefined {
+  const length = frameLengthAt(source, offset) ?? 0;
+  if (length < FRAME_HEADER_BYTES || offset + length > source.length) return undefined;
+  const bytes = source.subarray(offset, offset + length);
+  if (crc32(bytes.subarray(AT.length)) !== bytes.readUInt32BE(AT.checksum)) return undefined;
+  const first = bytes.readUIntBE(AT.first, 6);
+  const count = bytes.readUInt32BE(AT.count);
+  if (count === 0) return undefined;
+  return {
+    first,
+    last: first + count - 1,
+    stamp: bytes.toString("hex", AT.stamp, PREVIOUS_AT),
+    previous: bytes.toString("hex", PREVIOUS_AT, FRAME_HEADER_BYTES),
+    durable: bytes.readUIntBE(AT.durable, 6),
+    bytes,
+  };
+}
+
+/** Takes in a frame's tie-ups. Returns who wrote it, and a reader that stands at its commits. */
+export function readTieUps(frame: Frame, tieUps: TieUps): { updater: string; body: ByteReader } {
+  const what = `The batch at position ${frame.first}`;
+  const body = new ByteReader(frame.bytes.subarray(FRAME_HEADER_BYTES), what);
+  const updater = body.text();
+  body.list(() => tieUps.learn(updater, { token: body.varint(), dataSet: body.varint() }));
+  return { updater, body };
+}
+
+/** The batch in a frame. Its images share the frame's memory. */
+export function decodeFrame(frame: Frame, tieUps: TieUps): Batch {
+  const { updater, body } = readTieUps(frame, tieUps);
+  const commits: Commit[] = [];
+  for (let position = frame.first; position <= frame.last; position++) {
+    commits.push(
+      readCommit(body, position, () => tieUps.dataSetOf(updater, body.varint(), position)),
+    );
+  }
+  if (!body.done) throw body.malformed();
+  const { stamp, previous, durable } = frame;
+  return { updater, stamp, previous, durable, time: frame.bytes.readUIntBE(AT.time, 6), commits };
+}
+
+function readCommit(body: ByteReader, position: number, readDataSet: () => number): Commit {
+  const events = body.bytes();
+  return {
+    position,
+    events: events.length > 0 ? decodeJson(eventsSchema, events, `Commit ${position}`) : [],
+    tallies: body.list(() => ({
+      dataSet: readDataSet(),
+      count: body.varint(),
+      digest: body.uint32(),
+    })),
+    changes: body.list(
+      (): Change => ({
+        key: addressOf(readDataSet(), body.bytes()),
+        before: readBefore(body),
+        after: body.optionalBytes(),
+      }),
+    ),
+  };
+}
+
+function readBefore(body: ByteReader): Image {
+  const kind = body.varint();
+  if (kind === ABSENT) return undefined;
+  return kind === TERM_ONLY ? body.uint32() : body.raw(kind - WHOLE);
+}

@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { damaged, StillOpenError } from "./errors.js";
+
+export const naturalSchema = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+export const idSchema = v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/));
+export const signalSchema = v.optional(v.instance(AbortSignal));
+export const flagSchema = v.optional(v.boolean());
+
+/** An object that has these methods, such as a driver or a participant. */
+export function havingMethods<T>(what: string, ...methods: string[]): v.GenericSchema<T> {
+  return v.custom<T>(
+    (input) => methods.every((name) => typeof Reflect.get(Object(input), name) === "function"),
+    `expected ${what}`,
+  );
+}
+
+/** Refuses unknown and ill-typed options. It never quotes a value, which could be a secret. */
+export function checkOptions(call: string, entries: v.ObjectEntries, options: unknown): void {
+  const issue = v.safeParse(v.strictObject(entries), options, { abortEarly: true }).issues?.[0];
+  if (!issue) return;
+  const name = v.getDotPath(issue);
+  const expected = issue.expected ? `expected ${issue.expected}` : issue.message.split(":")[0];
+  let problem = `has an invalid option "${name}" (${expected})`;
+  if (name === null) problem = "takes its options as an object";
+  else if (issue.expected === "never") problem = `has no option "${name}"`;
+  throw new StillOpenError("INVALID_ARGUMENT", `${call} ${problem}.`, {
+    hint: `Its options are: ${Object.keys(entries).join(", ")}.`,
+  });
+}
+
+export function encodeJson(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+/** Reads stored JSON. Anything but the expected shape is damage, and `what` names where. */
+export function decodeJson<S extends v.GenericSchema>(
+  schema: S,
+  bytes: Uint8Array,
+  what: string,
+): v.InferOutput<S> {
+  try {
+    return v.parse(schema, JSON.parse(new TextDecoder().decode(bytes)));
+  } catch {
+    // The parser's own error quotes the text, which may be decrypted.
+    throw damaged(`${what} is malformed.`);
+  }
+}
+
+export function checkFormat(what: string, found: number, supported: number): void {
+  if (found > supported) {
+    throw new StillOpenError(
+      "NEWER_FORMAT",
+      `${what} has format version ${found}; this release reads up to version ${supported}.`,
+    );
+  }
+}

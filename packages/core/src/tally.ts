@@ -1,0 +1,37 @@
+import { crc32 } from "node:zlib";
+
+/** A record's value; just its `termOf`, where a participant keeps no before images; or absent. */
+export type Image = Uint8Array | number | undefined;
+
+/** A data set's record count, and the sum of its records' terms modulo 2^32. */
+export interface Tally {
+  count: number;
+  digest: number;
+}
+
+export function termOf(address: Uint8Array, image: Uint8Array | number): number {
+  if (typeof image === "number") return image;
+  // A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that.
+  let term = checksumOf(address, image);
+  term = Math.imul(term ^ (term >>> 16), 0x85ebca6b);
+  term = Math.imul(term ^ (term >>> 13), 0xc2b2ae35);
+  return (term ^ (term >>> 16)) >>> 0;
+}
+
+/** The CRC-32 of one field followed by another. */
+export function checksumOf(first: Uint8Array | string, second: Uint8Array): number {
+  // zlib answers 0, not the running value, for an empty buffer that has no memory behind it.
+  return second.length === 0 ? crc32(first) : crc32(second, crc32(first));
+}
+
+/** Moves a tally across one record's change. */
+export function tallyChange(tally: Tally, address: Uint8Array, before: Image, after: Image): void {
+  if (before !== undefined) {
+    tally.count--;
+    tally.digest = (tally.digest - termOf(address, before)) >>> 0;
+  }
+  if (after !== undefined) {
+    tally.count++;
+    tally.digest = (tally.digest + termOf(address, after)) >>> 0;
+  }
+}
