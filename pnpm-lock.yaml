@@ -370,6 +370,9 @@ importers:
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../objects
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
 
   packages/objects:
     dependencies:
