@@ -1,3 +1,4 @@
+export * from "./check/check-driver.js";
 export type { Call, Fault, FaultRule, InjectedError } from "./faults/fault.js";
 export * from "./faults/random-faults.js";
 export * from "./faults/with-faults.js";
@@ -7,3 +8,5 @@ export * from "./memory/numbered-log.js";
 export * from "./memory/objects.js";
 export * from "./memory/storage.js";
 export type * from "./place.js";
+export * from "./suites/contracts.js";
+export type { Case, SuiteOptions } from "./suites/suite.js";

@@ -6,5 +6,5 @@ export interface Place<Handle> {
   cleanUp?(): unknown;
 }
 
-/** Gives a fresh, empty place. The signal aborts when the case that asked for it is given up. */
-export type PlaceFactory<Handle> = (signal: AbortSignal) => Place<Handle> | Promise<Place<Handle>>;
+/** Gives a fresh, empty place. */
+export type PlaceFactory<Handle> = () => Place<Handle> | Promise<Place<Handle>>;
