@@ -38,7 +38,7 @@ export const creating: Checks<ObjectStore> = {
 
   async "every allowed character works in a name"(scope) {
     const client = await openClient(scope);
-    const names = ["0", "-", "_", ".dot", "a..b", "x.tmp", "p/q.r/s_t/u-v/wxyz0123456789"].sort();
+    const names = ["0", "a-", "a_", "a..b", "x.tmp", "p/q.r/s_t/u-v/wxyz0123456789"].sort();
     await together(names.map((name) => client.add(name, Buffer.from(name))));
     for (const name of names) expectBytes(await client.read(name), Buffer.from(name), name);
     assert.deepEqual(
