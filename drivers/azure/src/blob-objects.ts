@@ -1,4 +1,4 @@
-import { addAbortListener } from "node:events";
+import { addAbortListener, setMaxListeners } from "node:events";
 import type { BlobItem, BlockBlobClient, ContainerClient } from "@azure/storage-blob";
 import {
   isStillOpenError,
@@ -28,11 +28,17 @@ export class BlobObjects implements ObjectStore {
   }
 
   create(name: string, bytes: Uint8Array, options: RequestOptions): Promise<"created" | "exists"> {
-    return this.#request("write", name, options, (container, signal) =>
-      upload(this.#blob(container, name), bytes, { ...options, signal })
-        .then(() => "created" as const)
-        .catch(answering(TAKEN, "exists" as const)),
-    );
+    return this.#request("write", name, options, async (container, signal) => {
+      try {
+        await upload(this.#blob(container, name), bytes, { ...options, signal });
+        return "created";
+      } catch (error) {
+        // A create-only SAS can get a plain refusal for a name that is taken.
+        const refused = answerOf(error).serviceCode === "AuthorizationPermissionMismatch";
+        if (refused && (await this.stat(name, { signal }).catch(unlessDenied))) return "exists";
+        return answering(TAKEN, "exists" as const)(error);
+      }
+    });
   }
 
   read(name: string, options: ReadOptions): Promise<Uint8Array | undefined> {
@@ -66,11 +72,14 @@ export class BlobObjects implements ObjectStore {
 
   /** Singly, not in batches: a delete is free, and a batch hides its failures inside a 202. */
   async delete(names: readonly string[], options: RequestOptions): Promise<void> {
+    // Node warns when more than ten listen to one signal, and the caller's is not ours to change.
+    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    setMaxListeners(PARALLEL_DELETES, signal);
     const waiting = [...names];
     const failures: unknown[] = [];
     const work = async (): Promise<void> => {
       while (waiting.length > 0 && failures.length === 0) {
-        await this.#deleteOne(waiting.pop() as string, options);
+        await this.#deleteOne(waiting.pop() as string, { signal });
         options.onProgress?.();
       }
     };
@@ -153,6 +162,10 @@ function answering<T>(refusal: RegExp, answer: T): (error: unknown) => T {
     if (refusal.test(`${status} ${serviceCode}`)) return answer;
     throw error;
   };
+}
+
+function unlessDenied(error: unknown): undefined {
+  if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
 }
 
 /** An account with a hierarchical namespace lists its folders as blobs with this metadata. */

@@ -45,11 +45,13 @@ function token(text: unknown): string | undefined {
 
 export function failureOf(error: unknown): Failure {
   const { name, code, message, Region, $metadata, $response }: SdkError = Object(error);
+  // Inside a delete's 200, only the message has the region.
+  const expectedRegion = /region.* is wrong; expecting '(.*)'/.exec(message ?? "")?.[1];
   return {
     code: token(code) ?? token(name) ?? "Unknown",
     status: $metadata?.httpStatusCode,
     requestId: token($metadata?.requestId),
-    bucketRegion: token(Region ?? $response?.headers?.["x-amz-bucket-region"]),
+    bucketRegion: token(Region ?? $response?.headers?.["x-amz-bucket-region"] ?? expectedRegion),
     deniedPermission: token(/not authorized to perform: (\S+)/.exec(message ?? "")?.[1]),
     badReply: error instanceof BadReply ? error.message : undefined,
   };

@@ -47,6 +47,11 @@ export function watchTransfer(stack: Stack, onProgress: (() => void) | undefined
       const request = withProgress(call.request as WireMessage, onProgress);
       const result = await next({ ...call, request });
       const response = result.response as WireResponse;
+      if (isDroppedAfter(response)) {
+        (response.body as Readable).destroy();
+        response.body = Readable.from([]);
+        return result;
+      }
       const bytes = await receive(response, onProgress);
       const announced = Number(response.headers["content-length"] ?? bytes.length);
       if (context.commandName !== "HeadObjectCommand" && announced !== bytes.length) {
@@ -62,6 +67,12 @@ export function watchTransfer(stack: Stack, onProgress: (() => void) | undefined
     },
     { step: "deserialize", priority: "low" },
   );
+}
+
+/** MinIO closes the connection after a 412 without saying so, which would fail the next request. */
+function isDroppedAfter(response: WireResponse): boolean {
+  const { statusCode, headers, body } = response;
+  return statusCode === 412 && /minio/i.test(headers.server ?? "") && body instanceof Readable;
 }
 
 function withProgress(request: WireMessage, onProgress: (() => void) | undefined): WireMessage {
