@@ -1,4 +1,5 @@
 export * from "./address.js";
+export * from "./ancestry.js";
 export * from "./bytes.js";
 export * from "./catalog.js";
 export * from "./commit.js";
@@ -12,7 +13,6 @@ export type * from "./contracts/restore-target.js";
 export type * from "./contracts/source.js";
 export * from "./data-set-manager.js";
 export * from "./errors.js";
-export * from "./lineage.js";
 export * from "./log/cursor.js";
 export * from "./log/frame.js";
 export * from "./log/merge.js";

@@ -13,7 +13,7 @@ export interface StorageWrite {
 
 export interface ScanRequest extends KeyRange {
   readonly reverse?: boolean | undefined;
-  /** A page ends with the record that reaches either bound. */
+  /** A page ends with the record that reaches either bound. Keys count as bytes too. */
   readonly maxRecords: number;
   readonly maxBytes: number;
 }
@@ -21,7 +21,7 @@ export interface ScanRequest extends KeyRange {
 export interface Page {
   /** In key order, descending if reversed. The caller may keep them. */
   readonly records: readonly StoredRecord[];
-  /** False if the range holds no more. True only with at least one record. */
+  /** False only if the range holds no more. True only with at least one record. */
   readonly more: boolean;
 }
 

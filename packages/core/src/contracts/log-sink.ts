@@ -47,20 +47,25 @@ export interface AppendingLogSink {
 export interface NumberedLogSink {
   readonly kind: "numbered";
 
-  /** The numbers of all segments that are not retired, ascending. */
+  /** The numbers of all segments at or above the floor, ascending. */
   list(): Promise<readonly number[]>;
 
   /**
    * Stores the segment whole and durably, unless the number is taken. Of several racing calls
-   * exactly one gets "created". A number below the retired floor throws `RETIRED`, and leaves open
-   * whether the segment got in first.
+   * exactly one gets "created". Callers never send the same bytes twice.
    */
   create(base: number, bytes: Uint8Array): Promise<"created" | "exists">;
 
-  /** Undefined if it has not been created yet. A number below the floor throws `RETIRED`. */
+  /** Undefined if there is no such segment. */
   read(base: number): Promise<Uint8Array | undefined>;
 
-  /** Raises the floor to this number, and removes every segment below it. */
+  /**
+   * The highest number that any handle has given to `retire`, or 0. Below it a create or a read
+   * proves nothing, so callers ask for it after them.
+   */
+  floor(): Promise<number>;
+
+  /** Raises the floor to this number, durably, and only then removes every segment below it. */
   retire(base: number): Promise<void>;
 
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 export interface RequestOptions {
-  /** Aborts on a deadline as well as on cancellation: stop the request, body included. */
+  /** Aborts on a deadline as well as on cancellation: stop the request, body included, or do not start it. */
   readonly signal?: AbortSignal | undefined;
   /** Call it when bytes move, if you can tell. Each call extends the deadline. */
   readonly onProgress?: (() => void) | undefined;
@@ -20,8 +20,8 @@ export interface ObjectInfo {
 /**
  * Named, write-once byte strings: all that a driver has to provide.
  *
- * Names are checked before they reach a driver. They are parts of `[a-z0-9._-]` joined by `/`, and
- * no name is a folder of another. Objects are small enough to hold in memory.
+ * Names are checked before they reach a driver. They are parts of `[a-z0-9._-]`, each starting with a
+ * letter or digit, joined by `/`. No name is a folder of another. Objects are small enough to hold in memory.
  *
  * Make each request once; retries and deadlines are added above. Throw a StillOpenError with the
  * code `UNAVAILABLE`, or any error with `retryable: true`, where another try may help.

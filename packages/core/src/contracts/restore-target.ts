@@ -1,6 +1,6 @@
 import type { KeyRange } from "../address.js";
+import type { Ancestry } from "../ancestry.js";
 import type { State } from "../catalog.js";
-import type { Lineage } from "../lineage.js";
 import type { StorageWrite } from "./data-set-storage.js";
 
 /** A restore in progress. Until `finish`, nothing can open the target, and it counts as absent. */
@@ -9,8 +9,8 @@ export interface TargetWriter {
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void>;
   /** The values that earlier writes left at these addresses. */
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
-  /** Makes the result durable, and only then usable. */
-  finish(state: State, lineage: Lineage): Promise<void>;
+  /** Makes the result durable, and only then usable. Returns its new timeline's id. */
+  finish(state: State, ancestry: Ancestry): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -21,5 +21,5 @@ export interface RestoreTarget {
   /** Changes nothing. "occupied" is a place that holds something else. */
   inspect(): Promise<"absent" | "present" | "occupied">;
   /** Throws `NOT_EMPTY` unless the target is absent. Discards what an unfinished restore left. */
-  openWriter(): Promise<TargetWriter>;
+  openWriter(signal?: AbortSignal): Promise<TargetWriter>;
 }

@@ -1,7 +1,7 @@
 import type { KeyRange } from "../address.js";
+import type { Ancestry } from "../ancestry.js";
 import type { State } from "../catalog.js";
 import type { Batch, Point } from "../commit.js";
-import type { Lineage } from "../lineage.js";
 import type { Page } from "./data-set-storage.js";
 import type { Participant } from "./participant.js";
 
@@ -29,20 +29,12 @@ export interface ShortRead extends Page {
   readonly watermark: number;
 }
 
-/** A merged log that can be read from the end of any batch. */
-export interface LogReader {
-  readonly lineage: Lineage;
-
-  /**
-   * The batches after a point, in order, through the one that holds position `through`. Throws
-   * `RETIRED` if the log no longer goes back that far, and `FOREIGN_HISTORY` if the point is not
-   * in this history.
-   */
-  log(after: Point, through: number): AsyncIterable<Batch>;
-
-  /** The last commit's position. What `log` gives up to there is durable. */
-  head(): Promise<number>;
-
+/** A source's logs, where its data is lost. */
+export interface SurvivingLogs {
+  readonly location: string;
+  readonly timeline: string;
+  /** As `SourceSession.log`, to the end. */
+  log(after: Point): AsyncIterable<Batch>;
   close(): Promise<void>;
 }
 
@@ -75,7 +67,9 @@ export interface BackupNote {
 }
 
 /** One backup's access to a source. No log is retired until it is closed. */
-export interface SourceSession extends LogReader {
+export interface SourceSession {
+  readonly timeline: string;
+  readonly ancestry: Ancestry;
   readonly ledger: SourceLedger;
 
   /** Fixes the Recovery Time. For "sharp", throws `STORE_OPEN` if the source is open for update. */
@@ -83,6 +77,18 @@ export interface SourceSession extends LogReader {
 
   /** The first records, by address, of a range within one data set. It holds nothing afterwards. */
   read(range: KeyRange): Promise<ShortRead>;
+
+  /** The last commit's position, once that is durable. */
+  head(): Promise<number>;
+
+  /**
+   * The merged log after the end of a batch, through the batch that holds a durable position.
+   * Throws `RETIRED` if it no longer goes back that far, and `FOREIGN_HISTORY` if the point is not
+   * in this history.
+   */
+  log(after: Point, through: number): AsyncIterable<Batch>;
+
+  close(): Promise<void>;
 }
 
 /** Anything that can be backed up. */

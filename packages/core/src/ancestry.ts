@@ -10,12 +10,13 @@ export const forkSchema = v.object({
 });
 export type Fork = v.InferOutput<typeof forkSchema>;
 
-/** Which history a source belongs to. */
-export const lineageSchema = v.object({
-  timeline: idSchema,
+/** Where a timeline came from. */
+export const ancestrySchema = v.object({
   /** Its parent first. */
   ancestors: v.array(forkSchema),
   /** How far each timeline had come when this one was restored. Anything later is news to it. */
   seen: v.record(idSchema, naturalSchema),
 });
-export type Lineage = v.InferOutput<typeof lineageSchema>;
+export type Ancestry = v.InferOutput<typeof ancestrySchema>;
+
+export const NO_ANCESTRY: Ancestry = { ancestors: [], seen: {} };

@@ -1,0 +1,100 @@
+import { closeSync, type FSWatcher, watch } from "node:fs";
+import { join } from "node:path";
+import type { Coordinator, Lease, LeaseHolder, Turn } from "@stillopen/core";
+import { diskError, onDisk } from "./disk-error.js";
+import { FileLock } from "./file-lock.js";
+import { openIfPresent, openOrCreate, syncData, syncFolder } from "./files.js";
+import { FileLeases } from "./leases.js";
+import { readNote, writeNote } from "./note-file.js";
+
+/** Turns and leases are file locks, and each topic's hint is a small file. */
+export class FileCoordinator implements Coordinator {
+  readonly exclusiveTurns = true;
+  readonly #folder: string;
+  readonly #hints: string;
+  readonly #leases: FileLeases;
+  readonly #readers = new Map<string, number>();
+  readonly #writers = new Map<string, number>();
+  readonly #watchers = new Set<FSWatcher>();
+  #turn: FileLock | undefined;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    this.#hints = join(folder, "hints");
+    this.#leases = new FileLeases(join(folder, "leases"));
+  }
+
+  async takeTurn(timeoutMs: number): Promise<Turn> {
+    try {
+      this.#turn ??= new FileLock(join(this.#folder, "turn"));
+      const lock = this.#turn;
+      await lock.take(timeoutMs);
+      return { end: () => lock.release() };
+    } catch (error) {
+      throw diskError(error, this.#folder);
+    }
+  }
+
+  acquire(name: string, info: string): Promise<Lease | undefined> {
+    return this.#leases.acquire(name, info);
+  }
+
+  holders(): Promise<readonly LeaseHolder[]> {
+    return this.#leases.holders();
+  }
+
+  async post(topic: string, hint: string, options?: { durable?: boolean }): Promise<void> {
+    try {
+      const fd = this.#writerOf(topic);
+      writeNote(fd, hint);
+      if (!options?.durable) return;
+      await syncData(fd);
+      await syncFolder(this.#hints);
+      await syncFolder(this.#folder);
+    } catch (error) {
+      throw diskError(error, this.#hints);
+    }
+  }
+
+  async peek(topic: string): Promise<string | undefined> {
+    try {
+      const fd = this.#readers.get(topic) ?? openIfPresent(join(this.#hints, topic), "r");
+      if (fd === undefined) return undefined;
+      this.#readers.set(topic, fd);
+      return readNote(fd);
+    } catch (error) {
+      throw diskError(error, this.#hints);
+    }
+  }
+
+  watch(topic: string, wake: () => void): () => void {
+    try {
+      this.#writerOf(topic);
+      const watcher = watch(join(this.#hints, topic), { persistent: false }, () => wake());
+      this.#watchers.add(watcher.on("error", () => watcher.close()));
+      return () => watcher.close();
+    } catch {
+      // Systems allow few watches. Nothing depends on being woken.
+      return () => {};
+    }
+  }
+
+  close(): Promise<void> {
+    return onDisk(this.#folder, async () => {
+      for (const watcher of this.#watchers) watcher.close();
+      for (const fds of [this.#readers, this.#writers]) {
+        for (const fd of fds.values()) closeSync(fd);
+        fds.clear();
+      }
+      this.#turn?.close();
+      this.#turn = undefined;
+      await this.#leases.close();
+    });
+  }
+
+  #writerOf(topic: string): number {
+    const fd = this.#writers.get(topic) ?? openOrCreate(join(this.#hints, topic));
+    this.#writers.set(topic, fd);
+    return fd;
+  }
+}

@@ -1,0 +1,38 @@
+import { constants } from "node:os";
+import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+
+const CODES: [ErrorCode, (keyof typeof constants.errno)[], string?][] = [
+  ["DISK_FULL", ["ENOSPC", "EDQUOT", "EFBIG"]],
+  ["ACCESS_DENIED", ["EACCES", "EPERM", "EROFS"], "Check the owner, the modes and the mount."],
+  ["INVALID_ARGUMENT", ["ENOTDIR", "ENAMETOOLONG"], "A location on disk is a folder."],
+];
+
+/** Node gives a system error's name; LMDB gives its number. */
+export function hasCode(error: unknown, name: keyof typeof constants.errno): boolean {
+  const code: unknown = Reflect.get(Object(error), "code");
+  return code === name || code === constants.errno[name];
+}
+
+export function diskError(error: unknown, path: string): StillOpenError {
+  if (isStillOpenError(error)) return error;
+  const [code, , hint] =
+    CODES.find(([, names]) => names.some((name) => hasCode(error, name))) ?? [];
+  return new StillOpenError(code ?? "STORAGE_FAILED", `Cannot use ${path}: ${messageOf(error)}`, {
+    cause: error,
+    hint,
+  });
+}
+
+/** Runs file system calls, and gives their failures our codes. */
+export async function onDisk<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw diskError(error, path);
+  }
+}
+
+/** Only a definite "no such file" counts as absent. */
+export function ignoreAbsence(error: unknown): undefined {
+  if (!hasCode(error, "ENOENT")) throw error;
+}

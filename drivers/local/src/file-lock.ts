@@ -1,0 +1,63 @@
+import { closeSync } from "node:fs";
+import { hostname } from "node:os";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { StillOpenError } from "@stillopen/core";
+import { tryLock, unlock } from "fs-native-extensions";
+import { openOrCreate } from "./files.js";
+import { readNote, writeNote } from "./note-file.js";
+
+const HOLDER = `process ${process.pid} on ${hostname()}`;
+/** Locks are mostly held for microseconds, which a timer would stretch to a millisecond. */
+const EAGER_TRIES = 30;
+
+/** A lock that the system releases when its holder dies. Each instance is a separate contender. */
+export class FileLock {
+  readonly #path: string;
+  readonly #fd: number;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#fd = openOrCreate(path);
+  }
+
+  /** Polls, because the system's own wait cannot be cancelled and takes up a thread. */
+  async take(timeoutMs: number): Promise<void> {
+    const deadline = performance.now() + timeoutMs;
+    for (let tries = 0; !tryLock(this.#fd); tries++) {
+      if (performance.now() > deadline) throw this.#timedOut(timeoutMs);
+      await (tries < EAGER_TRIES ? setImmediate() : setTimeout(1));
+    }
+    try {
+      writeNote(this.#fd, HOLDER);
+    } catch {
+      // The name only helps a waiter's message; a full disk must not keep the lock from working.
+    }
+  }
+
+  release(): void {
+    unlock(this.#fd);
+  }
+
+  close(): void {
+    closeSync(this.#fd);
+  }
+
+  #timedOut(timeoutMs: number): StillOpenError {
+    const holder = readNote(this.#fd) ?? "another process";
+    return new StillOpenError(
+      "LOCKED",
+      `Waited ${timeoutMs} ms for ${this.#path}: ${holder} holds it.`,
+      {
+        hint: "That process may be stopped or stuck. Resume it or end it; no commit is lost.",
+        details: { holder },
+      },
+    );
+  }
+}
+
+/** Whether someone holds the file exclusively. The probe is a moment's shared lock. */
+export function isHeld(fd: number): boolean {
+  const free = tryLock(fd, { shared: true });
+  if (free) unlock(fd);
+  return !free;
+}

@@ -1,0 +1,66 @@
+import { checksumOf, damaged } from "@stillopen/core";
+import { type Database, open, type RootDatabase } from "lmdb";
+
+/** LMDB has no checksums, so each value starts with a CRC of its key and itself. */
+export const CHECKSUM_BYTES = 4;
+export const HEAD_KEY: Buffer = Buffer.from("head");
+export const NOTE_KEY: Buffer = Buffer.from("note");
+
+export type Table = Database<Buffer, Uint8Array>;
+
+export interface Tables {
+  readonly root: RootDatabase;
+  readonly records: Table;
+  /** The revision and watermark under HEAD_KEY, and the note. */
+  readonly state: Table;
+}
+
+// LMDB reuses the buffer that it hands over. It is longer than its `length` says.
+const encoder = {
+  encode: (value: Buffer): Buffer => value,
+  decode(shared: Buffer): Buffer {
+    return Buffer.from(shared.subarray(0, shared.length));
+  },
+};
+
+/** This waits for LMDB's write lock and blocks the thread meanwhile: hold our own lock first. */
+export function openTables(path: string): Tables {
+  // With overlapping syncs, a commit would return before it is durable.
+  const root = open({ path, noSubdir: false, overlappingSync: false, maxReaders: 2048 });
+  const options = { keyEncoding: "binary", encoder } as const;
+  return {
+    root,
+    records: root.openDB({ name: "records", ...options }),
+    state: root.openDB({ name: "state", ...options }),
+  };
+}
+
+/** `stored` has room for the checksum, then the value. */
+export function withChecksum(key: Uint8Array, stored: Buffer): Buffer {
+  stored.writeUInt32BE(checksumOf(key, stored.subarray(CHECKSUM_BYTES)));
+  return stored;
+}
+
+export function checkedValue(key: Uint8Array, stored: Buffer, path: string): Buffer {
+  const value = stored.subarray(CHECKSUM_BYTES);
+  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== checksumOf(key, value)) {
+    throw damaged(`A record in ${path} fails its checksum.`);
+  }
+  return value;
+}
+
+export function readHead(
+  stored: Buffer | undefined,
+  path: string,
+): { revision: number; watermark: number } {
+  if (!stored) return { revision: 0, watermark: 0 };
+  const head = checkedValue(HEAD_KEY, stored, path);
+  return { revision: head.readUIntBE(0, 6), watermark: head.readUIntBE(6, 6) };
+}
+
+export function encodeHead(revision: number, watermark: number): Buffer {
+  const stored = Buffer.alloc(CHECKSUM_BYTES + 12);
+  stored.writeUIntBE(revision, CHECKSUM_BYTES, 6);
+  stored.writeUIntBE(watermark, CHECKSUM_BYTES + 6, 6);
+  return withChecksum(HEAD_KEY, stored);
+}

@@ -1,0 +1,47 @@
+import type { KeyRange, StorageBatch } from "@stillopen/core";
+import { CHECKSUM_BYTES } from "./database.js";
+
+/** A batch in a form that moves to a worker thread without being copied. */
+export interface PackedBatch {
+  readonly revision: number;
+  readonly watermark: number;
+  readonly note: Uint8Array;
+  readonly clear: readonly KeyRange[];
+  /** For each write: key length, stored length (0 deletes), key, room for a checksum, value. */
+  readonly writes: ArrayBuffer;
+}
+
+const LENGTHS_BYTES = 6;
+
+export function packBatch({ revision, watermark, note, clear, writes }: StorageBatch): PackedBatch {
+  let size = 0;
+  for (const { key, value } of writes) {
+    size += LENGTHS_BYTES + key.length + (value ? CHECKSUM_BYTES + value.length : 0);
+  }
+  const packed = Buffer.allocUnsafeSlow(size);
+  let at = 0;
+  for (const { key, value } of writes) {
+    const storedBytes = value ? CHECKSUM_BYTES + value.length : 0;
+    packed.writeUInt16BE(key.length, at);
+    packed.writeUInt32BE(storedBytes, at + 2);
+    packed.set(key, at + LENGTHS_BYTES);
+    at += LENGTHS_BYTES + key.length;
+    if (value) packed.set(value, at + CHECKSUM_BYTES);
+    at += storedBytes;
+  }
+  return { revision, watermark, note, clear, writes: packed.buffer };
+}
+
+export function forEachWrite(
+  batch: PackedBatch,
+  visit: (key: Buffer, stored: Buffer | undefined) => void,
+): void {
+  const packed = Buffer.from(batch.writes);
+  for (let at = 0; at < packed.length; ) {
+    const storedAt = at + LENGTHS_BYTES + packed.readUInt16BE(at);
+    const end = storedAt + packed.readUInt32BE(at + 2);
+    const key = packed.subarray(at + LENGTHS_BYTES, storedAt);
+    visit(key, end > storedAt ? packed.subarray(storedAt, end) : undefined);
+    at = end;
+  }
+}

@@ -1,0 +1,60 @@
+// The worker thread that applies batches, so that page writes and syncs never stall the app.
+import { parentPort, workerData } from "node:worker_threads";
+import { type KeyRange, messageOf } from "@stillopen/core";
+import {
+  CHECKSUM_BYTES,
+  encodeHead,
+  HEAD_KEY,
+  NOTE_KEY,
+  openTables,
+  readHead,
+  withChecksum,
+} from "./database.js";
+import { forEachWrite, type PackedBatch } from "./packed-batch.js";
+
+export type Reply = { applied: boolean } | { message: string; code: unknown };
+
+const path: string = workerData;
+const { root, records, state } = openTables(path);
+const APPEND = { append: true };
+
+function clear(range: KeyRange): void {
+  for (;;) {
+    const keys = [...records.getKeys({ ...range, limit: 10_000 })];
+    if (keys.length === 0) return;
+    for (const key of keys) records.removeSync(key);
+  }
+}
+
+function apply(batch: PackedBatch): boolean {
+  if (readHead(state.get(HEAD_KEY), path).revision !== batch.revision) return false;
+  batch.clear.forEach(clear);
+  let [last] = records.getKeys({ reverse: true, limit: 1 });
+  forEachWrite(batch, (key, stored) => {
+    // Past the last key, appending fills pages instead of splitting them.
+    if (last && Buffer.compare(key, last) > 0) last = undefined;
+    if (!stored) records.removeSync(key);
+    else if (last) records.putSync(key, withChecksum(key, stored));
+    else if ((records.putSync(key, withChecksum(key, stored), APPEND) as unknown) === false) {
+      throw new Error("the batch's keys are not in ascending order");
+    }
+  });
+  const note = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), batch.note]);
+  state.putSync(NOTE_KEY, withChecksum(NOTE_KEY, note));
+  state.putSync(HEAD_KEY, encodeHead(batch.revision + 1, batch.watermark));
+  return true;
+}
+
+parentPort?.on("message", (batch: PackedBatch | "close") => {
+  if (batch === "close") return void root.close().then(() => parentPort?.close());
+  let reply: Reply;
+  try {
+    // A killed reader would keep every old page alive.
+    root.readerCheck();
+    // The asynchronous form commits what came before a throw, and ends the process on a failure.
+    reply = { applied: root.transactionSync(() => apply(batch)) };
+  } catch (error) {
+    reply = { message: messageOf(error), code: Reflect.get(Object(error), "code") };
+  }
+  parentPort?.postMessage(reply);
+});

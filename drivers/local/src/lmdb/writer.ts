@@ -1,0 +1,49 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { PackedBatch } from "./packed-batch.js";
+import type { Reply } from "./writer-thread.js";
+
+/** The main thread's side of the writer thread. One batch at a time. */
+export class Writer {
+  readonly #path: string;
+  #worker: Worker | undefined;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  async apply(batch: PackedBatch): Promise<boolean> {
+    this.#worker ??= this.#start();
+    const worker = this.#worker;
+    worker.ref();
+    try {
+      worker.postMessage(batch, [batch.writes]);
+      const [reply] = (await once(worker, "message")) as [Reply];
+      if ("applied" in reply) return reply.applied;
+      throw Object.assign(new Error(reply.message), { code: reply.code });
+    } finally {
+      worker.unref();
+    }
+  }
+
+  async close(): Promise<void> {
+    const worker = this.#worker;
+    if (!worker) return;
+    this.#worker = undefined;
+    worker.ref();
+    worker.postMessage("close");
+    await once(worker, "exit");
+  }
+
+  #start(): Worker {
+    return new Worker(new URL("./writer-thread.js", import.meta.url), {
+      workerData: this.#path,
+      // The app's own flags, such as --input-type, do not suit this script.
+      execArgv: [],
+      // Batches are freed only by collections, which a small nursery makes frequent.
+      resourceLimits: { maxYoungGenerationSizeMb: 2 },
+    }).on("error", () => {
+      this.#worker = undefined;
+    });
+  }
+}
