@@ -1,0 +1,101 @@
+import { asBuffer, type Driver, type ObjectInfo, StillOpenError } from "@stillopen/core";
+import { type Request, type RetryOptions, withRetries } from "./retry.js";
+
+// No dots alone, backslashes or capitals: some servers and file systems would change the name.
+const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
+
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** A driver's objects, with checked names, retries, deadlines and sorted listings. */
+export class Objects {
+  readonly driver: Driver;
+  readonly #retry: RetryOptions;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(driver: Driver, retry: RetryOptions = {}, signal?: AbortSignal) {
+    this.driver = driver;
+    this.#retry = retry;
+    this.#signal = signal;
+  }
+
+  /** The same objects, for one call that can be cancelled. */
+  withSignal(signal: AbortSignal | undefined): Objects {
+    return new Objects(this.driver, this.#retry, signal);
+  }
+
+  /** The object's full name, for messages. */
+  describe(name: string): string {
+    return `${this.driver.location}/${name}`;
+  }
+
+  /**
+   * A write whose reply was lost conflicts with itself when it is retried, so "exists" is believed
+   * only if the stored bytes differ. Callers put something random in every body.
+   */
+  async create(name: string, bytes: Uint8Array): Promise<"created" | "exists"> {
+    const outcome = await this.#request("Writing", name, bytes.length, (options) =>
+      this.driver.objects.create(name, bytes, options),
+    );
+    return outcome === "created" || (await this.read(name))?.equals(bytes) ? "created" : "exists";
+  }
+
+  async read(name: string, range?: ByteRange): Promise<Buffer | undefined> {
+    const bytes = await this.#request("Reading", name, 0, (options) =>
+      this.driver.objects.read(name, { ...options, ...range }),
+    );
+    return bytes && asBuffer(bytes);
+  }
+
+  async sizeOf(name: string): Promise<number | undefined> {
+    const info = await this.#request("Looking for", name, 0, (options) =>
+      this.driver.objects.stat(name, options),
+    );
+    return info?.size;
+  }
+
+  /** Sorted by name. With `limit`, any that many. */
+  async list(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<ObjectInfo[]> {
+    const run: Request<ObjectInfo[]>["run"] = async (options) => {
+      const found: ObjectInfo[] = [];
+      for await (const info of this.driver.objects.list(prefix, options)) {
+        options.onProgress();
+        if (found.push(info) >= limit) break;
+      }
+      return found;
+    };
+    const what = `Listing ${this.describe(prefix)}`;
+    const found = await withRetries({ what, signal: this.#signal, run }, this.#retry);
+    return found.sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  async delete(names: readonly string[]): Promise<void> {
+    names.forEach(checkName);
+    // In parts, so that the deadline covers a bounded amount of work.
+    for (let start = 0; start < names.length; start += 250) {
+      const part = names.slice(start, start + 250);
+      await this.#request("Deleting", part[0] as string, 0, (options) =>
+        this.driver.objects.delete(part, options),
+      );
+    }
+  }
+
+  #request<T>(verb: string, name: string, uploadBytes: number, run: Request<T>["run"]): Promise<T> {
+    checkName(name);
+    const what = `${verb} ${this.describe(name)}`;
+    return withRetries({ what, uploadBytes, signal: this.#signal, run }, this.#retry);
+  }
+}
+
+function checkName(name: string): void {
+  if (!NAME.test(name)) {
+    throw new StillOpenError("INVALID_ARGUMENT", `${JSON.stringify(name)} is not an object name.`);
+  }
+}
+
+/** A number as it stands in a name, so that names sort as numbers do. */
+export function padded(number: number): string {
+  return String(number).padStart(15, "0");
+}

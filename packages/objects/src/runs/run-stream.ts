@@ -1,0 +1,34 @@
+import type { StorageWrite } from "@stillopen/core";
+import { readAhead } from "../read-ahead.js";
+import { damagedObject } from "../sealed/sealed-object.js";
+import type { Vault } from "../sealed/vault.js";
+import { type Run, type RunPart, readEntries } from "./run-format.js";
+
+const PARALLEL_PARTS = 4;
+
+export interface PartContents {
+  readonly part: RunPart;
+  readonly entries: StorageWrite[];
+}
+
+/** Reads a run from end to end, a part at a time, while the next few parts download. */
+export async function* streamRun(vault: Vault, run: Run): AsyncGenerator<PartContents> {
+  const download = async (part: RunPart) => ({ part, ...(await vault.blocks(part.name)) });
+  for await (const { part, size, blocks } of readAhead(run, PARALLEL_PARTS, download)) {
+    const object = vault.named(part.name);
+    if (size !== part.size) throw damagedObject(object, `has ${size} bytes, not ${part.size}`);
+    const entries: StorageWrite[] = [];
+    // The last block is the index.
+    for (const block of [...blocks].slice(0, -1)) {
+      readEntries(block, `Object ${object.shown}`, entries);
+    }
+    yield { part, entries };
+  }
+}
+
+/** All the entries of a run that is known to be small. */
+export async function readRun(vault: Vault, run: Run): Promise<StorageWrite[]> {
+  let all: StorageWrite[] = [];
+  for await (const { entries } of streamRun(vault, run)) all = all.concat(entries);
+  return all;
+}

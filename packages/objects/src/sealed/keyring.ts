@@ -1,0 +1,154 @@
+import { randomBytes } from "node:crypto";
+import { StillOpenError } from "@stillopen/core";
+import * as v from "valibot";
+import type { Objects } from "../objects.js";
+import { randomId } from "../random-id.js";
+import type { Key } from "./cipher.js";
+import { type KeyFile, keyFileSchema, unwrapKey, wrapKey } from "./key-wrap.js";
+import { type Keys, PLAIN, Vault } from "./vault.js";
+
+export interface EncryptionOptions {
+  readonly passphrase?: string | undefined;
+  /** False lets readable data leave the machine. */
+  readonly encryption?: boolean | undefined;
+}
+
+export const encryptionEntries = {
+  passphrase: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  encryption: v.optional(v.boolean()),
+};
+
+export function checkEncryptionOptions({ passphrase, encryption }: EncryptionOptions): void {
+  if (passphrase !== undefined && encryption === false) {
+    throw new StillOpenError("INVALID_ARGUMENT", "A passphrase was given, yet encryption is off.", {
+      hint: "Give one or the other.",
+    });
+  }
+}
+
+/** Throws unless the options say how something new at this location is to be protected. */
+export function requireEncryptionChoice(location: string, options: EncryptionOptions): void {
+  if (options.passphrase === undefined && options.encryption !== false) {
+    throw new StillOpenError("PASSPHRASE_REQUIRED", `${location} needs a passphrase.`, {
+      hint: "Give a passphrase, or turn encryption off (encryption: false, --no-encryption).",
+    });
+  }
+}
+
+/**
+ * The master keys in one folder of a location. There is usually one; there are more if two hosts
+ * created the location at once, and then each object says which it needs.
+ */
+export class Keyring implements Keys {
+  readonly current: Key;
+  /** The ids of all keys, which also identify the location. */
+  readonly ids: readonly string[];
+  readonly #plain: Vault;
+  readonly #folder: string;
+  readonly #options: EncryptionOptions;
+  readonly #found = new Map<string, Key>();
+
+  private constructor(
+    plain: Vault,
+    folder: string,
+    options: EncryptionOptions,
+    current: Key,
+    ids: string[],
+  ) {
+    this.#plain = plain.withSignal(undefined);
+    this.#folder = folder;
+    this.#options = options;
+    this.current = current;
+    this.ids = ids;
+    this.#found.set(current.id, current);
+  }
+
+  /** Undefined if the folder has no key. */
+  static async open(
+    objects: Objects,
+    folder: string,
+    options: EncryptionOptions,
+  ): Promise<Keyring | undefined> {
+    const plain = new Vault(objects, PLAIN);
+    const files = await readKeyFiles(plain, folder);
+    if (files.length === 0) return undefined;
+    const current = await unlock(objects.driver.location, files, options);
+    return new Keyring(plain, folder, options, current, [...new Set(files.map(({ key }) => key))]);
+  }
+
+  /**
+   * A random `name` needs no race to be decided. With a fixed one, racing creators share the
+   * winner's key.
+   */
+  static async create(
+    objects: Objects,
+    folder: string,
+    options: EncryptionOptions,
+    name: string = randomId(),
+  ): Promise<Keyring> {
+    requireEncryptionChoice(objects.driver.location, options);
+    const { passphrase } = options;
+    const key = { id: randomId(), secret: passphrase === undefined ? undefined : randomBytes(32) };
+    const plain = new Vault(objects, PLAIN);
+    await plain.createJson(folder + name, await wrapKey(key, passphrase));
+    // Everything else depends on this object, and on listings, so try both.
+    const file = await plain.requireJson(folder + name, keyFileSchema);
+    if (!(await objects.list(folder)).some((listed) => listed.name === folder + name)) {
+      throw new StillOpenError(
+        "STORAGE_FAILED",
+        `Listings of ${objects.driver.location} miss what is there.`,
+        {
+          hint: "On MinIO, an object whose key equals the prefix hides all under it. Use another prefix.",
+        },
+      );
+    }
+    const current =
+      file.key === key.id ? key : await unlock(objects.driver.location, [file], options);
+    return new Keyring(plain, folder, options, current, [current.id]);
+  }
+
+  async find(id: string): Promise<Key | undefined> {
+    if (!this.#found.has(id)) {
+      const files = (await readKeyFiles(this.#plain, this.#folder)).filter(({ key }) => key === id);
+      if (files.length === 0) return undefined;
+      this.#found.set(id, await unlock(this.#plain.objects.driver.location, files, this.#options));
+    }
+    return this.#found.get(id);
+  }
+}
+
+async function readKeyFiles(plain: Vault, folder: string): Promise<KeyFile[]> {
+  const names = (await plain.objects.list(folder)).map(({ name }) => name);
+  const ours = names.filter((name) => /^[0-9a-f]{16}$/.test(name.slice(folder.length)));
+  return Promise.all(ours.map((name) => plain.requireJson(name, keyFileSchema)));
+}
+
+async function unlock(
+  location: string,
+  files: readonly KeyFile[],
+  { passphrase }: EncryptionOptions,
+): Promise<Key> {
+  // One encrypted key makes the location encrypted, or a planted plain key would downgrade it.
+  if (files.every(({ wrap }) => !wrap)) {
+    if (passphrase === undefined) return { id: (files[0] as KeyFile).key, secret: undefined };
+    throw new StillOpenError(
+      "NOT_ENCRYPTED",
+      `${location} is not encrypted, yet a passphrase was given.`,
+      {
+        hint: "If you expected encryption, do not trust it. Otherwise leave the passphrase out.",
+      },
+    );
+  }
+  if (passphrase === undefined) {
+    throw new StillOpenError("PASSPHRASE_REQUIRED", `${location} is encrypted.`, {
+      hint: "Give its passphrase.",
+    });
+  }
+  for (const { key: id, wrap } of files) {
+    const key = wrap && (await unwrapKey(id, wrap, passphrase));
+    if (key) return key;
+  }
+  throw new StillOpenError("WRONG_PASSPHRASE", `The passphrase does not open ${location}.`, {
+    hint: "Check it. Without the passphrase nobody can read the data.",
+  });
+}

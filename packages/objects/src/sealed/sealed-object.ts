@@ -1,0 +1,113 @@
+import { randomBytes } from "node:crypto";
+import { crc32 } from "node:zlib";
+import { checkFormat, damaged, type StillOpenError } from "@stillopen/core";
+import { type Cipher, cipherFor, type Key } from "./cipher.js";
+import { type Compressor, pack, unpack } from "./codec.js";
+
+// A header, then blocks that each open alone. docs/formats.md has the layout.
+export const FORMAT_VERSION = 1;
+const MAGIC = "STOP";
+const AT = { version: 4, key: 5, salt: 13, checksum: 29 };
+export const HEADER_BYTES = 33;
+const BLOCK_HEADER_BYTES = 6;
+
+/** An object's name in its location, and as messages show it. */
+export interface Named {
+  readonly name: string;
+  readonly shown: string;
+}
+
+export function damagedObject({ name, shown }: Named, problem: string): StillOpenError {
+  return damaged(`Object ${shown} ${problem}.`, { details: { object: name } });
+}
+
+/** Builds one object, block by block. */
+export class SealedWriter {
+  /** The size so far, which is the next block's offset. */
+  size = HEADER_BYTES;
+  readonly #parts: Uint8Array[];
+  readonly #cipher: Cipher;
+  readonly #compressor: Compressor;
+
+  constructor(name: string, key: Key, compressor: Compressor) {
+    const header = Buffer.alloc(HEADER_BYTES);
+    header.write(MAGIC);
+    header[AT.version] = FORMAT_VERSION;
+    header.write(key.id, AT.key, "hex");
+    randomBytes(AT.checksum - AT.salt).copy(header, AT.salt);
+    const fields = header.subarray(0, AT.checksum);
+    header.writeUInt32BE(crc32(fields), AT.checksum);
+    this.#parts = [header];
+    this.#cipher = cipherFor(key, name, fields);
+    this.#compressor = compressor;
+  }
+
+  /** One call at a time. */
+  add(raw: Uint8Array): Promise<void> {
+    return this.#add(raw, false);
+  }
+
+  /** Adds the last block, and returns the whole object. */
+  async finish(raw: Uint8Array): Promise<Buffer> {
+    await this.#add(raw, true);
+    return Buffer.concat(this.#parts.splice(0));
+  }
+
+  async #add(raw: Uint8Array, last: boolean): Promise<void> {
+    const { codec, bytes } = await pack(raw, this.#compressor);
+    const header = Buffer.from([0, 0, 0, 0, codec, Number(last)]);
+    header.writeUInt32BE(bytes.length);
+    this.#parts.push(header, ...this.#cipher.protect(this.size, header, bytes));
+    this.size += BLOCK_HEADER_BYTES + bytes.length + this.#cipher.tagBytes;
+  }
+}
+
+/** Checks an object's header, and returns the id of its key. */
+export function keyIdOf(object: Named, bytes: Buffer): string {
+  if (
+    bytes.length < HEADER_BYTES ||
+    bytes.toString("latin1", 0, MAGIC.length) !== MAGIC ||
+    crc32(bytes.subarray(0, AT.checksum)) !== bytes.readUInt32BE(AT.checksum)
+  ) {
+    throw damagedObject(object, "has a damaged header");
+  }
+  checkFormat(`Object ${object.shown}`, bytes.readUInt8(AT.version), FORMAT_VERSION);
+  return bytes.toString("hex", AT.key, AT.salt);
+}
+
+/** Opens the blocks of one object. */
+export class SealedReader {
+  readonly #object: Named;
+  readonly #cipher: Cipher;
+
+  /** `header` has passed `keyIdOf`. */
+  constructor(object: Named, key: Key, header: Buffer) {
+    this.#object = object;
+    this.#cipher = cipherFor(key, object.name, header.subarray(0, AT.checksum));
+  }
+
+  /** Every block of the whole object. It ends only after the last one, or throws. */
+  *blocks(bytes: Buffer): Generator<Buffer> {
+    for (let offset = HEADER_BYTES; ; ) {
+      const { raw, size, last } = this.block(bytes.subarray(offset), offset);
+      offset += size;
+      if (last && offset < bytes.length) throw damagedObject(this.#object, "runs past its end");
+      yield raw;
+      if (last) return;
+    }
+  }
+
+  /** The block at the start of `bytes`, which were read from `offset`. */
+  block(bytes: Buffer, offset: number): { raw: Buffer; size: number; last: boolean } {
+    const header = bytes.subarray(0, BLOCK_HEADER_BYTES);
+    const end = BLOCK_HEADER_BYTES + (header.length >= 4 ? header.readUInt32BE() : 0);
+    const size = end + this.#cipher.tagBytes;
+    if (size > bytes.length) throw damagedObject(this.#object, "is cut short");
+    const stored = bytes.subarray(BLOCK_HEADER_BYTES, end);
+    const payload = this.#cipher.check(offset, header, stored, bytes.subarray(end, size));
+    const what = `Object ${this.#object.shown}`;
+    const raw = payload && unpack({ codec: header.readUInt8(4), bytes: payload }, what);
+    if (!raw) throw damagedObject(this.#object, "was altered, or swapped with another");
+    return { raw, size, last: header[5] === 1 };
+  }
+}

@@ -1,0 +1,107 @@
+import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core";
+import type * as v from "valibot";
+import type { Objects } from "../objects.js";
+import type { Key } from "./cipher.js";
+import { type Compressor, defaultCompressor } from "./codec.js";
+import { damagedObject, keyIdOf, type Named, SealedReader, SealedWriter } from "./sealed-object.js";
+
+/** The keys of one location. */
+export interface Keys {
+  /** Seals new objects. */
+  readonly current: Key;
+  /** Undefined if the location has no such key. */
+  find(id: string): Promise<Key | undefined>;
+}
+
+const PLAIN_KEY: Key = { id: "0000000000000000", secret: undefined };
+
+/** For what must be read before any key is known, and for what stays on this machine. */
+export const PLAIN: Keys = {
+  current: PLAIN_KEY,
+  find: async (id) => (id === PLAIN_KEY.id ? PLAIN_KEY : undefined),
+};
+
+/** Sealed objects in one location: compressed, authenticated, and encrypted if the key says so. */
+export class Vault {
+  readonly objects: Objects;
+  readonly keys: Keys;
+  readonly #compressor: Compressor;
+
+  constructor(objects: Objects, keys: Keys, compressor: Compressor = defaultCompressor) {
+    this.objects = objects;
+    this.keys = keys;
+    this.#compressor = compressor;
+  }
+
+  withSignal(signal: AbortSignal | undefined): Vault {
+    return new Vault(this.objects.withSignal(signal), this.keys, this.#compressor);
+  }
+
+  named(name: string): Named {
+    return { name, shown: this.objects.describe(name) };
+  }
+
+  writer(name: string): SealedWriter {
+    return new SealedWriter(name, this.keys.current, this.#compressor);
+  }
+
+  /** `header` is at least the object's header. */
+  async reader(name: string, header: Buffer): Promise<SealedReader> {
+    const object = this.named(name);
+    const key = await this.keys.find(keyIdOf(object, header));
+    if (!key) throw damagedObject(object, "was sealed with a key that this location does not have");
+    return new SealedReader(object, key, header);
+  }
+
+  /** Stores an object under a name that nobody else can choose, and confirms that it arrived. */
+  async upload(name: string, sealed: Uint8Array): Promise<void> {
+    const outcome = await this.objects.create(name, sealed);
+    if (outcome === "exists" || (await this.objects.sizeOf(name)) !== sealed.length) {
+      const shown = this.objects.describe(name);
+      throw new StillOpenError("STORAGE_FAILED", `${shown} did not arrive as it was sent.`);
+    }
+  }
+
+  /** The blocks of an object that has to exist. */
+  async blocks(name: string): Promise<{ size: number; blocks: Iterable<Buffer> }> {
+    const bytes = await this.objects.read(name);
+    if (!bytes) throw damagedObject(this.named(name), "is missing");
+    return { size: bytes.length, blocks: (await this.reader(name, bytes)).blocks(bytes) };
+  }
+
+  /** Writes a one-block object. */
+  async create(name: string, raw: Uint8Array): Promise<"created" | "exists"> {
+    return this.objects.create(name, await this.writer(name).finish(raw));
+  }
+
+  /** Reads what `create` wrote. */
+  async read(name: string): Promise<Buffer | undefined> {
+    const bytes = await this.objects.read(name);
+    return bytes && Buffer.concat([...(await this.reader(name, bytes)).blocks(bytes)]);
+  }
+
+  createJson(name: string, value: unknown): Promise<"created" | "exists"> {
+    return this.create(name, encodeJson(value));
+  }
+
+  async uploadJson(name: string, value: unknown): Promise<number> {
+    const sealed = await this.writer(name).finish(encodeJson(value));
+    await this.upload(name, sealed);
+    return sealed.length;
+  }
+
+  async readJson<S extends v.GenericSchema>(
+    name: string,
+    schema: S,
+  ): Promise<v.InferOutput<S> | undefined> {
+    const raw = await this.read(name);
+    return raw && decodeJson(schema, raw, `Object ${this.objects.describe(name)}`);
+  }
+
+  /** As `readJson`, for an object that has to exist. */
+  async requireJson<S extends v.GenericSchema>(name: string, schema: S): Promise<v.InferOutput<S>> {
+    const value = await this.readJson(name, schema);
+    if (value === undefined) throw damagedObject(this.named(name), "is missing");
+    return value;
+  }
+}

@@ -1,0 +1,102 @@
+import type { Lease } from "@stillopen/core";
+import type { Register, Registers } from "./registers.js";
+
+export const LEASE_MS = 30_000;
+
+/**
+ * A wrong clock can make a live lease look lapsed, which no commit's safety rests on. It cannot
+ * keep a dead one alive for long, since a time far ahead does not count either.
+ */
+export function isLive(register: Register | undefined, leaseMs: number): boolean {
+  return (
+    register !== undefined &&
+    register.text !== null &&
+    Math.abs(Date.now() - register.time) < leaseMs
+  );
+}
+
+/** A register that its holder keeps writing. */
+export class ObjectLease implements Lease {
+  readonly #registers: Registers;
+  readonly #name: string;
+  readonly #leaseMs: number;
+  readonly #isWanted: () => boolean;
+  #info: string;
+  #mine: Register | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+  #released = false;
+
+  /** It is renewed only while `isWanted`. */
+  constructor(
+    registers: Registers,
+    name: string,
+    info: string,
+    leaseMs: number,
+    isWanted: () => boolean,
+  ) {
+    this.#registers = registers;
+    this.#name = name;
+    this.#info = info;
+    this.#leaseMs = leaseMs;
+    this.#isWanted = isWanted;
+  }
+
+  /** Takes or renews the lease. False if someone else holds it. */
+  take(): Promise<boolean> {
+    return this.#inOrder(async () => {
+      if (this.#released) return false;
+      this.#renewLater();
+      return this.#write(this.#info);
+    });
+  }
+
+  /** Brings back a lease that was left to lapse. */
+  resume(): void {
+    if (!this.#timer && !this.#released) this.#renew();
+  }
+
+  async announce(info: string): Promise<void> {
+    this.#info = info;
+    await this.take();
+  }
+
+  async release(): Promise<void> {
+    if (this.#released) return;
+    this.#released = true;
+    clearTimeout(this.#timer);
+    await this.#inOrder(async () => isLive(this.#mine, this.#leaseMs) && this.#write(null));
+  }
+
+  async #write(text: string | null): Promise<boolean> {
+    const registers = this.#registers;
+    const fresh = !isLive(this.#mine, this.#leaseMs / 2);
+    if (fresh) await registers.readAll();
+    const latest = registers.known(this.#name);
+    if (latest !== this.#mine && isLive(latest, this.#leaseMs)) return false;
+    this.#mine = await registers.write(this.#name, (latest?.serial ?? 0) + 1, text);
+    // The serial may have been used and deleted while we were held up.
+    if (fresh && (await registers.readAll()).get(this.#name) !== this.#mine) this.#mine = undefined;
+    return this.#mine !== undefined;
+  }
+
+  #renewLater(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#isWanted()) this.#renew();
+    }, this.#leaseMs / 3).unref();
+  }
+
+  #renew(): void {
+    this.#renewLater();
+    // The next renewal tries again.
+    this.take().catch(() => {});
+  }
+
+  #inOrder<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#writing.then(work);
+    this.#writing = result.catch(() => {});
+    return result;
+  }
+}

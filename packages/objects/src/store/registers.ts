@@ -1,0 +1,81 @@
+import { naturalSchema } from "@stillopen/core";
+import * as v from "valibot";
+import { padded } from "../objects.js";
+import type { Vault } from "../sealed/vault.js";
+
+const bodySchema = v.object({ text: v.nullable(v.string()), time: naturalSchema });
+
+export interface Register {
+  readonly serial: number;
+  /** Null once it has been given up. */
+  readonly text: string | null;
+  /** When it was written, by its writer's clock. */
+  readonly time: number;
+}
+
+/** Small named texts that can be replaced, out of write-once objects: the highest serial counts. */
+export class Registers {
+  readonly #vault: Vault;
+  readonly #folder: string;
+  readonly #known = new Map<string, Register>();
+  /** The serials that each name was last seen to have. */
+  #serials = new Map<string, number[]>();
+
+  constructor(vault: Vault, folder: string) {
+    this.#vault = vault;
+    this.#folder = folder;
+  }
+
+  /** As last read or written by this handle. */
+  known(name: string): Register | undefined {
+    return this.#known.get(name);
+  }
+
+  async readAll(): Promise<ReadonlyMap<string, Register>> {
+    for (let tries = 0, complete = false; !complete && tries < 5; tries++) {
+      this.#serials = new Map();
+      for (const object of await this.#vault.objects.list(this.#folder)) {
+        const [, name, serial] =
+          /^(.+)\.(\d{15})$/.exec(object.name.slice(this.#folder.length)) ?? [];
+        if (name) this.#serials.set(name, [...(this.#serials.get(name) ?? []), Number(serial)]);
+      }
+      const reads = [...this.#serials].map(([name, serials]) =>
+        this.#read(name, Math.max(...serials)),
+      );
+      complete = (await Promise.all(reads)).every(Boolean);
+    }
+    return this.#known;
+  }
+
+  /** Undefined if someone else wrote that serial first. */
+  async write(name: string, serial: number, text: string | null): Promise<Register | undefined> {
+    const body = { text, time: Date.now() };
+    if ((await this.#vault.createJson(this.#objectOf(name, serial), body)) === "exists")
+      return undefined;
+    const register = this.#learn(name, { ...body, serial });
+    const older = (this.#serials.get(name) ?? []).filter((each) => each < serial);
+    this.#serials.set(name, [serial]);
+    // The next writer deletes any that stay.
+    await this.#vault.objects
+      .delete(older.map((each) => this.#objectOf(name, each)))
+      .catch(() => {});
+    return register;
+  }
+
+  /** False if it was replaced between the listing and the read. */
+  async #read(name: string, serial: number): Promise<boolean> {
+    if (serial <= (this.#known.get(name)?.serial ?? 0)) return true;
+    const body = await this.#vault.readJson(this.#objectOf(name, serial), bodySchema);
+    if (body) this.#learn(name, { ...body, serial });
+    return body !== undefined;
+  }
+
+  #learn(name: string, register: Register): Register {
+    if (register.serial > (this.#known.get(name)?.serial ?? 0)) this.#known.set(name, register);
+    return register;
+  }
+
+  #objectOf(name: string, serial: number): string {
+    return `${this.#folder}${name}.${padded(serial)}`;
+  }
+}

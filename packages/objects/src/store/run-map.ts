@@ -1,0 +1,49 @@
+import { idSchema, naturalSchema } from "@stillopen/core";
+import * as v from "valibot";
+import { padded } from "../objects.js";
+import { runSchema } from "../runs/run-format.js";
+import type { Vault } from "../sealed/vault.js";
+
+export const MAPS = "data/maps/";
+export const RUNS = "data/runs/";
+export const READERS = "data/readers/";
+
+/** Storage as one batch left it. Creating the map with the next number is what applies a batch. */
+const runMapSchema = v.object({
+  revision: naturalSchema,
+  watermark: naturalSchema,
+  /** Base64. */
+  note: v.string(),
+  /** Newest first. */
+  runs: v.array(runSchema),
+  /** This map's random tag and time, then those of the maps before it. */
+  recent: v.array(v.object({ tag: idSchema, time: naturalSchema })),
+});
+export type RunMap = Omit<v.InferOutput<typeof runMapSchema>, "runs"> & {
+  readonly runs: readonly (readonly v.InferOutput<typeof runSchema>[number][])[];
+};
+
+export const EMPTY_MAP: RunMap = { revision: 0, watermark: 0, note: "", runs: [], recent: [] };
+
+/** The number that a name in one of our folders starts with. */
+export function numberIn(name: string): number {
+  return Number.parseInt(name.slice(name.lastIndexOf("/") + 1), 10);
+}
+
+export function readMap(vault: Vault, revision: number): Promise<RunMap | undefined> {
+  return vault.readJson(MAPS + padded(revision), runMapSchema);
+}
+
+/** The highest map is never deleted, so one that vanishes after a listing has a successor. */
+export async function readLatestMap(vault: Vault, known: RunMap): Promise<RunMap> {
+  for (let tries = 1; ; tries++) {
+    const revisions = (await vault.objects.list(MAPS)).map(({ name }) => numberIn(name));
+    const revision = revisions.findLast(Number.isInteger) ?? 0;
+    if (revision <= known.revision) return known;
+    const name = MAPS + padded(revision);
+    const map = await (tries < 5
+      ? vault.readJson(name, runMapSchema)
+      : vault.requireJson(name, runMapSchema));
+    if (map) return map;
+  }
+}
