@@ -1,0 +1,96 @@
+import { byteString } from "@stillopen/core";
+import { encodeKey, type Key } from "../encoding/keys.js";
+import { decodeValue, encodeValue } from "../encoding/values.js";
+import type { Committed } from "../updater/proposal.js";
+import { againIfRetired } from "../updater/view.js";
+import type { Runner } from "./runner.js";
+import { type Entry, entryOf, planScan, type ScanOptions, type ScanPlan } from "./scan.js";
+import { type Attempt, checkExists } from "./transaction.js";
+
+/** Each call is a transaction of its own. Inside a transaction's callback, reads join that one. */
+export class DataSet<K extends Key = Key, V = unknown> {
+  readonly name: string;
+  /** With `timeline`, tells this data set from any other that has had or will have its name. */
+  readonly id: number;
+  readonly timeline: string;
+  readonly #runner: Runner;
+
+  constructor(runner: Runner, id: number, name: string) {
+    this.#runner = runner;
+    this.id = id;
+    this.name = name;
+    this.timeline = runner.context.timeline;
+  }
+
+  /** Undefined if there is no such record. */
+  async get(key: K): Promise<V | undefined> {
+    const { enclosing } = this.#runner;
+    if (enclosing) return enclosing.get(this, key);
+    const address = encodeKey(this.id, key);
+    return this.#runner.call(() => againIfRetired(() => this.#read(address)));
+  }
+
+  put(key: K, value: V): Promise<Committed> {
+    return this.#write("put", key, () => encodeValue(value));
+  }
+
+  delete(key: K): Promise<Committed> {
+    return this.#write("delete", key, () => undefined);
+  }
+
+  /** The records in key order, all as of one position, however long it takes to read them. */
+  scan(options: ScanOptions<K> = {}): AsyncGenerator<Entry<K, V>> {
+    return this.#runner.enclosing?.scan(this, options) ?? this.#scan(planScan(this.id, options));
+  }
+
+  async #read(address: Buffer): Promise<V | undefined> {
+    const { engine } = this.#runner;
+    const view = await engine.view();
+    try {
+      const name = byteString(address);
+      const dropped = !view.dataSets.has(this.id);
+      const { position } = view.head;
+      // The result depends on this record's last change alone.
+      await engine.harden(dropped ? position : (view.buffer.at(name, position)?.position ?? 0));
+      checkExists(view, this.id, this.name);
+      const value = await view.get(name, address);
+      return value && (decodeValue(value) as V);
+    } finally {
+      view.release();
+    }
+  }
+
+  /** The misuse throws at once, so that it fails the callback even if nobody awaits the write. */
+  #write(verb: string, key: K, encode: () => Uint8Array | undefined): Promise<Committed> {
+    this.#runner.refuseInsideCallback(
+      `A data set's own ${verb}()`,
+      `Use tx.${verb}(dataSet, ...).`,
+    );
+    return (async () => {
+      // Encoded now, in case the caller changes them before the transaction runs.
+      const [address, value] = [encodeKey(this.id, key), encode()];
+      const write = (tx: Attempt): void => tx.write(this, address, value);
+      const { position, time } = await this.#runner.transact(write, false);
+      return { position, time };
+    })();
+  }
+
+  async *#scan({ range, reverse, limit }: ScanPlan): AsyncGenerator<Entry<K, V>> {
+    const { engine } = this.#runner;
+    const view = await this.#runner.call(() => engine.view());
+    try {
+      await engine.harden(view.head.position);
+      checkExists(view, this.id, this.name);
+      let count = 0;
+      for await (const page of view.pages(range, reverse)) {
+        for (const record of page) {
+          if (count++ >= limit) return;
+          yield entryOf(record);
+        }
+        if (count >= limit) return;
+      }
+    } finally {
+      view.release();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core";
+import * as v from "valibot";
+import { type LocationOptions, locationEntries, placesOf } from "../location/place.js";
+import { Engine } from "../updater/engine.js";
+import { Store } from "./store.js";
+
+export interface StoreOptions extends LocationOptions {
+  /** Updaters that give the same name share a log. The default is a log each. */
+  readonly logGroup?: string | undefined;
+  /** Keeps out other updaters, but not readers or backups. */
+  readonly exclusive?: boolean | undefined;
+  readonly readOnly?: boolean | undefined;
+  /** False makes a missing store an error. A read-only handle never creates one. */
+  readonly create?: boolean | undefined;
+  /** Says that the data or the logs were moved here, and that the old place is no longer used. */
+  readonly moved?: boolean | undefined;
+  /** How long a commit waits for its turn. The default is 30,000. */
+  readonly turnTimeoutMs?: number | undefined;
+}
+
+export const storeEntries = {
+  ...locationEntries,
+  logGroup: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  exclusive: flagSchema,
+  readOnly: flagSchema,
+  create: flagSchema,
+  moved: flagSchema,
+  turnTimeoutMs: v.optional(v.pipe(v.number(), v.minValue(1))),
+};
+
+/** Opens the store at a location, creating it if there is none, and recovering it if it was killed. */
+export async function openStore(location: Driver, options: StoreOptions = {}): Promise<Store> {
+  checkOptions("openStore", storeEntries, options);
+  const { readOnly = false, create = true, exclusive, logGroup, moved, turnTimeoutMs } = options;
+  if (readOnly && exclusive) {
+    throw new StillOpenError("INVALID_ARGUMENT", "A read-only handle cannot be exclusive.");
+  }
+  const engine = await Engine.open(placesOf(location, options), {
+    role: readOnly ? "reader" : "updater",
+    create: create && !readOnly && "open",
+    exclusive,
+    logGroup,
+    moved,
+    turnTimeoutMs,
+  });
+  return new Store(engine, readOnly);
+}

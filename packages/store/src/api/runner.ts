@@ -1,0 +1,174 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setImmediate } from "node:timers/promises";
+import { isStillOpenError, StillOpenError, throwIfAborted } from "@stillopen/core";
+import { wait } from "@stillopen/objects";
+import type { Engine } from "../updater/engine.js";
+import type { Committed, Verdict } from "../updater/proposal.js";
+import { Ticket } from "../updater/tickets.js";
+import { Attempt, type AttemptContext } from "./transaction.js";
+
+export interface TransactionResult<T> extends Committed {
+  /** What the callback returned. */
+  readonly value: T;
+}
+
+type Callback<T> = (tx: Attempt) => T | Promise<T>;
+
+const MAX_ATTEMPTS = 25;
+/** How long closing waits for callbacks that are still running. */
+const CLOSE_GRACE_MS = 2000;
+/** Local reads need no I/O wait, so a loop of them would never let a timer or a commit run. */
+const YIELD_AFTER_MS = 4;
+
+interface Scope {
+  readonly runner: Runner;
+  readonly attempt: Attempt;
+  readonly outer: Scope | undefined;
+}
+const scopes = new AsyncLocalStorage<Scope>();
+
+/** Runs one handle's calls: transactions until they win, and all of them to their end on closing. */
+export class Runner {
+  readonly engine: Engine;
+  readonly context: AttemptContext;
+  /** For each contended record, the last transaction in line to try again. */
+  readonly #lines = new Map<string, Promise<void>>();
+  #calls = 0;
+  #inCallback = 0;
+  #closing = false;
+  #yieldedAt = performance.now();
+
+  constructor(engine: Engine, readOnly: boolean) {
+    this.engine = engine;
+    this.context = { timeline: engine.timeline, readOnly };
+  }
+
+  /** The transaction of this handle whose callback is calling, if any. */
+  get enclosing(): Attempt | undefined {
+    let scope = scopes.getStore();
+    while (scope && scope.runner !== this) scope = scope.outer;
+    return scope?.attempt.running ? scope.attempt : undefined;
+  }
+
+  refuseInsideCallback(what: string, hint: string): void {
+    if (!this.enclosing) return;
+    const message = `${what} inside a transaction's callback would not be part of that transaction.`;
+    throw new StillOpenError("INVALID_ARGUMENT", message, { hint });
+  }
+
+  async call<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#closing) throw new StillOpenError("CLOSED", "The store is closed.");
+    this.#calls++;
+    try {
+      if (performance.now() - this.#yieldedAt > YIELD_AFTER_MS) await this.#yield();
+      return await work();
+    } finally {
+      this.#calls--;
+    }
+  }
+
+  /** With `scoped`, calls that the callback makes can tell that they are inside it. */
+  transact<T>(
+    callback: Callback<T>,
+    scoped: boolean,
+    signal?: AbortSignal,
+  ): Promise<TransactionResult<T>> {
+    return this.call(async () => {
+      const ticket = new Ticket();
+      let leaveLine: (() => void) | undefined;
+      try {
+        for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+          throwIfAborted(signal);
+          const { value, verdict, wrote } = await this.#attempt(callback, scoped, ticket, signal);
+          if ("lostOn" in verdict) {
+            leaveLine ??= await this.#joinLine(verdict.lostOn);
+            continue;
+          }
+          leaveLine?.();
+          await (wrote
+            ? this.engine.acknowledge(verdict.position)
+            : this.engine.harden(verdict.position));
+          return { value: value as T, position: verdict.position, time: verdict.time };
+        }
+      } finally {
+        leaveLine?.();
+      }
+      throw new StillOpenError(
+        "CONFLICT",
+        `The transaction lost to others ${MAX_ATTEMPTS} times.`,
+        {
+          hint: "Nothing of it was committed. Make it read less or finish sooner, and try again.",
+        },
+      );
+    });
+  }
+
+  /** Refuses new calls, and waits for those under way. */
+  async drain(): Promise<void> {
+    this.#closing = true;
+    const deadline = performance.now() + CLOSE_GRACE_MS;
+    while (this.#calls > (performance.now() < deadline ? 0 : this.#inCallback)) await wait(2);
+  }
+
+  async #attempt<T>(
+    callback: Callback<T>,
+    scoped: boolean,
+    ticket: Ticket,
+    signal: AbortSignal | undefined,
+  ): Promise<{ value?: T; verdict: Verdict; wrote: boolean }> {
+    const { engine } = this;
+    const room = this.context.readOnly ? undefined : engine.writeBack.waitForRoom();
+    // A failure matters only if this turns out to write.
+    const noRoom = room && (await room.catch((error: unknown) => ({ error })));
+    const started = performance.now();
+    const view = await engine.view();
+    const attempt = new Attempt(view, ticket, this.context);
+    engine.replica.bases.add(attempt);
+    try {
+      let value: T;
+      this.#inCallback++;
+      try {
+        const scope = { runner: this, attempt, outer: scopes.getStore() };
+        value = await (scoped ? scopes.run(scope, callback, attempt) : callback(attempt));
+      } catch (error) {
+        // Storage let go of what this attempt was reading.
+        if (isStillOpenError(error, "RETIRED")) return { verdict: { lostOn: "" }, wrote: false };
+        // An error is a result too, and may depend on what was read.
+        await engine.harden(attempt.basis);
+        throw error;
+      } finally {
+        this.#inCallback--;
+        attempt.running = false;
+        view.release();
+      }
+      if (attempt.writes.size === 0) return { value, verdict: view.head, wrote: false };
+      if (noRoom) throw noRoom.error;
+      engine.check();
+      throwIfAborted(signal);
+      ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
+      return { value, verdict: await engine.committer.submit(attempt), wrote: true };
+    } finally {
+      engine.replica.bases.delete(attempt);
+    }
+  }
+
+  /** Losers on one record go again one at a time, or all but one would lose again. */
+  async #joinLine(name: string): Promise<() => void> {
+    const ahead = this.#lines.get(name);
+    let leave = (): void => {};
+    const place = new Promise<void>((resolve) => {
+      leave = () => {
+        if (this.#lines.get(name) === place) this.#lines.delete(name);
+        resolve();
+      };
+    });
+    this.#lines.set(name, place);
+    await ahead;
+    return leave;
+  }
+
+  async #yield(): Promise<void> {
+    await setImmediate();
+    this.#yieldedAt = performance.now();
+  }
+}

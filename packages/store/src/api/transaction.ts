@@ -1,0 +1,162 @@
+import { byteString, type KeyRange, StillOpenError, successorOf } from "@stillopen/core";
+import { encodeKey, type Key } from "../encoding/keys.js";
+import { decodeValue, encodeValue } from "../encoding/values.js";
+import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
+import type { Proposal, Write } from "../updater/proposal.js";
+import type { Ticket } from "../updater/tickets.js";
+import { Versions } from "../updater/versions.js";
+import type { View } from "../updater/view.js";
+import type { DataSet } from "./data-set.js";
+import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
+
+/** Reads the store at one position, under its own writes. Good only until its callback returns. */
+export interface Transaction {
+  /** Undefined if there is no such record. */
+  get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined>;
+  /** Sees the writes that were made before the call. */
+  scan<K extends Key, V>(
+    dataSet: DataSet<K, V>,
+    options?: ScanOptions<K>,
+  ): AsyncGenerator<Entry<K, V>>;
+  put<K extends Key, V>(dataSet: DataSet<K, V>, key: K, value: V): void;
+  delete<K extends Key, V>(dataSet: DataSet<K, V>, key: K): void;
+}
+
+/** Values that were read are kept as before images, up to this many bytes. */
+const KEPT_READ_BYTES = 4 * 2 ** 20;
+
+type Named = Pick<DataSet, "id" | "name" | "timeline">;
+
+export interface AttemptContext {
+  readonly timeline: string;
+  readonly readOnly: boolean;
+}
+
+/** One run of a transaction's callback. */
+export class Attempt implements Transaction, Proposal {
+  readonly basis: number;
+  readonly ticket: Ticket;
+  readonly reads = new Map<string, { value: Uint8Array | undefined } | undefined>();
+  readonly ranges: KeyRange[] = [];
+  readonly writes = new Map<string, Write>();
+  readonly dataSets = new Set<number>();
+  /** False once the callback has returned. */
+  running = true;
+  readonly #view: View;
+  readonly #context: AttemptContext;
+  /** The writes again, numbered, so that a scan can leave out those made while it runs. */
+  #numbered: Versions | undefined;
+  #writeCount = 0;
+  #writtenBytes = 0;
+  #keptBytes = 0;
+
+  constructor(view: View, ticket: Ticket, context: AttemptContext) {
+    this.#view = view;
+    this.basis = view.head.position;
+    this.ticket = ticket;
+    this.#context = context;
+  }
+
+  async get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined> {
+    const address = encodeKey(this.#use(dataSet), key);
+    const name = byteString(address);
+    let known = this.writes.get(name) ?? this.reads.get(name);
+    if (!known) {
+      this.reads.set(name, undefined);
+      known = { value: await this.#view.get(name, address) };
+      this.#keptBytes += known.value?.length ?? 0;
+      if (this.#keptBytes <= KEPT_READ_BYTES) this.reads.set(name, known);
+    }
+    return known.value && (decodeValue(known.value) as V);
+  }
+
+  scan<K extends Key, V>(
+    dataSet: DataSet<K, V>,
+    options: ScanOptions<K> = {},
+  ): AsyncGenerator<Entry<K, V>> {
+    const { range, reverse, limit } = planScan(this.#use(dataSet), options);
+    if (!this.#numbered) {
+      this.#numbered = new Versions();
+      for (const [name, { key, value }] of this.writes) this.#numbered.add(name, key, value, 0);
+    }
+    const [own, count] = [this.#numbered, this.#writeCount];
+    return this.#scan(range, reverse, limit, (span) => own.within(span, count, reverse));
+  }
+
+  put<K extends Key, V>(dataSet: DataSet<K, V>, key: K, value: V): void {
+    this.write(dataSet, encodeKey(this.#use(dataSet), key), encodeValue(value));
+  }
+
+  delete<K extends Key, V>(dataSet: DataSet<K, V>, key: K): void {
+    this.write(dataSet, encodeKey(this.#use(dataSet), key), undefined);
+  }
+
+  async *#scan<K extends Key, V>(
+    range: KeyRange,
+    reverse: boolean,
+    limit: number,
+    own: (span: KeyRange) => Iterable<Write>,
+  ): AsyncGenerator<Entry<K, V>> {
+    if (limit === 0) return;
+    this.#checkRunning();
+    // Only the part that the callback has seen can conflict.
+    const index = this.ranges.push({ start: range.start, end: range.start }) - 1;
+    let count = 0;
+    for await (const page of this.#view.pages(range, reverse, own)) {
+      for (const record of page) {
+        const seen = reverse ? { start: record.key } : { end: successorOf(record.key) };
+        this.ranges[index] = { ...range, ...seen };
+        yield entryOf(record);
+        if (++count >= limit) return;
+        this.#checkRunning();
+      }
+    }
+    this.ranges[index] = range;
+  }
+
+  write(dataSet: Named, key: Uint8Array, value: Uint8Array | undefined): void {
+    this.#use(dataSet);
+    if (this.#context.readOnly) throw readOnlyError();
+    const name = byteString(key);
+    const replaced = this.writes.get(name);
+    const freed = replaced ? (replaced.value?.length ?? 0) : -(BYTES_PER_CHANGE + key.length);
+    const bytes = this.#writtenBytes + (value?.length ?? 0) - freed;
+    checkTransactionSize(bytes);
+    this.#writtenBytes = bytes;
+    this.writes.set(name, { key, value });
+    this.#numbered?.add(name, key, value, ++this.#writeCount);
+  }
+
+  #use(dataSet: Named): number {
+    this.#checkRunning();
+    if (dataSet?.timeline !== this.#context.timeline) {
+      throw new StillOpenError("INVALID_ARGUMENT", "That is not a data set of this store.", {
+        hint: "Pass what this store's dataSet() returned.",
+      });
+    }
+    checkExists(this.#view, dataSet.id, dataSet.name);
+    this.dataSets.add(dataSet.id);
+    return dataSet.id;
+  }
+
+  #checkRunning(): void {
+    if (this.running) return;
+    throw new StillOpenError("CLOSED", "The transaction's callback has already returned.", {
+      hint: "Await everything that uses tx before the callback returns.",
+    });
+  }
+}
+
+/** An id is the position that created the data set. One that is newer than the view is empty in it. */
+export function checkExists(view: View, id: number, name: string): void {
+  if (id > view.head.position || view.dataSets.has(id)) return;
+  throw new StillOpenError("DATA_SET_NOT_FOUND", `Data set ${JSON.stringify(name)} was dropped.`, {
+    hint: "Call dataSet() again to get the one that has this name now, or a new one.",
+  });
+}
+
+export function readOnlyError(): StillOpenError {
+  return new StillOpenError("READ_ONLY", "The store was opened with readOnly.", {
+    hint: "Open it without readOnly to write.",
+  });
+}

@@ -1,0 +1,82 @@
+import type { BackupRequest, Participant } from "@stillopen/core";
+import { wait } from "@stillopen/objects";
+import type { Engine } from "../updater/engine.js";
+import { type Present, whoIsPresent } from "../updater/presence.js";
+
+// The request itself is a record in the log. This hint wakes updaters that are not reading it.
+const TOPIC = "request";
+const POLL_MS = { exclusiveTurns: 5, otherwise: 250 };
+
+/** The updater's side: answers backup requests until the returned function is called. */
+export function answerRequests(engine: Engine): () => Promise<void> {
+  const { coordinator } = engine.parts;
+  let answered = engine.replica.head.position;
+  let answering: Promise<void> = Promise.resolve();
+
+  async function answer(): Promise<void> {
+    const recoveryTime = Math.max(
+      Number((await coordinator.peek(TOPIC)) ?? 0),
+      engine.replica.lastRequest,
+    );
+    if (recoveryTime <= answered) return;
+    // Reading the request record is what renews the tie-ups.
+    (await engine.view()).release();
+    if (engine.replica.head.position < recoveryTime) return;
+    answered = recoveryTime;
+    await engine.presence?.announce({ tiedUp: recoveryTime });
+    await engine.writeBack.through(recoveryTime);
+    await engine.presence?.announce({ answered: recoveryTime });
+  }
+
+  let stopped = false;
+  const wake = (): void => {
+    // If this fails, the data set manager does the work instead.
+    if (!stopped) answering = answering.then(answer).catch(() => {});
+  };
+  const unwatch = coordinator.watch(TOPIC, wake);
+  engine.replica.onRequest = wake;
+  return () => {
+    stopped = true;
+    unwatch();
+    return answering;
+  };
+}
+
+/** The data set manager's side: the store's updaters, as participants in a backup. */
+export async function updatersAsParticipants(
+  engine: Engine,
+  recoveryTime: number,
+): Promise<Participant[]> {
+  const { coordinator } = engine.parts;
+  await coordinator.post(TOPIC, String(recoveryTime));
+  const pollMs = coordinator.exclusiveTurns ? POLL_MS.exclusiveTurns : POLL_MS.otherwise;
+  // Any write-back covers everyone's changes, and each segment has the tie-ups for its records.
+  const standIn = (): Promise<void> => engine.writeBack.through(recoveryTime);
+
+  async function until(
+    { signal }: BackupRequest,
+    name: string,
+    step: "tiedUp" | "answered",
+  ): Promise<void> {
+    while (!signal.aborted) {
+      const updater = (await whoIsPresent(coordinator)).find((each) => each.name === name);
+      if (!updater) throw new Error("It has closed the store, or died.");
+      if (updater[step] >= recoveryTime) return;
+      await wait(pollMs, signal);
+    }
+    throw new Error("It is silent.");
+  }
+
+  const participantFor = ({ name }: Present): Participant => ({
+    name,
+    writeTieUps: (request) => until(request, name, "tiedUp"),
+    writeBack: (request) => until(request, name, "answered"),
+    standIn,
+  });
+  const updaters = (await whoIsPresent(coordinator)).filter(({ role }) => role === "updater");
+  if (updaters.length > 0) return updaters.map(participantFor);
+  const nobody = (): never => {
+    throw new Error("No updater has the store open.");
+  };
+  return [{ name: "closed updaters", writeTieUps: nobody, writeBack: nobody, standIn }];
+}

@@ -1,0 +1,135 @@
+import {
+  addressOf,
+  asBuffer,
+  ByteWriter,
+  damaged,
+  ID_BYTES,
+  type KeyRange,
+  rangeOfDataSet,
+  StillOpenError,
+} from "@stillopen/core";
+import { checkLimit, LIMITS } from "../limits.js";
+
+/** Numbers sort before strings, and strings (by code point) before arrays. */
+export type Key = string | number | readonly Key[];
+
+export interface KeyBounds<K extends Key = Key> {
+  readonly start?: K | undefined;
+  /** Excluded. */
+  readonly end?: K | undefined;
+  /** A string that keys start with, or an array of the first elements of keys. */
+  readonly prefix?: string | readonly Key[] | undefined;
+}
+
+// Each value starts with its type. A string or array ends with END; a zero byte in a string is
+// followed by ESCAPE, which is above anything that can follow an END.
+const END = 0x00;
+const NUMBER = 0x01;
+const STRING = 0x02;
+const ARRAY = 0x03;
+const ESCAPE = 0xff;
+
+/** A record's address. Addresses sort as their keys do, and no two keys share one. */
+export function encodeKey(dataSet: number, key: Key): Buffer {
+  const out = new ByteWriter(64);
+  out.raw(addressOf(dataSet));
+  writeKey(out, key, 0);
+  checkKeySize(out.length - ID_BYTES);
+  return out.finish();
+}
+
+function checkKeySize(bytes: number): void {
+  checkLimit("The key's size in bytes", bytes, LIMITS.keyBytes, "Use a shorter key, or its hash.");
+}
+
+function writeKey(out: ByteWriter, key: unknown, depth: number): void {
+  if (typeof key === "string" && key.isWellFormed()) {
+    checkKeySize(Buffer.byteLength(key));
+    const bytes = Buffer.from(key);
+    out.varint(STRING);
+    out.raw(
+      bytes.includes(END) ? Buffer.from([...bytes].flatMap((b) => b || [END, ESCAPE])) : bytes,
+    );
+    out.varint(END);
+  } else if (typeof key === "number" && !Number.isNaN(key)) {
+    const bytes = Buffer.allocUnsafe(8);
+    // Adding zero makes -0 the same key as 0.
+    bytes.writeDoubleBE(key + 0);
+    out.varint(NUMBER);
+    out.raw(flip(bytes, key < 0));
+  } else if (Array.isArray(key)) {
+    checkLimit("The key's nesting", depth + 1, LIMITS.nesting, "Use a flatter key.");
+    out.varint(ARRAY);
+    for (const element of key) {
+      writeKey(out, element, depth + 1);
+      checkKeySize(out.length - ID_BYTES);
+    }
+    out.varint(END);
+  } else {
+    const kinds = { string: "a string with half a surrogate pair", number: "NaN" };
+    const what =
+      Reflect.get(kinds, typeof key) ?? (key === null ? "null" : `of type ${typeof key}`);
+    throw new StillOpenError("INVALID_ARGUMENT", `A key cannot be ${what}.`, {
+      hint: "Keys are strings, numbers, or arrays of them.",
+    });
+  }
+}
+
+/** Makes a double's bytes sort as the numbers do, or undoes that. */
+function flip(bytes: Buffer, negative: boolean): Buffer {
+  for (let at = 0; at < (negative ? 8 : 1); at++) {
+    bytes[at] = (bytes[at] as number) ^ (negative ? 0xff : 0x80);
+  }
+  return bytes;
+}
+
+export function decodeKey(address: Uint8Array): Key {
+  const bytes = asBuffer(address);
+  let at = ID_BYTES;
+
+  function readString(): string {
+    let text = "";
+    for (;;) {
+      const end = bytes.indexOf(END, at);
+      if (end < 0) throw damaged("A stored key is malformed.");
+      text += bytes.toString("utf8", at, end);
+      at = end + 1;
+      if (bytes[at] !== ESCAPE) return text;
+      text += "\0";
+      at++;
+    }
+  }
+
+  function read(): Key {
+    const type = bytes[at++];
+    if (type === STRING) return readString();
+    if (type === NUMBER && at + 8 <= bytes.length) {
+      const stored = Buffer.from(bytes.subarray(at, at + 8));
+      at += 8;
+      return flip(stored, stored.readUInt8() < 0x80).readDoubleBE();
+    }
+    if (type !== ARRAY) throw damaged("A stored key is malformed.");
+    const elements: Key[] = [];
+    while (bytes[at] !== END) elements.push(read());
+    at++;
+    return elements;
+  }
+
+  return read();
+}
+
+/** The addresses that meet all of the bounds. */
+export function encodeBounds(dataSet: number, { start, end, prefix }: KeyBounds): KeyRange {
+  const whole = rangeOfDataSet(dataSet);
+  const starts = [start === undefined ? whole.start : encodeKey(dataSet, start)];
+  const ends = [end === undefined ? whole.end : encodeKey(dataSet, end)];
+  if (prefix !== undefined) {
+    const unended = encodeKey(dataSet, prefix).subarray(0, -1);
+    starts.push(unended);
+    ends.push(Buffer.concat([unended, Buffer.of(ESCAPE)]));
+  }
+  return {
+    start: starts.sort(Buffer.compare).at(-1) as Uint8Array,
+    end: ends.sort(Buffer.compare)[0] as Uint8Array,
+  };
+}

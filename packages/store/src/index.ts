@@ -1,0 +1,12 @@
+export { type ErrorCode, isStillOpenError, StillOpenError } from "@stillopen/core";
+export type { DataSet } from "./api/data-set.js";
+export { openStore, type StoreOptions, storeEntries } from "./api/open-store.js";
+export type { TransactionResult } from "./api/runner.js";
+export type { Entry, ScanOptions } from "./api/scan.js";
+export type { DataSetInfo, Store } from "./api/store.js";
+export type { Transaction } from "./api/transaction.js";
+export * from "./backup/adapters.js";
+export type { Key } from "./encoding/keys.js";
+export { LIMITS } from "./limits.js";
+export { type LocationOptions, locationEntries } from "./location/place.js";
+export type { Committed } from "./updater/proposal.js";

@@ -1,0 +1,126 @@
+import { damaged, idSchema, StillOpenError } from "@stillopen/core";
+import { PLAIN, randomId, Vault } from "@stillopen/objects";
+import * as v from "valibot";
+import {
+  checkLogOwner,
+  FOLDERS,
+  movedError,
+  namesEachOther,
+  readHalf,
+  writeHalf,
+  wrongPairing,
+} from "./pairing.js";
+import { startLog } from "./parts.js";
+import type { Place, Places } from "./place.js";
+
+/** The first object of a store. Creating it decides who makes the store, and how. */
+export const CLAIM = "store";
+const claimSchema = v.object({ timeline: idSchema, by: v.picklist(["open", "restore"]) });
+export type Identity = v.InferOutput<typeof claimSchema>;
+
+export function readClaim(place: Place): Promise<Identity | undefined> {
+  return new Vault(place.objects, PLAIN).readJson(CLAIM, claimSchema);
+}
+
+export function storeNotFound(location: string): StillOpenError {
+  return new StillOpenError("STORE_NOT_FOUND", `There is no store at ${location}.`, {
+    hint: "Check the location, and that its volume is mounted.",
+  });
+}
+
+export function restoreIncomplete(location: string): StillOpenError {
+  return new StillOpenError("RESTORE_INCOMPLETE", `The restore to ${location} has not finished.`, {
+    hint: "Wait for it, or run the restore again.",
+  });
+}
+
+export interface IdentifyOptions {
+  /** Who makes the store if there is none. */
+  readonly create: Identity["by"] | false;
+  readonly moved?: boolean | undefined;
+}
+
+/**
+ * Finds the store that these locations hold together, or makes it. Every step of making it can be
+ * repeated by anyone, and the data location's half of the pairing comes last.
+ */
+export async function identify(places: Places, options: IdentifyOptions): Promise<Identity> {
+  const { data, logs } = places;
+  let claim = await readClaim(data);
+  let dataHalf = claim && (await readHalf(data, "data"));
+  if (!claim || !dataHalf) {
+    claim ??= await makeClaim(places, options.create);
+    if (claim.by !== options.create) {
+      dataHalf = await readHalf(data, "data");
+      if (!dataHalf)
+        throw (claim.by === "restore" ? restoreIncomplete : storeNotFound)(data.location);
+    } else {
+      const logHalf = await writeHalf(places, "logs", claim.timeline, 1);
+      if (logHalf.timeline !== claim.timeline) throw logsInUse(places);
+      await startLog(logs);
+      dataHalf = await writeHalf(places, "data", claim.timeline, 1);
+    }
+  }
+
+  const { timeline } = dataHalf;
+  const logHalf = checkLogOwner(places, timeline, dataHalf, await readHalf(logs, "logs"));
+  if (!namesEachOther(places, dataHalf, logHalf)) {
+    if (!options.moved) throw movedError(places, dataHalf, logHalf);
+    await writeHalf(places, "logs", timeline, logHalf.number + 1);
+    await writeHalf(places, "data", timeline, dataHalf.number + 1);
+  }
+  return { timeline, by: claim.by };
+}
+
+async function makeClaim(places: Places, by: Identity["by"] | false): Promise<Identity> {
+  const obstacle = await findObstacle(places);
+  if (obstacle || !by) {
+    // What we saw may be the work of a process that is making this store right now.
+    const claim = await readClaim(places.data);
+    if (claim) return claim;
+    throw obstacle ?? storeNotFound(places.data.location);
+  }
+  await checkServers(places);
+  await new Vault(places.data.objects, PLAIN).createJson(CLAIM, { timeline: randomId(), by });
+  return (await readClaim(places.data)) as Identity;
+}
+
+/** Commits rest on conditional creates, which some servers accept and then ignore. */
+export async function checkServers(places: Places): Promise<void> {
+  const remote = [...new Set([places.data, places.logs])].filter(({ driver }) => driver.remote);
+  await Promise.all(remote.map((place) => place.checkConditions()));
+}
+
+/** Why a new store must not be made here, if there is a reason. */
+async function findObstacle(places: Places): Promise<Error | undefined> {
+  const { data, logs } = places;
+  if (await data.holds(FOLDERS.data)) {
+    return damaged(`The store at ${data.location} has lost its "${CLAIM}" object.`);
+  }
+  if (await data.holds(FOLDERS.logs)) {
+    const hint = "Give the store's data location, and this one with the logs option (--logs).";
+    return wrongPairing(`${data.location} holds only the logs of a store.`, hint);
+  }
+  if (logs !== data && ((await logs.holds(FOLDERS.logs)) || (await logs.holds(FOLDERS.data)))) {
+    return logsInUse(places);
+  }
+  for (const place of new Set([data, logs])) {
+    if ((await place.holds("keys/")) && (await place.holds("backups/"))) {
+      return new StillOpenError(
+        "STORE_NOT_FOUND",
+        `${place.location} is a repository, not a store.`,
+        {
+          hint: "Check the order of the locations. To get a store from a repository, restore it.",
+        },
+      );
+    }
+  }
+  return undefined;
+}
+
+function logsInUse({ data, logs }: Places): StillOpenError {
+  return wrongPairing(
+    `${logs.location} belongs to a store whose data is not at ${data.location}.`,
+    "Check that the data volume is mounted. If the data is lost, restore it with these as surviving logs, and give the new store a new log location.",
+  );
+}

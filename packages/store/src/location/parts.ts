@@ -1,0 +1,58 @@
+import {
+  type Coordinator,
+  type DataSetStorage,
+  type LogSink,
+  StillOpenError,
+} from "@stillopen/core";
+import { ObjectCoordinator, ObjectLogSink, ObjectStorage } from "@stillopen/objects";
+import type { Place } from "./place.js";
+
+/** The contracts of a log location. */
+export interface LogParts {
+  readonly sink: LogSink;
+  readonly coordinator: Coordinator;
+  close(): Promise<void>;
+}
+
+export const TURN_TIMEOUT_MS = 30_000;
+
+/** The driver's own storage, or else storage built on its objects. */
+export async function openStorage(place: Place): Promise<DataSetStorage> {
+  return place.driver.openStorage?.() ?? new ObjectStorage(await place.vault());
+}
+
+export async function openLogParts(place: Place): Promise<LogParts> {
+  const { driver } = place;
+  const vault = await place.vault();
+  const coordinator = (await driver.openCoordinator?.()) ?? new ObjectCoordinator(vault);
+  try {
+    const sink = (await driver.openLogSink?.()) ?? new ObjectLogSink(vault);
+    if (sink.kind === "appending" && !coordinator.exclusiveTurns) {
+      await sink.close();
+      const message = `The driver for ${driver.location} has an appending log but no exclusive turns.`;
+      throw new StillOpenError("UNSUPPORTED", message, {
+        hint: "It needs a coordinator of its own.",
+      });
+    }
+    return { sink, coordinator, close: () => sink.close().finally(() => coordinator.close()) };
+  } catch (error) {
+    await coordinator.close();
+    throw error;
+  }
+}
+
+/** Gives a new log its first segment, so that a log with none is known to be lost. */
+export async function startLog(place: Place): Promise<void> {
+  const { sink, coordinator, close } = await openLogParts(place);
+  try {
+    if (sink.kind === "numbered") return;
+    const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS);
+    try {
+      if ((await sink.list()).length === 0) await sink.create(1, "start");
+    } finally {
+      turn.end();
+    }
+  } finally {
+    await close();
+  }
+}

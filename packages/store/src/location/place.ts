@@ -1,0 +1,96 @@
+import { type Driver, driverSchema, StillOpenError } from "@stillopen/core";
+import {
+  checkConditions,
+  checkEncryptionOptions,
+  type EncryptionOptions,
+  encryptionEntries,
+  Keyring,
+  Objects,
+  PLAIN,
+  type RetryOptions,
+  requireEncryptionChoice,
+  retrySchema,
+  Vault,
+} from "@stillopen/objects";
+import * as v from "valibot";
+
+/** Says where a store is and how to reach it. */
+export interface LocationOptions extends EncryptionOptions {
+  /** Where the logs live, if apart from the data. */
+  readonly logs?: Driver | undefined;
+  readonly retry?: RetryOptions | undefined;
+}
+
+export const locationEntries = {
+  logs: v.optional(driverSchema),
+  retry: retrySchema,
+  ...encryptionEntries,
+};
+
+const KEYS = "store-keys/";
+const ONLY_KEY = "0000000000000000";
+
+/** One of a store's locations. What it holds is encrypted if it is remote. */
+export class Place {
+  readonly driver: Driver;
+  readonly objects: Objects;
+  readonly #options: EncryptionOptions;
+  #vault: Vault | undefined;
+  #honoursConditions = false;
+
+  constructor(driver: Driver, options: LocationOptions) {
+    if (!v.is(driverSchema, driver)) {
+      throw new StillOpenError("INVALID_ARGUMENT", "A store's location is a driver.", {
+        hint: 'For a folder, pass local("./folder") from @stillopen/driver-local.',
+      });
+    }
+    checkEncryptionOptions(options);
+    if (driver.remote) {
+      requireEncryptionChoice(driver.location, options);
+      if (options.passphrase !== undefined && (driver.openStorage || driver.openLogSink)) {
+        const message = `The driver for ${driver.location} stores records itself, so they cannot be encrypted.`;
+        throw new StillOpenError("UNSUPPORTED", message, { hint: "Pass encryption: false." });
+      }
+    }
+    this.driver = driver;
+    this.objects = new Objects(driver, options.retry);
+    this.#options = options;
+  }
+
+  get location(): string {
+    return this.driver.location;
+  }
+
+  /** Creates the location's key if it has none, so call this only once a store is there or claimed. */
+  async vault(): Promise<Vault> {
+    if (!this.#vault) {
+      const keys = this.driver.remote
+        ? ((await Keyring.open(this.objects, KEYS, this.#options)) ??
+          (await Keyring.create(this.objects, KEYS, this.#options, ONLY_KEY)))
+        : PLAIN;
+      this.#vault = new Vault(this.objects, keys);
+    }
+    return this.#vault;
+  }
+
+  async checkConditions(): Promise<void> {
+    if (!this.#honoursConditions) await checkConditions(this.objects);
+    this.#honoursConditions = true;
+  }
+
+  async holds(prefix: string): Promise<boolean> {
+    return (await this.objects.list(prefix, 1)).length > 0;
+  }
+}
+
+/** The two are the same object where the logs live with the data. */
+export interface Places {
+  readonly data: Place;
+  readonly logs: Place;
+}
+
+export function placesOf(driver: Driver, options: LocationOptions): Places {
+  const data = new Place(driver, options);
+  const { logs } = options;
+  return { data, logs: logs && logs.location !== data.location ? new Place(logs, options) : data };
+}

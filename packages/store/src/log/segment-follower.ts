@@ -1,0 +1,120 @@
+import {
+  type AppendingLogSink,
+  type Coordinator,
+  LogCursor,
+  LogMerge,
+  type Merged,
+  type Point,
+  type Segment,
+} from "@stillopen/core";
+import { holeError, notedDurable, retiredError } from "./commit-log.js";
+
+export class SegmentCursor extends LogCursor {
+  readonly segment: Segment;
+
+  constructor(sink: AppendingLogSink, segment: Segment) {
+    super((offset, length) => sink.read(segment, offset, length));
+    this.segment = segment;
+  }
+}
+
+/**
+ * Merges the updaters' segments. All logs start new segments together: those with one base form a
+ * generation, which holds the positions from that base up to the next. So only one generation is
+ * read at a time, and a base is a witness that all before it is durable.
+ */
+export class SegmentFollower {
+  /** The current generation. */
+  base = 0;
+  cursors: SegmentCursor[] = [];
+  /** The highest position that anything has shown to be durable. */
+  witness = 0;
+  readonly #sink: AppendingLogSink;
+  readonly #coordinator: Coordinator;
+  readonly #location: string;
+  #merge: LogMerge;
+  #listing: readonly Segment[] | undefined;
+  #bases: number[] = [];
+
+  constructor(sink: AppendingLogSink, coordinator: Coordinator, location: string, after: Point) {
+    this.#sink = sink;
+    this.#coordinator = coordinator;
+    this.#location = location;
+    this.#merge = new LogMerge(after);
+  }
+
+  seek(point: Point): void {
+    // Going forward, the cursors stay good: the merge passes over what is older.
+    if (point.position < this.#merge.head.position) this.base = 0;
+    this.#merge = new LogMerge(point);
+    this.#enterGeneration();
+  }
+
+  /** A witness counts only if it was seen before the last look at the logs, or a race would be damage. */
+  async *read(): AsyncGenerator<Merged<SegmentCursor>> {
+    const merge = this.#merge;
+    this.#witnessed(await notedDurable(this.#coordinator));
+    do {
+      for (let next = await merge.next(this.cursors); next; next = await merge.next(this.cursors)) {
+        yield next;
+      }
+    } while ((await this.#relist()) || (await this.#searchForWitnesses()));
+
+    const { position } = merge.head;
+    this.#witnessed(merge.witness);
+    if (this.base === 0 && this.#bases.length > 0) throw retiredError(this.#location, position);
+    const gone = this.cursors.find(({ tail }) => tail === "gone")?.segment.name;
+    if (!gone) merge.checkAnchor();
+    if (gone || this.base === 0 || position < this.witness) {
+      throw holeError(this.#location, position, this.witness, gone && `: ${gone} is gone`);
+    }
+  }
+
+  #witnessed(position: number): boolean {
+    if (!(position > this.witness)) return false;
+    this.witness = position;
+    return true;
+  }
+
+  /** Returns whether there is anything new to read, or to check. */
+  async #relist(): Promise<boolean> {
+    const listing = await this.#sink.list();
+    const changed = listing !== this.#listing;
+    if (changed) {
+      this.#listing = listing;
+      this.#bases = basesOf(listing);
+    } else if (this.base === this.#bases.at(-1)) {
+      return false;
+    }
+    const grew = this.#enterGeneration();
+    return this.#witnessed((this.#bases.at(-1) ?? 1) - 1) || grew;
+  }
+
+  /** Gives each segment of the head's generation a cursor. Returns whether any is new. */
+  #enterGeneration(): boolean {
+    const next = this.#merge.head.position + 1;
+    const base = this.#bases.findLast((each) => each <= next) ?? 0;
+    if (base !== this.base) this.cursors = [];
+    this.base = base;
+    const known = new Set(this.cursors.map(({ segment }) => segment.name));
+    const added = (this.#listing ?? []).filter(
+      (each) => each.base === base && !known.has(each.name),
+    );
+    this.cursors = [...this.cursors, ...added.map((each) => new SegmentCursor(this.#sink, each))];
+    return added.length > 0;
+  }
+
+  async #searchForWitnesses(): Promise<boolean> {
+    let raised = false;
+    for (const cursor of this.cursors) {
+      if (cursor.frame || cursor.tail === "torn") {
+        raised = this.#witnessed(await cursor.searchForWitness()) || raised;
+      }
+    }
+    return raised;
+  }
+}
+
+export function basesOf(segments: readonly Segment[]): number[] {
+  return [...new Set(segments.map(({ base }) => base))].sort((a, b) => a - b);
+}

@@ -1,0 +1,117 @@
+import {
+  type AppendingLogSink,
+  type Batch,
+  type Coordinator,
+  encodeFrame,
+  endOf,
+  type Point,
+  type Segment,
+  Tokens,
+} from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
+import type { CommitLog, Draft } from "./commit-log.js";
+import { Hardener } from "./hardener.js";
+import { basesOf, SegmentFollower } from "./segment-follower.js";
+
+/** Opening reads one generation, and every read polls each of its segments. */
+const GENERATION_BYTES = 8 * 2 ** 20;
+const GENERATION_SEGMENTS = 256;
+
+/** The commit log over segments that grow, where turns decide the order. */
+export class SegmentLog implements CommitLog {
+  readonly #sink: AppendingLogSink;
+  readonly #name: string;
+  readonly #follower: SegmentFollower;
+  readonly #hardener: Hardener;
+  readonly #tokens = new Tokens();
+  #segment: Segment | undefined;
+  #updater: string | undefined;
+
+  /** `name` is the log that this handle appends to. Others may share it. */
+  constructor(
+    sink: AppendingLogSink,
+    coordinator: Coordinator,
+    location: string,
+    name: string,
+    after: Point,
+  ) {
+    this.#sink = sink;
+    this.#name = name;
+    this.#follower = new SegmentFollower(sink, coordinator, location, after);
+    this.#hardener = new Hardener(sink, coordinator);
+    this.#hardener.learn(after.position);
+  }
+
+  seek(point: Point): void {
+    this.#follower.seek(point);
+    this.#hardener.learn(point.position);
+  }
+
+  async *read(): AsyncGenerator<Batch> {
+    for await (const { batch, cursor, offset, length } of this.#follower.read()) {
+      this.#hardener.learn(Math.max(this.#follower.witness, batch.durable));
+      if (batch.updater !== this.#updater) {
+        const last = endOf(batch).position;
+        this.#hardener.add({ segment: cursor.segment, offset, length, last, own: false });
+      }
+      yield batch;
+    }
+  }
+
+  async append(draft: Draft, head: Point): Promise<Point> {
+    const { segment, offset } = await this.#placeAfter(head);
+    if (segment.name !== this.#segment?.name) this.renewTieUps();
+    this.#segment = segment;
+    this.#updater = draft.updater;
+
+    const { durable } = this.#hardener;
+    const batch = { ...draft, stamp: randomId(), previous: head.stamp, durable };
+    const frame = encodeFrame(batch, this.#tokens);
+    try {
+      await this.#sink.write(segment, offset, frame);
+    } catch (error) {
+      // A part of a frame commits nothing, but a whole one does, whatever the sink said.
+      const written = await this.#sink.read(segment, offset, frame.length);
+      if (!written || !frame.equals(written)) {
+        this.renewTieUps();
+        throw error;
+      }
+    }
+    const end = endOf(batch);
+    this.#hardener.add({ segment, offset, length: frame.length, last: end.position, own: true });
+    return end;
+  }
+
+  harden(position: number): Promise<void> {
+    return this.#hardener.harden(position);
+  }
+
+  renewTieUps(): void {
+    this.#tokens.renewTieUps();
+  }
+
+  async bases(): Promise<readonly number[]> {
+    return basesOf(await this.#sink.list());
+  }
+
+  /** Nothing is ever written after torn bytes or over them: readers could have passed them. */
+  async #placeAfter(head: Point): Promise<{ segment: Segment; offset: number }> {
+    const { cursors, base } = this.#follower;
+    const tidy = cursors.filter(({ tail, frame }) => tail === "clean" && !frame);
+    const bytes = cursors.reduce((sum, { offset }) => sum + offset, 0);
+    const worn =
+      tidy.length < cursors.length ||
+      bytes >= GENERATION_BYTES ||
+      cursors.length >= GENERATION_SEGMENTS;
+    if (worn && head.position >= base) {
+      await this.harden(head.position);
+      return { segment: await this.#sink.create(head.position + 1, this.#name), offset: 0 };
+    }
+    // Someone else's empty segment may be one whose maker died before registering it.
+    const ours = tidy.find(
+      ({ segment, offset }) =>
+        segment.log === this.#name && (offset > 0 || segment.name === this.#segment?.name),
+    );
+    return ours ?? { segment: await this.#sink.create(base, this.#name), offset: 0 };
+  }
+}

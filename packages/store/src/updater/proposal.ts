@@ -1,0 +1,32 @@
+import type { Catalog, CommitEvent, KeyRange } from "@stillopen/core";
+import type { Ticket } from "./tickets.js";
+
+export interface Write {
+  readonly key: Uint8Array;
+  /** Undefined deletes the record. */
+  readonly value: Uint8Array | undefined;
+}
+
+/** What one attempt at a transaction read and wants to write. Records go by `byteString(key)`. */
+export interface Proposal {
+  /** The position that it read from. */
+  readonly basis: number;
+  /** Each record that it read, with the value if that is still at hand. */
+  readonly reads: ReadonlyMap<string, { readonly value: Uint8Array | undefined } | undefined>;
+  readonly ranges: readonly KeyRange[];
+  readonly writes: ReadonlyMap<string, Write>;
+  /** Every data set that it read or wrote. */
+  readonly dataSets: ReadonlySet<number>;
+  readonly ticket: Ticket;
+}
+
+/** Decides, within the turn, what a commit that changes no record does. Undefined commits nothing. */
+export type CatalogChange = (catalog: Catalog, position: number) => CommitEvent | undefined;
+
+export interface Committed {
+  readonly position: number;
+  readonly time: number;
+}
+
+/** `lostOn` names the record, or the start of the range, that someone else changed. */
+export type Verdict = Committed | { readonly lostOn: string };

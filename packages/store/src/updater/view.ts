@@ -1,0 +1,105 @@
+import {
+  isStillOpenError,
+  type KeyRange,
+  type Point,
+  type State,
+  type StorageSnapshot,
+  type StorageWrite,
+  type StoredRecord,
+  successorOf,
+} from "@stillopen/core";
+import type { Versions } from "./versions.js";
+
+const FIRST_PAGE_RECORDS = 16;
+const PAGE_RECORDS = 4096;
+const PAGE_BYTES = 2 ** 20;
+
+/** The store at one position: a snapshot of storage, under the buffer's changes since. */
+export class View {
+  readonly snapshot: StorageSnapshot;
+  readonly buffer: Versions;
+  readonly head: Point;
+  /** The ids of the data sets that exist. */
+  readonly dataSets: ReadonlySet<number>;
+  /** The whole catalog, where it was asked for. */
+  state: State | undefined;
+  users = 0;
+
+  constructor(
+    snapshot: StorageSnapshot,
+    buffer: Versions,
+    head: Point,
+    dataSets: ReadonlySet<number>,
+  ) {
+    this.snapshot = snapshot;
+    this.buffer = buffer;
+    this.head = head;
+    this.dataSets = dataSets;
+  }
+
+  get(name: string, key: Uint8Array): Promise<Uint8Array | undefined> {
+    const version = this.buffer.at(name, this.head.position);
+    return version ? Promise.resolve(version.value) : this.snapshot.get(key);
+  }
+
+  /** The records of a range, a page at a time. `over` adds a transaction's own writes. */
+  async *pages(
+    range: KeyRange,
+    reverse: boolean,
+    over?: (span: KeyRange) => Iterable<StorageWrite>,
+  ): AsyncGenerator<Iterable<StoredRecord>> {
+    let rest = range;
+    // Many scans want only their first few records.
+    for (
+      let maxRecords = FIRST_PAGE_RECORDS;
+      ;
+      maxRecords = Math.min(maxRecords * 8, PAGE_RECORDS)
+    ) {
+      const page = await this.snapshot.scan({ ...rest, reverse, maxRecords, maxBytes: PAGE_BYTES });
+      let span = rest;
+      if (page.more) {
+        const { key } = page.records.at(-1) as StoredRecord;
+        const cut = reverse ? key : successorOf(key);
+        const [below, above] = [
+          { ...rest, end: cut },
+          { ...rest, start: cut },
+        ];
+        [span, rest] = reverse ? [above, below] : [below, above];
+      }
+      const buffered = this.buffer.within(span, this.head.position, reverse);
+      const committed = overlay(page.records, buffered, reverse);
+      yield over ? overlay(committed, over(span), reverse) : committed;
+      if (!page.more) return;
+    }
+  }
+
+  release(): void {
+    if (--this.users === 0) this.snapshot.release();
+  }
+}
+
+/** For a short read whose snapshot storage may have let go of. It takes a new one the next time. */
+export function againIfRetired<T>(read: () => Promise<T>): Promise<T> {
+  return read().catch((error) =>
+    isStillOpenError(error, "RETIRED") ? read() : Promise.reject(error),
+  );
+}
+
+/** Both are in the same order. A write replaces or deletes the record with its key. */
+function* overlay(
+  records: Iterable<StoredRecord>,
+  writes: Iterable<StorageWrite>,
+  reverse: boolean,
+): Generator<StoredRecord> {
+  const below = records[Symbol.iterator]();
+  let record = below.next();
+  for (const { key, value } of writes) {
+    for (; !record.done; record = below.next()) {
+      const order = Buffer.compare(record.value.key, key) * (reverse ? -1 : 1);
+      if (order > 0) break;
+      if (order < 0) yield record.value;
+    }
+    if (value) yield { key, value };
+  }
+  for (; !record.done; record = below.next()) yield record.value;
+}
