@@ -342,25 +342,12 @@ importers:
       '@stillopen/store':
         specifier: workspace:^
         version: link:../store
+      date-fns:
+        specifier: ^4.4.0
+        version: 4.4.0
       valibot:
         specifier: ^1.1.0
         version: 1.6.0(typescript@7.1.2)
-    devDependencies:
-      '@stillopen/driver-azure':
-        specifier: workspace:^
-        version: link:../../drivers/azure
-      '@stillopen/driver-kit':
-        specifier: workspace:^
-        version: link:../driver-kit
-      '@stillopen/driver-local':
-        specifier: workspace:^
-        version: link:../../drivers/local
-      '@stillopen/driver-s3':
-        specifier: workspace:^
-        version: link:../../drivers/s3
-      '@stillopen/test-servers':
-        specifier: workspace:^
-        version: link:../test-servers
 
   packages/core:
     dependencies:
@@ -423,6 +410,36 @@ importers:
       '@stillopen/driver-local':
         specifier: workspace:^
         version: link:../../drivers/local
+
+  packages/system-tests:
+    devDependencies:
+      '@stillopen/backup':
+        specifier: workspace:^
+        version: link:../backup
+      '@stillopen/core':
+        specifier: workspace:^
+        version: link:../core
+      '@stillopen/driver-azure':
+        specifier: workspace:^
+        version: link:../../drivers/azure
+      '@stillopen/driver-kit':
+        specifier: workspace:^
+        version: link:../driver-kit
+      '@stillopen/driver-local':
+        specifier: workspace:^
+        version: link:../../drivers/local
+      '@stillopen/driver-s3':
+        specifier: workspace:^
+        version: link:../../drivers/s3
+      '@stillopen/objects':
+        specifier: workspace:^
+        version: link:../objects
+      '@stillopen/store':
+        specifier: workspace:^
+        version: link:../store
+      '@stillopen/test-servers':
+        specifier: workspace:^
+        version: link:../test-servers
 
   packages/test-servers:
     dependencies:
@@ -1728,6 +1745,9 @@ packages:
   data-view-byte-offset@1.0.1:
     resolution: {integrity: sha512-BS8PfmtDGnrgYdOonGZQdLZslWIeCGFP9tpan0hi1Co2Zr2NKADsvGYA8XxuG/4UWgJ6Cjtv+YJnB6MM69QGlQ==}
     engines: {node: '>= 0.4'}
+
+  date-fns@4.4.0:
+    resolution: {integrity: sha512-+1UMbeh68lH1SegH83CGWwpb6OHHbpSgr3+s5Eww5M4CAgswBpoWS0AjTOfEJ33HiYKz1hdj/KTFprzXHmq/6w==}
 
   debug@2.6.9:
     resolution: {integrity: sha512-bC7ElrdJaJnPbAP+1EotYvqZsb3ecl5wi6Bfi6BJTUcNowp6cvspg0jXznRTKDjm/E7AdgFBVeAPVMNcKGsHMA==}
@@ -4774,6 +4794,8 @@ snapshots:
       call-bound: 1.0.4
       es-errors: 1.3.0
       is-data-view: 1.0.3
+
+  date-fns@4.4.0: {}
 
   debug@2.6.9(supports-color@5.5.0):
     dependencies:

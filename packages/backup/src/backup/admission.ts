@@ -1,0 +1,121 @@
+import {
+  type Ancestry,
+  isStillOpenError,
+  NO_ANCESTRY,
+  type Point,
+  type SourceSession,
+  StillOpenError,
+} from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
+import type { History } from "../repository/history.js";
+import type { Manifest } from "../repository/manifest.js";
+import type { Timeline } from "../repository/timeline.js";
+
+/** Where in a repository a source's backups and log belong. */
+export interface Admission {
+  readonly standing: Pick<Manifest, "timeline" | "source" | "ancestry" | "epoch" | "replaces">;
+  /** What the repository has of this timeline already. */
+  readonly existing: Timeline | undefined;
+  /** Other timelines that stay current beside this one. */
+  readonly rivals: readonly string[];
+}
+
+export interface Applicant {
+  readonly session: SourceSession;
+  /** A point of the source's history, such as the Recovery Time. */
+  readonly point: Point;
+  readonly takeOver: boolean;
+}
+
+/** A repository belongs to one source and its descendants, unless the user says otherwise. */
+export async function admit(
+  history: History,
+  location: string,
+  applicant: Applicant,
+): Promise<Admission> {
+  const { session, takeOver } = applicant;
+  const namesakes = history.timelines.filter(({ latest }) => latest.source === session.timeline);
+  let existing: Timeline | undefined;
+  for (const timeline of namesakes) if (await isOwn(timeline, applicant)) existing = timeline;
+
+  if (existing && !takeOver) {
+    const { timeline, source, ancestry, epoch, replaces } = existing.standing;
+    const rivals = history.current.flatMap(({ id }) => (id === timeline ? [] : [id]));
+    return { standing: { timeline, source, ancestry, epoch, replaces }, existing, rivals };
+  }
+
+  const forked = !existing && namesakes.length > 0;
+  const refusal = takeOver ? undefined : refusalOf(history, session, forked);
+  if (refusal) {
+    throw new StillOpenError("FOREIGN_HISTORY", `The repository at ${location} ${refusal.why}.`, {
+      hint: `${refusal.hint} To make this source the current one all the same, use takeOver (--take-over); nothing is deleted.`,
+    });
+  }
+  const standing = {
+    timeline: existing?.id ?? (forked ? randomId() : session.timeline),
+    source: session.timeline,
+    // Nothing tells where a forked copy left its original.
+    ancestry: existing?.standing.ancestry ?? (forked ? NO_ANCESTRY : session.ancestry),
+    epoch: Math.max(0, ...history.timelines.map(({ standing }) => standing.epoch)) + 1,
+    replaces: history.heads,
+  };
+  return { standing, existing, rivals: [] };
+}
+
+/** A copied folder has its original's id, but lacks its later backups, or has another log. */
+async function isOwn(timeline: Timeline, { session, point }: Applicant): Promise<boolean> {
+  const { end } = timeline;
+  if (!(await session.ledger.remembers(timeline.latest.id))) return false;
+  if (point.position === end.position) return point.stamp === end.stamp;
+  const head = await session.head();
+  if (head <= end.position) return head === end.position;
+  try {
+    for await (const _ of session.log(end, end.position + 1)) break;
+    return true;
+  } catch (error) {
+    if (isStillOpenError(error, "FOREIGN_HISTORY")) return false;
+    // Archiving meets the same trouble, and deals with it.
+    if (isStillOpenError(error, "RETIRED", "DAMAGED")) return true;
+    throw error;
+  }
+}
+
+function refusalOf(
+  history: History,
+  session: SourceSession,
+  forked: boolean,
+): { why: string; hint: string } | undefined {
+  const unknown = history.unreadable.find(
+    ({ timeline }) => timeline !== session.timeline && !history.find(timeline),
+  );
+  if (unknown) throw unknown.error;
+  if (history.timelines.length === 0) return undefined;
+  if (forked) {
+    return {
+      why: "holds a later or different history of this store: this is a copy that went its own way",
+      hint: "Back the copy up to a repository of its own.",
+    };
+  }
+  if (!session.ancestry.ancestors.some(({ timeline }) => history.find(timeline))) {
+    return {
+      why: "belongs to another source",
+      hint: "If this store should have that source's data, restore it. Otherwise use another repository.",
+    };
+  }
+  for (const { id, head } of history.current) {
+    const known = knownOf(session.ancestry, id);
+    if (head <= known) continue;
+    const then = known < 0 ? "was not there" : `was at ${known}`;
+    return {
+      why: `has moved on since this store was restored: timeline ${id} is at position ${head}, and ${then}`,
+      hint: "Those commits are not in this store. Stop the store that makes them, and restore again.",
+    };
+  }
+  return undefined;
+}
+
+/** Surviving logs can have taken a restore further than the repository had come. */
+function knownOf({ ancestors, seen }: Ancestry, timeline: string): number {
+  const fork = ancestors.find((each) => each.timeline === timeline);
+  return Math.max(seen[timeline] ?? -1, fork?.position ?? -1);
+}

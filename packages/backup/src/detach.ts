@@ -1,0 +1,52 @@
+import {
+  type Attachment,
+  checkOptions,
+  type Driver,
+  type Source,
+  StillOpenError,
+} from "@stillopen/core";
+import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
+
+export interface DetachResult {
+  readonly detached: readonly Attachment[];
+  /** The repositories for which the source still keeps its log. */
+  readonly remaining: readonly Attachment[];
+}
+
+/**
+ * Stops a source keeping its log for a repository, given by its handle, its driver, its location or
+ * its id. The repository is not contacted, so it may be gone. Its next backup may leave a gap.
+ */
+export async function detach(
+  source: Source | Driver,
+  repository: string | { readonly location: string },
+  options: SourceOptions = {},
+): Promise<DetachResult> {
+  checkOptions("detach", sourceEntries, options);
+  const wanted = typeof repository === "string" ? repository : repository?.location;
+  const from = sourceOf(source, options);
+  const session = await from.openSession();
+  try {
+    const attachments = await session.ledger.attachments();
+    const detached = attachments.filter(
+      (each) => each.location === wanted || each.repository === wanted,
+    );
+    const remaining = attachments.filter((each) => !detached.includes(each));
+    if (detached.length === 0) {
+      const others = remaining
+        .map(({ location, repository }) => `${location} (${repository})`)
+        .join(", ");
+      throw new StillOpenError(
+        "REPOSITORY_NOT_FOUND",
+        `${wanted} is not attached to ${from.location}.`,
+        {
+          hint: others ? `These are: ${others}.` : "No repository is.",
+        },
+      );
+    }
+    for (const { repository } of detached) await session.ledger.detach(repository);
+    return { detached, remaining };
+  } finally {
+    await session.close();
+  }
+}

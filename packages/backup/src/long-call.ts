@@ -1,0 +1,15 @@
+import { type LongCallOptions, type Progress, signalSchema, throwIfAborted } from "@stillopen/core";
+import * as v from "valibot";
+
+export const longCallEntries = { signal: signalSchema, onProgress: v.optional(v.function()) };
+
+/** Tells the caller of a step, and is where a cancellation takes effect. */
+export type Report = (progress: Progress) => Promise<void>;
+
+export function reporterOf({ signal, onProgress }: LongCallOptions): Report {
+  return async (progress) => {
+    throwIfAborted(signal);
+    await onProgress?.(progress);
+    throwIfAborted(signal);
+  };
+}

@@ -1,0 +1,93 @@
+import {
+  type Batch,
+  encodeFrame,
+  endOf,
+  firstPositionOf,
+  type Point,
+  Tokens,
+} from "@stillopen/core";
+import type { Vault } from "@stillopen/objects";
+import { newLogObject } from "./log-object.js";
+
+const BLOCK_BYTES = 256 * 1024;
+const OBJECT_BYTES = 4 * 2 ** 20;
+
+/**
+ * Adds batches to a timeline's archive. Objects go up one at a time and in order, so the archive
+ * never reaches past a hole; the next one is gathered meanwhile.
+ */
+export class ArchiveWriter {
+  /** The objects that are known to be stored, and their size. */
+  readonly names: string[] = [];
+  bytes = 0;
+  /** The last point that was added. */
+  end: Point;
+  readonly #vault: Vault;
+  readonly #timeline: string;
+  readonly #backup: string | undefined;
+  #uploading: Promise<void> = Promise.resolve();
+  #blocks: Buffer[][] = [];
+  #tokens = new Map<string, Tokens>();
+  #first = 0;
+  #blockBytes = 0;
+  #objectBytes = 0;
+
+  /** With `backup`, the objects count only once that backup is published. */
+  constructor(vault: Vault, timeline: string, after: Point, backup?: string) {
+    this.#vault = vault;
+    this.#timeline = timeline;
+    this.end = after;
+    this.#backup = backup;
+  }
+
+  /** Passes over a batch that the archive has already. */
+  async add(batch: Batch): Promise<void> {
+    const end = endOf(batch);
+    if (end.position <= this.end.position) return;
+    if (this.#blocks.length === 0) this.#first = firstPositionOf(batch);
+    if (this.#blocks.length === 0 || this.#blockBytes >= BLOCK_BYTES) {
+      this.#blocks.push([]);
+      this.#blockBytes = 0;
+      this.#tokens = new Map();
+    }
+    const tokens = this.#tokens.get(batch.updater) ?? new Tokens();
+    this.#tokens.set(batch.updater, tokens);
+    const frame = encodeFrame(batch, tokens);
+    this.#blocks.at(-1)?.push(frame);
+    this.#blockBytes += frame.length;
+    this.#objectBytes += frame.length;
+    this.end = end;
+    if (this.#objectBytes >= OBJECT_BYTES) await this.#startUpload();
+  }
+
+  /** Resolves once all that was added is stored. */
+  async flush(): Promise<void> {
+    if (this.#blocks.length > 0) await this.#startUpload();
+    await this.#uploading;
+  }
+
+  /** After a failure: waits until nothing is still being written. */
+  async settle(): Promise<void> {
+    await this.#uploading.catch(() => {});
+  }
+
+  async #startUpload(): Promise<void> {
+    const { name } = newLogObject(this.#timeline, this.#first, this.end, this.#backup);
+    const blocks = this.#blocks.splice(0).map((frames) => Buffer.concat(frames));
+    this.#objectBytes = 0;
+    await this.#uploading;
+    this.#uploading = this.#upload(name, blocks);
+    // Its failure is thrown when it is waited for.
+    this.#uploading.catch(() => {});
+  }
+
+  async #upload(name: string, blocks: Buffer[]): Promise<void> {
+    const writer = this.#vault.writer(name);
+    const last = blocks.pop() as Buffer;
+    for (const block of blocks) await writer.add(block);
+    const sealed = await writer.finish(last);
+    await this.#vault.upload(name, sealed);
+    this.names.push(name);
+    this.bytes += sealed.length;
+  }
+}

@@ -1,0 +1,154 @@
+import {
+  checkOptions,
+  type Driver,
+  damaged,
+  havingMethods,
+  isDriver,
+  StillOpenError,
+  signalSchema,
+} from "@stillopen/core";
+import {
+  type Compressor,
+  checkEncryptionOptions,
+  type EncryptionOptions,
+  encryptionEntries,
+  Keyring,
+  Objects,
+  type RetryOptions,
+  requireEncryptionChoice,
+  retrySchema,
+  Vault,
+} from "@stillopen/objects";
+import * as v from "valibot";
+import { History } from "./history.js";
+import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
+
+export interface RepositoryOptions extends EncryptionOptions {
+  readonly retry?: RetryOptions | undefined;
+  /** Another LZ4 encoder. Whatever it writes is decompressed and compared before it is stored. */
+  readonly compressor?: Compressor | undefined;
+  /** Cancels the opening only. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+const repositoryEntries = {
+  ...encryptionEntries,
+  retry: retrySchema,
+  compressor: v.optional(havingMethods("an object with compress()", "compress")),
+  signal: signalSchema,
+};
+
+/** A repository that exists, for the length of one call. */
+export interface Access {
+  readonly vault: Vault;
+  /** There are several if two hosts created it at once. */
+  readonly ids: readonly string[];
+  history(): Promise<History>;
+}
+
+/** Where backups and archived log live. It need not exist yet: the first backup creates it. */
+export class Repository implements AsyncDisposable {
+  /** Safe to print. */
+  readonly location: string;
+  readonly #objects: Objects;
+  readonly #options: RepositoryOptions;
+  readonly #manifests = new Map<string, Manifest>();
+  #keyring: Keyring | undefined;
+  #creating: Promise<Keyring> | undefined;
+  #closed = false;
+
+  constructor(driver: Driver, options: RepositoryOptions) {
+    this.location = driver.location;
+    this.#objects = new Objects(driver, options.retry);
+    this.#options = options;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#keyring = undefined;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** For this package. Undefined only if listings succeed and show no repository. */
+  async find(signal: AbortSignal | undefined): Promise<Access | undefined> {
+    if (this.#closed)
+      throw new StillOpenError("CLOSED", `The repository at ${this.location} is closed.`);
+    const objects = this.#objects.withSignal(signal);
+    if (!this.#keyring) {
+      // A key comes before any backup, so look in the other order.
+      const used = (await objects.list(MANIFESTS, 1)).length > 0;
+      this.#keyring = await Keyring.open(objects, KEYS, this.#options);
+      if (used && !this.#keyring)
+        throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`);
+    }
+    return this.#keyring && this.#access(this.#keyring, objects);
+  }
+
+  /** For this package. */
+  async require(signal: AbortSignal | undefined): Promise<Access> {
+    const access = await this.find(signal);
+    if (access) return access;
+    throw new StillOpenError(
+      "REPOSITORY_NOT_FOUND",
+      `There is no repository at ${this.location}.`,
+      {
+        hint: "Check the location. The first backup creates a repository.",
+      },
+    );
+  }
+
+  /** For this package: throws unless a repository could be created here. */
+  async checkCreatable(signal: AbortSignal | undefined): Promise<void> {
+    if (
+      (await this.#objects.withSignal(signal).list("log/pairing/", 1)).length > 0 ||
+      (await this.#objects.withSignal(signal).list("pairing/", 1)).length > 0
+    ) {
+      throw new StillOpenError("NOT_EMPTY", `${this.location} holds a store, not a repository.`, {
+        hint: "Check the order of the locations: the store comes first.",
+      });
+    }
+    requireEncryptionChoice(this.location, this.#options);
+  }
+
+  /** For this package. */
+  async create(signal: AbortSignal | undefined): Promise<Access> {
+    const objects = this.#objects.withSignal(signal);
+    this.#creating ??= Keyring.create(objects, KEYS, this.#options).finally(() => {
+      this.#creating = undefined;
+    });
+    this.#keyring ??= await this.#creating;
+    return this.#access(this.#keyring, objects);
+  }
+
+  #access(keyring: Keyring, objects: Objects): Access {
+    const vault = new Vault(objects, keyring, this.#options.compressor);
+    return { vault, ids: keyring.ids, history: () => History.read(vault, this.#manifests) };
+  }
+}
+
+/** Checks the credentials, and the passphrase if the repository exists. It creates nothing. */
+export async function openRepository(
+  location: Driver,
+  options: RepositoryOptions = {},
+): Promise<Repository> {
+  if (!isDriver(location)) {
+    throw new StillOpenError("INVALID_ARGUMENT", "A repository's location is a driver.", {
+      hint: 'Pass local("./folder"), s3("s3://bucket/prefix") or azure("az://container/prefix").',
+    });
+  }
+  checkOptions("openRepository", repositoryEntries, options);
+  checkEncryptionOptions(options);
+  const repository = new Repository(location, options);
+  await repository.find(options.signal);
+  return repository;
+}
+
+export function checkRepository(repository: unknown): void {
+  if (repository instanceof Repository) return;
+  throw new StillOpenError("INVALID_ARGUMENT", "That is not a repository.", {
+    hint: "Pass what openRepository() resolved to, and check the order of the arguments.",
+  });
+}

@@ -1,0 +1,40 @@
+import {
+  type DataSetState,
+  damaged,
+  dataSetOf,
+  type Image,
+  type Tally,
+  tallyChange,
+} from "@stillopen/core";
+
+/** The counts and digests of records that were really seen, to hold against those that commits recorded. */
+export class Tallies {
+  readonly #byDataSet = new Map<number, Tally>();
+
+  change(address: Uint8Array, before: Image, after: Image): void {
+    const id = dataSetOf(address);
+    let tally = this.#byDataSet.get(id);
+    if (!tally) {
+      tally = { count: 0, digest: 0 };
+      this.#byDataSet.set(id, tally);
+    }
+    tallyChange(tally, address, before, after);
+  }
+
+  /** `what` has the records, such as "The copy". */
+  check(dataSets: readonly DataSetState[], what: string, hint: string): void {
+    for (const { id, name, count, digest } of dataSets) {
+      const seen = this.#byDataSet.get(id) ?? { count: 0, digest: 0 };
+      if (seen.count === count && seen.digest === digest) continue;
+      const how =
+        seen.count === count ? "its digest differs" : `it has ${seen.count} records, not ${count}`;
+      throw damaged(
+        `${what} of data set ${JSON.stringify(name)} is not what was committed: ${how}.`,
+        {
+          hint,
+          details: { dataSet: name },
+        },
+      );
+    }
+  }
+}
