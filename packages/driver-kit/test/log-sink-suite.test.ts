@@ -79,20 +79,15 @@ describe("appending", () => {
   );
 });
 
-/** Checks the floor only as far as this handle has raised it. */
+/** Knows the floor only as far as this handle has raised it. */
 const ownFloor: Change<NumberedLogSink> = (good) => {
   let floor = 0;
-  const unlessBelow =
-    <T>(base: number, otherwise: T) =>
-    (error: unknown) =>
-      base < floor ? Promise.reject(error) : otherwise;
   return {
     retire(base) {
-      floor = base;
+      floor = Math.max(floor, base);
       return good.retire(base);
     },
-    read: (base) => good.read(base).catch(unlessBelow(base, undefined)),
-    create: (base, bytes) => good.create(base, bytes).catch(unlessBelow(base, "created" as const)),
+    floor: async () => floor,
   };
 };
 
@@ -138,25 +133,35 @@ describe("numbered", () => {
         "retire removes",
         (good) => ({ retire: (base) => good.retire(base + 1) }),
       ],
-      ["reads with an old floor", "a read below", ownFloor],
-      ["creates with an old floor", "a create below", ownFloor],
+      [
+        "only hides retired segments",
+        "retire removes",
+        (good) => ({ read: async (base) => (await good.read(base)) ?? new Uint8Array() }),
+      ],
+      ["caches the floor", "a handle that slept", (good) => ({ floor: cached(good.floor) })],
       ["keeps its floor in memory", "outlive", ownFloor],
+      [
+        "lists what it created late",
+        "created below the floor",
+        (good) => {
+          const own: number[] = [];
+          return {
+            create: (base, bytes) => good.create(base, bytes).finally(() => own.push(base)),
+            list: async () => [...new Set([...own, ...(await good.list())])],
+          };
+        },
+      ],
       [
         "lowers the floor",
         "never goes down",
         (good, shared) => ({
           retire: (base) => good.retire(base).then(() => void shared.set("floor", base)),
-          read: (base) =>
-            good
-              .read(base)
-              .catch((error) =>
-                base < Number(shared.get("floor")) ? Promise.reject(error) : undefined,
-              ),
+          floor: async () => Number(shared.get("floor") ?? 0),
         }),
       ],
       [
         "deletes before it raises the floor",
-        "being retired",
+        "goes only once",
         (good, shared) => ({
           async retire(base) {
             shared.set("deleting", true);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { NumberedLogSink } from "@stillopen/core";
 import { seededBytes } from "../../seeded.js";
-import { expectBytes, expectCode, orCode } from "../expect.js";
+import { expectBytes } from "../expect.js";
 import { lookDuring, onlyWinner, openRacers, RACE_ROUNDS, together } from "../race.js";
 import type { Checks } from "../suite.js";
 
@@ -34,8 +34,8 @@ export const numbered: Checks<NumberedLogSink> = {
   async "create leaves a taken number as it is"({ open }) {
     const [first, second] = [await open(), await open()];
     await add(first, 1);
-    for (const sink of [second, first]) {
-      assert.equal(await sink.create(1, bytesOf(2)), "exists");
+    for (const [index, sink] of [second, first].entries()) {
+      assert.equal(await sink.create(1, bytesOf(2 + index)), "exists");
       expectBytes(await sink.read(1), bytesOf(1), "The first segment");
     }
   },
@@ -44,10 +44,12 @@ export const numbered: Checks<NumberedLogSink> = {
     const racers = await openRacers(scope);
     for (let base = 1; base <= RACE_ROUNDS; base++) {
       const outcomes = await together(
-        racers.map((sink, index) => sink.create(base, bytesOf(index))),
+        racers.map((sink, index) => sink.create(base, bytesOf(base * 10 + index))),
       );
       const winner = onlyWinner(outcomes.map((outcome) => outcome !== "exists"));
-      for (const sink of racers) expectBytes(await sink.read(base), bytesOf(winner), "The segment");
+      for (const sink of racers) {
+        expectBytes(await sink.read(base), bytesOf(base * 10 + winner), "The segment");
+      }
     }
   },
 
@@ -68,39 +70,34 @@ export const numbered: Checks<NumberedLogSink> = {
     for (const sink of [first, second]) {
       assert.deepEqual(await sink.list(), [10, 100]);
       expectBytes(await sink.read(10), bytesOf(10), "The segment at the floor");
-      assert.equal(await sink.read(101), undefined);
+      for (const base of [1, 9]) assert.equal(await sink.read(base), undefined);
     }
   },
 
-  async "a read below the floor throws RETIRED, in a handle that slept too"({ open }) {
+  async "the floor is 0 at first, and a raise shows in a handle that slept"({ open }) {
     const [active, sleeper] = [await open(), await open()];
-    await sleeper.read(1);
     await add(active, 1, 3, 5);
-    await active.retire(5);
-    for (const sink of [sleeper, active]) {
-      for (const base of [1, 4]) await expectCode(sink.read(base), "RETIRED", `Reading ${base}`);
+    assert.equal(await sleeper.floor(), 0);
+    for (const base of [3, 2 ** 40]) {
+      await active.retire(base);
+      for (const sink of [sleeper, active]) assert.equal(await sink.floor(), base);
     }
   },
 
-  async "a create below the floor throws RETIRED, in a handle that slept too"({ open }) {
+  async "list leaves out a segment that was created below the floor"({ open }) {
     const [active, sleeper] = [await open(), await open()];
-    await add(sleeper, 1);
     await add(active, 2, 5);
     await active.retire(5);
-    for (const sink of [sleeper, active]) {
-      for (const base of [2, 4]) {
-        await expectCode(sink.create(base, bytesOf(0)), "RETIRED", `Creating ${base}`);
-      }
-    }
-    assert.deepEqual(await active.list(), [5]);
+    // Either answer is allowed here.
+    await sleeper.create(2, bytesOf(0));
+    for (const sink of [sleeper, active]) assert.deepEqual(await sink.list(), [5]);
   },
 
-  async "the floor never goes down"({ open }) {
-    const [first, second] = [await open(), await open()];
-    await add(first, 1, 2, 3);
-    await first.retire(3);
-    await second.retire(2);
-    await expectCode((await open()).read(2), "RETIRED", "Reading 2");
+  async "the floor never goes down"(scope) {
+    const racers = await openRacers(scope);
+    await together(racers.map((sink, index) => sink.retire(10 - index)));
+    await (await scope.open()).retire(2);
+    assert.equal(await (await scope.open()).floor(), 10);
   },
 
   async "segments and the floor outlive every handle"({ open, close }) {
@@ -109,17 +106,17 @@ export const numbered: Checks<NumberedLogSink> = {
     await writer.retire(2);
     await close(writer);
     const later = await open();
-    await expectCode(later.read(1), "RETIRED", "Reading 1");
+    assert.equal(await later.floor(), 2);
     expectBytes(await later.read(2), bytesOf(2), "The segment");
   },
 
-  async "a segment that is being retired is never taken for a free number"({ open }) {
+  async "a segment goes only once the floor is above it"({ open }) {
     const [active, slow] = [await open(), await open()];
     await add(active, 1, 2);
     await lookDuring(active.retire(2), async () => {
-      const found = await orCode(slow.read(1), "RETIRED");
-      if (found !== "RETIRED") expectBytes(found, bytesOf(1), "The segment");
-      assert.notEqual(await orCode(slow.create(1, bytesOf(0)), "RETIRED"), "created");
+      const found = await slow.read(1);
+      if (found) expectBytes(found, bytesOf(1), "The segment");
+      else assert.ok((await slow.floor()) === 2, "A segment went before the floor was raised.");
     });
   },
 };
