@@ -31,7 +31,15 @@ test("a good driver passes, and only one scratch prefix is touched", async () =>
   });
   const seen: CaseResult[] = [];
   const report = await checkDriver(driver, { onCase: (result) => seen.push(result) });
-  expect(report).toEqual({ passed: true, cases: seen });
+  expect(seen.filter(({ ok }) => !ok)).toEqual([]);
+  expect(report).toMatchObject({ passed: true, fitFor: ["repository", "store"], cases: seen });
+  expect([...new Set(seen.map(({ suite }) => suite))]).toEqual([
+    "ObjectStore",
+    "DataSetStorage",
+    "LogSink",
+    "Coordinator",
+    "Clean-up",
+  ]);
   expect(seen[0]).toEqual({
     suite: "ObjectStore",
     name: expect.any(String),
@@ -42,13 +50,25 @@ test("a good driver passes, and only one scratch prefix is touched", async () =>
   expect(await names(objects)).toEqual(OWN);
 });
 
+test("a server that ignores conditions will do for a repository, but not for a store", async () => {
+  const { objects, driver } = await setUp(({ method }) =>
+    method === "create" ? { kind: "ignore-condition" } : undefined,
+  );
+  expect(await checkDriver(driver)).toMatchObject({
+    passed: false,
+    fitFor: ["repository"],
+    verdict: expect.stringContaining("will do for a repository, but not for a store"),
+  });
+  expect(await names(objects)).toEqual(OWN);
+});
+
 test("a listing that ignores its prefix fails, and costs the user no object", async () => {
   const { objects, driver } = await setUp();
   const report = await checkDriver({
     ...driver,
     objects: { ...objects, list: (_, options) => objects.list("", options) },
   });
-  expect(report.passed).toBe(false);
+  expect(report).toMatchObject({ passed: false, fitFor: [] });
   expect(report.cases[0]?.error).toContain("outside the prefix");
   expect(await names(objects)).toEqual(OWN);
 });

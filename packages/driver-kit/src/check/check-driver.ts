@@ -17,6 +17,7 @@ import {
 } from "../suites/suite.js";
 import { Scratch } from "./scratch.js";
 import { suitesOn } from "./suites.js";
+import { type Verdict, verdictOn } from "./verdict.js";
 
 export interface CaseResult {
   readonly suite: string;
@@ -29,8 +30,7 @@ export interface CaseResult {
   readonly ms: number;
 }
 
-export interface CheckReport {
-  readonly passed: boolean;
+export interface CheckReport extends Verdict {
   /** The last one is the clean-up, whose name holds the scratch prefix. */
   readonly cases: readonly CaseResult[];
 }
@@ -69,11 +69,13 @@ export async function checkDriver(
         throwIfAborted(signal);
         record(result);
       }
+      // What is built on broken objects would only fail for the same reason.
+      if (suite === "ObjectStore" && cases.some(({ ok }) => !ok)) break;
     }
   } finally {
     record(await resultOf("Clean-up", cleanUpOf(scratch, deadlineMs)));
   }
-  return { passed: cases.every(({ ok }) => ok), cases };
+  return { ...verdictOn(driver.location, cases), cases };
 }
 
 function cleanUpOf(scratch: Scratch, deadlineMs: number): Case {

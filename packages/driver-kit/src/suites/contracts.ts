@@ -14,6 +14,7 @@ import { turns } from "./coordinator/turns.js";
 import { appending } from "./log/appending.js";
 import { numbered } from "./log/numbered.js";
 import { aborting } from "./objects/aborting.js";
+import { conditions } from "./objects/conditions.js";
 import { creating } from "./objects/creating.js";
 import { listing } from "./objects/listing.js";
 import { reading } from "./objects/reading.js";
@@ -28,7 +29,7 @@ export function objectStoreSuite(
   factory: PlaceFactory<ObjectStore>,
   options: SuiteOptions = {},
 ): Case[] {
-  const checks = { ...creating, ...reading, ...listing, ...aborting };
+  const checks = { ...creating, ...conditions, ...reading, ...listing, ...aborting };
   return suiteOf({ call: "objectStoreSuite", checks, close() {} }, factory, options);
 }
 
