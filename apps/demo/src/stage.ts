@@ -1,0 +1,23 @@
+import { randomUUID } from "node:crypto";
+import { Witness } from "./check/witness.js";
+import { Timeline } from "./output/timeline.js";
+import { Updaters } from "./processes/updaters.js";
+import type { StoreAddress } from "./setup/location.js";
+import type { Places } from "./setup/places.js";
+
+/** What the steps of the story share. */
+export class Stage {
+  readonly places: Places;
+  readonly store: StoreAddress;
+  /** For the repository, and for any store in a bucket. Nothing outlives the run. */
+  readonly passphrase = randomUUID();
+  readonly witness = new Witness();
+  readonly timeline = new Timeline(this.witness);
+  readonly updaters: Updaters;
+
+  constructor(places: Places) {
+    this.places = places;
+    this.store = { data: places.data, logs: places.logs, passphrase: this.passphrase };
+    this.updaters = new Updaters(this.store, this.witness, this.timeline);
+  }
+}
