@@ -1,0 +1,108 @@
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { Disk } from "./disk.js";
+import { all, keysOf, open, refusal, scratch } from "./stores.js";
+
+/** Two updaters took turns at positions 2 to 9, and died with nothing written back. */
+async function killedStore() {
+  const at = scratch();
+  const disk = new Disk(at("store"));
+  const handles = [await open(disk.driver()), await open(disk.driver())];
+  for (let key = 2; key <= 9; key++) await handles[key % 2].set.put(key, `value ${key}`);
+  await disk.cutPower(handles);
+  const log = (...parts) => at("store", "log", ...parts);
+  const name = readdirSync(log("segments")).find((each) => each.includes("updater-2"));
+  const file = log("segments", name);
+  return { path: disk.path, log, name, file, bytes: readFileSync(file) };
+}
+
+const flipped = (bytes, at) => bytes.map((byte, index) => (index === at ? byte ^ 0x10 : byte));
+
+test("a flipped byte or a cut anywhere in a log refuses to open, naming the positions", async () => {
+  const { path, file, bytes } = await killedStore();
+  for (let at = 0; at < bytes.length; at += 13) {
+    for (const spoilt of [flipped(bytes, at), bytes.subarray(0, at)]) {
+      writeFileSync(file, spoilt);
+      const { message, details } = await refusal(() => open(path), "DAMAGED");
+      expect(message).toContain(`positions ${details.lastGoodPosition + 1} to 9`);
+    }
+  }
+  writeFileSync(file, bytes);
+  expect(await keysOf((await open(path)).set.scan())).toEqual([2, 3, 4, 5, 6, 7, 8, 9]);
+});
+
+test.each([
+  ["its file", ["segments"]],
+  ["its file and its registration", ["segments", "registry"]],
+])("one updater's log has lost %s, and the hints are gone too", async (_, folders) => {
+  const { path, log, name } = await killedStore();
+  for (const folder of folders) rmSync(log(folder, name));
+  rmSync(log("hints"), { recursive: true });
+  for (const options of [{}, { readOnly: true }]) {
+    const { message } = await refusal(() => open(path, options), "DAMAGED");
+    expect(message).toContain("positions 3 to 7");
+  }
+});
+
+test("a log location with no segments at all is damage, not an empty store", async () => {
+  const { path, log } = await killedStore();
+  for (const folder of ["segments", "registry", "hints"]) rmSync(log(folder), { recursive: true });
+  await refusal(() => open(path), "DAMAGED");
+});
+
+test.each([
+  ["part of a header", (log) => log.subarray(0, 20)],
+  ["part of a batch", (log) => log.subarray(0, 60)],
+  ["zeros", () => Buffer.alloc(4096)],
+  ["a huge length", () => Buffer.alloc(100, 0xff)],
+])("a torn tail of %s is not damage", async (_, tailOf) => {
+  const { path, file, bytes } = await killedStore();
+  writeFileSync(file, Buffer.concat([bytes, tailOf(bytes)]));
+  const handles = [await open(path), await open(path)];
+  for (const key of [10, 11]) {
+    expect(await handles[key % 2].set.put(key, 0)).toMatchObject({ position: key });
+  }
+  expect(await keysOf((await open(path)).set.scan())).toHaveLength(10);
+});
+
+test("data that is lost or old, once the log is retired, is damage", async () => {
+  const at = scratch();
+  await (await open(at("store"))).store.close();
+  cpSync(at("store", "data"), at("old"), { recursive: true });
+  const { store, set } = await open(at("store"));
+  for (let key = 0; key < 4; key++) await set.put(key, Buffer.alloc(2 ** 22));
+  await store.close();
+  rmSync(at("store", "data"), { recursive: true });
+  await refusal(() => open(at("store")), "DAMAGED");
+  cpSync(at("old"), at("store", "data"), { recursive: true });
+  await refusal(() => open(at("store")), "DAMAGED");
+});
+
+test("logs that are older than the data are damage", async () => {
+  const at = scratch();
+  await (await open(at("store"))).store.close();
+  cpSync(at("store", "log"), at("old"), { recursive: true });
+  const { store, set } = await open(at("store"));
+  for (const key of [1, 2]) await set.put(key, "only in the newer log");
+  await store.close();
+  rmSync(at("store", "log"), { recursive: true });
+  cpSync(at("old"), at("store", "log"), { recursive: true });
+  await refusal(() => open(at("store")), "DAMAGED");
+});
+
+test.each(["key", "value"])("a flipped byte in a stored %s is DAMAGED", async (part) => {
+  const at = scratch();
+  const first = await open(at("store"));
+  for (const n of [1, 2, 3]) await first.set.put(`key ${n}`, `value ${n}`);
+  await first.store.close();
+  const file = at("store", "data", "data.mdb");
+  const bytes = readFileSync(file);
+  writeFileSync(file, flipped(bytes, bytes.indexOf(`${part} 2`)));
+  expect(statSync(file).size).toBe(bytes.length);
+
+  const { store, set } = await open(at("store"));
+  await refusal(() => set.get("key 2"), "DAMAGED");
+  await refusal(() => all(set.scan({ prefix: "key" })), "DAMAGED");
+  await refusal(() => set.put("key 2", "over it"), "DAMAGED");
+  expect(await store.listDataSets()).toMatchObject([{ count: 3 }]);
+});
