@@ -6,6 +6,7 @@ export type { Entry, ScanOptions } from "./api/scan.js";
 export type { DataSetInfo, Store } from "./api/store.js";
 export type { Transaction } from "./api/transaction.js";
 export * from "./backup/adapters.js";
+export * from "./encoding/checks.js";
 export type { Key } from "./encoding/keys.js";
 export { LIMITS } from "./limits.js";
 export { type LocationOptions, locationEntries } from "./location/place.js";

@@ -7,6 +7,7 @@ import {
 } from "@stillopen/core";
 import { answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";
+import { checkDataSetName } from "../encoding/checks.js";
 import type { Key } from "../encoding/keys.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Engine } from "../updater/engine.js";
@@ -43,7 +44,7 @@ export class Store implements Source, AsyncDisposable {
     name: string,
     options: { readonly create?: boolean | undefined } = {},
   ): Promise<DataSet<K, V>> {
-    checkName(name);
+    checkDataSetName(name);
     checkOptions("dataSet", { create: flagSchema }, options);
     return this.#runner.call(async () => {
       let id = await this.#idOf(name);
@@ -74,7 +75,7 @@ export class Store implements Source, AsyncDisposable {
 
   /** Removes a data set and its records in one commit. Its name can be used again at once. */
   async dropDataSet(name: string): Promise<Committed> {
-    checkName(name);
+    checkDataSetName(name);
     this.#runner.refuseInsideCallback("dropDataSet()", "Call it before or after the transaction.");
     if (this.#runner.context.readOnly) throw readOnlyError();
     return this.#runner.call(async () => {
@@ -135,17 +136,6 @@ export class Store implements Source, AsyncDisposable {
     await this.#engine.harden(id ?? replica.head.position);
     return id;
   }
-}
-
-function checkName(name: unknown): void {
-  if (typeof name !== "string" || name === "" || !name.isWellFormed()) {
-    throw new StillOpenError(
-      "INVALID_ARGUMENT",
-      "A data set's name is a string that is not empty.",
-    );
-  }
-  const bytes = Buffer.byteLength(name);
-  checkLimit("The name's size in bytes", bytes, LIMITS.dataSetNameBytes, "Use a shorter name.");
 }
 
 function notFound(name: string): StillOpenError {
