@@ -9,6 +9,11 @@ export interface ByteRange {
   readonly length: number;
 }
 
+export interface RaceResult {
+  readonly won: boolean;
+  readonly stored?: Buffer | undefined;
+}
+
 /** A driver's objects, with checked names, retries, deadlines and sorted listings. */
 export class Objects {
   readonly driver: Driver;
@@ -36,10 +41,17 @@ export class Objects {
    * only if the stored bytes differ. Callers put something random in every body.
    */
   async create(name: string, bytes: Uint8Array): Promise<"created" | "exists"> {
+    return (await this.race(name, bytes)).won ? "created" : "exists";
+  }
+
+  /** As `create`. A loser gets the winner's bytes, unless they have been deleted since. */
+  async race(name: string, bytes: Uint8Array): Promise<RaceResult> {
     const outcome = await this.#request("Writing", name, bytes.length, (options) =>
       this.driver.objects.create(name, bytes, options),
     );
-    return outcome === "created" || (await this.read(name))?.equals(bytes) ? "created" : "exists";
+    if (outcome === "created") return { won: true };
+    const stored = await this.read(name);
+    return stored?.equals(bytes) ? { won: true } : { won: false, stored };
   }
 
   async read(name: string, range?: ByteRange): Promise<Buffer | undefined> {

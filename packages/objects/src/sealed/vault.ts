@@ -1,6 +1,6 @@
 import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core";
 import type * as v from "valibot";
-import type { Objects } from "../objects.js";
+import type { Objects, RaceResult } from "../objects.js";
 import type { Key } from "./cipher.js";
 import { type Compressor, defaultCompressor } from "./codec.js";
 import { damagedObject, keyIdOf, type Named, SealedReader, SealedWriter } from "./sealed-object.js";
@@ -74,10 +74,19 @@ export class Vault {
     return this.objects.create(name, await this.writer(name).finish(raw));
   }
 
+  /**
+   * As `create`, and a loser gets what the winner wrote. That must open, so a garbled read of our
+   * own object is damage, and never passes for a rival's.
+   */
+  async race(name: string, raw: Uint8Array): Promise<RaceResult> {
+    const { won, stored } = await this.objects.race(name, await this.writer(name).finish(raw));
+    return { won, stored: stored && (await this.#open(name, stored)) };
+  }
+
   /** Reads what `create` wrote. */
   async read(name: string): Promise<Buffer | undefined> {
     const bytes = await this.objects.read(name);
-    return bytes && Buffer.concat([...(await this.reader(name, bytes)).blocks(bytes)]);
+    return bytes && this.#open(name, bytes);
   }
 
   createJson(name: string, value: unknown): Promise<"created" | "exists"> {
@@ -103,5 +112,9 @@ export class Vault {
     const value = await this.readJson(name, schema);
     if (value === undefined) throw damagedObject(this.named(name), "is missing");
     return value;
+  }
+
+  async #open(name: string, bytes: Buffer): Promise<Buffer> {
+    return Buffer.concat([...(await this.reader(name, bytes)).blocks(bytes)]);
   }
 }

@@ -1,17 +1,8 @@
-import {
-  type Coordinator,
-  type Lease,
-  type LeaseHolder,
-  type LeaseOptions,
-  StillOpenError,
-  type Turn,
-} from "@stillopen/core";
+import type { Coordinator, Lease, LeaseHolder, LeaseOptions, Turn } from "@stillopen/core";
 import type { Vault } from "../sealed/vault.js";
-import { isLive, LEASE_MS, ObjectLease } from "./lease.js";
+import { Hints } from "./hints.js";
+import { isLive, LEASE_MS, mayBeLive, ObjectLease } from "./lease.js";
 import { Registers } from "./registers.js";
-
-const HINTS_FRESH_MS = 1000;
-const DURABLE_POST_TRIES = 20;
 
 /**
  * Leases and hints as objects. Turns exclude nobody: the log's conditional creates decide the order
@@ -20,16 +11,14 @@ const DURABLE_POST_TRIES = 20;
 export class ObjectCoordinator implements Coordinator {
   readonly exclusiveTurns = false;
   readonly #leases: Registers;
-  readonly #hints: Registers;
+  readonly #hints: Hints;
   readonly #leaseMs: number;
   readonly #held = new Set<ObjectLease>();
   #lastTurnAt = Number.NEGATIVE_INFINITY;
-  #hintsReadAt: number | undefined;
-  #readingHints: Promise<unknown> | undefined;
 
   constructor(vault: Vault, leaseMs: number = LEASE_MS) {
     this.#leases = new Registers(vault, "log/leases/");
-    this.#hints = new Registers(vault, "log/hints/");
+    this.#hints = new Hints(new Registers(vault, "log/hints/"));
     this.#leaseMs = leaseMs;
   }
 
@@ -57,31 +46,21 @@ export class ObjectCoordinator implements Coordinator {
     return taken ? lease : undefined;
   }
 
-  async holders(): Promise<readonly LeaseHolder[]> {
+  async holders(options: { doubtful?: boolean } = {}): Promise<readonly LeaseHolder[]> {
     return [...(await this.#leases.readAll())].flatMap(([name, register]) =>
-      isLive(register, this.#leaseMs) ? [{ name, info: register.text ?? "" }] : [],
+      isLive(register, this.#leaseMs) || (options.doubtful && mayBeLive(register, this.#leaseMs))
+        ? [{ name, info: register.text ?? "" }]
+        : [],
     );
   }
 
   async post(topic: string, hint: string, options: { durable?: boolean } = {}): Promise<void> {
-    for (let tries = 0; tries < (options.durable ? DURABLE_POST_TRIES : 2); tries++) {
-      if (options.durable || tries > 0) await this.#hints.readAll();
-      if (await this.#hints.write(topic, (this.#hints.known(topic)?.serial ?? 0) + 1, hint)) return;
-    }
-    if (options.durable)
-      throw new StillOpenError("UNAVAILABLE", `Others kept posting on "${topic}".`);
+    if (options.durable) await this.#hints.postDurably(topic, hint);
+    else this.#hints.post(topic, hint);
   }
 
-  /** Only the first call waits for the service. Later ones give what is known, and refresh that. */
-  async peek(topic: string): Promise<string | undefined> {
-    if (this.#hintsReadAt === undefined) {
-      await this.#hints.readAll();
-      this.#hintsReadAt = performance.now();
-    } else if (performance.now() - this.#hintsReadAt > HINTS_FRESH_MS) {
-      this.#hintsReadAt = performance.now();
-      this.#readingHints = this.#hints.readAll().catch(() => {});
-    }
-    return this.#hints.known(topic)?.text ?? undefined;
+  peek(topic: string): Promise<string | undefined> {
+    return this.#hints.peek(topic);
   }
 
   watch(): () => void {
@@ -91,10 +70,8 @@ export class ObjectCoordinator implements Coordinator {
 
   async close(): Promise<void> {
     // One that cannot be released lapses.
-    await Promise.allSettled([
-      ...[...this.#held].map((lease) => lease.release()),
-      this.#readingHints,
-    ]);
+    await Promise.allSettled([...this.#held].map((lease) => lease.release()));
     this.#held.clear();
+    await Promise.all([this.#leases.idle(), this.#hints.close()]);
   }
 }

@@ -15,6 +15,11 @@ export function isLive(register: Register | undefined, leaseMs: number): boolean
   );
 }
 
+/** Whether it could be live, for all that this handle can tell without comparing clocks. */
+export function mayBeLive(register: Register, leaseMs: number): boolean {
+  return register.text !== null && performance.now() - register.seenAt < leaseMs;
+}
+
 /** A register that its holder keeps writing. */
 export class ObjectLease implements Lease {
   readonly #registers: Registers;
@@ -73,10 +78,12 @@ export class ObjectLease implements Lease {
     const fresh = !isLive(this.#mine, this.#leaseMs / 2);
     if (fresh) await registers.readAll();
     const latest = registers.known(this.#name);
-    if (latest !== this.#mine && isLive(latest, this.#leaseMs)) return false;
+    if (latest?.serial !== this.#mine?.serial && isLive(latest, this.#leaseMs)) return false;
     this.#mine = await registers.write(this.#name, (latest?.serial ?? 0) + 1, text);
     // The serial may have been used and deleted while we were held up.
-    if (fresh && (await registers.readAll()).get(this.#name) !== this.#mine) this.#mine = undefined;
+    if (fresh && (await registers.readAll()).get(this.#name)?.serial !== this.#mine?.serial) {
+      this.#mine = undefined;
+    }
     return this.#mine !== undefined;
   }
 

@@ -5,12 +5,19 @@ import { numberIn } from "./run-map.js";
 
 const SEGMENTS = "log/batches/";
 const FLOORS = "log/floor/";
+/**
+ * A listing is no snapshot: it can miss both an object that is new and one that is being deleted.
+ * So a floor stays until this many are above it, and no listing finds the folder between two.
+ */
+const FLOORS_KEPT = 16;
 
 /** A log of numbered, sealed objects. The floor is the highest name in a folder of its own. */
 export class ObjectLogSink implements NumberedLogSink {
   readonly kind = "numbered";
   readonly #vault: Vault;
   #floor = 0;
+  /** The segment that beat ours, which its loser is about to ask for. */
+  #rival: { readonly base: number; readonly bytes: Uint8Array } | undefined;
 
   constructor(vault: Vault) {
     this.#vault = vault;
@@ -21,11 +28,16 @@ export class ObjectLogSink implements NumberedLogSink {
     return numbers.filter((base) => base >= floor);
   }
 
-  create(base: number, bytes: Uint8Array): Promise<"created" | "exists"> {
-    return this.#vault.create(SEGMENTS + padded(base), bytes);
+  async create(base: number, bytes: Uint8Array): Promise<"created" | "exists"> {
+    const { won, stored } = await this.#vault.race(SEGMENTS + padded(base), bytes);
+    this.#rival = stored && { base, bytes: stored };
+    return won ? "created" : "exists";
   }
 
-  read(base: number): Promise<Uint8Array | undefined> {
+  async read(base: number): Promise<Uint8Array | undefined> {
+    const rival = this.#rival;
+    this.#rival = undefined;
+    if (rival?.base === base) return rival.bytes;
     return this.#vault.read(SEGMENTS + padded(base));
   }
 
@@ -38,16 +50,13 @@ export class ObjectLogSink implements NumberedLogSink {
   async retire(base: number): Promise<void> {
     await this.#vault.createJson(FLOORS + padded(base), {});
     const floors = await this.#numbersIn(FLOORS);
-    // Nothing goes unless the new floor shows, and the highest floor always stays.
+    // Nothing goes unless the new floor shows.
     const floor = floors.at(-1) ?? 0;
-    for (const [folder, numbers] of [
-      [SEGMENTS, await this.#numbersIn(SEGMENTS)],
-      [FLOORS, floors],
-    ] as const) {
-      await this.#vault.objects.delete(
-        numbers.filter((each) => each < floor).map((each) => folder + padded(each)),
-      );
-    }
+    const segments = (await this.#numbersIn(SEGMENTS)).filter((each) => each < floor);
+    await this.#vault.objects.delete([
+      ...segments.map((each) => SEGMENTS + padded(each)),
+      ...floors.slice(0, -FLOORS_KEPT).map((each) => FLOORS + padded(each)),
+    ]);
   }
 
   async close(): Promise<void> {

@@ -41,7 +41,11 @@ export async function deleteOldRuns(vault: Vault, latest: RunMap, graceMs: numbe
   const age = latest.recent.findIndex(({ time }) => time <= now - graceMs);
   if (age < 0) return;
   const pins = (await objects.list(READERS)).map(({ name }) => name);
-  const lapsed = pins.filter((name) => Number(name.split("-")[1]) < now);
+  // A time far ahead comes from a wrong clock, and must not keep a dead reader's runs for good.
+  const lapsed = pins.filter((name) => {
+    const leftMs = Number(name.split("-")[1]) - now;
+    return leftMs < 0 || leftMs > 10 * PIN_LIFE_MS;
+  });
   const pinned = pins.filter((name) => !lapsed.includes(name)).map(numberIn);
   const revision = Math.min(latest.revision - age, ...pinned);
 

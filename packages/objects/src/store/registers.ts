@@ -11,6 +11,8 @@ export interface Register {
   readonly text: string | null;
   /** When it was written, by its writer's clock. */
   readonly time: number;
+  /** When this handle first saw it, by its own steady clock. */
+  readonly seenAt: number;
 }
 
 /** Small named texts that can be replaced, out of write-once objects: the highest serial counts. */
@@ -20,6 +22,7 @@ export class Registers {
   readonly #known = new Map<string, Register>();
   /** The serials that each name was last seen to have. */
   #serials = new Map<string, number[]>();
+  #deleting: Promise<void> = Promise.resolve();
 
   constructor(vault: Vault, folder: string) {
     this.#vault = vault;
@@ -53,13 +56,17 @@ export class Registers {
     if ((await this.#vault.createJson(this.#objectOf(name, serial), body)) === "exists")
       return undefined;
     const register = this.#learn(name, { ...body, serial });
-    const older = (this.#serials.get(name) ?? []).filter((each) => each < serial);
-    this.#serials.set(name, [serial]);
-    // The next writer deletes any that stay.
-    await this.#vault.objects
-      .delete(older.map((each) => this.#objectOf(name, each)))
-      .catch(() => {});
+    // The one before stays: a listing that is under way can miss both a new and a deleted object.
+    const older = (this.#serials.get(name) ?? []).filter((each) => each < serial - 1);
+    this.#serials.set(name, [serial - 1, serial].filter(Boolean));
+    // Nobody waits for this, and the next writer deletes any that stay.
+    const deleting = this.#vault.objects.delete(older.map((each) => this.#objectOf(name, each)));
+    this.#deleting = Promise.allSettled([this.#deleting, deleting]).then(() => {});
     return register;
+  }
+
+  idle(): Promise<void> {
+    return this.#deleting;
   }
 
   /** False if it was replaced between the listing and the read. */
@@ -70,7 +77,8 @@ export class Registers {
     return body !== undefined;
   }
 
-  #learn(name: string, register: Register): Register {
+  #learn(name: string, found: Omit<Register, "seenAt">): Register {
+    const register = { ...found, seenAt: performance.now() };
     if (register.serial > (this.#known.get(name)?.serial ?? 0)) this.#known.set(name, register);
     return register;
   }

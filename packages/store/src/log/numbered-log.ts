@@ -15,7 +15,7 @@ import {
   TieUps,
   Tokens,
 } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
+import { randomId, wait } from "@stillopen/objects";
 import {
   type CommitLog,
   commitUnknown,
@@ -24,10 +24,16 @@ import {
   notedDurable,
   retiredError,
 } from "./commit-log.js";
+import { Rota } from "./rota.js";
 
 /** How much is read between two looks at the floor. */
 const STRETCH = { segments: 16, bytes: 8 * 2 ** 20 };
 const PARALLEL_READS = 8;
+const POLL_MS = 5;
+/** An older head may be retired by now, and a write there would have an unknown outcome. */
+const HEAD_FRESH_MS = 1000;
+/** After a longer sleep, a missing number may be a lost batch with others behind it. */
+const LIST_AFTER_MS = 10_000;
 
 /**
  * The commit log over write-once segments: one batch each, durable as soon as it exists.
@@ -41,6 +47,7 @@ export class NumberedLog implements CommitLog {
   readonly #coordinator: Coordinator;
   readonly #location: string;
   readonly #tokens = new Tokens();
+  readonly #rota = new Rota();
   #head: Point;
   /** The highest position known to exist. A hole below it is damage, not the end. */
   #witness = 0;
@@ -48,8 +55,9 @@ export class NumberedLog implements CommitLog {
   #listed: readonly number[] | undefined;
   /** Whether the head is known to be in this log. */
   #anchored = false;
-  #appended: Batch | undefined;
-  /** After a lost race or a failed write, even a caller that is content to be behind must read on. */
+  /** What the last `append` wrote or lost to. */
+  #next: Batch | undefined;
+  /** After a seek or a failed write, even a caller that is content to be behind must read on. */
   #behind = true;
   #confirmedAt = 0;
 
@@ -66,11 +74,13 @@ export class NumberedLog implements CommitLog {
   }
 
   async *read(toEnd: boolean): AsyncGenerator<Batch> {
-    const appended = this.#appended;
-    this.#appended = undefined;
-    if (appended && follows(appended, this.#head)) yield this.#take(appended);
-    // An old head may be retired by now, and a write there would have an unknown outcome.
-    if (!toEnd && !this.#behind && performance.now() - this.#confirmedAt < 1000) return;
+    const next = this.#next;
+    this.#next = undefined;
+    if (next && follows(next, this.#head)) yield this.#take(next);
+    const ageMs = performance.now() - this.#confirmedAt;
+    const behind = this.#behind || this.#head.position < this.#witness;
+    if (!toEnd && !behind && ageMs < HEAD_FRESH_MS) return;
+    if (ageMs > LIST_AFTER_MS) this.#listed = undefined;
 
     for (let ended = false; !ended; ) {
       if (!this.#listed) await this.#survey();
@@ -90,27 +100,32 @@ export class NumberedLog implements CommitLog {
   }
 
   async append(draft: Draft, head: Point): Promise<Point | undefined> {
-    const batch = { ...draft, stamp: randomId(), previous: head.stamp, durable: head.position };
     const base = head.position + 1;
+    const rival = await this.#standBack(base, this.#rota.patienceMs(draft.updater));
+    if (rival) {
+      if (!(await this.#confirm(base, rival, false))) this.#behind = true;
+      return undefined;
+    }
+
+    const batch = { ...draft, stamp: randomId(), previous: head.stamp, durable: head.position };
     // Any segment may be the first that a reader sees.
     this.renewTieUps();
     const frame = encodeFrame(batch, this.#tokens);
-    this.#behind = true;
+    const startedAt = performance.now();
     try {
       const outcome = await this.#sink.create(base, frame);
-      // Even "exists" leaves doubt below the floor: our own segment may have been there first.
-      if ((await this.#sink.floor()) > base) {
+      const stored = outcome === "created" ? batch : await this.#batchAt(base);
+      const won = stored?.stamp === batch.stamp;
+      // Even a rival's batch leaves doubt below the floor: ours may have been there first.
+      if (!stored || !(await this.#confirm(base, stored, won))) {
         throw new Error("This updater was held up until that part of the log had been retired.");
       }
-      this.#witness = Math.max(this.#witness, base);
-      if (outcome === "exists") return undefined;
+      this.#rota.wroteIn(performance.now() - startedAt);
+      return won ? endOf(batch) : undefined;
     } catch (error) {
+      this.#behind = true;
       throw commitUnknown(error);
     }
-    this.#behind = false;
-    this.#confirmedAt = performance.now();
-    this.#appended = batch;
-    return endOf(batch);
   }
 
   async harden(): Promise<void> {
@@ -123,6 +138,43 @@ export class NumberedLog implements CommitLog {
 
   bases(): Promise<readonly number[]> {
     return this.#sink.list();
+  }
+
+  /** Watches a number for a while. Returns the batch that took it, if one did. */
+  async #standBack(base: number, patienceMs: number): Promise<Batch | undefined> {
+    for (const until = performance.now() + patienceMs; performance.now() < until; ) {
+      const batch = await this.#batchAt(base);
+      if (batch) return batch;
+      await wait(POLL_MS);
+    }
+    return undefined;
+  }
+
+  /** Whether a batch that was just written or read is in the log. If so, the next read gives it. */
+  async #confirm(base: number, batch: Batch, own: boolean): Promise<boolean> {
+    const end = endOf(batch).position;
+    // A loser may be further behind, and can find that out at no cost in time.
+    const [floor, later] = await Promise.all([
+      this.#sink.floor(),
+      own ? undefined : this.#sink.read(end + 1).catch(() => undefined),
+    ]);
+    if (floor > base) return false;
+    if (!own) this.#rota.lostRace();
+    this.#witness = Math.max(this.#witness, later ? end + 1 : end);
+    this.#next = batch;
+    this.#confirmedAt = performance.now();
+    return true;
+  }
+
+  async #batchAt(base: number): Promise<Batch | undefined> {
+    const bytes = await this.#sink.read(base);
+    return bytes && decodeFrame(this.#frameIn(bytes, base), new TieUps());
+  }
+
+  #frameIn(bytes: Uint8Array, base: number): Frame {
+    const frame = frameAt(asBuffer(bytes), 0);
+    if (frame?.first === base) return frame;
+    throw damaged(`The log at ${this.#location} has a damaged batch at position ${base}.`);
   }
 
   async #survey(): Promise<void> {
@@ -146,10 +198,7 @@ export class NumberedLog implements CommitLog {
       }
       const bytes = fetched.get(base);
       if (!bytes) return { frames, ended: true };
-      const frame = frameAt(asBuffer(bytes), 0);
-      if (frame?.first !== base) {
-        throw damaged(`The log at ${this.#location} has a damaged batch at position ${base}.`);
-      }
+      const frame = this.#frameIn(bytes, base);
       frames.push(frame);
       size += bytes.length;
       base = frame.last + 1;
@@ -166,6 +215,7 @@ export class NumberedLog implements CommitLog {
       });
     }
     this.#anchored = true;
+    this.#rota.sawBatchOf(batch.updater);
     this.#head = endOf(batch);
     return batch;
   }

@@ -1,0 +1,83 @@
+import { StillOpenError } from "@stillopen/core";
+import type { Registers } from "./registers.js";
+
+/** Hints are read, and passing ones written, at most this often. */
+const FRESH_MS = 1000;
+const DURABLE_TRIES = 20;
+
+/** Hints as registers. Only a durable post, and the first peek, wait for the service. */
+export class Hints {
+  readonly #registers: Registers;
+  /** This handle's latest posts, until they are written. */
+  readonly #unsent = new Map<string, string>();
+  #readAt: number | undefined;
+  #reading: Promise<unknown> | undefined;
+  #sending: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(registers: Registers) {
+    this.#registers = registers;
+  }
+
+  post(topic: string, hint: string): void {
+    this.#unsent.set(topic, hint);
+    if (!this.#timer) this.#sendAndRest();
+  }
+
+  postDurably(topic: string, hint: string): Promise<void> {
+    this.#unsent.delete(topic);
+    return this.#inOrder(async () => {
+      for (let tries = 0; tries < DURABLE_TRIES; tries++) {
+        if (await this.#write(topic, hint)) return;
+      }
+      throw new StillOpenError("UNAVAILABLE", `Others kept posting on "${topic}".`);
+    });
+  }
+
+  async peek(topic: string): Promise<string | undefined> {
+    if (this.#readAt === undefined) {
+      await this.#registers.readAll();
+      this.#readAt = performance.now();
+    } else if (performance.now() - this.#readAt > FRESH_MS) {
+      this.#readAt = performance.now();
+      this.#reading = this.#registers.readAll().catch(() => {});
+    }
+    return this.#unsent.get(topic) ?? this.#registers.known(topic)?.text ?? undefined;
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#timer);
+    await Promise.all([this.#send(), this.#reading]);
+    await this.#registers.idle();
+  }
+
+  #sendAndRest(): void {
+    void this.#send();
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#unsent.size > 0) this.#sendAndRest();
+    }, FRESH_MS).unref();
+  }
+
+  /** A passing hint may be lost, so this never fails. */
+  #send(): Promise<void> {
+    return this.#inOrder(async () => {
+      for (const [topic, hint] of [...this.#unsent]) {
+        await this.#write(topic, hint).catch(() => {});
+        if (this.#unsent.get(topic) === hint) this.#unsent.delete(topic);
+      }
+    });
+  }
+
+  /** Undefined if another post came first. */
+  async #write(topic: string, hint: string): Promise<unknown> {
+    await this.#registers.readAll();
+    return this.#registers.write(topic, (this.#registers.known(topic)?.serial ?? 0) + 1, hint);
+  }
+
+  #inOrder(work: () => Promise<void>): Promise<void> {
+    const result = this.#sending.then(work);
+    this.#sending = result.catch(() => {});
+    return result;
+  }
+}
