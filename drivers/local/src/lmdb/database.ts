@@ -1,10 +1,17 @@
+import { crc32 } from "node:zlib";
 import { checksumOf, damaged } from "@stillopen/core";
 import { type Database, open, type RootDatabase } from "lmdb";
 
-/** LMDB has no checksums, so each value starts with a CRC of its key and itself. */
-export const CHECKSUM_BYTES = 4;
+/** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
+export const CHECKSUM_BYTES = 8;
+const RECORD_CHECKSUM_AT = 4;
 export const HEAD_KEY: Buffer = Buffer.from("head");
 export const NOTE_KEY: Buffer = Buffer.from("note");
+
+/** LMDB takes no empty key, and no key sorts below this one. */
+export const LOWEST_KEY: Buffer = Buffer.alloc(1);
+/** With no end given, a reversed range leaves out the lowest key. */
+export const DOWNWARDS = { reverse: true, end: LOWEST_KEY, inclusiveEnd: true } as const;
 
 export type Table = Database<Buffer, Uint8Array>;
 
@@ -35,15 +42,25 @@ export function openTables(path: string): Tables {
   };
 }
 
-/** `stored` has room for the checksum, then the value. */
+/** `stored` has room for the checksums, then the value. */
 export function withChecksum(key: Uint8Array, stored: Buffer): Buffer {
-  stored.writeUInt32BE(checksumOf(key, stored.subarray(CHECKSUM_BYTES)));
+  stored.writeUInt32BE(crc32(key));
+  stored.writeUInt32BE(checksumOf(key, stored.subarray(CHECKSUM_BYTES)), RECORD_CHECKSUM_AT);
   return stored;
+}
+
+export function checkKey(key: Uint8Array, stored: Buffer, path: string): void {
+  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== crc32(key)) {
+    throw damaged(`A key in ${path} fails its checksum.`);
+  }
 }
 
 export function checkedValue(key: Uint8Array, stored: Buffer, path: string): Buffer {
   const value = stored.subarray(CHECKSUM_BYTES);
-  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== checksumOf(key, value)) {
+  if (
+    stored.length < CHECKSUM_BYTES ||
+    stored.readUInt32BE(RECORD_CHECKSUM_AT) !== checksumOf(key, value)
+  ) {
     throw damaged(`A record in ${path} fails its checksum.`);
   }
   return value;

@@ -7,7 +7,7 @@ export interface PackedBatch {
   readonly watermark: number;
   readonly note: Uint8Array;
   readonly clear: readonly KeyRange[];
-  /** For each write: key length, stored length (0 deletes), key, room for a checksum, value. */
+  /** For each write: key length, stored length (0 deletes), key, room for checksums, value. */
   readonly writes: ArrayBuffer;
 }
 

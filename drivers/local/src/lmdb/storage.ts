@@ -8,10 +8,10 @@ import {
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
-  type StoredRecord,
 } from "@stillopen/core";
 import type { Transaction } from "lmdb";
 import { diskError } from "../disk-error.js";
+import { CheckedReader } from "./checked-reader.js";
 import { checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Table, type Tables } from "./database.js";
 import { Environment } from "./environment.js";
 
@@ -86,8 +86,8 @@ class LmdbSnapshot implements StorageSnapshot {
   readonly revision: number;
   readonly watermark: number;
   readonly note: Uint8Array;
-  readonly #records: Table;
-  readonly #options: { transaction: Transaction };
+  readonly #reader: CheckedReader;
+  readonly #transaction: Transaction;
   readonly #path: string;
   readonly #live: Set<StorageSnapshot>;
 
@@ -101,41 +101,22 @@ class LmdbSnapshot implements StorageSnapshot {
     this.revision = head.revision;
     this.watermark = head.watermark;
     this.note = head.note;
-    this.#records = records;
-    this.#options = { transaction };
+    this.#reader = new CheckedReader(records, transaction, path);
+    this.#transaction = transaction;
     this.#path = path;
     this.#live = live.add(this);
   }
 
   async get(key: Uint8Array): Promise<Uint8Array | undefined> {
-    return this.#read(() => {
-      const stored = this.#records.get(key, this.#options);
-      return stored && checkedValue(key, stored, this.#path);
-    });
+    return this.#read(() => this.#reader.get(key));
   }
 
-  async scan({ start, end, reverse, maxRecords, maxBytes }: ScanRequest): Promise<Page> {
-    return this.#read(() => {
-      const records: StoredRecord[] = [];
-      if (Buffer.compare(start, end) >= 0) return { records, more: false };
-      // LMDB takes no empty key, and no key sorts below this one.
-      const lowest = start.length > 0 ? start : Buffer.alloc(1);
-      const range = reverse
-        ? { start: end, end: lowest, reverse, exclusiveStart: true, inclusiveEnd: true }
-        : { start: lowest, end };
-      let bytes = 0;
-      for (const { key, value } of this.#records.getRange({ ...range, ...this.#options })) {
-        if (records.length >= maxRecords || bytes >= maxBytes) return { records, more: true };
-        const record = { key, value: checkedValue(key, value, this.#path) };
-        records.push(record);
-        bytes += key.length + record.value.length;
-      }
-      return { records, more: false };
-    });
+  async scan(request: ScanRequest): Promise<Page> {
+    return this.#read(() => this.#reader.scan(request));
   }
 
   release(): void {
-    if (this.#live.delete(this)) this.#options.transaction.done();
+    if (this.#live.delete(this)) this.#transaction.done();
   }
 
   #read<T>(read: () => T): T {

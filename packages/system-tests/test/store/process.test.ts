@@ -9,6 +9,8 @@ const IMPORTS = `import { openStore } from "@stillopen/store";
   import { local } from "@stillopen/driver-local";`;
 const REQUIRES = `const { openStore } = require("@stillopen/store");
   const { local } = require("@stillopen/driver-local");`;
+// LMDB's own code reports a refused page write on standard error, and has no switch for that.
+const SILENT_BUT_FOR_LMDB = /^(Write error: [\w ]+ position \d+, size \d+)*$/;
 const works = (...command) =>
   run(...command, "true").then(
     () => true,
@@ -64,7 +66,7 @@ describe.each([
     expect({ ...failure, stderr }).toEqual({
       code: "DISK_FULL",
       message: expect.stringContaining(part === "storage" ? "store/data" : "store/log"),
-      stderr: "",
+      stderr: expect.stringMatching(SILENT_BUT_FOR_LMDB),
     });
 
     const store = closing(await openSpec(spec));
@@ -99,7 +101,7 @@ for (const reopen of mountable ? [false, true] : []) {
     expect({ ...report, stderr }).toMatchObject({
       code: "DISK_FULL",
       found: report.acknowledged,
-      stderr: "",
+      stderr: expect.stringMatching(SILENT_BUT_FOR_LMDB),
     });
     expect(report.found).toBeGreaterThan(1);
   });

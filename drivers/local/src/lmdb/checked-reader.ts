@@ -1,0 +1,87 @@
+import { damaged, type Page, type ScanRequest, type StoredRecord } from "@stillopen/core";
+import type { Transaction } from "lmdb";
+import { checkedValue, checkKey, DOWNWARDS, LOWEST_KEY, type Table } from "./database.js";
+
+/**
+ * Reads one snapshot. A record whose key is damaged is no longer where a search looks for it, but
+ * the search ends next to it. So an absence counts only once the keys on both sides are checked.
+ */
+export class CheckedReader {
+  readonly #records: Table;
+  readonly #options: { transaction: Transaction };
+  readonly #path: string;
+  /** The last keys found to have nothing between them. Inserts often come in order. */
+  #gap: { below: Uint8Array | undefined; above: Uint8Array | undefined } | undefined;
+
+  constructor(records: Table, transaction: Transaction, path: string) {
+    this.#records = records;
+    this.#options = { transaction };
+    this.#path = path;
+  }
+
+  get(key: Uint8Array): Uint8Array | undefined {
+    if (this.#inGap(key)) return undefined;
+    const stored = this.#records.get(key, this.#options);
+    if (stored) return checkedValue(key, stored, this.#path);
+    this.#gap = { below: this.#nearest(key, true), above: this.#nearest(key, false) };
+    if (!this.#inGap(key)) throw this.#outOfOrder();
+    return undefined;
+  }
+
+  scan({ start, end, reverse = false, maxRecords, maxBytes }: ScanRequest): Page {
+    const records: StoredRecord[] = [];
+    if (Buffer.compare(start, end) >= 0) return { records, more: false };
+    const from = reverse ? end : start.length > 0 ? start : LOWEST_KEY;
+    const behind = this.#nearest(from, !reverse);
+    // A record right at the start must also be found by the search that begins the walk.
+    if (behind && !reverse && Buffer.compare(behind, from) === 0) this.get(from);
+    let bytes = 0;
+    for (const { key, value } of this.#walk(from, reverse)) {
+      if (records.length === 0) {
+        this.#checkFirst(key, value, from, reverse);
+        if (reverse && Buffer.compare(key, end) === 0) continue;
+      }
+      if (reverse ? Buffer.compare(key, start) < 0 : Buffer.compare(key, end) >= 0) {
+        checkKey(key, value, this.#path);
+        break;
+      }
+      if (records.length >= maxRecords || bytes >= maxBytes) return { records, more: true };
+      const record = { key, value: checkedValue(key, value, this.#path) };
+      records.push(record);
+      bytes += key.length + record.value.length;
+    }
+    return { records, more: false };
+  }
+
+  /** The records from a key on, that one included. */
+  #walk(start: Uint8Array, down: boolean): Iterable<{ key: Uint8Array; value: Buffer }> {
+    const { transaction } = this.#options;
+    return this.#records.getRange(
+      down ? { start, transaction, ...DOWNWARDS } : { start, transaction },
+    );
+  }
+
+  #nearest(from: Uint8Array, down: boolean): Uint8Array | undefined {
+    for (const { key, value } of this.#walk(from, down)) {
+      this.#checkFirst(key, value, from, down);
+      return key;
+    }
+    return undefined;
+  }
+
+  /** For a walk's first key. A damaged branch page sends a search to the wrong leaf. */
+  #checkFirst(key: Uint8Array, stored: Buffer, from: Uint8Array, down: boolean): void {
+    checkKey(key, stored, this.#path);
+    if (Buffer.compare(key, from) === (down ? 1 : -1)) throw this.#outOfOrder();
+  }
+
+  #inGap(key: Uint8Array): boolean {
+    if (!this.#gap) return false;
+    const { below, above } = this.#gap;
+    return (!below || Buffer.compare(below, key) < 0) && (!above || Buffer.compare(key, above) < 0);
+  }
+
+  #outOfOrder(): Error {
+    return damaged(`The keys in ${this.#path} are out of order.`);
+  }
+}
