@@ -1,0 +1,106 @@
+import { renameSync, rmSync } from "node:fs";
+import { backup, detach, list, openRepository, restore, verify } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
+import { expect, test } from "vitest";
+import { atStep, failure, filesIn, PLAIN, scene } from "./scene.js";
+
+test("an attached store keeps its log until the repository has it, and no longer", async () => {
+  const { model, repository, expectRestore, ranges } = await scene();
+  const first = await backup(model.store, repository);
+  expect(first).toMatchObject({ attached: true });
+  await model.wearOutLog();
+  expect(await model.logStart()).toBeLessThanOrEqual(first.position);
+
+  const second = await backup(model.store, repository, { attach: false });
+  expect(second).toMatchObject({ attached: true, warnings: [] });
+  expect(await model.logStart()).toBeGreaterThan(first.position + 1);
+  expect(await ranges()).toEqual([[first.position, second.position]]);
+  await expectRestore(first.position + 1, { position: first.position + 1 });
+});
+
+test("an unattached store keeps its log for the length of a backup", async () => {
+  const { model, repository, expectRestore } = await scene();
+  const onProgress = atStep("copy", () => model.wearOutLog());
+  const result = await backup(model.location, repository, { attach: false, onProgress });
+  expect(result).toMatchObject({ attached: false, position: model.position });
+  await expectRestore(model.position);
+});
+
+test.each(["attach: false", "detach"])("after %s, a gap is told, and is no damage", async (how) => {
+  const { path, model, repository, expectRestore, ranges } = await scene();
+  const first = await backup(model.store, repository, { attach: how === "detach" });
+  if (how === "detach") {
+    expect(await detach(model.store, repository)).toMatchObject({
+      detached: [{ location: repository.location }],
+      remaining: [],
+    });
+  }
+  await failure(detach(model.store, repository), "REPOSITORY_NOT_FOUND");
+  await model.wearOutLog();
+  const inGap = await model.advance(1);
+  const second = await backup(model.store, repository);
+  expect(second.warnings).toEqual([expect.stringContaining(`after position ${first.position}`)]);
+  await model.advance();
+  const third = await backup(model.store, repository);
+
+  expect(await ranges()).toEqual([
+    [first.position, first.position],
+    [second.position, third.position],
+  ]);
+  expect(await list(repository)).toMatchObject({ problems: [] });
+  expect(await verify(repository)).toMatchObject({ backups: 3 });
+  const refused = (options) =>
+    failure(restore(repository, local(path("new")), options), "OUT_OF_RANGE");
+  const { message } = await refused({ position: inGap.position });
+  expect(message).toContain(`${second.position} to ${third.position}`);
+  await refused({ at: inGap.time - 1 });
+  await refused({ backup: first.id });
+  for (const position of [first.position, second.position + 1, third.position]) {
+    await expectRestore(position, { position });
+  }
+});
+
+test("with two repositories, the log stays until both have it", async () => {
+  const { path, model, repository, expectRestore, ranges } = await scene();
+  const slow = await openRepository(local(path("slow")), PLAIN);
+  const start = (await backup(model.store, slow)).position;
+  await backup(model.store, repository);
+  await model.wearOutLog();
+  await backup(model.store, repository);
+  expect(await model.logStart()).toBeLessThanOrEqual(start);
+  const end = (await backup(model.store, slow)).position;
+  expect(await model.logStart()).toBeGreaterThan(start + 1);
+  expect(await ranges(slow)).toEqual([[start, end]]);
+  await expectRestore(start + 2, { position: start + 2 }, { from: slow });
+
+  // One that is gone can be detached by its location alone.
+  renameSync(path("slow"), path("gone"));
+  expect(await detach(model.location, path("slow"))).toMatchObject({
+    remaining: [{ location: repository.location }],
+  });
+  await expectRestore((await backup(model.store, repository)).position);
+});
+
+test("an attached store that has lost log says so, and goes on only once detached", async () => {
+  const { path, model, repository, expectRestore } = await scene();
+  await backup(model.store, repository);
+  const early = filesIn(path("store", "log", "segments"));
+  await model.wearOutLog();
+  await model.store.close();
+  for (const name of early) rmSync(path("store", "log", "segments", name));
+
+  expect((await failure(backup(model.location, repository), "DAMAGED")).hint).toContain("detach");
+  expect((await list(repository)).backups).toHaveLength(1);
+  await detach(model.location, repository);
+  const { position, warnings } = await backup(model.location, repository);
+  expect(warnings).toHaveLength(1);
+  await expectRestore(position);
+});
+
+test("a restored store starts unattached", async () => {
+  const { model, repository, restoreAs } = await scene();
+  const { position } = await backup(model.store, repository);
+  const restored = await restoreAs("restored", position);
+  await restored.wearOutLog();
+  expect(await restored.logStart()).toBeGreaterThan(position + 1);
+});

@@ -1,0 +1,117 @@
+// An engine that is not the store, in memory. It takes part through core's contracts alone.
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as core from "@stillopen/core";
+
+const randomId = () => randomBytes(8).toString("hex");
+
+/** A participant, with one data set, a buffer and a log. Its only token is 0. */
+class Region {
+  buffer = [];
+  storage = new Map();
+  watermark = 0;
+  log = Buffer.alloc(0);
+  tokens = new core.Tokens();
+  /** The tie-up records written since the Recovery Time. */
+  tieUps = [];
+
+  constructor(name, id, writeBackMs) {
+    Object.assign(this, { name, id, writeBackMs, tally: { count: 0, digest: 0 }, live: new Map() });
+  }
+
+  writeTieUps() {
+    this.tokens.renewTieUps();
+    this.tokens.use(this.id, this.tieUps);
+  }
+
+  async writeBack({ recoveryTime }) {
+    await sleep(this.writeBackMs);
+    for (const { position, key, after } of this.buffer.splice(0)) {
+      if (after) this.storage.set(key.toString("hex"), { key, value: after });
+      else this.storage.delete(key.toString("hex"));
+      this.watermark = position;
+    }
+    this.watermark = Math.max(this.watermark, recoveryTime);
+  }
+}
+
+export class OutsideEngine {
+  location = "an outside engine";
+  regions = { east: new Region("east", 1, 0), west: new Region("west", 2, 300) };
+  head = { position: 0, time: 0, stamp: randomId() };
+  #timeline = randomId();
+  #backups = new Set();
+
+  /** Commits one change; an undefined value deletes. Gives its position. */
+  write(name, text, value) {
+    const region = this.regions[name];
+    const key = core.addressOf(region.id, Buffer.from(text));
+    const change = { key, before: region.live.get(text), after: value && Buffer.from(value) };
+    region.live.set(text, change.after);
+    core.tallyChange(region.tally, key, change.before, change.after);
+    const position = this.head.position + 1;
+    const tallies = [{ dataSet: region.id, ...region.tally }];
+    const batch = {
+      updater: name,
+      stamp: randomId(),
+      previous: this.head.stamp,
+      durable: this.head.position,
+      time: Math.max(Date.now(), this.head.time),
+      commits: [{ position, events: [], changes: [change], tallies }],
+    };
+    region.log = Buffer.concat([region.log, core.encodeFrame(batch, region.tokens)]);
+    region.buffer.push({ position, ...change });
+    this.head = core.endOf(batch);
+    return position;
+  }
+
+  async openSession() {
+    const regions = Object.values(this.regions);
+    let recoveryTime;
+    let offsets;
+    return {
+      timeline: this.#timeline,
+      ancestry: core.NO_ANCESTRY,
+      ledger: {
+        attachments: async () => [],
+        attach: async () => {},
+        detach: async () => {},
+        remember: async ({ id }) => void this.#backups.add(id),
+        remembers: async (id) => this.#backups.has(id),
+      },
+      start: async () => {
+        recoveryTime = this.head;
+        offsets = regions.map(({ log }) => log.length);
+        for (const region of regions) region.tieUps = [];
+        const dataSets = regions.map(({ id, name, tally }) => ({ id, name, ...tally }));
+        return {
+          state: { point: recoveryTime, dataSets },
+          basis: "request",
+          participants: regions,
+        };
+      },
+      async read(range) {
+        const { storage, watermark } = regions.find(({ id }) => id === core.dataSetOf(range.start));
+        const records = [...storage.values()]
+          .filter(({ key }) => core.rangeHolds(range, key))
+          .sort((a, b) => Buffer.compare(a.key, b.key));
+        return { records: records.slice(0, 2), more: records.length > 2, watermark };
+      },
+      head: async () => this.head.position,
+      async *log(after, through) {
+        if (after.position < recoveryTime.position) {
+          throw new core.StillOpenError("RETIRED", "The log starts at the Recovery Time.");
+        }
+        const cursors = regions.map((region, index) => {
+          const read = async (offset, length) => region.log.subarray(offset, offset + length);
+          const cursor = new core.LogCursor(read, offsets[index]);
+          for (const tieUp of region.tieUps) cursor.tieUps.learn(region.name, tieUp);
+          return cursor;
+        });
+        const merge = new core.LogMerge(after);
+        while (merge.head.position < through) yield (await merge.next(cursors)).batch;
+      },
+      close: async () => {},
+    };
+  }
+}
