@@ -5,6 +5,9 @@ import { Stage } from "../stage.js";
 import { tellStory } from "../story.js";
 import { orders } from "./parent.js";
 
+// Nobody is reading any more, as with `| head`.
+process.stdout.on("error", () => process.exit(1));
+
 const places = await orders<Places>();
 try {
   printOpening(places);
