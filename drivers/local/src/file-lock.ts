@@ -34,6 +34,13 @@ export class FileLock {
     }
   }
 
+  /** For the moment when the process ends, and no event loop is left. It may give up. */
+  takeBlocking(timeoutMs: number): void {
+    const deadline = performance.now() + timeoutMs;
+    const never = new Int32Array(new SharedArrayBuffer(4));
+    while (!tryLock(this.#fd) && performance.now() < deadline) Atomics.wait(never, 0, 0, 1);
+  }
+
   release(): void {
     unlock(this.#fd);
   }

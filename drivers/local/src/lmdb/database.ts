@@ -13,6 +13,8 @@ export const LOWEST_KEY: Buffer = Buffer.alloc(1);
 /** With no end given, a reversed range leaves out the lowest key. */
 export const DOWNWARDS = { reverse: true, end: LOWEST_KEY, inclusiveEnd: true } as const;
 
+export const MAX_READERS = 2048;
+
 export type Table = Database<Buffer, Uint8Array>;
 
 export interface Tables {
@@ -33,13 +35,15 @@ const encoder = {
 /** This waits for LMDB's write lock and blocks the thread meanwhile: hold our own lock first. */
 export function openTables(path: string): Tables {
   // With overlapping syncs, a commit would return before it is durable.
-  const root = open({ path, noSubdir: false, overlappingSync: false, maxReaders: 2048 });
+  const root = open({ path, noSubdir: false, overlappingSync: false, maxReaders: MAX_READERS });
   const options = { keyEncoding: "binary", encoder } as const;
-  return {
-    root,
-    records: root.openDB({ name: "records", ...options }),
-    state: root.openDB({ name: "state", ...options }),
-  };
+  try {
+    const records: Table = root.openDB({ name: "records", ...options });
+    return { root, records, state: root.openDB({ name: "state", ...options }) };
+  } catch (error) {
+    root.close().catch(() => {});
+    throw error;
+  }
 }
 
 /** `stored` has room for the checksums, then the value. */

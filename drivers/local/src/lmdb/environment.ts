@@ -1,14 +1,23 @@
 import { closeSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isMainThread } from "node:worker_threads";
 import type { StorageBatch } from "@stillopen/core";
+import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
-import { makeFolder, openOrCreate, syncFolder } from "../files.js";
+import { makeFolder } from "../files.js";
 import { openTables, type Tables } from "./database.js";
 import { joinNamespace } from "./namespace.js";
 import { packBatch } from "./packed-batch.js";
+import { prepareFiles } from "./prepare-files.js";
+import { checkRoom } from "./room.js";
 import { Writer } from "./writer.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
+/**
+ * The last process to close LMDB destroys its mutexes, which ruins one that is opening it just then.
+ * So closing takes the write lock too. Whoever holds that for longer than this has LMDB open.
+ */
+const CLOSE_LOCK_TIMEOUT_MS = 1000;
 
 /** By the folder's identity, since LMDB must be opened only once in a process. */
 const environments = new Map<string, Environment>();
@@ -22,6 +31,15 @@ export class Environment {
   #opened: { tables: Tables; namespaceFd: number } | undefined;
   #users = 0;
   #queue: Promise<unknown> = Promise.resolve();
+
+  static {
+    // Node closes what was left open, after this. The lock goes with the process.
+    if (isMainThread) {
+      process.once("exit", () => {
+        for (const each of environments.values()) each.#lock.takeBlocking(CLOSE_LOCK_TIMEOUT_MS);
+      });
+    }
+  }
 
   private constructor(path: string, key: string) {
     this.path = path;
@@ -57,8 +75,11 @@ export class Environment {
       const opened = this.#opened;
       this.#opened = undefined;
       await this.#writer.close();
-      await opened?.tables.root.close();
-      if (opened) closeSync(opened.namespaceFd);
+      if (opened) {
+        await this.#lock.take(CLOSE_LOCK_TIMEOUT_MS).catch(() => {});
+        await opened.tables.root.close().finally(() => this.#lock.release());
+        closeSync(opened.namespaceFd);
+      }
       // Someone may have joined meanwhile, and is next in the queue.
       if (this.#users > 0 || environments.get(this.#key) !== this) return;
       environments.delete(this.#key);
@@ -68,9 +89,7 @@ export class Environment {
 
   async #open(): Promise<Tables> {
     this.#opened ??= await this.#locked(async () => {
-      // LMDB would create them readable by all.
-      for (const name of ["data.mdb", "lock.mdb"]) closeSync(openOrCreate(join(this.path, name)));
-      await syncFolder(this.path);
+      await prepareFiles(this.path);
       const namespaceFd = joinNamespace(this.path);
       try {
         return { namespaceFd, tables: openTables(this.path) };
@@ -87,6 +106,10 @@ export class Environment {
     await this.#lock.take(WRITE_LOCK_TIMEOUT_MS);
     try {
       return await work();
+    } catch (error) {
+      // LMDB calls a write that a full disk cut short an I/O error.
+      if (hasCode(error, "EIO")) checkRoom(this.path);
+      throw error;
     } finally {
       this.#lock.release();
     }

@@ -1,11 +1,6 @@
 // The worker thread that applies batches, so that page writes and syncs never stall the app.
-import { randomBytes } from "node:crypto";
-import { closeSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
 import { type KeyRange, messageOf } from "@stillopen/core";
-import { hasCode } from "../disk-error.js";
-import { openOrCreate, writeAll } from "../files.js";
 import {
   CHECKSUM_BYTES,
   DOWNWARDS,
@@ -17,13 +12,13 @@ import {
   withChecksum,
 } from "./database.js";
 import { forEachWrite, type PackedBatch } from "./packed-batch.js";
+import { noteSize } from "./prepare-files.js";
 
 export type Reply = { applied: boolean } | { message: string; code: unknown };
 
 const path: string = workerData;
 const { root, records, state } = openTables(path);
 const APPEND = { append: true };
-const PROBE_BYTES = 2 ** 20;
 
 function clear(range: KeyRange): void {
   for (;;) {
@@ -52,23 +47,6 @@ function apply(batch: PackedBatch): boolean {
   return true;
 }
 
-/** LMDB calls a write that a full disk cut short an I/O error. A write of our own tells which. */
-function tryToGrow(): unknown {
-  const probe = join(path, "probe");
-  try {
-    const fd = openOrCreate(probe);
-    try {
-      writeAll(fd, randomBytes(PROBE_BYTES), statSync(join(path, "data.mdb")).size);
-    } finally {
-      closeSync(fd);
-      rmSync(probe);
-    }
-    return undefined;
-  } catch (error) {
-    return error;
-  }
-}
-
 parentPort?.on("message", (batch: PackedBatch | "close") => {
   if (batch === "close") return void root.close().then(() => parentPort?.close());
   let reply: Reply;
@@ -77,8 +55,8 @@ parentPort?.on("message", (batch: PackedBatch | "close") => {
     root.readerCheck();
     // The asynchronous form commits what came before a throw, and ends the process on a failure.
     reply = { applied: root.transactionSync(() => apply(batch)) };
-  } catch (thrown) {
-    const error = (hasCode(thrown, "EIO") && tryToGrow()) || thrown;
+    if (reply.applied) noteSize(path);
+  } catch (error) {
     reply = { message: messageOf(error), code: Reflect.get(Object(error), "code") };
   }
   parentPort?.postMessage(reply);

@@ -1,0 +1,65 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { promisify } from "node:util";
+import { Worker } from "node:worker_threads";
+import { expect, test } from "vitest";
+import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { local } from "../dist/index.js";
+
+const DRIVER = JSON.stringify(new URL("../dist/index.js", import.meta.url).href);
+const cycles = (path, count) => `import(${DRIVER}).then(async ({ local }) => {
+  for (let cycle = 0; cycle < ${count}; cycle++) {
+    const storage = await local(${JSON.stringify(path)}).openStorage();
+    (await storage.snapshot()).release();
+    await storage.close();
+  }
+})`;
+const batch = {
+  revision: 0,
+  watermark: 1,
+  note: Buffer.alloc(0),
+  clear: [],
+  writes: [{ key: Buffer.of(0), value: Buffer.alloc(100_000) }],
+};
+
+test("a process can open storage just as the last other one closes it", async () => {
+  const script = cycles(scratch()("store"), 250);
+  const runs = [1, 2, 3].map(() => promisify(execFile)(process.execPath, ["-e", script]));
+  const quiet = { status: "fulfilled", value: { stdout: "", stderr: "" } };
+  expect(await Promise.allSettled(runs)).toEqual([quiet, quiet, quiet]);
+});
+
+test.runIf(process.platform === "linux")("another thread leaves LMDB's locks alone", async () => {
+  const at = scratch();
+  closing(await local(at()).openStorage());
+  const ours = new RegExp(
+    `POSIX .* ${process.pid} \\S+:${statSync(at("data", "lock.mdb")).ino} 0 0`,
+  );
+  await once(new Worker(cycles(at(), 1), { eval: true, execArgv: [] }), "exit");
+  // The list is not read atomically, so a line can be missed.
+  await expect.poll(() => readFileSync("/proc/locks", "utf8"), { timeout: 5000 }).toMatch(ours);
+});
+
+test("a data file that was cut is DAMAGED, and does not end the process", async () => {
+  const at = scratch();
+  const storage = await local(at()).openStorage();
+  await storage.apply(batch);
+  await storage.close();
+  for (const size of [50_000, 100, 0]) {
+    truncateSync(at("data", "data.mdb"), size);
+    await expect(local(at()).openStorage()).rejects.toMatchObject({ code: "DAMAGED" });
+  }
+});
+
+test("a creation that was cut short starts again, with room for its lock file", async () => {
+  const at = scratch();
+  mkdirSync(at("data"));
+  writeFileSync(at("data", "data.mdb"), Buffer.alloc(4096, 1));
+  const storage = closing(await local(at()).openStorage());
+  expect(await storage.apply(batch)).toBe(true);
+  // The lowest key there is can be written again.
+  expect(await storage.apply({ ...batch, revision: 1 })).toBe(true);
+  const { blocks, size } = statSync(at("data", "lock.mdb"));
+  expect(blocks * 512).toBeGreaterThanOrEqual(size);
+});
