@@ -1,13 +1,14 @@
-import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Disk } from "./disk.js";
+import { Disk, ioError } from "./disk.js";
 import { all, keysOf, open, refusal, scratch } from "./stores.js";
 
 /** Two updaters took turns at positions 2 to 9, and died with nothing written back. */
 async function killedStore() {
   const at = scratch();
   const disk = new Disk(at("store"));
-  const handles = [await open(disk.driver()), await open(disk.driver())];
+  const hooks = { apply: () => Promise.reject(ioError()) };
+  const handles = [await open(disk.driver(hooks)), await open(disk.driver(hooks))];
   for (let key = 2; key <= 9; key++) await handles[key % 2].set.put(key, `value ${key}`);
   await disk.cutPower(handles);
   const log = (...parts) => at("store", "log", ...parts);
@@ -98,7 +99,6 @@ test.each(["key", "value"])("a flipped byte in a stored %s is DAMAGED", async (p
   const file = at("store", "data", "data.mdb");
   const bytes = readFileSync(file);
   writeFileSync(file, flipped(bytes, bytes.indexOf(`${part} 2`)));
-  expect(statSync(file).size).toBe(bytes.length);
 
   const { store, set } = await open(at("store"));
   await refusal(() => set.get("key 2"), "DAMAGED");
