@@ -1,0 +1,57 @@
+import { checkDataSetName, openStore } from "@stillopen/store";
+import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
+import type { Definition, Outcome } from "../command.js";
+import type { Context } from "../context.js";
+import { type Input, openInput } from "../import/input.js";
+import { Loader } from "../import/loader.js";
+import { recordsOf } from "../import/records.js";
+import { countOf } from "../output/format.js";
+
+export const importCommand: Definition = (program, action) => {
+  program
+    .command("import")
+    .description("put JSON Lines of keys and values in a data set")
+    .argument("<store>", "created if absent")
+    .argument("<data-set>", "created if absent")
+    .argument("[file]", "the default is standard input")
+    .addOption(logsOption)
+    .addOption(movedOption)
+    .action(action(run));
+};
+
+async function run(
+  context: Context,
+  location: string,
+  dataSet: string,
+  file: string | undefined,
+  flags: StoreFlags,
+): Promise<Outcome> {
+  checkDataSetName(dataSet);
+  const { driver, options } = await context.store(location, flags, { creates: true });
+  const open = () => openStore(driver, { ...options, moved: flags.moved });
+  const loader = new Loader(open, dataSet, context.signal);
+  try {
+    const input = await openInput(file, context.signal);
+    if (input.size !== undefined) {
+      for await (const _ of recordsOf(withProgress(context, "Checking", input)));
+    }
+    await loader.load(recordsOf(withProgress(context, "Importing", input)));
+  } catch (error) {
+    throw loader.explain(error);
+  }
+  const { records, position } = loader;
+  const into = `${JSON.stringify(dataSet)} at ${driver.location}`;
+  return {
+    result: { store: driver.location, dataSet, records, position },
+    lines: [`Imported ${countOf(records, "record")} into ${into}.`],
+  };
+}
+
+async function* withProgress(context: Context, label: string, input: Input): AsyncIterable<Buffer> {
+  let done = 0;
+  for await (const chunk of input.read()) {
+    done += chunk.length;
+    context.progress.show(label, { done, total: input.size, unit: "bytes" });
+    yield chunk;
+  }
+}

@@ -1,0 +1,24 @@
+const TIME_FIELD = /^(?:time|until|[a-z]+At)$/;
+
+export function isoOf(time: number): string {
+  return new Date(time).toISOString();
+}
+
+/** An SDK result, with text for its times. Not for users' values, whose fields mean nothing to us. */
+export function withIsoTimes(result: object): object {
+  const replace = (name: string, value: unknown): unknown =>
+    typeof value === "number" && TIME_FIELD.test(name) ? isoOf(value) : value;
+  return JSON.parse(JSON.stringify(result, replace));
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function recordsIn(dataSets: readonly { readonly count: number }[]): number {
+  return dataSets.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function contentsOf(dataSets: readonly { readonly count: number }[]): string {
+  return `${countOf(recordsIn(dataSets), "record")} in ${countOf(dataSets.length, "data set")}`;
+}

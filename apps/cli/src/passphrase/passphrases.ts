@@ -1,0 +1,82 @@
+import type { Driver } from "@stillopen/core";
+import type { LocationOptions } from "@stillopen/store";
+import { usageError } from "../failure.js";
+import { readPassphraseFile } from "./file.js";
+
+export interface PassphraseFlags {
+  readonly passphraseFile?: string;
+  readonly storePassphraseFile?: string;
+  readonly encryption: boolean;
+  readonly storeEncryption: boolean;
+}
+
+type Encryption = Pick<LocationOptions, "passphrase" | "encryption">;
+
+/** Where a cloud store keeps its key. */
+const STORE_KEYS = "store-keys/";
+
+/** Decides how each location is protected. A store follows the repository unless told otherwise. */
+export class Passphrases {
+  readonly #flags: PassphraseFlags;
+  readonly #signal: AbortSignal;
+  #main: string | undefined;
+  #store: string | undefined;
+
+  private constructor(flags: PassphraseFlags, signal: AbortSignal) {
+    this.#flags = flags;
+    this.#signal = signal;
+  }
+
+  static async load(flags: PassphraseFlags, signal: AbortSignal): Promise<Passphrases> {
+    const { passphraseFile, storePassphraseFile } = flags;
+    const passphrases = new Passphrases(flags, signal);
+    passphrases.#main =
+      passphraseFile === undefined
+        ? process.env.STILLOPEN_PASSPHRASE || undefined
+        : await readPassphraseFile(passphraseFile);
+    if (storePassphraseFile === undefined) return passphrases;
+    if (!flags.storeEncryption) {
+      const message = "--store-passphrase-file contradicts --no-store-encryption.";
+      throw usageError(message, "Give one or the other.");
+    }
+    passphrases.#store = await readPassphraseFile(storePassphraseFile);
+    return passphrases;
+  }
+
+  /** Whether nothing has been chosen yet, and there is someone to ask. */
+  get canAsk(): boolean {
+    const undecided = this.#main === undefined && this.#flags.encryption;
+    return undecided && process.stdin.isTTY && process.stderr.isTTY;
+  }
+
+  async ask(location: string, isNew: boolean): Promise<void> {
+    const { promptForPassphrase } = await import("./prompt.js");
+    this.#main = await promptForPassphrase(location, isNew, this.#signal);
+  }
+
+  forRepository(): Encryption {
+    if (this.#flags.encryption) return { passphrase: this.#main };
+    if (this.#main === undefined) return { encryption: false };
+    // Letting either win would give someone the opposite of what they rely on.
+    const source = this.#flags.passphraseFile ? "--passphrase-file" : "STILLOPEN_PASSPHRASE";
+    throw usageError(
+      `--no-encryption contradicts the passphrase in ${source}.`,
+      "Leave one out. To encrypt only the repository, give --no-store-encryption; only a cloud store, --no-encryption with --store-passphrase-file.",
+    );
+  }
+
+  /** `remote` has the store's locations that leave this machine; only those are encrypted. */
+  async forStore(remote: readonly Driver[], creates: boolean): Promise<Encryption> {
+    const [first] = remote;
+    if (!first) return {};
+    if (this.#store !== undefined) return { passphrase: this.#store };
+    if (!this.#flags.storeEncryption) return { encryption: false };
+    if (this.canAsk) await this.ask(first.location, creates && !(await this.#hasKey(first)));
+    return this.forRepository();
+  }
+
+  async #hasKey({ objects }: Driver): Promise<boolean> {
+    for await (const _ of objects.list(STORE_KEYS, { signal: this.#signal })) return true;
+    return false;
+  }
+}

@@ -1,0 +1,65 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import type { Action, Outcome } from "./command.js";
+import { COMMANDS } from "./commands/index.js";
+import { addGlobalOptions, Context, type GlobalOptions } from "./context.js";
+import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
+import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
+import { printFailure, printOutcome } from "./output/print.js";
+
+const { version, description } = createRequire(import.meta.url)("../package.json") as {
+  version: string;
+  description: string;
+};
+
+/** Runs one command line, prints how it went, and returns the exit code. */
+export async function runProgram(words: readonly string[], signal: AbortSignal): Promise<number> {
+  const program = new Command("stillopen")
+    .description(description)
+    .version(version)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => standardOutput.post(text),
+      writeErr: (text) => standardError.post(text),
+      outputError: () => {},
+    })
+    .exitOverride();
+  addGlobalOptions(program);
+  const options = (): GlobalOptions => program.opts<GlobalOptions>();
+
+  let exitCode: number = EXIT.done;
+  const action: Action =
+    (run) =>
+    async (...given) => {
+      const context = await Context.create(options(), signal);
+      let outcome: Outcome;
+      try {
+        outcome = await run(context, ...given);
+      } finally {
+        context.progress.stop();
+      }
+      exitCode = outcome.exitCode ?? EXIT.done;
+      await printOutcome(outcome, options().json);
+    };
+  for (const define of COMMANDS) define(program, action);
+
+  try {
+    await program.parseAsync(words, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof ClosedPipe) return exitCode;
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done;
+    const failure = error instanceof CommanderError ? usageErrorOf(error) : failureOf(error);
+    printFailure(failure, options().json);
+    return failure.exitCode;
+  }
+}
+
+function usageErrorOf({ code, message }: CommanderError): Failure {
+  const help = "Add --help to see what the command takes.";
+  if (code === "commander.help") return usageError("Name a command.", help);
+  const [problem = "", suggestion] = message.replace(/^error: /, "").split(/\n(?=\(Did you mean)/);
+  // The value of an unknown option may be a secret, as in --passphrase=...
+  const shown = code === "commander.unknownOption" ? problem.replace(/=.*/s, "'") : problem;
+  return usageError(shown, suggestion?.slice(1, -1) ?? help);
+}

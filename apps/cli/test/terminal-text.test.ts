@@ -1,0 +1,90 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { readTime } from "../dist/arguments/time.js";
+import { linesOfListing } from "../dist/output/listing.js";
+import { linesOf, scratch } from "./command-line.js";
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.useRealTimers();
+});
+
+test.each([
+  ["2026-03-01T12:00:00Z", "2026-03-01T12:00:00Z"],
+  ["2026-03-01 12:00+05:30", "2026-03-01T06:30:00Z"],
+  ["2026-03-01T12:00", "2026-03-01T17:00:00Z"],
+  ["2026-07-01", "2026-07-01T04:00:00Z"],
+  ["10 minutes ago", "2026-08-01T11:50:00Z"],
+  ["1 Day ago", "2026-07-31T12:00:00Z"],
+])("in New York, %s is %s", (text, expected) => {
+  vi.stubEnv("TZ", "America/New_York");
+  vi.setSystemTime("2026-08-01T12:00:00Z");
+  expect(readTime(text).time).toBe(Date.parse(expected));
+});
+
+test.each([
+  ["2026-11-01T01:30", /happens twice/],
+  ["2026-03-08T02:30", /does not exist/],
+  ...["2026-02-30", "01/02/2026", "12:00", "1700000000", "1 month ago", "10 minutes", ""].map(
+    (text) => [text, /is not a time/],
+  ),
+  ["2026-03-01T12:00+25:00", /is not a time/],
+  ["2026-03-01T12:00[Europe/Paris]", /is not a time/],
+])("in New York, %j is refused", (text, message) => {
+  vi.stubEnv("TZ", "America/New_York");
+  expect(() => readTime(text)).toThrow(message);
+});
+
+test("a listing shows the gaps between ranges", () => {
+  const range = (from, to) => ({
+    from: { position: from, time: 0 },
+    to: { position: to, time: 0 },
+    until: 0,
+  });
+  const timelines = [{ id: "a", ranges: [range(2, 5), range(9, 9), range(10, 12)] }];
+  const lines = linesOfListing({ location: "r", timelines, backups: [], problems: [] });
+  expect(lines.filter((line) => line.includes("Gap"))).toEqual([
+    "  Gap: positions 6 to 8 cannot be restored",
+  ]);
+});
+
+test.each([
+  "nonsense",
+  "driver",
+  "list",
+  "list r extra",
+  "list r --passphrase=hunter2",
+  "list gs://user:hunter2@bucket",
+  "backup s r --mode blurry",
+  "restore r t --position 1.5",
+  "restore r t --position 1 --at 2026-01-01",
+  "restore r t --at yesterday",
+  "import gs://bucket d",
+  "import s d --logs gs:bucket",
+  "list r --driver ./missing.js",
+])("%s is wrong usage", async (line) => {
+  const { run, names } = scratch();
+  const { code, stdout, stderr } = await run(`${line} --json`);
+  expect([code, JSON.parse(stdout).error.code]).toEqual([2, "INVALID_ARGUMENT"]);
+  expect(stderr).toMatch(/^Error: .*\nHint: .*\n$/m);
+  expect(stdout + stderr).not.toMatch(/hunter2|\n +at /);
+  expect(names()).toEqual([]);
+});
+
+test("names, paths and input cannot drive the terminal", async () => {
+  const { run } = scratch();
+  const evil = "a\u001b[2J\u009b\u202e\rb\nforged";
+  const results = [
+    await run(["import", evil, evil], { input: linesOf(1) }),
+    await run(["import", evil, evil, "--json"], { input: linesOf(1) }),
+    await run(["import", evil, evil], { input: `{${evil}` }),
+    await run(["export", evil, "other"]),
+    await run(["backup", evil, `r${evil}`, "--no-encryption"]),
+    await run(["list", `r${evil}`]),
+    await run([evil]),
+  ];
+  expect(results.map(({ code }) => code)).toEqual([0, 0, 1, 1, 0, 0, 2]);
+  expect(JSON.parse(results[1].stdout).dataSet).toBe(evil);
+  for (const { stdout, stderr } of results) {
+    expect(stdout + stderr).not.toMatch(/(?!\n)\p{Cc}|\u202e|^forged/mu);
+  }
+});
