@@ -23,6 +23,12 @@ test("records come out in key order, and the last of a key wins", async () => {
   await store.close();
 });
 
+test("empty input makes an empty data set, with a warning", async () => {
+  const { run, ok } = scratch();
+  expect((await run("import s d")).stderr).toMatch(/Warning: .*no records/);
+  expect(await ok("export s d")).toBe("");
+});
+
 test("what fails before the first record creates nothing", async () => {
   const { run, json, write, names } = scratch();
   write("bad", `${wide(5000)}{"key":true,"value":1}\n`);

@@ -117,6 +117,8 @@ test.each([
   [`${A}\n\n{"key":1}`, /line 3: .*no "value"/],
   ['{"id":1,"value":2}', /no "key" and an unknown field "id"/],
   ['{"key":1,"value":2,"note":3}', /unknown field "note"/],
+  [withValue("[NaN]"), /no NaN/],
+  ["```json", /Markdown/],
   ["12", /not a JSON object/],
   ['{"key":null,"value":1}', /key cannot be null/],
   [`{"key":"${"k".repeat(2000)}","value":1}`, /key's size/],

@@ -6,7 +6,7 @@ import { FOLDER_DRIVER } from "./folder-driver.js";
 
 const env = { STILLOPEN_PASSPHRASE: "clé secrète" };
 
-test.each(["clé x", "clé x\n", "\ufeffclé x\r\n", "clé x\r", "\nclé x\n\n"])(
+test.each(["clé x", "clé x\n", "\ufeffclé x\r\n", "clé x\r", "\nclé x \n \n"])(
   "the file %j holds the same passphrase",
   async (content) => {
     const { write, path } = scratch();

@@ -40,9 +40,11 @@ async function run(
     throw loader.explain(error);
   }
   const { records, position } = loader;
+  const warnings = records === 0 ? ["The input holds no records."] : [];
   const into = `${JSON.stringify(dataSet)} at ${driver.location}`;
   return {
-    result: { store: driver.location, dataSet, records, position },
+    result: { store: driver.location, dataSet, records, position, warnings },
+    warnings,
     lines: [`Imported ${countOf(records, "record")} into ${into}.`],
   };
 }

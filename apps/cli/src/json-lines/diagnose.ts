@@ -27,6 +27,13 @@ export function otherFormat(text: string): Failure | undefined {
       "Put each record on one line, as this does: jq -c .",
     );
   }
+  if (start.startsWith("```")) return badInput("This is a Markdown code fence.", "Remove it.");
+  if (/[:,[]\s*-?(?:NaN|Infinity)\s*[,\]}]/.test(start)) {
+    return badInput(
+      "JSON has no NaN or Infinity.",
+      'Write null, or name the type, as in {"key":1,"value":"NaN","types":{"value":"number"}}.',
+    );
+  }
   return undefined;
 }
 

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { fileFailed, usageError } from "../failure.js";
 
-/** A byte order mark and the kind or number of line ends around the text make no difference. */
+/** What an editor does not show makes no difference: a byte order mark, CRs, blanks around it. */
 export async function readPassphraseFile(path: string): Promise<string> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw fileFailed("read the passphrase file", error);
@@ -17,7 +17,7 @@ export async function readPassphraseFile(path: string): Promise<string> {
   const passphrase = new TextDecoder()
     .decode(bytes)
     .replace(/\r+\n?/g, "\n")
-    .replace(/^\n+|\n+$/g, "");
-  if (passphrase.trim() !== "") return passphrase;
+    .trim();
+  if (passphrase !== "") return passphrase;
   throw usageError(`The passphrase file ${path} is empty.`, "Put the passphrase in it.");
 }
