@@ -27,13 +27,15 @@ import {
 import { Rota } from "./rota.js";
 
 /** How much is read between two looks at the floor. */
-const STRETCH = { segments: 16, bytes: 8 * 2 ** 20 };
+const STRETCH = { segments: 64, unlisted: 6, bytes: 8 * 2 ** 20 };
 const PARALLEL_READS = 8;
 const POLL_MS = 5;
 /** An older head may be retired by now, and a write there would have an unknown outcome. */
 const HEAD_FRESH_MS = 1000;
 /** After a longer sleep, a missing number may be a lost batch with others behind it. */
 const LIST_AFTER_MS = 10_000;
+/** Others may still be racing for a new batch's number, and below the floor none can tell it lost. */
+const KEEP_NEW_MS = 4000;
 
 /**
  * The commit log over write-once segments: one batch each, durable as soon as it exists.
@@ -60,6 +62,8 @@ export class NumberedLog implements CommitLog {
   /** After a seek or a failed write, even a caller that is content to be behind must read on. */
   #behind = true;
   #confirmedAt = 0;
+  /** Where and when the head has lately moved on from. */
+  #steps: { readonly base: number; readonly at: number }[] = [];
 
   constructor(sink: NumberedLogSink, coordinator: Coordinator, location: string, after: Point) {
     this.#sink = sink;
@@ -69,7 +73,7 @@ export class NumberedLog implements CommitLog {
   }
 
   seek(point: Point): void {
-    this.#head = point;
+    this.#moveTo(point);
     this.#behind = true;
   }
 
@@ -82,18 +86,20 @@ export class NumberedLog implements CommitLog {
     if (!toEnd && !behind && ageMs < HEAD_FRESH_MS) return;
     if (ageMs > LIST_AFTER_MS) this.#listed = undefined;
 
-    for (let ended = false; !ended; ) {
-      if (!this.#listed) await this.#survey();
+    // A slow reader might never reach the end of a busy log. What a listing shows now is enough.
+    let enough = Number.POSITIVE_INFINITY;
+    while (this.#head.position < enough) {
+      if (!this.#listed) enough = await this.#survey();
       const witness = this.#witness;
       const base = this.#head.position + 1;
       const stretch = await this.#readStretch(base);
       if ((await this.#sink.floor()) > base) throw retiredError(this.#location, base - 1);
       for (const frame of stretch.frames) yield this.#take(decodeFrame(frame, new TieUps()));
-      ended = stretch.ended;
-      if (ended && this.#head.position < witness) {
+      if (stretch.ended) {
+        if (this.#head.position >= witness) break;
         throw holeError(this.#location, this.#head.position, witness);
       }
-      if (!ended && this.#head.position >= (this.#listed?.at(-1) ?? 0)) this.#listed = undefined;
+      if (this.#head.position >= (this.#listed?.at(-1) ?? 0)) this.#listed = undefined;
     }
     this.#behind = false;
     this.#confirmedAt = performance.now();
@@ -136,8 +142,11 @@ export class NumberedLog implements CommitLog {
     this.#tokens.renewTieUps();
   }
 
-  bases(): Promise<readonly number[]> {
-    return this.#sink.list();
+  async bases(): Promise<readonly number[]> {
+    const bases = await this.#sink.list();
+    this.#forgetOldSteps();
+    const firstNew = this.#steps[0]?.base ?? Number.POSITIVE_INFINITY;
+    return bases.filter((base) => base <= firstNew);
   }
 
   /** Watches a number for a while. Returns the batch that took it, if one did. */
@@ -177,19 +186,23 @@ export class NumberedLog implements CommitLog {
     throw damaged(`The log at ${this.#location} has a damaged batch at position ${base}.`);
   }
 
-  async #survey(): Promise<void> {
+  /** Returns a position that covers every batch acknowledged before the call, and lies ahead. */
+  async #survey(): Promise<number> {
     const [listed, noted] = await Promise.all([this.#sink.list(), notedDurable(this.#coordinator)]);
     this.#listed = listed.filter((base) => base > this.#head.position);
     this.#witness = Math.max(this.#witness, noted, listed.at(-1) ?? 0);
+    return Math.max(this.#witness, this.#head.position + 1);
   }
 
   async #readStretch(first: number): Promise<{ frames: Frame[]; ended: boolean }> {
     const frames: Frame[] = [];
     const fetched = new Map<number, Uint8Array | undefined>();
     let base = first;
+    let unlisted = 0;
     for (let size = 0; frames.length < STRETCH.segments && size < STRETCH.bytes; ) {
       if (!fetched.has(base)) {
         const index = this.#listed?.indexOf(base) ?? -1;
+        if (index < 0 && ++unlisted > STRETCH.unlisted) break;
         const bases =
           index < 0 ? [base] : (this.#listed?.slice(index, index + PARALLEL_READS) ?? []);
         await Promise.all(
@@ -216,7 +229,18 @@ export class NumberedLog implements CommitLog {
     }
     this.#anchored = true;
     this.#rota.sawBatchOf(batch.updater);
-    this.#head = endOf(batch);
+    this.#moveTo(endOf(batch));
     return batch;
+  }
+
+  #moveTo(head: Point): void {
+    this.#forgetOldSteps();
+    this.#steps.push({ base: this.#head.position + 1, at: performance.now() });
+    this.#head = head;
+  }
+
+  #forgetOldSteps(): void {
+    const since = performance.now() - KEEP_NEW_MS;
+    while ((this.#steps[0]?.at ?? since) < since) this.#steps.shift();
   }
 }

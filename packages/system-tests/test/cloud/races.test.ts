@@ -1,7 +1,7 @@
 // Position 1 creates the data set, so the first increment is at position 2.
 import { randomFaults } from "@stillopen/driver-kit";
 import { describe, expect, test } from "vitest";
-import { BATCHES, batchAt, bucket, fails, gate, once } from "./bucket.ts";
+import { BATCHES, batchAt, bucket, closeLater, fails, fakeTime, gate, once } from "./bucket.ts";
 
 const inTurn =
   (...rules) =>
@@ -88,7 +88,7 @@ describe("a writer that stalls", () => {
     expect(await names(BATCHES)).toEqual([batchAt(2), batchAt(4)]);
     expect(await contents()).toEqual({ count: 3 });
     expect(await writer.increment()).toMatchObject({ value: 4, position: 5 });
-    await writer.store.close();
+    await closeLater(writer.store);
     expect(await names(BATCHES)).toEqual([batchAt(5)]);
   });
 
@@ -162,11 +162,39 @@ test("an updater that slept through many retirements carries on from the waterma
   expect(await sleeper.increment()).toMatchObject({ value: 41, position: 42 });
 });
 
+test("a writer that is only a moment behind a write-back loses its race, and is not left in doubt", async () => {
+  fakeTime();
+  const { open } = bucket();
+  const [writer, other, write] = [await open(), await open(), gate("create", BATCHES)];
+  writer.rule = write.rule;
+  const outcome = writer.increment();
+  await write.reached;
+  for (let count = 0; count < 3; count++) await other.increment();
+  await other.store.close();
+  write.release();
+  expect(await outcome).toMatchObject({ value: 4 });
+});
+
+test("a read ends even if the log grows faster than it can be fetched", async () => {
+  const { open } = bucket();
+  const [writer, reader] = [await open(), await open({ readOnly: true })];
+  await writer.increment();
+  let commits = 1;
+  reader.rule = async ({ method, name }) => {
+    if (method !== "read" || !name.startsWith(BATCHES) || commits >= 100) return;
+    commits += 2;
+    await writer.increment();
+    await writer.increment();
+  };
+  expect(await reader.set.get("count")).toBeGreaterThan(0);
+  expect(commits).toBeLessThan(100);
+});
+
 test("no batch is deleted unless the floor was raised", async () => {
   const { open, names } = bucket();
   const writer = await open({}, once("create", "log/floor/", { kind: "drop-write" }));
   await writer.increment();
-  await writer.store.close();
+  await closeLater(writer.store);
   expect(await names(BATCHES)).toEqual([batchAt(1), batchAt(2)]);
 });
 
