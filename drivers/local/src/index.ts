@@ -14,6 +14,7 @@ export function local(path: string): Driver {
   }
   const root = resolve(path);
   const logs = join(root, "log");
+  const objects = new FileObjects(root);
   let location: string | undefined;
   return {
     get location(): string {
@@ -21,7 +22,10 @@ export function local(path: string): Driver {
       return location;
     },
     remote: false,
-    objects: new FileObjects(root),
+    objects,
+    under: (folder) => local(join(root, folder)),
+    move: (from, to) => objects.move(from, to),
+    fingerprint: (name) => objects.fingerprint(name),
     // Loaded on demand, so that a repository on disk does not pay for LMDB.
     openStorage: async () =>
       (await import("./lmdb/storage.js")).openLmdbStorage(join(root, "data")),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { link, open, readdir, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { link, open, readdir, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import {
   type ObjectInfo,
@@ -94,6 +94,25 @@ export class FileObjects implements ObjectStore {
       for (const path of paths) await unlink(path).catch(ignoreAbsence);
       for (const folder of new Set(paths.map(dirname)))
         await syncFolder(folder).catch(ignoreAbsence);
+    });
+  }
+
+  move(from: string, to: string): Promise<void> {
+    const [source, target] = [join(this.#root, from), join(this.#root, to)];
+    return onDisk(source, async () => {
+      await makeFolder(dirname(target));
+      await rename(source, target);
+      await syncFolder(dirname(target));
+      await syncFolder(dirname(source));
+    });
+  }
+
+  /** Inode numbers are used again at once, so the time of birth is part of it. */
+  fingerprint(name: string): Promise<string> {
+    const path = join(this.#root, name);
+    return onDisk(path, async () => {
+      const { ino, birthtimeNs } = await stat(path, { bigint: true });
+      return `${ino}:${birthtimeNs}`;
     });
   }
 

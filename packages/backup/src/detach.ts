@@ -2,10 +2,12 @@ import {
   type Attachment,
   checkOptions,
   type Driver,
+  Ledger,
   type Source,
   StillOpenError,
 } from "@stillopen/core";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
+import { Reports } from "./protect/reports.js";
 
 export interface DetachResult {
   readonly detached: readonly Attachment[];
@@ -25,9 +27,10 @@ export async function detach(
   checkOptions("detach", sourceEntries, options);
   const wanted = typeof repository === "string" ? repository : repository?.location;
   const from = sourceOf(source, options);
-  const session = await from.openSession();
+  const session = await from.openSession("watch");
+  const ledger = new Ledger(session.notes);
   try {
-    const attachments = await session.ledger.attachments();
+    const attachments = await ledger.attachments();
     const detached = attachments.filter(
       (each) => each.location === wanted || each.repository === wanted,
     );
@@ -44,7 +47,11 @@ export async function detach(
         },
       );
     }
-    for (const { repository } of detached) await session.ledger.detach(repository);
+    for (const { repository, location } of detached) {
+      await ledger.detach(repository);
+      await new Reports(session.notes, location).clear();
+    }
+    await session.retire?.();
     return { detached, remaining };
   } finally {
     await session.close();

@@ -9,6 +9,7 @@ export {
 } from "@stillopen/core";
 export { type BackupOptions, type BackupResult, backup } from "./backup/backup.js";
 export { type DetachResult, detach } from "./detach.js";
+export { type Duration, millisecondsOf } from "./duration.js";
 export {
   type BackupInfo,
   type Listing,
@@ -17,16 +18,30 @@ export {
   type RestorableRange,
   type TimelineInfo,
 } from "./list.js";
+export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
+export { openPast, type Past, type PastDataSet, type PastOptions } from "./past/open-past.js";
+export type { GuardEvent, GuardEvents } from "./protect/events.js";
+export type { Guard } from "./protect/guard.js";
+export { type ProtectOptions, protect } from "./protect/protect.js";
+export {
+  type RepositoryStatus,
+  type Status,
+  type StatusOptions,
+  status,
+} from "./protect/status.js";
 export {
   openRepository,
   type Repository,
   type RepositoryOptions,
 } from "./repository/repository.js";
-export {
-  type Restored,
-  type RestoreOptions,
-  type RestorePlan,
-  type RestoreResult,
-  restore,
-} from "./restore/restore.js";
-export { type VerifyResult, verify } from "./verify.js";
+export type { GoalOptions, PointOptions } from "./restore/goal.js";
+export { type RecoverOptions, recover } from "./restore/recover.js";
+export { type RestoreOptions, restore } from "./restore/restore.js";
+export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
+export { type CompactResult, compact } from "./upkeep/compact.js";
+export type { DrillResult } from "./upkeep/drill.js";
+export { type FoldOptions, type FoldResult, fold } from "./upkeep/fold.js";
+export { changePassphrase } from "./upkeep/passphrase.js";
+export type { Policy } from "./upkeep/policy.js";
+export { type PruneOptions, type PruneResult, prune } from "./upkeep/prune.js";
+export { type VerifyOptions, type VerifyResult, verify } from "./upkeep/verify.js";

@@ -5,9 +5,11 @@ import {
   type RecoveryBasis,
   signalSchema,
 } from "@stillopen/core";
+import { holeError } from "./repository/archive-reader.js";
 import type { Manifest } from "./repository/manifest.js";
+import { type Mark, readMarks } from "./repository/marks.js";
 import { checkRepository, type Repository } from "./repository/repository.js";
-import type { Range } from "./repository/timeline.js";
+import type { Range, Timeline } from "./repository/timeline.js";
 
 export interface Moment {
   readonly position: number;
@@ -18,8 +20,16 @@ export interface Moment {
 export interface BackupInfo extends Moment {
   readonly id: string;
   readonly timeline: string;
+  /** The source's name in the repository. */
+  readonly source: string;
   readonly mode: BackupMode;
   readonly basis: RecoveryBasis;
+  /** Set for an increment. */
+  readonly parent: string | undefined;
+  /** True for a backup of chosen data sets. */
+  readonly partial: boolean;
+  /** Shared by the backups of several sources at one common point. */
+  readonly group: string | undefined;
   /** `position` and `time` are the end of the copy: the first point that it restores to. */
   readonly recoveryTime: Moment;
   readonly startedAt: number;
@@ -38,11 +48,17 @@ export interface RestorableRange {
 
 export interface TimelineInfo {
   readonly id: string;
-  /** Whether a restore takes it unasked. If several are, a restore asks which. */
+  readonly source: string;
+  /** "store", or another kind of source. */
+  readonly kind: string;
+  /** Whether a restore takes it unasked. If several of one source are, a restore asks which. */
   readonly current: boolean;
   /** Where it was restored from. */
   readonly parent: { readonly timeline: string; readonly position: number } | undefined;
+  /** Of the whole source. */
   readonly ranges: readonly RestorableRange[];
+  /** Those that lie in a range. */
+  readonly marks: readonly Mark[];
 }
 
 export interface Listing {
@@ -57,12 +73,17 @@ export interface Listing {
 const momentOf = ({ position, time }: Point): Moment => ({ position, time });
 
 export function backupInfoOf(manifest: Manifest): BackupInfo {
-  const { id, timeline, mode, basis, startedAt, copyBytes, logBytes } = manifest;
+  const { id, timeline, member, mode, basis, parent, group, startedAt, copyBytes, logBytes } =
+    manifest;
   return {
     id,
     timeline,
+    source: member,
     mode,
     basis,
+    parent,
+    partial: manifest.chosen !== undefined,
+    group,
     recoveryTime: momentOf(manifest.recoveryTime),
     ...momentOf(manifest.end),
     startedAt,
@@ -76,7 +97,7 @@ export function rangeInfoOf({ from, to, until }: Range): RestorableRange {
   return { from: momentOf(from), to: momentOf(to), until };
 }
 
-/** A repository's timelines, restorable ranges and backups. */
+/** A repository's timelines, restorable ranges, marks and backups. */
 export async function list(
   repository: Repository,
   options: { readonly signal?: AbortSignal | undefined } = {},
@@ -84,24 +105,34 @@ export async function list(
   checkOptions("list", { signal: signalSchema }, options);
   checkRepository(repository);
   const { vault, history } = await repository.require(options.signal);
-  const { timelines, current, unreadable } = await history();
+  const { timelines, current, unreadable, backups } = await history();
+
+  async function infoOf(timeline: Timeline): Promise<TimelineInfo> {
+    const { ancestry, member, kind } = timeline.standing;
+    const [fork] = ancestry.ancestors;
+    const ranges = timeline.presentRanges();
+    const restorable = ({ position }: Mark): boolean =>
+      ranges.some(({ from, to }) => from.position <= position && position <= to.position);
+    return {
+      id: timeline.id,
+      source: member,
+      kind,
+      current: current.includes(timeline),
+      parent: fork && { timeline: fork.timeline, position: fork.position },
+      ranges: ranges.map(rangeInfoOf),
+      marks: (await readMarks(vault, timeline.id)).filter(restorable),
+    };
+  }
+
   return {
     location: repository.location,
     encrypted: vault.keys.current.secret !== undefined,
-    timelines: timelines.map((timeline) => {
-      const [fork] = timeline.standing.ancestry.ancestors;
-      return {
-        id: timeline.id,
-        current: current.includes(timeline),
-        parent: fork && { timeline: fork.timeline, position: fork.position },
-        ranges: timeline.presentRanges().map(rangeInfoOf),
-      };
-    }),
-    backups: timelines.flatMap(({ backups }) => backups.map(backupInfoOf)),
+    timelines: await Promise.all(timelines.map(infoOf)),
+    backups: backups.map(backupInfoOf),
     problems: [
       ...unreadable.map(({ error }) => error.message),
-      ...timelines.flatMap(({ missing }) =>
-        missing.map(({ name }) => `Object ${vault.objects.describe(name)} is missing.`),
+      ...timelines.flatMap((timeline) =>
+        timeline.holes().map((hole) => holeError(vault, timeline, hole).message),
       ),
     ],
   };

@@ -1,7 +1,8 @@
-// The one place that knows of the store package: a bare location stands for the store there.
+// A bare location stands for the store there. From here on, only core's contracts are used.
 import {
   type Driver,
   flagSchema,
+  type HeldCopy,
   isDriver,
   type RestoreTarget,
   type Source,
@@ -11,6 +12,7 @@ import {
 import {
   type LocationOptions,
   locationEntries,
+  openCopy,
   openSurvivingLogs,
   storeEntries,
   storeSource,
@@ -45,4 +47,28 @@ export function targetOf(target: RestoreTarget | Driver, options: TargetOptions)
 
 export function survivingLogsAt(location: Driver, options: TargetOptions): Promise<SurvivingLogs> {
   return openSurvivingLogs(location, options);
+}
+
+export async function copyAt(
+  location: Driver,
+  options: TargetOptions,
+  signal: AbortSignal | undefined,
+): Promise<HeldCopy> {
+  const copy = await openCopy(location, options, signal);
+  if (copy) return copy;
+  throw new StillOpenError(
+    "STORE_NOT_FOUND",
+    `${location.location} is not a copy made under a hold that has yet to be recovered.`,
+    {
+      hint: "Copy the store's files while hold runs. A copy that has been opened or recovered is a store.",
+    },
+  );
+}
+
+/** The last part of its location, unless another of the sources has the same. */
+export function nameOfSource(source: Source, all: readonly Source[] = []): string {
+  const shortOf = ({ location }: Source): string => location.split(/[\\/:]/).at(-1) as string;
+  return all.some((other) => other !== source && shortOf(other) === shortOf(source))
+    ? source.location
+    : shortOf(source);
 }

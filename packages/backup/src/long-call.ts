@@ -1,7 +1,4 @@
-import { type LongCallOptions, type Progress, signalSchema, throwIfAborted } from "@stillopen/core";
-import * as v from "valibot";
-
-export const longCallEntries = { signal: signalSchema, onProgress: v.optional(v.function()) };
+import { type LongCallOptions, type Progress, throwIfAborted } from "@stillopen/core";
 
 /** Tells the caller of a step, and is where a cancellation takes effect. */
 export type Report = (progress: Progress) => Promise<void>;

@@ -16,6 +16,8 @@ export const ancestrySchema = v.object({
   ancestors: v.array(forkSchema),
   /** How far each timeline had come when this one was restored. Anything later is news to it. */
   seen: v.record(idSchema, naturalSchema),
+  /** Only chosen data sets were restored, so it must not take its parent's place unasked. */
+  partial: v.optional(v.literal(true)),
 });
 export type Ancestry = v.InferOutput<typeof ancestrySchema>;
 

@@ -16,8 +16,21 @@ export const eventSchema = v.variant("type", [
   v.object({ type: v.literal("create"), dataSet: naturalSchema, name: v.string() }),
   v.object({ type: v.literal("drop"), dataSet: naturalSchema }),
   v.object({ type: v.literal("request"), backup: idSchema }),
+  v.object({ type: v.literal("mark"), name: v.string() }),
+  // An unlogged load reserves an id, fills it, and swaps it in. `revision` is storage's once it was full.
+  v.object({ type: v.literal("reserve"), dataSet: naturalSchema, loader: v.string() }),
+  v.object({
+    type: v.literal("load"),
+    dataSet: naturalSchema,
+    name: v.string(),
+    origin: naturalSchema,
+    count: naturalSchema,
+    digest: naturalSchema,
+    revision: naturalSchema,
+  }),
 ]);
 export type CommitEvent = v.InferOutput<typeof eventSchema>;
+export type LoadEvent = Extract<CommitEvent, { type: "load" }>;
 
 export interface Change {
   /** The record's address. */

@@ -12,6 +12,8 @@ export type ErrorCode =
   | "DATA_SET_NOT_FOUND"
   | "WRONG_PAIRING"
   | "RESTORE_INCOMPLETE"
+  | "RECOVERY_PENDING"
+  | "LOCK_LOST"
   | "LOCKED"
   | "CONFLICT"
   | "COMMIT_UNKNOWN"

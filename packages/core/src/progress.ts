@@ -1,3 +1,6 @@
+import * as v from "valibot";
+import { signalSchema } from "./schema.js";
+
 export type Step =
   // Backup, in order.
   | "recovery-time"
@@ -14,8 +17,10 @@ export type Step =
   // Restore, which ends with "check" too.
   | "load"
   | "forward-recovery"
-  // Verification.
-  | "verify";
+  // Verification and upkeep.
+  | "verify"
+  | "compact"
+  | "prune";
 
 export interface Progress {
   readonly step: Step;
@@ -38,3 +43,5 @@ export interface LongCallOptions {
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: OnProgress | undefined;
 }
+
+export const longCallEntries = { signal: signalSchema, onProgress: v.optional(v.function()) };

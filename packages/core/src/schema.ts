@@ -54,3 +54,19 @@ export function checkFormat(what: string, found: number, supported: number): voi
     );
   }
 }
+
+/** As `decodeJson`, for a value that is parsed already. */
+export function checkStored<S extends v.GenericSchema>(
+  schema: S,
+  value: unknown,
+  what: string,
+): v.InferOutput<S> {
+  const result = v.safeParse(schema, value);
+  if (result.success) return result.output;
+  throw damaged(`${what} is malformed.`);
+}
+
+/** A number as it stands in a name, so that names sort as numbers do. */
+export function padded(number: number): string {
+  return String(number).padStart(15, "0");
+}

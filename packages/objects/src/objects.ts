@@ -107,7 +107,4 @@ function checkName(name: string): void {
   }
 }
 
-/** A number as it stands in a name, so that names sort as numbers do. */
-export function padded(number: number): string {
-  return String(number).padStart(15, "0");
-}
+export { padded } from "@stillopen/core";

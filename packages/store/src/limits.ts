@@ -27,3 +27,7 @@ export function checkTransactionSize(bytes: number): void {
   const hint = "Split it into smaller transactions. Nothing of it was committed.";
   checkLimit("The transaction's size in bytes", bytes, LIMITS.transactionBytes, hint);
 }
+
+export function checkDataSetCount(count: number): void {
+  checkLimit("The number of data sets", count, LIMITS.dataSets, "Drop some.");
+}

@@ -1,6 +1,7 @@
 import {
   type Ancestry,
   isStillOpenError,
+  Ledger,
   NO_ANCESTRY,
   type Point,
   type SourceSession,
@@ -13,18 +14,33 @@ import type { Timeline } from "../repository/timeline.js";
 
 /** Where in a repository a source's backups and log belong. */
 export interface Admission {
-  readonly standing: Pick<Manifest, "timeline" | "source" | "ancestry" | "epoch" | "replaces">;
+  readonly standing: Pick<
+    Manifest,
+    "timeline" | "source" | "member" | "kind" | "ancestry" | "epoch" | "replaces"
+  >;
   /** What the repository has of this timeline already. */
   readonly existing: Timeline | undefined;
-  /** Other timelines that stay current beside this one. */
+  /** Other timelines of this source that stay current beside this one. */
   readonly rivals: readonly string[];
 }
 
 export interface Applicant {
   readonly session: SourceSession;
+  /** What to call the source, if the repository does not know it yet. */
+  readonly name: string;
   /** A point of the source's history, such as the Recovery Time. */
-  readonly point: Point;
-  readonly takeOver: boolean;
+  readonly point?: Point | undefined;
+  readonly takeOver?: boolean | undefined;
+  /** It is captured together with a source that belongs here. */
+  readonly mayJoin?: boolean | undefined;
+}
+
+/** The timelines that a source may be, or may come from. */
+export function kinOf(history: History, { timeline, ancestry }: SourceSession): Timeline[] {
+  return history.timelines.filter(
+    ({ id, latest }) =>
+      latest.source === timeline || ancestry.ancestors.some((fork) => fork.timeline === id),
+  );
 }
 
 /** A repository belongs to one source and its descendants, unless the user says otherwise. */
@@ -33,19 +49,30 @@ export async function admit(
   location: string,
   applicant: Applicant,
 ): Promise<Admission> {
-  const { session, takeOver } = applicant;
-  const namesakes = history.timelines.filter(({ latest }) => latest.source === session.timeline);
+  const { session, takeOver, mayJoin, name } = applicant;
+  const kin = kinOf(history, session);
+  const namesakes = kin.filter(({ latest }) => latest.source === session.timeline);
   let existing: Timeline | undefined;
   for (const timeline of namesakes) if (await isOwn(timeline, applicant)) existing = timeline;
 
   if (existing && !takeOver) {
-    const { timeline, source, ancestry, epoch, replaces } = existing.standing;
-    const rivals = history.current.flatMap(({ id }) => (id === timeline ? [] : [id]));
-    return { standing: { timeline, source, ancestry, epoch, replaces }, existing, rivals };
+    const { timeline, source, member, kind, ancestry, epoch, replaces } = existing.standing;
+    const rivals = history.currentOf(member).flatMap(({ id }) => (id === timeline ? [] : [id]));
+    return {
+      standing: { timeline, source, member, kind, ancestry, epoch, replaces },
+      existing,
+      rivals,
+    };
   }
 
+  const { members } = history;
+  const member =
+    kin.at(-1)?.latest.member ?? (members.length === 1 && !mayJoin ? (members[0] as string) : name);
   const forked = !existing && namesakes.length > 0;
-  const refusal = takeOver ? undefined : refusalOf(history, session, forked);
+  const welcome = takeOver || (mayJoin && !members.includes(member));
+  const refusal = welcome
+    ? undefined
+    : refusalOf(history, session, forked, kin.length > 0 ? member : undefined);
   if (refusal) {
     throw new StillOpenError("FOREIGN_HISTORY", `The repository at ${location} ${refusal.why}.`, {
       hint: `${refusal.hint} To make this source the current one all the same, use takeOver (--take-over); nothing is deleted.`,
@@ -54,19 +81,24 @@ export async function admit(
   const standing = {
     timeline: existing?.id ?? (forked ? randomId() : session.timeline),
     source: session.timeline,
+    member,
+    kind: session.kind,
     // Nothing tells where a forked copy left its original.
     ancestry: existing?.standing.ancestry ?? (forked ? NO_ANCESTRY : session.ancestry),
     epoch: Math.max(0, ...history.timelines.map(({ standing }) => standing.epoch)) + 1,
-    replaces: history.heads,
+    replaces: history.headsOf(member),
   };
   return { standing, existing, rivals: [] };
 }
 
+export function rivalsWarning(rivals: readonly string[]): string {
+  return `Timeline ${rivals.join(" and ")} is also current in this repository, so a restore will ask which. Back up the right store with takeOver (--take-over).`;
+}
+
 /** A copied folder has its original's id, but lacks its later backups, or has another log. */
-async function isOwn(timeline: Timeline, { session, point }: Applicant): Promise<boolean> {
-  const { end } = timeline;
-  if (!(await session.ledger.remembers(timeline.latest.id))) return false;
-  if (point.position === end.position) return point.stamp === end.stamp;
+async function isOwn({ end, latest }: Timeline, { session, point }: Applicant): Promise<boolean> {
+  if (!(await new Ledger(session.notes).remembers(latest.takenAs ?? latest.id))) return false;
+  if (point?.position === end.position) return point.stamp === end.stamp;
   const head = await session.head();
   if (head <= end.position) return head === end.position;
   try {
@@ -80,10 +112,12 @@ async function isOwn(timeline: Timeline, { session, point }: Applicant): Promise
   }
 }
 
+/** `member` is undefined for a source that is no kin of any here. */
 function refusalOf(
   history: History,
   session: SourceSession,
   forked: boolean,
+  member: string | undefined,
 ): { why: string; hint: string } | undefined {
   const unknown = history.unreadable.find(
     ({ timeline }) => timeline !== session.timeline && !history.find(timeline),
@@ -96,13 +130,19 @@ function refusalOf(
       hint: "Back the copy up to a repository of its own.",
     };
   }
-  if (!session.ancestry.ancestors.some(({ timeline }) => history.find(timeline))) {
+  if (member === undefined) {
     return {
       why: "belongs to another source",
       hint: "If this store should have that source's data, restore it. Otherwise use another repository.",
     };
   }
-  for (const { id, head } of history.current) {
+  if (session.ancestry.partial) {
+    return {
+      why: "has all of a store's data sets, and this store was restored with only some",
+      hint: "Back it up to a repository of its own.",
+    };
+  }
+  for (const { id, head } of history.currentOf(member)) {
     const known = knownOf(session.ancestry, id);
     if (head <= known) continue;
     const then = known < 0 ? "was not there" : `was at ${known}`;

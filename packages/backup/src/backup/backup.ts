@@ -5,21 +5,34 @@ import {
   flagSchema,
   havingMethods,
   type LongCallOptions,
+  longCallEntries,
   type Participant,
   type Source,
+  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 import { type BackupInfo, backupInfoOf } from "../list.js";
-import { type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
-import { longCallEntries, reporterOf } from "../long-call.js";
+import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { reporterOf } from "../long-call.js";
+import { Reports } from "../protect/reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { BackupRun } from "./backup-run.js";
+import { kinOf, rivalsWarning } from "./admission.js";
+import { askParticipants, BackupRun } from "./backup-run.js";
+import { commonPoint } from "./common-point.js";
+import type { RunSettings } from "./settings.js";
 
 export interface BackupOptions extends LongCallOptions, SourceOptions {
-  /** "fuzzy", the default, copies while updates go on. "sharp" locks a closed store, and needs no log. */
+  /**
+   * "fuzzy", the default, copies while updates go on, and needs the log of that time. "snapshot" is
+   * exact at one position, and the only mode for several sources. "sharp" locks a closed store.
+   */
   readonly mode?: BackupMode | undefined;
+  /** Stores only what changed since the last backup, or says in `fullBecause` why it could not. */
+  readonly incremental?: boolean | undefined;
+  /** Copies only these. Such a backup is never a parent, and never displaces a whole one. */
+  readonly dataSets?: readonly string[] | undefined;
   /** Others with buffers of their own, who must answer before the copy starts. */
   readonly participants?: readonly Participant[] | undefined;
   /** How long each of those may take. The default is 30,000. */
@@ -28,66 +41,167 @@ export interface BackupOptions extends LongCallOptions, SourceOptions {
   readonly attach?: boolean | undefined;
   /** Makes this source the repository's current one, even if the repository belongs to another. */
   readonly takeOver?: boolean | undefined;
+  /** Bytes of records to copy a second. */
+  readonly rateLimit?: number | undefined;
+  /** The most temporary disk that a sidefile, or an increment's changes, may take. The default is 8 GiB. */
+  readonly scratchBytes?: number | undefined;
 }
 
 export interface BackupResult extends BackupInfo {
   readonly createdRepository: boolean;
   /** Whether the source now keeps its log until this repository has it. */
   readonly attached: boolean;
+  /** Why this is a full backup, where an incremental one was asked for. */
+  readonly fullBecause: string | undefined;
+  /** What an interrupted backup had uploaded, and this one kept. */
+  readonly keptBytes: number;
   readonly warnings: readonly string[];
 }
 
+export const positiveSchema = v.optional(v.pipe(v.number(), v.minValue(1)));
+export const namesSchema = v.optional(v.pipe(v.array(v.string()), v.nonEmpty()));
+export const participantsSchema = v.optional(
+  v.array(havingMethods("a participant", "writeTieUps", "writeBack")),
+);
+
 const backupEntries = {
-  mode: v.optional(v.picklist(["fuzzy", "sharp"])),
-  participants: v.optional(v.array(havingMethods("a participant", "writeTieUps", "writeBack"))),
+  mode: v.optional(v.picklist(["fuzzy", "snapshot", "sharp"])),
+  incremental: flagSchema,
+  dataSets: namesSchema,
+  participants: participantsSchema,
   answerTimeoutMs: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(86_400_000))),
   attach: flagSchema,
   takeOver: flagSchema,
+  rateLimit: positiveSchema,
+  scratchBytes: positiveSchema,
   ...sourceEntries,
   ...longCallEntries,
 };
 
+type Backable = Source | Driver;
+
 /** Backs up an open store, or the store at a location, without making any commit wait. */
+export function backup(
+  source: Backable,
+  repository: Repository,
+  options?: BackupOptions,
+): Promise<BackupResult>;
+/** Captures several sources at one common point, holding their commits for moments only. */
+export function backup(
+  sources: readonly Backable[],
+  repository: Repository,
+  options?: BackupOptions,
+): Promise<BackupResult[]>;
 export async function backup(
-  source: Source | Driver,
+  given: Backable | readonly Backable[],
   repository: Repository,
   options: BackupOptions = {},
-): Promise<BackupResult> {
+): Promise<BackupResult | BackupResult[]> {
   checkOptions("backup", backupEntries, options);
   checkRepository(repository);
-  const { mode = "fuzzy", participants = [], attach = true, takeOver = false, signal } = options;
-  if (mode === "sharp" && participants.length > 0) {
-    throw new StillOpenError(
-      "INVALID_ARGUMENT",
-      "A sharp backup is of a closed store, which has no participants.",
-    );
+  const sources = [given].flat().map((source) => sourceOf(source, options));
+  checkCombination(sources, options);
+  const sessions: SourceSession[] = [];
+  try {
+    for (const source of sources) sessions.push(await source.openSession("backup"));
+    const results = await backUp(sources, sessions, repository, options);
+    return Array.isArray(given) ? results : (results[0] as BackupResult);
+  } catch (error) {
+    for (const { notes } of sessions)
+      await new Reports(notes, repository.location).failedIfKnown("backup", error);
+    throw error;
+  } finally {
+    await Promise.all(sessions.map((session) => session.close()));
   }
-  const from = sourceOf(source, options);
+}
+
+async function backUp(
+  sources: Source[],
+  sessions: SourceSession[],
+  repository: Repository,
+  options: BackupOptions,
+): Promise<BackupResult[]> {
+  const { signal, participants = [], incremental = false } = options;
   const found = await repository.find(signal);
   if (!found) await repository.checkCreatable(signal);
-
-  const session = await from.openSession();
-  try {
-    const id = randomId();
-    const start = await session.start(id, mode);
-    const run = new BackupRun(id, session, found ?? (await repository.create(signal)), {
-      location: repository.location,
-      mode,
-      participants,
-      attach,
-      takeOver,
-      answerTimeoutMs: options.answerTimeoutMs ?? 30_000,
-      signal,
-      report: reporterOf(options),
-    });
-    const manifest = await run.run(start);
-    return {
-      ...backupInfoOf(manifest),
-      createdRepository: !found,
-      attached: run.attached,
-      warnings: run.warnings,
+  const several = sessions.length > 1;
+  const mode = options.mode ?? (several ? "snapshot" : "fuzzy");
+  const history = several ? await found?.history() : undefined;
+  const shared = {
+    startedAt: Date.now(),
+    location: repository.location,
+    mayJoin:
+      several &&
+      (!history?.timelines.length || sessions.some((each) => kinOf(history, each).length > 0)),
+    group: several ? randomId() : undefined,
+    mode,
+    incremental,
+    chosen: options.dataSets && [...options.dataSets],
+    participants: mode === "snapshot" ? [] : participants,
+    attach: options.attach ?? true,
+    takeOver: options.takeOver ?? false,
+    answerTimeoutMs: options.answerTimeoutMs ?? 30_000,
+    rateLimit: options.rateLimit,
+    scratchBytes: options.scratchBytes ?? 8 * 2 ** 30,
+    signal,
+    report: reporterOf(options),
+  };
+  const runs = sessions.map((session, index) => {
+    const settings: RunSettings = {
+      ...shared,
+      id: randomId(),
+      name: nameOfSource(sources[index] as Source, sources),
     };
-  } finally {
-    await session.close();
+    return { session, settings };
+  });
+
+  // What an outside participant writes back after time zero would not be in a snapshot.
+  const [first] = runs;
+  if (first && mode === "snapshot")
+    await askParticipants(participants, await first.session.head(), first.settings);
+  const points = several ? await commonPoint(sessions, signal) : [];
+  // An increment's Recovery Time has to be past its parent's end, which a request makes sure of.
+  const startMode = incremental && mode === "fuzzy" ? "snapshot" : mode;
+  const starts = await Promise.all(
+    runs.map(({ session, settings }, index) =>
+      session.start(settings.id, startMode, points[index]),
+    ),
+  );
+  const access = found ?? (await repository.create(signal));
+
+  const results: BackupResult[] = [];
+  for (const [index, { session, settings }] of runs.entries()) {
+    const { manifest, rivals, ...rest } = await new BackupRun(session, access, settings).run(
+      starts[index] as (typeof starts)[number],
+    );
+    const reports = new Reports(session.notes, repository.location);
+    await reports.note("backup", undefined);
+    await reports.note("timeline", rivals.length > 0 ? rivalsWarning(rivals) : undefined);
+    results.push({ ...backupInfoOf(manifest), createdRepository: !found, ...rest });
   }
+  return results;
+}
+
+function checkCombination(
+  sources: readonly Source[],
+  { mode, participants, incremental, dataSets, logs }: BackupOptions,
+): void {
+  const several = sources.length > 1;
+  const problem = [
+    sources.length === 0 && "There is no source to back up.",
+    new Set(sources.map(({ location }) => location)).size < sources.length &&
+      "One source was given twice.",
+    several &&
+      mode !== undefined &&
+      mode !== "snapshot" &&
+      "Several sources are captured at one point, which takes snapshot mode.",
+    several && logs && "With several sources, one log location cannot serve. Pass open stores.",
+    mode === "sharp" &&
+      participants?.length &&
+      "A sharp backup is of a closed store, which has no participants.",
+    incremental &&
+      dataSets &&
+      "An incremental backup is of the whole source, not of chosen data sets.",
+  ].find(Boolean);
+  if (problem) throw new StillOpenError("INVALID_ARGUMENT", problem);
 }

@@ -2,57 +2,76 @@ import {
   type Batch,
   byteString,
   Catalog,
-  dataSetOf,
+  type DataSetState,
+  ID_BYTES,
   type State,
   type StorageWrite,
+  Tallies,
 } from "@stillopen/core";
 import { countWhile } from "@stillopen/objects";
-import type { Contents } from "../repository/manifest.js";
-import { Tallies } from "../tallies.js";
+import type { Read } from "../repository/manifest.js";
 
 /**
- * Rolls a fuzzy copy's counts and digests forward through the log, without touching a record again:
- * each read shows the changes up to its watermark, so only later ones move the tally.
+ * Rolls a copy's counts and digests forward through the log, without touching a record again: each
+ * read shows the changes up to its watermark, so only later ones move the tally. A data set with no
+ * reads is exact at the Recovery Time.
  */
 export class CopyCheck {
-  readonly reads: Contents["reads"];
-  readonly catalog: Catalog;
-  readonly #copied: ReadonlySet<number>;
-  readonly #tallies = new Tallies();
+  readonly #catalog: Catalog;
+  readonly #names: readonly string[] | undefined;
+  readonly #tallies: Tallies;
+  /** By the prefix of their data set's addresses. */
+  readonly #reads = new Map<string, Read[]>();
 
-  constructor(atRecoveryTime: State, reads: Contents["reads"] = []) {
-    this.reads = reads;
-    this.catalog = new Catalog(atRecoveryTime.dataSets);
-    this.#copied = new Set(atRecoveryTime.dataSets.map(({ id }) => id));
+  /** `trusted` are data sets that the copy has only the changes of. */
+  constructor(
+    atRecoveryTime: State,
+    names?: readonly string[],
+    trusted: readonly DataSetState[] = [],
+  ) {
+    this.#catalog = new Catalog(atRecoveryTime.dataSets);
+    this.#names = names;
+    this.#tallies = new Tallies(trusted);
   }
 
-  /** Reads come in order of address. */
-  noteRead(start: Uint8Array, watermark: number): void {
-    if (this.reads.at(-1)?.watermark !== watermark)
-      this.reads.push({ start: byteString(start), watermark });
+  get reads(): Read[] {
+    return [...this.#reads.values()].flat();
+  }
+
+  /** The data sets that the copy is of, as the log so far leaves them. */
+  get dataSets(): DataSetState[] {
+    return this.#catalog.list().filter(({ name }) => this.#names?.includes(name) ?? true);
+  }
+
+  /** A data set's reads come in order of address. */
+  noteRead(read: Read): void {
+    const prefix = read.start.slice(0, ID_BYTES);
+    const reads = this.#reads.get(prefix) ?? [];
+    if (reads.at(-1)?.watermark !== read.watermark) reads.push(read);
+    this.#reads.set(prefix, reads);
   }
 
   count(records: readonly StorageWrite[]): void {
     for (const { key, value } of records) this.#tallies.change(key, undefined, value);
   }
 
-  /** Takes the log from the Recovery Time, in order, once the whole copy is counted. */
+  /** Takes the log from the Recovery Time, in order, once every read is noted. */
   roll(batch: Batch): void {
     for (const commit of batch.commits) {
-      this.catalog.apply(commit);
+      this.#catalog.apply(commit);
       for (const { key, before, after } of commit.changes) {
-        if (commit.position > this.#watermarkAt(key)) this.#tallies.change(key, before, after);
+        if (commit.position > this.#watermarkAt(byteString(key)))
+          this.#tallies.change(key, before, after);
       }
     }
   }
 
   finish(what: string, hint: string): void {
-    this.#tallies.check(this.catalog.list(), what, hint);
+    this.#tallies.check(this.dataSets, what, hint);
   }
 
-  #watermarkAt(address: Uint8Array): number {
-    if (!this.#copied.has(dataSetOf(address))) return 0;
-    const name = byteString(address);
-    return this.reads[countWhile(this.reads, ({ start }) => start <= name) - 1]?.watermark ?? 0;
+  #watermarkAt(name: string): number {
+    const reads = this.#reads.get(name.slice(0, ID_BYTES)) ?? [];
+    return reads[countWhile(reads, ({ start }) => start <= name) - 1]?.watermark ?? 0;
   }
 }

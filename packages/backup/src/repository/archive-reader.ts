@@ -1,24 +1,72 @@
-import { type Batch, damaged, endOf, follows, type Point } from "@stillopen/core";
+import {
+  type Batch,
+  damaged,
+  endOf,
+  firstPositionOf,
+  follows,
+  isStillOpenError,
+  type Point,
+} from "@stillopen/core";
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
+import type { History } from "./history.js";
 import { batchesIn, type LogObject } from "./log-object.js";
-import type { Timeline } from "./timeline.js";
+import { prunedMeanwhile } from "./pruning-marks.js";
+import type { Access } from "./repository.js";
+import type { Hole, Timeline } from "./timeline.js";
 
 const PARALLEL_OBJECTS = 4;
 
+/** A position, with its stamp where that is known. Without one, the first batch may start earlier. */
+export type Start = Pick<Point, "position"> & Partial<Point>;
+
 /** The archived batches after a point, through the one that holds a position. It never stops short. */
 export async function* readArchive(
+  access: Access,
+  from: Timeline,
+  after: Start,
+  through: number,
+): AsyncGenerator<Batch> {
+  let [timeline, point] = [from, after];
+  for (;;) {
+    try {
+      for await (const batch of readObjects(access.vault, timeline, point, through)) {
+        point = endOf(batch);
+        yield batch;
+      }
+      return;
+    } catch (error) {
+      const name = isStillOpenError(error, "DAMAGED") ? error.details.object : undefined;
+      if (!timeline.log.some((object) => object.name === name)) throw error;
+      // Compaction may have moved this part of the log to another object.
+      const now = (await access.history()).find(timeline.id);
+      if (!now || now.cuts.some(({ first, last }) => first <= through && last > point.position)) {
+        throw prunedMeanwhile("this part of the log");
+      }
+      if (now.log.some((object) => object.name === name)) throw error;
+      if (now.cover(point.position, through).reached < through) throw error;
+      timeline = now;
+    }
+  }
+}
+
+async function* readObjects(
   vault: Vault,
   timeline: Timeline,
-  after: Point,
+  after: Start,
   through: number,
 ): AsyncGenerator<Batch> {
   const download = async (object: LogObject) => ({ object, ...(await vault.blocks(object.name)) });
-  const { objects } = timeline.cover(after.position, through);
   let point = after;
-  for await (const { object, blocks } of readAhead(objects, PARALLEL_OBJECTS, download)) {
+  for await (const { object, blocks } of readAhead(
+    timeline.cover(after.position, through).objects,
+    PARALLEL_OBJECTS,
+    download,
+  )) {
     for (const batch of batchesIn(vault, object, blocks)) {
       if (endOf(batch).position <= point.position) continue;
-      if (!follows(batch, point)) {
+      if (
+        point.stamp ? !follows(batch, point as Point) : firstPositionOf(batch) > point.position + 1
+      ) {
         throw damagedObject(vault.named(object.name), `does not follow position ${point.position}`);
       }
       point = endOf(batch);
@@ -26,16 +74,48 @@ export async function* readArchive(
       if (point.position >= through) return;
     }
   }
-  if (point.position < through) throw holeError(vault, timeline, point.position);
+  if (point.position < through)
+    throw holeError(vault, timeline, timeline.holeAfter(point.position));
 }
 
-export function holeError(vault: Vault, timeline: Timeline, reached: number): Error {
-  const missing = timeline.missing.find(
-    ({ first, end }) => first <= reached + 1 && end.position > reached,
-  );
-  if (missing) return damagedObject(vault.named(missing.name), "is missing");
-  const next = timeline.log.find(({ first }) => first > reached)?.first ?? timeline.head + 1;
+export function holeError(
+  vault: Vault,
+  timeline: Timeline,
+  { object, after, through }: Hole,
+): Error {
+  if (object) return damagedObject(vault.named(object), "is missing");
   return damaged(
-    `The archive of timeline ${timeline.id} has lost positions ${reached + 1} to ${next - 1}.`,
+    `The archive of timeline ${timeline.id} has lost positions ${after + 1} to ${through}.`,
   );
+}
+
+/** Whatever the archive has of the positions `from` to `through` of a timeline, its ancestors' part included. */
+export async function* readLine(
+  access: Access,
+  history: History,
+  timeline: Timeline,
+  from: number,
+  through: number,
+): AsyncGenerator<Batch> {
+  let position = from - 1;
+  for (const { timeline: each, shared } of history.lineOf(timeline).reverse()) {
+    const last = Math.min(shared, through);
+    for (const { first, end: objectEnd } of each.log) {
+      if (objectEnd.position <= position) continue;
+      const start = Math.max(position, first - 1);
+      const end = Math.min(each.cover(start, last).reached, last);
+      if (end <= start) continue;
+      for await (const batch of readArchive(access, each, { position: start }, end)) {
+        // A fork can lie within a batch.
+        yield {
+          ...batch,
+          commits: batch.commits.filter(
+            (commit) => commit.position > start && commit.position <= end,
+          ),
+        };
+      }
+      position = end;
+    }
+    position = Math.max(position, last);
+  }
 }

@@ -7,7 +7,8 @@ import {
   Tokens,
 } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
-import { newLogObject } from "./log-object.js";
+import { newLogName } from "./log-object.js";
+import { indexMark, marksIn } from "./marks.js";
 
 const BLOCK_BYTES = 256 * 1024;
 const OBJECT_BYTES = 4 * 2 ** 20;
@@ -57,6 +58,7 @@ export class ArchiveWriter {
     this.#blockBytes += frame.length;
     this.#objectBytes += frame.length;
     this.end = end;
+    for (const mark of marksIn(batch)) await indexMark(this.#vault, this.#timeline, mark);
     if (this.#objectBytes >= OBJECT_BYTES) await this.#startUpload();
   }
 
@@ -72,7 +74,7 @@ export class ArchiveWriter {
   }
 
   async #startUpload(): Promise<void> {
-    const { name } = newLogObject(this.#timeline, this.#first, this.end, this.#backup);
+    const name = newLogName(this.#timeline, this.#first, this.end, this.#backup);
     const blocks = this.#blocks.splice(0).map((frames) => Buffer.concat(frames));
     this.#objectBytes = 0;
     await this.#uploading;

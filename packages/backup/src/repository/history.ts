@@ -1,18 +1,21 @@
 import { isStillOpenError, type StillOpenError } from "@stillopen/core";
-import { readAhead, type Vault } from "@stillopen/objects";
-import { ARCHIVE, parseLogName } from "./log-object.js";
+import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
+import { ARCHIVE, type LogObject, parseLogName } from "./log-object.js";
 import {
   MANIFESTS,
   type Manifest,
-  type ManifestName,
   manifestSchema,
-  parseManifestName,
+  type Publication,
+  parsePublication,
+  RECEIPTS,
 } from "./manifest.js";
+import { ABANDONED, CUTS, parseCut, parseMarker } from "./pruning-marks.js";
 import { Timeline } from "./timeline.js";
 
 const PARALLEL_MANIFESTS = 16;
+const LISTINGS_BEFORE_DAMAGE = 3;
 
-export interface Unreadable extends ManifestName {
+export interface Unreadable extends Publication {
   readonly error: StillOpenError;
 }
 
@@ -20,57 +23,50 @@ export interface Unreadable extends ManifestName {
 export class History {
   /** Oldest first. */
   readonly timelines: readonly Timeline[];
-  /** Manifests that are damaged. One of them need not spoil the other backups. */
+  /** Manifests that are damaged or lost. One of them need not spoil the other backups. */
   readonly unreadable: readonly Unreadable[];
+  /** Every log object that was listed, whether or not it counts. */
+  readonly listedLog: readonly LogObject[];
+  /** Unfinished backups that prune has given up on. */
+  readonly abandoned: ReadonlySet<string>;
 
-  constructor(timelines: readonly Timeline[], unreadable: readonly Unreadable[]) {
+  constructor(
+    timelines: readonly Timeline[],
+    unreadable: readonly Unreadable[],
+    listedLog: readonly LogObject[],
+    abandoned: ReadonlySet<string>,
+  ) {
+    this.abandoned = abandoned;
     const startOf = ({ backups }: Timeline): number => backups[0]?.startedAt ?? 0;
     this.timelines = timelines.toSorted((a, b) => startOf(a) - startOf(b));
     this.unreadable = unreadable;
+    this.listedLog = listedLog;
   }
 
   /** `cache` keeps manifests between calls; they never change. */
   static async read(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
-    const names = (await vault.objects.list(MANIFESTS)).flatMap(
-      ({ name }) => parseManifestName(name) ?? [],
-    );
-    // Listed second, so that it has all the log of every backup above.
-    const log = (await vault.objects.list(ARCHIVE)).flatMap(({ name }) => parseLogName(name) ?? []);
-
-    const manifests: Manifest[] = [];
-    const unreadable: Unreadable[] = [];
-    const load = async (listed: ManifestName): Promise<void> => {
-      try {
-        const manifest =
-          cache.get(listed.name) ?? (await vault.requireJson(listed.name, manifestSchema));
-        cache.set(listed.name, manifest);
-        manifests.push(manifest);
-      } catch (error) {
-        if (!isStillOpenError(error, "DAMAGED")) throw error;
-        unreadable.push({ ...listed, error });
-      }
-    };
-    for await (const _ of readAhead(names, PARALLEL_MANIFESTS, load));
-
-    const published = new Set(names.map(({ id }) => id));
-    const timelines = [...new Set(manifests.map(({ timeline }) => timeline))].map(
-      (id) =>
-        new Timeline(
-          id,
-          manifests.filter(({ timeline }) => timeline === id),
-          log.filter(
-            ({ timeline, backup }) => timeline === id && (!backup || published.has(backup)),
-          ),
-        ),
-    );
-    return new History(timelines, unreadable);
+    for (let listings = 1; ; listings++) {
+      const history = await readOnce(vault, cache);
+      // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
+      const whole = history.timelines.every((timeline) => timeline.holes().length === 0);
+      if (whole || listings === LISTINGS_BEFORE_DAMAGE) return history;
+    }
   }
 
   find(id: string): Timeline | undefined {
     return this.timelines.find((timeline) => timeline.id === id);
   }
 
-  /** The timelines that no other has replaced as they now stand. More than one is a conflict. */
+  get backups(): Manifest[] {
+    return this.timelines.flatMap(({ backups }) => backups);
+  }
+
+  /** The names of the sources. There are several only if they were backed up together. */
+  get members(): string[] {
+    return [...new Set(this.timelines.map(({ latest }) => latest.member))];
+  }
+
+  /** The timelines that no other has replaced as they now stand. Two of one source are a conflict. */
   get current(): Timeline[] {
     return this.timelines.filter(
       ({ id, head, standing }) =>
@@ -81,8 +77,82 @@ export class History {
     );
   }
 
-  /** How far each timeline has come. */
-  get heads(): Record<string, number> {
-    return Object.fromEntries(this.timelines.map(({ id, head }) => [id, head]));
+  currentOf(member: string): Timeline[] {
+    return this.current.filter(({ latest }) => latest.member === member);
   }
+
+  /** How far each of a source's timelines has come. */
+  headsOf(member: string): Record<string, number> {
+    return Object.fromEntries(
+      this.timelines.flatMap(({ id, head, latest }) =>
+        latest.member === member ? [[id, head]] : [],
+      ),
+    );
+  }
+
+  /** A timeline and those of its ancestors that are here, each with the last position that it shares. */
+  lineOf(timeline: Timeline): { timeline: Timeline; shared: number }[] {
+    const line = [{ timeline, shared: Number.POSITIVE_INFINITY }];
+    let shared = Number.POSITIVE_INFINITY;
+    for (const fork of timeline.standing.ancestry.ancestors) {
+      shared = Math.min(shared, fork.position);
+      const ancestor = this.find(fork.timeline);
+      if (ancestor) line.push({ timeline: ancestor, shared });
+    }
+    return line;
+  }
+}
+
+async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
+  const namesIn = async (folder: string): Promise<string[]> =>
+    (await vault.objects.list(folder)).map(({ name }) => name);
+  // Each listing has all that the ones before it rely on.
+  const receipts = await namesIn(RECEIPTS);
+  const listed = [...(await namesIn(MANIFESTS)), ...receipts].flatMap(
+    (name) => parsePublication(name) ?? [],
+  );
+  const log = (await vault.objects.list(ARCHIVE)).flatMap(
+    ({ name, size }) => parseLogName(name, size) ?? [],
+  );
+  const [cutNames, abandonedNames] = await Promise.all([namesIn(CUTS), namesIn(ABANDONED)]);
+  const cuts = cutNames.flatMap((name) => parseCut(name) ?? []);
+  const abandoned = new Set(abandonedNames.map((name) => parseMarker(name).backup));
+  const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
+  for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
+
+  const manifests: Manifest[] = [];
+  const unreadable: Unreadable[] = [];
+  const load = async (publication: Publication): Promise<void> => {
+    const { name, receipt, id } = publication;
+    if (abandoned.has(id)) return;
+    try {
+      const manifest = cache.get(name) ?? (await vault.readJson(name, manifestSchema));
+      if (manifest) {
+        cache.set(name, manifest);
+        manifests.push(manifest);
+      } else if (receipt && (await vault.objects.sizeOf(receipt)) !== undefined) {
+        // Prune deletes the receipt first, so this was not prune.
+        throw damagedObject(vault.named(name), "is missing");
+      }
+    } catch (error) {
+      if (!isStillOpenError(error, "DAMAGED")) throw error;
+      unreadable.push({ ...publication, error });
+    }
+  };
+  const publications = new Map(listed.map((each) => [each.name, each]));
+  for await (const _ of readAhead(publications.values(), PARALLEL_MANIFESTS, load));
+
+  const timelines = [...new Set(manifests.map(({ timeline }) => timeline))].map((id) => {
+    const ofThis = <T extends { timeline: string }>(all: readonly T[]): T[] =>
+      all.filter(({ timeline }) => timeline === id);
+    const backups = ofThis(manifests);
+    const counts = ({ backup, first, end }: LogObject): boolean =>
+      !backup ||
+      unreadable.some((each) => each.id === backup) ||
+      backups.some(
+        (each) => first <= each.end.position && end.position > each.recoveryTime.position,
+      );
+    return new Timeline(id, backups, ofThis(log).filter(counts), ofThis(cuts));
+  });
+  return new History(timelines, unreadable, log, abandoned);
 }

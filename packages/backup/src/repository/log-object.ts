@@ -17,28 +17,34 @@ export interface LogObject {
   readonly timeline: string;
   readonly first: number;
   readonly end: Point;
+  /** As stored. */
+  readonly size: number;
   /** Set where it does not join the archive: then it counts only once this backup is published. */
   readonly backup: string | undefined;
 }
 
 const NAME = /^archive\/([0-9a-f]{16})\/(\d{15})-(\d+)-(\d+)-([0-9a-f]{16})-(for-)?([0-9a-f]{16})$/;
 
-export function newLogObject(
+/** What the names of all objects that start at a position begin with. */
+export function logPrefixOf(timeline: string, first: number): string {
+  return `${ARCHIVE}${timeline}/${padded(first)}-`;
+}
+
+export function newLogName(
   timeline: string,
   first: number,
   end: Point,
   backup: string | undefined,
-): LogObject {
+): string {
   const tag = backup ? `for-${backup}` : randomId();
-  const name = `${ARCHIVE}${timeline}/${padded(first)}-${end.position}-${end.time}-${end.stamp}-${tag}`;
-  return { name, timeline, first, end, backup };
+  return `${logPrefixOf(timeline, first)}${end.position}-${end.time}-${end.stamp}-${tag}`;
 }
 
-export function parseLogName(name: string): LogObject | undefined {
+export function parseLogName(name: string, size = 0): LogObject | undefined {
   const [, timeline, first, position, time, stamp, isForBackup, tag] = NAME.exec(name) ?? [];
   if (!timeline || !stamp) return undefined;
   const end = { position: Number(position), time: Number(time), stamp };
-  return { name, timeline, first: Number(first), end, backup: isForBackup ? tag : undefined };
+  return { name, timeline, first: Number(first), end, size, backup: isForBackup ? tag : undefined };
 }
 
 /** The batches in a log object's blocks. Each block has the tie-ups for its own frames. */

@@ -3,10 +3,12 @@ import {
   dataSetStateSchema,
   idSchema,
   naturalSchema,
+  padded,
   pointSchema,
+  type State,
   stateSchema,
 } from "@stillopen/core";
-import { padded, runSchema } from "@stillopen/objects";
+import { runSchema } from "@stillopen/objects";
 import * as v from "valibot";
 
 /** Publishing this makes a backup exist. It is small, since every command reads them all. */
@@ -15,13 +17,26 @@ export const manifestSchema = v.object({
   timeline: idSchema,
   /** The source's own id for its timeline. It differs after a forked copy has taken over. */
   source: idSchema,
+  /** Tells apart sources that were backed up together. Descendants keep it. */
+  member: v.string(),
+  kind: v.string(),
   ancestry: ancestrySchema,
   /** Rises with each change of the current timeline. */
   epoch: naturalSchema,
   /** The timelines that this one replaced as the current one, and how far each had come. */
   replaces: v.record(idSchema, naturalSchema),
-  mode: v.picklist(["fuzzy", "sharp"]),
+  mode: v.picklist(["fuzzy", "snapshot", "sharp"]),
   basis: v.picklist(["request", "oldest-buffered", "closed"]),
+  /** Shared by the backups of several sources at one common point. */
+  group: v.optional(idSchema),
+  /** For an increment: the backup that it lies over. */
+  parent: v.optional(idSchema),
+  /** For a backup of chosen data sets: their names. */
+  chosen: v.optional(v.array(v.string())),
+  /** For a folded chain: the id under which the source knows this backup. */
+  takenAs: v.optional(idSchema),
+  /** Interrupted backups whose parts it kept. */
+  borrows: v.array(idSchema),
   recoveryTime: pointSchema,
   /** The first point that it restores to. */
   end: pointSchema,
@@ -30,9 +45,9 @@ export const manifestSchema = v.object({
   endedAt: naturalSchema,
   /** At `end`. */
   dataSets: v.array(dataSetStateSchema),
-  /** Whether its log joins what was archived before. If not, a gap is no damage. */
-  continues: v.boolean(),
-  /** The log objects that it wrote, so that their loss shows. */
+  /** Set if its log does not join what was archived before: where that ended, or 0. */
+  gapAfter: v.optional(naturalSchema),
+  /** The log objects that it wrote, so that a lost one can be named. */
   log: v.array(v.string()),
   /** As stored. */
   copyBytes: naturalSchema,
@@ -40,37 +55,77 @@ export const manifestSchema = v.object({
 });
 export type Manifest = v.InferOutput<typeof manifestSchema>;
 
-/** Written before the copy starts: where forward recovery begins, and the catalog there. */
-export const controlSchema = stateSchema;
+/**
+ * Written before the copy starts. It says where forward recovery begins, and until the manifest is
+ * published it tells prune what the backup relies on.
+ */
+export const controlSchema = v.object({
+  state: stateSchema,
+  timeline: idSchema,
+  startedAt: naturalSchema,
+  uses: v.array(idSchema),
+  logAfter: naturalSchema,
+});
+export type Control = Omit<v.InferOutput<typeof controlSchema>, "state"> & {
+  readonly state: State;
+};
+
+export const readSchema = v.object({ start: v.string(), watermark: naturalSchema });
+/** From an address up to the next read's, a fuzzy copy shows the changes up to this watermark. */
+export type Read = v.InferOutput<typeof readSchema>;
 
 /** The copy itself. */
 export const contentsSchema = v.object({
-  run: runSchema,
-  /** From each address up to the next, the copy shows the changes up to this watermark. */
-  reads: v.array(v.object({ start: v.string(), watermark: naturalSchema })),
+  /** No two have records of one data set. */
+  runs: v.array(runSchema),
+  reads: v.array(readSchema),
+  /** Data sets that were loaded without logging after the Recovery Time, and copied whole. */
+  late: v.array(naturalSchema),
 });
-export type Contents = v.InferOutput<typeof contentsSchema>;
 
 export const KEYS = "keys/";
 export const MANIFESTS = "backups/";
+/** A receipt follows each manifest, so that the loss of one does not pass for a killed backup. */
+export const RECEIPTS = "published/";
+export const COPIES = "copies/";
 
 export const nameOf = {
-  manifest: ({ timeline, end, id }: Manifest): string =>
-    `${MANIFESTS}${timeline}/${padded(end.position)}-${id}`,
-  control: (backup: string): string => `copies/${backup}/control`,
-  contents: (backup: string): string => `copies/${backup}/contents`,
-  part: (backup: string, index: number): string => `copies/${backup}/part-${index}`,
+  manifest: (timeline: string, recoveryTime: number, id: string): string =>
+    `${MANIFESTS}${timeline}/${padded(recoveryTime)}-${id}`,
+  receipt: ({ timeline, recoveryTime, end, id }: Manifest): string =>
+    `${RECEIPTS}${timeline}/${padded(recoveryTime.position)}-${id}-${end.position}`,
+  control: (backup: string): string => `${COPIES}${backup}/control`,
+  contents: (backup: string): string => `${COPIES}${backup}/contents`,
+  part: (backup: string, index: number): string => `${COPIES}${backup}/part-${index}`,
+  /** Shows prune that a long backup is still going. */
+  signOfLife: (backup: string, time: number): string => `${COPIES}${backup}/alive-${time}`,
 };
 
-export interface ManifestName {
-  readonly name: string;
-  readonly timeline: string;
-  readonly end: number;
-  readonly id: string;
+export function manifestNameOf({ timeline, recoveryTime, id }: Manifest): string {
+  return nameOf.manifest(timeline, recoveryTime.position, id);
 }
 
-export function parseManifestName(name: string): ManifestName | undefined {
-  const [, timeline, end, id] =
-    /^backups\/([0-9a-f]{16})\/(\d{15})-([0-9a-f]{16})$/.exec(name) ?? [];
-  return timeline && id ? { name, timeline, end: Number(end), id } : undefined;
+/** What the name of a manifest, or of its receipt, says. */
+export interface Publication {
+  /** The manifest's. */
+  readonly name: string;
+  readonly receipt: string | undefined;
+  readonly timeline: string;
+  readonly id: string;
+  /** Infinity if only the manifest could tell. */
+  readonly end: number;
+}
+
+export function parsePublication(name: string): Publication | undefined {
+  const [, timeline, from, id, end] =
+    /^\w+\/([0-9a-f]{16})\/(\d{15})-([0-9a-f]{16})(?:-(\d+))?$/.exec(name) ?? [];
+  if (!timeline || !id) return undefined;
+  const receipt = end === undefined ? undefined : name;
+  return {
+    name: nameOf.manifest(timeline, Number(from), id),
+    receipt,
+    timeline,
+    id,
+    end: Number(end ?? Infinity),
+  };
 }

@@ -44,6 +44,8 @@ export interface Access {
   /** There are several if two hosts created it at once. */
   readonly ids: readonly string[];
   history(): Promise<History>;
+  /** Throws if the key that seals new objects is no longer stored: nobody could read them. */
+  confirmKey(): Promise<void>;
 }
 
 /** Where backups and archived log live. It need not exist yet: the first backup creates it. */
@@ -51,7 +53,7 @@ export class Repository implements AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
   readonly #objects: Objects;
-  readonly #options: RepositoryOptions;
+  #options: RepositoryOptions;
   readonly #manifests = new Map<string, Manifest>();
   #keyring: Keyring | undefined;
   #creating: Promise<Keyring> | undefined;
@@ -77,6 +79,8 @@ export class Repository implements AsyncDisposable {
     if (this.#closed)
       throw new StillOpenError("CLOSED", `The repository at ${this.location} is closed.`);
     const objects = this.#objects.withSignal(signal);
+    // The location may have been emptied since this handle last looked.
+    if (this.#keyring && !(await this.#keyring.isStored(objects))) this.#keyring = undefined;
     if (!this.#keyring) {
       // A key comes before any backup, so look in the other order.
       const used = (await objects.list(MANIFESTS, 1)).length > 0;
@@ -98,6 +102,13 @@ export class Repository implements AsyncDisposable {
         hint: "Check the location. The first backup creates a repository.",
       },
     );
+  }
+
+  /** For this package. */
+  async changePassphrase(passphrase: string, signal: AbortSignal | undefined): Promise<void> {
+    await this.require(signal);
+    await this.#keyring?.changePassphrase(this.#objects.withSignal(signal), passphrase);
+    this.#options = { ...this.#options, passphrase };
   }
 
   /** For this package: throws unless a repository could be created here. */
@@ -125,7 +136,18 @@ export class Repository implements AsyncDisposable {
 
   #access(keyring: Keyring, objects: Objects): Access {
     const vault = new Vault(objects, keyring, this.#options.compressor);
-    return { vault, ids: keyring.ids, history: () => History.read(vault, this.#manifests) };
+    const confirmKey = async (): Promise<void> => {
+      if (await keyring.isStored(objects)) return;
+      throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`, {
+        hint: "If it was emptied on purpose, back up again.",
+      });
+    };
+    return {
+      vault,
+      ids: keyring.ids,
+      history: () => History.read(vault, this.#manifests),
+      confirmKey,
+    };
   }
 }
 

@@ -1,12 +1,21 @@
 import type { Point } from "@stillopen/core";
 import { type LogObject, parseLogName } from "./log-object.js";
 import type { Manifest } from "./manifest.js";
+import type { Cut } from "./pruning-marks.js";
 
 /** Every position from `from` to `to` is a target, and every time up to `until`. */
 export interface Range {
   readonly from: Point;
   readonly to: Point;
   readonly until: number;
+}
+
+/** A stretch of log that should be there and is not. */
+export interface Hole {
+  readonly after: number;
+  readonly through: number;
+  /** The object that had it, if a manifest says. */
+  readonly object: string | undefined;
 }
 
 /** What a repository holds of one history: at least one backup, and the archived log. */
@@ -16,21 +25,27 @@ export class Timeline {
   readonly backups: readonly Manifest[];
   /** In order of their first positions. */
   readonly log: readonly LogObject[];
-  /** Log objects that a manifest names and the listing lacks. */
-  readonly missing: readonly LogObject[];
+  readonly cuts: readonly Cut[];
   /** The last point that anything shows to have been archived, whether or not it is still there. */
   readonly end: Point;
 
-  constructor(id: string, backups: readonly Manifest[], log: readonly LogObject[]) {
+  constructor(
+    id: string,
+    backups: readonly Manifest[],
+    log: readonly LogObject[],
+    cuts: readonly Cut[],
+  ) {
     this.id = id;
     this.backups = backups.toSorted(
       (a, b) => a.end.position - b.end.position || a.startedAt - b.startedAt,
     );
-    this.log = log.toSorted((a, b) => a.first - b.first);
-    const listed = new Set(log.map(({ name }) => name));
-    const named = backups.flatMap((backup) => backup.log);
-    this.missing = named.flatMap((name) => (listed.has(name) ? [] : (parseLogName(name) ?? [])));
-    this.end = this.#lastEnd(Number.POSITIVE_INFINITY) as Point;
+    this.cuts = cuts.toSorted((a, b) => a.first - b.first);
+    const isCut = ({ first, end }: LogObject): boolean =>
+      cuts.some((cut) => cut.first <= first && end.position <= cut.last);
+    this.log = log.filter((object) => !isCut(object)).sort((a, b) => a.first - b.first);
+    this.end = [...this.backups, ...this.log]
+      .map(({ end }) => end)
+      .reduce((a, b) => (b.position > a.position ? b : a));
   }
 
   get head(): number {
@@ -44,6 +59,22 @@ export class Timeline {
   /** The manifest that says which timelines this one has replaced. */
   get standing(): Manifest {
     return this.backups.reduce((best, each) => (each.epoch >= best.epoch ? each : best));
+  }
+
+  /** The backups that have these data sets; by default, those of the whole source. */
+  backupsOf(names?: readonly string[]): Manifest[] {
+    return this.backups.filter(
+      ({ chosen }) => !chosen || names?.every((name) => chosen.includes(name)),
+    );
+  }
+
+  without(object: unknown): Timeline {
+    return new Timeline(
+      this.id,
+      this.backups,
+      this.log.filter(({ name }) => name !== object),
+      this.cuts,
+    );
   }
 
   /** The objects that hold the log after a position, and how far they reach without a hole. */
@@ -67,44 +98,63 @@ export class Timeline {
     return { objects, reached };
   }
 
-  /** What should be restorable. Only a backup that could not continue the log leaves a gap. */
-  promisedRanges(): Range[] {
-    const ranges: Range[] = [];
-    let from = (this.backups[0] as Manifest).end;
-    for (const { continues, recoveryTime, end } of this.backups) {
-      const before = continues ? undefined : this.#lastEnd(recoveryTime.position);
-      if (before && before.position >= from.position && before.position < recoveryTime.position) {
-        ranges.push(this.#range(from, before));
-        from = end;
-      }
-    }
-    return [...ranges, this.#range(from, this.end)];
+  /** What should be restorable from these backups. Only prune and a source's lost log leave gaps. */
+  promisedRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
+    return this.#ranges(backups, (backup) => this.#promisedEnd(backup));
   }
 
   /** What is restorable, going by the log objects that are there. */
-  presentRanges(): Range[] {
+  presentRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
+    return this.#ranges(
+      backups,
+      (backup) => this.cover(backup.recoveryTime.position, this.#promisedEnd(backup)).reached,
+    );
+  }
+
+  holes(): Hole[] {
+    const holes = new Map<number, Hole>();
+    for (const backup of this.backups) {
+      const end = this.#promisedEnd(backup);
+      const { reached } = this.cover(backup.recoveryTime.position, end);
+      if (reached < end) holes.set(reached, this.holeAfter(reached));
+    }
+    return [...holes.values()];
+  }
+
+  holeAfter(after: number): Hole {
+    const named = this.backups.flatMap(({ log }) =>
+      log.flatMap((name) => parseLogName(name) ?? []),
+    );
+    const lost = named.find(({ first, end }) => first <= after + 1 && end.position > after);
+    const next = this.log.find(({ first }) => first > after)?.first ?? this.head + 1;
+    return { after, through: next - 1, object: lost?.name };
+  }
+
+  #promisedEnd({ recoveryTime, end }: Manifest): number {
+    const cut = this.cuts.find(({ last }) => last > end.position);
+    let promised = Math.max(cut ? cut.first - 1 : this.head, end.position);
+    for (const { gapAfter, recoveryTime: restart } of this.backups) {
+      if (gapAfter === undefined || restart.position <= end.position) continue;
+      // Another backup may have archived more than the one with the gap knew of.
+      const { reached } = this.cover(recoveryTime.position, restart.position);
+      if (reached < restart.position)
+        promised = Math.min(promised, Math.max(gapAfter, reached, end.position));
+    }
+    return promised;
+  }
+
+  #ranges(backups: readonly Manifest[], reachOf: (backup: Manifest) => number): Range[] {
     const ranges: Range[] = [];
-    for (const { recoveryTime, end } of this.backups) {
-      if (end.position <= (ranges.at(-1)?.to.position ?? -1)) continue;
-      const { objects, reached } = this.cover(recoveryTime.position, Number.POSITIVE_INFINITY);
-      if (reached >= end.position) ranges.push(this.#range(end, objects.at(-1)?.end ?? end));
+    for (const backup of backups) {
+      const from = backup.end;
+      if (from.position <= (ranges.at(-1)?.to.position ?? -1)) continue;
+      const position = reachOf(backup);
+      if (position < from.position) continue;
+      const ending = [...this.backups, ...this.log].filter(({ end }) => end.position === position);
+      const to = ending[0]?.end ?? { ...from, position };
+      const seenAt = ending.map((each) => ("endedAt" in each ? each.endedAt : 0));
+      ranges.push({ from, to, until: Math.max(to.time, ...seenAt) });
     }
     return ranges;
-  }
-
-  /** The furthest end of a backup or log object that starts at or before a position. */
-  #lastEnd(position: number): Point | undefined {
-    const ends = [
-      ...[...this.log, ...this.missing].filter(({ first }) => first <= position),
-      ...this.backups.filter(({ recoveryTime }) => recoveryTime.position < position),
-    ].map(({ end }) => end);
-    return ends.length > 0 ? ends.reduce((a, b) => (b.position > a.position ? b : a)) : undefined;
-  }
-
-  #range(from: Point, to: Point): Range {
-    const seenAt = this.backups.flatMap(({ end, endedAt }) =>
-      end.position === to.position ? [endedAt] : [],
-    );
-    return { from, to, until: Math.max(to.time, ...seenAt) };
   }
 }

@@ -2,42 +2,48 @@ import { StillOpenError } from "@stillopen/core";
 import { rangeInfoOf } from "../list.js";
 import type { History } from "../repository/history.js";
 import type { Range, Timeline } from "../repository/timeline.js";
+import type { Goal, PointOptions } from "./goal.js";
 
-/** At most one is set; with neither, the latest point. */
-export interface Goal {
-  readonly position?: number | undefined;
-  readonly time?: number | undefined;
-}
-
-/** The timeline that the user named, or else the current one. */
+/** The timeline that the user named, by itself or by a backup, or else the current one. */
 export function chooseTimeline(
   history: History,
   location: string,
-  id: string | undefined,
+  { timeline: id, source, backup }: PointOptions,
 ): Timeline {
-  const named = id === undefined ? undefined : history.find(id);
+  const { timelines, members } = history;
+  const ofSource = timelines.filter(
+    ({ latest }) => source === undefined || latest.member === source,
+  );
+  const withBackup = ofSource.filter(({ backups }) =>
+    backups.some((each) => each.id === backup || (backup && each.group === backup)),
+  );
+  const named = id === undefined ? withBackup.length === 1 && withBackup[0] : history.find(id);
   if (named) return named;
   // A manifest that cannot be read may be all that shows a newer timeline.
   const hidden = history.unreadable.find(({ timeline }) => !history.find(timeline));
   if (hidden) throw hidden.error;
 
-  const { current, timelines } = history;
   const describe = (some: readonly Timeline[]): string =>
     some.map(({ id, end }) => `${id} (at position ${end.position}, ${isoOf(end.time)})`).join(", ");
-  if (timelines.length === 0) {
-    throw new StillOpenError("OUT_OF_RANGE", `The repository at ${location} holds no backup.`, {
-      hint: "Its first backup did not finish.",
-    });
-  }
-  if (id !== undefined) {
+  const lacks = (what: string, hint: string): StillOpenError =>
+    new StillOpenError("OUT_OF_RANGE", `The repository at ${location} ${what}.`, { hint });
+  const names = members.map((name) => JSON.stringify(name)).join(", ");
+  if (timelines.length === 0) throw lacks("holds no backup", "Its first backup did not finish.");
+  if (id !== undefined)
+    throw lacks(`has no timeline ${JSON.stringify(id)}`, `It has ${describe(timelines)}.`);
+  if (ofSource.length === 0)
+    throw lacks(`has no source ${JSON.stringify(source)}`, `It has ${names}.`);
+  if (source === undefined && members.length > 1) {
     throw new StillOpenError(
-      "OUT_OF_RANGE",
-      `The repository at ${location} has no timeline ${JSON.stringify(id)}.`,
+      "AMBIGUOUS_TIMELINE",
+      `The repository at ${location} holds several sources: ${names}.`,
       {
-        hint: `It has ${describe(timelines)}.`,
+        hint: "Say which with the source option (--source).",
+        details: { sources: members },
       },
     );
   }
+  const current = history.currentOf(source ?? (members[0] as string));
   if (current.length > 1) {
     throw new StillOpenError(
       "AMBIGUOUS_TIMELINE",
@@ -52,52 +58,67 @@ export function chooseTimeline(
 }
 
 /**
- * Finds the goal on a timeline or its ancestors. A position counts on an ancestor up to the fork. A
- * time counts on the timeline that was being updated then.
+ * Finds a position or a time on a timeline or its ancestors. A position counts on an ancestor up to
+ * the fork. A time counts on the timeline that was being updated then.
  */
 export function locate(
   history: History,
-  timeline: Timeline,
+  start: Timeline,
   goal: Goal,
+  names: readonly string[] | undefined,
 ): { timeline: Timeline; range: Range } {
   const { position, time } = goal;
-  if (position === undefined && time === undefined) {
-    return { timeline, range: timeline.promisedRanges().at(-1) as Range };
-  }
-  const forks = timeline.standing.ancestry.ancestors;
-  const line = [timeline, ...forks.map((fork) => history.find(fork.timeline))];
+  const forks = start.standing.ancestry.ancestors;
+  const line = history.lineOf(start);
   const offered: Range[] = [];
-  let shared = Number.POSITIVE_INFINITY;
-  for (const [index, each] of line.entries()) {
-    const [left, began] = [forks[index - 1], forks[index]];
-    shared = Math.min(shared, left?.position ?? shared);
-    const wasCurrent =
-      time !== undefined && time >= (began?.time ?? 0) && time < (left?.time ?? Infinity);
-    for (const range of each?.promisedRanges() ?? []) {
+  for (const { timeline, shared } of line) {
+    const index = forks.findIndex((fork) => fork.timeline === timeline.id);
+    const [left, began] = [forks[index]?.time ?? Infinity, forks[index + 1]?.time ?? 0];
+    for (const range of timeline.promisedRanges(timeline.backupsOf(names))) {
       const { from, to, until } = range;
       const hit =
-        position === undefined
-          ? wasCurrent && from.time <= time && time <= until
-          : from.position <= position && position <= Math.min(to.position, shared);
-      if (each && hit) return { timeline: each, range };
+        time === undefined
+          ? position !== undefined &&
+            from.position <= position &&
+            position <= Math.min(to.position, shared)
+          : Math.max(began, from.time) <= time && time < left && time <= until;
+      if (hit) return { timeline, range };
       if (time !== undefined || to.position <= shared) offered.push(range);
       else if (from.position <= shared) offered.push({ ...range, to: { ...to, position: shared } });
     }
   }
-  throw outOfRange(
-    timeline,
-    goal,
-    offered.sort((a, b) => a.from.time - b.from.time),
-    history.timelines.length > 1,
+  // The backup that would serve may be one that cannot be read.
+  const lost = history.unreadable.find(
+    ({ timeline, end }) =>
+      line.some((each) => each.timeline.id === timeline) &&
+      (end <= (position ?? Infinity) || end === Infinity),
+  );
+  throw (
+    lost?.error ??
+    outOfRange(
+      start,
+      goal,
+      offered.sort((a, b) => a.from.time - b.from.time),
+      history.timelines.length > 1,
+    )
   );
 }
 
 export function outOfRange(
-  timeline: Timeline,
+  timeline: Pick<Timeline, "id">,
   goal: Goal,
   ranges: readonly Range[],
   others = false,
 ): StillOpenError {
+  if (ranges.length === 0) {
+    return new StillOpenError(
+      "OUT_OF_RANGE",
+      `Timeline ${timeline.id} has only backups of chosen data sets, and none has all that is asked for.`,
+      {
+        hint: "Name the data sets to restore (--data-set). `list` shows which each backup has.",
+      },
+    );
+  }
   const byTime = goal.time !== undefined;
   const wanted = byTime ? isoOf(goal.time) : `Position ${goal.position}`;
   const offered = ranges.map(({ from, to, until }) =>

@@ -1,63 +1,118 @@
-import type { State, TargetWriter } from "@stillopen/core";
-import { sizeOfRun, streamRun, type Vault } from "@stillopen/objects";
+import {
+  type Batch,
+  ForwardRecovery,
+  isStillOpenError,
+  type State,
+  type TargetWriter,
+} from "@stillopen/core";
+import { sizeOfRun } from "@stillopen/objects";
+import { dataSetNotFound } from "@stillopen/store";
 import type { Report } from "../long-call.js";
-import { contentsSchema, controlSchema, nameOf } from "../repository/manifest.js";
-import { ForwardRecovery } from "./forward-recovery.js";
+import { manifestNameOf } from "../repository/manifest.js";
+import { prunedMeanwhile } from "../repository/pruning-marks.js";
+import type { Access } from "../repository/repository.js";
+import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { withEarlierBackup, withLastGood } from "./last-good.js";
+import { LaterImages } from "./later-images.js";
 import { logOf, type Plan } from "./plan.js";
 
-/** Loads the copy, rolls it forward to the plan's position, and checks it. The target stays unusable. */
+export interface Recovered {
+  readonly state: State;
+  readonly copy: StoredCopy;
+}
+
+/**
+ * Loads the copy, rolls it forward to the plan's position, and checks it. With `inPlace` the copy
+ * stays in the repository, and the target gets only what lies over it.
+ */
 export async function executePlan(
-  vault: Vault,
+  access: Access,
   plan: Plan,
-  target: TargetWriter,
+  target: Pick<TargetWriter, "read" | "write">,
   report: Report,
-): Promise<State> {
-  const { timeline, backup, position } = plan;
-  const inCopy = (error: unknown): never => {
-    throw withEarlierBackup(error, timeline, backup, position);
+  inPlace = false,
+): Promise<Recovered> {
+  const { timeline, backup, position, names } = plan;
+  const { vault } = access;
+  const lost = plan.history.unreadable.find(({ id }) =>
+    timeline.backups.some(({ parent }) => parent === id),
+  );
+  let chain = [backup];
+  const inCopy = async (error: unknown): Promise<never> => {
+    const pruned =
+      isStillOpenError(error, "DAMAGED") &&
+      (await vault.objects.sizeOf(manifestNameOf(backup))) === undefined;
+    throw pruned
+      ? prunedMeanwhile(`backup ${backup.id}`)
+      : withEarlierBackup(error, timeline, chain, position);
   };
-  const control = await vault.requireJson(nameOf.control(backup.id), controlSchema).catch(inCopy);
-  const recovery = new ForwardRecovery(target, control);
   try {
-    await loadCopy(vault, backup.id, recovery, report).catch(inCopy);
-    const start = control.point.position;
-    try {
-      for await (const batch of logOf(vault, plan)) {
-        await recovery.apply(batch, position);
-        const reached = recovery.point.position;
-        await report({
-          step: "forward-recovery",
-          position: reached,
-          done: reached - start,
-          total: position - start,
-          unit: "commits",
-        });
-      }
-    } catch (error) {
+    chain = chainOf(timeline, backup);
+  } catch (error) {
+    await inCopy(lost?.error ?? error);
+  }
+  const copy = await StoredCopy.open(vault, chain).catch(inCopy);
+  const images = new LaterImages(access, timeline, position);
+  const recovery: ForwardRecovery = new ForwardRecovery(target, copy.state, {
+    names,
+    checked: !inPlace,
+    supply: async (event) => copy.late.includes(event.dataSet) || images.supply(event, recovery),
+  });
+  try {
+    if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
+    await rollForward(logOf(access, plan), recovery, position, report).catch((error) => {
       throw withLastGood(error, timeline, recovery.point.position);
-    }
+    });
+    await images.rewind(recovery);
     const state = await recovery.finish().catch(inCopy);
+    const unknown = names?.find((name) => !state.dataSets.some((each) => each.name === name));
+    if (unknown !== undefined) throw dataSetNotFound(unknown);
     await report({ step: "check", position });
-    return state;
+    return { state, copy };
   } finally {
     await recovery.settle();
   }
 }
 
 async function loadCopy(
-  vault: Vault,
-  backup: string,
+  copy: StoredCopy,
+  names: Plan["names"],
   recovery: ForwardRecovery,
   report: Report,
 ): Promise<void> {
-  const { run } = await vault.requireJson(nameOf.contents(backup), contentsSchema);
-  const total = sizeOfRun(run);
+  const ids = copy.idsOf(names);
+  const total = sizeOfRun(copy.runsOf(ids).flat());
   let done = 0;
-  await report({ step: "load", done, total, unit: "bytes", bytes: done });
-  for await (const { part, entries } of streamRun(vault, run)) {
-    await recovery.load(entries);
-    done += part.size;
-    await report({ step: "load", done, total, unit: "bytes", bytes: done });
+  const tell = (): Promise<void> =>
+    report({ step: "load", done, total, unit: "bytes", bytes: done });
+  await tell();
+  const countPart = async ({ size }: { size: number }): Promise<void> => {
+    done += size;
+  };
+  for await (const records of copy.records(ids, countPart)) {
+    await recovery.load(records);
+    await tell();
+  }
+}
+
+export async function rollForward(
+  log: AsyncIterable<Batch>,
+  recovery: ForwardRecovery,
+  position: number,
+  report: Report,
+): Promise<void> {
+  const start = recovery.point.position;
+  if (position <= start) return;
+  for await (const batch of log) {
+    await recovery.apply(batch, position);
+    const reached = recovery.point.position;
+    await report({
+      step: "forward-recovery",
+      position: reached,
+      done: reached - start,
+      total: position - start,
+      unit: "commits",
+    });
+    if (reached >= position) return;
   }
 }

@@ -2,51 +2,58 @@ import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 
-/** Adds to a report of damage the last position that can be restored without what lies past `reached`. */
+/** Adds to a report of damage in the log the last position, up to `reached`, that restores without it. */
 export function withLastGood(error: unknown, timeline: Timeline, reached: number): unknown {
   if (!isStillOpenError(error, "DAMAGED")) return error;
-  const range = timeline.presentRanges().findLast(({ from }) => from.position <= reached);
   // Surviving logs reach past the archive's ranges.
-  const position =
-    reached > timeline.head ? reached : range && Math.min(range.to.position, reached);
   return reword(
     error,
-    position,
-    position === undefined ? undefined : `Restore that with --position ${position}.`,
+    reached > timeline.head ? reached : lastGoodOf(timeline.without(error.details.object), reached),
   );
 }
 
-/** The same, for damage in a backup's copy: an earlier backup and the log may get round it. */
+/** The same, for damage in a backup's copy, which an earlier backup and the log may also get round. */
 export function withEarlierBackup(
   error: unknown,
   timeline: Timeline,
-  backup: Manifest,
+  chain: readonly Manifest[],
   target: number,
 ): unknown {
   if (!isStillOpenError(error, "DAMAGED")) return error;
-  const earlier = timeline.backups[timeline.backups.indexOf(backup) - 1];
-  if (!earlier) return reword(error, undefined, undefined);
-  const { reached } = timeline.cover(earlier.recoveryTime.position, target);
-  const position = Math.min(reached, target);
-  return reword(
-    error,
-    position,
-    `Restore that from an earlier backup, with --backup ${earlier.id} --position ${position}.`,
-  );
+  const object = String(error.details.object);
+  const bad =
+    chain.find(({ id, borrows }) => [id, ...borrows].some((each) => object.includes(each))) ??
+    (chain.at(-1) as Manifest);
+  const earlier = timeline.backupsOf().findLast(({ end }) => end.position < bad.end.position);
+  const furthest =
+    earlier && Math.min(timeline.cover(earlier.recoveryTime.position, target).reached, target);
+  const further =
+    earlier && ` To go as far as ${furthest}, give --backup ${earlier.id} --position ${furthest}.`;
+  return reword(error, lastGoodOf(timeline, bad.end.position - 1), further, earlier?.id);
+}
+
+function lastGoodOf(timeline: Timeline, limit: number): number | undefined {
+  const range = timeline.presentRanges().findLast(({ from }) => from.position <= limit);
+  return range && Math.min(range.to.position, limit);
 }
 
 function reword(
   error: StillOpenError,
   position: number | undefined,
-  hint: string | undefined,
+  further = "",
+  lastGoodBackup?: string,
 ): StillOpenError {
   const lastGood =
     position === undefined
       ? "There is no earlier good position."
       : `The last good position is ${position}.`;
+  const hint =
+    position === undefined
+      ? "Put the object back from another copy of the repository, if there is one."
+      : `Restore that with --position ${position}.${further}`;
   return new StillOpenError("DAMAGED", `${error.message} ${lastGood}`, {
     cause: error,
-    hint: hint ?? "Put the object back from another copy of the repository, if there is one.",
-    details: { ...error.details, lastGoodPosition: position },
+    hint,
+    details: { ...error.details, lastGoodPosition: position, lastGoodBackup },
   });
 }

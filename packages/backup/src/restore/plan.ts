@@ -3,62 +3,53 @@ import {
   damaged,
   endOf,
   isStillOpenError,
-  type Point,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
-import type { Vault } from "@stillopen/objects";
 import { holeError, readArchive } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
+import { readMarks } from "../repository/marks.js";
+import type { Access } from "../repository/repository.js";
 import type { Range, Timeline } from "../repository/timeline.js";
-import { type Goal, locate, outOfRange } from "./choose.js";
+import { chooseTimeline, locate, outOfRange } from "./choose.js";
+import { type Goal, goalOf, isLatest, noSuchMark, type PointOptions, Search } from "./goal.js";
 import { withLastGood } from "./last-good.js";
 
 export interface Plan {
+  readonly history: History;
   readonly timeline: Timeline;
   readonly backup: Manifest;
   readonly position: number;
+  /** The data sets to restore. Undefined for all. */
+  readonly names: readonly string[] | undefined;
   /** Where the log past the archive comes from, if the target needs any. */
   readonly surviving: SurvivingLogs | undefined;
 }
 
-export interface PlanRequest extends Goal {
-  readonly backup: string | undefined;
-  readonly surviving: SurvivingLogs | undefined;
+export interface PlanRequest extends PointOptions {
+  readonly dataSets?: readonly string[] | undefined;
+  readonly surviving?: SurvivingLogs | undefined;
 }
 
 /** Decides the exact position, and what leads there, before anything is written. */
-export async function planRestore(
-  vault: Vault,
-  history: History,
-  chosen: Timeline,
-  request: PlanRequest,
-): Promise<Plan> {
-  const last = chosen.promisedRanges().at(-1) as Range;
-  const { surviving, time } = request;
-  const pastArchive =
-    time === undefined ? (request.position ?? Infinity) > last.to.position : time >= last.to.time;
-  let [timeline, range, position] = [chosen, last, request.position ?? last.to.position];
-  if (surviving && pastArchive) {
-    position = await reachOf(surviving, chosen, last, request);
-  } else {
-    ({ timeline, range } = locate(history, chosen, request));
-    if (time !== undefined) position = await positionAt(vault, timeline, range, time);
-  }
+export async function planRestore(access: Access, request: PlanRequest): Promise<Plan> {
+  const { dataSets: names, surviving } = request;
+  const history = await access.history();
+  const chosen = chooseTimeline(history, access.vault.objects.driver.location, request);
+  if (surviving) checkLogsBelong(history, chosen, surviving);
+  const isNamed = ({ id, group }: Manifest): boolean =>
+    id === request.backup || (group !== undefined && group === request.backup);
+  let goal = goalOf(request);
+  if (goal.mark !== undefined)
+    goal = { position: await findMark(access, history, chosen, goal.mark, surviving) };
+  if (isLatest(goal) && !surviving) goal = { position: chosen.backups.find(isNamed)?.end.position };
 
-  // A manifest that cannot be read still shows, by its name, that the timeline went further.
-  const beyond = history.unreadable.find(
-    (each) => each.timeline === timeline.id && each.end > position,
-  );
-  if (beyond && request.position === undefined && time === undefined) {
-    throw withLastGood(beyond.error, timeline, position);
-  }
-
-  const usable = timeline.backups.filter(
-    ({ end }) => end.position >= range.from.position && end.position <= position,
-  );
-  const backup = usable.findLast(({ id }) => request.backup === undefined || id === request.backup);
+  const { timeline, range, position } = await resolve(access, history, chosen, goal, request);
+  const usable = timeline
+    .backupsOf(names)
+    .filter(({ end }) => end.position >= range.from.position && end.position <= position);
+  const backup = usable.findLast((each) => request.backup === undefined || isNamed(each));
   if (!backup) {
     throw new StillOpenError(
       "OUT_OF_RANGE",
@@ -70,16 +61,67 @@ export async function planRestore(
   }
   const through = Math.min(position, timeline.head);
   const { reached } = timeline.cover(backup.recoveryTime.position, through);
-  if (reached < through) throw withLastGood(holeError(vault, timeline, reached), timeline, reached);
-  return { timeline, backup, position, surviving: position > through ? surviving : undefined };
+  if (reached < through)
+    throw withLastGood(
+      holeError(access.vault, timeline, timeline.holeAfter(reached)),
+      timeline,
+      reached,
+    );
+  return {
+    history,
+    timeline,
+    backup,
+    position,
+    names,
+    surviving: position > through ? surviving : undefined,
+  };
+}
+
+async function resolve(
+  access: Access,
+  history: History,
+  chosen: Timeline,
+  goal: Goal,
+  { dataSets: names, surviving }: PlanRequest,
+): Promise<{ timeline: Timeline; range: Range; position: number }> {
+  const { time } = goal;
+  const last = chosen.promisedRanges(chosen.backupsOf(names)).at(-1);
+  const reachesHead = last?.to.position === chosen.head;
+  const pastArchive =
+    time === undefined ? (goal.position ?? Infinity) > chosen.head : time >= chosen.end.time;
+  if (isLatest(goal)) {
+    // A manifest that cannot be read still shows, by its receipt, that the timeline went further.
+    const beyond = history.unreadable.find(
+      ({ timeline, end }) => timeline === chosen.id && end > chosen.head,
+    );
+    if (beyond) throw withLastGood(beyond.error, chosen, chosen.head);
+  }
+  if (last && reachesHead && surviving && pastArchive) {
+    return {
+      timeline: chosen,
+      range: last,
+      position: await reachOf(surviving, chosen, last, goal),
+    };
+  }
+  const { timeline, range } = locate(
+    history,
+    chosen,
+    isLatest(goal) ? { position: chosen.head } : goal,
+    names,
+  );
+  const position =
+    time === undefined
+      ? (goal.position ?? chosen.head)
+      : await positionAt(access, timeline, range, time);
+  return { timeline, range, position };
 }
 
 /** The log from a backup's Recovery Time to the target: the archive, then the surviving logs. */
 export async function* logOf(
-  vault: Vault,
+  access: Access,
   { timeline, backup, position, surviving }: Plan,
 ): AsyncGenerator<Batch> {
-  yield* readArchive(vault, timeline, backup.recoveryTime, Math.min(position, timeline.head));
+  yield* readArchive(access, timeline, backup.recoveryTime, Math.min(position, timeline.head));
   if (!surviving) return;
   for await (const batch of surviving.log(timeline.end)) {
     yield batch;
@@ -90,25 +132,37 @@ export async function* logOf(
 
 /** The last position whose commit is no later than a time. Object names narrow it to one object. */
 async function positionAt(
-  vault: Vault,
+  access: Access,
   timeline: Timeline,
   range: Range,
   time: number,
 ): Promise<number> {
   if (time >= range.to.time) return range.to.position;
-  let point = range.from;
-  for (const { end } of [...timeline.backups, ...timeline.log]) {
-    if (end.time <= time && end.position > point.position) point = end;
-  }
-  try {
-    for await (const batch of readArchive(vault, timeline, point, range.to.position)) {
-      if (batch.time > time) break;
-      point = endOf(batch);
-    }
-  } catch (error) {
-    throw withLastGood(error, timeline, point.position);
-  }
-  return point.position;
+  const ends = [...timeline.backups, ...timeline.log]
+    .map(({ end }) => end)
+    .filter((end) => end.time <= time);
+  const search = new Search(ends.reduce((a, b) => (b.position > a.position ? b : a), range.from));
+  await search
+    .through(readArchive(access, timeline, search.end, range.to.position), { time })
+    .catch((error) => {
+      throw withLastGood(error, timeline, search.end.position);
+    });
+  return search.end.position;
+}
+
+async function searchSurviving(
+  logs: SurvivingLogs,
+  timeline: Timeline,
+  goal: Goal,
+): Promise<Search> {
+  const search = new Search(timeline.end);
+  await search.through(logs.log(timeline.end), goal).catch((error) => {
+    const cause = isStillOpenError(error, "RETIRED")
+      ? damaged(`The surviving logs do not join the archive. ${error.message}`, { cause: error })
+      : error;
+    throw withLastGood(cause, timeline, search.end.position);
+  });
+  return search;
 }
 
 /** How far the surviving logs take the archive towards the goal. */
@@ -119,20 +173,42 @@ async function reachOf(
   goal: Goal,
 ): Promise<number> {
   const now = Date.now();
-  let point: Point = timeline.end;
-  try {
-    for await (const batch of logs.log(point)) {
-      if (batch.time > (goal.time ?? Infinity)) return point.position;
-      point = endOf(batch);
-      if (goal.position !== undefined && point.position >= goal.position) return goal.position;
-    }
-  } catch (error) {
-    const cause = isStillOpenError(error, "RETIRED")
-      ? damaged(`The surviving logs do not join the archive. ${error.message}`, { cause: error })
-      : error;
-    throw withLastGood(cause, timeline, point.position);
+  const { found, end } = await searchSurviving(logs, timeline, goal);
+  if (found !== undefined) return found;
+  if (goal.position === undefined && (goal.time ?? now) <= Math.max(now, end.time))
+    return end.position;
+  throw outOfRange(timeline, goal, [{ from: range.from, to: end, until: now }]);
+}
+
+async function findMark(
+  access: Access,
+  history: History,
+  chosen: Timeline,
+  mark: string,
+  logs: SurvivingLogs | undefined,
+): Promise<number> {
+  const { found } = logs ? await searchSurviving(logs, chosen, { mark }) : {};
+  if (found !== undefined) return found;
+  for (const { timeline, shared } of history.lineOf(chosen)) {
+    const last = Math.min(shared, timeline.head);
+    const hit = (await readMarks(access.vault, timeline.id)).findLast(
+      ({ name, position }) => name === mark && position <= last,
+    );
+    if (hit) return hit.position;
   }
-  if (goal.position === undefined && (goal.time ?? now) <= Math.max(now, point.time))
-    return point.position;
-  throw outOfRange(timeline, goal, [{ from: range.from, to: point, until: now }]);
+  throw noSuchMark(mark);
+}
+
+function checkLogsBelong(history: History, chosen: Timeline, logs: SurvivingLogs): void {
+  if (logs.timeline === chosen.latest.source) return;
+  const other = history.timelines.find(({ latest }) => latest.source === logs.timeline);
+  throw new StillOpenError(
+    "FOREIGN_HISTORY",
+    `The logs at ${logs.location} are of timeline ${logs.timeline}, not ${chosen.id}.`,
+    {
+      hint: other
+        ? `To restore that one, give --timeline ${other.id}.`
+        : "This repository holds no backup of that store.",
+    },
+  );
 }

@@ -38,8 +38,11 @@ export interface Coordinator {
   /** Takes the lease, unless any handle holds it. It lapses when its holder dies or closes. */
   acquire(name: string, info: string, options?: LeaseOptions): Promise<Lease | undefined>;
 
-  /** The leases held now, this handle's included. */
-  holders(): Promise<readonly LeaseHolder[]>;
+  /**
+   * The leases held now, this handle's included. With `doubtful`, also those that only a comparison
+   * of clocks shows to have lapsed.
+   */
+  holders(options?: { readonly doubtful?: boolean }): Promise<readonly LeaseHolder[]>;
 
   /**
    * Replaces a topic's hint. Others may see it late or never, unless it is `durable`: then it

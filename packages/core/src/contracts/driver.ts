@@ -17,6 +17,12 @@ export interface Driver {
   /** Whether bytes leave the machine, and so must be encrypted unless the user says otherwise. */
   readonly remote: boolean;
   readonly objects: ObjectStore;
+  /** A folder within this location, as a location. Needed for `replace` only beside native parts. */
+  under?(folder: string): Driver;
+  /** Renames an object durably, where that is cheaper than copying it. */
+  move?(from: string, to: string): Promise<void>;
+  /** Differs between an object and any copy of it, even one at the same path. The default is `location`. */
+  fingerprint?(name: string): Promise<string>;
   openStorage?(): Promise<DataSetStorage>;
   openLogSink?(): Promise<LogSink>;
   openCoordinator?(): Promise<Coordinator>;

@@ -1,7 +1,10 @@
 import type { KeyRange } from "../address.js";
 import type { Ancestry } from "../ancestry.js";
 import type { State } from "../catalog.js";
+import type { LoadEvent } from "../commit.js";
+import type { ForwardRecovery } from "../forward-recovery.js";
 import type { StorageWrite } from "./data-set-storage.js";
+import type { Source, SurvivingLogs } from "./source.js";
 
 /** A restore in progress. Until `finish`, nothing can open the target, and it counts as absent. */
 export interface TargetWriter {
@@ -16,10 +19,45 @@ export interface TargetWriter {
 
 /** Anything that a backup can be restored into. */
 export interface RestoreTarget {
+  /** As `SourceSession.kind`. */
+  readonly kind: string;
   /** Safe to print. */
   readonly location: string;
   /** Changes nothing. "occupied" is a place that holds something else. */
   inspect(): Promise<"absent" | "present" | "occupied">;
   /** Throws `NOT_EMPTY` unless the target is absent. Discards what an unfinished restore left. */
   openWriter(signal?: AbortSignal): Promise<TargetWriter>;
+  /** For a target that is present: locks it against opening, or throws `STORE_OPEN`. */
+  openReplacement?(): Promise<Replacement>;
+  /** What was restored, as something to back up. */
+  asSource?(): Source;
+}
+
+/** A restore beside a target, which then takes its place. Until `swap`, the target is untouched. */
+export interface Replacement {
+  /** The logs of what is there now. Undefined if an earlier swap was cut short: just `swap` again. */
+  readonly logs: SurvivingLogs | undefined;
+  openWriter(signal?: AbortSignal): Promise<TargetWriter>;
+  /** Returns where the old files are. */
+  swap(): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** A copy that another tool made under a hold. It is recovered in place. */
+export interface HeldCopy extends TargetWriter {
+  readonly location: string;
+  readonly timeline: string;
+  readonly ancestry: Ancestry;
+  /** Where its log starts. */
+  readonly state: State;
+  /** Every commit up to here was made before the hold. */
+  readonly heldAt: number;
+  /** No earlier position can be reached: an unfinished recovery may have gone that far. */
+  readonly floor: number;
+  /** The log that was copied with it, if any. It may end anywhere after `heldAt`. */
+  readonly logs: SurvivingLogs | undefined;
+  /** Takes a recovery that starts from `state`, and tells it what the copy holds. */
+  begin(position: number, recovery: ForwardRecovery): Promise<void>;
+  /** Whether the copy has the records of an unlogged load. */
+  has(event: LoadEvent): boolean;
 }

@@ -1,11 +1,13 @@
 import type { KeyRange } from "../address.js";
 import type { Ancestry } from "../ancestry.js";
-import type { State } from "../catalog.js";
+import type { DataSetState, State } from "../catalog.js";
 import type { Batch, Point } from "../commit.js";
+import type { Coordinator } from "./coordinator.js";
 import type { Page } from "./data-set-storage.js";
+import type { Notes } from "./notes.js";
 import type { Participant } from "./participant.js";
 
-export type BackupMode = "fuzzy" | "sharp";
+export type BackupMode = "fuzzy" | "snapshot" | "sharp";
 
 /** How the Recovery Time was found. */
 export type RecoveryBasis =
@@ -29,7 +31,16 @@ export interface ShortRead extends Page {
   readonly watermark: number;
 }
 
-/** A source's logs, where its data is lost. */
+/** A source whose commits are being held, so that several can be captured at one point. */
+export interface Prepared {
+  readonly state: State;
+  /** Whether `state` is still the head. A hold across hosts is only advice, so it is checked. */
+  confirm(): Promise<boolean>;
+  /** Also happens by itself if this process dies. */
+  release(): Promise<void>;
+}
+
+/** A source's logs, read without its data and without changing them. */
 export interface SurvivingLogs {
   readonly location: string;
   readonly timeline: string;
@@ -38,42 +49,25 @@ export interface SurvivingLogs {
   close(): Promise<void>;
 }
 
-/** A repository for which a source keeps its log. */
-export interface Attachment {
-  readonly repository: string;
-  readonly location: string;
-  /** The repository has the log up to here. */
-  readonly position: number;
-}
+/** "backup" keeps the whole log until it closes. "watch" keeps none: it ships, or reports. */
+export type SessionPurpose = "backup" | "watch";
 
-/** What a source remembers between backups. */
-export interface SourceLedger {
-  attachments(): Promise<readonly Attachment[]>;
-  /** Durably keeps the log after this position. An attachment never moves back. */
-  attach(attachment: Attachment): Promise<void>;
-  detach(repository: string): Promise<void>;
-
-  /** Durably notes a backup before it is published. A forked copy will lack the note. */
-  remember(backup: BackupNote): Promise<void>;
-  remembers(backup: string): Promise<boolean>;
-}
-
-export interface BackupNote {
-  readonly id: string;
-  readonly location: string;
-  readonly mode: BackupMode;
-  readonly recoveryTime: number;
-  readonly time: number;
-}
-
-/** One backup's access to a source. No log is retired until it is closed. */
 export interface SourceSession {
+  /** What its records are. A backup restores only to a target of the same kind. */
+  readonly kind: string;
   readonly timeline: string;
   readonly ancestry: Ancestry;
-  readonly ledger: SourceLedger;
+  /** The source must keep the log that `new Ledger(notes).pins()` asks for. */
+  readonly notes: Notes;
+  /** Lets one process at a time protect the source, or resume its backup. */
+  readonly coordinator?: Coordinator;
 
-  /** Fixes the Recovery Time. For "sharp", throws `STORE_OPEN` if the source is open for update. */
-  start(backup: string, mode: BackupMode): Promise<CaptureStart>;
+  /**
+   * Fixes the Recovery Time, at `prepared` if that is given. For "sharp", throws `STORE_OPEN` if the
+   * source is open for update. For "snapshot", a read whose watermark is past the Recovery Time
+   * needs whole before images in the log.
+   */
+  start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart>;
 
   /** The first records, by address, of a range within one data set. It holds nothing afterwards. */
   read(range: KeyRange): Promise<ShortRead>;
@@ -88,6 +82,24 @@ export interface SourceSession {
    */
   log(after: Point, through: number): AsyncIterable<Batch>;
 
+  /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
+  prepare?(): Promise<Prepared>;
+
+  /** For sources with unlogged loads: the catalog at the head, once `read` shows all of it. */
+  settledState?(): Promise<State>;
+
+  /** Where `head` costs too much to poll: false only if there is no commit after the position. */
+  mayBePast?(position: number): Promise<boolean>;
+
+  /** Who has the source open for update. */
+  updaters?(): Promise<readonly string[]>;
+
+  /** For sources with unlogged loads: the catalog at the head. */
+  dataSets?(): Promise<readonly DataSetState[]>;
+
+  /** Called after attachments have moved on: the log before them can go. */
+  retire?(): Promise<void>;
+
   close(): Promise<void>;
 }
 
@@ -95,5 +107,7 @@ export interface SourceSession {
 export interface Source {
   /** Safe to print. */
   readonly location: string;
-  openSession(): Promise<SourceSession>;
+  openSession(purpose: SessionPurpose): Promise<SourceSession>;
+  /** Calls back after commits in this process, so that they ship without a poll. Returns a stop. */
+  onCommit?(listener: () => void): () => void;
 }

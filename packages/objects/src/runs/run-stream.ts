@@ -32,3 +32,32 @@ export async function readRun(vault: Vault, run: Run): Promise<StorageWrite[]> {
   for await (const { entries } of streamRun(vault, run)) all = all.concat(entries);
   return all;
 }
+
+const BLOCKS_AT_A_TIME = 4;
+
+/** As `streamRun`, for many runs side by side: it holds few parts, and unpacks a few blocks at a time. */
+export async function* streamRunInBlocks(
+  vault: Vault,
+  run: Run,
+  ahead: number,
+  onPart?: (part: RunPart) => Promise<void>,
+): AsyncGenerator<StorageWrite[]> {
+  const download = async (part: RunPart) => ({ part, ...(await vault.blocks(part.name)) });
+  for await (const { part, size, blocks } of readAhead(run, ahead, download)) {
+    const object = vault.named(part.name);
+    if (size !== part.size) throw damagedObject(object, `has ${size} bytes, not ${part.size}`);
+    let entries: StorageWrite[] = [];
+    let count = 0;
+    // One block behind, since the last one is the index.
+    let previous: Buffer | undefined;
+    for (const block of blocks) {
+      if (previous) readEntries(previous, `Object ${object.shown}`, entries);
+      previous = block;
+      if (++count % BLOCKS_AT_A_TIME > 0) continue;
+      yield entries;
+      entries = [];
+    }
+    yield entries;
+    await onPart?.(part);
+  }
+}

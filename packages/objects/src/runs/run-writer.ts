@@ -12,16 +12,24 @@ interface Block {
   readonly entries: ByteWriter;
 }
 
+export interface RunWriterOptions {
+  readonly partBytes?: number;
+  /** Told of each part as it is cut off, which is before the entry that follows it is added. */
+  readonly onPart?: (upload: Promise<RunPart>) => void;
+}
+
 /** Writes entries, given in key order, as a run. A few parts are sealed and uploaded at once. */
 export class RunWriter {
   readonly #vault: Vault;
   readonly #nameOf: (index: number) => string;
+  readonly #options: RunWriterOptions;
   readonly #uploads: Promise<RunPart>[] = [];
   #blocks: Block[] = [];
   #partBytes = 0;
   #lastKey: Uint8Array | undefined;
 
-  constructor(vault: Vault, nameOf: (index: number) => string) {
+  constructor(vault: Vault, nameOf: (index: number) => string, options: RunWriterOptions = {}) {
+    this.#options = options;
     this.#vault = vault;
     this.#nameOf = nameOf;
   }
@@ -31,7 +39,7 @@ export class RunWriter {
     for (const { key, value } of entries) {
       let block = this.#blocks.at(-1);
       if (!block || block.entries.length >= BLOCK_BYTES) {
-        if (this.#partBytes >= PART_BYTES) await this.#startUpload();
+        if (this.#partBytes >= (this.#options.partBytes ?? PART_BYTES)) await this.#startUpload();
         block = { first: Buffer.from(key), entries: new ByteWriter(BLOCK_BYTES + 4096) };
         this.#blocks.push(block);
       }
@@ -62,6 +70,7 @@ export class RunWriter {
     // Its failure is thrown when it is waited for, below or in `finish`.
     upload.catch(() => {});
     this.#uploads.push(upload);
+    this.#options.onPart?.(upload);
     this.#blocks = [];
     this.#partBytes = 0;
     await this.#uploads[this.#uploads.length - PARALLEL_PARTS];

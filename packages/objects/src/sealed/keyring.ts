@@ -5,6 +5,7 @@ import type { Objects } from "../objects.js";
 import { randomId } from "../random-id.js";
 import type { Key } from "./cipher.js";
 import { type KeyFile, keyFileSchema, unwrapKey, wrapKey } from "./key-wrap.js";
+import { damagedObject } from "./sealed-object.js";
 import { type Keys, PLAIN, Vault } from "./vault.js";
 
 export interface EncryptionOptions {
@@ -45,7 +46,7 @@ export class Keyring implements Keys {
   readonly ids: readonly string[];
   readonly #plain: Vault;
   readonly #folder: string;
-  readonly #options: EncryptionOptions;
+  #options: EncryptionOptions;
   readonly #found = new Map<string, Key>();
 
   private constructor(
@@ -107,6 +108,55 @@ export class Keyring implements Keys {
     return new Keyring(plain, folder, options, current, [current.id]);
   }
 
+  /** Whether the key that seals new objects is still there. */
+  async isStored(objects: Objects): Promise<boolean> {
+    const files = await readKeyFiles(new Vault(objects, PLAIN), this.#folder);
+    return files.some(({ key }) => key === this.current.id);
+  }
+
+  /** Wraps every key anew, then removes the old wrappings. The data is not touched. */
+  async changePassphrase(objects: Objects, passphrase: string): Promise<void> {
+    const { location } = objects.driver;
+    const old = this.#options.passphrase;
+    if (old === undefined) {
+      throw new StillOpenError(
+        "NOT_ENCRYPTED",
+        `${location} is not encrypted, so it has no passphrase.`,
+        {
+          hint: "For encryption, back up to a new repository.",
+        },
+      );
+    }
+    if (old.normalize("NFC") === passphrase.normalize("NFC")) {
+      throw new StillOpenError(
+        "INVALID_ARGUMENT",
+        "The new passphrase is the same as the old one.",
+      );
+    }
+    const plain = new Vault(objects, PLAIN);
+    const before = await readKeyFiles(plain, this.#folder);
+    for (const id of new Set(before.map(({ key }) => key))) {
+      const name = this.#folder + randomId();
+      await plain.uploadJson(name, await wrapKey((await this.find(id)) as Key, passphrase));
+      await unlock(location, [await plain.requireJson(name, keyFileSchema)], { passphrase });
+    }
+    this.#options = { passphrase };
+    const cause = await objects
+      .delete(before.map(({ name }) => name))
+      .catch((error: unknown) => error);
+    for (const { key, wrap } of await readKeyFiles(plain, this.#folder)) {
+      if (!wrap || !(await unwrapKey(key, wrap, old))) continue;
+      throw new StillOpenError(
+        "ACCESS_DENIED",
+        `The old passphrase still opens ${location}: its key object could not be deleted.`,
+        {
+          cause,
+          hint: "Both passphrases work now. Run this again with the right to delete.",
+        },
+      );
+    }
+  }
+
   async find(id: string): Promise<Key | undefined> {
     if (!this.#found.has(id)) {
       const files = (await readKeyFiles(this.#plain, this.#folder)).filter(({ key }) => key === id);
@@ -117,10 +167,21 @@ export class Keyring implements Keys {
   }
 }
 
-async function readKeyFiles(plain: Vault, folder: string): Promise<KeyFile[]> {
+async function readKeyFiles(
+  plain: Vault,
+  folder: string,
+  again = true,
+): Promise<(KeyFile & { name: string })[]> {
   const names = (await plain.objects.list(folder)).map(({ name }) => name);
   const ours = names.filter((name) => /^[0-9a-f]{16}$/.test(name.slice(folder.length)));
-  return Promise.all(ours.map((name) => plain.requireJson(name, keyFileSchema)));
+  const files = await Promise.all(ours.map((name) => plain.readJson(name, keyFileSchema)));
+  const whole = files.flatMap((file, index) =>
+    file ? [{ ...file, name: ours[index] as string }] : [],
+  );
+  if (whole.length === ours.length) return whole;
+  // A change of passphrase may have replaced one since the listing.
+  if (again) return readKeyFiles(plain, folder, false);
+  throw damagedObject(plain.named(ours[files.indexOf(undefined)] as string), "is missing");
 }
 
 async function unlock(

@@ -3,9 +3,10 @@ import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import type { Committed } from "../updater/proposal.js";
 import { againIfRetired } from "../updater/view.js";
+import { inDataSet, resolveIn } from "./resolve.js";
 import type { Runner } from "./runner.js";
-import { type Entry, entryOf, planScan, type ScanOptions, type ScanPlan } from "./scan.js";
-import { type Attempt, checkExists } from "./transaction.js";
+import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
+import type { Attempt } from "./transaction.js";
 
 /** Each call is a transaction of its own. Inside a transaction's callback, reads join that one. */
 export class DataSet<K extends Key = Key, V = unknown> {
@@ -40,19 +41,23 @@ export class DataSet<K extends Key = Key, V = unknown> {
 
   /** The records in key order, all as of one position, however long it takes to read them. */
   scan(options: ScanOptions<K> = {}): AsyncGenerator<Entry<K, V>> {
-    return this.#runner.enclosing?.scan(this, options) ?? this.#scan(planScan(this.id, options));
+    // Planned here too, so that bad options throw at once.
+    planScan(this.id, options);
+    return this.#runner.enclosing?.scan(this, options) ?? this.#scan({ ...options });
   }
 
-  async #read(address: Buffer): Promise<V | undefined> {
+  async #read(encoded: Buffer): Promise<V | undefined> {
     const { engine } = this.#runner;
     const view = await engine.view();
     try {
-      const name = byteString(address);
-      const dropped = !view.dataSets.has(this.id);
       const { position } = view.head;
-      // The result depends on this record's last change alone.
-      await engine.harden(dropped ? position : (view.buffer.at(name, position)?.position ?? 0));
-      checkExists(view, this.id, this.name);
+      const id = view.dataSets.get(this.id)?.id;
+      const address = inDataSet(encoded, id ?? this.id);
+      const name = byteString(address);
+      // The result depends on this record's last change alone, if that is sure to be in the buffer.
+      const plain = id === this.id && view.bufferFloor === view.snapshot.watermark;
+      await engine.harden(plain ? (view.buffer.at(name, position)?.position ?? 0) : position);
+      resolveIn(view, this);
       const value = await view.get(name, address);
       return value && (decodeValue(value) as V);
     } finally {
@@ -75,12 +80,12 @@ export class DataSet<K extends Key = Key, V = unknown> {
     })();
   }
 
-  async *#scan({ range, reverse, limit }: ScanPlan): AsyncGenerator<Entry<K, V>> {
+  async *#scan(options: ScanOptions<K>): AsyncGenerator<Entry<K, V>> {
     const { engine } = this.#runner;
     const view = await this.#runner.call(() => engine.view());
     try {
       await engine.harden(view.head.position);
-      checkExists(view, this.id, this.name);
+      const { range, reverse, limit } = planScan(resolveIn(view, this), options);
       let count = 0;
       for await (const page of view.pages(range, reverse)) {
         for (const record of page) {

@@ -1,7 +1,8 @@
 import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core";
 import * as v from "valibot";
-import { type LocationOptions, locationEntries, placesOf } from "../location/place.js";
+import { type LocationOptions, locationEntries, Places } from "../location/place.js";
 import { Engine } from "../updater/engine.js";
+import { dropAbandonedLoads } from "./load.js";
 import { Store } from "./store.js";
 
 export interface StoreOptions extends LocationOptions {
@@ -35,7 +36,7 @@ export async function openStore(location: Driver, options: StoreOptions = {}): P
   if (readOnly && exclusive) {
     throw new StillOpenError("INVALID_ARGUMENT", "A read-only handle cannot be exclusive.");
   }
-  const engine = await Engine.open(placesOf(location, options), {
+  const engine = await Engine.open(new Places(location, options), {
     role: readOnly ? "reader" : "updater",
     create: create && !readOnly && "open",
     exclusive,
@@ -43,5 +44,8 @@ export async function openStore(location: Driver, options: StoreOptions = {}): P
     moved,
     turnTimeoutMs,
   });
+  // It only frees space, and the next opening tries again.
+  if (!readOnly && engine.replica.catalog.loading.length > 0)
+    await dropAbandonedLoads(engine).catch(() => {});
   return new Store(engine, readOnly);
 }

@@ -5,6 +5,7 @@ import { wait } from "@stillopen/objects";
 import type { Engine } from "../updater/engine.js";
 import type { Committed, Verdict } from "../updater/proposal.js";
 import { Ticket } from "../updater/tickets.js";
+import { Lines } from "./lines.js";
 import { Attempt, type AttemptContext } from "./transaction.js";
 
 export interface TransactionResult<T> extends Committed {
@@ -31,8 +32,7 @@ const scopes = new AsyncLocalStorage<Scope>();
 export class Runner {
   readonly engine: Engine;
   readonly context: AttemptContext;
-  /** For each contended record, the last transaction in line to try again. */
-  readonly #lines = new Map<string, Promise<void>>();
+  readonly #lines = new Lines();
   #calls = 0;
   #inCallback = 0;
   #closing = false;
@@ -81,7 +81,7 @@ export class Runner {
           throwIfAborted(signal);
           const { value, verdict, wrote } = await this.#attempt(callback, scoped, ticket, signal);
           if ("lostOn" in verdict) {
-            leaveLine ??= await this.#joinLine(verdict.lostOn);
+            leaveLine ??= await this.#lines.join(verdict.lostOn, signal);
             continue;
           }
           leaveLine?.();
@@ -119,7 +119,12 @@ export class Runner {
     const { engine } = this;
     const room = this.context.readOnly ? undefined : engine.writeBack.waitForRoom();
     // A failure matters only if this turns out to write.
-    const noRoom = room && (await room.catch((error: unknown) => ({ error })));
+    const noRoom =
+      room &&
+      (await room.then(
+        () => undefined,
+        (error: unknown) => ({ error }),
+      ));
     const started = performance.now();
     const view = await engine.view();
     const attempt = new Attempt(view, ticket, this.context);
@@ -150,21 +155,6 @@ export class Runner {
     } finally {
       engine.replica.bases.delete(attempt);
     }
-  }
-
-  /** Losers on one record go again one at a time, or all but one would lose again. */
-  async #joinLine(name: string): Promise<() => void> {
-    const ahead = this.#lines.get(name);
-    let leave = (): void => {};
-    const place = new Promise<void>((resolve) => {
-      leave = () => {
-        if (this.#lines.get(name) === place) this.#lines.delete(name);
-        resolve();
-      };
-    });
-    this.#lines.set(name, place);
-    await ahead;
-    return leave;
   }
 
   async #yield(): Promise<void> {

@@ -1,31 +1,55 @@
 import {
   checkOptions,
+  type Fork,
   flagSchema,
+  type LongCallOptions,
+  longCallEntries,
+  type SessionPurpose,
   type Source,
+  type SourceSession,
   StillOpenError,
   signalSchema,
 } from "@stillopen/core";
+import * as v from "valibot";
 import { answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";
-import { checkDataSetName } from "../encoding/checks.js";
+import { checkDataSetName, checkName } from "../encoding/checks.js";
 import type { Key } from "../encoding/keys.js";
-import { checkLimit, LIMITS } from "../limits.js";
+import { type HoldInfo, type HoldOptions, holdAt } from "../hold/hold.js";
 import type { Engine } from "../updater/engine.js";
 import type { Committed } from "../updater/proposal.js";
+import { createDataSet, dropDataSet, findDataSet } from "./catalog-calls.js";
 import { DataSet } from "./data-set.js";
+import { loadUnlogged, type Records } from "./load.js";
+import { batchesFrom, type OlderLog } from "./past-commits.js";
+import { changesTo, type RecordChange } from "./record-history.js";
+import { dataSetNotFound } from "./resolve.js";
 import { Runner, type TransactionResult } from "./runner.js";
 import { readOnlyError, type Transaction } from "./transaction.js";
+import { type UndoOptions, type UndoResult, undo } from "./undo.js";
 
 export interface DataSetInfo {
   readonly name: string;
   readonly count: number;
+  /** Set while it is recovery-pending. A store's recovery is complete when none is. */
+  readonly pending?: true;
 }
+
+/** One commit, or the first and last of a range. */
+export type Commits = number | { readonly from: number; readonly to: number };
+
+const commitsSchema = v.object({
+  from: v.pipe(v.number(), v.safeInteger()),
+  to: v.pipe(v.number(), v.safeInteger()),
+});
 
 /** One handle on a store. Any number of others, in any process, may be open at the same time. */
 export class Store implements Source, AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
   readonly timeline: string;
+  /** The timelines that it was restored from, its parent first. */
+  readonly ancestors: readonly Fork[];
   readonly #engine: Engine;
   readonly #runner: Runner;
   readonly #stopAnswering: (() => Promise<void>) | undefined;
@@ -34,6 +58,7 @@ export class Store implements Source, AsyncDisposable {
   constructor(engine: Engine, readOnly: boolean) {
     this.location = engine.places.data.location;
     this.timeline = engine.timeline;
+    this.ancestors = engine.ancestry.ancestors;
     this.#engine = engine;
     this.#runner = new Runner(engine, readOnly);
     this.#stopAnswering = readOnly ? undefined : answerRequests(engine);
@@ -47,46 +72,26 @@ export class Store implements Source, AsyncDisposable {
     checkDataSetName(name);
     checkOptions("dataSet", { create: flagSchema }, options);
     return this.#runner.call(async () => {
-      let id = await this.#idOf(name);
-      if (id === undefined && (options.create === false || this.#runner.context.readOnly)) {
-        throw notFound(name);
-      }
-      if (id === undefined) {
-        await this.#engine.change((catalog, position) => {
-          id = catalog.idOf(name) ?? position;
-          if (id !== position) return undefined;
-          checkLimit("The number of data sets", catalog.size + 1, LIMITS.dataSets, "Drop some.");
-          return { type: "create", dataSet: id, name };
-        });
-      }
-      return new DataSet<K, V>(this.#runner, id as number, name);
+      const id = await findDataSet(this.#engine, name);
+      if (id === undefined && (options.create === false || this.#runner.context.readOnly))
+        throw dataSetNotFound(name);
+      return new DataSet<K, V>(this.#runner, id ?? (await createDataSet(this.#engine, name)), name);
     });
   }
 
   /** In order of name. */
   listDataSets(): Promise<DataSetInfo[]> {
-    return this.#runner.call(async () => {
-      const { dataSets } = await this.#engine.state();
-      return dataSets
-        .map(({ name, count }) => ({ name, count }))
-        .sort((a, b) => (a.name < b.name ? -1 : 1));
-    });
+    return this.#runner.call(async () =>
+      (await this.#engine.state()).dataSets
+        .map(({ name, count, pending }) => ({ name, count, ...(pending && { pending }) }))
+        .sort((a, b) => (a.name < b.name ? -1 : 1)),
+    );
   }
 
   /** Removes a data set and its records in one commit. Its name can be used again at once. */
   async dropDataSet(name: string): Promise<Committed> {
     checkDataSetName(name);
-    this.#runner.refuseInsideCallback("dropDataSet()", "Call it before or after the transaction.");
-    if (this.#runner.context.readOnly) throw readOnlyError();
-    return this.#runner.call(async () => {
-      if ((await this.#idOf(name)) === undefined) throw notFound(name);
-      const { point } = await this.#engine.change((catalog) => {
-        const dataSet = catalog.idOf(name);
-        if (dataSet === undefined) throw notFound(name);
-        return { type: "drop", dataSet };
-      });
-      return { position: point.position, time: point.time };
-    });
+    return this.#update("dropDataSet()", () => dropDataSet(this.#engine, name));
   }
 
   /**
@@ -109,9 +114,73 @@ export class Store implements Source, AsyncDisposable {
     return this.#runner.transact(callback, true, options?.signal);
   }
 
-  /** For `backup`. The session has its own handle, and outlives this one. */
-  openSession(): ReturnType<Source["openSession"]> {
-    return sourceAt(this.#engine.places).openSession();
+  /**
+   * Replaces a data set, or creates it, in one step, and logs only that this happened. The records
+   * are in no backup until the next one.
+   */
+  async loadUnlogged(
+    name: string,
+    records: Records,
+    options: LongCallOptions = {},
+  ): Promise<Committed & { count: number }> {
+    checkDataSetName(name);
+    checkOptions("loadUnlogged", longCallEntries, options);
+    return this.#update("loadUnlogged()", () => loadUnlogged(this.#engine, name, records, options));
+  }
+
+  /** Names this point, for `restore`. It takes a position of its own. */
+  async mark(name: string): Promise<Committed> {
+    checkName("A mark's name", name);
+    const { point } = await this.#update("mark()", () =>
+      this.#engine.change(() => [{ type: "mark", name }]),
+    );
+    return { position: point.position, time: point.time };
+  }
+
+  /**
+   * Backs out commits as one new commit, unless a later one has changed any of their records.
+   * `undo` in @stillopen/backup also reads a repository's archive.
+   */
+  async undo(commits: Commits, options: UndoOptions = {}, older?: OlderLog): Promise<UndoResult> {
+    checkOptions("undo", { dryRun: flagSchema, signal: signalSchema }, options);
+    const range = typeof commits === "number" ? { from: commits, to: commits } : commits;
+    if (!v.is(commitsSchema, range))
+      throw new StillOpenError("INVALID_ARGUMENT", "undo() takes a position, or { from, to }.");
+    this.#runner.refuseInsideCallback("undo()", "Call it before or after the transaction.");
+    return undo(this.#runner, [range.from, range.to], options, older);
+  }
+
+  /** A record's changes, oldest first, as far back as the store's own log goes. */
+  async *history(dataSet: string, key: Key, older?: OlderLog): AsyncGenerator<RecordChange> {
+    const { point, dataSets } = await this.#runner.call(() => this.#engine.state());
+    if (!dataSets.some(({ name }) => name === dataSet)) throw dataSetNotFound(dataSet);
+    yield* changesTo(dataSet, key, dataSets, batchesFrom(this.#engine, 1, point.position, older));
+  }
+
+  /** Holds the backup system lock while `copy` has another process copy the files. */
+  async hold<T>(
+    copy: (info: HoldInfo) => T | Promise<T>,
+    options: HoldOptions = {},
+  ): Promise<HoldInfo & { value: T }> {
+    checkOptions(
+      "hold",
+      { copyAt: v.optional(v.pipe(v.string(), v.nonEmpty())), signal: signalSchema },
+      options,
+    );
+    if (typeof copy !== "function")
+      throw new StillOpenError("INVALID_ARGUMENT", "hold() takes a function.");
+    return holdAt(this.#engine.places, copy, options);
+  }
+
+  /** For `backup` and `protect`. The session has its own handle, and outlives this one. */
+  openSession(purpose: SessionPurpose): Promise<SourceSession> {
+    return sourceAt(this.#engine.places).openSession(purpose);
+  }
+
+  /** For `protect`. */
+  onCommit(listener: () => void): () => void {
+    this.#engine.commitListeners.add(listener);
+    return () => this.#engine.commitListeners.delete(listener);
   }
 
   /** Lets calls under way finish, and writes this handle's commits back. They are safe either way. */
@@ -129,17 +198,9 @@ export class Store implements Source, AsyncDisposable {
     return this.close();
   }
 
-  async #idOf(name: string): Promise<number | undefined> {
-    const { replica } = this.#engine;
-    (await this.#engine.view()).release();
-    const id = replica.catalog.idOf(name);
-    await this.#engine.harden(id ?? replica.head.position);
-    return id;
+  #update<T>(what: string, work: () => Promise<T>): Promise<T> {
+    this.#runner.refuseInsideCallback(what, "Call it before or after the transaction.");
+    if (this.#runner.context.readOnly) throw readOnlyError();
+    return this.#runner.call(work);
   }
-}
-
-function notFound(name: string): StillOpenError {
-  return new StillOpenError("DATA_SET_NOT_FOUND", `There is no data set ${JSON.stringify(name)}.`, {
-    hint: "Check the name; listDataSets() gives them all.",
-  });
 }

@@ -7,6 +7,7 @@ import type { Ticket } from "../updater/tickets.js";
 import { Versions } from "../updater/versions.js";
 import type { View } from "../updater/view.js";
 import type { DataSet } from "./data-set.js";
+import { inDataSet, type Named, resolveIn } from "./resolve.js";
 import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
 
 /** Reads the store at one position, under its own writes. Good only until its callback returns. */
@@ -24,8 +25,6 @@ export interface Transaction {
 
 /** Values that were read are kept as before images, up to this many bytes. */
 const KEPT_READ_BYTES = 4 * 2 ** 20;
-
-type Named = Pick<DataSet, "id" | "name" | "timeline">;
 
 export interface AttemptContext {
   readonly timeline: string;
@@ -58,7 +57,12 @@ export class Attempt implements Transaction, Proposal {
   }
 
   async get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined> {
-    const address = encodeKey(this.#use(dataSet), key);
+    const value = await this.read(dataSet, encodeKey(this.#use(dataSet), key));
+    return value && (decodeValue(value) as V);
+  }
+
+  async read(dataSet: Named, encoded: Buffer): Promise<Uint8Array | undefined> {
+    const address = inDataSet(encoded, this.#use(dataSet));
     const name = byteString(address);
     let known = this.writes.get(name) ?? this.reads.get(name);
     if (!known) {
@@ -67,7 +71,7 @@ export class Attempt implements Transaction, Proposal {
       this.#keptBytes += known.value?.length ?? 0;
       if (this.#keptBytes <= KEPT_READ_BYTES) this.reads.set(name, known);
     }
-    return known.value && (decodeValue(known.value) as V);
+    return known.value;
   }
 
   scan<K extends Key, V>(
@@ -114,8 +118,8 @@ export class Attempt implements Transaction, Proposal {
     this.ranges[index] = range;
   }
 
-  write(dataSet: Named, key: Uint8Array, value: Uint8Array | undefined): void {
-    this.#use(dataSet);
+  write(dataSet: Named, encoded: Buffer, value: Uint8Array | undefined): void {
+    const key = inDataSet(encoded, this.#use(dataSet));
     if (this.#context.readOnly) throw readOnlyError();
     const name = byteString(key);
     const replaced = this.writes.get(name);
@@ -134,9 +138,9 @@ export class Attempt implements Transaction, Proposal {
         hint: "Pass what this store's dataSet() returned.",
       });
     }
-    checkExists(this.#view, dataSet.id, dataSet.name);
-    this.dataSets.add(dataSet.id);
-    return dataSet.id;
+    const id = resolveIn(this.#view, dataSet);
+    this.dataSets.add(id);
+    return id;
   }
 
   #checkRunning(): void {
@@ -145,14 +149,6 @@ export class Attempt implements Transaction, Proposal {
       hint: "Await everything that uses tx before the callback returns.",
     });
   }
-}
-
-/** An id is the position that created the data set. One that is newer than the view is empty in it. */
-export function checkExists(view: View, id: number, name: string): void {
-  if (id > view.head.position || view.dataSets.has(id)) return;
-  throw new StillOpenError("DATA_SET_NOT_FOUND", `Data set ${JSON.stringify(name)} was dropped.`, {
-    hint: "Call dataSet() again to get the one that has this name now, or a new one.",
-  });
 }
 
 export function readOnlyError(): StillOpenError {

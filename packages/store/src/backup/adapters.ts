@@ -1,5 +1,6 @@
-import type { Driver, RestoreTarget, Source, SurvivingLogs } from "@stillopen/core";
-import { type LocationOptions, Place, placesOf } from "../location/place.js";
+import type { Driver, HeldCopy, RestoreTarget, Source, SurvivingLogs } from "@stillopen/core";
+import { openHeldCopy } from "../hold/copy.js";
+import { type LocationOptions, Place, Places } from "../location/place.js";
 import { sourceAt } from "./source.js";
 import { survivingLogsAt } from "./surviving-logs.js";
 import { targetAt } from "./target.js";
@@ -10,11 +11,11 @@ export function storeSource(
   location: Driver,
   options: LocationOptions & { moved?: boolean | undefined },
 ): Source {
-  return sourceAt(placesOf(location, options), options.moved);
+  return sourceAt(new Places(location, options), options.moved);
 }
 
 export function storeTarget(location: Driver, options: LocationOptions): RestoreTarget {
-  return targetAt(placesOf(location, options));
+  return targetAt(new Places(location, options));
 }
 
 export function openSurvivingLogs(
@@ -22,4 +23,16 @@ export function openSurvivingLogs(
   options: LocationOptions,
 ): Promise<SurvivingLogs> {
   return survivingLogsAt(new Place(location, options));
+}
+
+/** Undefined if what is there is not a copy made under a hold. */
+export async function openCopy(
+  location: Driver,
+  options: LocationOptions,
+  signal?: AbortSignal,
+): Promise<HeldCopy | undefined> {
+  const copy = await openHeldCopy(new Places(location, options), signal);
+  if (!copy?.becoming) return copy;
+  await copy.become(copy.becoming).finally(() => copy.close());
+  return undefined;
 }

@@ -10,6 +10,7 @@ const POLL_MS = { exclusiveTurns: 5, otherwise: 250 };
 /** The updater's side: answers backup requests until the returned function is called. */
 export function answerRequests(engine: Engine): () => Promise<void> {
   const { coordinator } = engine.parts;
+  const stop = new AbortController();
   let answered = engine.replica.head.position;
   let answering: Promise<void> = Promise.resolve();
 
@@ -24,19 +25,18 @@ export function answerRequests(engine: Engine): () => Promise<void> {
     if (engine.replica.head.position < recoveryTime) return;
     answered = recoveryTime;
     await engine.presence?.announce({ tiedUp: recoveryTime });
-    await engine.writeBack.through(recoveryTime);
+    await engine.writeBack.through(recoveryTime, stop.signal);
     await engine.presence?.announce({ answered: recoveryTime });
   }
 
-  let stopped = false;
   const wake = (): void => {
     // If this fails, the data set manager does the work instead.
-    if (!stopped) answering = answering.then(answer).catch(() => {});
+    if (!stop.signal.aborted) answering = answering.then(answer).catch(() => {});
   };
   const unwatch = coordinator.watch(TOPIC, wake);
   engine.replica.onRequest = wake;
   return () => {
-    stopped = true;
+    stop.abort();
     unwatch();
     return answering;
   };
@@ -51,7 +51,8 @@ export async function updatersAsParticipants(
   await coordinator.post(TOPIC, String(recoveryTime));
   const pollMs = coordinator.exclusiveTurns ? POLL_MS.exclusiveTurns : POLL_MS.otherwise;
   // Any write-back covers everyone's changes, and each segment has the tie-ups for its records.
-  const standIn = (): Promise<void> => engine.writeBack.through(recoveryTime);
+  const standIn = ({ signal }: BackupRequest): Promise<void> =>
+    engine.writeBack.through(recoveryTime, signal);
 
   async function until(
     { signal }: BackupRequest,

@@ -3,64 +3,140 @@ import {
   type BackupMode,
   type Batch,
   type CaptureStart,
+  type Coordinator,
+  type DataSetState,
   type KeyRange,
+  type Notes,
   type Point,
+  type Prepared,
+  type SessionPurpose,
   type ShortRead,
   type Source,
-  type SourceLedger,
   type SourceSession,
   type State,
   StillOpenError,
 } from "@stillopen/core";
 import type { Places } from "../location/place.js";
-import { readLog } from "../log/open-log.js";
+import { headOf } from "../location/storage-note.js";
 import { Engine } from "../updater/engine.js";
-import { type Presence, whoIsPresent } from "../updater/presence.js";
+import { whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
 import { againIfRetired } from "../updater/view.js";
 import { updatersAsParticipants } from "./answering.js";
+import { prepare } from "./prepare.js";
 
+export const KIND = "store";
 const SHORT_READ = { maxRecords: 8192, maxBytes: 2 ** 20 };
 
 /** A store as something to back up, whether or not anyone has it open. */
 export function sourceAt(places: Places, moved?: boolean): Source {
   return {
     location: places.data.location,
-    openSession: async () =>
-      new StoreSession(await Engine.open(places, { role: "backup", create: false, moved })),
+    async openSession(purpose) {
+      const role = purpose === "backup" ? "backup" : "reader";
+      return new StoreSession(await Engine.open(places, { role, create: false, moved }), purpose);
+    },
   };
 }
 
 class StoreSession implements SourceSession {
+  readonly kind = KIND;
   readonly timeline: string;
   readonly ancestry: Ancestry;
-  readonly ledger: SourceLedger;
+  readonly notes: Notes;
+  readonly coordinator: Coordinator;
   readonly #engine: Engine;
-  readonly #presence: Presence;
-  #recoveryTime = 0;
+  readonly #purpose: SessionPurpose;
+  /** No read may show less than this. */
+  #settled = 0;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, purpose: SessionPurpose) {
     this.#engine = engine;
-    this.#presence = engine.presence as Presence;
+    this.#purpose = purpose;
     this.timeline = engine.timeline;
     this.ancestry = engine.ancestry;
-    this.ledger = engine.ledger;
+    this.notes = engine.ledger.notes;
+    this.coordinator = engine.parts.coordinator;
   }
 
-  async start(backup: string, mode: BackupMode): Promise<CaptureStart> {
-    const start = await (mode === "sharp" ? this.#startSharp() : this.#startFuzzy(backup));
-    this.#recoveryTime = start.state.point.position;
+  async start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart> {
+    const start = await (mode === "sharp"
+      ? this.#startSharp()
+      : this.#startOpen(backup, mode, prepared));
+    this.#settled = start.state.point.position;
     return start;
+  }
+
+  prepare(): Promise<Prepared> {
+    return prepare(this.#engine);
   }
 
   read(range: KeyRange): Promise<ShortRead> {
     return againIfRetired(() => this.#read(range));
   }
 
+  async head(): Promise<number> {
+    const view = await this.#engine.view();
+    view.release();
+    await this.#engine.harden(view.head.position);
+    return view.head.position;
+  }
+
+  async settledState(): Promise<State> {
+    const state = await this.#engine.state();
+    // Only a load changes storage without the log, and what it loaded can be read once it is written back.
+    if (this.#engine.replica.lastLoad > this.#settled) {
+      await this.#engine.writeBack.through(state.point.position);
+      this.#settled = state.point.position;
+    }
+    return state;
+  }
+
+  /** The log after an attachment is never retired, so an absent segment there is the end. */
+  async mayBePast(position: number): Promise<boolean> {
+    const { sink } = this.#engine.parts;
+    return sink.kind === "appending"
+      ? (await this.head()) > position
+      : (await sink.read(position + 1)) !== undefined;
+  }
+
+  log(after: Point, through: number): AsyncIterable<Batch> {
+    return this.#engine.readLog(after, through);
+  }
+
+  async updaters(): Promise<string[]> {
+    return (await whoIsPresent(this.coordinator)).flatMap(({ role, name }) =>
+      role === "updater" ? [name] : [],
+    );
+  }
+
+  async dataSets(): Promise<readonly DataSetState[]> {
+    return (await this.#engine.state()).dataSets;
+  }
+
+  retire(): Promise<void> {
+    return retireLog(this.#engine, this.#engine.replica.watermark);
+  }
+
+  async close(): Promise<void> {
+    const engine = this.#engine;
+    try {
+      if (this.#purpose !== "backup") return;
+      await engine.presence?.leave();
+      if (engine.noteOf(await headOf(engine.storage)).garbage?.length)
+        await engine.writeBack.once();
+      await this.retire();
+    } catch {
+      // The next write-back frees the same space.
+    } finally {
+      await engine.close(false);
+    }
+  }
+
   async #read(range: KeyRange): Promise<ShortRead> {
     const { storage } = this.#engine;
     let snapshot = await storage.snapshot({ cached: true });
-    if (snapshot.watermark < this.#recoveryTime) {
+    if (snapshot.watermark < this.#settled) {
       snapshot.release();
       snapshot = await storage.snapshot();
     }
@@ -74,41 +150,29 @@ class StoreSession implements SourceSession {
     }
   }
 
-  async head(): Promise<number> {
-    return (await this.#engine.state()).point.position;
-  }
-
-  log(after: Point, through: number): AsyncIterable<Batch> {
-    return readLog(this.#engine.parts, this.#engine.places.logs.location, after, through);
-  }
-
-  async close(): Promise<void> {
+  async #startOpen(
+    backup: string,
+    mode: BackupMode,
+    prepared: State | undefined,
+  ): Promise<CaptureStart> {
     const engine = this.#engine;
-    try {
-      await this.#presence.leave();
-      await retireLog(engine, engine.replica.buffer.floor);
-    } catch {
-      // The next write-back retires the same log.
-    } finally {
-      await engine.close(false);
-    }
-  }
-
-  async #startFuzzy(backup: string): Promise<CaptureStart> {
-    const engine = this.#engine;
-    const present = await whoIsPresent(engine.parts.coordinator);
-    if (present.some(({ role, exclusive }) => role === "updater" && exclusive)) {
+    const present = await whoIsPresent(this.coordinator);
+    if (
+      mode === "fuzzy" &&
+      present.some(({ role, exclusive }) => role === "updater" && exclusive)
+    ) {
       // Its oldest buffered change is the one after the watermark.
       return { state: await this.#stateInStorage(), basis: "oldest-buffered", participants: [] };
     }
-    const state = await engine.change(() => ({ type: "request", backup }));
-    const participants = await updatersAsParticipants(engine, state.point.position);
+    const requested = await engine.change(() => [{ type: "request", backup }]);
+    const state = prepared ?? requested;
+    const participants = await updatersAsParticipants(engine, requested.point.position);
     return { state, basis: "request", participants };
   }
 
   async #startSharp(): Promise<CaptureStart> {
     const engine = this.#engine;
-    const updater = await this.#presence.findRival(true);
+    const updater = await engine.presence?.findRival(true);
     if (updater) {
       const message = `A sharp backup needs a closed store, and ${updater.name} has ${engine.places.data.location} open.`;
       throw new StillOpenError("STORE_OPEN", message, {
@@ -121,11 +185,6 @@ class StoreSession implements SourceSession {
   }
 
   async #stateInStorage(): Promise<State> {
-    const snapshot = await this.#engine.storage.snapshot();
-    try {
-      return this.#engine.noteOf(snapshot).state;
-    } finally {
-      snapshot.release();
-    }
+    return this.#engine.noteOf(await headOf(this.#engine.storage)).state;
   }
 }

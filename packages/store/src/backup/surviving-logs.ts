@@ -1,7 +1,6 @@
-import type { SurvivingLogs } from "@stillopen/core";
-import { type Batch, type Point, StillOpenError } from "@stillopen/core";
+import { StillOpenError, type SurvivingLogs } from "@stillopen/core";
 import { readHalf } from "../location/pairing.js";
-import { openLogParts } from "../location/parts.js";
+import { type LogParts, openLogParts } from "../location/parts.js";
 import type { Place } from "../location/place.js";
 import { readLog } from "../log/open-log.js";
 
@@ -18,10 +17,15 @@ export async function survivingLogsAt(place: Place): Promise<SurvivingLogs> {
     );
   }
   const parts = await openLogParts(place);
+  return { ...logsOf(parts, place.location, half.timeline), close: parts.close };
+}
+
+/** For parts that someone else closes. */
+export function logsOf(parts: LogParts, location: string, timeline: string): SurvivingLogs {
   return {
-    location: place.location,
-    timeline: half.timeline,
-    log: (after: Point): AsyncIterable<Batch> => readLog(parts, place.location, after),
-    close: parts.close,
+    location,
+    timeline,
+    log: (after) => readLog(parts, location, after),
+    close: async () => {},
   };
 }

@@ -9,11 +9,12 @@ export function checkRecord(key: unknown, value: unknown): number {
 }
 
 export function checkDataSetName(name: unknown): void {
+  checkName("A data set's name", name);
+}
+
+export function checkName(what: string, name: unknown): void {
   if (typeof name !== "string" || name === "" || !name.isWellFormed()) {
-    throw new StillOpenError(
-      "INVALID_ARGUMENT",
-      "A data set's name is a string that is not empty.",
-    );
+    throw new StillOpenError("INVALID_ARGUMENT", `${what} is a string that is not empty.`);
   }
   const bytes = Buffer.byteLength(name);
   checkLimit("The name's size in bytes", bytes, LIMITS.dataSetNameBytes, "Use a shorter name.");

@@ -69,11 +69,19 @@ class Survey {
 
   #visitObject(value: object): void {
     const prototype: unknown = Object.getPrototypeOf(value);
-    if (prototype === Date.prototype) {
+    if (
+      Object.getOwnPropertySymbols(value).some((name) =>
+        Object.prototype.propertyIsEnumerable.call(value, name),
+      )
+    ) {
+      this.#refuse("an object with a property named by a symbol");
+    } else if (prototype === Date.prototype) {
       if (Number.isNaN((value as Date).getTime())) this.#refuse("an invalid Date");
     } else if (prototype === Array.prototype) {
       for (const [index, element] of (value as unknown[]).entries())
         this.#visitPart(index, element);
+      if (Object.keys(value).length > (value as unknown[]).length)
+        this.#refuse("an array with named properties");
     } else if (prototype === Object.prototype || prototype === null) {
       for (const name of Object.keys(value)) {
         if (name === "__proto__") this.#refuse("a property named __proto__");

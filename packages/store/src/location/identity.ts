@@ -1,6 +1,7 @@
 import { damaged, idSchema, StillOpenError } from "@stillopen/core";
 import { PLAIN, randomId, Vault } from "@stillopen/objects";
 import * as v from "valibot";
+import { whoIsPresent } from "../updater/presence.js";
 import {
   checkLogOwner,
   FOLDERS,
@@ -10,7 +11,7 @@ import {
   writeHalf,
   wrongPairing,
 } from "./pairing.js";
-import { startLog } from "./parts.js";
+import { openLogParts, startLog } from "./parts.js";
 import type { Place, Places } from "./place.js";
 
 /** The first object of a store. Creating it decides who makes the store, and how. */
@@ -34,6 +35,20 @@ export function restoreIncomplete(location: string): StillOpenError {
   });
 }
 
+/** Is there while a restored store is taking this one's place. */
+export const SWAP = "swap/";
+
+export async function checkNotSwapping(data: Place): Promise<void> {
+  if (!(await data.holds(SWAP))) return;
+  throw new StillOpenError(
+    "RESTORE_INCOMPLETE",
+    `The store at ${data.location} is being replaced.`,
+    {
+      hint: "Wait for that, or finish it: run the restore again with replace (--replace).",
+    },
+  );
+}
+
 export interface IdentifyOptions {
   /** Who makes the store if there is none. */
   readonly create: Identity["by"] | false;
@@ -46,6 +61,7 @@ export interface IdentifyOptions {
  */
 export async function identify(places: Places, options: IdentifyOptions): Promise<Identity> {
   const { data, logs } = places;
+  await checkNotSwapping(data);
   let claim = await readClaim(data);
   let dataHalf = claim && (await readHalf(data, "data"));
   if (!claim || !dataHalf) {
@@ -66,6 +82,7 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
   const logHalf = checkLogOwner(places, timeline, dataHalf, await readHalf(logs, "logs"));
   if (!namesEachOther(places, dataHalf, logHalf)) {
     if (!options.moved) throw movedError(places, dataHalf, logHalf);
+    await checkNobodyIsPresent(logs);
     await writeHalf(places, "logs", timeline, logHalf.number + 1);
     await writeHalf(places, "data", timeline, dataHalf.number + 1);
   }
@@ -87,7 +104,7 @@ async function makeClaim(places: Places, by: Identity["by"] | false): Promise<Id
 
 /** Commits rest on conditional creates, which some servers accept and then ignore. */
 export async function checkServers(places: Places): Promise<void> {
-  const remote = [...new Set([places.data, places.logs])].filter(({ driver }) => driver.remote);
+  const remote = places.distinct.filter(({ driver }) => driver.remote);
   await Promise.all(remote.map((place) => place.checkConditions()));
 }
 
@@ -104,7 +121,7 @@ async function findObstacle(places: Places): Promise<Error | undefined> {
   if (logs !== data && ((await logs.holds(FOLDERS.logs)) || (await logs.holds(FOLDERS.data)))) {
     return logsInUse(places);
   }
-  for (const place of new Set([data, logs])) {
+  for (const place of places.distinct) {
     if ((await place.holds("keys/")) && (await place.holds("backups/"))) {
       return new StillOpenError(
         "STORE_NOT_FOUND",
@@ -122,5 +139,19 @@ function logsInUse({ data, logs }: Places): StillOpenError {
   return wrongPairing(
     `${logs.location} belongs to a store whose data is not at ${data.location}.`,
     "Check that the data volume is mounted. If the data is lost, restore it with these as surviving logs, and give the new store a new log location.",
+  );
+}
+
+/** If the old place is still in use, this is a copy and not a move. */
+async function checkNobodyIsPresent(logs: Place): Promise<void> {
+  const { coordinator, close } = await openLogParts(logs);
+  const [holder] = await whoIsPresent(coordinator).finally(close);
+  if (!holder) return;
+  throw new StillOpenError(
+    "LOCKED",
+    `The store whose logs are at ${logs.location} is still open in ${holder.name}.`,
+    {
+      hint: "Close it in its old place before opening it as moved.",
+    },
   );
 }

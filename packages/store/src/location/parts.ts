@@ -3,8 +3,15 @@ import {
   type DataSetStorage,
   type LogSink,
   StillOpenError,
+  throwIfAborted,
 } from "@stillopen/core";
-import { ObjectCoordinator, ObjectLogSink, ObjectStorage } from "@stillopen/objects";
+import {
+  ObjectCoordinator,
+  ObjectLogSink,
+  ObjectStorage,
+  randomId,
+  wait,
+} from "@stillopen/objects";
 import type { Place } from "./place.js";
 
 /** The contracts of a log location. */
@@ -54,5 +61,16 @@ export async function startLog(place: Place): Promise<void> {
     }
   } finally {
     await close();
+  }
+}
+
+export async function waitForLease(
+  coordinator: Coordinator,
+  name: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  while (!(await coordinator.acquire(name, randomId()))) {
+    await wait(200, signal);
+    throwIfAborted(signal);
   }
 }

@@ -10,6 +10,7 @@ import {
   type RetryOptions,
   requireEncryptionChoice,
   retrySchema,
+  subfolderOf,
   Vault,
 } from "@stillopen/objects";
 import * as v from "valibot";
@@ -83,14 +84,31 @@ export class Place {
   }
 }
 
-/** The two are the same object where the logs live with the data. */
-export interface Places {
+/** A store's two locations. They are the same object where the logs live with the data. */
+export class Places {
   readonly data: Place;
   readonly logs: Place;
-}
+  readonly #options: LocationOptions;
 
-export function placesOf(driver: Driver, options: LocationOptions): Places {
-  const data = new Place(driver, options);
-  const { logs } = options;
-  return { data, logs: logs && logs.location !== data.location ? new Place(logs, options) : data };
+  constructor(driver: Driver, options: LocationOptions) {
+    const { logs } = options;
+    this.data = new Place(driver, options);
+    this.logs = logs && logs.location !== this.data.location ? new Place(logs, options) : this.data;
+    this.#options = options;
+  }
+
+  get distinct(): Place[] {
+    return [...new Set([this.data, this.logs])];
+  }
+
+  /** A folder within each. */
+  under(folder: string): Places {
+    const logs = subfolderOf(this.logs.driver, folder);
+    return new Places(subfolderOf(this.data.driver, folder), { ...this.#options, logs });
+  }
+
+  /** The same locations, with nothing remembered of what they held. */
+  afresh(): Places {
+    return new Places(this.data.driver, this.#options);
+  }
 }

@@ -1,9 +1,12 @@
 import {
   type Ancestry,
   ancestrySchema,
+  type DataSetStorage,
   decodeJson,
   encodeJson,
+  idSchema,
   NO_ANCESTRY,
+  naturalSchema,
   type State,
   type StorageSnapshot,
   stateSchema,
@@ -11,20 +14,44 @@ import {
 import * as v from "valibot";
 import { type Identity, restoreIncomplete } from "./identity.js";
 
+/** Freezes storage while its holder lives, and lets a copy know that it is one. */
+const holdSchema = v.object({
+  id: idSchema,
+  holder: v.string(),
+  /** The head when the hold began. */
+  position: naturalSchema,
+  /** Storage's, while it is held. */
+  revision: naturalSchema,
+  /** Of the hold's marker objects in the original's two locations. */
+  fingerprints: v.object({ data: v.string(), logs: v.string() }),
+  /** In a copy: how far a recovery has set out to go, and its new timeline once it got there. */
+  recoveringTo: v.optional(naturalSchema),
+  becoming: v.optional(idSchema),
+});
+export type HoldNote = v.InferOutput<typeof holdSchema>;
+
 /** What storage keeps beside its watermark. A restore writes it last, which makes the store whole. */
 export interface StorageNote {
   readonly state: State;
   readonly ancestry: Ancestry;
+  /** Dropped data sets whose records are still there, because a backup was running. */
+  readonly garbage?: readonly number[] | undefined;
+  readonly hold?: HoldNote | undefined;
 }
 
-const noteSchema = v.object({ state: stateSchema, ancestry: ancestrySchema });
+const noteSchema = v.object({
+  state: stateSchema,
+  ancestry: ancestrySchema,
+  garbage: v.optional(v.array(naturalSchema)),
+  hold: v.optional(holdSchema),
+});
 
 export function encodeNote(note: StorageNote): Buffer {
   return encodeJson(note);
 }
 
 export function readNote(
-  snapshot: StorageSnapshot,
+  snapshot: Pick<StorageSnapshot, "note">,
   identity: Identity,
   location: string,
 ): StorageNote {
@@ -33,4 +60,29 @@ export function readNote(
   if (identity.by === "restore") throw restoreIncomplete(location);
   const point = { position: 0, time: 0, stamp: identity.timeline };
   return { state: { point, dataSets: [] }, ancestry: NO_ANCESTRY };
+}
+
+export type StorageHead = Pick<StorageSnapshot, "revision" | "watermark" | "note">;
+
+export async function headOf(storage: DataSetStorage): Promise<StorageHead> {
+  const snapshot = await storage.snapshot();
+  const { revision, watermark, note } = snapshot;
+  snapshot.release();
+  return { revision, watermark, note };
+}
+
+/** Replaces the note alone. False if storage has moved on from `head`. */
+export function rewriteNote(
+  storage: DataSetStorage,
+  head: Pick<StorageHead, "revision">,
+  note: StorageNote,
+): Promise<boolean> {
+  const watermark = note.state.point.position;
+  return storage.apply({
+    revision: head.revision,
+    watermark,
+    note: encodeNote(note),
+    clear: [],
+    writes: [],
+  });
 }

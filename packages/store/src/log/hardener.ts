@@ -35,9 +35,10 @@ export class Hardener {
     this.#coordinator = coordinator;
   }
 
-  /** In order of position. */
+  /** In order of position. One that is known already is passed over. */
   add(batch: Doubtful): void {
-    if (batch.last > this.durable) this.#doubtful.push(batch);
+    if (batch.last > Math.max(this.durable, this.#doubtful.at(-1)?.last ?? 0))
+      this.#doubtful.push(batch);
   }
 
   learn(durable: number): void {
@@ -70,6 +71,8 @@ export class Hardener {
     } catch (error) {
       // Someone else may have rewritten and synced it all, and even retired it since.
       this.learn(await notedDurable(this.#coordinator));
+      // Even so, the failure may have taken the pages of batches that were written meanwhile.
+      this.#doubtful = this.#doubtful.map((batch) => ({ ...batch, own: false }));
       if (this.durable >= last) return;
       this.#failure = { error };
       throw error;

@@ -1,8 +1,8 @@
-import type { Batch, Point } from "@stillopen/core";
-import { endOf } from "@stillopen/core";
+import { type Batch, endOf, LogCursor, type Point, type ReadLog } from "@stillopen/core";
 import type { LogParts } from "../location/parts.js";
 import { type CommitLog, holeError } from "./commit-log.js";
 import { NumberedLog } from "./numbered-log.js";
+import { basesOf } from "./segment-follower.js";
 import { SegmentLog } from "./segment-log.js";
 
 /** `name` is the log to append to, where there can be several. */
@@ -33,4 +33,32 @@ export async function* readLog(
     if (through !== undefined && position >= through) return;
   }
   if (through !== undefined) throw holeError(location, position, through);
+}
+
+/** The last point before a position from which the log can be read, or else the earliest one. */
+export async function earliestPoint(
+  { sink }: LogParts,
+  position: number,
+): Promise<Point | undefined> {
+  const listed = sink.kind === "appending" ? await sink.list() : [];
+  const bases = sink.kind === "appending" ? basesOf(listed) : await sink.list();
+  for (const base of bases.slice(
+    Math.max(
+      bases.findLastIndex((each) => each <= position),
+      0,
+    ),
+  )) {
+    const reads: ReadLog[] =
+      sink.kind === "appending"
+        ? listed.flatMap((each) =>
+            each.base === base ? [(offset, length) => sink.read(each, offset, length)] : [],
+          )
+        : [() => sink.read(base)];
+    const cursors = reads.map((read) => new LogCursor(read));
+    for (const cursor of cursors) await cursor.fill();
+    // All before a base was durable, so the first batch after it names the right predecessor.
+    const [first] = cursors.flatMap(({ frame }) => frame ?? []).sort((a, b) => a.first - b.first);
+    if (first) return { position: first.first - 1, time: 0, stamp: first.previous };
+  }
+  return undefined;
 }

@@ -9,7 +9,7 @@ import {
   Tokens,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
-import type { CommitLog, Draft } from "./commit-log.js";
+import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";
 import { Hardener } from "./hardener.js";
 import { basesOf, SegmentFollower } from "./segment-follower.js";
 
@@ -25,7 +25,6 @@ export class SegmentLog implements CommitLog {
   readonly #hardener: Hardener;
   readonly #tokens = new Tokens();
   #segment: Segment | undefined;
-  #updater: string | undefined;
 
   /** `name` is the log that this handle appends to. Others may share it. */
   constructor(
@@ -50,10 +49,14 @@ export class SegmentLog implements CommitLog {
   async *read(): AsyncGenerator<Batch> {
     for await (const { batch, cursor, offset, length } of this.#follower.read()) {
       this.#hardener.learn(Math.max(this.#follower.witness, batch.durable));
-      if (batch.updater !== this.#updater) {
-        const last = endOf(batch).position;
-        this.#hardener.add({ segment: cursor.segment, offset, length, last, own: false });
-      }
+      // This handle's own batch is known already, unless the sink has yet to report the write.
+      this.#hardener.add({
+        segment: cursor.segment,
+        offset,
+        length,
+        last: endOf(batch).position,
+        own: false,
+      });
       yield batch;
     }
   }
@@ -62,7 +65,6 @@ export class SegmentLog implements CommitLog {
     const { segment, offset } = await this.#placeAfter(head);
     if (segment.name !== this.#segment?.name) this.renewTieUps();
     this.#segment = segment;
-    this.#updater = draft.updater;
 
     const { durable } = this.#hardener;
     const batch = { ...draft, stamp: randomId(), previous: head.stamp, durable };
@@ -70,12 +72,12 @@ export class SegmentLog implements CommitLog {
     try {
       await this.#sink.write(segment, offset, frame);
     } catch (error) {
+      this.renewTieUps();
       // A part of a frame commits nothing, but a whole one does, whatever the sink said.
-      const written = await this.#sink.read(segment, offset, frame.length);
-      if (!written || !frame.equals(written)) {
-        this.renewTieUps();
-        throw error;
-      }
+      const written = await this.#sink.read(segment, offset, frame.length).catch(() => {
+        throw commitUnknown(error);
+      });
+      if (!written || !frame.equals(written)) throw error;
     }
     const end = endOf(batch);
     this.#hardener.add({ segment, offset, length: frame.length, last: end.position, own: true });

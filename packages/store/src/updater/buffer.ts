@@ -5,7 +5,7 @@ import { Versions } from "./versions.js";
 const CHANGE_OVERHEAD_BYTES = 256;
 const BATCH_OVERHEAD_BYTES = 256;
 /** How much is kept, after it is written back, to check the reads of slow transactions against. */
-export const HISTORY_BYTES = 64 * 2 ** 20;
+const HISTORY_BYTES = 64 * 2 ** 20;
 
 interface Epoch {
   /** It holds every change after this position, up to `end`. */

@@ -47,6 +47,7 @@ export class Committer {
   /** Counts the races for the next position that this updater has lost in a row. */
   #racer = new Ticket();
   #turnMs = 0;
+  #raced = false;
 
   constructor(
     replica: Replica,
@@ -85,11 +86,14 @@ export class Committer {
     do {
       // Lets transactions that are nearly ready join the batch.
       await setImmediate();
+      this.#raced = false;
       const replies = await this.#takeTurn();
       this.#proposals = this.#proposals.filter((waiting) => !replies.has(waiting));
       this.#changes = this.#changes.filter((waiting) => !replies.has(waiting));
       for (const reply of replies.values()) reply();
-      if (replies.size === 0) await setTimeout(1 + Math.random() * this.#turnMs * 0.5);
+      // After a lost race the log itself decides who goes next.
+      if (replies.size === 0 && !this.#raced)
+        await setTimeout(1 + Math.random() * this.#turnMs * 0.5);
     } while (this.#proposals.length + this.#changes.length > 0);
     this.#running = undefined;
   }
@@ -176,18 +180,19 @@ export class Committer {
 
   async #decideChange(waiting: WaitingChange, view: View): Promise<Replies> {
     const { catalog, head } = this.#replica;
-    const dataSets = catalog.list();
+    const before = catalog.stateAt(head);
     const position = head.position + 1;
-    const event = waiting.work(catalog, position);
-    const commits = event ? [{ position, events: [event], changes: [], tallies: [] }] : [];
+    const events = waiting.work(catalog, position);
+    const commits = events.length > 0 ? [{ position, events, changes: [], tallies: [] }] : [];
     const point = await this.#append(commits, head, Math.max(Date.now(), view.head.time));
-    return new Map(point && [[waiting, () => waiting.resolve({ point, dataSets })]]);
+    return new Map(point && [[waiting, () => waiting.resolve({ ...before, point })]]);
   }
 
   /** The new head, or undefined if another updater took the position first. */
   async #append(commits: readonly Commit[], head: Point, time: number): Promise<Point | undefined> {
     if (commits.length === 0) return head;
     const end = await this.#log.append({ updater: this.#options.updater, time, commits }, head);
+    this.#raced = !end;
     if (end) {
       this.#tickets.leave(this.#racer);
       if (this.#racer.losses > 0) this.#racer = new Ticket();

@@ -1,27 +1,41 @@
 import { createHash } from "node:crypto";
 import {
   type Ancestry,
+  type Batch,
   type DataSetStorage,
   isStillOpenError,
+  Ledger,
   messageOf,
+  type Point,
   type State,
   StillOpenError,
   type StorageSnapshot,
+  throwIfAborted,
 } from "@stillopen/core";
+import { notesIn, wait } from "@stillopen/objects";
+import { adoptIfCopy } from "../hold/adopt.js";
 import {
+  checkNotSwapping,
   checkServers,
   type IdentifyOptions,
   type Identity,
   identify,
 } from "../location/identity.js";
-import { Ledger } from "../location/ledger.js";
 import { type LogParts, openLogParts, openStorage, TURN_TIMEOUT_MS } from "../location/parts.js";
 import type { Places } from "../location/place.js";
-import { readNote, type StorageNote } from "../location/storage-note.js";
+import { headOf, readNote, type StorageNote } from "../location/storage-note.js";
 import { type CommitLog, commitUnknown, DURABLE, notedDurable } from "../log/commit-log.js";
-import { openCommitLog } from "../log/open-log.js";
+import { openCommitLog, readLog } from "../log/open-log.js";
 import { Committer } from "./committer.js";
-import { newHandleName, Presence, type Role } from "./presence.js";
+import { checkLogMeetsData } from "./log-check.js";
+import {
+  enter,
+  newHandleName,
+  type Presence,
+  type Present,
+  type Role,
+  whoIsPresent,
+} from "./presence.js";
 import type { CatalogChange } from "./proposal.js";
 import { Replica, type ViewOptions } from "./replica.js";
 import { retireLog } from "./retirement.js";
@@ -29,7 +43,7 @@ import type { View } from "./view.js";
 import { WriteBack } from "./write-back.js";
 
 export interface EngineOptions extends IdentifyOptions {
-  readonly role: Role | "reader";
+  readonly role: Role;
   readonly exclusive?: boolean | undefined;
   readonly logGroup?: string | undefined;
   readonly turnTimeoutMs?: number | undefined;
@@ -51,6 +65,7 @@ const DUE_BATCHES = { numbered: 128, appending: Number.POSITIVE_INFINITY };
 /** One open handle's working parts, for an updater, a reader or a backup. */
 export class Engine {
   readonly places: Places;
+  readonly name: string;
   readonly timeline: string;
   readonly ancestry: Ancestry;
   readonly storage: DataSetStorage;
@@ -61,35 +76,32 @@ export class Engine {
   readonly replica: Replica;
   readonly committer: Committer;
   readonly writeBack: WriteBack;
+  readonly commitListeners = new Set<() => void>();
   readonly #identity: Identity;
   /** Why the handle can no longer be used. */
   #stopped: StillOpenError | undefined;
 
   static async open(places: Places, options: EngineOptions): Promise<Engine> {
     const { role, exclusive = false } = options;
+    if (!options.moved) await adoptIfCopy(places);
     const identity = await identify(places, options);
     if (role !== "reader") await checkServers(places);
     const name = newHandleName();
-    const ledger = new Ledger(await places.logs.vault());
+    const ledger = new Ledger(notesIn(await places.logs.vault(), "log/notes/"));
     const parts = await openLogParts(places.logs);
     let storage: DataSetStorage | undefined;
     try {
-      let presence: Presence | undefined;
-      if (role === "backup") presence = await Presence.enter(parts.coordinator, role, name);
-      if (role === "updater") {
-        presence = await Presence.enterAsUpdater(
-          parts.coordinator,
-          name,
-          exclusive,
-          places.data.location,
-        );
-      }
+      const presence = await enter(parts.coordinator, role, name, exclusive, places.data.location);
+      // A replacement may have begun since the first look.
+      await checkNotSwapping(places.data);
       storage = await openStorage(places.data);
       const snapshot = await storage.snapshot();
       const opened = { places, identity, name, storage, parts, ledger, presence };
       const engine = new Engine(opened, snapshot, options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
       const { position } = await engine.state().then(({ point }) => point);
+      // A backup may still save data that is whole.
+      if (role !== "backup") await checkLogMeetsData(engine);
       if (role === "updater") engine.writeBack.schedule(position);
       return engine;
     } catch (error) {
@@ -101,6 +113,7 @@ export class Engine {
   private constructor(opened: Opened, snapshot: StorageSnapshot, options: EngineOptions) {
     const { storage, parts, presence, places } = opened;
     this.places = places;
+    this.name = opened.name;
     this.#identity = opened.identity;
     this.timeline = opened.identity.timeline;
     this.storage = storage;
@@ -126,12 +139,34 @@ export class Engine {
       replica,
       dueBatches: DUE_BATCHES[parts.sink.kind],
       noteOf: (each) => this.noteOf(each),
+      whoMayBePresent: () => this.whoMayBePresent(),
+      readLog: (after, through) => this.readLog(after, through),
       afterwards: (watermark) => this.#afterWriteBack(watermark),
     });
   }
 
-  noteOf(snapshot: StorageSnapshot): StorageNote {
+  noteOf(snapshot: Pick<StorageSnapshot, "note">): StorageNote {
     return readNote(snapshot, this.#identity, this.places.data.location);
+  }
+
+  /** For whoever is about to act on somebody's absence. */
+  whoMayBePresent(): Promise<Present[]> {
+    return whoIsPresent(this.parts.coordinator, true);
+  }
+
+  readLog(after: Point, through: number): AsyncIterable<Batch> {
+    return readLog(this.parts, this.places.logs.location, after, through);
+  }
+
+  /** Changes to the catalog wait for a hold to end. */
+  async waitOutHold(signal?: AbortSignal): Promise<void> {
+    for (;;) {
+      this.check();
+      throwIfAborted(signal);
+      const { hold } = this.noteOf(await headOf(this.storage));
+      if (!hold || !(await this.whoMayBePresent()).some(({ name }) => name === hold.holder)) return;
+      await wait(200, signal);
+    }
   }
 
   check(): void {
@@ -174,6 +209,7 @@ export class Engine {
       throw commitUnknown(error);
     }
     this.writeBack.schedule(position);
+    for (const listener of this.commitListeners) listener();
   }
 
   /** Commits a change that touches no record. Returns the point after it, and the catalog before. */
@@ -195,7 +231,7 @@ export class Engine {
         `The store at ${this.places.data.location} is closed.`,
       );
       await this.writeBack.stop();
-      await this.replica.idle();
+      await this.replica.close();
       await this.storage.close().finally(() => this.parts.close());
     }
   }

@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
-import { type Coordinator, type Lease, StillOpenError } from "@stillopen/core";
+import { type Coordinator, decodeJson, type Lease, StillOpenError } from "@stillopen/core";
 import { randomId, wait } from "@stillopen/objects";
 import * as v from "valibot";
 
 const infoSchema = v.object({
   name: v.string(),
-  /** An exclusive updater, or a sharp backup: it keeps updaters out. */
+  /** An exclusive updater, a sharp backup or a replacement: it keeps updaters out. */
   exclusive: v.boolean(),
   /** The last Recovery Times for which it has renewed its tie-ups, and written back. */
   tiedUp: v.number(),
@@ -13,7 +13,7 @@ const infoSchema = v.object({
 });
 type Info = v.InferOutput<typeof infoSchema>;
 
-export type Role = "updater" | "backup";
+export type Role = "updater" | "reader" | "backup" | "hold" | "loader" | "replace";
 export type Present = Info & { readonly slot: string; readonly role: Role };
 
 const TRIES = 5;
@@ -23,13 +23,21 @@ export function newHandleName(): string {
   return `${hostname().slice(0, 64)}:${process.pid}:${randomId().slice(0, 6)}`;
 }
 
-/** Who has the store open. */
-export async function whoIsPresent(coordinator: Coordinator): Promise<Present[]> {
-  return (await coordinator.holders()).flatMap(({ name: slot, info }) => {
-    const role = /^(updater|backup)-\d+$/.exec(slot)?.[1] as Role | undefined;
+/** Who has the store open. With `doubtful`, also those that only a comparison of clocks shows to be gone. */
+export async function whoIsPresent(coordinator: Coordinator, doubtful = false): Promise<Present[]> {
+  return (await coordinator.holders({ doubtful })).flatMap(({ name: slot, info }) => {
+    const role = /^(updater|reader|backup|hold|loader|replace)-\d+$/.exec(slot)?.[1] as
+      | Role
+      | undefined;
+    if (!role) return [];
     // One that has only just arrived has said nothing yet.
-    const said = info ? v.parse(infoSchema, JSON.parse(info)) : blank(slot);
-    return role ? [{ ...said, slot, role }] : [];
+    return [
+      {
+        ...(info ? decodeJson(infoSchema, Buffer.from(info), "A lease") : blank(slot)),
+        slot,
+        role,
+      },
+    ];
   });
 }
 
@@ -50,6 +58,10 @@ export class Presence {
     this.slot = slot;
     this.#lease = lease;
     this.#info = info;
+  }
+
+  get name(): string {
+    return this.#info.name;
   }
 
   static async enter(coordinator: Coordinator, role: Role, name: string): Promise<Presence> {
@@ -104,8 +116,26 @@ export class Presence {
 function lockedError(location: string, { role, name, exclusive }: Present): StillOpenError {
   let how = exclusive ? "open exclusively in" : "open in";
   if (role === "backup") how = "locked for a sharp backup by";
+  if (role === "replace") how = "being replaced by";
   return new StillOpenError("LOCKED", `The store at ${location} is ${how} ${name}.`, {
     hint: "Wait until that has closed it, or open it with readOnly.",
     details: { holder: name },
   });
+}
+
+/** Shows a handle to the others, unless something keeps it out. */
+export async function enter(
+  coordinator: Coordinator,
+  role: Role,
+  name: string,
+  exclusive: boolean,
+  location: string,
+): Promise<Presence | undefined> {
+  if (role === "updater") return Presence.enterAsUpdater(coordinator, name, exclusive, location);
+  // Across hosts a reader may lack the right to write, and must not make requests while idle.
+  if (role === "reader" && !coordinator.exclusiveTurns) return undefined;
+  const presence = await Presence.enter(coordinator, role, name);
+  const replacer = (await whoIsPresent(coordinator)).find((other) => other.role === "replace");
+  if (replacer) throw lockedError(location, replacer);
+  return presence;
 }

@@ -20,8 +20,8 @@ export interface Proposal {
   readonly ticket: Ticket;
 }
 
-/** Decides, within the turn, what a commit that changes no record does. Undefined commits nothing. */
-export type CatalogChange = (catalog: Catalog, position: number) => CommitEvent | undefined;
+/** Decides, within the turn, what a commit that changes no record does. None commits nothing. */
+export type CatalogChange = (catalog: Catalog, position: number) => readonly CommitEvent[];
 
 export interface Committed {
   readonly position: number;

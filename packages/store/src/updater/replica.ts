@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import {
   type Batch,
   Catalog,
+  type DataSetState,
   type DataSetStorage,
   damaged,
   endOf,
@@ -11,7 +12,8 @@ import {
   type StorageSnapshot,
 } from "@stillopen/core";
 import type { CommitLog } from "../log/commit-log.js";
-import { ChangeBuffer, HISTORY_BYTES } from "./buffer.js";
+import { ChangeBuffer } from "./buffer.js";
+import { Overflow } from "./overflow.js";
 import { View } from "./view.js";
 
 export interface ViewOptions {
@@ -26,6 +28,8 @@ interface Waiter extends ViewOptions {
   reject(error: unknown): void;
 }
 
+/** Commits wait for a write-back well before this, unless a hold has stopped it. */
+const OVERFLOW_BYTES = 48 * 2 ** 20;
 const BYTES_BETWEEN_YIELDS = 2 ** 20;
 
 /**
@@ -36,6 +40,10 @@ export class Replica {
   head: Point;
   catalog: Catalog;
   buffer: ChangeBuffer;
+  /** Storage's, as last seen. */
+  watermark: number;
+  /** No unlogged load that was read or skipped is later than this. */
+  lastLoad = 0;
   /** The positions that running transactions read from. */
   readonly bases = new Set<{ readonly basis: number }>();
   /** The position of the last backup request that was read, and whom to tell of the next. */
@@ -44,7 +52,10 @@ export class Replica {
   readonly #storage: DataSetStorage;
   readonly #log: CommitLog;
   readonly #stateOf: (snapshot: StorageSnapshot) => State;
-  #dataSets: ReadonlySet<number> | undefined;
+  #dataSets: ReadonlyMap<number, DataSetState> | undefined;
+  #overflow: Overflow | undefined;
+  /** Storage has the records of every load that was read, from this revision on. */
+  #loadedRevision = 0;
   #waiting: Waiter[] = [];
   #refreshing: Promise<void> | undefined;
 
@@ -58,7 +69,8 @@ export class Replica {
     this.#log = log;
     this.#stateOf = stateOf;
     this.head = state.point;
-    this.catalog = new Catalog(state.dataSets);
+    this.catalog = new Catalog(state.dataSets, state.loading);
+    this.watermark = state.point.position;
     this.buffer = new ChangeBuffer(state.point.position);
   }
 
@@ -70,8 +82,9 @@ export class Replica {
     });
   }
 
-  async idle(): Promise<void> {
+  async close(): Promise<void> {
     await this.#refreshing;
+    this.#dropOverflow();
   }
 
   async #serve(): Promise<void> {
@@ -81,7 +94,7 @@ export class Replica {
         const toEnd = waiters.some((waiter) => waiter.toEnd !== false);
         const withState = waiters.some((waiter) => waiter.withState);
         const view = await this.#refresh(toEnd, withState);
-        if (withState) view.state = { point: this.head, dataSets: this.catalog.list() };
+        if (withState) view.state = this.catalog.stateAt(this.head);
         view.users = waiters.length;
         for (const waiter of waiters) waiter.resolve(view);
       } catch (error) {
@@ -95,27 +108,45 @@ export class Replica {
     let snapshot = await this.#storage.snapshot({ cached: !latest });
     try {
       for (;;) {
-        if (snapshot.watermark > this.head.position && this.bases.size === 0)
-          this.#skipTo(snapshot);
+        this.#trimTo(snapshot);
         const trouble = await this.#follow(toEnd, snapshot.watermark);
-        if (!trouble) break;
-        // If we slept while that part of the log was written back and retired, nothing is wrong.
+        if (!trouble && snapshot.revision >= this.#loadedRevision) break;
+        // We may have slept while that part of the log was retired, or have read of a load that
+        // ended after the snapshot was taken. Either way a newer one mends it.
         const stale = snapshot;
         snapshot = await this.#storage.snapshot();
         stale.release();
+        if (snapshot.revision < this.#loadedRevision)
+          throw damaged("The store's data lacks an unlogged load.");
+        if (!trouble) continue;
         if (snapshot.watermark <= this.head.position) throw asDamage(trouble);
         this.#skipTo(snapshot);
       }
-      if (snapshot.watermark < this.buffer.floor)
-        throw damaged("The store's data has gone back in time.");
-      if (snapshot.watermark > this.buffer.floor)
-        this.buffer.trim(snapshot.watermark, this.#oldestBasis());
+      this.#trimTo(snapshot);
     } catch (error) {
       snapshot.release();
       throw error;
     }
-    this.#dataSets ??= new Set(this.catalog.list().map(({ id }) => id));
-    return new View(snapshot, this.buffer.versions, this.head, this.#dataSets);
+    this.#dataSets ??= new Map(this.catalog.list().map((each) => [each.origin ?? each.id, each]));
+    return new View(
+      this.#overflow?.over(snapshot) ?? snapshot,
+      this.buffer,
+      this.head,
+      this.#dataSets,
+    );
+  }
+
+  /** Lets go of what storage has. Running transactions need the log that storage is ahead by. */
+  #trimTo(snapshot: StorageSnapshot): void {
+    const { watermark } = snapshot;
+    if (watermark < this.watermark) throw damaged("The store's data has gone back in time.");
+    if (watermark > this.head.position) {
+      if (this.bases.size > 0) return;
+      this.#skipTo(snapshot);
+    }
+    this.watermark = watermark;
+    if (watermark >= this.buffer.floor) this.#dropOverflow();
+    if (watermark > this.buffer.floor) this.buffer.trim(watermark, this.#oldestBasis());
   }
 
   /** Reads the log. Returns what stopped it short, if starting from storage might mend that. */
@@ -124,9 +155,11 @@ export class Replica {
     let yieldAt = this.buffer.bytes + BYTES_BETWEEN_YIELDS;
     try {
       for await (const batch of this.#log.read(toEnd || watermark > this.head.position)) {
+        const full = this.buffer.bytes > OVERFLOW_BYTES;
         this.#apply(batch);
+        if (full && watermark > this.head.position) break;
+        if (full) await this.#spill();
         if (this.buffer.bytes < yieldAt) continue;
-        if (this.buffer.bytes > HISTORY_BYTES && watermark > this.head.position) break;
         yieldAt = this.buffer.bytes + BYTES_BETWEEN_YIELDS;
         if (toEnd) await setImmediate();
       }
@@ -140,9 +173,12 @@ export class Replica {
   #apply(batch: Batch): void {
     for (const commit of batch.commits) {
       this.catalog.apply(commit);
-      for (const { type } of commit.events) {
-        if (type === "request") this.#requested(commit.position);
+      for (const event of commit.events) {
+        if (event.type === "request") this.#requested(commit.position);
         else this.#dataSets = undefined;
+        if (event.type !== "load") continue;
+        this.#loadedRevision = event.revision;
+        this.lastLoad = commit.position;
       }
     }
     this.buffer.add(batch);
@@ -156,14 +192,27 @@ export class Replica {
   }
 
   #skipTo(snapshot: StorageSnapshot): void {
-    const { point, dataSets } = this.#stateOf(snapshot);
+    const { point, dataSets, loading } = this.#stateOf(snapshot);
     this.head = point;
-    this.catalog = new Catalog(dataSets);
+    this.catalog = new Catalog(dataSets, loading);
+    if (dataSets.some(({ origin }) => origin !== undefined)) this.lastLoad = point.position;
+    this.#dropOverflow();
     this.buffer = new ChangeBuffer(point.position);
     this.#dataSets = undefined;
     this.#log.seek(point);
     // A backup's request may lie in what was skipped.
     this.#log.renewTieUps();
+  }
+
+  async #spill(): Promise<void> {
+    this.#overflow ??= new Overflow();
+    await this.#overflow.add(this.buffer.versions);
+    this.buffer.trim(this.head.position, this.#oldestBasis());
+  }
+
+  #dropOverflow(): void {
+    this.#overflow?.release();
+    this.#overflow = undefined;
   }
 
   #oldestBasis(): number {

@@ -1,8 +1,7 @@
 import type { Engine } from "./engine.js";
-import { whoIsPresent } from "./presence.js";
 
 /**
- * Removes the log that storage holds and that no backup or attached repository needs.
+ * Removes the log that storage holds and that no backup, hold or attached repository needs.
  *
  * The order matters. A backup shows itself, then picks a Recovery Time above any watermark seen
  * before that, and attaches its repository before it leaves.
@@ -13,10 +12,17 @@ export async function retireLog(engine: Engine, watermark: number): Promise<void
   const cutAt = (position: number): number => bases.findLast((base) => base <= position + 1) ?? 0;
   if (cutAt(watermark) <= (bases[0] ?? 0)) return;
 
-  if ((await whoIsPresent(parts.coordinator)).some(({ role }) => role === "backup")) return;
-  // Until a first backup, a log in a bucket is all that would outlive the machine with the data.
-  if (places.logs.driver.remote && !places.data.driver.remote && !(await ledger.hasBackup()))
+  if ((await engine.whoMayBePresent()).some(({ role }) => role === "backup" || role === "hold"))
     return;
-  const base = cutAt(Math.min(watermark, await ledger.lowestPin()));
+  const pins = [...(await ledger.pins()).values()];
+  // Until a first backup, a log in a bucket is all that would outlive the machine with the data.
+  const irreplaceable = places.logs.driver.remote && !places.data.driver.remote;
+  if (
+    irreplaceable &&
+    pins.length === 0 &&
+    !(await ledger.copies()).some(({ kind }) => kind === "backup")
+  )
+    return;
+  const base = cutAt(Math.min(watermark, ...pins));
   if (base > (bases[0] ?? 0)) await parts.sink.retire(base);
 }

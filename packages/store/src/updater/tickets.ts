@@ -31,6 +31,13 @@ export class Ticket {
   id: string | undefined;
   readonly marks = new Set<number>();
 
+  /** One that claims every record at once, for about twice `ms`. */
+  static forEverything(ms: number): Ticket {
+    const ticket = Object.assign(new Ticket(), { losses: LOSSES_BEFORE_A_TICKET, attemptMs: ms });
+    ticket.marks.add(EVERYTHING);
+    return ticket;
+  }
+
   /** `name` is a record's address, or just a data set's prefix, or empty for everything. */
   lostOn(name: string): void {
     this.losses++;

@@ -32,6 +32,10 @@ export class Versions {
     return version;
   }
 
+  newest(): Iterable<Version> {
+    return this.#newest.values();
+  }
+
   names(): Iterable<string> {
     return this.#newest.keys();
   }

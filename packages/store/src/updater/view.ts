@@ -1,4 +1,5 @@
 import {
+  type DataSetState,
   isStillOpenError,
   type KeyRange,
   type Point,
@@ -8,6 +9,7 @@ import {
   type StoredRecord,
   successorOf,
 } from "@stillopen/core";
+import type { ChangeBuffer } from "./buffer.js";
 import type { Versions } from "./versions.js";
 
 const FIRST_PAGE_RECORDS = 16;
@@ -19,20 +21,23 @@ export class View {
   readonly snapshot: StorageSnapshot;
   readonly buffer: Versions;
   readonly head: Point;
-  /** The ids of the data sets that exist. */
-  readonly dataSets: ReadonlySet<number>;
+  /** The buffer has the changes after this position. Past the watermark only after an overflow. */
+  readonly bufferFloor: number;
+  /** By the id that handles know them by. Their tallies are not kept up. */
+  readonly dataSets: ReadonlyMap<number, DataSetState>;
   /** The whole catalog, where it was asked for. */
   state: State | undefined;
   users = 0;
 
   constructor(
     snapshot: StorageSnapshot,
-    buffer: Versions,
+    buffer: ChangeBuffer,
     head: Point,
-    dataSets: ReadonlySet<number>,
+    dataSets: ReadonlyMap<number, DataSetState>,
   ) {
     this.snapshot = snapshot;
-    this.buffer = buffer;
+    this.buffer = buffer.versions;
+    this.bufferFloor = buffer.floor;
     this.head = head;
     this.dataSets = dataSets;
   }

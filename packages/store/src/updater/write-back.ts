@@ -1,31 +1,21 @@
-import {
-  type DataSetStorage,
-  dataSetOf,
-  rangeOfDataSet,
-  type State,
-  type StorageBatch,
-  type StorageSnapshot,
-  type StorageWrite,
-} from "@stillopen/core";
-import { encodeNote, type StorageNote } from "../location/storage-note.js";
+import { type DataSetStorage, throwIfAborted } from "@stillopen/core";
+import { wait } from "@stillopen/objects";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Replica } from "./replica.js";
-import type { View } from "./view.js";
+import { type BatchSources, nextBatch } from "./write-back-batch.js";
 
 const DUE_BYTES = 8 * 2 ** 20;
-/** Commits wait while the buffer is this full, so that memory stays bounded. */
-const FULL_BYTES = 40 * 2 ** 20;
+/** Commits wait while the buffer is this full, unless a hold has stopped write-back. */
+const FULL_BYTES = 32 * 2 ** 20;
 const DUE_AFTER_MS = 5000;
+const HOLD_POLL_MS = 500;
 
-type Contents = Pick<StorageBatch, "note" | "clear" | "writes">;
-
-export interface WriteBackParts {
+export interface WriteBackParts extends BatchSources {
   readonly storage: DataSetStorage;
   readonly log: CommitLog;
   readonly replica: Replica;
   /** How many batches may wait, where each costs a request to read. */
   readonly dueBatches: number;
-  noteOf(snapshot: StorageSnapshot): StorageNote;
   /** Runs after storage has reached a watermark. */
   afterwards(watermark: number): Promise<void>;
 }
@@ -35,38 +25,51 @@ export class WriteBack {
   readonly #parts: WriteBackParts;
   /** Differs among updaters, so that they seldom all start on the same work. */
   readonly #slack = 1 + Math.random() / 2;
-  #running: Promise<void> | undefined;
+  #running: Promise<boolean> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #owed = 0;
   #pausedUntil = 0;
+  #heldUntil = 0;
   #stopped = false;
 
   constructor(parts: WriteBackParts) {
     this.#parts = parts;
   }
 
-  /** Resolves once storage holds everything up to a position that has been read or appended. */
-  async through(position: number): Promise<void> {
-    while (this.#parts.replica.buffer.floor < position) {
-      this.#running ??= this.#run().finally(() => {
-        this.#running = undefined;
-      });
-      await this.#running;
+  /** Resolves once storage has all up to a position that was read or appended. It waits out a hold. */
+  async through(position: number, signal?: AbortSignal): Promise<void> {
+    while (!(await this.#tryThrough(position))) {
+      await wait(HOLD_POLL_MS, signal);
+      throwIfAborted(signal);
     }
   }
 
+  /** Writes back this updater's own commits. False if a hold is in the way. */
+  flush(): Promise<boolean> {
+    return this.#tryThrough(this.#owed);
+  }
+
+  /** Writes back whatever there is, and frees the space of data sets that a backup was keeping. */
+  async once(): Promise<void> {
+    await this.#running;
+    await this.#run();
+  }
+
   /** Before a commit. Undefined if there is room already. */
-  waitForRoom(): Promise<void> | undefined {
+  waitForRoom(): Promise<boolean> | undefined {
     const { buffer, head } = this.#parts.replica;
-    return buffer.bytes > FULL_BYTES ? this.through(head.position) : undefined;
+    const full = buffer.bytes > FULL_BYTES && performance.now() > this.#heldUntil;
+    return full ? this.#tryThrough(head.position) : undefined;
   }
 
   /** After a commit. */
   schedule(position: number): void {
     const { replica, dueBatches } = this.#parts;
-    const fill = Math.max(replica.buffer.bytes / DUE_BYTES, replica.buffer.batches / dueBatches);
+    const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
-    if (fill > this.#slack && !this.#running && performance.now() > this.#pausedUntil) {
+    const fill = Math.max(buffer.bytes / DUE_BYTES, buffer.batches / dueBatches);
+    const due = fill > this.#slack || replica.watermark < buffer.floor;
+    if (due && !this.#running && performance.now() > Math.max(this.#pausedUntil, this.#heldUntil)) {
       this.#inBackground();
     }
     if (this.#stopped) return;
@@ -74,11 +77,6 @@ export class WriteBack {
       this.#timer = undefined;
       this.#inBackground();
     }, DUE_AFTER_MS * this.#slack).unref();
-  }
-
-  /** Writes back this updater's own commits. */
-  flush(): Promise<void> {
-    return this.through(this.#owed);
   }
 
   async stop(): Promise<void> {
@@ -89,40 +87,41 @@ export class WriteBack {
 
   #inBackground(): void {
     if (this.#stopped) return;
-    // The log still has it all. If the trouble lasts, a commit or the close will report it.
-    this.flush().catch(() => {
-      this.#pausedUntil = performance.now() + DUE_AFTER_MS;
-    });
+    this.flush().then(
+      (done) => done || this.schedule(0),
+      // The log still has it all. If the trouble lasts, a commit or the close will report it.
+      () => {
+        this.#pausedUntil = performance.now() + DUE_AFTER_MS;
+      },
+    );
   }
 
-  async #run(): Promise<void> {
+  async #tryThrough(position: number): Promise<boolean> {
+    while (this.#parts.replica.watermark < position) {
+      if (this.#stopped || !(await this.#run())) return false;
+    }
+    return true;
+  }
+
+  #run(): Promise<boolean> {
+    this.#running ??= this.#writeBack().finally(() => {
+      this.#running = undefined;
+    });
+    return this.#running;
+  }
+
+  /** False if a hold is in the way. */
+  async #writeBack(): Promise<boolean> {
     const { storage, log, replica, afterwards } = this.#parts;
     const view = await replica.view({ toEnd: false, withState: true });
-    const { position } = view.head;
-    const { revision, watermark } = view.snapshot;
-    let batch: Contents;
-    try {
-      if (watermark === position) return;
-      batch = this.#batchOf(view, view.state as State);
-    } finally {
-      view.release();
-    }
-    await log.harden(position);
-    const applied = await storage.apply({ revision, watermark: position, ...batch });
+    const batch = await nextBatch(view, this.#parts).finally(() => view.release());
+    if (batch === "held") this.#heldUntil = performance.now() + HOLD_POLL_MS;
+    if (batch === "held" || !batch) return batch !== "held";
+    await log.harden(batch.watermark);
+    const applied = await storage.apply(batch);
     // Trims the buffer, whoever won.
     (await replica.view({ toEnd: false, withState: !applied })).release();
-    if (applied) await afterwards(position);
-  }
-
-  #batchOf(view: View, state: State): Contents {
-    const before = this.#parts.noteOf(view.snapshot);
-    const writes: StorageWrite[] = [];
-    for (const name of [...view.buffer.names()].sort()) {
-      const version = view.buffer.at(name, state.point.position);
-      if (version && view.dataSets.has(dataSetOf(version.key))) writes.push(version);
-    }
-    const dropped = before.state.dataSets.filter(({ id }) => !view.dataSets.has(id));
-    const clear = dropped.map(({ id }) => rangeOfDataSet(id));
-    return { note: encodeNote({ ...before, state }), clear, writes };
+    if (applied) await afterwards(batch.watermark);
+    return true;
   }
 }

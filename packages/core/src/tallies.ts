@@ -1,15 +1,24 @@
-import {
-  type DataSetState,
-  damaged,
-  dataSetOf,
-  type Image,
-  type Tally,
-  tallyChange,
-} from "@stillopen/core";
+import { dataSetOf } from "./address.js";
+import type { DataSetState } from "./catalog.js";
+import { damaged } from "./errors.js";
+import { type Image, type Tally, tallyChange } from "./tally.js";
 
 /** The counts and digests of records that were really seen, to hold against those that commits recorded. */
 export class Tallies {
   readonly #byDataSet = new Map<number, Tally>();
+
+  /** Starts from these, for data sets whose records are not going to be seen. */
+  constructor(trusted: readonly DataSetState[] = []) {
+    for (const dataSet of trusted) this.trust(dataSet);
+  }
+
+  trust({ id, count, digest }: Pick<DataSetState, "id" | "count" | "digest">): void {
+    this.#byDataSet.set(id, { count, digest });
+  }
+
+  ids(): number[] {
+    return [...this.#byDataSet.keys()];
+  }
 
   change(address: Uint8Array, before: Image, after: Image): void {
     const id = dataSetOf(address);

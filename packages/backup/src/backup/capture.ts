@@ -1,0 +1,215 @@
+import type { DataSetState, SourceSession, State } from "@stillopen/core";
+import type { Run } from "@stillopen/objects";
+import type { Control, Manifest } from "../repository/manifest.js";
+import { declare, declareOver } from "../repository/publish.js";
+import type { Access } from "../repository/repository.js";
+import type { Admission } from "./admission.js";
+import { Copier } from "./copier.js";
+import { CopyCheck } from "./copy-check.js";
+import { gatherIncrement, type Increment } from "./increment.js";
+import { starts } from "./log-since.js";
+import {
+  addressAfter,
+  CopyJournal,
+  findInterrupted,
+  type Interrupted,
+  keepParts,
+  ownerOf,
+} from "./resumption.js";
+import type { RunSettings } from "./settings.js";
+import { Sidefile } from "./sidefile.js";
+
+/** A copy that is stored, and not yet checked against the log. */
+export interface Captured {
+  /** At the Recovery Time, which is an earlier one if the copy was resumed. */
+  readonly state: State;
+  readonly check: CopyCheck;
+  readonly runs: readonly Run[];
+  readonly late: readonly number[];
+  /** The last position that the copy can show, and when that was the source's last. */
+  readonly end: number;
+  readonly endedAt: number;
+  readonly parent: Manifest | undefined;
+  /** Why an increment was not taken, if one was asked for. */
+  readonly fullBecause: string | undefined;
+  readonly keptParts: Run;
+}
+
+/** Writes the control record, and then the copy, in whichever way the settings and the repository allow. */
+export class Capture {
+  readonly #session: SourceSession;
+  readonly #access: Access;
+  readonly #settings: RunSettings;
+  readonly #admission: Admission;
+
+  constructor(session: SourceSession, access: Access, settings: RunSettings, admission: Admission) {
+    this.#session = session;
+    this.#access = access;
+    this.#settings = settings;
+    this.#admission = admission;
+  }
+
+  async run(state: State): Promise<Captured> {
+    const { incremental, scratchBytes } = this.#settings;
+    const gathered = incremental
+      ? await gatherIncrement(
+          this.#session,
+          this.#access,
+          this.#admission.existing,
+          state,
+          scratchBytes,
+        )
+      : undefined;
+    if (typeof gathered !== "object")
+      return { ...(await this.#full(state)), fullBecause: gathered };
+    try {
+      return { ...(await this.#increment(state, gathered)), fullBecause: undefined };
+    } finally {
+      await gathered.close();
+    }
+  }
+
+  async #increment(
+    state: State,
+    { chain, loaded, changes }: Increment,
+  ): Promise<Omit<Captured, "fullBecause">> {
+    const parent = chain[0] as Manifest;
+    const control = this.#controlOf(
+      state,
+      chain.map(({ id }) => id),
+    );
+    await declareOver(
+      this.#access,
+      this.#settings.id,
+      { ...control, logAfter: parent.recoveryTime.position },
+      chain,
+    );
+    await this.#settings.report({ step: "control-record", position: state.point.position });
+    const check = new CopyCheck(
+      state,
+      undefined,
+      state.dataSets.filter((each) => !loaded.includes(each)),
+    );
+    const copier = this.#copierOf(state, check);
+    const runs = [await copier.copyChanges(changes())];
+    if (loaded.length > 0) runs.push(await this.#copy(copier, state, loaded));
+    return { state, check, parent, keptParts: [], ...(await this.#finish(copier, state, runs)) };
+  }
+
+  async #full(fresh: State): Promise<Omit<Captured, "fullBecause">> {
+    const { id, chosen, mode, startedAt, report } = this.#settings;
+    const { vault, ids } = this.#access;
+    const resumable = mode === "fuzzy" && !chosen;
+    const interrupted = resumable ? await this.#findResumable() : undefined;
+    const state = interrupted?.state ?? fresh;
+    const owners = [...new Set(interrupted?.parts.map(ownerOf))];
+    const doomed = await declare(this.#access, id, this.#controlOf(state, owners));
+    await report({ step: "control-record", position: state.point.position });
+
+    const check = new CopyCheck(state, chosen);
+    const keptParts =
+      interrupted && doomed.length === 0 ? await keepParts(vault, interrupted, check) : [];
+    const start = { id, timeline: this.#admission.standing.timeline, startedAt, state };
+    const journal = resumable
+      ? new CopyJournal(this.#session.notes, ids[0] as string, start, keptParts, check)
+      : undefined;
+    const copier = this.#copierOf(state, check);
+    const options = { from: addressAfter(keptParts), onPart: journal?.add.bind(journal) };
+    const run = await this.#copy(copier, state, this.#wanted(state), options).finally(() =>
+      journal?.settle(),
+    );
+    return {
+      state,
+      check,
+      parent: undefined,
+      keptParts,
+      ...(await this.#finish(copier, state, [[...keptParts, ...run]])),
+    };
+  }
+
+  async #copy(
+    copier: Copier,
+    state: State,
+    dataSets: readonly DataSetState[],
+    options = {},
+  ): Promise<Run> {
+    if (this.#settings.mode !== "snapshot") return copier.copy(dataSets, options);
+    const sidefile = new Sidefile(
+      this.#session,
+      state.point,
+      new Set(dataSets.map(({ id }) => id)),
+      this.#settings.scratchBytes,
+    );
+    return copier.copy(dataSets, { sidefile }).finally(() => sidefile.close());
+  }
+
+  /** Finds the copy's end. What was loaded without logging before then has to be copied too. */
+  async #finish(
+    copier: Copier,
+    state: State,
+    runs: Run[],
+  ): Promise<Pick<Captured, "runs" | "late" | "end" | "endedAt">> {
+    const late: number[] = [];
+    if (this.#settings.mode === "snapshot")
+      return { runs, late, end: state.point.position, endedAt: this.#settings.startedAt };
+    for (const known = new Set(state.dataSets.map(({ id }) => id)); ; ) {
+      const endedAt = Date.now();
+      const now = await this.#session.settledState?.();
+      const loaded = now
+        ? this.#wanted(now).filter(({ id, origin }) => origin !== undefined && !known.has(id))
+        : [];
+      if (loaded.length === 0)
+        return { runs, late, end: now?.point.position ?? (await this.#session.head()), endedAt };
+      runs.push(await copier.copy(loaded));
+      for (const { id } of loaded) {
+        known.add(id);
+        late.push(id);
+      }
+    }
+  }
+
+  async #findResumable(): Promise<Interrupted | undefined> {
+    const { existing, standing } = this.#admission;
+    const found = await findInterrupted(
+      this.#session.notes,
+      this.#access.ids[0] as string,
+      standing.timeline,
+    );
+    if (!found) return undefined;
+    const { point } = found.state;
+    const archived =
+      existing && existing.cover(point.position, existing.head).reached >= existing.head;
+    // The whole log since then is needed, so both the archive's part and the source's must be there.
+    const after = archived && existing.head > point.position ? existing.end : point;
+    const through = Math.min(after.position + 1, await this.#session.head());
+    return (await starts(this.#session.log(after, through))) ? found : undefined;
+  }
+
+  #wanted({ dataSets }: State): DataSetState[] {
+    return dataSets.filter(
+      ({ name, pending }) => !pending && (this.#settings.chosen?.includes(name) ?? true),
+    );
+  }
+
+  #controlOf(state: State, uses: string[]): Control {
+    const { timeline } = this.#admission.standing;
+    return {
+      state,
+      timeline,
+      startedAt: this.#settings.startedAt,
+      uses,
+      logAfter: state.point.position,
+    };
+  }
+
+  #copierOf({ point }: State, check: CopyCheck): Copier {
+    const { id, rateLimit, signal, report } = this.#settings;
+    return new Copier(this.#session, this.#access.vault, check, {
+      backup: id,
+      recoveryTime: point.position,
+      rateLimit,
+      signal,
+      report,
+    });
+  }
+}

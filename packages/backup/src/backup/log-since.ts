@@ -1,0 +1,52 @@
+import {
+  type Batch,
+  endOf,
+  isStillOpenError,
+  type Point,
+  type SourceSession,
+} from "@stillopen/core";
+import { readArchive } from "../repository/archive-reader.js";
+import type { Access } from "../repository/repository.js";
+import type { Timeline } from "../repository/timeline.js";
+
+/** A source's log between two points: its own, or the archive's where it has retired its own. */
+export async function* logSince(
+  session: SourceSession,
+  access: Access,
+  archived: Timeline | undefined,
+  after: Point,
+  through: number,
+): AsyncGenerator<Batch> {
+  let point = after;
+  try {
+    for await (const batch of session.log(point, through)) {
+      point = endOf(batch);
+      yield batch;
+    }
+    return;
+  } catch (error) {
+    if (!isStillOpenError(error, "RETIRED") || !archived || archived.head <= point.position)
+      throw error;
+  }
+  for await (const batch of readArchive(
+    access,
+    archived,
+    point,
+    Math.min(through, archived.head),
+  )) {
+    point = endOf(batch);
+    yield batch;
+  }
+  yield* session.log(point, through);
+}
+
+/** Whether the first step of a log can be read. */
+export async function starts(log: AsyncIterable<Batch>): Promise<boolean> {
+  try {
+    for await (const _ of log) break;
+    return true;
+  } catch (error) {
+    if (isStillOpenError(error, "RETIRED", "DAMAGED", "FOREIGN_HISTORY")) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import {
+  type DataSetState,
+  damaged,
+  isStillOpenError,
+  type KeyRange,
+  type ShortRead,
+  type SourceSession,
+  StillOpenError,
+} from "@stillopen/core";
+
+export const BAD_SOURCE_HINT =
+  "Nothing was published. Restore an earlier backup with the store's logs as surviving logs: that loses no commit.";
+
+/** One read of the source, checked for what no digest would show. */
+export async function shortRead(
+  session: SourceSession,
+  { name }: DataSetState,
+  range: KeyRange,
+  recoveryTime: number,
+): Promise<ShortRead> {
+  const shown = JSON.stringify(name);
+  const inDataSet = (problem: string, cause?: unknown): Error =>
+    damaged(`Data set ${shown} is damaged at the source. ${problem}`, {
+      cause,
+      hint: BAD_SOURCE_HINT,
+      details: { dataSet: name },
+    });
+  const page = await session.read(range).catch((error) => {
+    throw isStillOpenError(error, "DAMAGED") ? inDataSet(error.message, error) : error;
+  });
+  if (page.watermark < recoveryTime) {
+    throw new StillOpenError(
+      "NO_ANSWER",
+      `Storage has data set ${shown} only up to position ${page.watermark}, short of the Recovery Time ${recoveryTime}.`,
+      {
+        hint: "Nothing was published. A participant answered without writing back, or was left out.",
+      },
+    );
+  }
+  let previous: Uint8Array | undefined;
+  for (const { key } of page.records) {
+    const ordered = previous
+      ? Buffer.compare(previous, key) < 0
+      : Buffer.compare(range.start, key) <= 0;
+    if (!ordered) throw inDataSet("Its records are out of order.");
+    previous = key;
+  }
+  return page;
+}

@@ -1,0 +1,30 @@
+import { StillOpenError } from "@stillopen/core";
+import parseDuration from "parse-duration";
+import * as v from "valibot";
+
+/** Milliseconds, or text such as "90s", "12h" or "7 days". */
+export type Duration = number | string;
+
+export const durationSchema = v.optional(v.union([v.number(), v.string()]));
+
+const PART = String.raw`\d+(\.\d+)?\s*[a-z]+`;
+
+export function millisecondsOf(name: string, duration: Duration): number {
+  // The parser passes over what it does not know, and takes a bare number for milliseconds.
+  const parts =
+    typeof duration === "string" && new RegExp(`^\\s*(${PART}\\s*)+$`, "i").test(duration)
+      ? duration.match(new RegExp(PART, "gi"))
+      : null;
+  const ms =
+    typeof duration === "number"
+      ? duration
+      : parts?.reduce((sum, part) => sum + (parseDuration(part) ?? Number.NaN), 0);
+  if (ms !== undefined && ms > 0) return ms;
+  throw new StillOpenError(
+    "INVALID_ARGUMENT",
+    `${name} is not a length of time: ${JSON.stringify(duration)}.`,
+    {
+      hint: 'Give a number and a unit, such as "90s", "12h" or "7d".',
+    },
+  );
+}

@@ -1,0 +1,92 @@
+import { checkOptions, flagSchema, signalSchema } from "@stillopen/core";
+import {
+  type Commits,
+  changesTo,
+  dataSetNotFound,
+  type Key,
+  type OlderLog,
+  type RecordChange,
+  type Store,
+  type UndoOptions,
+  type UndoResult,
+} from "@stillopen/store";
+import * as v from "valibot";
+import { readLine } from "../repository/archive-reader.js";
+import { checkRepository, Repository } from "../repository/repository.js";
+import { chooseTimeline } from "../restore/choose.js";
+import { checkHoldsRecords } from "./kinds.js";
+
+interface WithArchive {
+  /** Has the commits that the store's own log no longer does. */
+  readonly repository?: Repository | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface HistoryOptions extends WithArchive {
+  /** For a repository, as in `restore`. */
+  readonly timeline?: string | undefined;
+  readonly source?: string | undefined;
+}
+
+const archiveEntries = { repository: v.optional(v.unknown()), signal: signalSchema };
+
+/** `store.undo`, reading a repository's archive where the store's own log is gone. */
+export function undo(
+  store: Store,
+  commits: Commits,
+  options: UndoOptions & WithArchive = {},
+): Promise<UndoResult> {
+  checkOptions("undo", { dryRun: flagSchema, ...archiveEntries }, options);
+  const { repository: _, ...rest } = options;
+  return store.undo(commits, rest, olderLogOf(store, options));
+}
+
+/** A record's changes, oldest first, in a repository, or in a store and the repository given with it. */
+export async function* history(
+  of: Store | Repository,
+  dataSet: string,
+  key: Key,
+  options: HistoryOptions = {},
+): AsyncGenerator<RecordChange> {
+  checkOptions(
+    "history",
+    { timeline: v.optional(v.string()), source: v.optional(v.string()), ...archiveEntries },
+    options,
+  );
+  if (!(of instanceof Repository)) return yield* of.history(dataSet, key, olderLogOf(of, options));
+  const access = await of.require(options.signal);
+  const all = await access.history();
+  const timeline = chooseTimeline(all, of.location, options);
+  checkHoldsRecords(timeline.latest.kind);
+  const known = all
+    .lineOf(timeline)
+    .flatMap(({ timeline, shared }) =>
+      timeline.backups.flatMap(({ dataSets }) => dataSets).filter(({ id }) => id <= shared),
+    );
+  let exists = known.some(({ name }) => name === dataSet);
+  async function* batches() {
+    for await (const batch of readLine(access, all, timeline, 1, timeline.head)) {
+      exists ||= batch.commits.some(({ events }) =>
+        events.some((event) => "dataSet" in event && "name" in event && event.name === dataSet),
+      );
+      yield batch;
+    }
+  }
+  yield* changesTo(dataSet, key, known, batches());
+  if (!exists) throw dataSetNotFound(dataSet);
+}
+
+function olderLogOf(store: Store, { repository, signal }: WithArchive): OlderLog | undefined {
+  if (repository === undefined) return undefined;
+  checkRepository(repository);
+  return async function* (from, through) {
+    const access = await repository.require(signal);
+    const all = await access.history();
+    const own = all.timelines.findLast(({ latest }) => latest.source === store.timeline);
+    if (own) return yield* readLine(access, all, own, from, through);
+    // A restored store that has not been backed up yet has its past in its parent.
+    const [fork] = store.ancestors;
+    const parent = fork && all.find(fork.timeline);
+    if (parent) yield* readLine(access, all, parent, from, Math.min(through, fork.position));
+  };
+}

@@ -1,0 +1,109 @@
+import { isStillOpenError, Ledger, type Source, type SourceSession } from "@stillopen/core";
+import { type BackupOptions, backup } from "../backup/backup.js";
+import { reporterOf } from "../long-call.js";
+import type { Repository } from "../repository/repository.js";
+import { compactTimeline } from "../upkeep/compact.js";
+import { drillTimeline } from "../upkeep/drill.js";
+import type { Policy } from "../upkeep/policy.js";
+import { prune } from "../upkeep/prune.js";
+import type { GuardEvent } from "./events.js";
+import { keyOf } from "./reports.js";
+import type { Job } from "./schedule.js";
+import type { Footing } from "./shipper.js";
+
+export interface JobSettings {
+  readonly backup: Pick<
+    BackupOptions,
+    "mode" | "participants" | "rateLimit" | "scratchBytes" | "onProgress"
+  >;
+  readonly policy: Policy;
+}
+
+/** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
+export class Jobs {
+  /** Once a delete has been refused, compacting would only add copies. */
+  mayDelete = true;
+  readonly #source: Source;
+  readonly #session: SourceSession;
+  readonly #repository: Repository;
+  readonly #settings: JobSettings;
+
+  constructor(
+    source: Source,
+    session: SourceSession,
+    repository: Repository,
+    settings: JobSettings,
+  ) {
+    this.#source = source;
+    this.#session = session;
+    this.#repository = repository;
+    this.#settings = settings;
+  }
+
+  /** A first backup, or a new base after a gap. The log is kept from its start, so that it can be resumed. */
+  async base(signal: AbortSignal | undefined, takeOver: boolean): Promise<GuardEvent> {
+    const ledger = new Ledger(this.#session.notes);
+    const { location } = this.#repository;
+    const repository = keyOf(location);
+    const { onProgress } = this.#settings.backup;
+    const result = await backup(this.#source, this.#repository, {
+      ...this.#settings.backup,
+      signal,
+      takeOver,
+      async onProgress(progress) {
+        const { step, position = 0 } = progress;
+        if (step === "control-record")
+          await ledger.attach({
+            repository,
+            location,
+            position,
+            time: Date.now(),
+            stamp: repository,
+          });
+        await onProgress?.(progress);
+      },
+    });
+    await ledger.detach(repository);
+    return { type: "backup", ...result };
+  }
+
+  async run(
+    job: Job,
+    { access, timeline }: Footing,
+    signal: AbortSignal,
+  ): Promise<GuardEvent | undefined> {
+    const report = reporterOf({ signal });
+    if (job === "drill")
+      return { type: "drill", ...(await drillTimeline(access, timeline, report)) };
+    if (job === "prune") return this.#prune(signal);
+    if (job === "compact") {
+      if (!this.mayDelete) return undefined;
+      const result = await compactTimeline(access, timeline, report).catch((error) => {
+        if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
+        this.mayDelete = false;
+        return { written: 0, removed: 0, deniedDeletes: true };
+      });
+      return result.removed > 0 || !this.mayDelete ? { type: "compact", ...result } : undefined;
+    }
+    const options = { ...this.#settings.backup, signal, incremental: job === "incremental" };
+    return { type: "backup", ...(await backup(this.#source, this.#repository, options)) };
+  }
+
+  async #prune(signal: AbortSignal): Promise<GuardEvent | undefined> {
+    try {
+      const result = await prune(this.#repository, { ...this.#settings.policy, signal });
+      // The source is known by its newest backup, and by one that was folded into that.
+      const newest = Math.max(...result.kept.map(({ position }) => position));
+      const stillKnown = (position: number): boolean =>
+        position >= newest || result.kept.some((each) => each.position === position);
+      await new Ledger(this.#session.notes).forget(
+        result.removed.flatMap(({ id, position }) => (stillKnown(position) ? [] : [id])),
+      );
+      return { type: "prune", ...result };
+    } catch (error) {
+      // A source that has been idle for longer than the policy looks back.
+      if (isStillOpenError(error, "OUT_OF_RANGE")) return undefined;
+      throw error;
+    }
+  }
+}

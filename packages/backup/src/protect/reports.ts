@@ -1,0 +1,95 @@
+import { createHash } from "node:crypto";
+import {
+  checkStored,
+  isStillOpenError,
+  Ledger,
+  messageOf,
+  type Notes,
+  naturalSchema,
+  padded,
+} from "@stillopen/core";
+import * as v from "valibot";
+
+export const TASKS = ["shipping", "backup", "drill", "compact", "prune", "timeline"] as const;
+export type Task = (typeof TASKS)[number];
+
+const reportSchema = v.object({
+  location: v.string(),
+  task: v.picklist(TASKS),
+  time: naturalSchema,
+  /** Absent if it went well. */
+  problem: v.optional(v.string()),
+});
+export type TaskReport = v.InferOutput<typeof reportSchema>;
+
+const FOLDER = "reports/";
+/** For these, when they last ran matters, and not just how. */
+const TIMED: readonly Task[] = ["drill", "compact", "prune"];
+
+/** Stands for a repository's location in names. It is known even when the repository cannot be reached. */
+export function keyOf(location: string): string {
+  return createHash("sha256").update(location).digest("hex").slice(0, 16);
+}
+
+/** The last report of each task, for every repository. */
+export async function readReports(notes: Notes, prefix = ""): Promise<TaskReport[]> {
+  const latest = new Map(
+    (await notes.list(FOLDER + prefix)).map((name) => [name.slice(0, name.lastIndexOf("-")), name]),
+  );
+  const values = await Promise.all([...latest.values()].map((name) => notes.read(name)));
+  // One that is gone has just been replaced.
+  if (values.includes(undefined)) return readReports(notes, prefix);
+  return values.map((value) => checkStored(reportSchema, value, "A report"));
+}
+
+/** How the work for one repository last went. It is kept with the source, where `status` finds it. */
+export class Reports {
+  readonly #notes: Notes;
+  readonly #location: string;
+
+  constructor(notes: Notes, location: string) {
+    this.#notes = notes;
+    this.#location = location;
+  }
+
+  async all(): Promise<Map<Task, TaskReport>> {
+    return new Map(
+      (await readReports(this.#notes, `${keyOf(this.#location)}/`)).map((report) => [
+        report.task,
+        report,
+      ]),
+    );
+  }
+
+  /** A failure to note it must not hide how the work itself went. */
+  async note(task: Task, problem: string | undefined): Promise<void> {
+    const prefix = `${keyOf(this.#location)}/${task}-`;
+    try {
+      const [last] = await readReports(this.#notes, prefix);
+      if (last && last.problem === problem && !TIMED.includes(task)) return;
+      const time = Math.max(Date.now(), (last?.time ?? 0) + 1);
+      await this.#notes.create(FOLDER + prefix + padded(time), {
+        location: this.#location,
+        task,
+        time,
+        problem,
+      });
+      await this.#notes.delete((await this.#notes.list(FOLDER + prefix)).slice(0, -1));
+    } catch {
+      // The backlog still shows in status.
+    }
+  }
+
+  /** A mistyped location or a cancelled run should not make a store unhealthy. */
+  async failedIfKnown(task: Task, error: unknown): Promise<void> {
+    if (isStillOpenError(error, "ABORTED", "INVALID_ARGUMENT", "DATA_SET_NOT_FOUND", "STORE_OPEN"))
+      return;
+    const attachments = await new Ledger(this.#notes).attachments().catch(() => []);
+    if (attachments.some(({ location }) => location === this.#location))
+      await this.note(task, messageOf(error));
+  }
+
+  async clear(): Promise<void> {
+    await this.#notes.delete(await this.#notes.list(`${FOLDER}${keyOf(this.#location)}/`));
+  }
+}

@@ -1,0 +1,160 @@
+import {
+  type Attachment,
+  type CopyNote,
+  checkOptions,
+  type Driver,
+  isStillOpenError,
+  Ledger,
+  type Source,
+  type SourceSession,
+} from "@stillopen/core";
+import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { keyOf, readReports, type TaskReport } from "./reports.js";
+
+export interface StatusOptions extends SourceOptions {
+  /** More lag than this is unhealthy. The default is a minute under `protect`, and otherwise 25 hours. */
+  readonly maxLag?: Duration | undefined;
+}
+
+export interface RepositoryStatus {
+  readonly location: string;
+  /** The process that is protecting it now. Across hosts, one shows only while there is work. */
+  readonly protectedBy: string | undefined;
+  /** The repository has the log up to here. Undefined if it is not attached. */
+  readonly position: number | undefined;
+  /** How many commits it lacks, and the age of the oldest. */
+  readonly backlog: number;
+  readonly lagMs: number;
+  readonly lastBackup: { readonly id: string; readonly time: number } | undefined;
+  readonly lastDrill: { readonly time: number; readonly passed: boolean } | undefined;
+  readonly problems: readonly string[];
+}
+
+export interface Status {
+  readonly location: string;
+  readonly timeline: string;
+  readonly position: number;
+  readonly updaters: readonly string[];
+  readonly repositories: readonly RepositoryStatus[];
+  /** The backups and holds, oldest first: where each copy went, and where its log starts. */
+  readonly copies: readonly (CopyNote & { readonly keepsLog: boolean })[];
+  /** False while a data set is recovery-pending. */
+  readonly recoveryComplete: boolean;
+  /** Why it is unhealthy, the repositories' problems included. */
+  readonly problems: readonly string[];
+  readonly healthy: boolean;
+}
+
+/** How well a source is protected. It reads only the source, and needs no passphrase for a local one. */
+export async function status(
+  source: Source | Driver,
+  options: StatusOptions = {},
+): Promise<Status> {
+  checkOptions("status", { maxLag: durationSchema, ...sourceEntries }, options);
+  const maxLagMs =
+    options.maxLag === undefined ? undefined : millisecondsOf("maxLag", options.maxLag);
+  const from = sourceOf(source, options);
+  const session = await from.openSession("watch");
+  try {
+    const ledger = new Ledger(session.notes);
+    const [attachments, copies, reports] = await Promise.all([
+      ledger.attachments(),
+      ledger.copies(),
+      readReports(session.notes),
+    ]);
+    const position = await session.head();
+    const isHold = ({ repository }: Attachment): boolean =>
+      copies.some(({ id }) => id === repository);
+    const ofRepositories = attachments.filter((each) => !isHold(each));
+    const repositories: RepositoryStatus[] = [];
+    for (const location of new Set([...ofRepositories, ...reports].map((each) => each.location))) {
+      const here = <T extends { location: string | null }>(all: readonly T[]): T[] =>
+        all.filter((each) => each.location === location);
+      const facts = {
+        attachments: here(ofRepositories),
+        copies: here(copies),
+        reports: here(reports),
+      };
+      repositories.push(await repositoryStatus(session, position, location, facts, maxLagMs));
+    }
+    const pending = (await session.dataSets?.())?.filter((each) => each.pending) ?? [];
+    const problems = [
+      ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
+      ...(repositories.length + copies.length === 0 ? ["It has never been backed up."] : []),
+      ...repositories.flatMap(({ location, problems }) =>
+        problems.map((problem) => `${location}: ${problem}`),
+      ),
+    ];
+    return {
+      location: from.location,
+      timeline: session.timeline,
+      position,
+      updaters: (await session.updaters?.()) ?? [],
+      repositories,
+      copies: copies.map((copy) => ({
+        ...copy,
+        keepsLog: attachments.some(({ repository }) => repository === copy.id),
+      })),
+      recoveryComplete: pending.length === 0,
+      problems,
+      healthy: problems.length === 0,
+    };
+  } finally {
+    await session.close();
+  }
+}
+
+interface Facts {
+  readonly attachments: readonly Attachment[];
+  readonly copies: readonly CopyNote[];
+  readonly reports: readonly TaskReport[];
+}
+
+async function repositoryStatus(
+  session: SourceSession,
+  head: number,
+  location: string,
+  facts: Facts,
+  maxLagMs: number | undefined,
+): Promise<RepositoryStatus> {
+  const attachment = facts.attachments.toSorted((a, b) => a.position - b.position).at(-1);
+  const lagMs = attachment ? await lagOf(session, attachment, head) : 0;
+  const holders = (await session.coordinator?.holders()) ?? [];
+  const backup = facts.copies.findLast(({ kind }) => kind === "backup");
+  const drill = facts.reports.find(({ task }) => task === "drill");
+  const limitMs =
+    maxLagMs ?? (facts.reports.some(({ task }) => task === "shipping") ? 60_000 : 25 * 3_600_000);
+  const problems = facts.reports.flatMap(({ task, problem }) => {
+    if (problem === undefined) return [];
+    return task === "timeline" ? [problem] : [`The last ${task} failed. ${problem}`];
+  });
+  if (!backup) problems.push("Its first backup has not finished.");
+  if (lagMs > limitMs) problems.push(`It lacks commits from ${Math.round(lagMs / 1000)} s ago.`);
+  return {
+    location,
+    protectedBy: holders.find(({ name }) => name === `protect-${keyOf(location)}`)?.info,
+    position: attachment?.position,
+    backlog: attachment ? Math.max(head - attachment.position, 0) : 0,
+    lagMs,
+    lastBackup: backup && { id: backup.id, time: backup.time },
+    lastDrill: drill && { time: drill.time, passed: drill.problem === undefined },
+    problems,
+  };
+}
+
+async function lagOf(
+  session: SourceSession,
+  attachment: Attachment,
+  head: number,
+): Promise<number> {
+  if (head <= attachment.position) return 0;
+  try {
+    for await (const { time } of session.log(attachment, attachment.position + 1))
+      return Math.max(Date.now() - time, 0);
+  } catch (error) {
+    // Shipping has moved on since the attachment was read, or the source has lost its continuity.
+    if (!isStillOpenError(error, "RETIRED")) throw error;
+  }
+  return Math.max(Date.now() - attachment.time, 0);
+}

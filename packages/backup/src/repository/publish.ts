@@ -1,0 +1,52 @@
+import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
+import { doomedBackups, prunedMeanwhile } from "./pruning-marks.js";
+import type { Access } from "./repository.js";
+
+// How a new backup stays safe beside a prune: each side writes what it means to do, then looks for
+// what the other has written. At least one of them sees the other.
+
+const SIGN_OF_LIFE_MS = 60 * 60_000;
+
+/** Writes the control record. Returns the backups that it names and may not use after all. */
+export async function declare({ vault }: Access, id: string, control: Control): Promise<string[]> {
+  await vault.uploadJson(nameOf.control(id), control);
+  if (control.uses.length === 0) return [];
+  const doomed = await doomedBackups(vault);
+  return control.uses.filter((each) => doomed.has(each));
+}
+
+/** As `declare`, for a backup that cannot do without a chain. */
+export async function declareOver(
+  access: Access,
+  id: string,
+  control: Control,
+  chain: readonly Manifest[],
+): Promise<void> {
+  const doomed = await declare(access, id, control);
+  // A prune that has finished has removed its tombstones too.
+  const sizes = await Promise.all(
+    chain.map((link) => access.vault.objects.sizeOf(manifestNameOf(link))),
+  );
+  if (doomed.length > 0 || sizes.includes(undefined))
+    throw prunedMeanwhile("a backup that this one builds on");
+}
+
+/** Keeps prune from taking a backup of many hours for a dead one. Returns a function that stops. */
+export function showSignsOfLife({ vault }: Access, id: string): () => void {
+  const timer = setInterval(
+    () => vault.createJson(nameOf.signOfLife(id, Date.now()), {}).catch(() => {}),
+    SIGN_OF_LIFE_MS,
+  );
+  timer.unref();
+  return () => clearInterval(timer);
+}
+
+export async function publish({ vault, confirmKey }: Access, manifest: Manifest): Promise<void> {
+  await confirmKey();
+  await vault.uploadJson(manifestNameOf(manifest), manifest);
+  const doomed = (await doomedBackups(vault)).has(manifest.id);
+  if (doomed || (await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
+    throw prunedMeanwhile("this backup, having taken it for a dead one,");
+  }
+  await vault.uploadJson(nameOf.receipt(manifest), {});
+}

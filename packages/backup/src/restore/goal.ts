@@ -1,0 +1,93 @@
+import { type Batch, endOf, naturalSchema, type Point, StillOpenError } from "@stillopen/core";
+import * as v from "valibot";
+import { marksIn } from "../repository/marks.js";
+import { type Time, timeOf, timeSchema } from "./time.js";
+
+/** At most one of these. With none, the latest point. */
+export interface GoalOptions {
+  /** The last commit to include. */
+  readonly position?: number | undefined;
+  /** Includes the commits up to this time: a Date, milliseconds since 1970, or ISO 8601. */
+  readonly at?: Time | undefined;
+  /** A name that `mark` gave. If it was given more than once, the last time counts. */
+  readonly mark?: string | undefined;
+}
+
+/** Says which point of a repository is meant. */
+export interface PointOptions extends GoalOptions {
+  /** The default is the current one. */
+  readonly timeline?: string | undefined;
+  /** Which source, where several were backed up together. */
+  readonly source?: string | undefined;
+  /** The backup to start from. With no other target, its end is the target. */
+  readonly backup?: string | undefined;
+}
+
+const textSchema = v.optional(v.string());
+export const goalEntries = {
+  position: v.optional(naturalSchema),
+  at: v.optional(timeSchema),
+  mark: textSchema,
+};
+export const pointEntries = {
+  ...goalEntries,
+  timeline: textSchema,
+  source: textSchema,
+  backup: textSchema,
+};
+
+export interface Goal {
+  readonly position?: number | undefined;
+  readonly time?: number | undefined;
+  readonly mark?: string | undefined;
+}
+
+export function goalOf({ position, at, mark }: GoalOptions): Goal {
+  if ([position, at, mark].filter((each) => each !== undefined).length > 1) {
+    throw new StillOpenError("INVALID_ARGUMENT", "Give only one of a position, a time and a mark.");
+  }
+  return { position, mark, time: at === undefined ? undefined : timeOf(at) };
+}
+
+export function isLatest({ position, time, mark }: Goal): boolean {
+  return position === undefined && time === undefined && mark === undefined;
+}
+
+/** Reads a log in search of a goal. If the log throws, `end` says how far it was good. */
+export class Search {
+  end: Point;
+  /** The goal's position, if the log has shown it. */
+  found: number | undefined;
+
+  constructor(start: Point) {
+    this.end = start;
+  }
+
+  async through(log: AsyncIterable<Batch>, { position, time, mark }: Goal): Promise<void> {
+    if (position !== undefined && position <= this.end.position) this.found = position;
+    if (this.found !== undefined) return;
+    for await (const batch of log) {
+      if (time !== undefined && batch.time > time) {
+        this.found = this.end.position;
+        return;
+      }
+      this.end = endOf(batch);
+      if (mark !== undefined)
+        this.found = marksIn(batch).findLast(({ name }) => name === mark)?.position ?? this.found;
+      if (position !== undefined && this.end.position >= position) {
+        this.found = position;
+        return;
+      }
+    }
+  }
+}
+
+export function noSuchMark(name: string): StillOpenError {
+  return new StillOpenError(
+    "OUT_OF_RANGE",
+    `There is no mark ${JSON.stringify(name)} to restore to.`,
+    {
+      hint: "A mark reaches a repository with the log, by the next backup or by protect. `list` shows those that have.",
+    },
+  );
+}

@@ -1,0 +1,84 @@
+import { type Ancestry, type State, StillOpenError } from "@stillopen/core";
+import { chainOf } from "../repository/stored-copy.js";
+import type { Plan } from "./plan.js";
+
+export interface RestorePlan {
+  readonly position: number;
+  readonly fromTimeline: string;
+  readonly backup: string;
+  /** Of the copy and those that it lies over, as stored. */
+  readonly copyBytes: number;
+  /** How many commits are applied to the copy, and how many of those come from surviving logs. */
+  readonly commits: number;
+  readonly survivingCommits: number;
+  readonly warnings: readonly string[];
+}
+
+/** A store that is whole at one position. */
+export interface Outcome {
+  readonly position: number;
+  /** Of the last commit. */
+  readonly time: number;
+  /** The new timeline. */
+  readonly timeline: string;
+  readonly dataSets: readonly { readonly name: string; readonly count: number }[];
+}
+
+export interface Restored extends RestorePlan, Outcome {
+  readonly outcome: "restored";
+  /** After `replace`: where the old files are, if there were any. */
+  readonly setAside?: string;
+}
+
+export type RestoreResult =
+  | Restored
+  | (RestorePlan & { readonly outcome: "planned" })
+  | { readonly outcome: "skipped"; readonly reason: "target-exists" | "not-backed-up" };
+
+export function describePlan({ history, timeline, backup, position }: Plan): RestorePlan {
+  const chain = history.unreadable.length > 0 ? [backup] : chainOf(timeline, backup);
+  return {
+    position,
+    fromTimeline: timeline.id,
+    backup: backup.id,
+    copyBytes: chain.reduce((sum, { copyBytes }) => sum + copyBytes, 0),
+    commits: position - backup.recoveryTime.position,
+    survivingCommits: Math.max(position - timeline.head, 0),
+    warnings: history.unreadable.map(({ error }) => error.message),
+  };
+}
+
+/** The ancestry of a timeline that leaves `parent` here and now. `heads` is what the repository showed. */
+export function forkFrom(
+  parent: string,
+  ancestry: Ancestry,
+  position: number,
+  heads: Record<string, number>,
+): Ancestry {
+  const ancestors = [{ timeline: parent, position, time: Date.now() }, ...ancestry.ancestors];
+  return { ...ancestry, ancestors, seen: { ...ancestry.seen, ...heads } };
+}
+
+export function outcomeOf({ point, dataSets }: State, timeline: string): Outcome {
+  return {
+    position: point.position,
+    time: point.time,
+    timeline,
+    dataSets: dataSets.map(({ name, count }) => ({ name, count })),
+  };
+}
+
+/** The store is usable all the same. The error carries the result, so that this cannot pass unseen. */
+export function throwIfPending({ dataSets }: State, result: Outcome): void {
+  const pending = dataSets.flatMap(({ name, pending }) => (pending ? [name] : []));
+  if (pending.length === 0) return;
+  const names = pending.map((name) => JSON.stringify(name)).join(", ");
+  throw new StillOpenError(
+    "RECOVERY_PENDING",
+    `All is restored to position ${result.position} but ${names}: loaded without logging, and in no backup since.`,
+    {
+      hint: "Load it again (import --unlogged), drop it, or restore to a position before the load.",
+      details: { dataSets: pending, result },
+    },
+  );
+}

@@ -1,0 +1,98 @@
+import {
+  checkOptions,
+  type LongCallOptions,
+  longCallEntries,
+  StillOpenError,
+} from "@stillopen/core";
+import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects";
+import * as v from "valibot";
+import { CopyCheck } from "../backup/copy-check.js";
+import { type BackupInfo, backupInfoOf } from "../list.js";
+import { reporterOf } from "../long-call.js";
+import { readArchive } from "../repository/archive-reader.js";
+import { type Manifest, nameOf } from "../repository/manifest.js";
+import { declareOver, publish, showSignsOfLife } from "../repository/publish.js";
+import { checkRepository, type Repository } from "../repository/repository.js";
+import { chainOf, StoredCopy } from "../repository/stored-copy.js";
+import { chooseTimeline } from "../restore/choose.js";
+import type { PointOptions } from "../restore/goal.js";
+
+export interface FoldOptions
+  extends LongCallOptions,
+    Pick<PointOptions, "timeline" | "source" | "backup"> {}
+
+export interface FoldResult extends BackupInfo {
+  /** How many backups went into it. 1 means that it was a full one already, and nothing was written. */
+  readonly links: number;
+}
+
+/** Merges a chain, by default the latest, into a new full backup, without touching the source. */
+export async function fold(repository: Repository, options: FoldOptions = {}): Promise<FoldResult> {
+  const text = v.optional(v.string());
+  checkOptions("fold", { timeline: text, source: text, backup: text, ...longCallEntries }, options);
+  checkRepository(repository);
+  const access = await repository.require(options.signal);
+  const { vault } = access;
+  const report = reporterOf(options);
+  const timeline = chooseTimeline(await access.history(), repository.location, options);
+  const tip = timeline
+    .backupsOf()
+    .findLast(({ id }) => options.backup === undefined || id === options.backup);
+  if (!tip)
+    throw new StillOpenError(
+      "OUT_OF_RANGE",
+      "There is no such backup of the whole source to fold.",
+      { hint: "`list` shows the backups." },
+    );
+  const chain = chainOf(timeline, tip);
+  if (chain.length === 1) return { ...backupInfoOf(tip), links: 1 };
+
+  const id = randomId();
+  const startedAt = Math.max(Date.now(), tip.startedAt + 1);
+  const copy = await StoredCopy.open(vault, chain);
+  const { state, reads, late } = copy;
+  const uses = chain.map((link) => link.id);
+  await declareOver(
+    access,
+    id,
+    { state, timeline: timeline.id, startedAt, uses, logAfter: state.point.position },
+    chain,
+  );
+  const writer = new RunWriter(vault, (index) => nameOf.part(id, index));
+  const stopSigns = showSignsOfLife(access, id);
+  try {
+    const check = new CopyCheck(state);
+    for (const read of reads) check.noteRead(read);
+    const total = tip.dataSets.reduce((sum, { count }) => sum + count, 0);
+    let done = 0;
+    for await (const records of copy.records(copy.idsOf())) {
+      check.count(records);
+      await writer.add(records);
+      done += records.length;
+      await report({ step: "copy", done, total: Math.max(total, done), unit: "records" });
+    }
+    const run = await writer.finish();
+    for await (const batch of readArchive(access, timeline, state.point, tip.end.position))
+      check.roll(batch);
+    check.finish("The folded copy", "Nothing was published. Take a new full backup.");
+    const copyBytes =
+      sizeOfRun(run) + (await vault.uploadJson(nameOf.contents(id), { runs: [run], reads, late }));
+    const takenAs = tip.takenAs ?? tip.id;
+    const manifest: Manifest = {
+      ...tip,
+      id,
+      takenAs,
+      parent: undefined,
+      borrows: [],
+      startedAt,
+      copyBytes,
+      logBytes: 0,
+    };
+    await publish(access, manifest);
+    await report({ step: "publish", position: tip.end.position });
+    return { ...backupInfoOf(manifest), links: chain.length };
+  } finally {
+    stopSigns();
+    await writer.settle();
+  }
+}

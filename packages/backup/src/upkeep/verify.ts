@@ -1,0 +1,223 @@
+import {
+  checkOptions,
+  damaged,
+  endOf,
+  flagSchema,
+  follows,
+  isStillOpenError,
+  type LongCallOptions,
+  longCallEntries,
+  type Point,
+} from "@stillopen/core";
+import { damagedObject, type Run, readAhead, streamRun } from "@stillopen/objects";
+import { CopyCheck } from "../backup/copy-check.js";
+import { type Report, reporterOf } from "../long-call.js";
+import { holeError, readArchive } from "../repository/archive-reader.js";
+import { batchesIn, type LogObject } from "../repository/log-object.js";
+import type { Manifest } from "../repository/manifest.js";
+import { readMarks } from "../repository/marks.js";
+import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { chainOf, StoredCopy } from "../repository/stored-copy.js";
+import type { Timeline } from "../repository/timeline.js";
+import { type DrillResult, drillTimeline } from "./drill.js";
+
+export interface VerifyOptions extends LongCallOptions {
+  /** Also restores each current timeline's latest point to scratch space, and checks the result. */
+  readonly drill?: boolean | undefined;
+}
+
+export interface VerifyResult {
+  readonly backups: number;
+  readonly logObjects: number;
+  readonly records: number;
+  readonly commits: number;
+  /** As stored. */
+  readonly bytes: number;
+  readonly drills: readonly DrillResult[];
+}
+
+const MAX_PROBLEMS_SHOWN = 20;
+
+/**
+ * Reads every byte of every backup and of the archived log, and checks each copy's counts and digests
+ * against the commits. Throws `DAMAGED`, with all that it found in `details.problems`.
+ */
+export async function verify(
+  repository: Repository,
+  options: VerifyOptions = {},
+): Promise<VerifyResult> {
+  checkOptions("verify", { drill: flagSchema, ...longCallEntries }, options);
+  checkRepository(repository);
+  const access = await repository.require(options.signal);
+  const report = reporterOf(options);
+  const history = await access.history();
+  const total = [
+    ...history.backups.map(({ copyBytes }) => copyBytes),
+    ...history.listedLog.map(({ size }) => size),
+  ];
+  const verifier = new Verifier(
+    access,
+    report,
+    total.reduce((sum, bytes) => sum + bytes, 0),
+  );
+  for (const timeline of history.timelines) await verifier.check(timeline);
+
+  // What prune or compaction removed while this ran is no damage.
+  const now = verifier.problems.length > 0 ? await access.history() : history;
+  const parts = new Set([
+    ...now.backups.map(({ id }) => id),
+    ...now.timelines.flatMap(({ id, log }) => [id, ...log.map(({ name }) => name)]),
+  ]);
+  const found = verifier.problems.flatMap(({ part, message }) =>
+    parts.has(part) ? [message] : [],
+  );
+  const holes = now.timelines.flatMap((timeline) =>
+    timeline.holes().map((hole) => holeError(access.vault, timeline, hole)),
+  );
+  const problems = [
+    ...new Set([
+      ...now.unreadable.map(({ error }) => error.message),
+      ...found,
+      ...holes.map(({ message }) => message),
+    ]),
+  ];
+  if (problems.length > 0) {
+    const more =
+      problems.length > MAX_PROBLEMS_SHOWN
+        ? ` And ${problems.length - MAX_PROBLEMS_SHOWN} more.`
+        : "";
+    throw damaged(
+      `The repository is damaged. ${problems.slice(0, MAX_PROBLEMS_SHOWN).join(" ")}${more}`,
+      {
+        hint: "Take a new full backup now. A restore that needs none of these objects still works.",
+        details: { problems },
+      },
+    );
+  }
+  const drills: DrillResult[] = [];
+  for (const timeline of options.drill ? now.current : [])
+    drills.push(await drillTimeline(access, timeline, report));
+  return { ...verifier.totals, drills };
+}
+
+class Verifier {
+  /** `part` is the id of the backup or timeline, or the name of the log object. */
+  readonly problems: { part: string; message: string }[] = [];
+  readonly totals = { backups: 0, logObjects: 0, records: 0, commits: 0, bytes: 0 };
+  readonly #access: Access;
+  readonly #report: Report;
+  readonly #total: number;
+
+  constructor(access: Access, report: Report, total: number) {
+    this.#access = access;
+    this.#report = report;
+    this.#total = total;
+  }
+
+  async check(timeline: Timeline): Promise<void> {
+    for (const backup of timeline.backups)
+      await this.#noting(backup.id, () => this.#checkBackup(timeline, backup));
+    await this.#checkLog(timeline);
+    await this.#noting(
+      timeline.id,
+      async () => void (await readMarks(this.#access.vault, timeline.id)),
+    );
+  }
+
+  async #checkBackup(timeline: Timeline, backup: Manifest): Promise<void> {
+    const { vault } = this.#access;
+    const own = await StoredCopy.open(vault, [backup]);
+    const check = new CopyCheck(own.state, backup.chosen);
+    for (const read of own.reads) check.noteRead(read);
+    let whole = true;
+    for (const run of own.runs) whole = (await this.#checkRun(backup, run, check)) && whole;
+    if (!whole) return;
+    if (backup.parent) {
+      // An increment has no tally by itself. Merging a chain for each link would read its base each time.
+      const chain = chainOf(timeline, backup);
+      if (timeline.backups.some(({ parent }) => parent === backup.id))
+        return void this.totals.backups++;
+      const merged = await StoredCopy.open(vault, chain);
+      for await (const records of merged.records(merged.idsOf())) check.count(records);
+    }
+    for await (const batch of readArchive(
+      this.#access,
+      timeline,
+      own.state.point,
+      backup.end.position,
+    ))
+      check.roll(batch);
+    check.finish(`Backup ${backup.id}'s copy`, "Take a new backup.");
+    this.totals.backups++;
+  }
+
+  /** A damaged part ends a stream, so another starts after it. */
+  async #checkRun(backup: Manifest, run: Run, check: CopyCheck): Promise<boolean> {
+    let whole = true;
+    for (let next = 0; next < run.length; next++) {
+      const streamed = await this.#noting(backup.id, async () => {
+        for await (const { part, entries } of streamRun(this.#access.vault, run.slice(next))) {
+          if (!backup.parent) check.count(entries);
+          this.totals.records += entries.length;
+          await this.#read(part.size);
+          next++;
+        }
+      });
+      whole &&= streamed;
+    }
+    return whole;
+  }
+
+  /** Every object opens, and wherever one batch ends and another starts, they chain. */
+  async #checkLog({ log, backups }: Timeline): Promise<void> {
+    const { vault } = this.#access;
+    const ends = new Map([...log, ...backups].map(({ end }) => [end.position, end]));
+    const start = async (object: LogObject) => ({
+      object,
+      settled: await Promise.allSettled([vault.blocks(object.name)]),
+    });
+    for await (const { object, settled } of readAhead(log, 4, start)) {
+      await this.#noting(object.name, async () => {
+        const [download] = settled;
+        if (download.status === "rejected") throw download.reason;
+        let point: Point | undefined = ends.get(object.first - 1);
+        for (const batch of batchesIn(vault, object, download.value.blocks)) {
+          if (point && !follows(batch, point)) {
+            throw damagedObject(
+              vault.named(object.name),
+              `does not follow position ${point.position}`,
+            );
+          }
+          point = endOf(batch);
+          this.totals.commits += batch.commits.length;
+        }
+        this.totals.logObjects++;
+        await this.#read(download.value.size);
+      });
+    }
+  }
+
+  #read(bytes: number): Promise<void> {
+    this.totals.bytes += bytes;
+    const done = this.totals.bytes;
+    return this.#report({
+      step: "verify",
+      done,
+      total: Math.max(this.#total, done),
+      unit: "bytes",
+      bytes: done,
+    });
+  }
+
+  /** False if the check did not pass. A failure to read says nothing of the data, and ends the run. */
+  async #noting(part: string, check: () => Promise<void>): Promise<boolean> {
+    try {
+      await check();
+      return true;
+    } catch (error) {
+      if (!isStillOpenError(error, "DAMAGED", "RETIRED")) throw error;
+      this.problems.push({ part, message: error.message });
+      return false;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import {
+  type KeyRange,
+  type Page,
+  type ScanRequest,
+  type StorageWrite,
+  type StoredRecord,
+  successorOf,
+} from "@stillopen/core";
+import type { BlockCache } from "../runs/block-cache.js";
+import { mergeEntries } from "../runs/entries.js";
+import type { Run } from "../runs/run-format.js";
+import { lookUp, scanRuns } from "../runs/run-lookup.js";
+
+/** Records that can be read by key and by range. */
+export interface Readable {
+  get(key: Uint8Array): Promise<Uint8Array | undefined>;
+  scan(request: ScanRequest): Promise<Page>;
+}
+
+// A deletion has to show through a lookup, so it is stored as a value: one byte says which it is.
+const DELETED = Buffer.of(0);
+const PRESENT = Buffer.of(1);
+
+export function flagged({ key, value }: StorageWrite): StoredRecord {
+  return { key, value: value ? Buffer.concat([PRESENT, value]) : DELETED };
+}
+
+export function unflagged({ key, value }: StorageWrite): StorageWrite {
+  return { key, value: value?.[0] === DELETED[0] ? undefined : value?.subarray(1) };
+}
+
+/** Writes that lie over other records. It never changes. */
+export class Layer {
+  readonly #cache: BlockCache;
+  readonly #runs: readonly Run[];
+
+  constructor(cache: BlockCache, runs: readonly Run[]) {
+    this.#cache = cache;
+    this.#runs = runs;
+  }
+
+  /** The records below, as these writes leave them. */
+  over(below: Readable): Readable {
+    return {
+      get: async (key) => {
+        const value = await lookUp(this.#cache, this.#runs, key);
+        return value ? unflagged({ key, value }).value : below.get(key);
+      },
+      scan: async (request) => {
+        for (let rest = request; ; ) {
+          const { records, left } = await this.mend(rest, await below.scan(rest));
+          if (records.length > 0 || !left) {
+            const more = left !== undefined || records.length > request.maxRecords;
+            return { records: records.slice(0, request.maxRecords), more };
+          }
+          rest = { ...request, ...left };
+        }
+      },
+    };
+  }
+
+  /** Lays the writes over one page. `left` is the part of the range that the result does not cover. */
+  async mend(
+    request: ScanRequest,
+    below: Page,
+  ): Promise<{ records: StoredRecord[]; left: KeyRange | undefined }> {
+    const { reverse = false } = request;
+    const spanOf = ({ records, more }: Page): KeyRange | undefined => {
+      const last = more ? records.at(-1)?.key : undefined;
+      return (
+        last &&
+        (reverse
+          ? { start: last, end: request.end }
+          : { start: request.start, end: successorOf(last) })
+      );
+    };
+    const top = await scanRuns(this.#cache, this.#runs, { ...request, ...spanOf(below) });
+    const span = spanOf(top) ?? spanOf(below);
+    const ascending = <T>(items: readonly T[]): readonly T[] =>
+      reverse ? items.toReversed() : items;
+    const under = below.records.filter(
+      ({ key }) =>
+        !span || (Buffer.compare(key, span.start) >= 0 && Buffer.compare(key, span.end) < 0),
+    );
+    const merged = mergeEntries(ascending(top.records.map(unflagged)), ascending(under));
+    return {
+      records: ascending(merged).filter(
+        (entry): entry is StoredRecord => entry.value !== undefined,
+      ),
+      left:
+        span &&
+        (reverse
+          ? { start: request.start, end: span.start }
+          : { start: span.end, end: request.end }),
+    };
+  }
+}

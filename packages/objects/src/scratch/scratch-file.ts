@@ -1,0 +1,98 @@
+import { type FileHandle, open, unlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Driver, messageOf, type ObjectStore, StillOpenError } from "@stillopen/core";
+import { randomId } from "../random-id.js";
+
+/**
+ * Objects in one temporary file that has no name, so that the system frees it however this process
+ * ends. It only grows.
+ */
+export class ScratchFile implements ObjectStore {
+  readonly driver: Driver = {
+    location: `scratch space in ${tmpdir()}`,
+    remote: false,
+    objects: this,
+  };
+  readonly #limitBytes: number;
+  readonly #extents = new Map<string, { start: number; size: number }>();
+  #file: Promise<FileHandle> | undefined;
+  #size = 0;
+  #closed = false;
+
+  constructor(limitBytes: number) {
+    this.#limitBytes = limitBytes;
+  }
+
+  async create(name: string, bytes: Uint8Array): Promise<"created"> {
+    const start = this.#size;
+    this.#size += bytes.length;
+    if (this.#size > this.#limitBytes) {
+      throw new StillOpenError(
+        "LIMIT_EXCEEDED",
+        `More than ${this.#limitBytes} bytes of ${this.driver.location} are needed.`,
+        {
+          hint: "Raise scratchBytes (--scratch-limit).",
+        },
+      );
+    }
+    await this.#use(async (file) => {
+      for (let done = 0; done < bytes.length; ) {
+        done += (await file.write(bytes, done, bytes.length - done, start + done)).bytesWritten;
+      }
+    });
+    this.#extents.set(name, { start, size: bytes.length });
+    return "created";
+  }
+
+  async read(
+    name: string,
+    { offset = 0, length }: Parameters<ObjectStore["read"]>[1],
+  ): Promise<Uint8Array | undefined> {
+    const extent = this.#extents.get(name);
+    if (!extent) return undefined;
+    const bytes = Buffer.allocUnsafe(Math.min(extent.size - offset, length ?? extent.size));
+    const { bytesRead } = await this.#use((file) =>
+      file.read(bytes, 0, bytes.length, extent.start + offset),
+    );
+    return bytes.subarray(0, bytesRead);
+  }
+
+  async stat(name: string): Promise<{ size: number } | undefined> {
+    return this.#extents.get(name);
+  }
+
+  async *list(prefix: string): AsyncGenerator<{ name: string; size: number }> {
+    for (const [name, { size }] of this.#extents) if (name.startsWith(prefix)) yield { name, size };
+  }
+
+  async delete(names: readonly string[]): Promise<void> {
+    for (const name of names) this.#extents.delete(name);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await (await this.#file?.catch(() => undefined))?.close();
+  }
+
+  async #use<T>(work: (file: FileHandle) => Promise<T>): Promise<T> {
+    if (this.#closed) throw new StillOpenError("CLOSED", "The handle is closed.");
+    try {
+      this.#file ??= openNameless();
+      return await work(await this.#file);
+    } catch (error) {
+      const code = Reflect.get(Object(error), "code") === "ENOSPC" ? "DISK_FULL" : "STORAGE_FAILED";
+      throw new StillOpenError(code, `Cannot use ${this.driver.location}: ${messageOf(error)}`, {
+        cause: error,
+        hint: "Set TMPDIR to a folder with room.",
+      });
+    }
+  }
+}
+
+async function openNameless(): Promise<FileHandle> {
+  const path = join(tmpdir(), `stillopen-${randomId()}`);
+  const file = await open(path, "wx+", 0o600);
+  await unlink(path);
+  return file;
+}

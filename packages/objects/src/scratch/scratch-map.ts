@@ -1,0 +1,101 @@
+import { byteString, type StorageWrite } from "@stillopen/core";
+import { Objects } from "../objects.js";
+import { BlockCache } from "../runs/block-cache.js";
+import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";
+import type { Run } from "../runs/run-format.js";
+import { streamRunInBlocks } from "../runs/run-stream.js";
+import { RunWriter } from "../runs/run-writer.js";
+import { PLAIN, Vault } from "../sealed/vault.js";
+import { flagged, Layer, unflagged } from "./layer.js";
+import { ScratchFile } from "./scratch-file.js";
+
+export type { Layer, Readable } from "./layer.js";
+
+const MEMORY_BYTES = 8 * 2 ** 20;
+const ENTRY_OVERHEAD_BYTES = 240;
+const PART_BYTES = 2 ** 20;
+/** This many runs of one size become one of the next, so that a read meets few runs. */
+const FAN_IN = 8;
+
+/** Sorted writes of any number, in bounded memory: the rest spills to a temporary file. One call at a time. */
+export class ScratchMap {
+  readonly #keep: "first" | "last";
+  readonly #file: ScratchFile;
+  readonly #vault: Vault;
+  readonly #cache: BlockCache;
+  /** Oldest first. */
+  readonly #runs: { run: Run; tier: number }[] = [];
+  #memory = new Map<string, StorageWrite>();
+  #memoryBytes = 0;
+  #parts = 0;
+
+  /** `keep` says which of several writes to one key counts. */
+  constructor(keep: "first" | "last", limitBytes: number = Number.POSITIVE_INFINITY) {
+    this.#keep = keep;
+    this.#file = new ScratchFile(limitBytes);
+    this.#vault = new Vault(
+      new Objects(this.#file.driver, { attempts: 1, timeoutMs: 600_000 }),
+      PLAIN,
+    );
+    this.#cache = new BlockCache(this.#vault);
+  }
+
+  async put(writes: Iterable<StorageWrite>): Promise<void> {
+    for (const write of writes) {
+      const name = byteString(write.key);
+      if (this.#keep === "first" && this.#memory.has(name)) continue;
+      // Flagging copies the value, which lets go of whatever it was a part of.
+      this.#memory.set(name, flagged({ key: Buffer.from(write.key), value: write.value }));
+      this.#memoryBytes += ENTRY_OVERHEAD_BYTES + name.length + (write.value?.length ?? 0);
+      if (this.#memoryBytes >= MEMORY_BYTES) await this.#spill();
+    }
+  }
+
+  /** All that has been put so far, to read by key and by range until this map is closed. */
+  async layer(): Promise<Layer> {
+    await this.#spill();
+    return new Layer(this.#cache, this.#byPrecedence(this.#runs));
+  }
+
+  /** All that has been put, in key order, deletions included. */
+  async *entries(): EntryStream {
+    await this.#spill();
+    for await (const entries of this.#merged(this.#runs)) yield entries.map(unflagged);
+  }
+
+  close(): Promise<void> {
+    return this.#file.close();
+  }
+
+  async #spill(): Promise<void> {
+    const memory = this.#memory;
+    if (memory.size === 0) return;
+    const sorted = [...memory.keys()].sort().map((name) => memory.get(name) as StorageWrite);
+    this.#runs.push({ run: await this.#write([sorted]), tier: 0 });
+    this.#memory = new Map();
+    this.#memoryBytes = 0;
+    for (let tier = 0; this.#runs.at(-FAN_IN)?.tier === tier; tier++) {
+      const run = await this.#write(this.#merged(this.#runs.slice(-FAN_IN)));
+      this.#runs.splice(-FAN_IN, FAN_IN, { run, tier: tier + 1 });
+    }
+  }
+
+  async #write(stream: EntryStream | StorageWrite[][]): Promise<Run> {
+    const writer = new RunWriter(this.#vault, () => `part-${this.#parts++}`, {
+      partBytes: PART_BYTES,
+    });
+    for await (const entries of stream) await writer.add(entries);
+    return writer.finish();
+  }
+
+  #merged(runs: readonly { run: Run }[]): EntryStream {
+    return mergeStreams(
+      this.#byPrecedence(runs).map((run) => streamRunInBlocks(this.#vault, run, 1)),
+    );
+  }
+
+  #byPrecedence(runs: readonly { run: Run }[]): Run[] {
+    const oldestFirst = runs.map(({ run }) => run);
+    return this.#keep === "first" ? oldestFirst : oldestFirst.reverse();
+  }
+}

@@ -1,0 +1,41 @@
+import type { DataSetState } from "@stillopen/core";
+import { checkDataSetCount } from "../limits.js";
+import type { Engine } from "../updater/engine.js";
+import type { Committed } from "../updater/proposal.js";
+import { dataSetNotFound } from "./resolve.js";
+
+/** The id that handles know a data set by, or undefined if there is none of that name. */
+export async function findDataSet(engine: Engine, name: string): Promise<number | undefined> {
+  (await engine.view()).release();
+  const { catalog, head } = engine.replica;
+  const id = originOf(catalog.named(name));
+  await engine.harden(id ?? head.position);
+  return id;
+}
+
+export async function createDataSet(engine: Engine, name: string): Promise<number> {
+  await engine.waitOutHold();
+  let id = 0;
+  await engine.change((catalog, position) => {
+    id = originOf(catalog.named(name)) ?? position;
+    if (id !== position) return [];
+    checkDataSetCount(catalog.size + 1);
+    return [{ type: "create", dataSet: id, name }];
+  });
+  return id;
+}
+
+export async function dropDataSet(engine: Engine, name: string): Promise<Committed> {
+  if ((await findDataSet(engine, name)) === undefined) throw dataSetNotFound(name);
+  await engine.waitOutHold();
+  const { point, dataSets } = await engine.change((catalog) => {
+    const found = catalog.named(name);
+    return found ? [{ type: "drop", dataSet: found.id }] : [];
+  });
+  if (!dataSets.some((each) => each.name === name)) throw dataSetNotFound(name);
+  return { position: point.position, time: point.time };
+}
+
+function originOf(dataSet: DataSetState | undefined): number | undefined {
+  return dataSet?.origin ?? dataSet?.id;
+}

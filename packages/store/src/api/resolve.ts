@@ -1,0 +1,44 @@
+import { ID_BYTES, StillOpenError } from "@stillopen/core";
+import type { View } from "../updater/view.js";
+
+/** What a handle knows of its data set. The id is the position that first created it. */
+export interface Named {
+  readonly id: number;
+  readonly name: string;
+  readonly timeline: string;
+}
+
+/** The id that a data set's records have in a view. One that is newer than the view is empty in it. */
+export function resolveIn(view: View, { id, name }: Named): number {
+  const found = view.dataSets.get(id);
+  if (found?.pending) throw pendingError(name);
+  if (found || id > view.head.position) return found?.id ?? id;
+  throw new StillOpenError("DATA_SET_NOT_FOUND", `Data set ${JSON.stringify(name)} was dropped.`, {
+    hint: "Call dataSet() again to get the one that has this name now, or a new one.",
+  });
+}
+
+/** Keys are encoded before the view is known, so the id is filled in afterwards. */
+export function inDataSet(address: Buffer, id: number): Buffer {
+  if (address.readUIntBE(0, ID_BYTES) === id) return address;
+  const copy = Buffer.from(address);
+  copy.writeUIntBE(id, 0, ID_BYTES);
+  return copy;
+}
+
+export function pendingError(name: string): StillOpenError {
+  return new StillOpenError(
+    "RECOVERY_PENDING",
+    `Data set ${JSON.stringify(name)} is recovery-pending: it was loaded without logging, and no backup has it.`,
+    {
+      hint: "Load it again (import --unlogged), drop it, or restore to a position before the load.",
+      details: { dataSets: [name] },
+    },
+  );
+}
+
+export function dataSetNotFound(name: string): StillOpenError {
+  return new StillOpenError("DATA_SET_NOT_FOUND", `There is no data set ${JSON.stringify(name)}.`, {
+    hint: "Check the name against the list of data sets.",
+  });
+}

@@ -1,0 +1,89 @@
+import {
+  type Batch,
+  Catalog,
+  dataSetOf,
+  endOf,
+  type Point,
+  rangeOfDataSet,
+  type State,
+  type StorageBatch,
+  type StorageSnapshot,
+  type StorageWrite,
+} from "@stillopen/core";
+import { encodeNote, type StorageNote } from "../location/storage-note.js";
+import { ChangeBuffer } from "./buffer.js";
+import type { Present } from "./presence.js";
+import type { Versions } from "./versions.js";
+import type { View } from "./view.js";
+
+const STEP_BYTES = 16 * 2 ** 20;
+
+export interface BatchSources {
+  noteOf(snapshot: StorageSnapshot): StorageNote;
+  whoMayBePresent(): Promise<readonly Present[]>;
+  readLog(after: Point, through: number): AsyncIterable<Batch>;
+}
+
+/** What takes storage towards a view. Undefined if there is nothing to do. */
+export async function nextBatch(
+  view: View,
+  sources: BatchSources,
+): Promise<StorageBatch | "held" | undefined> {
+  const { revision, watermark } = view.snapshot;
+  const note = sources.noteOf(view.snapshot);
+  if (watermark === view.head.position && !note.garbage?.length) return undefined;
+  // A dead holder's marker is left out of the new note. That is how a holder learns of a lost lock.
+  if (note.hold && (await sources.whoMayBePresent()).some(({ name }) => name === note.hold?.holder))
+    return "held";
+
+  const { state, versions } =
+    watermark < view.bufferFloor
+      ? await readStep(note.state, view.head.position, sources)
+      : { state: view.state as State, versions: view.buffer };
+  const { position } = state.point;
+  const live = new Set(idsOf(state));
+  const dropped = new Set(
+    [...idsOf(note.state), ...(note.garbage ?? [])].filter((id) => !live.has(id)),
+  );
+  const all: StorageWrite[] = [];
+  for (const name of [...versions.names()].sort()) {
+    const version = versions.at(name, position);
+    if (!version) continue;
+    all.push(version);
+    if (!live.has(dataSetOf(version.key))) dropped.add(dataSetOf(version.key));
+  }
+
+  // A backup may have yet to copy what was dropped. One that comes after this look starts after the drop.
+  const keep =
+    dropped.size > 0 && (await sources.whoMayBePresent()).some(({ role }) => role === "backup");
+  if (keep && position === watermark) return undefined;
+  return {
+    revision,
+    watermark: position,
+    note: encodeNote({ state, ancestry: note.ancestry, garbage: keep ? [...dropped] : undefined }),
+    clear: keep ? [] : [...dropped].map(rangeOfDataSet),
+    writes: keep || dropped.size === 0 ? all : all.filter(({ key }) => live.has(dataSetOf(key))),
+  };
+}
+
+function idsOf({ dataSets, loading = [] }: State): number[] {
+  return [...dataSets, ...loading].map(({ id }) => id);
+}
+
+/** After an overflow the buffer lacks the oldest changes, so they come from the log, some at a time. */
+async function readStep(
+  from: State,
+  through: number,
+  sources: BatchSources,
+): Promise<{ state: State; versions: Versions }> {
+  const catalog = new Catalog(from.dataSets, from.loading);
+  const buffer = new ChangeBuffer(from.point.position);
+  let { point } = from;
+  for await (const batch of sources.readLog(point, through)) {
+    for (const commit of batch.commits) catalog.apply(commit);
+    buffer.add(batch);
+    point = endOf(batch);
+    if (buffer.bytes >= STEP_BYTES) break;
+  }
+  return { state: catalog.stateAt(point), versions: buffer.versions };
+}
