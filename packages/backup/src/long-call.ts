@@ -5,8 +5,10 @@ export type Report = (progress: Progress) => Promise<void>;
 
 export function reporterOf({ signal, onProgress }: LongCallOptions): Report {
   return async (progress) => {
-    throwIfAborted(signal);
+    // What is published cannot be called off.
+    const cancelling = progress.step === "publish" ? undefined : signal;
+    throwIfAborted(cancelling);
     await onProgress?.(progress);
-    throwIfAborted(signal);
+    throwIfAborted(cancelling);
   };
 }

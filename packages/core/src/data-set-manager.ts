@@ -1,6 +1,8 @@
 import type { BackupRequest, Participant } from "./contracts/participant.js";
-import { messageOf, StillOpenError, throwIfAborted } from "./errors.js";
+import { isStillOpenError, messageOf, StillOpenError, throwIfAborted } from "./errors.js";
 import type { LongCallOptions } from "./progress.js";
+
+const LONGEST_WAIT_MS = 24 * 60 * 60_000;
 
 export interface GatherOptions extends LongCallOptions {
   /** How long to wait for a participant that has no stand-in, before the backup fails. */
@@ -32,37 +34,49 @@ export async function gatherAnswers(
 async function ask(
   participant: Participant,
   request: BackupRequest,
-  { onProgress, wait, answerTimeoutMs, standInAfterMs }: GatherOptions,
+  options: GatherOptions,
 ): Promise<void> {
-  const { name } = participant;
-  const over = new AbortController();
-  const asked = { ...request, signal: AbortSignal.any([request.signal, over.signal]) };
-  const answer = async (): Promise<true> => {
-    await participant.writeTieUps(asked);
-    throwIfAborted(asked.signal);
+  const { onProgress, answerTimeoutMs, standInAfterMs } = options;
+  const { name, standIn } = participant;
+  const patienceMs = standIn ? standInAfterMs : answerTimeoutMs;
+  let trouble = await within(patienceMs, (each) => participant.writeTieUps(each), request, options);
+  if (!trouble) {
     await onProgress?.({ step: "tie-ups", participant: name });
-    await participant.writeBack(asked);
-    return true;
-  };
-  const patienceMs = participant.standIn ? standInAfterMs : answerTimeoutMs;
-  let failure: unknown;
-  const answered = await Promise.race([answer(), wait(patienceMs, asked.signal)]).catch((error) => {
-    failure = error;
+    trouble = await within(patienceMs, (each) => participant.writeBack(each), request, options);
+  }
+  if (!trouble) return void (await onProgress?.({ step: "answer", participant: name }));
+
+  // A stand-in may have a whole buffer to write, or a hold to wait out.
+  if (standIn)
+    trouble = await within(undefined, (each) => standIn.call(participant, each), request, options);
+  if (!trouble) return void (await onProgress?.({ step: "stand-in", participant: name }));
+  if (standIn && isStillOpenError(trouble.cause)) throw trouble.cause;
+  throw new StillOpenError("NO_ANSWER", `Participant ${JSON.stringify(name)} ${trouble.what}`, {
+    cause: trouble.cause,
+    hint: "Nothing was published. Check that participant, or raise answerTimeoutMs.",
+    details: { participant: name },
   });
+}
+
+/** Runs one step of a participant's. Returns what went wrong, if anything did. */
+async function within(
+  ms: number | undefined,
+  step: (request: BackupRequest) => unknown,
+  request: BackupRequest,
+  { wait }: GatherOptions,
+): Promise<{ what: string; cause?: unknown } | undefined> {
+  throwIfAborted(request.signal);
+  const over = new AbortController();
+  const signal = AbortSignal.any([request.signal, over.signal]);
+  const done = (async () => void (await step({ ...request, signal })))();
+  const silence = wait(ms ?? LONGEST_WAIT_MS, signal).then(() => ({
+    what: `did not answer in ${ms ?? LONGEST_WAIT_MS} ms.`,
+  }));
+  const trouble = await Promise.race([done, silence]).catch((cause) => ({
+    what: `failed: ${messageOf(cause)}`,
+    cause,
+  }));
   over.abort();
   throwIfAborted(request.signal);
-
-  if (answered) {
-    await onProgress?.({ step: "answer", participant: name });
-  } else if (participant.standIn) {
-    await participant.standIn(request);
-    await onProgress?.({ step: "stand-in", participant: name });
-  } else {
-    const what = failure ? `failed: ${messageOf(failure)}` : `did not answer in ${patienceMs} ms.`;
-    throw new StillOpenError("NO_ANSWER", `Participant ${JSON.stringify(name)} ${what}`, {
-      cause: failure,
-      hint: "Nothing was published. Check that participant, or raise answerTimeoutMs.",
-      details: { participant: name },
-    });
-  }
+  return trouble;
 }

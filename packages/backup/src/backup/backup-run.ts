@@ -206,6 +206,9 @@ export class BackupRun {
     if (attach && !pinned) await ledger.attach(attachment);
     await publish(this.#access, manifest);
     if (pinned) await ledger.attach(attachment);
+    // Hosts that created the repository at once each attached it under their own key.
+    for (const other of ids)
+      if (pins.has(other) && other !== attachment.repository) await ledger.detach(other);
     await ledger.finish(id);
     if (!manifest.parent && !manifest.chosen)
       await forgetInterrupted(ledger.notes, ids[0] as string);
