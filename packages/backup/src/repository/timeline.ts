@@ -116,7 +116,8 @@ export class Timeline {
     for (const backup of this.backups) {
       const end = this.#promisedEnd(backup);
       const { reached } = this.cover(backup.recoveryTime.position, end);
-      if (reached < end) holes.set(reached, this.holeAfter(reached));
+      const hole = reached < end && this.holeAfter(reached);
+      if (hole && !holes.has(hole.through)) holes.set(hole.through, hole);
     }
     return [...holes.values()];
   }

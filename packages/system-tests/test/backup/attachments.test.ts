@@ -54,7 +54,7 @@ test.each(["attach: false", "detach"])("after %s, a gap is told, and is no damag
   const { message } = await refused({ position: inGap.position });
   expect(message).toContain(`${second.position} to ${third.position}`);
   await refused({ at: inGap.time - 1 });
-  await refused({ backup: first.id });
+  await refused({ backup: first.id, position: third.position });
   for (const position of [first.position, second.position + 1, third.position]) {
     await expectRestore(position, { position });
   }

@@ -40,7 +40,7 @@ export class OutsideEngine {
   regions = { east: new Region("east", 1, 0), west: new Region("west", 2, 300) };
   head = { position: 0, time: 0, stamp: randomId() };
   #timeline = randomId();
-  #backups = new Set();
+  #notes = new Map();
 
   /** Commits one change; an undefined value deletes. Gives its position. */
   write(name, text, value) {
@@ -72,12 +72,13 @@ export class OutsideEngine {
     return {
       timeline: this.#timeline,
       ancestry: core.NO_ANCESTRY,
-      ledger: {
-        attachments: async () => [],
-        attach: async () => {},
-        detach: async () => {},
-        remember: async ({ id }) => void this.#backups.add(id),
-        remembers: async (id) => this.#backups.has(id),
+      kind: "store",
+      notes: {
+        create: async (name, value) => void this.#notes.set(name, value),
+        read: async (name) => this.#notes.get(name),
+        list: async (prefix) =>
+          [...this.#notes.keys()].filter((name) => name.startsWith(prefix)).sort(),
+        delete: async (names) => void names.map((name) => this.#notes.delete(name)),
       },
       start: async () => {
         recoveryTime = this.head;
