@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Context } from "./context.js";
+import type { Failure } from "./failure.js";
 
 /** How a command went. Commands print nothing themselves, so all text is made safe in one place. */
 export interface Outcome {
@@ -8,7 +9,11 @@ export interface Outcome {
   /** What is printed otherwise. */
   readonly lines: readonly string[];
   readonly warnings?: readonly string[];
+  /** Lines for standard error, where standard output is for data. --json has them in the result. */
+  readonly notes?: readonly string[];
   readonly exitCode?: number;
+  /** For a command that failed, yet has a result to show. It decides the exit code. */
+  readonly failure?: Failure | undefined;
 }
 
 /** Makes a commander action of a function that takes a context, then the arguments and options. */

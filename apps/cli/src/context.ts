@@ -6,38 +6,27 @@ import {
   type RestoreTarget,
   type Source,
 } from "@stillopen/core";
-import { type LocationOptions, storeSource, storeTarget } from "@stillopen/store";
-import type { Command } from "commander";
+import { Objects, type RetryOptions } from "@stillopen/objects";
+import {
+  type LocationOptions,
+  openStore,
+  type Store,
+  storeSource,
+  storeTarget,
+} from "@stillopen/store";
+import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
+import { usageError } from "./failure.js";
 import { Locations } from "./locations/locations.js";
+import type { Database, DatabaseOptions } from "./locations/schemes.js";
 import { ProgressDisplay } from "./output/progress.js";
-import { type PassphraseFlags, Passphrases } from "./passphrase/passphrases.js";
-
-export interface GlobalOptions extends PassphraseFlags {
-  readonly json?: boolean;
-  readonly driver?: readonly string[];
-}
-
-export function addGlobalOptions(program: Command): void {
-  program
-    .option("--json", "print the result, or the error, as JSON")
-    .option(
-      "--driver <package>",
-      "add the schemes of a package or a file (repeatable)",
-      (name: string, earlier: string[] = []) => [...earlier, name],
-    )
-    .option("--passphrase-file <file>", "read the passphrase here, not from STILLOPEN_PASSPHRASE")
-    .option("--no-encryption", "use no passphrase")
-    .option("--store-passphrase-file <file>", "a cloud store's own passphrase")
-    .option(
-      "--no-store-encryption",
-      "use no passphrase for a cloud store, only for the repository",
-    );
-}
+import { Passphrases } from "./passphrase/passphrases.js";
 
 export interface Use {
   /** Whether the command makes what it does not find. A prompt for something new asks twice. */
   readonly creates?: boolean;
+  /** In place of the command's own. */
+  readonly signal?: AbortSignal;
 }
 
 export interface StoreUse extends Use {
@@ -48,34 +37,61 @@ export interface StoreUse extends Use {
 /** What a command works with: it turns the words of the command line into the SDK's handles. */
 export class Context {
   readonly signal: AbortSignal;
+  readonly json: boolean;
   readonly locations: Locations;
+  readonly passphrases: Passphrases;
   readonly progress = new ProgressDisplay();
-  readonly #passphrases: Passphrases;
+  readonly #retry: RetryOptions;
+  readonly #databases: Database[] = [];
 
-  private constructor(locations: Locations, passphrases: Passphrases, signal: AbortSignal) {
+  private constructor(
+    options: GlobalOptions,
+    locations: Locations,
+    passphrases: Passphrases,
+    signal: AbortSignal,
+  ) {
+    this.json = options.json ?? false;
+    this.#retry = { attempts: options.requestAttempts, timeoutMs: options.requestTimeout };
     this.locations = locations;
-    this.#passphrases = passphrases;
+    this.passphrases = passphrases;
     this.signal = signal;
   }
 
   static async create(options: GlobalOptions, signal: AbortSignal): Promise<Context> {
     const locations = await Locations.load(options.driver ?? []);
-    return new Context(locations, await Passphrases.load(options, signal), signal);
+    return new Context(options, locations, await Passphrases.load(options, signal), signal);
   }
 
   get longCall(): LongCallOptions {
     return { signal: this.signal, onProgress: (progress) => this.progress.follow(progress) };
   }
 
-  async repository(location: string, { creates = false }: Use = {}): Promise<Repository> {
+  async close(): Promise<void> {
+    this.progress.stop();
+    await Promise.all(this.#databases.map((database) => database.close()));
+  }
+
+  /** Looks, with no passphrase. Where there is nothing, the store's own errors say the most. */
+  async isRepository(location: string): Promise<boolean> {
+    const objects = new Objects(await this.locations.driver(location), this.#retry).withSignal(
+      this.signal,
+    );
+    const holds = async (prefix: string): Promise<boolean> =>
+      (await objects.list(prefix, 1)).length > 0;
+    return !(await holds("pairing/")) && ((await holds("keys/")) || (await holds("backups/")));
+  }
+
+  async repository(
+    location: string,
+    { creates = false, signal = this.signal }: Use = {},
+  ): Promise<Repository> {
     const driver = await this.locations.driver(location);
-    const passphrases = this.#passphrases;
+    const { passphrases } = this;
     const open = (): Promise<Repository> =>
-      openRepository(driver, { ...passphrases.forRepository(), signal: this.signal });
+      openRepository(driver, { ...passphrases.forRepository(), retry: this.#retry, signal });
     try {
       const repository = await open();
-      if (!creates || !passphrases.canAsk || (await repository.find(this.signal)))
-        return repository;
+      if (!creates || !passphrases.canAsk || (await repository.find(signal))) return repository;
       await passphrases.ask(driver.location, true);
     } catch (error) {
       if (!isStillOpenError(error, "PASSPHRASE_REQUIRED") || !passphrases.canAsk) throw error;
@@ -91,15 +107,37 @@ export class Context {
     { creates = false, alsoReads }: StoreUse = {},
   ): Promise<{ driver: Driver; options: LocationOptions }> {
     const driver = await this.locations.driver(location);
-    const logs = flags.logs === undefined ? undefined : await this.locations.driver(flags.logs);
+    const logs = await this.locations.optionalDriver(flags.logs);
     const remote = [alsoReads, driver, logs].filter((each): each is Driver => !!each?.remote);
-    return { driver, options: { logs, ...(await this.#passphrases.forStore(remote, creates)) } };
+    const encryption = await this.passphrases.forStore(remote, creates);
+    return { driver, options: { logs, retry: this.#retry, ...encryption } };
+  }
+
+  /** Never creates one. */
+  async openStore(location: string, flags: StoreFlags, { readOnly = false } = {}): Promise<Store> {
+    const { driver, options } = await this.store(location, flags);
+    return openStore(driver, { ...options, moved: flags.moved, create: false, readOnly });
+  }
+
+  /** Undefined where the location is a store's. It is closed when the command ends. */
+  async database(
+    location: string,
+    flags: StoreFlags & DatabaseOptions,
+  ): Promise<Database | undefined> {
+    const open = (await this.locations.scheme(location)).database;
+    if (!open) return undefined;
+    if (flags.logs !== undefined) {
+      throw usageError("--logs is for a store, and a database keeps its own.", "Leave it out.");
+    }
+    const database = await open(location, { enableWal: flags.enableWal });
+    this.#databases.push(database);
+    return database;
   }
 
   /** Something to back up. */
-  async source(location: string, flags: StoreFlags): Promise<Source> {
-    const { source } = await this.locations.scheme(location);
-    if (source) return source(location);
+  async source(location: string, flags: StoreFlags & DatabaseOptions): Promise<Source> {
+    const database = await this.database(location, flags);
+    if (database) return database;
     const { driver, options } = await this.store(location, flags);
     return storeSource(driver, { ...options, moved: flags.moved });
   }
@@ -110,8 +148,8 @@ export class Context {
     flags: StoreFlags,
     use: StoreUse,
   ): Promise<{ target: RestoreTarget; options: LocationOptions }> {
-    const { target } = await this.locations.scheme(location);
-    if (target) return { target: target(location), options: {} };
+    const database = await this.database(location, flags);
+    if (database) return { target: database, options: {} };
     const { driver, options } = await this.store(location, flags, use);
     return { target: storeTarget(driver, options), options };
   }

@@ -4,7 +4,14 @@ export const EXIT = { done: 0, failed: 1, usage: 2, damaged: 3 } as const;
 
 export interface FailureFacts {
   /** The SDK's codes, and those for what only the command line does. */
-  readonly code: ErrorCode | "BAD_INPUT" | "FILE_FAILED" | "UNEXPECTED";
+  readonly code:
+    | ErrorCode
+    | "BAD_INPUT"
+    | "FILE_FAILED"
+    | "RECORD_NOT_FOUND"
+    | "COMMAND_FAILED"
+    | "LISTEN_FAILED"
+    | "UNEXPECTED";
   readonly message: string;
   readonly hint?: string | undefined;
   readonly details?: ErrorDetails;
@@ -61,6 +68,12 @@ export function failureOf(error: unknown): Failure {
     message: messageOf(error),
     hint: "This is a bug in StillOpen or in a driver. Please report it.",
   });
+}
+
+/** A data set that could not be restored leaves the restore incomplete. */
+export function pendingFailure(error: unknown): Failure {
+  const { code, message, hint, details } = failureOf(error);
+  return new Failure({ code, message, hint, details, exitCode: EXIT.damaged });
 }
 
 export function usageError(message: string, hint: string): Failure {

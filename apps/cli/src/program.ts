@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { addGlobalOptions, type GlobalOptions } from "./arguments/global-flags.js";
 import type { Action, Outcome } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
-import { addGlobalOptions, Context, type GlobalOptions } from "./context.js";
+import { Context } from "./context.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
 import { printFailure, printOutcome } from "./output/print.js";
@@ -36,9 +37,9 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
       try {
         outcome = await run(context, ...given);
       } finally {
-        context.progress.stop();
+        await context.close();
       }
-      exitCode = outcome.exitCode ?? EXIT.done;
+      exitCode = outcome.failure?.exitCode ?? outcome.exitCode ?? EXIT.done;
       await printOutcome(outcome, options().json);
     };
   for (const define of COMMANDS) define(program, action);

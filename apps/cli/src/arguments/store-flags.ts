@@ -1,8 +1,8 @@
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 
 export interface StoreFlags {
-  readonly logs?: string;
-  readonly moved?: boolean;
+  readonly logs?: string | undefined;
+  readonly moved?: boolean | undefined;
 }
 
 export const logsOption = new Option(
@@ -14,3 +14,12 @@ export const movedOption = new Option(
   "--moved",
   "the data or the logs were moved here, and the old place is no longer used",
 );
+
+export const repositoryOption = new Option(
+  "--repository <location>",
+  "has the store's older log; the default is any that is attached",
+);
+
+export function addStoreOptions(command: Command): Command {
+  return command.addOption(logsOption).addOption(movedOption);
+}

@@ -1,49 +1,97 @@
-import { backup } from "@stillopen/backup";
+import { type BackupResult, backup } from "@stillopen/backup";
+import type { BackupMode, Source } from "@stillopen/core";
 import { Option } from "commander";
 import prettyBytes from "pretty-bytes";
-import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
+import { addCopyOptions, type CopyFlags } from "../arguments/copy-flags.js";
+import { repeatable } from "../arguments/repeatable.js";
+import { movedOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
+import { usageError } from "../failure.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 
-interface Flags extends StoreFlags {
-  readonly mode: "fuzzy" | "sharp";
+interface Flags extends CopyFlags {
+  readonly mode?: BackupMode;
+  readonly incremental?: boolean;
+  readonly dataSet?: string[];
   readonly attach: boolean;
-  readonly takeOver?: boolean;
+  readonly logs?: string[];
+  readonly moved?: boolean;
 }
 
 export const backupCommand: Definition = (program, action) => {
-  program
+  const command = program
     .command("backup")
-    .description("back up a store, even while it is being updated")
-    .argument("<store>")
-    .argument("<repo>", "created by its first backup")
+    .description("back up a store, even while it is being updated, or several at one point")
+    .usage("[options] <store>... <repo>")
+    .argument("<locations...>", "the stores, then the repository, which its first backup creates")
     .addOption(
-      new Option("--mode <mode>", "fuzzy copies an open store; sharp locks a closed one")
-        .choices(["fuzzy", "sharp"])
-        .default("fuzzy"),
+      new Option(
+        "--mode <mode>",
+        "fuzzy is the default for one store, and snapshot for several",
+      ).choices(["fuzzy", "snapshot", "sharp"]),
     )
-    .option("--no-attach", "do not make the store keep its log for this repository")
-    .option("--take-over", "make this store the repository's current one")
-    .addOption(logsOption)
+    .option("--incremental", "store only what changed since the last backup")
+    .option("--data-set <name>", "copy only this one (repeatable)", repeatable)
+    .option("--no-attach", "do not make the store keep its log for this repository");
+  addCopyOptions(command)
+    .option("--logs <location>", "where the logs live, if apart; once for each store", repeatable)
     .addOption(movedOption)
     .action(action(run));
 };
 
-async function run(context: Context, store: string, repo: string, flags: Flags): Promise<Outcome> {
+async function run(context: Context, locations: string[], flags: Flags): Promise<Outcome> {
+  const [stores, repo] = [locations.slice(0, -1), locations.at(-1) as string];
+  if (stores.length === 0)
+    throw usageError("Name a store and a repository.", "The repository comes last.");
+  if (flags.logs && flags.logs.length !== stores.length) {
+    throw usageError(
+      "--logs is needed once for each store, in the same order.",
+      "For a store whose logs are with its data, give the store's own location.",
+    );
+  }
   await using repository = await context.repository(repo, { creates: true });
-  const source = await context.source(store, flags);
-  const { mode, attach, takeOver } = flags;
-  const made = await backup(source, repository, { mode, attach, takeOver, ...context.longCall });
+  const sources: Source[] = [];
+  for (const [index, store] of stores.entries()) {
+    const logs = flags.logs?.[index] === store ? undefined : flags.logs?.[index];
+    sources.push(await context.source(store, { ...flags, logs }));
+  }
+  const {
+    mode,
+    incremental,
+    dataSet: dataSets,
+    attach,
+    takeOver,
+    rateLimit,
+    scratchLimit: scratchBytes,
+  } = flags;
+  const choices = { mode, incremental, dataSets, attach, takeOver, rateLimit, scratchBytes };
+  const backups = await backup(sources, repository, { ...choices, ...context.longCall });
 
-  const size = prettyBytes(made.copyBytes + made.logBytes);
+  const several = backups.length > 1;
   const lines = [
-    `Backup ${made.id} is done: ${contentsOf(made.dataSets)} at position ${made.position}, ${size} stored.`,
-    made.attached
+    ...backups.flatMap((made) => linesOf(made, several)),
+    backups.every(({ attached }) => attached)
       ? "The repository is attached: the store keeps its log until the next backup archives it, so that every commit can be restored. The log grows until then; `stillopen detach` ends that."
       : "The repository is not attached: commits between this backup and the next may not be restorable.",
   ];
-  if (made.createdRepository) lines.unshift(`Created the repository ${repository.location}.`);
-  const result = withIsoTimes({ ...made, repository: repository.location });
-  return { result, lines, warnings: made.warnings };
+  if (backups[0]?.createdRepository)
+    lines.unshift(`Created the repository ${repository.location}.`);
+  const result = withIsoTimes({
+    ...(several ? { backups } : backups[0]),
+    repository: repository.location,
+  });
+  return { result, lines, warnings: backups.flatMap(({ warnings }) => warnings) };
+}
+
+function linesOf(made: BackupResult, named: boolean): string[] {
+  const { id, source, dataSets, position, parent, fullBecause, keptBytes } = made;
+  const of = named ? ` of ${JSON.stringify(source)}` : "";
+  const size = prettyBytes(made.copyBytes + made.logBytes);
+  return [
+    `Backup ${id}${of} is done: ${contentsOf(dataSets)} at position ${position}, ${size} stored.`,
+    ...(parent ? [`It is an increment over backup ${parent}.`] : []),
+    ...(fullBecause ? [`It is a full backup, not an increment, because ${fullBecause}.`] : []),
+    ...(keptBytes > 0 ? [`It kept ${prettyBytes(keptBytes)} from an interrupted backup.`] : []),
+  ];
 }

@@ -1,6 +1,5 @@
 import { detach } from "@stillopen/backup";
-import { idSchema } from "@stillopen/core";
-import * as v from "valibot";
+import { isStillOpenError } from "@stillopen/core";
 import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
@@ -10,7 +9,7 @@ export const detachCommand: Definition = (program, action) => {
     .command("detach")
     .description("stop a store keeping its log for a repository")
     .argument("<store>")
-    .argument("<repo>", "its location or its id; it is not contacted")
+    .argument("<repo>", "its location or its id, or a hold's --copy-at label; it is not contacted")
     .addOption(logsOption)
     .addOption(movedOption)
     .action(action(run));
@@ -22,8 +21,13 @@ async function run(
   repo: string,
   flags: StoreFlags,
 ): Promise<Outcome> {
-  const repository = v.is(idSchema, repo) ? repo : await context.locations.driver(repo);
-  const result = await detach(await context.source(store, flags), repository);
+  const source = await context.source(store, flags);
+  // An id or a hold's label counts as it is typed; a location is known by its full form.
+  const result = await detach(source, repo).catch(async (error: unknown) => {
+    if (!isStillOpenError(error, "REPOSITORY_NOT_FOUND")) throw error;
+    const driver = await context.locations.driver(repo).catch(() => Promise.reject(error));
+    return detach(source, driver);
+  });
   return {
     result,
     lines: [

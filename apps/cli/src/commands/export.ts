@@ -1,69 +1,83 @@
 import { resolve } from "node:path";
 import { StillOpenError, throwIfAborted } from "@stillopen/core";
-import { type DataSetInfo, openStore } from "@stillopen/store";
-import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
+import { addPointOptions, pointOf } from "../arguments/point-flags.js";
+import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { textOfRecords } from "../export/text.js";
 import { writeWholeFile } from "../export/whole-file.js";
 import { standardOutput } from "../output/channel.js";
-import { countOf } from "../output/format.js";
+import { countOf, withIsoTimes } from "../output/format.js";
+import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
 
-interface Flags extends StoreFlags {
+interface Flags extends ReadFlags {
   readonly output?: string;
 }
 
-const MAX_NAMES_SHOWN = 20;
-
 export const exportCommand: Definition = (program, action) => {
-  program
-    .command("export")
+  addStoreOptions(addPointOptions(program.command("export")))
     .description("print a data set as JSON Lines, in key order, as of one position")
-    .argument("<store>")
+    .argument("<store-or-repo>")
     .argument("<data-set>")
     .option("-o, --output <file>", "write this file, whole or not at all, for its owner only")
-    .addOption(logsOption)
-    .addOption(movedOption)
+    .addOption(repositoryOption)
     .action(action(run));
 };
 
 async function run(
   context: Context,
   location: string,
-  name: string,
+  dataSet: string,
   flags: Flags,
 ): Promise<Outcome> {
-  const { driver, options } = await context.store(location, flags);
-  await using store = await openStore(driver, { ...options, moved: flags.moved, readOnly: true });
-  const total = find(await store.listDataSets(), name).count;
+  const point = await pointOf(flags);
   const output = flags.output === "-" ? undefined : flags.output;
-  const toTerminal = output === undefined && process.stdout.isTTY;
-  let records = 0;
-  const chunks = textOfRecords((await store.dataSet(name)).scan(), toTerminal, (done) => {
-    throwIfAborted(context.signal);
-    records = done;
-    // A bar would tear the records, and a log line would follow them into `2>&1`.
-    if (output !== undefined || (process.stderr.isTTY && !toTerminal)) {
-      context.progress.show("Exporting", { done, total, unit: "records" });
-    }
-  });
-  if (output === undefined) {
-    for await (const chunk of chunks) await standardOutput.write(chunk, context.signal);
-    return { result: undefined, lines: [] };
-  }
-  await writeWholeFile(output, chunks);
-  return {
-    result: { store: store.location, dataSet: name, records, output: resolve(output) },
-    lines: [`Exported ${countOf(records, "record")} of ${JSON.stringify(name)} to ${output}.`],
-  };
-}
+  // A bar would tear the records, and a log line would land among them under `2>&1`.
+  const showsProgress = output !== undefined || (process.stderr.isTTY && !process.stdout.isTTY);
+  let printed = false;
 
-function find(dataSets: readonly DataSetInfo[], name: string): DataSetInfo {
-  const found = dataSets.find((each) => each.name === name);
-  if (found) return found;
-  const names = dataSets.slice(0, MAX_NAMES_SHOWN).map((each) => JSON.stringify(each.name));
-  if (dataSets.length > names.length) names.push("and more");
-  throw new StillOpenError("DATA_SET_NOT_FOUND", `There is no data set ${JSON.stringify(name)}.`, {
-    hint: `The store has ${names.join(", ") || "none"}.`,
-  });
+  async function read({ count: total, scan }: Records): Promise<number> {
+    if (printed) {
+      throw new StillOpenError(
+        "CONFLICT",
+        "The store let go of the position that was being exported.",
+        {
+          hint: "Discard what was printed. With --output, an export starts again by itself.",
+        },
+      );
+    }
+    let records = 0;
+    const chunks = textOfRecords(scan(), (done) => {
+      throwIfAborted(context.signal);
+      records = done;
+      if (showsProgress) context.progress.show("Exporting", { done, total, unit: "records" });
+    });
+    if (output !== undefined) await writeWholeFile(output, chunks);
+    else {
+      for await (const chunk of chunks) {
+        printed = true;
+        await standardOutput.write(chunk, context.signal);
+      }
+    }
+    return records;
+  }
+
+  const {
+    value: records,
+    from,
+    ...when
+  } = await readDataSet(context, { location, dataSet, flags, point, read });
+  const done = `Exported ${countOf(records, "record")} of ${JSON.stringify(dataSet)} at position ${when.position}`;
+  if (output === undefined) return { result: undefined, lines: [...point.lines, `${done}.`] };
+  return {
+    result: withIsoTimes({
+      ...from,
+      dataSet,
+      records,
+      ...when,
+      at: point.at,
+      output: resolve(output),
+    }),
+    lines: [...point.lines, `${done} to ${output}.`],
+  };
 }

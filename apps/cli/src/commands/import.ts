@@ -5,6 +5,7 @@ import type { Context } from "../context.js";
 import { type Input, openInput } from "../import/input.js";
 import { Loader } from "../import/loader.js";
 import { recordsOf } from "../import/records.js";
+import { UnloggedLoader } from "../import/unlogged-loader.js";
 import { countOf } from "../output/format.js";
 
 export const importCommand: Definition = (program, action) => {
@@ -14,6 +15,7 @@ export const importCommand: Definition = (program, action) => {
     .argument("<store>", "created if absent")
     .argument("<data-set>", "created if absent")
     .argument("[file]", "the default is standard input")
+    .option("--unlogged", "replace the data set in one step, and log only that this happened")
     .addOption(logsOption)
     .addOption(movedOption)
     .action(action(run));
@@ -24,12 +26,12 @@ async function run(
   location: string,
   dataSet: string,
   file: string | undefined,
-  flags: StoreFlags,
+  flags: StoreFlags & { readonly unlogged?: boolean },
 ): Promise<Outcome> {
   checkDataSetName(dataSet);
   const { driver, options } = await context.store(location, flags, { creates: true });
   const open = () => openStore(driver, { ...options, moved: flags.moved });
-  const loader = new Loader(open, dataSet, context.signal);
+  const loader = new (flags.unlogged ? UnloggedLoader : Loader)(open, dataSet, context.signal);
   try {
     const input = await openInput(file, context.signal);
     if (input.size !== undefined) {
@@ -41,6 +43,8 @@ async function run(
   }
   const { records, position } = loader;
   const warnings = records === 0 ? ["The input holds no records."] : [];
+  if (flags.unlogged)
+    warnings.push("These records are in no log. Take a backup, unless protect is running.");
   const into = `${JSON.stringify(dataSet)} at ${driver.location}`;
   return {
     result: { store: driver.location, dataSet, records, position, warnings },

@@ -8,7 +8,7 @@ import { linesOfListing } from "../output/listing.js";
 export const listCommand: Definition = (program, action) => {
   program
     .command("list")
-    .description("show a repository's backups, timelines and restorable ranges")
+    .description("show a repository's backups, marks, timelines and restorable ranges")
     .argument("<repo>")
     .action(action(run));
 };

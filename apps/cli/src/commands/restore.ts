@@ -1,66 +1,89 @@
 import { type RestoreResult, restore } from "@stillopen/backup";
 import { Option } from "commander";
 import prettyBytes from "pretty-bytes";
-import { parsePosition } from "../arguments/position.js";
+import { addPointOptions, type PointFlags, pointOf } from "../arguments/point-flags.js";
+import { repeatable } from "../arguments/repeatable.js";
 import { logsOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
-import { contentsOf, countOf, isoOf, withIsoTimes } from "../output/format.js";
-import { watchTarget } from "../watched-target.js";
+import { usageError } from "../failure.js";
+import { countOf, withIsoTimes } from "../output/format.js";
+import { evenIfPending, whereItStands } from "../restore/shown.js";
+import { watchTarget } from "../restore/watched-target.js";
 
-interface Flags {
-  readonly position?: number;
-  readonly at?: string;
-  readonly timeline?: string;
+interface Flags extends PointFlags {
   readonly backup?: string;
+  readonly dataSet?: string[];
   readonly survivingLogs?: string;
   readonly logs?: string;
   readonly dryRun?: boolean;
   readonly ifAbsent?: boolean;
   readonly ifBackedUp?: boolean;
+  readonly replace?: boolean;
+  readonly takeOver?: boolean;
 }
 
 export const restoreCommand: Definition = (program, action) => {
-  program
-    .command("restore")
+  addPointOptions(program.command("restore"))
     .description("make a new store from a repository, as of the latest commit or an earlier one")
     .argument("<repo>")
-    .argument("<target>", "a new or empty location")
-    .option("--position <number>", "the last commit to include", parsePosition)
-    .addOption(new Option("--at <time>", 'ISO 8601, or "10 minutes ago"').conflicts("position"))
-    .option("--timeline <id>", "the default is the current one")
+    .argument("<target>", "a new or empty location, unless --replace is given")
     .option("--backup <id>", "the backup to start from")
+    .option("--data-set <name>", "restore only this one (repeatable)", repeatable)
     .option("--surviving-logs <location>", "the lost store's logs, for commits never archived")
     .option("--dry-run", "say what would be done, and write nothing")
     .option("--if-absent", "do nothing if the target is a store already")
     .option("--if-backed-up", "do nothing if there is no backup yet")
+    .addOption(
+      new Option(
+        "--replace",
+        "take the place of a closed store, and keep its files aside",
+      ).conflicts(["ifAbsent", "dataSet", "survivingLogs"]),
+    )
+    .option("--take-over", "with --replace: even if the target's commits cannot be archived")
     .addOption(logsOption)
     .action(action(run));
 };
 
 async function run(context: Context, repo: string, to: string, flags: Flags): Promise<Outcome> {
-  const { at: atText, survivingLogs: logsText, logs, ...choices } = flags;
-  const at =
-    atText === undefined ? undefined : (await import("../arguments/time.js")).readTime(atText);
-  const survivingLogs =
-    logsText === undefined ? undefined : await context.locations.driver(logsText);
+  const { backup, dataSet: dataSets, dryRun, ifAbsent, ifBackedUp, replace, takeOver } = flags;
+  if (takeOver && !replace) {
+    throw usageError(
+      "--take-over goes with --replace.",
+      "To make a restored store the current one, use backup --take-over.",
+    );
+  }
+  const point = await pointOf(flags);
+  const survivingLogs = await context.locations.optionalDriver(flags.survivingLogs);
   await using repository = await context.repository(repo);
-  const use = { creates: !flags.dryRun, alsoReads: survivingLogs };
-  const { target, options } = await context.target(to, { logs }, use);
-  const restored = await watchTarget(target, (watched) =>
-    restore(repository, watched, {
-      ...options,
-      ...choices,
-      ...context.longCall,
-      at: at?.time,
-      survivingLogs,
-    }),
+  const use = { creates: !dryRun, alsoReads: survivingLogs };
+  const { target, options } = await context.target(to, flags, use);
+  const choices = {
+    backup,
+    dataSets,
+    survivingLogs,
+    dryRun,
+    ifAbsent,
+    ifBackedUp,
+    replace,
+    takeOver,
+  };
+  const { result, failure } = await watchTarget(target, (watched) =>
+    evenIfPending(
+      restore(repository, watched, {
+        ...options,
+        ...point.options,
+        ...choices,
+        ...context.longCall,
+      }),
+    ),
   );
-
-  const lines = linesOf(restored, target.location, repository.location);
-  if (at) lines.unshift(`Read ${JSON.stringify(at.text)} as ${isoOf(at.time)} (${at.readAs}).`);
-  const result = withIsoTimes({ ...restored, target: target.location, at });
-  return { result, lines, warnings: restored.outcome === "skipped" ? [] : restored.warnings };
+  return {
+    result: withIsoTimes({ ...result, target: target.location, at: point.at }),
+    lines: [...point.lines, ...linesOf(result, target.location, repository.location)],
+    warnings: result.outcome === "skipped" ? [] : result.warnings,
+    failure,
+  };
 }
 
 function linesOf(result: RestoreResult, target: string, repository: string): string[] {
@@ -75,8 +98,9 @@ function linesOf(result: RestoreResult, target: string, repository: string): str
     return [`Would restore ${target} to position ${position}.`, from, "Nothing was written."];
   }
   return [
-    `Restored ${target} to position ${position}, committed at ${isoOf(result.time)}: ${contentsOf(result.dataSets)}.`,
+    `Restored ${target} to ${whereItStands(result)}.`,
     from,
-    `The store is the new timeline ${result.timeline}.`,
+    `It is the new timeline ${result.timeline}.`,
+    ...(result.setAside ? [`The old files are kept in ${result.setAside}.`] : []),
   ];
 }

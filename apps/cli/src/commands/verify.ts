@@ -1,25 +1,39 @@
 import { verify } from "@stillopen/backup";
+import { isStillOpenError } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
+import prettyMs from "pretty-ms";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
-import { countOf } from "../output/format.js";
+import { pendingFailure } from "../failure.js";
+import { contentsOf, countOf, withIsoTimes } from "../output/format.js";
 
 export const verifyCommand: Definition = (program, action) => {
   program
     .command("verify")
     .description("read and check every byte of a repository")
     .argument("<repo>")
+    .option("--drill", "also restore to scratch space, and check the result")
     .action(action(run));
 };
 
-async function run(context: Context, repo: string): Promise<Outcome> {
+async function run(context: Context, repo: string, flags: { drill?: boolean }): Promise<Outcome> {
   await using repository = await context.repository(repo);
-  const result = await verify(repository, context.longCall);
+  const result = await verify(repository, { ...flags, ...context.longCall }).catch(
+    (error: unknown) => {
+      throw isStillOpenError(error, "RECOVERY_PENDING") ? pendingFailure(error) : error;
+    },
+  );
   const { backups, records, commits, bytes } = result;
   const checked = `${countOf(backups, "backup")} with ${countOf(records, "record")}, and ${countOf(commits, "archived commit")}`;
   return {
-    result,
-    lines: [`No damage in ${repository.location}: ${checked} (${prettyBytes(bytes)}).`],
+    result: withIsoTimes(result),
+    lines: [
+      `No damage in ${repository.location}: ${checked} (${prettyBytes(bytes)}).`,
+      ...result.drills.map(
+        ({ timeline, position, dataSets, durationMs }) =>
+          `The drill passed: timeline ${timeline} restores to position ${position}, ${contentsOf(dataSets)}, in ${prettyMs(durationMs)}.`,
+      ),
+    ],
     warnings: backups === 0 ? ["The repository holds no backup."] : [],
   };
 }

@@ -7,13 +7,12 @@ const CHUNK_LENGTH = 2 ** 18;
 /** JSON Lines in chunks of whole lines. `onChunk` is told how many records there have been. */
 export async function* textOfRecords(
   records: AsyncIterable<Entry>,
-  forTerminal: boolean,
   onChunk: (records: number) => void,
 ): AsyncGenerator<string> {
   let [chunk, count] = ["", 0];
   for await (const record of records) {
-    const line = formatRecord(record);
-    chunk += `${forTerminal ? printable(line) : line}\n`;
+    // A pipe or a file may end on a terminal too.
+    chunk += `${printable(formatRecord(record))}\n`;
     count++;
     if (chunk.length < CHUNK_LENGTH) continue;
     onChunk(count);

@@ -8,10 +8,15 @@ import { applyTypes, isObject, toPlain } from "./types.js";
 
 const FIELDS = ["key", "value", "types"];
 
+/** The same fields as plain JSON, with `types` if any needs them. */
+export function withTypes(fields: object): object {
+  const typed = toPlain(fields);
+  return typed ? { ...(typed.plain as object), types: typed.types } : fields;
+}
+
 /** One line, without its end. */
 export function formatRecord({ key, value }: Entry): string {
-  const typed = toPlain({ key, value });
-  return JSON.stringify(typed ? { ...(typed.plain as Entry), types: typed.types } : { key, value });
+  return JSON.stringify(withTypes({ key, value }));
 }
 
 /** Undefined for a blank line. Whether the store can hold the record is the store's to say. */

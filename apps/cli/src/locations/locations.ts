@@ -35,8 +35,19 @@ export class Locations {
     );
   }
 
+  async optionalDriver(location: string | undefined): Promise<Driver | undefined> {
+    return location === undefined ? undefined : this.driver(location);
+  }
+
   async driver(location: string): Promise<Driver> {
-    const driver = await (await this.scheme(location)).driver?.(location);
+    const scheme = await this.scheme(location);
+    if (scheme.database) {
+      throw usageError(
+        `A "${schemeOf(location)}:" database is backed up as pages, which makes no sense here: this needs a store or a repository.`,
+        "It serves as the source of backup, protect, status, mark and detach, and as the target of restore. Use the database's own tools for its rows.",
+      );
+    }
+    const driver = await scheme.driver?.(location);
     if (isDriver(driver)) return driver;
     throw usageError(
       `The scheme "${schemeOf(location)}:" gives no driver, which is needed here.`,

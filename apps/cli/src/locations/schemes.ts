@@ -1,11 +1,19 @@
 import type { Driver, RestoreTarget, Source } from "@stillopen/core";
 
+/** What can be backed up and restored to, but holds pages and not records. */
+export interface Database extends Source, RestoreTarget {
+  mark(name: string): Promise<{ readonly position: number; readonly time: number }>;
+  close(): Promise<void>;
+}
+
+export interface DatabaseOptions {
+  readonly enableWal?: boolean | undefined;
+}
+
 /** What a location of one scheme can be. A driver serves for everything. */
 export interface Scheme {
   readonly driver?: (location: string) => Driver | Promise<Driver>;
-  /** For what can be backed up or restored to, but is not a store. */
-  readonly source?: (location: string) => Source;
-  readonly target?: (location: string) => RestoreTarget;
+  readonly database?: (location: string, options: DatabaseOptions) => Promise<Database>;
 }
 
 export type SchemeLoader = () => Promise<Scheme>;

@@ -1,33 +1,33 @@
 import type { Listing, TimelineInfo } from "@stillopen/backup";
-import prettyBytes from "pretty-bytes";
-import { isoOf, recordsIn } from "./format.js";
-import { tableOf } from "./table.js";
+import { backupTable } from "./backup-table.js";
+import { chartOf, LEGEND } from "./chart.js";
+import { isoOf } from "./format.js";
 
 export function linesOfListing(listing: Listing): string[] {
   const { location, encrypted, timelines, backups, problems } = listing;
+  const sources = [...new Set(timelines.map(({ source }) => source))];
   return [
     `Repository ${location} (${encrypted ? "encrypted" : "not encrypted"})`,
     ...(backups.length === 0 ? ["It holds no backup."] : []),
-    ...timelines.flatMap((timeline) => ["", ...linesOfTimeline(timeline, listing)]),
+    ...sources.flatMap((source) => {
+      const own = timelines.filter((timeline) => timeline.source === source);
+      return [
+        "",
+        `Source ${JSON.stringify(source)} (${own[0]?.kind})`,
+        ...chartOf(own, backups),
+        LEGEND,
+        ...own.flatMap((timeline) => ["", ...linesOfTimeline(timeline, listing)]),
+      ];
+    }),
     ...problems.map((problem) => `Problem: ${problem}`),
   ];
 }
 
 function linesOfTimeline(timeline: TimelineInfo, { backups }: Listing): string[] {
-  const { id, current, parent, ranges } = timeline;
-  const origin = parent ? `, restored from ${parent.timeline} at position ${parent.position}` : "";
-  const rows = backups
-    .filter((backup) => backup.timeline === id)
-    .map((backup) => [
-      backup.id,
-      isoOf(backup.startedAt),
-      backup.mode,
-      backup.position,
-      recordsIn(backup.dataSets).toLocaleString("en-US"),
-      prettyBytes(backup.copyBytes + backup.logBytes),
-    ]);
+  const { id, current, parent, ranges, marks } = timeline;
   return [
-    `Timeline ${id}${current ? " (current)" : ""}${origin}`,
+    `Timeline ${id}${current ? " (current)" : ""}`,
+    ...(parent ? [`  Restored from ${parent.timeline} at position ${parent.position}`] : []),
     ...(ranges.length === 0 ? ["  Nothing is restorable."] : []),
     ...ranges.flatMap(({ from, to, until }, index) => {
       const range = `  Restorable: ${positionsOf(from.position, to.position)}, ${isoOf(from.time)} to ${isoOf(until)}`;
@@ -36,7 +36,11 @@ function linesOfTimeline(timeline: TimelineInfo, { backups }: Listing): string[]
         ? [range]
         : [range, `  Gap: ${positionsOf(first, last)} cannot be restored`];
     }),
-    ...tableOf(["Backup", "Started", "Mode", "Position", "Records", "Size"], rows),
+    ...marks.map(
+      ({ name, position, time }) =>
+        `  Mark ${JSON.stringify(name)}: position ${position}, ${isoOf(time)}`,
+    ),
+    ...backupTable(backups.filter((backup) => backup.timeline === id)),
   ];
 }
 

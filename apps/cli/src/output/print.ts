@@ -5,18 +5,25 @@ import { withIsoTimes } from "./format.js";
 import { printable } from "./printable.js";
 
 export async function printOutcome(outcome: Outcome, json = false): Promise<void> {
-  const { result, lines, warnings = [] } = outcome;
+  const { lines, warnings = [], notes = [], failure } = outcome;
+  const result =
+    outcome.result && failure ? { ...outcome.result, error: errorOf(failure) } : outcome.result;
   standardError.post(textOf(warnings.map((warning) => `Warning: ${warning}`)));
+  if (!json) standardError.post(textOf(notes));
   if (result) await standardOutput.write(textOf(json ? [JSON.stringify(result)] : lines));
   else standardError.post(textOf(lines));
+  if (failure) printFailure(failure);
 }
 
 /** Standard error has it even with --json, since standard output may be what failed. */
-export function printFailure({ code, message, hint, details }: Failure, json = false): void {
+export function printFailure(failure: Failure, json = false): void {
+  const { message, hint } = failure;
   standardError.post(textOf([`Error: ${message}`, ...(hint ? [`Hint: ${hint}`] : [])]));
-  if (!json) return;
-  const error = { code, message, hint, details: withIsoTimes(details) };
-  standardOutput.post(textOf([JSON.stringify({ error })]));
+  if (json) standardOutput.post(textOf([JSON.stringify({ error: errorOf(failure) })]));
+}
+
+export function errorOf({ code, message, hint, details }: Failure): object {
+  return { code, message, hint, details: withIsoTimes(details) };
 }
 
 function textOf(lines: readonly string[]): string {

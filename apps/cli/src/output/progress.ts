@@ -26,6 +26,8 @@ const LABELS: Partial<Record<Step, string>> = {
   load: "Loading",
   "forward-recovery": "Applying log",
   verify: "Verifying",
+  compact: "Compacting",
+  prune: "Pruning",
 };
 const BAR_WIDTH = 16;
 /** In a log, a step gets its first line after this long, and each later one at twice its age. */

@@ -54,6 +54,18 @@ export class Passphrases {
     this.#main = await promptForPassphrase(location, isNew, this.#signal);
   }
 
+  /** What a repository's passphrase is to become. */
+  async next(location: string, file: string | undefined): Promise<string> {
+    if (file !== undefined) return readPassphraseFile(file);
+    if (process.env.STILLOPEN_NEW_PASSPHRASE) return process.env.STILLOPEN_NEW_PASSPHRASE;
+    if (!process.stdin.isTTY || !process.stderr.isTTY) {
+      const hint = "Set STILLOPEN_NEW_PASSPHRASE or give --new-passphrase-file.";
+      throw usageError("There is no new passphrase, and no terminal to ask on.", hint);
+    }
+    const { promptForPassphrase } = await import("./prompt.js");
+    return promptForPassphrase(location, true, this.#signal);
+  }
+
   forRepository(): Encryption {
     if (this.#flags.encryption) return { passphrase: this.#main };
     if (this.#main === undefined) return { encryption: false };

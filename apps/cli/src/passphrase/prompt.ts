@@ -12,7 +12,7 @@ export async function promptForPassphrase(
     signal,
   );
   if (!isNew || passphrase === (await ask("The same again:", signal))) return passphrase;
-  throw usageError("The two passphrases differ.", "Run the command again. Nothing was created.");
+  throw usageError("The two passphrases differ.", "Run the command again. Nothing was changed.");
 }
 
 async function ask(question: string, signal: AbortSignal): Promise<string> {

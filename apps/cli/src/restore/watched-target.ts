@@ -1,5 +1,5 @@
 import { isStillOpenError, type RestoreTarget } from "@stillopen/core";
-import { EXIT, failureOf } from "./failure.js";
+import { EXIT, failureOf } from "../failure.js";
 
 /** Refusals that come before the first write. Any other failure to open a writer may follow one. */
 const REFUSALS = [
@@ -25,10 +25,18 @@ export async function watchTarget<T>(
     });
   };
   try {
-    const inspect = () => target.inspect();
-    return await restore({ ...target, location: target.location, inspect, openWriter });
+    const { kind, location, openReplacement, asSource } = target;
+    return await restore({
+      kind,
+      location,
+      inspect: () => target.inspect(),
+      openWriter,
+      ...(openReplacement && { openReplacement: openReplacement.bind(target) }),
+      ...(asSource && { asSource: asSource.bind(target) }),
+    });
   } catch (error) {
-    if (!began) throw error;
+    // A failure may also come after the target is whole.
+    if (!began || (await target.inspect().catch(() => undefined)) === "present") throw error;
     const state = `The restore to ${target.location} is incomplete: it cannot be opened until a restore to it finishes.`;
     throw failureOf(error).leaving(state, { incomplete: true }, EXIT.damaged);
   }

@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import type { PassphraseFlags } from "../passphrase/passphrases.js";
+import { parseCount, parseTimeoutMs } from "./amounts.js";
+import { repeatable } from "./repeatable.js";
+
+export interface GlobalOptions extends PassphraseFlags {
+  readonly json?: boolean;
+  readonly driver?: readonly string[];
+  readonly requestAttempts?: number;
+  readonly requestTimeout?: number;
+}
+
+export function addGlobalOptions(program: Command): void {
+  program
+    .option("--json", "print the result, or the error, as JSON")
+    .option("--driver <package>", "add the schemes of a package or a file (repeatable)", repeatable)
+    .option("--passphrase-file <file>", "read the passphrase here, not from STILLOPEN_PASSPHRASE")
+    .option("--no-encryption", "use no passphrase")
+    .option("--store-passphrase-file <file>", "a cloud store's own passphrase")
+    .option("--no-store-encryption", "use no passphrase for a cloud store, only for the repository")
+    .option("--request-attempts <count>", "how often to try one request (default: 6)", parseCount)
+    .option(
+      "--request-timeout <duration>",
+      "how long one may stall (default: 20s)",
+      parseTimeoutMs,
+    );
+}

@@ -1,0 +1,61 @@
+import type { Key, RecordChange } from "@stillopen/store";
+import { KEY_HELP, keyHint, parseKey } from "../arguments/key.js";
+import { addPointOptions, pointOf } from "../arguments/point-flags.js";
+import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
+import type { Definition, Outcome } from "../command.js";
+import type { Context } from "../context.js";
+import { withTypes } from "../json-lines/record.js";
+import { toPlain } from "../json-lines/types.js";
+import { isoOf, withIsoTimes } from "../output/format.js";
+import { tableOf } from "../output/table.js";
+import { readChanges } from "../past/changes.js";
+import type { ReadFlags } from "../past/reading.js";
+
+const MAX_VALUE_LENGTH = 200;
+
+export const historyCommand: Definition = (program, action) => {
+  addStoreOptions(addPointOptions(program.command("history")))
+    .description("list a record's changes, with the positions that `undo` takes")
+    .argument("<store-or-repo>")
+    .argument("<data-set>")
+    .argument("<key>", KEY_HELP, parseKey)
+    .addOption(repositoryOption)
+    .action(action(run));
+};
+
+async function run(
+  context: Context,
+  location: string,
+  dataSet: string,
+  key: Key,
+  flags: ReadFlags,
+): Promise<Outcome> {
+  const { at, lines } = await pointOf(flags);
+  const {
+    changes: all,
+    markPosition,
+    warnings,
+  } = await readChanges(context, { location, dataSet, key, flags });
+  const last = flags.position ?? markPosition;
+  const changes = all.filter(
+    ({ position, time }) => position <= (last ?? position) && time <= (at?.time ?? time),
+  );
+  const table = tableOf(["Position", "Time", "Updater", "Action", "Value"], changes.map(rowOf));
+  const none = `The log at hand has no change to ${JSON.stringify(key)}. ${keyHint(key)}`;
+  return {
+    result: { ...withIsoTimes({ dataSet, key, at, warnings }), changes: changes.map(plainOf) },
+    lines: [...lines, ...(changes.length > 0 ? table : [none])],
+    warnings,
+  };
+}
+
+function rowOf({ position, time, updater, action, after }: RecordChange): (string | number)[] {
+  const value = action === "put" ? JSON.stringify(toPlain(after)?.plain ?? after) : "";
+  const shown = value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH)}...` : value;
+  return [position, isoOf(time), updater, action, shown];
+}
+
+function plainOf({ before, after, time, ...rest }: RecordChange): object {
+  const images = Object.entries({ before, after }).filter(([, image]) => image !== undefined);
+  return withTypes({ ...rest, time: isoOf(time), ...Object.fromEntries(images) });
+}

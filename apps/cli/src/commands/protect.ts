@@ -1,0 +1,64 @@
+import { Option } from "commander";
+import { parseAddress } from "../arguments/address.js";
+import { parseDuration, parseInterval, parseTimeoutMs } from "../arguments/amounts.js";
+import { addCopyOptions } from "../arguments/copy-flags.js";
+import { addKeepOptions } from "../arguments/keep-flags.js";
+import { addStoreOptions } from "../arguments/store-flags.js";
+import type { Definition, Outcome } from "../command.js";
+import type { Context } from "../context.js";
+import { EXIT, failureOf } from "../failure.js";
+import { errorOf } from "../output/print.js";
+import { log } from "../protect/log.js";
+import { type ProtectFlags, protectUntilStopped } from "../protect/run.js";
+
+const SCHEDULE = { incremental: "6h", full: "7d", compact: "10min", prune: "6h", drill: "7d" };
+
+export const protectCommand: Definition = (program, action) => {
+  const command = program
+    .command("protect")
+    .description("back up a store and ship its log, until stopped")
+    .argument("<store>")
+    .argument("<repo>", "created by its first backup")
+    .option("--wait", "wait for a store that does not exist yet")
+    .option(
+      "--metrics <address>",
+      "serve Prometheus metrics at HOST:PORT, or PORT on loopback",
+      parseAddress,
+    )
+    .option(
+      "--stop-timeout <duration>",
+      "after SIGTERM, give up shipping after this long",
+      parseTimeoutMs,
+    )
+    .option("--ship-every <duration>", "how often to ship the log (default: 1s)", parseDuration);
+  for (const [job, interval] of Object.entries(SCHEDULE)) {
+    command.option(`--${job}-every <duration>`, `or "never" (default: ${interval})`, parseInterval);
+  }
+  addKeepOptions(command).addOption(
+    new Option("--mode <mode>", "of its backups; the default is fuzzy").choices([
+      "fuzzy",
+      "snapshot",
+    ]),
+  );
+  addStoreOptions(addCopyOptions(command)).action(action(run));
+};
+
+async function run(
+  context: Context,
+  store: string,
+  repo: string,
+  flags: ProtectFlags,
+): Promise<Outcome> {
+  try {
+    const result = await protectUntilStopped(context, store, repo, flags);
+    log("info", "stopped", result);
+    return { result, lines: [] };
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.exitCode === EXIT.usage) throw failure;
+    // Whatever collects the log gets nothing but JSON.
+    const result = { error: errorOf(failure) };
+    log("error", "failed", result);
+    return { result, lines: [], exitCode: failure.exitCode };
+  }
+}

@@ -1,0 +1,37 @@
+import { type PruneOptions, prune } from "@stillopen/backup";
+import prettyBytes from "pretty-bytes";
+import { parseDuration } from "../arguments/amounts.js";
+import { addKeepOptions } from "../arguments/keep-flags.js";
+import type { Definition, Outcome } from "../command.js";
+import type { Context } from "../context.js";
+import { backupTable } from "../output/backup-table.js";
+import { countOf, withIsoTimes } from "../output/format.js";
+
+export const pruneCommand: Definition = (program, action) => {
+  addKeepOptions(program.command("prune"))
+    .description("remove the backups and log that no --keep rule needs")
+    .argument("<repo>")
+    .option(
+      "--abandoned-after <duration>",
+      "when a silent backup counts as killed (default: 1d)",
+      parseDuration,
+    )
+    .option("--dry-run", "say what would go, and remove nothing")
+    .action(action(run));
+};
+
+async function run(context: Context, repo: string, flags: PruneOptions): Promise<Outcome> {
+  await using repository = await context.repository(repo);
+  const result = await prune(repository, { ...flags, ...context.longCall });
+  const { kept, removed, abandoned, logObjects, bytes, dryRun } = result;
+  const what = `${countOf(removed.length, "backup")}, ${countOf(abandoned, "unfinished backup")} and ${countOf(logObjects, "log object")}`;
+  return {
+    result: withIsoTimes(result),
+    lines: [
+      `${dryRun ? "Would remove" : "Removed"} ${what} (${prettyBytes(bytes)}).`,
+      ...backupTable(removed),
+      `${dryRun ? "Would keep" : "Kept"} ${countOf(kept.length, "backup")}.`,
+      ...backupTable(kept),
+    ],
+  };
+}

@@ -1,0 +1,33 @@
+import { status } from "@stillopen/backup";
+import { parseDuration } from "../arguments/amounts.js";
+import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
+import type { Definition, Outcome } from "../command.js";
+import type { Context } from "../context.js";
+import { EXIT } from "../failure.js";
+import { withIsoTimes } from "../output/format.js";
+import { linesOfStatus } from "../output/status.js";
+
+export const statusCommand: Definition = (program, action) => {
+  addStoreOptions(program.command("status"))
+    .description("show how well a store is protected; exits 1 if it is unhealthy")
+    .argument("<store>")
+    .option(
+      "--max-lag <duration>",
+      "more is unhealthy (default: 1min under protect, else 25h)",
+      parseDuration,
+    )
+    .action(action(run));
+};
+
+async function run(
+  context: Context,
+  store: string,
+  flags: StoreFlags & { maxLag?: string },
+): Promise<Outcome> {
+  const found = await status(await context.source(store, flags), { maxLag: flags.maxLag });
+  return {
+    result: withIsoTimes(found),
+    lines: linesOfStatus(found),
+    exitCode: found.healthy ? EXIT.done : EXIT.failed,
+  };
+}

@@ -1,0 +1,56 @@
+import type { RepositoryStatus, Status } from "@stillopen/backup";
+import prettyMs from "pretty-ms";
+import { countOf, isoOf } from "./format.js";
+import { tableOf } from "./table.js";
+
+const MAX_COPIES_SHOWN = 10;
+
+export function linesOfStatus(status: Status): string[] {
+  const { location, position, timeline, updaters, repositories, problems, healthy } = status;
+  return [
+    `${location} is ${healthy ? "healthy" : "unhealthy"}.`,
+    ...problems.map((problem) => `Problem: ${problem}`),
+    `Position ${position} of timeline ${timeline}`,
+    `Updaters: ${updaters.join(", ") || "none"}`,
+    ...repositories.flatMap(linesOfRepository),
+    ...linesOfCopies(status),
+  ];
+}
+
+function linesOfRepository(repository: RepositoryStatus): string[] {
+  const { location, protectedBy, position, backlog, lagMs, lastBackup, lastDrill } = repository;
+  const drill =
+    lastDrill && `${lastDrill.passed ? "passed" : "failed"} at ${isoOf(lastDrill.time)}`;
+  return [
+    "",
+    `Repository ${location}`,
+    `  Protected by: ${protectedBy ?? "no process just now"}`,
+    position === undefined
+      ? "  Not attached"
+      : `  Has the log up to position ${position}; backlog ${countOf(backlog, "commit")}, lag ${prettyMs(lagMs)}`,
+    `  Last backup: ${lastBackup ? `${lastBackup.id} at ${isoOf(lastBackup.time)}` : "none"}`,
+    `  Last drill: ${drill ?? "none"}`,
+  ];
+}
+
+function linesOfCopies({ copies }: Status): string[] {
+  // A hold that keeps the log uses up the disk, so it is never hidden.
+  const shown = copies.filter(
+    ({ keepsLog }, index) => keepsLog || index >= copies.length - MAX_COPIES_SHOWN,
+  );
+  if (shown.length === 0) return [];
+  const rows = shown.map(({ time, kind, id, logAfter, keepsLog, location }) => [
+    isoOf(time),
+    kind,
+    id,
+    `${logAfter}${keepsLog ? " (kept)" : ""}`,
+    location ?? "",
+  ]);
+  const some =
+    shown.length < copies.length ? ` (${shown.length} of ${copies.length}; --json has all)` : "";
+  return [
+    "",
+    `Backups and holds${some}`,
+    ...tableOf(["Time", "Kind", "Id", "Log after", "Went to"], rows),
+  ];
+}
