@@ -58,6 +58,13 @@ export class ForwardRecovery {
     await this.#write(records, []);
   }
 
+  /** Empties a data set that `load` is about to fill. A copy made under a hold can have a part of it. */
+  async discard(id: number): Promise<void> {
+    if (!this.#tallies.ids().includes(id)) return;
+    this.#tallies.trust({ id, count: 0, digest: 0 });
+    await this.#write([], [rangeOfDataSet(id)]);
+  }
+
   /** Takes the log in order, and applies it no further than a position. */
   async apply({ commits, time, stamp }: Batch, through: number): Promise<void> {
     for (const commit of commits) {

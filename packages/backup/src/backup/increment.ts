@@ -44,7 +44,9 @@ export async function gatherIncrement(
   try {
     const chain = chainOf(timeline, parent);
     if (chain.length >= MAX_CHAIN) return `its chain has reached ${MAX_CHAIN} backups`;
-    const start = (await StoredCopy.open(access.vault, chain)).state;
+    const beneath = await StoredCopy.open(access.vault, chain);
+    await beneath.checkPresent();
+    const start = beneath.state;
     const inParent = new Set(parent.dataSets.map(({ id }) => id));
     const loaded = state.dataSets.filter(
       ({ id, origin }) => origin !== undefined && !inParent.has(id),
@@ -76,10 +78,12 @@ export async function gatherIncrement(
       "The log",
       "",
     );
+    // The last spill can pass the limit too, and only now is there still a choice.
+    await images.layer();
     return { chain, loaded, changes: () => images.entries(), close: () => images.close() };
   } catch (error) {
     await images.close();
     if (!isStillOpenError(error, "RETIRED", "DAMAGED", "LIMIT_EXCEEDED")) throw error;
-    return `the changes since backup ${parent.id} cannot be had: ${error.message.replace(/\.$/, "")}`;
+    return `backup ${parent.id} cannot be built on: ${error.message.replace(/\.$/, "")}`;
   }
 }

@@ -1,5 +1,6 @@
 import { damaged, dataSetOf, fromByteString, type State, type StorageWrite } from "@stillopen/core";
 import {
+  damagedObject,
   mergeStreams,
   type Run,
   type RunPart,
@@ -57,6 +58,16 @@ export class StoredCopy {
       chain.map(({ id }) => vault.requireJson(nameOf.contents(id), contentsSchema)),
     );
     return new StoredCopy(vault, backup, state, links);
+  }
+
+  /** Throws unless listings show every part, at its size. It reads none of them. */
+  async checkPresent(): Promise<void> {
+    const parts = this.runs.flat();
+    const folders = new Set(parts.map(({ name }) => name.slice(0, name.lastIndexOf("/") + 1)));
+    const listed = await Promise.all([...folders].map((each) => this.#vault.objects.list(each)));
+    const sizes = new Map(listed.flat().map(({ name, size }) => [name, size]));
+    const lost = parts.find(({ name, size }) => sizes.get(name) !== size);
+    if (lost) throw damagedObject(this.#vault.named(lost.name), "is missing or cut short");
   }
 
   /** The ids of the data sets that it has records for, of those with these names. */

@@ -82,12 +82,13 @@ export class Search {
   }
 }
 
-export function noSuchMark(name: string): StillOpenError {
+const MARK_HINT =
+  "A mark made after the first backup reaches the repository with the next one, or by protect. `list` shows those that have.";
+
+export function noSuchMark(name: string, hint: string = MARK_HINT): StillOpenError {
   return new StillOpenError(
     "OUT_OF_RANGE",
     `There is no mark ${JSON.stringify(name)} to restore to.`,
-    {
-      hint: "A mark reaches a repository with the log, by the next backup or by protect. `list` shows those that have.",
-    },
+    { hint },
   );
 }

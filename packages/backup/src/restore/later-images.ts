@@ -36,6 +36,7 @@ export class LaterImages {
     if (!backup || timeline.cover(this.#target, backup.end.position).reached < backup.end.position)
       return false;
     const copy = await StoredCopy.open(this.#access.vault, chainOf(timeline, backup));
+    await recovery.discard(dataSet);
     for await (const records of copy.records(new Set([dataSet]))) await recovery.load(records);
     this.#supplied.add(dataSet);
     this.#through = Math.max(this.#through, backup.end.position);

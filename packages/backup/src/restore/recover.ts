@@ -1,27 +1,22 @@
 import {
-  type Batch,
   checkOptions,
   type Driver,
   damaged,
   driverSchema,
   ForwardRecovery,
   type HeldCopy,
-  isStillOpenError,
   type LongCallOptions,
   longCallEntries,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { starts } from "../backup/log-since.js";
 import { copyAt, survivingLogsAt, type TargetOptions, targetEntries } from "../locations.js";
 import { reporterOf } from "../long-call.js";
-import { readArchive } from "../repository/archive-reader.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
-import type { Timeline } from "../repository/timeline.js";
-import { outOfRange } from "./choose.js";
+import { type Archived, CopyLog } from "./copy-log.js";
 import { rollForward } from "./execute.js";
-import { type Goal, type GoalOptions, goalEntries, goalOf, noSuchMark, Search } from "./goal.js";
+import { type Goal, type GoalOptions, goalEntries, goalOf } from "./goal.js";
 import { LaterImages } from "./later-images.js";
 import { forkFrom, type Outcome, outcomeOf, throwIfPending } from "./result.js";
 
@@ -39,12 +34,6 @@ const recoverEntries = {
   ...targetEntries,
   ...longCallEntries,
 };
-
-interface Archived {
-  readonly access: Access;
-  readonly timeline: Timeline;
-  readonly heads: Record<string, number>;
-}
 
 /** Rolls a copy that was made under a hold forward, in place. It becomes a store on a new timeline. */
 export async function recover(location: Driver, options: RecoverOptions = {}): Promise<Outcome> {
@@ -67,13 +56,7 @@ export async function recover(location: Driver, options: RecoverOptions = {}): P
     const archived =
       options.repository &&
       (await archiveOf(await options.repository.require(options.signal), copy));
-    return await recoverFrom(
-      copy,
-      archived,
-      surviving ?? (archived ? undefined : copy.logs),
-      goal,
-      options,
-    );
+    return await recoverFrom(copy, archived, surviving, goal, options);
   } finally {
     await Promise.all([surviving?.close(), copy.close()]);
   }
@@ -95,32 +78,19 @@ async function archiveOf(access: Access, copy: HeldCopy): Promise<Archived> {
 async function recoverFrom(
   copy: HeldCopy,
   archived: Archived | undefined,
-  logs: SurvivingLogs | undefined,
+  surviving: SurvivingLogs | undefined,
   goal: Goal,
   options: LongCallOptions,
 ): Promise<Outcome> {
-  const start = copy.state.point;
-  if (!archived && !logs) {
-    throw new StillOpenError("INVALID_ARGUMENT", "The copy has no logs with it.", {
-      hint: "Give the original's as survivingLogs (--surviving-logs), or a repository (--repository).",
-    });
-  }
-  const logsSuffice = logs !== undefined && (await starts(logs.log(start)));
-  async function* log(): AsyncGenerator<Batch> {
-    const useArchive = archived && !logsSuffice && archived.timeline.head > start.position;
-    if (useArchive)
-      yield* readArchive(archived.access, archived.timeline, start, archived.timeline.head);
-    if (logs) yield* logs.log(useArchive ? archived.timeline.end : start);
-  }
-
-  const position = await find(log(), copy, goal, logs, archived);
+  const log = new CopyLog(copy, surviving, archived);
+  const position = await log.find(goal);
   const images = archived && new LaterImages(archived.access, archived.timeline, position);
   const recovery: ForwardRecovery = new ForwardRecovery(copy, copy.state, {
     supply: async (event) => copy.has(event) || ((await images?.supply(event, recovery)) ?? false),
   });
   try {
     await copy.begin(position, recovery);
-    await rollForward(log(), recovery, position, reporterOf(options));
+    await rollForward(log.batches(), recovery, position, reporterOf(options));
     if (recovery.point.position < position)
       throw damaged(`The log no longer reaches position ${position}.`);
     await images?.rewind(recovery);
@@ -137,38 +107,4 @@ async function recoverFrom(
   } finally {
     await recovery.settle();
   }
-}
-
-/** Reads the log once without changing anything, so that a goal out of reach leaves the copy as it was. */
-async function find(
-  log: AsyncIterable<Batch>,
-  copy: HeldCopy,
-  goal: Goal,
-  logs: SurvivingLogs | undefined,
-  archived: Archived | undefined,
-): Promise<number> {
-  const from = copy.state.point;
-  const search = new Search(from);
-  const own = logs !== undefined && logs === copy.logs;
-  await search.through(log, goal).catch((error) => {
-    // Logs that were copied while they grew end at their first hole past the hold.
-    if (!(own && isStillOpenError(error, "DAMAGED") && search.end.position >= copy.heldAt))
-      throw error;
-  });
-  if (goal.mark !== undefined && search.found === undefined) throw noSuchMark(goal.mark);
-  const { end } = search;
-  const until =
-    logs && !own
-      ? Date.now()
-      : Math.max(end.time, archived?.timeline.promisedRanges().at(-1)?.until ?? 0);
-  const position = search.found ?? end.position;
-  const reached =
-    search.found !== undefined || (goal.position === undefined && (goal.time ?? 0) <= until);
-  if (reached && position >= copy.floor && (goal.time ?? from.time) >= from.time) return position;
-  const range = { from: { ...from, position: copy.floor }, to: end, until };
-  throw outOfRange(
-    { id: copy.timeline },
-    goal.time === undefined ? { position: goal.position ?? position } : goal,
-    [range],
-  );
 }

@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { type Driver, messageOf, type ObjectStore, StillOpenError } from "@stillopen/core";
 import { randomId } from "../random-id.js";
 
+/** Most jobs need no more, and so work where no temporary folder is writable. */
+const IN_MEMORY_BYTES = 2 ** 20;
+
 /**
  * Objects in one temporary file that has no name, so that the system frees it however this process
- * ends. It only grows.
+ * ends. The first few stay in memory. It only grows.
  */
 export class ScratchFile implements ObjectStore {
   readonly driver: Driver = {
@@ -15,7 +18,7 @@ export class ScratchFile implements ObjectStore {
     objects: this,
   };
   readonly #limitBytes: number;
-  readonly #extents = new Map<string, { start: number; size: number }>();
+  readonly #extents = new Map<string, { start: number; size: number; kept?: Buffer }>();
   #file: Promise<FileHandle> | undefined;
   #size = 0;
   #closed = false;
@@ -36,6 +39,10 @@ export class ScratchFile implements ObjectStore {
         },
       );
     }
+    if (this.#size <= IN_MEMORY_BYTES) {
+      this.#extents.set(name, { start, size: bytes.length, kept: Buffer.from(bytes) });
+      return "created";
+    }
     await this.#use(async (file) => {
       for (let done = 0; done < bytes.length; ) {
         done += (await file.write(bytes, done, bytes.length - done, start + done)).bytesWritten;
@@ -51,7 +58,9 @@ export class ScratchFile implements ObjectStore {
   ): Promise<Uint8Array | undefined> {
     const extent = this.#extents.get(name);
     if (!extent) return undefined;
-    const bytes = Buffer.allocUnsafe(Math.min(extent.size - offset, length ?? extent.size));
+    const size = Math.max(Math.min(extent.size - offset, length ?? extent.size), 0);
+    if (extent.kept) return extent.kept.subarray(offset, offset + size);
+    const bytes = Buffer.allocUnsafe(size);
     const { bytesRead } = await this.#use((file) =>
       file.read(bytes, 0, bytes.length, extent.start + offset),
     );

@@ -29,7 +29,10 @@ export async function loadUnlogged(
   records: Records,
   { signal, onProgress }: LongCallOptions,
 ): Promise<Committed & { count: number }> {
-  await dropAbandonedLoads(engine);
+  if (!(Symbol.iterator in Object(records) || Symbol.asyncIterator in Object(records))) {
+    const message = "loadUnlogged() takes an iterable, or an async iterable, of { key, value }.";
+    throw new StillOpenError("INVALID_ARGUMENT", message);
+  }
   const presence = await Presence.enter(
     engine.parts.coordinator,
     "loader",
@@ -38,6 +41,8 @@ export async function loadUnlogged(
   let id: number | undefined;
   try {
     await engine.waitOutHold(signal);
+    // Across hosts, taking over a dead loader's slot is what shows at once that it is gone.
+    await dropAbandonedLoads(engine);
     const reserve = (dataSet: number): CommitEvent[] => [
       { type: "reserve", dataSet, loader: presence.name },
     ];

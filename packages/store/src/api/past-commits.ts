@@ -1,4 +1,4 @@
-import { type Batch, endOf, StillOpenError } from "@stillopen/core";
+import { type Batch, endOf, isStillOpenError, StillOpenError } from "@stillopen/core";
 import { earliestPoint } from "../log/open-log.js";
 import type { Engine } from "../updater/engine.js";
 
@@ -12,12 +12,22 @@ export async function* batchesFrom(
   head: number,
   older?: OlderLog,
 ): AsyncGenerator<Batch> {
-  const start = (await earliestPoint(engine.parts, from)) ?? engine.replica.head;
-  if (start.position >= from && older) {
-    for await (const batch of older(from, start.position)) yield batch;
-  }
-  for await (const batch of engine.readLog(start, head)) {
-    if (endOf(batch).position >= from) yield batch;
+  for (let next = from, tried = -1; next <= head; ) {
+    const start = (await earliestPoint(engine.parts, next)) ?? engine.replica.head;
+    if (start.position >= next && older) yield* older(next, start.position);
+    next = Math.max(next, start.position + 1);
+    try {
+      for await (const batch of engine.readLog(start, head)) {
+        const { position } = endOf(batch);
+        if (position >= next) yield batch;
+        next = Math.max(next, position + 1);
+      }
+      return;
+    } catch (error) {
+      // Nothing keeps the log for this reader, so its start can move on meanwhile.
+      if (!isStillOpenError(error, "RETIRED", "DAMAGED") || start.position <= tried) throw error;
+      tried = start.position;
+    }
   }
 }
 

@@ -11,7 +11,7 @@ import {
   signalSchema,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { answerRequests } from "../backup/answering.js";
+import { type Answerer, answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";
 import { checkDataSetName, checkName } from "../encoding/checks.js";
 import type { Key } from "../encoding/keys.js";
@@ -52,7 +52,7 @@ export class Store implements Source, AsyncDisposable {
   readonly ancestors: readonly Fork[];
   readonly #engine: Engine;
   readonly #runner: Runner;
-  readonly #stopAnswering: (() => Promise<void>) | undefined;
+  readonly #answerer: Answerer | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(engine: Engine, readOnly: boolean) {
@@ -61,7 +61,7 @@ export class Store implements Source, AsyncDisposable {
     this.ancestors = engine.ancestry.ancestors;
     this.#engine = engine;
     this.#runner = new Runner(engine, readOnly);
-    this.#stopAnswering = readOnly ? undefined : answerRequests(engine);
+    this.#answerer = readOnly ? undefined : answerRequests(engine);
   }
 
   /** The data set with this name. It is created if absent, unless `create` is false. */
@@ -174,7 +174,7 @@ export class Store implements Source, AsyncDisposable {
 
   /** For `backup` and `protect`. The session has its own handle, and outlives this one. */
   openSession(purpose: SessionPurpose): Promise<SourceSession> {
-    return sourceAt(this.#engine.places).openSession(purpose);
+    return sourceAt(this.#engine.places, false, this.#answerer).openSession(purpose);
   }
 
   /** For `protect`. */
@@ -188,7 +188,7 @@ export class Store implements Source, AsyncDisposable {
     this.#runner.refuseInsideCallback("close()", "Call it after the transaction.");
     this.#closed ??= (async () => {
       await this.#runner.drain();
-      await this.#stopAnswering?.();
+      await this.#answerer?.stop();
       await this.#engine.close(true);
     })();
     return this.#closed;

@@ -5,10 +5,12 @@ import {
   dataSetOf,
   type State,
   StillOpenError,
+  throwIfAborted,
 } from "@stillopen/core";
 import { decodeKey, type Key } from "../encoding/keys.js";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
+import { pendingError } from "./resolve.js";
 import type { Runner } from "./runner.js";
 
 export interface UndoOptions {
@@ -59,19 +61,21 @@ export async function undo(
       },
     );
   }
-  const reversals = new Reversals();
-  let next = from;
-  for await (const { commits } of batchesFrom(runner.engine, from, head, older)) {
-    for (const commit of commits) {
-      if (commit.position < next) continue;
-      if (commit.position > next++) throw logGoneError(next - 1);
-      if (commit.position <= to) reversals.add(commit);
-      else reversals.noteLater(commit);
+  const all = await runner.call(async () => {
+    const reversals = new Reversals();
+    let next = from;
+    for await (const { commits } of batchesFrom(runner.engine, from, head, older)) {
+      throwIfAborted(options.signal);
+      for (const commit of commits) {
+        if (commit.position < next) continue;
+        if (commit.position > next++) throw logGoneError(next - 1);
+        if (commit.position <= to) reversals.add(commit);
+        else reversals.noteLater(commit);
+      }
     }
-  }
-  if (next <= head) throw logGoneError(next);
-
-  const all = reversals.list();
+    if (next <= head) throw logGoneError(next);
+    return reversals.list();
+  });
   const named = all.map((reversal) => ({ reversal, ...nameOf(reversal, state) }));
   const refuseIf = (changed: typeof named): void => {
     if (changed.length > 0)
@@ -111,6 +115,7 @@ export async function undo(
         },
       );
     }
+    if (dataSet.pending) throw pendingError(dataSet.name);
     const handle = {
       id: dataSet.origin ?? dataSet.id,
       name: dataSet.name,

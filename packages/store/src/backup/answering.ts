@@ -7,15 +7,24 @@ import { type Present, whoIsPresent } from "../updater/presence.js";
 const TOPIC = "request";
 const POLL_MS = { exclusiveTurns: 5, otherwise: 250 };
 
-/** The updater's side: answers backup requests until the returned function is called. */
-export function answerRequests(engine: Engine): () => Promise<void> {
+/** An updater that answers backup requests. */
+export interface Answerer {
+  readonly name: string;
+  /** Has it look for a request at this position now. Resolves when it has done what it can. */
+  wake(recoveryTime: number): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** The updater's side. */
+export function answerRequests(engine: Engine): Answerer {
   const { coordinator } = engine.parts;
   const stop = new AbortController();
   let answered = engine.replica.head.position;
   let answering: Promise<void> = Promise.resolve();
 
-  async function answer(): Promise<void> {
+  async function answer(told: number): Promise<void> {
     const recoveryTime = Math.max(
+      told,
       Number((await coordinator.peek(TOPIC)) ?? 0),
       engine.replica.lastRequest,
     );
@@ -29,16 +38,21 @@ export function answerRequests(engine: Engine): () => Promise<void> {
     await engine.presence?.announce({ answered: recoveryTime });
   }
 
-  const wake = (): void => {
+  const wake = (told: number): Promise<void> => {
     // If this fails, the data set manager does the work instead.
-    if (!stop.signal.aborted) answering = answering.then(answer).catch(() => {});
-  };
-  const unwatch = coordinator.watch(TOPIC, wake);
-  engine.replica.onRequest = wake;
-  return () => {
-    stop.abort();
-    unwatch();
+    if (!stop.signal.aborted) answering = answering.then(() => answer(told)).catch(() => {});
     return answering;
+  };
+  const unwatch = coordinator.watch(TOPIC, () => void wake(0));
+  engine.replica.onRequest = () => void wake(0);
+  return {
+    name: engine.name,
+    wake,
+    stop() {
+      stop.abort();
+      unwatch();
+      return answering;
+    },
   };
 }
 
@@ -46,6 +60,7 @@ export function answerRequests(engine: Engine): () => Promise<void> {
 export async function updatersAsParticipants(
   engine: Engine,
   recoveryTime: number,
+  own: Answerer | undefined,
 ): Promise<Participant[]> {
   const { coordinator } = engine.parts;
   await coordinator.post(TOPIC, String(recoveryTime));
@@ -59,6 +74,8 @@ export async function updatersAsParticipants(
     name: string,
     step: "tiedUp" | "answered",
   ): Promise<void> {
+    // Across hosts nothing wakes an idle updater, unless it is the handle that is being backed up.
+    if (name === own?.name && !coordinator.exclusiveTurns) await own.wake(recoveryTime);
     while (!signal.aborted) {
       const updater = (await whoIsPresent(coordinator)).find((each) => each.name === name);
       if (!updater) throw new Error("It has closed the store, or died.");

@@ -22,19 +22,20 @@ import { Engine } from "../updater/engine.js";
 import { whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
 import { againIfRetired } from "../updater/view.js";
-import { updatersAsParticipants } from "./answering.js";
+import { type Answerer, updatersAsParticipants } from "./answering.js";
 import { prepare } from "./prepare.js";
 
 export const KIND = "store";
 const SHORT_READ = { maxRecords: 8192, maxBytes: 2 ** 20 };
 
-/** A store as something to back up, whether or not anyone has it open. */
-export function sourceAt(places: Places, moved?: boolean): Source {
+/** A store as something to back up, whether or not anyone has it open. `own` is a handle in this process. */
+export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Source {
   return {
     location: places.data.location,
     async openSession(purpose) {
       const role = purpose === "backup" ? "backup" : "reader";
-      return new StoreSession(await Engine.open(places, { role, create: false, moved }), purpose);
+      const engine = await Engine.open(places, { role, create: false, moved });
+      return new StoreSession(engine, purpose, own);
     },
   };
 }
@@ -47,10 +48,12 @@ class StoreSession implements SourceSession {
   readonly coordinator: Coordinator;
   readonly #engine: Engine;
   readonly #purpose: SessionPurpose;
+  readonly #own: Answerer | undefined;
   /** No read may show less than this. */
   #settled = 0;
 
-  constructor(engine: Engine, purpose: SessionPurpose) {
+  constructor(engine: Engine, purpose: SessionPurpose, own: Answerer | undefined) {
+    this.#own = own;
     this.#engine = engine;
     this.#purpose = purpose;
     this.timeline = engine.timeline;
@@ -166,7 +169,7 @@ class StoreSession implements SourceSession {
     }
     const requested = await engine.change(() => [{ type: "request", backup }]);
     const state = prepared ?? requested;
-    const participants = await updatersAsParticipants(engine, requested.point.position);
+    const participants = await updatersAsParticipants(engine, requested.point.position, this.#own);
     return { state, basis: "request", participants };
   }
 

@@ -1,6 +1,7 @@
-import { endOf, ForwardRecovery, isStillOpenError, StillOpenError } from "@stillopen/core";
+import { endOf, ForwardRecovery, StillOpenError } from "@stillopen/core";
 import type { Places } from "../location/place.js";
-import { openHeldCopy, type StoreCopy } from "./copy.js";
+import { openHeldCopy } from "./copy.js";
+import type { StoreCopy } from "./store-copy.js";
 
 /** Restart recovery for a copy made under a hold, if this is one: it becomes a timeline of its own. */
 export async function adoptIfCopy(places: Places): Promise<void> {
@@ -27,12 +28,7 @@ async function rollForward(copy: StoreCopy): Promise<void> {
   if (!logs) throw needsRecover("has no logs with it");
 
   let { position } = state.point;
-  try {
-    for await (const batch of logs.log(state.point)) position = endOf(batch).position;
-  } catch (error) {
-    // The logs were copied one by one while they grew, so past the hold the first hole ends them.
-    if (!isStillOpenError(error, "DAMAGED") || position < copy.heldAt) throw error;
-  }
+  for await (const batch of logs.log(state.point)) position = endOf(batch).position;
   if (position < copy.heldAt)
     throw needsRecover(`its logs end at position ${position}, before the hold`);
   if (copy.recovering && position !== copy.floor) throw needsRecover("its recovery was cut short");

@@ -1,7 +1,7 @@
 import type { Place, Places } from "../location/place.js";
 import type { HoldNote } from "../location/storage-note.js";
 
-// A hold puts an empty object in each location, and their fingerprints in storage's note.
+// A hold puts a small object in each location, and their fingerprints in storage's note.
 const FOLDERS = { data: "holds/", logs: "log/holds/" } as const;
 type Side = keyof typeof FOLDERS;
 
@@ -42,6 +42,7 @@ export async function standingOf(
     : "copy";
 }
 
+/** A volume's snapshot has the very same files, and differs only in where it is mounted. */
 async function fingerprintOf({ driver }: Place, name: string): Promise<string> {
-  return (await driver.fingerprint?.(name)) ?? driver.location;
+  return `${(await driver.fingerprint?.(name)) ?? ""}@${driver.location}`;
 }

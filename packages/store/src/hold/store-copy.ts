@@ -1,0 +1,156 @@
+import {
+  type Ancestry,
+  type DataSetStorage,
+  dataSetOf,
+  EVERY_ADDRESS,
+  type ForwardRecovery,
+  type HeldCopy,
+  type KeyRange,
+  type LoadEvent,
+  type State,
+  type StorageWrite,
+  type SurvivingLogs,
+  successorOf,
+} from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
+import { StorageWriter } from "../backup/storage-writer.js";
+import { readHalf, writeHalf } from "../location/pairing.js";
+import { type LogParts, startLog } from "../location/parts.js";
+import type { Places } from "../location/place.js";
+import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
+import { DURABLE } from "../log/commit-log.js";
+import { removeMarkers } from "./marker.js";
+
+/** All that the original's log location passes on, and that a new timeline must start without. */
+const INHERITED = ["log/batches/", "log/floor/", "log/notes/"];
+/** Leases that are objects get copied too, and would pass for those of live handles. */
+const LEASES = "log/leases/";
+export const RECOVERY_LEASE = "restore";
+
+export interface Opened {
+  readonly places: Places;
+  readonly storage: DataSetStorage;
+  readonly parts: LogParts;
+  readonly timeline: string;
+  readonly logs: SurvivingLogs | undefined;
+  readonly revision: number;
+  readonly note: StorageNote;
+  readonly hold: HoldNote;
+}
+
+/** A copy made under a hold, on its way to being a store. */
+export class StoreCopy implements HeldCopy {
+  readonly location: string;
+  readonly timeline: string;
+  readonly ancestry: Ancestry;
+  readonly state: State;
+  readonly heldAt: number;
+  readonly floor: number;
+  readonly logs: SurvivingLogs | undefined;
+  readonly #opened: Opened;
+  readonly #writer: StorageWriter;
+  #note: StorageNote;
+
+  constructor(opened: Opened) {
+    const { note, hold } = opened;
+    this.location = opened.places.data.location;
+    this.timeline = opened.timeline;
+    this.ancestry = note.ancestry;
+    this.state = note.state;
+    this.heldAt = hold.position;
+    this.floor = hold.recoveringTo ?? note.state.point.position;
+    this.logs = opened.logs;
+    this.#opened = opened;
+    this.#writer = new StorageWriter(opened.storage, opened.revision);
+    this.#note = note;
+  }
+
+  get recovering(): boolean {
+    return this.#opened.hold.recoveringTo !== undefined;
+  }
+
+  /** Its data is recovered, and only the change of timeline was cut short. */
+  get becoming(): string | undefined {
+    return this.#opened.hold.becoming;
+  }
+
+  /** Counting every record also proves that the other tool copied them all. */
+  async begin(position: number, recovery: ForwardRecovery): Promise<void> {
+    this.#note = { ...this.#note, hold: { ...this.#opened.hold, recoveringTo: position } };
+    await this.write([], []);
+    const snapshot = await this.#opened.storage.snapshot();
+    try {
+      for (let range: KeyRange | undefined = EVERY_ADDRESS; range; ) {
+        const { records, more } = await snapshot.scan({
+          ...range,
+          maxRecords: 8192,
+          maxBytes: 2 ** 20,
+        });
+        recovery.count(records);
+        const last: StorageWrite | undefined = records.at(-1);
+        range = more && last ? { ...EVERY_ADDRESS, start: successorOf(last.key) } : undefined;
+      }
+    } finally {
+      snapshot.release();
+    }
+  }
+
+  has({ dataSet, revision }: LoadEvent): boolean {
+    const wasLoading = this.state.loading?.some(({ id }) => id === dataSet) ?? false;
+    return wasLoading && revision < this.#opened.hold.revision;
+  }
+
+  write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    // If this recovery is cut short, the next must not count on a load that has been cleared.
+    const { state } = this.#note;
+    const cleared = clear.map(({ start }) => dataSetOf(start));
+    const loading = state.loading?.filter(({ id }) => !cleared.includes(id));
+    this.#note = { ...this.#note, state: { ...state, loading } };
+    return this.#writer.apply({
+      watermark: this.#note.state.point.position,
+      note: encodeNote(this.#note),
+      clear,
+      writes,
+    });
+  }
+
+  read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
+    return this.#writer.read(keys);
+  }
+
+  async finish({ point, dataSets }: State, ancestry: Ancestry): Promise<string> {
+    const becoming = randomId();
+    const state = { point: { ...point, stamp: becoming }, dataSets };
+    this.#note = { state, ancestry, hold: { ...this.#opened.hold, becoming } };
+    await this.write([], []);
+    await this.become(becoming);
+    return becoming;
+  }
+
+  /** Gives the copy an empty log and its new timeline. Every step can be repeated. */
+  async become(timeline: string): Promise<void> {
+    const { places, parts } = this.#opened;
+    for (const side of ["logs", "data"] as const) {
+      const half = await readHalf(places[side], side);
+      if (half?.timeline !== timeline)
+        await writeHalf(places, side, timeline, (half?.number ?? 0) + 1);
+    }
+    const { objects } = places.logs;
+    if (parts.sink.kind === "appending") await parts.sink.retire(Number.MAX_SAFE_INTEGER);
+    for (const folder of INHERITED)
+      await objects.delete((await objects.list(folder)).map(({ name }) => name));
+    if (!parts.coordinator.exclusiveTurns) {
+      const names = (await objects.list(LEASES)).map(({ name }) => name);
+      await objects.delete(names.filter((name) => !name.startsWith(LEASES + RECOVERY_LEASE)));
+    }
+    await parts.coordinator.post(DURABLE, "0", { durable: true });
+    await startLog(places.logs);
+    this.#note = { ...this.#note, hold: undefined };
+    await this.write([], []);
+    await removeMarkers(places);
+  }
+
+  close(): Promise<void> {
+    return this.#opened.storage.close().finally(this.#opened.parts.close);
+  }
+}
