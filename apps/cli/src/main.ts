@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { standardError, standardOutput } from "./output/channel.js";
-import { runProgram } from "./program.js";
 
 /** A launcher such as npx passes Ctrl-C on, so one key press can arrive twice. */
 const REPEAT_AFTER_MS = 2000;
@@ -18,6 +17,8 @@ function cancel(): void {
 
 for (const name of SIGNALS) process.on(name, cancel);
 
+// Loading takes a while, and protect has a tail to ship even if it is stopped meanwhile.
+const { runProgram } = await import("./program.js");
 const exitCode = await runProgram(process.argv.slice(2), cancellation.signal);
 await Promise.all([standardOutput.settle(), standardError.settle()]);
 // A third party's driver may hold a connection open, and drivers have no close().

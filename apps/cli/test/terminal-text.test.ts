@@ -40,10 +40,22 @@ test("a listing shows the gaps between ranges", () => {
     to: { position: to, time: 0 },
     until: 0,
   });
-  const timelines = [{ id: "a", ranges: [range(2, 5), range(9, 9), range(10, 12)] }];
+  const timelines = [
+    {
+      id: "a",
+      ranges: [range(2, 5), range(9, 9), range(10, 12)],
+      marks: [{ position: 10, time: 0 }],
+    },
+    { id: "b", ranges: [range(12, 12)], marks: [], parent: { position: 5 }, current: true },
+  ];
   const lines = linesOfListing({ location: "r", timelines, backups: [], problems: [] });
   expect(lines.filter((line) => line.includes("Gap"))).toEqual([
     "  Gap: positions 6 to 8 cannot be restored",
+  ]);
+  expect(lines.slice(3, 6)).toEqual([
+    "  Position          2       5       6       9       10      12",
+    "  a                 ━━━━━━━━━┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄━━━━━━━━◆━━━━━━━━",
+    "  b                         └┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄━ current",
   ]);
 });
 
@@ -55,6 +67,11 @@ test.each([
   "list r --passphrase=hunter2",
   "list gs://user:hunter2@bucket",
   "backup s r --mode blurry",
+  "backup s",
+  "backup a b r --logs l",
+  "undo s 5..3",
+  "protect s r --ship-every 5",
+  "restore r t --take-over",
   "restore r t --position 1.5",
   "restore r t --position 1 --at 2026-01-01",
   "restore r t --at yesterday",

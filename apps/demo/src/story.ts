@@ -1,9 +1,11 @@
 import type { Stage } from "./stage.js";
 import { backUp } from "./steps/back-up.js";
+import { backUpChanges } from "./steps/back-up-changes.js";
 import { deleteData } from "./steps/delete-data.js";
 import { loadCities } from "./steps/load-cities.js";
 import { makeMistake } from "./steps/make-mistake.js";
 import { restoreAndCompare } from "./steps/restore-and-compare.js";
+import { undoMistake } from "./steps/undo-mistake.js";
 
 export async function tellStory(stage: Stage): Promise<void> {
   const { timeline, updaters } = stage;
@@ -16,11 +18,19 @@ export async function tellStory(stage: Stage): Promise<void> {
   await updaters.work();
 
   timeline.chapter("Back up while they run, and kill one during the copy");
-  await backUp(stage, { halfWay: () => updaters.kill("B") });
+  const full = await backUp(stage, { halfWay: () => updaters.kill("B") });
   await updaters.work();
 
   timeline.chapter("Make a mistake");
   const mistake = await makeMistake(stage);
+  await updaters.work();
+
+  timeline.chapter("Back up only what has changed");
+  const increment = await backUpChanges(stage, full);
+  await updaters.work();
+
+  timeline.chapter("Find the mistake and undo it, while the updates go on");
+  await undoMistake(stage, mistake);
   await updaters.work();
 
   timeline.chapter("Kill the rest, and delete the data");
@@ -29,6 +39,9 @@ export async function tellStory(stage: Stage): Promise<void> {
 
   timeline.chapter("Restore to the last commit");
   await restoreAndCompare(stage, "latest");
+
+  timeline.chapter("Restore to the increment, which has the mistake");
+  await restoreAndCompare(stage, "increment", increment.time);
 
   timeline.chapter("Restore to a millisecond before the mistake");
   await restoreAndCompare(stage, "before-mistake", mistake.time - 1);

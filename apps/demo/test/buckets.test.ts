@@ -25,7 +25,7 @@ async function expectCleanPass(server, driver, flags) {
 
   expect({ code, stderr }, stdout).toEqual({ code: 0, stderr: "" });
   expect(stdout).toMatch(
-    /GeoNames.*CC BY 4\.0.*Recovery Time.*request.*answers in.*control record.* copy .*SIGKILL.* copy .*archive.*publish.*mistake.*identical +134,420 cities.*identical +135,233 cities/s,
+    /GeoNames.*CC BY 4\.0.*Recovery Time.*request.*answers in.*control record.* copy .*SIGKILL.* copy .*archive.*publish.*mistake.*increment +\d+ KiB.*Lisbon was deleted.*813 cities back.*identical +135,233 cities.*identical +134,420 cities.*identical +135,233 cities/s,
   );
   expect(stdout).not.toContain("\u001b");
   expect(await bucket.list("")).toEqual(before);

@@ -26,7 +26,12 @@ export function chartOf(
       cells.fill(sign, columnOf(from), columnOf(to) + 1);
     const [start, end] = [parent?.position ?? ranges[0]?.from.position, ranges.at(-1)?.to.position];
     if (start !== undefined && end !== undefined) fill(SIGNS.gap, start, end);
-    for (const { from, to } of ranges) fill(SIGNS.range, from.position, to.position);
+    // Only a position that is missing makes a gap. The fork's own is restored from the parent.
+    let reached = parent?.position;
+    for (const { from, to } of ranges) {
+      fill(SIGNS.range, reached === from.position - 1 ? reached : from.position, to.position);
+      reached = to.position;
+    }
     for (const [position, sign] of signs) fill(sign, position, position);
     return `${`  ${id}`.padEnd(ID_WIDTH)}${cells.join("").trimEnd()}${current ? " current" : ""}`;
   });

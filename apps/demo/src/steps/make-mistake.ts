@@ -4,8 +4,13 @@ import { count } from "../output/timeline.js";
 import { openStoreAt } from "../setup/location.js";
 import type { Stage } from "../stage.js";
 
+export interface Mistake extends Committed {
+  /** The cities that it deleted. */
+  readonly ids: readonly number[];
+}
+
 /** One commit, from a fifth handle, that deletes a whole country. */
-export async function makeMistake(stage: Stage): Promise<Committed> {
+export async function makeMistake(stage: Stage): Promise<Mistake> {
   const { witness, timeline } = stage;
   const ids = [...witness.loadedCities]
     .filter(([, { country }]) => country === MISTAKEN_COUNTRY.code)
@@ -20,5 +25,5 @@ export async function makeMistake(stage: Stage): Promise<Committed> {
   });
   const what = `all ${count(ids.length)} cities of ${MISTAKEN_COUNTRY.name}`;
   timeline.event("mistake", `commit ${mistake.position} deletes ${what}`, "red");
-  return mistake;
+  return { ...mistake, ids };
 }

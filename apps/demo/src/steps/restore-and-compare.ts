@@ -16,7 +16,7 @@ export async function restoreAndCompare(stage: Stage, name: string, time?: numbe
     survivingLogs: await driverOf(places.logs),
     passphrase,
     onProgress({ step, done, total }) {
-      if (step === "load" && done === total) timeline.event("load", "the fuzzy copy is loaded");
+      if (step === "load" && done === total) timeline.event("load", "the copy is loaded");
     },
   });
   const archived = `${count(commits - survivingCommits)} archived commits`;
