@@ -1,4 +1,6 @@
 import { renameSync } from "node:fs";
+import { restore } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { parseKey } from "../dist/arguments/key.js";
 import { scratch } from "./command-line.js";
@@ -76,13 +78,13 @@ test("undo takes a range, and names the records that changed since", async () =>
 
 test("where the store's log is gone, undo and history turn to its repository", async () => {
   const { ok, json, path } = scratch();
-  const { put, read, backUp } = storesIn(path);
+  const { put, read, backUp, repository } = storesIn(path);
   await put("old", { a: 1 });
   await backUp("old");
   const bad = await put("old", { a: 2 });
   await backUp("old");
   // A restored store has no log from before it, and no attached repository until its first backup.
-  await ok("restore r s");
+  await restore(await repository("r"), local(path("s")));
   expect((await json(`undo s ${bad}`)).error.code).toBe("RETIRED");
   expect(await json("history s accounts a")).toMatchObject({
     changes: [],

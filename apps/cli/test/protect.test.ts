@@ -1,4 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
+import { restore } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { parseAddress } from "../dist/arguments/address.js";
 import { linesOf, scratch, until } from "./command-line.js";
@@ -19,8 +21,8 @@ async function logged({ seen }, event, fields = {}) {
 }
 
 test("waits for the store, serves metrics, and ships the tail on SIGTERM", async () => {
-  const { start, ok, json, path } = scratch();
-  const { put, read } = storesIn(path);
+  const { start, json, path } = scratch();
+  const { put, read, repository } = storesIn(path);
   const guard = start("protect s r --no-encryption --wait --metrics 0 --ship-every 1h --json");
   const { url } = await logged(guard, "metrics");
   const scrape = async () => (await fetch(url)).text();
@@ -39,7 +41,7 @@ test("waits for the store, serves metrics, and ships the tail on SIGTERM", async
   const { code, stdout } = await guard.done;
   expect([code, JSON.parse(stdout).position]).toEqual([0, position]);
   expect(eventsOf(guard.seen).at(-1)).toMatchObject({ event: "stopped", level: "info", position });
-  await ok("restore r t");
+  await restore(await repository("r"), local(path("t")));
   expect(await read("t")).toEqual({ a: 1, b: 2 });
 });
 

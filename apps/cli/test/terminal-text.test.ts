@@ -48,11 +48,17 @@ test("a listing shows the gaps between ranges", () => {
     },
     { id: "b", ranges: [range(12, 12)], marks: [], parent: { position: 5 }, current: true },
   ];
-  const lines = linesOfListing({ location: "r", timelines, backups: [], problems: [] });
+  const lines = linesOfListing({
+    location: "r",
+    timelines: timelines.map((each) => ({ ...each, source: "s", kind: "store" })),
+    backups: [],
+    problems: [],
+  });
   expect(lines.filter((line) => line.includes("Gap"))).toEqual([
     "  Gap: positions 6 to 8 cannot be restored",
   ]);
-  expect(lines.slice(3, 6)).toEqual([
+  expect(lines.slice(2, 6)).toEqual([
+    'Source "s" (store)',
     "  Position          2       5       6       9       10      12",
     "  a                 ━━━━━━━━━┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄━━━━━━━━◆━━━━━━━━",
     "  b                         └┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄━ current",

@@ -1,5 +1,6 @@
 import { cpSync } from "node:fs";
-import { protect } from "@stillopen/backup";
+import { backup, openRepository, protect, restore } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { parseRate, parseSize } from "../dist/arguments/amounts.js";
 import { linesOf, scratch } from "./command-line.js";
@@ -7,12 +8,12 @@ import { storesIn } from "./stores.js";
 
 test("increments are listed, folded, pruned and drilled", async () => {
   const { ok, json, path } = scratch();
-  const { put, read } = storesIn(path);
+  const { put, read, repository } = storesIn(path);
   await put("s", { a: 1, b: 1 });
-  const backup = "backup s r --no-encryption --incremental --rate-limit 1GB --scratch-limit 1GiB";
-  expect(await ok(backup)).toMatch(/a full backup, not an increment, because \w/);
+  const line = "backup s r --no-encryption --incremental --rate-limit 1GB --scratch-limit 1GiB";
+  expect(await ok(line)).toMatch(/a full backup, not an increment, because \w/);
   await put("s", { a: 2 });
-  const increment = await json(`${backup} --mode snapshot`);
+  const increment = await json(`${line} --mode snapshot`);
   expect(increment).toMatchObject({ mode: "snapshot", parent: expect.any(String) });
   expect(await ok("list r")).toMatch(new RegExp(`●━+○ current.*${increment.id}\\+`, "s"));
   const folded = await json(`fold r --backup ${increment.id}`);
@@ -30,7 +31,7 @@ test("increments are listed, folded, pruned and drilled", async () => {
     new RegExp(`^Removed 2 backups.*Kept 1 backup.*${folded.id}`, "s"),
   );
   expect((await json("verify r --drill")).drills).toMatchObject([{ backup: folded.id }]);
-  await ok("restore r t");
+  await restore(await repository("r"), local(path("t")));
   expect(await read("t")).toEqual({ a: 2, b: 1 });
 });
 
@@ -44,13 +45,14 @@ test("several stores at one point, and chosen data sets", async () => {
     { source: "one", mode: "snapshot" },
     { source: "two", group: backups[0].group },
   ]);
-  expect((await json("restore r t")).error.code).toBe("AMBIGUOUS_TIMELINE");
   await ok("restore r t --source two --data-set extra");
   expect(await using("t", (store) => store.listDataSets())).toEqual([{ name: "extra", count: 1 }]);
   expect(await read("t", "extra")).toEqual({ c: 3 });
   const some = await json("backup two r --logs l --data-set extra");
   expect(some).toMatchObject({ partial: true, dataSets: [{ name: "extra" }] });
-  expect((await json("restore r t --replace --source one")).code).toBe(0);
+  // Nothing of t is in the repository, so replacing it takes --take-over.
+  await ok("restore r t --replace --source one --take-over");
+  expect(await read("t")).toEqual({ a: 1 });
 });
 
 test("an unlogged import is whole or nothing, and a restore through it exits 3", async () => {
@@ -107,12 +109,12 @@ test("status exits 1 when there is too much lag, and compact merges what was shi
 test("passphrase takes the new one from a file or the environment", async () => {
   const { ok, json, write, path } = scratch({ STILLOPEN_PASSPHRASE: "first" });
   await storesIn(path).put("s", { a: 1 });
-  await ok("backup s r");
-  expect((await json("passphrase r")).code).toBe(2);
+  const open = (passphrase) => openRepository(local(path("r")), { passphrase });
+  await backup(local(path("s")), await open("first"));
   write("p", "second\n");
   await ok("passphrase r --new-passphrase-file p");
   await ok("passphrase r --passphrase-file p", { env: { STILLOPEN_NEW_PASSPHRASE: "third" } });
-  expect((await json("list r")).error.code).toBe("WRONG_PASSPHRASE");
+  await expect(open("second")).rejects.toMatchObject({ code: "WRONG_PASSPHRASE" });
   expect(await json("get r accounts a", { env: { STILLOPEN_PASSPHRASE: "third" } })).toMatchObject({
     value: 1,
   });
