@@ -1,0 +1,71 @@
+import { type Connections, pause } from "./connections.js";
+import type { WalIndex } from "./wal.js";
+
+/** About where SQLite's own checkpoints start. Writers are held up only from twice that. */
+const CHECKPOINT_BYTES = 4 * 2 ** 20;
+const LOCK_WAIT_MS = 100;
+/** The most that is copied while writers wait. */
+const HELD_COPY_BYTES = 32 * 2 ** 20;
+const READER_WAIT_MS = 20;
+
+export interface Checkpointed {
+  readonly connections: Connections;
+  readonly pageSize: number;
+  /** Copies what is new, and moves our reader up to it. */
+  catchUp(): Promise<WalIndex>;
+}
+
+/** Takes the write lock, and copies the last commits. False if that would take more than a moment. */
+export async function holdAtHead(database: Checkpointed, waitMs: number): Promise<boolean> {
+  const { connections, pageSize } = database;
+  const copied = await database.catchUp();
+  if (!connections.holdWriters(waitMs)) return false;
+  const { salt, frames } = connections.index();
+  if ((frames - (salt === copied.salt ? copied.frames : 0)) * pageSize > HELD_COPY_BYTES) {
+    connections.releaseWriters();
+    return false;
+  }
+  await database.catchUp();
+  return true;
+}
+
+/**
+ * Keeps the WAL bounded. Our reader trails the writers, so their own checkpoints never finish while
+ * they keep writing. Once one has finished, a reader that begins lets the next writer reset the WAL.
+ */
+export class Checkpointer {
+  /** How far the last try came that an app's reader held up. */
+  #stuckAt = "";
+
+  async run(database: Checkpointed, seen: WalIndex): Promise<void> {
+    const { connections, pageSize } = database;
+    const bytes = seen.frames * pageSize;
+    if (bytes < CHECKPOINT_BYTES || isWrittenBack(seen) || connections.holdsWriters) return;
+    connections.checkpoint();
+    let index = await database.catchUp();
+    if (isWrittenBack(index) || index.salt !== seen.salt) return;
+    if (bytes < 2 * CHECKPOINT_BYTES || progressOf(index) === this.#stuckAt) return;
+
+    if (!(await holdAtHead(database, LOCK_WAIT_MS))) return;
+    try {
+      for (const deadline = performance.now() + READER_WAIT_MS; ; pause(1)) {
+        connections.checkpoint();
+        // Only a reader that begins after the checkpoint is out of the way.
+        const finished = isWrittenBack(connections.index());
+        index = await database.catchUp();
+        if (finished || performance.now() > deadline) break;
+      }
+      this.#stuckAt = isWrittenBack(index) ? "" : progressOf(index);
+    } finally {
+      connections.releaseWriters();
+    }
+  }
+}
+
+function isWrittenBack({ frames, backfilled }: WalIndex): boolean {
+  return backfilled === frames;
+}
+
+function progressOf({ salt, backfilled }: WalIndex): string {
+  return `${salt}:${backfilled}`;
+}

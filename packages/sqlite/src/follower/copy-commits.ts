@@ -1,0 +1,96 @@
+import type { Change } from "@stillopen/core";
+import { addressOfPage, lastPageOf, lockPageOf } from "../pages.js";
+import type { Chronicle, Entry } from "../state/chronicle.js";
+import type { DatabaseFile } from "./database-file.js";
+import { type Cursor, textOf, type Wal, type WalIndex } from "./wal.js";
+
+const BATCH_BYTES = 2 ** 20;
+/** A commit is held in memory whole, here and by whoever ships or restores it. */
+const COMMIT_BYTES = 128 * 2 ** 20;
+const CHANGE_OVERHEAD_BYTES = 256;
+
+/** A database, and how far its WAL went once a read transaction was open on it. */
+export interface Sighting {
+  readonly file: DatabaseFile;
+  /** Undefined outside WAL mode. */
+  readonly index: WalIndex | undefined;
+  /** Whether a snapshot is running, which needs whole before images. */
+  readonly beforeImages: boolean;
+}
+
+interface Transaction {
+  readonly images: Map<number, Buffer>;
+  readonly lastPage: number;
+  readonly start: Cursor;
+  readonly end: Cursor;
+}
+
+/**
+ * Copies the published transactions after a cursor to the spool, each as one commit. False if it
+ * stopped at one that is too large, or that is no longer whole.
+ */
+export function copyCommits(chronicle: Chronicle, sighting: Sighting, from: Cursor): boolean {
+  const { wal, pageSize } = sighting.file;
+  const { index } = sighting;
+  if (!wal || !index) return false;
+  let cursor = from;
+  while (cursor.frame < index.frames) {
+    const entries: Entry[] = [];
+    const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
+    while (cursor.frame < enough) {
+      const transaction = readTransaction(wal, index, cursor, pageSize);
+      const changes = transaction && changesOf(transaction, chronicle, sighting);
+      if (!changes) break;
+      entries.push(chronicle.entryOf(changes));
+      cursor = transaction.end;
+    }
+    if (entries.length > 0) chronicle.append(entries, textOf(cursor));
+    if (cursor.frame < enough) return false;
+  }
+  return true;
+}
+
+function readTransaction(
+  wal: Wal,
+  index: WalIndex,
+  start: Cursor,
+  pageSize: number,
+): Transaction | undefined {
+  const images = new Map<number, Buffer>();
+  for (let end = start; end.frame < index.frames && images.size * pageSize <= COMMIT_BYTES; ) {
+    const frame = wal.frameAfter(end, index);
+    if (!frame) break;
+    images.set(frame.page, frame.image);
+    end = frame.cursor;
+    if (frame.pageCount > 0)
+      return { images, lastPage: lastPageOf(frame.pageCount, pageSize), start, end };
+  }
+  return undefined;
+}
+
+function changesOf(
+  { images, lastPage, start }: Transaction,
+  { terms }: Chronicle,
+  { file, index, beforeImages }: Sighting,
+): Change[] | undefined {
+  const [low, high] = [Math.min(lastPage, terms.lastPage), Math.max(lastPage, terms.lastPage)];
+  const removed = terms.lastPage - low;
+  const removedBytes = removed * (beforeImages ? file.pageSize : CHANGE_OVERHEAD_BYTES);
+  if (removedBytes > COMMIT_BYTES) return undefined;
+
+  const pages = [...images.keys()].filter((page) => page <= low).sort((a, b) => a - b);
+  for (let page = low + 1; page <= high; page++) pages.push(page);
+  const earlier = (page: number): Buffer => file.page(page, index, start.frame);
+  return pages
+    .filter((page) => page !== lockPageOf(file.pageSize))
+    .map((page) => {
+      const term = terms.get(page);
+      const image = beforeImages && term !== undefined ? earlier(page) : undefined;
+      return {
+        key: addressOfPage(page),
+        before: image && terms.matches(page, image) ? image : term,
+        // A file can grow by a page that nothing is written to.
+        after: page > lastPage ? undefined : (images.get(page) ?? earlier(page)),
+      };
+    });
+}

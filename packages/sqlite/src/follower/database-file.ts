@@ -1,0 +1,107 @@
+import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
+import { StillOpenError } from "@stillopen/core";
+import { fingerprintOf, ifPresent, readAt } from "../disk.js";
+import { notFound } from "../failure.js";
+import { lastPageOf } from "../pages.js";
+import { readIndex, Wal, type WalIndex } from "./wal.js";
+
+const MAGIC = "SQLite format 3\0";
+const PAGE_SIZE_AT = 16;
+const DEFAULT_PAGE_SIZE = 4096;
+const SAMPLE_BYTES = 1024;
+
+/**
+ * A database's files, read as bytes. No descriptor is ever closed: that would drop every lock that
+ * SQLite holds on the file in this process.
+ */
+export class DatabaseFile {
+  readonly path: string;
+  readonly fd: number;
+  readonly fingerprint: string;
+  /** Set once the database is known to be in WAL mode, which it cannot leave while we have it open. */
+  wal: Wal | undefined;
+  pageSize = DEFAULT_PAGE_SIZE;
+  #indexFd: number | undefined;
+  /** The last frame of each page, among the frames up to `through`. */
+  #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
+
+  constructor(path: string, flags: "r" | "r+") {
+    const found = ifPresent(() => statSync(path));
+    if (!found) throw notFound(path);
+    if (!found.isFile()) throw notSqlite(`${path} is not a file, so it is not a SQLite database.`);
+    this.path = path;
+    this.fd = openSync(path, flags);
+    this.fingerprint = fingerprintOf(fstatSync(this.fd, { bigint: true }));
+  }
+
+  get isInPlace(): boolean {
+    const there = statSync(this.path, { bigint: true, throwIfNoEntry: false });
+    return there?.ino === fstatSync(this.fd, { bigint: true }).ino;
+  }
+
+  /** Leaving the WAL aside. */
+  get lastPage(): number {
+    return lastPageOf(Math.ceil(fstatSync(this.fd).size / this.pageSize), this.pageSize);
+  }
+
+  /** Learns the page size, or says what else the file is. An empty file is an empty database. */
+  readHeader(): void {
+    const start = readAt(this.fd, 0, SAMPLE_BYTES);
+    if (start.length === 0) return;
+    if (start.toString("latin1", 0, MAGIC.length) === MAGIC && start.length >= 100) {
+      const size = start.readUInt16BE(PAGE_SIZE_AT);
+      this.pageSize = size === 1 ? 65536 : size;
+      if (this.pageSize >= 512 && Number.isInteger(Math.log2(size))) return;
+    }
+    const looksRandom = new Set(start).size > 220 && fstatSync(this.fd).size % 512 === 0;
+    throw notSqlite(
+      looksRandom
+        ? `${this.path} is not a SQLite database that can be read: it looks encrypted, as by SQLCipher.`
+        : `${this.path} is not a SQLite database.`,
+    );
+  }
+
+  /** Call within a read transaction, when SQLite has made both files. */
+  openWal(): void {
+    this.#indexFd ??= openSync(`${this.path}-shm`, "r");
+    this.wal = new Wal(openSync(`${this.path}-wal`, "r"), this.pageSize);
+  }
+
+  index(): WalIndex | undefined {
+    return this.#indexFd === undefined ? undefined : readIndex(this.#indexFd);
+  }
+
+  /** An app may not sync its commits, and none may be shipped that a power cut could take. */
+  syncWal(): void {
+    if (this.wal) fdatasyncSync(this.wal.fd);
+  }
+
+  /** A page as the main file has it. SQLite too reads zeros past the end. */
+  pageInFile(page: number): Buffer {
+    const bytes = readAt(this.fd, (page - 1) * this.pageSize, this.pageSize);
+    return bytes.length === this.pageSize ? bytes : Buffer.concat([bytes], this.pageSize);
+  }
+
+  /**
+   * A page as it was after a frame, by default the last. That holds while a read transaction is open
+   * that began before `index` was read, and no later than that frame.
+   */
+  page(page: number, index: WalIndex | undefined, after: number = index?.frames ?? 0): Buffer {
+    // A WAL that is wholly in the file may be reset at any moment.
+    if (!this.wal || !index || (after === index.frames && after === index.backfilled))
+      return this.pageInFile(page);
+    if (this.#mapped.salt !== index.salt || this.#mapped.through > after)
+      this.#mapped = { salt: index.salt, through: 0, frames: new Map() };
+    const mapped = this.#mapped;
+    while (mapped.through < after)
+      mapped.frames.set(this.wal.pageOf(++mapped.through), mapped.through);
+    const frame = mapped.frames.get(page);
+    return frame === undefined ? this.pageInFile(page) : this.wal.imageOf(frame);
+  }
+}
+
+function notSqlite(message: string): StillOpenError {
+  return new StillOpenError("UNSUPPORTED", message, {
+    hint: "Check the path. A database that SQLCipher or the like has encrypted is not supported.",
+  });
+}

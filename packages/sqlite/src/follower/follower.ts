@@ -1,0 +1,176 @@
+import {
+  type Coordinator,
+  isStillOpenError,
+  type Lease,
+  StillOpenError,
+  type Turn,
+} from "@stillopen/core";
+import { wait } from "@stillopen/objects";
+import { replaced } from "../failure.js";
+import { enter, hasRole, retire } from "../state/sharing.js";
+import { type Checkpointed, Checkpointer } from "./checkpoint.js";
+import type { Connections } from "./connections.js";
+import { Tracker, type TrackerParts } from "./tracker.js";
+import type { WalIndex } from "./wal.js";
+
+/** How often the WAL is looked at, and so the precision of a commit's time. */
+const LOOK_MS = 20;
+const RETRY_MS = 1000;
+const TURN_MS = 10_000;
+/** Another follower may be reading the whole of a large database. */
+const PATIENCE_MS = 10 * 60_000;
+const HANDOVER_MS = 2000;
+
+/** One that is "leading" or "leaving" keeps a read transaction open between its turns. */
+type Stance = "standby" | "leading" | "leaving" | "gone";
+
+/** Any follower may take a turn at the spool. One of them leads: it pins, watches and checkpoints. */
+export class Follower {
+  readonly parts: TrackerParts;
+  readonly tracker: Tracker;
+  readonly #checkpointer = new Checkpointer();
+  #queue: Promise<unknown> = Promise.resolve();
+  #presence: { name: string; lease: Lease } | undefined;
+  #stance: Stance = "standby";
+  #leaving = false;
+  #lastSeen = "";
+  #retiredAt = -1;
+
+  constructor(parts: TrackerParts) {
+    this.parts = parts;
+    this.tracker = new Tracker(parts);
+  }
+
+  /** For use within a turn, in WAL mode. */
+  get checkpointed(): Checkpointed {
+    return {
+      connections: this.parts.connections as Connections,
+      pageSize: this.parts.file.pageSize,
+      catchUp: async () => {
+        await this.tracker.catchUp(false);
+        return this.tracker.index as WalIndex;
+      },
+    };
+  }
+
+  get #pins(): boolean {
+    return this.#stance === "leading" || this.#stance === "leaving";
+  }
+
+  get #coordinator(): Coordinator {
+    return this.parts.coordinator;
+  }
+
+  /** Runs work with the chronicle at the database's last commit. */
+  inTurn<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = this.#queue.then(() => this.#inTurn(work));
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Until `leave`. A failure here shows again in the next request, which reports it. */
+  async watch(): Promise<void> {
+    while (!this.#leaving) {
+      const failed = await this.#look().then(
+        () => false,
+        () => true,
+      );
+      await wait(failed ? RETRY_MS : LOOK_MS);
+    }
+  }
+
+  /** Keeps its reader until another follower has one, so that the WAL is never unwatched. */
+  async leave(): Promise<void> {
+    this.#leaving = true;
+    await this.#queue;
+    if (this.#pins) await this.inTurn(() => this.#announce("leaving"));
+    for (const deadline = performance.now() + HANDOVER_MS; this.#pins; await wait(LOOK_MS)) {
+      await this.inTurn(async () => {
+        const others = await this.#others();
+        const awaited = others.includes("standby") && !others.includes("leading");
+        if (awaited && performance.now() < deadline) return;
+        await this.tracker.publish();
+        await this.#announce("gone");
+      });
+      if (!this.#pins) return;
+    }
+  }
+
+  async #look(): Promise<void> {
+    const { file } = this.parts;
+    if (!file.wal) return;
+    if (!this.#pins) {
+      if (!(await this.#others()).includes("leading")) await this.inTurn(() => {});
+      return;
+    }
+    // An app's checkpoint waits for our reader, so its progress is a reason to move on too.
+    const index = file.index();
+    const seen = `${index?.header} ${index?.backfilled}`;
+    if (seen === this.#lastSeen && file.isInPlace) return;
+    await this.inTurn(() =>
+      this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex),
+    );
+    this.#lastSeen = seen;
+  }
+
+  async #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
+    const { file, connections } = this.parts;
+    for (const deadline = performance.now() + PATIENCE_MS; ; await wait(LOOK_MS / 4)) {
+      let turn: Turn | undefined;
+      try {
+        if (!file.isInPlace) throw replaced(file.path);
+        turn = await this.#coordinator.takeTurn(TURN_MS);
+        if (await this.#catchUp()) return await this.#finish(await work());
+        if (performance.now() > deadline) throw stuck(file.path);
+      } catch (error) {
+        // Whatever keeps us from copying must not make the WAL grow, or keep writers waiting.
+        connections?.releaseWriters();
+        this.tracker.forget();
+        if (this.#pins) await this.#announce("standby");
+        const waiting = !turn && isStillOpenError(error, "LOCKED");
+        if (!waiting || performance.now() > deadline) throw error;
+      } finally {
+        turn?.end();
+      }
+    }
+  }
+
+  async #catchUp(): Promise<boolean> {
+    this.#presence ??= await enter(this.#coordinator, "follower", this.#stance);
+    const others = this.#stance === "leading" ? [] : await this.#others();
+    const led = others.includes("leading");
+    if (!(await this.tracker.catchUp(led || others.includes("leaving")))) return false;
+    if (this.parts.file.wal && !led && this.#stance === "standby" && !this.#leaving) {
+      this.#lastSeen = "";
+      await this.#announce("leading");
+    }
+    return true;
+  }
+
+  async #finish<T>(result: T): Promise<T> {
+    const { segment, identity } = this.tracker.chronicle;
+    if (!this.#pins) this.tracker.unpin();
+    if (segment !== this.#retiredAt && !this.parts.connections?.holdsWriters) {
+      this.#retiredAt = segment;
+      await retire(this.parts.layout, identity.timeline, this.#coordinator);
+    }
+    return result;
+  }
+
+  async #others(): Promise<string[]> {
+    return (await this.#coordinator.holders())
+      .filter(hasRole("follower"))
+      .flatMap(({ name, info }) => (name === this.#presence?.name ? [] : [info]));
+  }
+
+  async #announce(stance: Stance): Promise<void> {
+    this.#stance = stance;
+    await this.#presence?.lease.announce(stance);
+  }
+}
+
+function stuck(database: string): StillOpenError {
+  return new StillOpenError("LOCKED", `The process that follows ${database} does not go on.`, {
+    hint: "It may be stopped. Resume it or end it.",
+  });
+}

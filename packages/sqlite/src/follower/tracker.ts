@@ -1,0 +1,181 @@
+import { type Coordinator, damaged, Ledger, NO_ANCESTRY } from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
+import { replaced } from "../failure.js";
+import type { Layout } from "../layout.js";
+import { Chronicle } from "../state/chronicle.js";
+import { GAP } from "../state/segments.js";
+import { hasRole, notesOf } from "../state/sharing.js";
+import type { Connections } from "./connections.js";
+import { copyCommits, type Sighting } from "./copy-commits.js";
+import type { DatabaseFile } from "./database-file.js";
+import { Survey } from "./survey.js";
+import type { Wal, WalIndex } from "./wal.js";
+
+/** Hints: the last position that was handed out, and the WAL index that a point was found at. */
+const WITNESS = "witness";
+const SIGHTED = "sighted";
+
+export interface TrackerParts {
+  readonly layout: Layout;
+  readonly file: DatabaseFile;
+  /** Undefined where the file is locked against everyone, and there is no WAL. */
+  readonly connections: Connections | undefined;
+  readonly coordinator: Coordinator;
+  /** The timeline that the database must still have, if it was followed before. */
+  readonly timeline: string | undefined;
+}
+
+/** Brings the chronicle up to the database, by proof or across a gap. Every call is within a turn. */
+export class Tracker {
+  /** As of the last `catchUp`. */
+  index: WalIndex | undefined;
+  /** The WAL belongs to another file, so closing the database would write wrong pages into it. */
+  foundStaleWal = false;
+  readonly #parts: TrackerParts;
+  #timeline: string | undefined;
+  #chronicle: Chronicle | undefined;
+  /** The file's pages have been compared with the terms since it was opened. */
+  #verified = false;
+  /** Ever since the last `catchUp` a reader of ours has kept uncopied frames from being lost. */
+  #pinned = false;
+  #dataVersion: unknown;
+
+  constructor(parts: TrackerParts) {
+    this.#parts = parts;
+    this.#timeline = parts.timeline;
+  }
+
+  get chronicle(): Chronicle {
+    return this.#chronicle as Chronicle;
+  }
+
+  /**
+   * Leaves a read transaction open, in which the chronicle's pages can be read. False if the WAL was
+   * reset, and only another follower, whose reader was open then, can tell that nothing was lost.
+   */
+  async catchUp(anotherPins: boolean): Promise<boolean> {
+    const { file, connections, coordinator } = this.#parts;
+    const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
+    const known = await this.#readChronicle();
+    if (connections) connections.beginRead();
+    else file.readHeader();
+    const index = file.wal && connections?.index();
+    const sighting = { file, index, beforeImages };
+    this.index = index;
+
+    const vouched = anotherPins && known?.identity.file === file.fingerprint;
+    let outcome: boolean | "wait" = false;
+    if (known && known.cursor !== GAP && (this.#verified || vouched)) {
+      outcome = file.wal
+        ? await this.#followWal(known, sighting, file.wal, vouched)
+        : this.#dataVersion === connections?.dataVersion();
+    }
+    if (outcome === "wait") return false;
+    if (!outcome) await this.#survey(known, sighting);
+
+    this.#verified = true;
+    this.#pinned = index !== undefined;
+    this.#timeline = this.chronicle.identity.timeline;
+    if (!index) this.#dataVersion = connections?.dataVersion();
+    else if (index.frames === 0) await coordinator.post(SIGHTED, this.#sighted(index));
+    connections?.dropOlder();
+    return true;
+  }
+
+  /** Makes the chronicle durable, as it must be before a position is handed out. */
+  async publish(): Promise<void> {
+    const { file, coordinator } = this.#parts;
+    const { identity, point } = this.chronicle;
+    const witness = `${identity.timeline} ${point.position}`;
+    if ((await coordinator.peek(WITNESS)) === witness) return;
+    file.syncWal();
+    this.chronicle.sync();
+    await coordinator.post(WITNESS, witness);
+  }
+
+  unpin(): void {
+    this.#pinned = false;
+    this.#parts.connections?.endReads();
+  }
+
+  /** After a failure, memory may be ahead of the disk. */
+  forget(): void {
+    this.#chronicle = undefined;
+    this.#dataVersion = Number.NaN;
+    this.unpin();
+  }
+
+  async #readChronicle(): Promise<Chronicle | undefined> {
+    const { layout, file, coordinator } = this.#parts;
+    if (!this.#chronicle) Chronicle.adoptRestored(layout, file.fingerprint);
+    const known = Chronicle.read(layout, this.#chronicle);
+    this.#chronicle = known;
+    if (this.#timeline !== undefined && known?.identity.timeline !== this.#timeline)
+      throw replaced(file.path);
+    const [timeline, position] = (await coordinator.peek(WITNESS))?.split(" ") ?? [];
+    if (known && known.identity.timeline === timeline && known.point.position < Number(position)) {
+      // The spool has lost commits that may have been shipped. Their positions are never used again.
+      known.skip(Number(position));
+      known.save();
+    }
+    return known;
+  }
+
+  async #followWal(
+    known: Chronicle,
+    sighting: Sighting,
+    wal: Wal,
+    vouched: boolean,
+  ): Promise<boolean | "wait"> {
+    const index = sighting.index as WalIndex;
+    const cursor = wal.find(known.cursor, index);
+    if (cursor) return copyCommits(known, sighting, cursor);
+    if (index.frames > 0 && known.cursor.startsWith(index.salt) && index.backfilled < index.frames)
+      return false;
+    if (this.#pinned) {
+      // Under our reader, only a WAL whose every frame we have can be reset.
+      const isReset = index.frames > 0 && !known.cursor.startsWith(index.salt);
+      return !isReset || copyCommits(known, sighting, wal.cursorAt(0));
+    }
+    if (!vouched) return false;
+    return (await this.#parts.coordinator.peek(SIGHTED)) === this.#sighted(index) || "wait";
+  }
+
+  #sighted({ header }: WalIndex): string {
+    return `${header} ${this.chronicle.point.stamp}`;
+  }
+
+  async #survey(known: Chronicle | undefined, sighting: Sighting): Promise<void> {
+    const { layout, file } = this.#parts;
+    const survey = await Survey.of(sighting);
+    const from = known && survey.continuationOf(known);
+    const proved = known && (from !== undefined || survey.isUnchangedFrom(known.terms));
+    if (!known || (!proved && known.identity.file !== file.fingerprint)) {
+      this.#checkNotStale(known, sighting);
+      const timeline = randomId();
+      this.#chronicle = new Chronicle(layout, {
+        identity: { timeline, ancestry: NO_ANCESTRY, file: file.fingerprint },
+        point: { position: 1, time: Date.now(), stamp: timeline },
+        cursor: survey.cursor,
+        terms: survey.terms,
+      });
+      return this.#chronicle.save();
+    }
+    if (from ? !copyCommits(known, sighting, from) : !proved) {
+      const pins = await new Ledger(notesOf(layout, known.identity.timeline)).pins();
+      survey.crossGap(known, pins.size > 0);
+    }
+    if (known.cursor === survey.cursor && known.identity.file === file.fingerprint) return;
+    known.cursor = survey.cursor;
+    known.identity = { ...known.identity, file: file.fingerprint };
+    known.save();
+  }
+
+  #checkNotStale(known: Chronicle | undefined, { file, index }: Sighting): void {
+    if (!index?.frames || !known?.cursor.startsWith(index.salt)) return;
+    this.foundStaleWal = true;
+    throw damaged(`${file.path} was replaced, and the -wal beside it is the old file's.`, {
+      hint: "Move the -wal and the -shm away before anything opens the database, or they will corrupt it.",
+    });
+  }
+}

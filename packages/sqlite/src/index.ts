@@ -1,0 +1,39 @@
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { checkOptions, flagSchema, StillOpenError } from "@stillopen/core";
+import { SqliteDatabase } from "./database.js";
+import { ifPresent } from "./disk.js";
+import { guarded } from "./failure.js";
+
+export type { SqliteDatabase };
+
+export interface SqliteOptions {
+  /** Switches a database in rollback-journal mode to WAL mode, for good, when it is used as a source. */
+  readonly enableWal?: boolean | undefined;
+}
+
+/** The SQLite database at a path. Nothing is opened or created until it is used. */
+export async function sqlite(path: string, options: SqliteOptions = {}): Promise<SqliteDatabase> {
+  checkOptions("sqlite", { enableWal: flagSchema }, options);
+  if (typeof path !== "string" || /^$|\0|^:memory:$|^(file|sqlite):|^\w+:\/\//.test(path))
+    throw notAPath();
+  const real = await guarded(path, () => realPathOf(resolve(path)));
+  // better-sqlite3 would trim the name, and so open another file.
+  if (real !== real.trimEnd()) throw notAPath();
+  return new SqliteDatabase(real, options.enableWal ?? false);
+}
+
+/** SQLite keeps its WAL beside the file that a link leads to, which need not exist yet. */
+function realPathOf(path: string): string {
+  const real = ifPresent(() => realpathSync(path));
+  if (real !== undefined) return real;
+  const folder = realPathOf(dirname(path));
+  const isLink = ifPresent(() => lstatSync(path)) !== undefined;
+  return isLink ? realPathOf(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+}
+
+function notAPath(): StillOpenError {
+  return new StillOpenError("INVALID_ARGUMENT", "sqlite() takes the path of a database file.", {
+    hint: 'Pass a plain path, such as "app.db": no URI, no ":memory:", and no space at its end.',
+  });
+}

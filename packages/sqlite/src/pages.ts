@@ -1,0 +1,44 @@
+import { addressOf, asBuffer, dataSetOf, ID_BYTES, type KeyRange } from "@stillopen/core";
+
+export const KIND = "sqlite";
+/** A database is one data set, whose records are its pages. */
+export const PAGES = { id: 1, name: "pages" } as const;
+
+const NUMBER_BYTES = 4;
+const LOCK_BYTE = 2 ** 30;
+
+/** From `first` through `last`. Page numbers start at 1. */
+export interface PageRange {
+  readonly first: number;
+  readonly last: number;
+}
+
+export function addressOfPage(page: number): Buffer {
+  const key = Buffer.allocUnsafe(NUMBER_BYTES);
+  key.writeUInt32BE(page);
+  return addressOf(PAGES.id, key);
+}
+
+export function pageAt(address: Uint8Array): number {
+  return asBuffer(address).readUInt32BE(ID_BYTES);
+}
+
+export function pagesIn({ start, end }: KeyRange): PageRange {
+  return { first: firstPageFrom(start), last: firstPageFrom(end) - 1 };
+}
+
+function firstPageFrom(address: Uint8Array): number {
+  if (dataSetOf(address) !== PAGES.id) return dataSetOf(address) < PAGES.id ? 1 : 2 ** 32;
+  const whole = ID_BYTES + NUMBER_BYTES;
+  return Math.max(pageAt(Buffer.concat([address], whole)) + Number(address.length > whole), 1);
+}
+
+/** SQLite never writes the page that holds its lock bytes, so that one is not a record. */
+export function lockPageOf(pageSize: number): number {
+  return LOCK_BYTE / pageSize + 1;
+}
+
+/** The last page that is a record, in a file of so many pages. */
+export function lastPageOf(pageCount: number, pageSize: number): number {
+  return pageCount === lockPageOf(pageSize) ? pageCount - 1 : pageCount;
+}

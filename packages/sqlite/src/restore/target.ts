@@ -1,0 +1,103 @@
+import { linkSync, lstatSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import {
+  type Coordinator,
+  StillOpenError,
+  type TargetWriter,
+  throwIfAborted,
+} from "@stillopen/core";
+import { wait } from "@stillopen/objects";
+import { fingerprintOf, ifPresent, syncPath } from "../disk.js";
+import { codeOf, guarded } from "../failure.js";
+import { COMPANIONS, type Layout } from "../layout.js";
+import { Chronicle } from "../state/chronicle.js";
+import { openCoordinator } from "../state/sharing.js";
+import { Aside } from "./set-aside.js";
+import { PageWriter, restoredFileOf } from "./writer.js";
+
+const TURN_MS = 60_000;
+
+/** It must not open the file: this process may have SQLite's locks on it. */
+export function inspect({ database }: Layout): "absent" | "present" | "occupied" {
+  const found = ifPresent(() => lstatSync(database));
+  if (!found) return "absent";
+  return found.isFile() ? "present" : "occupied";
+}
+
+/** Restores of one path take turns. The lease goes with the coordinator. */
+export async function waitToRestore(layout: Layout, signal?: AbortSignal): Promise<Coordinator> {
+  const coordinator = await openCoordinator(layout);
+  while (!(await coordinator.acquire("restore", ""))) {
+    await wait(100, signal);
+    throwIfAborted(signal);
+  }
+  return coordinator;
+}
+
+export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
+  checkAbsent(layout);
+  const coordinator = await waitToRestore(layout, signal);
+  try {
+    checkAbsent(layout);
+    const writer = await PageWriter.open(layout);
+    return {
+      write: (writes, clear) => writer.write(writes, clear),
+      read: (keys) => writer.read(keys),
+      async finish(state, ancestry) {
+        const timeline = await writer.finish(state, ancestry);
+        await guarded(layout.database, () => create(layout, coordinator));
+        return timeline;
+      },
+      close: () => writer.close().finally(() => coordinator.close()),
+    };
+  } catch (error) {
+    await coordinator.close();
+    throw error;
+  }
+}
+
+/** `place` is the one step after which the restore has happened. */
+export async function install(
+  layout: Layout,
+  coordinator: Coordinator,
+  aside: Aside | undefined,
+  place: (restored: string) => void,
+): Promise<void> {
+  const restored = restoredFileOf(layout);
+  const file = fingerprintOf(lstatSync(restored, { bigint: true }));
+  const turn = await coordinator.takeTurn(TURN_MS);
+  try {
+    place(restored);
+    syncPath(dirname(layout.database));
+    Chronicle.adoptRestored(layout, file);
+    aside?.takeSpools();
+  } finally {
+    turn.end();
+    rmSync(layout.restoring, { recursive: true, force: true });
+  }
+}
+
+/** What a lost database left behind may hold its last commits, so it is kept. */
+function create(layout: Layout, coordinator: Coordinator): Promise<void> {
+  const leftovers = [layout.state, ...COMPANIONS.map((each) => layout.database + each)];
+  const isLeft = leftovers.some((path) => ifPresent(() => lstatSync(path)));
+  const aside = isLeft ? new Aside(layout) : undefined;
+  return install(layout, coordinator, aside, (restored) => {
+    checkAbsent(layout);
+    aside?.takeFiles();
+    try {
+      // Unlike a rename, a link never replaces a database that an app has just created.
+      linkSync(restored, layout.database);
+    } catch (error) {
+      if (codeOf(error) === "EEXIST") checkAbsent(layout);
+      throw error;
+    }
+  });
+}
+
+function checkAbsent(layout: Layout): void {
+  if (inspect(layout) === "absent") return;
+  throw new StillOpenError("NOT_EMPTY", `${layout.database} exists already.`, {
+    hint: "Restore to a new path, or use replace (--replace). Nothing was changed.",
+  });
+}

@@ -1,0 +1,129 @@
+import { fstatSync, rmSync, statSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  type Ancestry,
+  damaged,
+  type KeyRange,
+  type State,
+  type StorageWrite,
+  type TargetWriter,
+} from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
+import { createFolder, fingerprintOf, OWNER_ONLY, readAt, writeAt } from "../disk.js";
+import { guarded } from "../failure.js";
+import type { Layout } from "../layout.js";
+import { lastPageOf, lockPageOf, PAGES, pageAt, pagesIn } from "../pages.js";
+import { Child } from "../source/child.js";
+import { PageTerms } from "../state/page-terms.js";
+import { writeState } from "../state/state-file.js";
+
+const STRETCH_BYTES = 2 ** 20;
+
+export function restoredFileOf(layout: Layout): string {
+  return join(layout.restoring, "database");
+}
+
+/** Writes pages to a file in the state folder. `finish` checks it, and leaves it there with its state. */
+export class PageWriter implements TargetWriter {
+  readonly #layout: Layout;
+  readonly #file: FileHandle;
+  #pageSize = 4096;
+  #isKept = false;
+
+  private constructor(layout: Layout, file: FileHandle) {
+    this.#layout = layout;
+    this.#file = file;
+  }
+
+  /** The caller has the lease that keeps other restores out. */
+  static async open(layout: Layout): Promise<PageWriter> {
+    rmSync(layout.restoring, { recursive: true, force: true });
+    createFolder(layout.restoring);
+    return new PageWriter(layout, await open(restoredFileOf(layout), "wx+", OWNER_ONLY));
+  }
+
+  get #lastPage(): number {
+    return lastPageOf(fstatSync(this.#file.fd).size / this.#pageSize, this.#pageSize);
+  }
+
+  /** Pages go only from the end, so the first that is deleted is where the file ends. */
+  write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    return guarded(this.#layout.database, async () => {
+      for (const { first, last } of clear.map(pagesIn)) if (first <= last) await this.#cutAt(first);
+      for (const { key, value } of writes) {
+        if (!value) return this.#cutAt(pageAt(key));
+        this.#pageSize = value.length;
+        writeAt(this.#file.fd, (pageAt(key) - 1) * value.length, value);
+      }
+    });
+  }
+
+  read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
+    return guarded(this.#layout.database, () =>
+      keys.map((key) => {
+        const image = readAt(this.#file.fd, (pageAt(key) - 1) * this.#pageSize, this.#pageSize);
+        return image.length > 0 ? image : undefined;
+      }),
+    );
+  }
+
+  finish({ point, dataSets }: State, ancestry: Ancestry): Promise<string> {
+    return guarded(this.#layout.database, async () => {
+      const path = restoredFileOf(this.#layout);
+      await this.#file.sync();
+      const terms = await this.#readBack();
+      await this.#file.close();
+      const [wanted, { count, digest }] = [dataSets.find(({ id }) => id === PAGES.id), terms.tally];
+      if (wanted?.count !== count || wanted.digest !== digest)
+        throw damaged(`The pages that were written to ${path} are not those that were committed.`);
+      await this.#checkIntegrity(path, point.position);
+
+      const timeline = randomId();
+      const file = fingerprintOf(statSync(path, { bigint: true }));
+      // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
+      const saved = { point: { ...point, stamp: timeline }, cursor: "", terms };
+      writeState(this.#layout.nextState, { identity: { timeline, ancestry, file }, ...saved });
+      this.#isKept = true;
+      return timeline;
+    });
+  }
+
+  close(): Promise<void> {
+    return guarded(this.#layout.database, async () => {
+      await this.#file.close();
+      if (!this.#isKept) rmSync(this.#layout.restoring, { recursive: true, force: true });
+    });
+  }
+
+  async #cutAt(page: number): Promise<void> {
+    const lastPage = lastPageOf(page - 1, this.#pageSize);
+    if (lastPage < this.#lastPage) await this.#file.truncate(lastPage * this.#pageSize);
+  }
+
+  async #readBack(): Promise<PageTerms> {
+    const pageSize = this.#pageSize;
+    const terms = new PageTerms(pageSize);
+    const stretch = Buffer.alloc(STRETCH_BYTES);
+    for (let page = 1; ; ) {
+      const { bytesRead } = await this.#file.read({
+        buffer: stretch,
+        position: (page - 1) * pageSize,
+      });
+      if (bytesRead < pageSize) return terms;
+      for (let at = 0; at + pageSize <= bytesRead; at += pageSize, page++)
+        if (page !== lockPageOf(pageSize)) terms.add(page, stretch.subarray(at, at + pageSize));
+    }
+  }
+
+  async #checkIntegrity(path: string, position: number): Promise<void> {
+    const child = new Child(path);
+    const problem = await child.call("checkIntegrity", path).finally(() => child.stop());
+    if (problem === undefined) return;
+    this.#isKept = true;
+    throw damaged(
+      `At position ${position} the source itself did not pass integrity_check: ${JSON.stringify(problem)}.`,
+      { hint: `Restore an earlier point. Until the next restore, this one's file is at ${path}.` },
+    );
+  }
+}

@@ -1,0 +1,110 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { list, openRepository, protect, restore } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
+import { sqlite } from "@stillopen/sqlite";
+import Database from "better-sqlite3";
+import { expect, onTestFinished, vi } from "vitest";
+import { closing, scratch } from "../../system-tests/harness/scratch.js";
+import { journalOf } from "./journal.js";
+import { SCHEMA, sqlOf } from "./transactions.js";
+
+export { failure } from "../../system-tests/test/backup/scene.js";
+
+export const PLAIN = { encryption: false };
+
+export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 10 });
+
+/** An app in this process, and the record of what it has committed. */
+export class App {
+  record = [];
+
+  constructor(file, pragmas = ["journal_mode = WAL"]) {
+    this.file = file;
+    for (const pragma of pragmas) this.db.pragma(pragma);
+    this.db.exec(SCHEMA);
+    onTestFinished(() => this.close());
+  }
+
+  get db() {
+    if (!this.connection) {
+      this.connection = new Database(this.file, { timeout: 60_000 });
+      this.connection.pragma("synchronous = OFF");
+    }
+    return this.connection;
+  }
+
+  /** Returns the record as it is afterwards. */
+  commit(count = 1) {
+    for (let done = 0; done < count; done++) {
+      const token = this.record.length + 1;
+      this.db.exec(sqlOf(token));
+      this.record.push(token);
+    }
+    return [...this.record];
+  }
+
+  close() {
+    this.connection?.close();
+    this.connection = undefined;
+  }
+}
+
+/** A database with a few commits, and a repository that has no backup yet. */
+export async function scene(pragmas = undefined) {
+  const path = scratch();
+  const file = path("app.db");
+  const app = new App(file, pragmas);
+  app.commit(3);
+  const source = closing(await sqlite(file));
+  const repository = await openRepository(local(path("repository")), PLAIN);
+  let restores = 0;
+
+  /** Restores to a new file, and returns its journal. */
+  async function restored(options = {}, from = repository) {
+    const folder = path(`restored-${++restores}`);
+    await restore(from, await sqlite(`${folder}/app.db`), options);
+    const journal = journalOf(`${folder}/app.db`);
+    rmSync(folder, { recursive: true });
+    return journal;
+  }
+
+  async function guarding(options = {}, from = source, to = repository) {
+    const guard = closing(await protect(from, to, { shipEvery: 100, ...options }));
+    await guard.ready;
+    return guard;
+  }
+
+  /** The restorable ranges of the newest timeline, as pairs of positions. */
+  async function ranges(from = repository) {
+    const { timelines } = await list(from);
+    return timelines.at(-1).ranges.map(({ from, to }) => [from.position, to.position]);
+  }
+
+  return { path, file, app, source, repository, restored, guarding, ranges };
+}
+
+/** The followers that a process has started for a database. */
+export function followersOf(file, parent = process.pid) {
+  const read = (path) => {
+    try {
+      return readFileSync(path, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  return readdirSync("/proc")
+    .filter((pid) => read(`/proc/${pid}/cmdline`).endsWith(`main.js\0${file}\0`))
+    .filter((pid) => read(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`))
+    .map(Number);
+}
+
+export const LISTS_PROCESSES = existsSync("/proc/self/cmdline");
+
+/** An orphan that nobody has reaped has no descriptors, and no command line. */
+export function hasEnded(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`).length === 0;
+  } catch {
+    return true;
+  }
+}
