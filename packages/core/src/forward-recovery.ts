@@ -104,7 +104,7 @@ export class ForwardRecovery {
       );
     if (this.#options.checked !== false) {
       this.#tallies.check(
-        dataSets,
+        dataSets.filter(({ pending }) => !pending),
         "The recovered copy",
         "The target was left unusable. Try an earlier backup.",
       );

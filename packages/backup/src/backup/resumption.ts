@@ -132,8 +132,14 @@ export class CopyJournal {
 
   async #write(): Promise<void> {
     const parts: RunPart[] = [];
-    for (const upload of this.#waiting.splice(0)) parts.push(await upload);
-    if (parts.length === 0) return;
+    try {
+      for (const upload of this.#waiting.splice(0)) parts.push(await upload);
+    } finally {
+      if (parts.length > 0) await this.#note(parts);
+    }
+  }
+
+  async #note(parts: Run): Promise<void> {
     if (this.#steps === 0) await this.#notes.create(this.#prefix + padded(0), this.#start);
     const reads = this.#check.reads.slice(this.#notedReads);
     this.#notedReads += reads.length;
