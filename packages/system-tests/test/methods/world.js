@@ -24,9 +24,9 @@ export const entriesOf = (records) =>
   Object.entries(records).map(([key, value]) => ({ key, value }));
 
 /** `count` records whose keys sort as their numbers do. */
-export function recordsOf(count, valueOf = (index) => `value ${index}`) {
+export function recordsOf(count, valueAt = (index) => `value ${index}`) {
   return Object.fromEntries(
-    Array.from({ length: count }, (_, index) => [keyOf(index), valueOf(index)]),
+    Array.from({ length: count }, (_, index) => [keyOf(index), valueAt(index)]),
   );
 }
 export const keyOf = (index) => `k${String(index).padStart(6, "0")}`;
