@@ -57,7 +57,7 @@ test("a listing shows the gaps between ranges", () => {
   expect(lines.filter((line) => line.includes("Gap"))).toEqual([
     "  Gap: positions 6 to 8 cannot be restored",
   ]);
-  expect(lines.slice(2, 6)).toEqual([
+  expect(lines.slice(3, 7)).toEqual([
     'Source "s" (store)',
     "  Position          2       5       6       9       10      12",
     "  a                 ━━━━━━━━━┄┄┄┄┄┄┄┄┄┄┄┄┄┄┄━━━━━━━━◆━━━━━━━━",
