@@ -239,6 +239,9 @@ importers:
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../../packages/objects
+      '@stillopen/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@stillopen/store':
         specifier: workspace:^
         version: link:../../packages/store

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { StillOpenError, throwIfAborted } from "@stillopen/core";
-import { addPointOptions, pointOf } from "../arguments/point-flags.js";
-import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
+import { pointOf } from "../arguments/point-flags.js";
+import { addReadArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { textOfRecords } from "../export/text.js";
@@ -15,12 +15,9 @@ interface Flags extends ReadFlags {
 }
 
 export const exportCommand: Definition = (program, action) => {
-  addStoreOptions(addPointOptions(program.command("export")))
+  addReadArguments(program.command("export"))
     .description("print a data set as JSON Lines, in key order, as of one position")
-    .argument("<store-or-repo>")
-    .argument("<data-set>")
     .option("-o, --output <file>", "write this file, whole or not at all, for its owner only")
-    .addOption(repositoryOption)
     .action(action(run));
 };
 

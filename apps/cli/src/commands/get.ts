@@ -1,7 +1,7 @@
 import type { Key } from "@stillopen/store";
 import { KEY_HELP, keyHint, parseKey } from "../arguments/key.js";
-import { addPointOptions, pointOf } from "../arguments/point-flags.js";
-import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
+import { pointOf } from "../arguments/point-flags.js";
+import { addReadArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { Failure } from "../failure.js";
@@ -10,12 +10,9 @@ import { withIsoTimes } from "../output/format.js";
 import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
 
 export const getCommand: Definition = (program, action) => {
-  addStoreOptions(addPointOptions(program.command("get")))
+  addReadArguments(program.command("get"))
     .description("print one record, as it is or as it was")
-    .argument("<store-or-repo>")
-    .argument("<data-set>")
     .argument("<key>", KEY_HELP, parseKey)
-    .addOption(repositoryOption)
     .action(action(run));
 };
 

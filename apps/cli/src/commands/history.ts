@@ -1,7 +1,7 @@
 import type { Key, RecordChange } from "@stillopen/store";
 import { KEY_HELP, keyHint, parseKey } from "../arguments/key.js";
-import { addPointOptions, pointOf } from "../arguments/point-flags.js";
-import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
+import { pointOf } from "../arguments/point-flags.js";
+import { addReadArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { withTypes } from "../json-lines/record.js";
@@ -14,12 +14,9 @@ import type { ReadFlags } from "../past/reading.js";
 const MAX_VALUE_LENGTH = 200;
 
 export const historyCommand: Definition = (program, action) => {
-  addStoreOptions(addPointOptions(program.command("history")))
+  addReadArguments(program.command("history"))
     .description("list a record's changes, with the positions that `undo` takes")
-    .argument("<store-or-repo>")
-    .argument("<data-set>")
     .argument("<key>", KEY_HELP, parseKey)
-    .addOption(repositoryOption)
     .action(action(run));
 };
 

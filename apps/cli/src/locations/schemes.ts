@@ -18,8 +18,14 @@ export interface Scheme {
 
 export type SchemeLoader = () => Promise<Scheme>;
 
-/** The cloud SDKs are slow to load, so each waits until its scheme is used. */
+/** The cloud SDKs and SQLite are slow to load, so each waits until its scheme is used. */
 export const BUILT_IN_SCHEMES: Readonly<Record<string, SchemeLoader>> = {
   s3: async () => ({ driver: (await import("@stillopen/driver-s3")).s3 }),
   az: async () => ({ driver: (await import("@stillopen/driver-azure")).azure }),
+  sqlite: async () => ({
+    async database(location, options) {
+      const { sqlite } = await import("@stillopen/sqlite");
+      return sqlite(location.slice(location.indexOf(":") + 1), options);
+    },
+  }),
 };

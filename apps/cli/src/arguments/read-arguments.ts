@@ -1,0 +1,11 @@
+import type { Command } from "commander";
+import { addPointOptions } from "./point-flags.js";
+import { addStoreOptions, repositoryOption } from "./store-flags.js";
+
+/** What the commands that read a store or a repository take. */
+export function addReadArguments(command: Command): Command {
+  return addStoreOptions(addPointOptions(command))
+    .argument("<store-or-repo>")
+    .argument("<data-set>")
+    .addOption(repositoryOption);
+}

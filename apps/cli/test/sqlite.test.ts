@@ -1,0 +1,53 @@
+import { createRequire } from "node:module";
+import { expect, onTestFinished, test } from "vitest";
+import { scratch, until } from "./command-line.js";
+
+const Database = createRequire(new URL("../../../packages/sqlite/", import.meta.url))(
+  "better-sqlite3",
+);
+
+function open(path) {
+  const database = new Database(path);
+  onTestFinished(() => void database.close());
+  return database;
+}
+
+test("a SQLite database is backed up, protected, marked, restored and detached", async () => {
+  const { ok, json, start, path } = scratch();
+  const rowsOf = (name) => open(path(name)).prepare("select n from t").pluck().all();
+  const app = open(path("app.db"));
+  app.exec("create table t (n); insert into t values (1)");
+  await ok("backup sqlite:app.db r --no-encryption");
+  expect((await json("protect sqlite:app.db r")).error.hint).toMatch(/--enable-wal/);
+
+  const guard = start("protect sqlite:app.db r --enable-wal");
+  await until(() => guard.seen.stderr).toMatch(/"ready"/);
+  app.exec("insert into t values (2)");
+  await ok("mark sqlite:app.db m");
+  app.exec("insert into t values (3)");
+  expect(await json("status sqlite:app.db")).toMatchObject({ code: 0, healthy: true });
+  guard.child.kill("SIGTERM");
+  expect(await guard.done).toMatchObject({ code: 0 });
+
+  await ok("restore r sqlite:marked.db --mark m");
+  await ok("restore r sqlite:latest.db");
+  expect([rowsOf("marked.db"), rowsOf("latest.db")]).toEqual([
+    [1, 2],
+    [1, 2, 3],
+  ]);
+  expect(await json("detach sqlite:app.db r")).toMatchObject({ code: 0, remaining: [] });
+});
+
+test.each([
+  "import @ d",
+  "export @ d",
+  "get @ d k",
+  "history @ d k",
+  "undo @ 1",
+  "hold @ -- true",
+  "recover @",
+])("%s makes no sense for pages", async (line) => {
+  const { run, names } = scratch();
+  const { code, stderr } = await run(line.replace("@", "sqlite:app.db"));
+  expect([code, stderr, names()]).toEqual([2, expect.stringMatching(/as pages/), []]);
+});
