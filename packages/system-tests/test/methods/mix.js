@@ -9,6 +9,12 @@ const PENDING = "pending";
 const keysChanged = (before = {}, after = {}) =>
   Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
 
+/** A restore or a recovery that leaves a data set pending must say so. */
+async function outcomeOf(call, contents) {
+  if (!Object.values(contents).includes(PENDING)) return call;
+  return (await failure(call, "RECOVERY_PENDING")).details.result;
+}
+
 /** Random steps of every method on a World. Each checks what it can against the model. */
 export class Mix {
   /** What it did, for a failure's report. */
@@ -129,11 +135,11 @@ export class Mix {
     const position = withLogs
       ? Math.max(held.value, held.position)
       : this.#between(held.position, Math.max(world.position, held.position));
+    const contents = world.at(position);
     if (!withLogs) {
       const { repository, location: survivingLogs } = world;
-      await recover(copy, { ...PLAIN, repository, survivingLogs, position });
+      await outcomeOf(recover(copy, { ...PLAIN, repository, survivingLogs, position }), contents);
     }
-    const contents = world.at(position);
     expect(await readAt(copy)).toEqual(contents);
     if (this.random() < 0.5) await this.#become(copy, { position, contents });
   }
@@ -203,9 +209,7 @@ export class Mix {
       if (load && !copied.has(load)) contents[name] = PENDING;
     }
     const restoring = restore(this.world.repository, target, { ...PLAIN, ...options });
-    const result = Object.values(contents).includes(PENDING)
-      ? (await failure(restoring, "RECOVERY_PENDING")).details.result
-      : await restoring;
+    const result = await outcomeOf(restoring, contents);
     expect(result.position).toBe(position);
     expect(await readAt(target)).toEqual(contents);
     return { position, contents };
