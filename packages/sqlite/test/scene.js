@@ -3,7 +3,7 @@ import { list, openRepository, protect, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
-import { expect, onTestFinished, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { closing, scratch } from "../../system-tests/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { SCHEMA, sqlOf } from "./transactions.js";
