@@ -23,6 +23,7 @@ async function restored(repository, options) {
     close: async () => {},
   };
   const target = {
+    kind: "store",
     location: "a map",
     inspect: async () => "absent",
     openWriter: async () => writer,
