@@ -1,4 +1,12 @@
-import { constants, fdatasync, mkdirSync, openSync, readdirSync, writeSync } from "node:fs";
+import {
+  constants,
+  fdatasync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  statSync,
+  writeSync,
+} from "node:fs";
 import { mkdir, open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
@@ -34,7 +42,8 @@ export function openOrCreate(path: string): number {
 
 export function openIfPresent(path: string, flags: "r" | "r+"): number | undefined {
   try {
-    return openSync(path, flags);
+    // An error is costly to make, and some files are looked for at every commit.
+    return statSync(path, { throwIfNoEntry: false }) && openSync(path, flags);
   } catch (error) {
     return ignoreAbsence(error);
   }

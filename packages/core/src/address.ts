@@ -1,5 +1,3 @@
-import { asBuffer } from "./bytes.js";
-
 /**
  * An address is a data set's id followed by a record's key. All data sets thus share one ordered
  * space, and storage, runs and buffers need know nothing of data sets.
@@ -20,7 +18,9 @@ export function addressOf(dataSet: number, key?: Uint8Array): Buffer {
 }
 
 export function dataSetOf(address: Uint8Array): number {
-  return asBuffer(address).readUIntBE(0, ID_BYTES);
+  let id = 0;
+  for (let at = 0; at < ID_BYTES; at++) id = id * 256 + (address[at] ?? 0);
+  return id;
 }
 
 export function rangeOfDataSet(dataSet: number): KeyRange {

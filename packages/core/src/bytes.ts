@@ -51,6 +51,17 @@ export class ByteWriter {
     this.raw(bytes);
   }
 
+  /** As `bytes`, from an offset on. A short copy is quicker by hand than through a view. */
+  tail(bytes: Uint8Array, start: number): void {
+    if (bytes.length > 64) {
+      this.bytes(bytes.subarray(start));
+      return;
+    }
+    this.varint(bytes.length - start);
+    this.#reserve(bytes.length);
+    for (let at = start; at < bytes.length; at++) this.#buffer[this.length++] = bytes[at] as number;
+  }
+
   /** Zero stands for absent, so the length is stored plus one. */
   optionalBytes(bytes: Uint8Array | undefined): void {
     this.varint(bytes ? bytes.length + 1 : 0);
@@ -89,6 +100,11 @@ export class ByteReader {
   }
 
   varint(): number {
+    const first = this.#buffer[this.#offset];
+    if (first !== undefined && first < 128) {
+      this.#offset++;
+      return first;
+    }
     let value = 0;
     for (let scale = 1; scale <= 2 ** 49; scale *= 128) {
       const byte = this.#buffer[this.#offset++];
@@ -100,11 +116,11 @@ export class ByteReader {
   }
 
   uint32(): number {
-    return this.#buffer.readUInt32BE(this.#advance(4));
+    return this.#buffer.readUInt32BE(this.skip(4));
   }
 
   raw(length: number): Buffer {
-    const start = this.#advance(length);
+    const start = this.skip(length);
     return this.#buffer.subarray(start, start + length);
   }
 
@@ -134,7 +150,8 @@ export class ByteReader {
     return damaged(`${this.#what} is malformed.`);
   }
 
-  #advance(length: number): number {
+  /** Passes over some bytes, and returns where they start. */
+  skip(length: number): number {
     const start = this.#offset;
     if (start + length > this.#buffer.length) throw this.malformed();
     this.#offset += length;

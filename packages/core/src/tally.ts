@@ -10,9 +10,13 @@ export interface Tally {
 }
 
 export function termOf(address: Uint8Array, image: Uint8Array | number): number {
+  return termFrom(crc32(address), image);
+}
+
+function termFrom(seed: number, image: Uint8Array | number): number {
   if (typeof image === "number") return image;
   // A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that.
-  let term = checksumOf(address, image);
+  let term = checksumAfter(seed, image);
   term = Math.imul(term ^ (term >>> 16), 0x85ebca6b);
   term = Math.imul(term ^ (term >>> 13), 0xc2b2ae35);
   return (term ^ (term >>> 16)) >>> 0;
@@ -20,18 +24,24 @@ export function termOf(address: Uint8Array, image: Uint8Array | number): number 
 
 /** The CRC-32 of one field followed by another. */
 export function checksumOf(first: Uint8Array | string, second: Uint8Array): number {
+  return checksumAfter(crc32(first), second);
+}
+
+/** Goes on from the CRC-32 of what came before. */
+export function checksumAfter(seed: number, bytes: Uint8Array): number {
   // zlib answers 0, not the running value, for an empty buffer that has no memory behind it.
-  return second.length === 0 ? crc32(first) : crc32(second, crc32(first));
+  return bytes.length === 0 ? seed : crc32(bytes, seed);
 }
 
 /** Moves a tally across one record's change. */
 export function tallyChange(tally: Tally, address: Uint8Array, before: Image, after: Image): void {
+  const seed = crc32(address);
   if (before !== undefined) {
     tally.count--;
-    tally.digest = (tally.digest - termOf(address, before)) >>> 0;
+    tally.digest = (tally.digest - termFrom(seed, before)) >>> 0;
   }
   if (after !== undefined) {
     tally.count++;
-    tally.digest = (tally.digest + termOf(address, after)) >>> 0;
+    tally.digest = (tally.digest + termFrom(seed, after)) >>> 0;
   }
 }

@@ -1,6 +1,7 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 
-/** Sixteen hex digits: the form of every id and stamp. */
+/** Sixteen hex digits: the form of every id and stamp. A UUID's random parts come from a cache, which is quick. */
 export function randomId(): string {
-  return randomBytes(8).toString("hex");
+  const uuid = randomUUID();
+  return uuid.slice(0, 8) + uuid.slice(-8);
 }

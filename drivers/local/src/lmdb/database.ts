@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { checksumOf, damaged } from "@stillopen/core";
+import { checksumAfter, checksumOf, damaged } from "@stillopen/core";
 import { type Database, open, type RootDatabase } from "lmdb";
 
 /** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
@@ -48,8 +48,9 @@ export function openTables(path: string): Tables {
 
 /** `stored` has room for the checksums, then the value. */
 export function withChecksum(key: Uint8Array, stored: Buffer): Buffer {
-  stored.writeUInt32BE(crc32(key));
-  stored.writeUInt32BE(checksumOf(key, stored.subarray(CHECKSUM_BYTES)), RECORD_CHECKSUM_AT);
+  const ofKey = crc32(key);
+  stored.writeUInt32BE(ofKey);
+  stored.writeUInt32BE(checksumAfter(ofKey, stored.subarray(CHECKSUM_BYTES)), RECORD_CHECKSUM_AT);
   return stored;
 }
 

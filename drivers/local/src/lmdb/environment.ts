@@ -7,7 +7,6 @@ import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";
 import { openTables, type Tables } from "./database.js";
 import { joinNamespace } from "./namespace.js";
-import { packBatch } from "./packed-batch.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
 import { Writer } from "./writer.js";
@@ -64,7 +63,7 @@ export class Environment {
   }
 
   apply(batch: StorageBatch): Promise<boolean> {
-    const packed = packBatch(batch);
+    const packed = this.#writer.pack(batch);
     return this.#inOrder(() => this.#locked(() => this.#writer.apply(packed)));
   }
 

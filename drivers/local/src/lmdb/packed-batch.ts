@@ -9,16 +9,24 @@ export interface PackedBatch {
   readonly clear: readonly KeyRange[];
   /** For each write: key length, stored length (0 deletes), key, room for checksums, value. */
   readonly writes: ArrayBuffer;
+  readonly size: number;
 }
 
 const LENGTHS_BYTES = 6;
 
-export function packBatch({ revision, watermark, note, clear, writes }: StorageBatch): PackedBatch {
+/** `spare` is an earlier batch's memory. */
+export function packBatch(
+  { revision, watermark, note, clear, writes }: StorageBatch,
+  spare?: ArrayBuffer,
+): PackedBatch {
   let size = 0;
   for (const { key, value } of writes) {
     size += LENGTHS_BYTES + key.length + (value ? CHECKSUM_BYTES + value.length : 0);
   }
-  const packed = Buffer.allocUnsafeSlow(size);
+  const packed =
+    spare && spare.byteLength >= size
+      ? Buffer.from(spare)
+      : Buffer.allocUnsafeSlow(Math.ceil(size * 1.1));
   let at = 0;
   for (const { key, value } of writes) {
     const storedBytes = value ? CHECKSUM_BYTES + value.length : 0;
@@ -29,14 +37,14 @@ export function packBatch({ revision, watermark, note, clear, writes }: StorageB
     if (value) packed.set(value, at + CHECKSUM_BYTES);
     at += storedBytes;
   }
-  return { revision, watermark, note, clear, writes: packed.buffer };
+  return { revision, watermark, note, clear, writes: packed.buffer, size };
 }
 
 export function forEachWrite(
   batch: PackedBatch,
   visit: (key: Buffer, stored: Buffer | undefined) => void,
 ): void {
-  const packed = Buffer.from(batch.writes);
+  const packed = Buffer.from(batch.writes, 0, batch.size);
   for (let at = 0; at < packed.length; ) {
     const storedAt = at + LENGTHS_BYTES + packed.readUInt16BE(at);
     const end = storedAt + packed.readUInt32BE(at + 2);

@@ -108,6 +108,10 @@ class LmdbSnapshot implements StorageSnapshot {
   }
 
   async get(key: Uint8Array): Promise<Uint8Array | undefined> {
+    return this.getNow(key);
+  }
+
+  getNow(key: Uint8Array): Uint8Array | undefined {
     return this.#read(() => this.#reader.get(key));
   }
 

@@ -59,5 +59,6 @@ parentPort?.on("message", (batch: PackedBatch | "close") => {
   } catch (error) {
     reply = { message: messageOf(error), code: Reflect.get(Object(error), "code") };
   }
-  parentPort?.postMessage(reply);
+  // This thread seldom collects garbage, so the batch's memory goes back.
+  parentPort?.postMessage({ reply, spare: batch.writes }, [batch.writes]);
 });

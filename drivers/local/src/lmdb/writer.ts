@@ -1,15 +1,25 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { PackedBatch } from "./packed-batch.js";
+import type { StorageBatch } from "@stillopen/core";
+import { type PackedBatch, packBatch } from "./packed-batch.js";
 import type { Reply } from "./writer-thread.js";
+
+const SPARE_BYTES = 16 * 2 ** 20;
 
 /** The main thread's side of the writer thread. One batch at a time. */
 export class Writer {
   readonly #path: string;
   #worker: Worker | undefined;
+  #spare: ArrayBuffer | undefined;
 
   constructor(path: string) {
     this.#path = path;
+  }
+
+  pack(batch: StorageBatch): PackedBatch {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    return packBatch(batch, spare);
   }
 
   async apply(batch: PackedBatch): Promise<boolean> {
@@ -18,7 +28,10 @@ export class Writer {
     worker.ref();
     try {
       worker.postMessage(batch, [batch.writes]);
-      const [reply] = (await once(worker, "message")) as [Reply];
+      const [{ reply, spare }] = (await once(worker, "message")) as [
+        { reply: Reply; spare: ArrayBuffer },
+      ];
+      if (spare.byteLength <= SPARE_BYTES) this.#spare = spare;
       if ("applied" in reply) return reply.applied;
       throw Object.assign(new Error(reply.message), { code: reply.code });
     } finally {
@@ -40,7 +53,7 @@ export class Writer {
       workerData: this.#path,
       // The app's own flags, such as --input-type, do not suit this script.
       execArgv: [],
-      // Batches are freed only by collections, which a small nursery makes frequent.
+      // It keeps nothing, so a small nursery costs no time and saves memory.
       resourceLimits: { maxYoungGenerationSizeMb: 2 },
     }).on("error", () => {
       this.#worker = undefined;

@@ -33,6 +33,8 @@ export interface StorageSnapshot {
   readonly watermark: number;
   readonly note: Uint8Array;
   get(key: Uint8Array): Promise<Uint8Array | undefined>;
+  /** The same as `get`, for storage that never has to wait. It saves a transaction much time. */
+  getNow?(key: Uint8Array): Uint8Array | undefined;
   scan(request: ScanRequest): Promise<Page>;
   release(): void;
 }

@@ -14,6 +14,8 @@ export class LogCursor {
   offset: number;
   /** What the last read found after the frames that it could take. */
   tail: "clean" | "torn" | "gone" = "clean";
+  /** Whether the last read took all that the log had then. */
+  exhausted = false;
   readonly #read: ReadLog;
   #frames: Frame[] = [];
   #searchedFrom = -1;
@@ -34,11 +36,18 @@ export class LogCursor {
 
   /** Reads more frames, when none is waiting. Returns whether it found any. */
   async fill(): Promise<boolean> {
+    this.exhausted = false;
     if (this.frame) return false;
-    const bytes = await this.#readFrom(this.offset);
+    const first = await this.#read(this.offset, READ_BYTES);
+    const bytes =
+      first && first.length >= READ_BYTES
+        ? await this.#complete(this.offset, first)
+        : first && asBuffer(first);
     const frames = bytes ? framesIn(bytes) : [];
     if (!bytes) this.tail = "gone";
     else this.tail = bytes.length > 0 && frames.length === 0 ? "torn" : "clean";
+    const taken = frames.reduce((sum, frame) => sum + frame.bytes.length, 0);
+    this.exhausted = taken === bytes?.length && taken < READ_BYTES;
     this.#frames = frames.reverse();
     return frames.length > 0;
   }
@@ -52,7 +61,9 @@ export class LogCursor {
     this.#searchedFrom = this.offset;
     let witness = 0;
     for (let offset = this.offset; ; ) {
-      const bytes = (await this.#readFrom(offset)) ?? NO_BYTES;
+      const bytes =
+        (await this.#complete(offset, (await this.#read(offset, READ_BYTES)) ?? NO_BYTES)) ??
+        NO_BYTES;
       const frames = framesIn(bytes);
       for (const frame of frames) {
         witness = Math.max(witness, frame.durable);
@@ -65,11 +76,10 @@ export class LogCursor {
     }
   }
 
-  /** At least the whole frame at `offset`, if the log has that much. */
-  async #readFrom(offset: number): Promise<Buffer | undefined> {
-    let bytes = await this.#read(offset, READ_BYTES);
-    const claimed = bytes && frameLengthAt(asBuffer(bytes), 0);
-    if (claimed && claimed > READ_BYTES) bytes = await this.#read(offset, claimed);
+  /** Reads again if the first frame is longer than what was read of it. */
+  async #complete(offset: number, first: Uint8Array): Promise<Buffer | undefined> {
+    const claimed = frameLengthAt(asBuffer(first), 0) ?? 0;
+    const bytes = claimed > READ_BYTES ? await this.#read(offset, claimed) : first;
     return bytes && asBuffer(bytes);
   }
 }

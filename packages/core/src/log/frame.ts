@@ -1,10 +1,17 @@
 import { crc32 } from "node:zlib";
 import * as v from "valibot";
-import { addressOf, dataSetOf, ID_BYTES } from "../address.js";
+import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
-import { type Batch, type Change, type Commit, eventSchema, firstPositionOf } from "../commit.js";
+import {
+  type Batch,
+  type Change,
+  type Commit,
+  type DataSetTally,
+  eventSchema,
+  firstPositionOf,
+} from "../commit.js";
 import { decodeJson, encodeJson } from "../schema.js";
-import type { Image } from "../tally.js";
+import { FramedChange, TERM_IMAGE } from "./framed-change.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
 // A frame is one batch as a log stores it. docs/formats.md has the layout.
@@ -23,6 +30,7 @@ export interface Frame {
 }
 
 const eventsSchema = v.array(eventSchema);
+const NO_EVENTS: Commit["events"] = [];
 const ABSENT = 0;
 const TERM_ONLY = 1;
 const WHOLE = 2;
@@ -47,7 +55,8 @@ export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
     out.varint(token);
     out.varint(dataSet);
   }
-  for (const commit of batch.commits) writeCommit(out, commit, (id) => tokens.use(id, owed));
+  const tokenOf = (id: number): number => tokens.use(id, owed);
+  for (const commit of batch.commits) writeCommit(out, commit, tokenOf);
 
   const frame = out.finish();
   frame.writeUInt32BE(frame.length, AT.length);
@@ -72,7 +81,7 @@ function writeCommit(out: ByteWriter, commit: Commit, tokenOf: (id: number) => n
   out.varint(commit.changes.length);
   for (const { key, before, after } of commit.changes) {
     out.varint(tokenOf(dataSetOf(key)));
-    out.bytes(key.subarray(ID_BYTES));
+    out.tail(key, ID_BYTES);
     if (before === undefined) {
       out.varint(ABSENT);
     } else if (typeof before === "number") {
@@ -114,48 +123,69 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
 /** Takes in a frame's tie-ups. Returns who wrote it, and a reader that stands at its commits. */
 export function readTieUps(frame: Frame, tieUps: TieUps): { updater: string; body: ByteReader } {
   const what = `The batch at position ${frame.first}`;
-  const body = new ByteReader(frame.bytes.subarray(FRAME_HEADER_BYTES), what);
+  const body = new ByteReader(frame.bytes, what);
+  body.skip(FRAME_HEADER_BYTES);
   const updater = body.text();
   body.list(() => tieUps.learn(updater, { token: body.varint(), dataSet: body.varint() }));
   return { updater, body };
 }
 
-/** The batch in a frame. Its images share the frame's memory. */
-export function decodeFrame(frame: Frame, tieUps: TieUps): Batch {
+/**
+ * The batch in a frame. Its images share the frame's memory. With `lazy`, a change's fields are
+ * made each time they are read, and are lost if it is copied.
+ */
+export function decodeFrame(frame: Frame, tieUps: TieUps, lazy = false): Batch {
   const { updater, body } = readTieUps(frame, tieUps);
+  let position = frame.first;
+  let [token, dataSet] = [-1, 0];
+  const readDataSet = (): number => {
+    const next = body.varint();
+    if (next !== token) [token, dataSet] = [next, tieUps.dataSetOf(updater, next, position)];
+    return dataSet;
+  };
+  const readTally = (): DataSetTally => ({
+    dataSet: readDataSet(),
+    count: body.varint(),
+    digest: body.uint32(),
+  });
+  const readChange = (): Change => {
+    const change = readFramedChange(body, frame.bytes, readDataSet());
+    return lazy ? change : { key: change.key, before: change.before, after: change.after };
+  };
+
   const commits: Commit[] = [];
-  for (let position = frame.first; position <= frame.last; position++) {
-    commits.push(
-      readCommit(body, position, () => tieUps.dataSetOf(updater, body.varint(), position)),
-    );
+  for (; position <= frame.last; position++) {
+    const eventBytes = body.varint();
+    const events =
+      eventBytes > 0
+        ? decodeJson(eventsSchema, body.raw(eventBytes), `Commit ${position}`)
+        : NO_EVENTS;
+    commits.push({
+      position,
+      events,
+      tallies: body.list(readTally),
+      changes: body.list(readChange),
+    });
   }
   if (!body.done) throw body.malformed();
   const { stamp, previous, durable } = frame;
   return { updater, stamp, previous, durable, time: frame.bytes.readUIntBE(AT.time, 6), commits };
 }
 
-function readCommit(body: ByteReader, position: number, readDataSet: () => number): Commit {
-  const events = body.bytes();
-  return {
-    position,
-    events: events.length > 0 ? decodeJson(eventsSchema, events, `Commit ${position}`) : [],
-    tallies: body.list(() => ({
-      dataSet: readDataSet(),
-      count: body.varint(),
-      digest: body.uint32(),
-    })),
-    changes: body.list(
-      (): Change => ({
-        key: addressOf(readDataSet(), body.bytes()),
-        before: readBefore(body),
-        after: body.optionalBytes(),
-      }),
-    ),
-  };
-}
-
-function readBefore(body: ByteReader): Image {
-  const kind = body.varint();
-  if (kind === ABSENT) return undefined;
-  return kind === TERM_ONLY ? body.uint32() : body.raw(kind - WHOLE);
+function readFramedChange(body: ByteReader, frame: Buffer, dataSet: number): FramedChange {
+  const change = new FramedChange(frame);
+  change.dataSet = dataSet;
+  change.keyBytes = body.varint();
+  change.keyAt = body.skip(change.keyBytes);
+  const before = body.varint();
+  if (before !== ABSENT) {
+    change.beforeBytes = before === TERM_ONLY ? TERM_IMAGE : before - WHOLE;
+    change.beforeAt = body.skip(before === TERM_ONLY ? 4 : change.beforeBytes);
+  }
+  const after = body.varint();
+  if (after !== ABSENT) {
+    change.afterBytes = after - 1;
+    change.afterAt = body.skip(change.afterBytes);
+  }
+  return change;
 }

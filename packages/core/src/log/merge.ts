@@ -23,7 +23,11 @@ export class LogMerge {
   #anchored = false;
   #rivalled = false;
 
-  constructor(after: Point) {
+  readonly #lazy: boolean;
+
+  /** `lazy` is as in `decodeFrame`. */
+  constructor(after: Point, lazy = false) {
+    this.#lazy = lazy;
     this.head = after;
   }
 
@@ -32,12 +36,18 @@ export class LogMerge {
     cursors: readonly Cursor[],
   ): Promise<Merged<Cursor> | undefined> {
     for (;;) {
-      const cursor = this.#choose(cursors);
-      if (cursor) return this.#take(cursor);
+      const merged = this.nextRead(cursors);
+      if (merged) return merged;
       let grew = false;
       for (const each of cursors) grew = (await each.fill()) || grew;
       if (!grew) return undefined;
     }
+  }
+
+  /** The next batch, if the cursors have read it already. */
+  nextRead<Cursor extends LogCursor>(cursors: readonly Cursor[]): Merged<Cursor> | undefined {
+    const cursor = this.#choose(cursors);
+    return cursor && this.#take(cursor);
   }
 
   /** Once the logs are read to their end: throws if they hold another history at the start. */
@@ -74,7 +84,7 @@ export class LogMerge {
 
   #take<Cursor extends LogCursor>(cursor: Cursor): Merged<Cursor> {
     const frame = cursor.frame as Frame;
-    const batch = decodeFrame(frame, cursor.tieUps);
+    const batch = decodeFrame(frame, cursor.tieUps, this.#lazy);
     const { offset } = cursor;
     cursor.advance();
     this.head = endOf(batch);

@@ -1,4 +1,4 @@
-import { ID_BYTES, StillOpenError } from "@stillopen/core";
+import { dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core";
 import type { View } from "../updater/view.js";
 
 /** What a handle knows of its data set. The id is the position that first created it. */
@@ -20,7 +20,7 @@ export function resolveIn(view: View, { id, name }: Named): number {
 
 /** Keys are encoded before the view is known, so the id is filled in afterwards. */
 export function inDataSet(address: Buffer, id: number): Buffer {
-  if (address.readUIntBE(0, ID_BYTES) === id) return address;
+  if (dataSetOf(address) === id) return address;
   const copy = Buffer.from(address);
   copy.writeUIntBE(id, 0, ID_BYTES);
   return copy;

@@ -5,6 +5,7 @@ import { wait } from "@stillopen/objects";
 import type { Engine } from "../updater/engine.js";
 import type { Committed, Verdict } from "../updater/proposal.js";
 import { Ticket } from "../updater/tickets.js";
+import type { View } from "../updater/view.js";
 import { Lines } from "./lines.js";
 import { Attempt, type AttemptContext } from "./transaction.js";
 
@@ -36,7 +37,8 @@ export class Runner {
   #calls = 0;
   #inCallback = 0;
   #closing = false;
-  #yieldedAt = performance.now();
+  #waitedAt = performance.now();
+  #yielding: Promise<void> | undefined;
 
   constructor(engine: Engine, readOnly: boolean) {
     this.engine = engine;
@@ -57,49 +59,87 @@ export class Runner {
   }
 
   async call<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#closing) throw new StillOpenError("CLOSED", "The store is closed.");
-    this.#calls++;
+    const turn = this.#enter();
     try {
-      if (performance.now() - this.#yieldedAt > YIELD_AFTER_MS) await this.#yield();
+      if (turn) await turn;
       return await work();
     } finally {
       this.#calls--;
     }
   }
 
-  /** With `scoped`, calls that the callback makes can tell that they are inside it. */
-  transact<T>(
+  /**
+   * With `scoped`, calls that the callback makes can tell that they are inside it. This is one
+   * function because every promise on this path costs each transaction about a microsecond.
+   */
+  async transact<T>(
     callback: Callback<T>,
     scoped: boolean,
     signal?: AbortSignal,
   ): Promise<TransactionResult<T>> {
-    return this.call(async () => {
-      const ticket = new Ticket();
-      let leaveLine: (() => void) | undefined;
-      try {
-        for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
-          throwIfAborted(signal);
-          const { value, verdict, wrote } = await this.#attempt(callback, scoped, ticket, signal);
-          if ("lostOn" in verdict) {
-            leaveLine ??= await this.#lines.join(verdict.lostOn, signal);
-            continue;
+    const { engine } = this;
+    const ticket = new Ticket();
+    let leaveLine: (() => void) | undefined;
+    const turn = this.#enter();
+    try {
+      if (turn) await turn;
+      for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+        throwIfAborted(signal);
+        const room = this.context.readOnly ? undefined : engine.writeBack.waitForRoom();
+        // A failure matters only if this turns out to write.
+        const noRoom =
+          room &&
+          (await room.then(
+            () => undefined,
+            (error: unknown) => ({ error }),
+          ));
+        const started = performance.now();
+        const view = await engine.view();
+        const attempt = new Attempt(view, ticket, this.context);
+        let verdict: Verdict;
+        let value: T;
+        engine.replica.bases.add(attempt);
+        this.#inCallback++;
+        try {
+          try {
+            const scope = scoped && { runner: this, attempt, outer: scopes.getStore() };
+            value = await (scope ? scopes.run(scope, callback, attempt) : callback(attempt));
+          } catch (error) {
+            this.#finish(attempt, view);
+            // Storage let go of what this attempt was reading.
+            if (isStillOpenError(error, "RETIRED")) continue;
+            // An error is a result too, and may depend on what was read.
+            await engine.harden(attempt.basis);
+            throw error;
           }
-          leaveLine?.();
-          await (wrote
-            ? this.engine.acknowledge(verdict.position)
-            : this.engine.harden(verdict.position));
-          return { value: value as T, position: verdict.position, time: verdict.time };
+          this.#finish(attempt, view);
+          if (attempt.writes.size === 0) {
+            await engine.harden(attempt.basis);
+            return { value, position: attempt.basis, time: view.head.time };
+          }
+          if (noRoom) throw noRoom.error;
+          engine.check();
+          throwIfAborted(signal);
+          ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
+          verdict = await engine.committer.submit(attempt);
+        } finally {
+          engine.replica.bases.delete(attempt);
         }
-      } finally {
+        if ("lostOn" in verdict) {
+          leaveLine ??= await this.#lines.join(verdict.lostOn, signal);
+          continue;
+        }
         leaveLine?.();
+        await verdict.durable;
+        this.#waitedAt = performance.now();
+        return { value, position: verdict.position, time: verdict.time };
       }
-      throw new StillOpenError(
-        "CONFLICT",
-        `The transaction lost to others ${MAX_ATTEMPTS} times.`,
-        {
-          hint: "Nothing of it was committed. Make it read less or finish sooner, and try again.",
-        },
-      );
+    } finally {
+      leaveLine?.();
+      this.#calls--;
+    }
+    throw new StillOpenError("CONFLICT", `The transaction lost to others ${MAX_ATTEMPTS} times.`, {
+      hint: "Nothing of it was committed. Make it read less or finish sooner, and try again.",
     });
   }
 
@@ -110,55 +150,22 @@ export class Runner {
     while (this.#calls > (performance.now() < deadline ? 0 : this.#inCallback)) await wait(2);
   }
 
-  async #attempt<T>(
-    callback: Callback<T>,
-    scoped: boolean,
-    ticket: Ticket,
-    signal: AbortSignal | undefined,
-  ): Promise<{ value?: T; verdict: Verdict; wrote: boolean }> {
-    const { engine } = this;
-    const room = this.context.readOnly ? undefined : engine.writeBack.waitForRoom();
-    // A failure matters only if this turns out to write.
-    const noRoom =
-      room &&
-      (await room.then(
-        () => undefined,
-        (error: unknown) => ({ error }),
-      ));
-    const started = performance.now();
-    const view = await engine.view();
-    const attempt = new Attempt(view, ticket, this.context);
-    engine.replica.bases.add(attempt);
-    try {
-      let value: T;
-      this.#inCallback++;
-      try {
-        const scope = { runner: this, attempt, outer: scopes.getStore() };
-        value = await (scoped ? scopes.run(scope, callback, attempt) : callback(attempt));
-      } catch (error) {
-        // Storage let go of what this attempt was reading.
-        if (isStillOpenError(error, "RETIRED")) return { verdict: { lostOn: "" }, wrote: false };
-        // An error is a result too, and may depend on what was read.
-        await engine.harden(attempt.basis);
-        throw error;
-      } finally {
-        this.#inCallback--;
-        attempt.running = false;
-        view.release();
-      }
-      if (attempt.writes.size === 0) return { value, verdict: view.head, wrote: false };
-      if (noRoom) throw noRoom.error;
-      engine.check();
-      throwIfAborted(signal);
-      ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
-      return { value, verdict: await engine.committer.submit(attempt), wrote: true };
-    } finally {
-      engine.replica.bases.delete(attempt);
-    }
+  #finish(attempt: Attempt, view: View): void {
+    this.#inCallback--;
+    attempt.running = false;
+    view.release();
   }
 
-  async #yield(): Promise<void> {
-    await setImmediate();
-    this.#yieldedAt = performance.now();
+  /** Counts a call. Returns something to wait for, if it is time to let the event loop run. */
+  #enter(): Promise<void> | undefined {
+    if (this.#closing) throw new StillOpenError("CLOSED", "The store is closed.");
+    this.#calls++;
+    if (performance.now() - this.#waitedAt <= YIELD_AFTER_MS) return undefined;
+    // Shared, so that calls which came together also go on together.
+    this.#yielding ??= setImmediate().then(() => {
+      this.#yielding = undefined;
+      this.#waitedAt = performance.now();
+    });
+    return this.#yielding;
   }
 }

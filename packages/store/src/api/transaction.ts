@@ -38,7 +38,7 @@ export class Attempt implements Transaction, Proposal {
   readonly reads = new Map<string, { value: Uint8Array | undefined } | undefined>();
   readonly ranges: KeyRange[] = [];
   readonly writes = new Map<string, Write>();
-  readonly dataSets = new Set<number>();
+  readonly dataSets: number[] = [];
   /** False once the callback has returned. */
   running = true;
   readonly #view: View;
@@ -56,22 +56,28 @@ export class Attempt implements Transaction, Proposal {
     this.#context = context;
   }
 
-  async get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined> {
-    const value = await this.read(dataSet, encodeKey(this.#use(dataSet), key));
-    return value && (decodeValue(value) as V);
+  get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined> {
+    try {
+      const found = this.read(dataSet, encodeKey(this.#use(dataSet), key));
+      return found instanceof Promise
+        ? found.then(decodeIfPresent<V>)
+        : Promise.resolve(decodeIfPresent<V>(found));
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
-  async read(dataSet: Named, encoded: Buffer): Promise<Uint8Array | undefined> {
+  /** A promise only if storage has to wait. */
+  read(dataSet: Named, encoded: Buffer): Uint8Array | undefined | Promise<Uint8Array | undefined> {
     const address = inDataSet(encoded, this.#use(dataSet));
     const name = byteString(address);
-    let known = this.writes.get(name) ?? this.reads.get(name);
-    if (!known) {
-      this.reads.set(name, undefined);
-      known = { value: await this.#view.get(name, address) };
-      this.#keptBytes += known.value?.length ?? 0;
-      if (this.#keptBytes <= KEPT_READ_BYTES) this.reads.set(name, known);
-    }
-    return known.value;
+    const known = this.writes.get(name) ?? this.reads.get(name);
+    if (known) return known.value;
+    this.reads.set(name, undefined);
+    const found = this.#view.get(name, address);
+    return found instanceof Promise
+      ? found.then((value) => this.#keep(name, value))
+      : this.#keep(name, found);
   }
 
   scan<K extends Key, V>(
@@ -81,7 +87,7 @@ export class Attempt implements Transaction, Proposal {
     const { range, reverse, limit } = planScan(this.#use(dataSet), options);
     if (!this.#numbered) {
       this.#numbered = new Versions();
-      for (const [name, { key, value }] of this.writes) this.#numbered.add(name, key, value, 0);
+      for (const [name, write] of this.writes) this.#numbered.add(name, write, 0);
     }
     const [own, count] = [this.#numbered, this.#writeCount];
     return this.#scan(range, reverse, limit, (span) => own.within(span, count, reverse));
@@ -127,8 +133,9 @@ export class Attempt implements Transaction, Proposal {
     const bytes = this.#writtenBytes + (value?.length ?? 0) - freed;
     checkTransactionSize(bytes);
     this.#writtenBytes = bytes;
-    this.writes.set(name, { key, value });
-    this.#numbered?.add(name, key, value, ++this.#writeCount);
+    const write = { key, value };
+    this.writes.set(name, write);
+    this.#numbered?.add(name, write, ++this.#writeCount);
   }
 
   #use(dataSet: Named): number {
@@ -139,8 +146,14 @@ export class Attempt implements Transaction, Proposal {
       });
     }
     const id = resolveIn(this.#view, dataSet);
-    this.dataSets.add(id);
+    if (this.dataSets.at(-1) !== id && !this.dataSets.includes(id)) this.dataSets.push(id);
     return id;
+  }
+
+  #keep(name: string, value: Uint8Array | undefined): Uint8Array | undefined {
+    this.#keptBytes += value?.length ?? 0;
+    if (this.#keptBytes <= KEPT_READ_BYTES) this.reads.set(name, { value });
+    return value;
   }
 
   #checkRunning(): void {
@@ -149,6 +162,10 @@ export class Attempt implements Transaction, Proposal {
       hint: "Await everything that uses tx before the callback returns.",
     });
   }
+}
+
+function decodeIfPresent<V>(bytes: Uint8Array | undefined): V | undefined {
+  return bytes && (decodeValue(bytes) as V);
 }
 
 export function readOnlyError(): StillOpenError {

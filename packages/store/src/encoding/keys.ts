@@ -1,7 +1,5 @@
 import {
-  addressOf,
   asBuffer,
-  ByteWriter,
   damaged,
   ID_BYTES,
   type KeyRange,
@@ -29,42 +27,46 @@ const STRING = 0x02;
 const ARRAY = 0x03;
 const ESCAPE = 0xff;
 
+/** Room for a key that is found too long only once its zero bytes are escaped. */
+const scratch = Buffer.allocUnsafe(4 * LIMITS.keyBytes);
+
 /** A record's address. Addresses sort as their keys do, and no two keys share one. */
 export function encodeKey(dataSet: number, key: Key): Buffer {
-  const out = new ByteWriter(64);
-  out.raw(addressOf(dataSet));
-  writeKey(out, key, 0);
-  checkKeySize(out.length - ID_BYTES);
-  return out.finish();
+  scratch.writeUIntBE(dataSet, 0, ID_BYTES);
+  const end = writeKey(key, ID_BYTES, 0);
+  checkKeySize(end - ID_BYTES);
+  const address = Buffer.allocUnsafe(end);
+  for (let at = 0; at < end; at++) address[at] = scratch[at] as number;
+  return address;
 }
 
 function checkKeySize(bytes: number): void {
   checkLimit("The key's size in bytes", bytes, LIMITS.keyBytes, "Use a shorter key, or its hash.");
 }
 
-function writeKey(out: ByteWriter, key: unknown, depth: number): void {
+/** Writes into `scratch`, and returns where it stopped. */
+function writeKey(key: unknown, start: number, depth: number): number {
+  let at = start + 1;
   if (typeof key === "string" && key.isWellFormed()) {
-    checkKeySize(Buffer.byteLength(key));
-    const bytes = Buffer.from(key);
-    out.varint(STRING);
-    out.raw(
-      bytes.includes(END) ? Buffer.from([...bytes].flatMap((b) => b || [END, ESCAPE])) : bytes,
-    );
-    out.varint(END);
+    checkKeySize(at - ID_BYTES + Buffer.byteLength(key));
+    scratch[start] = STRING;
+    for (const [index, piece] of key.split("\0").entries()) {
+      if (index > 0) at = scratch.writeUInt16BE((END << 8) | ESCAPE, at);
+      at += scratch.write(piece, at);
+    }
   } else if (typeof key === "number" && !Number.isNaN(key)) {
-    const bytes = Buffer.allocUnsafe(8);
+    scratch[start] = NUMBER;
     // Adding zero makes -0 the same key as 0.
-    bytes.writeDoubleBE(key + 0);
-    out.varint(NUMBER);
-    out.raw(flip(bytes, key < 0));
+    scratch.writeDoubleBE(key + 0, at);
+    flip(scratch, at, key < 0);
+    return at + 8;
   } else if (Array.isArray(key)) {
     checkLimit("The key's nesting", depth + 1, LIMITS.nesting, "Use a flatter key.");
-    out.varint(ARRAY);
+    scratch[start] = ARRAY;
     for (const element of key) {
-      writeKey(out, element, depth + 1);
-      checkKeySize(out.length - ID_BYTES);
+      at = writeKey(element, at, depth + 1);
+      checkKeySize(at - ID_BYTES);
     }
-    out.varint(END);
   } else {
     const kinds = { string: "a string with half a surrogate pair", number: "NaN" };
     const what =
@@ -73,11 +75,13 @@ function writeKey(out: ByteWriter, key: unknown, depth: number): void {
       hint: "Keys are strings, numbers, or arrays of them.",
     });
   }
+  scratch[at] = END;
+  return at + 1;
 }
 
 /** Makes a double's bytes sort as the numbers do, or undoes that. */
-function flip(bytes: Buffer, negative: boolean): Buffer {
-  for (let at = 0; at < (negative ? 8 : 1); at++) {
+function flip(bytes: Buffer, start: number, negative: boolean): Buffer {
+  for (let at = start; at < start + (negative ? 8 : 1); at++) {
     bytes[at] = (bytes[at] as number) ^ (negative ? 0xff : 0x80);
   }
   return bytes;
@@ -106,7 +110,7 @@ export function decodeKey(address: Uint8Array): Key {
     if (type === NUMBER && at + 8 <= bytes.length) {
       const stored = Buffer.from(bytes.subarray(at, at + 8));
       at += 8;
-      return flip(stored, stored.readUInt8() < 0x80).readDoubleBE();
+      return flip(stored, 0, stored.readUInt8() < 0x80).readDoubleBE();
     }
     if (type !== ARRAY) throw damaged("A stored key is malformed.");
     const elements: Key[] = [];

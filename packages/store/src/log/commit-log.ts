@@ -9,10 +9,10 @@ export interface CommitLog {
   seek(point: Point): void;
 
   /**
-   * The batches after the last one read. With `toEnd`, they include all that were acknowledged
+   * The batches after the last one read, some at a time. With `toEnd`, they include all that were acknowledged
    * before the call; without, they may stop at what this handle knows of.
    */
-  read(toEnd: boolean): AsyncIterable<Batch>;
+  read(toEnd: boolean): AsyncIterable<readonly Batch[]>;
 
   /**
    * Within a turn: adds the draft after `head`, which was just read. Returns the new head, or

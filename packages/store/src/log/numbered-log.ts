@@ -77,10 +77,10 @@ export class NumberedLog implements CommitLog {
     this.#behind = true;
   }
 
-  async *read(toEnd: boolean): AsyncGenerator<Batch> {
+  async *read(toEnd: boolean): AsyncGenerator<Batch[]> {
     const next = this.#next;
     this.#next = undefined;
-    if (next && follows(next, this.#head)) yield this.#take(next);
+    if (next && follows(next, this.#head)) yield [this.#take(next)];
     const ageMs = performance.now() - this.#confirmedAt;
     const behind = this.#behind || this.#head.position < this.#witness;
     if (!toEnd && !behind && ageMs < HEAD_FRESH_MS) return;
@@ -94,7 +94,7 @@ export class NumberedLog implements CommitLog {
       const base = this.#head.position + 1;
       const stretch = await this.#readStretch(base);
       if ((await this.#sink.floor()) > base) throw retiredError(this.#location, base - 1);
-      for (const frame of stretch.frames) yield this.#take(decodeFrame(frame, new TieUps()));
+      for (const frame of stretch.frames) yield [this.#take(decodeFrame(frame, new TieUps()))];
       if (stretch.ended) {
         if (this.#head.position >= witness) break;
         throw holeError(this.#location, this.#head.position, witness);

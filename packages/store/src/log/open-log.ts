@@ -5,11 +5,11 @@ import { NumberedLog } from "./numbered-log.js";
 import { basesOf } from "./segment-follower.js";
 import { SegmentLog } from "./segment-log.js";
 
-/** `name` is the log to append to, where there can be several. */
+/** `name` is a handle's own log, where there can be several. Without one it is only read, and decoded in full. */
 export function openCommitLog(
   parts: LogParts,
   location: string,
-  name: string,
+  name: string | undefined,
   after: Point,
 ): CommitLog {
   const { sink, coordinator } = parts;
@@ -27,10 +27,12 @@ export async function* readLog(
 ): AsyncGenerator<Batch> {
   let { position } = after;
   if (through !== undefined && position >= through) return;
-  for await (const batch of openCommitLog(parts, location, "reader", after).read(true)) {
-    yield batch;
-    position = endOf(batch).position;
-    if (through !== undefined && position >= through) return;
+  for await (const batches of openCommitLog(parts, location, undefined, after).read(true)) {
+    for (const batch of batches) {
+      yield batch;
+      position = endOf(batch).position;
+      if (through !== undefined && position >= through) return;
+    }
   }
   if (through !== undefined) throw holeError(location, position, through);
 }

@@ -32,33 +32,59 @@ export class SegmentFollower {
   readonly #sink: AppendingLogSink;
   readonly #coordinator: Coordinator;
   readonly #location: string;
+  readonly #lazy: boolean;
   #merge: LogMerge;
   #listing: readonly Segment[] | undefined;
   #bases: number[] = [];
 
-  constructor(sink: AppendingLogSink, coordinator: Coordinator, location: string, after: Point) {
+  constructor(
+    sink: AppendingLogSink,
+    coordinator: Coordinator,
+    location: string,
+    after: Point,
+    lazy: boolean,
+  ) {
+    this.#lazy = lazy;
     this.#sink = sink;
     this.#coordinator = coordinator;
     this.#location = location;
-    this.#merge = new LogMerge(after);
+    this.#merge = new LogMerge(after, lazy);
   }
 
   seek(point: Point): void {
     // Going forward, the cursors stay good: the merge passes over what is older.
     if (point.position < this.#merge.head.position) this.base = 0;
-    this.#merge = new LogMerge(point);
+    this.#merge = new LogMerge(point, this.#lazy);
     this.#enterGeneration();
   }
 
   /** A witness counts only if it was seen before the last look at the logs, or a race would be damage. */
-  async *read(): AsyncGenerator<Merged<SegmentCursor>> {
+  async *read(): AsyncGenerator<Merged<SegmentCursor>[]> {
     const merge = this.#merge;
     this.#witnessed(await notedDurable(this.#coordinator));
     do {
-      for (let next = await merge.next(this.cursors); next; next = await merge.next(this.cursors)) {
-        yield next;
+      const { cursors } = this;
+      for (let unread = cursors; unread.length > 0; ) {
+        let grew = false;
+        for (const cursor of unread) grew = (await cursor.fill()) || grew;
+        const merged: Merged<SegmentCursor>[] = [];
+        try {
+          for (let next = merge.nextRead(cursors); next; next = merge.nextRead(cursors))
+            merged.push(next);
+        } finally {
+          // What was good before a damaged batch still counts.
+          if (merged.length > 0) yield merged;
+        }
+        if (!grew && merged.length === 0) break;
+        // One look at each log is enough, unless a batch is waiting for one that came in between.
+        unread = cursors.some(({ frame }) => frame)
+          ? cursors
+          : cursors.filter(({ exhausted, tail }) => !exhausted && tail === "clean");
       }
-    } while ((await this.#relist()) || (await this.#searchForWitnesses()));
+    } while (
+      (await this.#relist()) ||
+      (this.cursors.some(isStuck) && (await this.#searchForWitnesses()))
+    );
 
     const { position } = merge.head;
     this.#witnessed(merge.witness);
@@ -107,12 +133,16 @@ export class SegmentFollower {
   async #searchForWitnesses(): Promise<boolean> {
     let raised = false;
     for (const cursor of this.cursors) {
-      if (cursor.frame || cursor.tail === "torn") {
+      if (isStuck(cursor)) {
         raised = this.#witnessed(await cursor.searchForWitness()) || raised;
       }
     }
     return raised;
   }
+}
+
+function isStuck({ frame, tail }: SegmentCursor): boolean {
+  return frame !== undefined || tail === "torn";
 }
 
 export function basesOf(segments: readonly Segment[]): number[] {

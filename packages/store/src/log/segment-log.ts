@@ -31,12 +31,12 @@ export class SegmentLog implements CommitLog {
     sink: AppendingLogSink,
     coordinator: Coordinator,
     location: string,
-    name: string,
+    name: string | undefined,
     after: Point,
   ) {
     this.#sink = sink;
-    this.#name = name;
-    this.#follower = new SegmentFollower(sink, coordinator, location, after);
+    this.#name = name ?? "reader";
+    this.#follower = new SegmentFollower(sink, coordinator, location, after, name !== undefined);
     this.#hardener = new Hardener(sink, coordinator);
     this.#hardener.learn(after.position);
   }
@@ -46,18 +46,20 @@ export class SegmentLog implements CommitLog {
     this.#hardener.learn(point.position);
   }
 
-  async *read(): AsyncGenerator<Batch> {
-    for await (const { batch, cursor, offset, length } of this.#follower.read()) {
-      this.#hardener.learn(Math.max(this.#follower.witness, batch.durable));
-      // This handle's own batch is known already, unless the sink has yet to report the write.
-      this.#hardener.add({
-        segment: cursor.segment,
-        offset,
-        length,
-        last: endOf(batch).position,
-        own: false,
-      });
-      yield batch;
+  async *read(): AsyncGenerator<Batch[]> {
+    for await (const merged of this.#follower.read()) {
+      for (const { batch, cursor, offset, length } of merged) {
+        this.#hardener.learn(Math.max(this.#follower.witness, batch.durable));
+        // This handle's own batch is known already, unless the sink has yet to report the write.
+        this.#hardener.add({
+          segment: cursor.segment,
+          offset,
+          length,
+          last: endOf(batch).position,
+          own: false,
+        });
+      }
+      yield merged.map(({ batch }) => batch);
     }
   }
 

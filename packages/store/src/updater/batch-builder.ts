@@ -16,6 +16,12 @@ import type { View } from "./view.js";
 
 const PARALLEL_READS = 32;
 
+/** A data set's tally as the batch so far leaves it, and the last commit that moved it. */
+interface Running extends Tally {
+  readonly dataSet: number;
+  position: number;
+}
+
 type Images = Map<string, Uint8Array | undefined>;
 
 /** Turns the proposals that are waiting into the commits of one batch, at the head of the log. */
@@ -26,27 +32,44 @@ export class BatchBuilder {
   readonly #view: View;
   /** What the batch's commits so far have written. */
   readonly #staged = new Map<string, Write>();
-  readonly #tallies = new Map<number, Tally>();
+  readonly #tallies = new Map<number, Running>();
 
   constructor(replica: Replica, view: View) {
     this.#replica = replica;
     this.#view = view;
   }
 
-  /** The values at the head of records that a proposal writes without having read them. */
-  async fetchBeforeImages({ reads, writes }: Proposal): Promise<Images> {
+  /** For each proposal that writes records without having read them: their values at the head. */
+  async fetchBeforeImages(
+    proposals: readonly Proposal[],
+  ): Promise<Map<Proposal, PromiseSettledResult<Images>>> {
+    const blind = proposals.filter(({ reads, writes }) => {
+      for (const name of writes.keys()) if (!reads.get(name)) return true;
+      return false;
+    });
+    const fetched =
+      blind.length > 0 ? await Promise.allSettled(blind.map((each) => this.#fetch(each))) : [];
+    return new Map(fetched.map((result, index) => [blind[index] as Proposal, result]));
+  }
+
+  async #fetch({ reads, writes }: Proposal): Promise<Images> {
     const images: Images = new Map();
-    const blind = [...writes].filter(([name]) => !reads.get(name));
     let bytes = 0;
-    for (let start = 0; start < blind.length; start += PARALLEL_READS) {
-      const part = blind.slice(start, start + PARALLEL_READS);
-      const values = await Promise.all(part.map(([name, { key }]) => this.#view.get(name, key)));
-      for (const [index, [name]] of part.entries()) {
-        images.set(name, values[index]);
-        bytes += values[index]?.length ?? 0;
-      }
+    const keep = (name: string, value: Uint8Array | undefined): void => {
+      if (!value) return;
+      images.set(name, value);
+      bytes += value.length;
       checkTransactionSize(bytes);
+    };
+    const reading: Promise<void>[] = [];
+    for (const [name, { key }] of writes) {
+      if (reads.get(name)) continue;
+      const value = this.#view.get(name, key);
+      if (!(value instanceof Promise)) keep(name, value);
+      else if (reading.push(value.then((found) => keep(name, found))) >= PARALLEL_READS)
+        await Promise.all(reading.splice(0));
     }
+    await Promise.all(reading);
     return images;
   }
 
@@ -67,41 +90,37 @@ export class BatchBuilder {
   }
 
   /** Adds a proposal that has no conflict, and returns its position. */
-  add({ reads, writes }: Proposal, images: Images): number {
+  add({ reads, writes }: Proposal, images: Images | undefined): number {
     const changes: Change[] = [];
     let bytes = 0;
     for (const [name, { key, value }] of writes) {
-      const known = this.#staged.get(name) ?? reads.get(name);
-      const before = known ? known.value : images.get(name);
+      const known = reads.get(name) ?? this.#staged.get(name);
+      const before = known ? known.value : images?.get(name);
       if (before || value) changes.push({ key, before, after: value });
       bytes += BYTES_PER_CHANGE + key.length + (before?.length ?? 0) + (value?.length ?? 0);
     }
     checkTransactionSize(bytes);
 
-    const touched = new Map<number, Tally>();
+    const position = this.#view.head.position + this.commits.length + 1;
+    const touched: Running[] = [];
     for (const { key, before, after } of changes) {
-      const id = dataSetOf(key);
-      const tally = this.#tallyOf(id);
-      touched.set(id, tally);
+      const tally = this.#tallyOf(dataSetOf(key));
+      if (tally.position !== position) touched.push(tally);
+      tally.position = position;
       tallyChange(tally, key, before, after);
     }
     for (const [name, write] of writes) this.#staged.set(name, write);
-    const position = this.#view.head.position + this.commits.length + 1;
-    const tallies = [...touched].map(([dataSet, { count, digest }]) => ({
-      dataSet,
-      count,
-      digest,
-    }));
+    const tallies = touched.map(({ dataSet, count, digest }) => ({ dataSet, count, digest }));
     this.commits.push({ position, events: [], changes, tallies });
     this.bytes += bytes;
     return position;
   }
 
-  #tallyOf(id: number): Tally {
+  #tallyOf(id: number): Running {
     let tally = this.#tallies.get(id);
     if (!tally) {
       const { count, digest } = this.#replica.catalog.get(id) as DataSetState;
-      tally = { count, digest };
+      tally = { dataSet: id, count, digest, position: 0 };
       this.#tallies.set(id, tally);
     }
     return tally;

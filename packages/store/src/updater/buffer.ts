@@ -1,4 +1,11 @@
-import { type Batch, byteString, endOf, type KeyRange } from "@stillopen/core";
+import {
+  type Batch,
+  endOf,
+  type KeyRange,
+  nameOfChange,
+  sizeOfChange,
+  writeOf,
+} from "@stillopen/core";
 import { Versions } from "./versions.js";
 
 /** What a change and a batch cost in memory and in time to open, beyond their bytes. */
@@ -49,10 +56,9 @@ export class ChangeBuffer {
     epoch.bytes += BATCH_OVERHEAD_BYTES;
     for (const { position, changes } of batch.commits) {
       epoch.end = position;
-      for (const { key, before, after } of changes) {
-        epoch.versions.add(byteString(key), key, after, position);
-        epoch.bytes += CHANGE_OVERHEAD_BYTES + key.length + (after?.length ?? 0);
-        if (typeof before === "object") epoch.bytes += before.length;
+      for (const change of changes) {
+        epoch.versions.add(nameOfChange(change), writeOf(change), position);
+        epoch.bytes += CHANGE_OVERHEAD_BYTES + sizeOfChange(change);
       }
     }
   }
@@ -74,6 +80,7 @@ export class ChangeBuffer {
   }
 
   recordChanged(name: string, basis: number): boolean {
+    if (this.#past.length === 0) return (this.versions.at(name)?.position ?? 0) > basis;
     return this.#some(basis, (versions) => (versions.at(name)?.position ?? 0) > basis);
   }
 

@@ -32,6 +32,8 @@ type Replies = Map<WaitingProposal | WaitingChange, () => void>;
 export interface CommitterOptions {
   readonly updater: string;
   readonly turnTimeoutMs: number;
+  /** Resolves when a batch is durable. It is called once for each, after the turn. */
+  readonly acknowledge: (position: number) => Promise<void>;
 }
 
 /** Takes turns, and gives everything that is waiting its place in the log, as one batch. */
@@ -130,15 +132,23 @@ export class Committer {
   async #decide(group: readonly WaitingProposal[], view: View): Promise<Replies> {
     const batch = new BatchBuilder(this.#replica, view);
     const time = Math.max(Date.now(), view.head.time);
-    const images = await Promise.allSettled(group.map(({ work }) => batch.fetchBeforeImages(work)));
+    const images = await batch.fetchBeforeImages(group.map(({ work }) => work));
+    let durable: Promise<void> | undefined;
+    const acknowledge = (): Promise<void> => {
+      durable ??= this.#options.acknowledge(view.head.position + batch.commits.length);
+      return durable;
+    };
     const replies: Replies = new Map();
     const winners: WaitingProposal[] = [];
     const losers: [WaitingProposal, string][] = [];
-    for (const [index, waiting] of group.entries()) {
+    for (const waiting of group) {
       const { work } = waiting;
-      const fetched = images[index];
-      if (!fetched || batch.bytes >= BATCH_BYTES) break;
-      if (this.#tickets.mustWait([work.ticket, this.#racer], work.writes.keys())) {
+      const fetched = images.get(work);
+      if (batch.bytes >= BATCH_BYTES) break;
+      if (
+        this.#tickets.waiting &&
+        this.#tickets.mustWait([work.ticket, this.#racer], work.writes.keys())
+      ) {
         this.#tickets.renew(work.ticket, this.#turnMs);
         continue;
       }
@@ -148,14 +158,14 @@ export class Committer {
           losers.push([waiting, lostOn]);
           continue;
         }
-        if (fetched.status === "rejected") {
+        if (fetched?.status === "rejected") {
           // Storage let go of the snapshot; the next turn has a new one.
           if (isStillOpenError(fetched.reason, "RETIRED")) continue;
           throw fetched.reason;
         }
-        const position = batch.add(work, fetched.value);
+        const position = batch.add(work, fetched?.value);
         winners.push(waiting);
-        replies.set(waiting, () => waiting.resolve({ position, time }));
+        replies.set(waiting, () => waiting.resolve({ position, time, durable: acknowledge() }));
       } catch (error) {
         replies.set(waiting, () => waiting.reject(error));
       }

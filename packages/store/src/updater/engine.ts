@@ -131,12 +131,14 @@ export class Engine {
     this.replica = replica;
     this.committer = new Committer(replica, log, parts.coordinator, {
       updater: opened.name,
+      acknowledge: (position) => this.#acknowledge(position),
       turnTimeoutMs: options.turnTimeoutMs ?? TURN_TIMEOUT_MS,
     });
     this.writeBack = new WriteBack({
       storage,
       log,
       replica,
+      coordinator: parts.coordinator,
       dueBatches: DUE_BATCHES[parts.sink.kind],
       noteOf: (each) => this.noteOf(each),
       whoMayBePresent: () => this.whoMayBePresent(),
@@ -173,9 +175,8 @@ export class Engine {
     if (this.#stopped) throw this.#stopped;
   }
 
-  async view(options?: ViewOptions): Promise<View> {
-    this.check();
-    return this.replica.view(options);
+  view(options?: ViewOptions): Promise<View> {
+    return this.#stopped ? Promise.reject(this.#stopped) : this.replica.view(options);
   }
 
   /** The catalog at the head, once that is durable. */
@@ -202,7 +203,7 @@ export class Engine {
   }
 
   /** Waits until this handle's commit is durable. */
-  async acknowledge(position: number): Promise<void> {
+  async #acknowledge(position: number): Promise<void> {
     try {
       await this.harden(position);
     } catch (error) {
@@ -216,7 +217,7 @@ export class Engine {
   async change(decide: CatalogChange): Promise<State> {
     this.check();
     const state = await this.committer.change(decide);
-    await this.acknowledge(state.point.position);
+    await this.#acknowledge(state.point.position);
     return state;
   }
 

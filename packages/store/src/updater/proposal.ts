@@ -16,7 +16,7 @@ export interface Proposal {
   readonly ranges: readonly KeyRange[];
   readonly writes: ReadonlyMap<string, Write>;
   /** Every data set that it read or wrote. */
-  readonly dataSets: ReadonlySet<number>;
+  readonly dataSets: readonly number[];
   readonly ticket: Ticket;
 }
 
@@ -29,4 +29,5 @@ export interface Committed {
 }
 
 /** `lostOn` names the record, or the start of the range, that someone else changed. */
-export type Verdict = Committed | { readonly lostOn: string };
+export type Verdict =
+  (Committed & { readonly durable: Promise<void> }) | { readonly lostOn: string };

@@ -23,9 +23,12 @@ export interface ViewOptions {
   readonly withState?: boolean;
 }
 
-interface Waiter extends ViewOptions {
-  resolve(view: View): void;
-  reject(error: unknown): void;
+/** Callers that will share the next look. */
+interface Group {
+  readonly view: Promise<View>;
+  users: number;
+  toEnd: boolean;
+  withState: boolean;
 }
 
 /** Commits wait for a write-back well before this, unless a hold has stopped it. */
@@ -56,8 +59,8 @@ export class Replica {
   #overflow: Overflow | undefined;
   /** Storage has the records of every load that was read, from this revision on. */
   #loadedRevision = 0;
-  #waiting: Waiter[] = [];
-  #refreshing: Promise<void> | undefined;
+  #next: Group | undefined;
+  #refreshing: Promise<unknown> = Promise.resolve();
 
   constructor(
     storage: DataSetStorage,
@@ -75,33 +78,36 @@ export class Replica {
   }
 
   /** The store as of some moment after this call. Callers that come together share one look. */
-  view(options: ViewOptions = {}): Promise<View> {
-    return new Promise((resolve, reject) => {
-      this.#waiting.push({ ...options, resolve, reject });
-      this.#refreshing ??= Promise.resolve().then(() => this.#serve());
-    });
+  view(options?: ViewOptions): Promise<View> {
+    if (!this.#next) {
+      const serve = (): Promise<View> => this.#serve();
+      this.#next = {
+        view: this.#refreshing.then(serve, serve),
+        users: 0,
+        toEnd: false,
+        withState: false,
+      };
+      this.#refreshing = this.#next.view;
+    }
+    const group = this.#next;
+    group.users++;
+    group.toEnd ||= options?.toEnd !== false;
+    group.withState ||= options?.withState === true;
+    return group.view;
   }
 
   async close(): Promise<void> {
-    await this.#refreshing;
+    await this.#refreshing.catch(() => {});
     this.#dropOverflow();
   }
 
-  async #serve(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      const waiters = this.#waiting.splice(0);
-      try {
-        const toEnd = waiters.some((waiter) => waiter.toEnd !== false);
-        const withState = waiters.some((waiter) => waiter.withState);
-        const view = await this.#refresh(toEnd, withState);
-        if (withState) view.state = this.catalog.stateAt(this.head);
-        view.users = waiters.length;
-        for (const waiter of waiters) waiter.resolve(view);
-      } catch (error) {
-        for (const waiter of waiters) waiter.reject(error);
-      }
-    }
-    this.#refreshing = undefined;
+  async #serve(): Promise<View> {
+    const { users, toEnd, withState } = this.#next as Group;
+    this.#next = undefined;
+    const view = await this.#refresh(toEnd, withState);
+    if (withState) view.state = this.catalog.stateAt(this.head);
+    view.users = users;
+    return view;
   }
 
   async #refresh(toEnd: boolean, latest: boolean): Promise<View> {
@@ -154,9 +160,9 @@ export class Replica {
     const tooFarBehind = (): Error => damaged(`The log ends before position ${watermark}.`);
     let yieldAt = this.buffer.bytes + BYTES_BETWEEN_YIELDS;
     try {
-      for await (const batch of this.#log.read(toEnd || watermark > this.head.position)) {
+      for await (const batches of this.#log.read(toEnd || watermark > this.head.position)) {
         const full = this.buffer.bytes > OVERFLOW_BYTES;
-        this.#apply(batch);
+        for (const batch of batches) this.#apply(batch);
         if (full && watermark > this.head.position) break;
         if (full) await this.#spill();
         if (this.buffer.bytes < yieldAt) continue;

@@ -7,6 +7,8 @@ const TOPIC = "tickets";
 const LOSSES_BEFORE_A_TICKET = 2;
 const RACES_BEFORE_A_TICKET = 16;
 const RACE_HOLD_MS = 500;
+/** There hints arrive late and overwrite each other, so tickets are rarer and last longer. */
+const ACROSS_HOSTS = { losses: 8, lateMs: 1000 };
 const MAX_TICKETS = 16;
 const MAX_MARKS = 12;
 const MAX_HOLD_MS = 5000;
@@ -26,14 +28,25 @@ type Posted = v.InferOutput<typeof postedSchema>[number];
 /** What a transaction has lost on so far, which becomes its claim to go first. */
 export class Ticket {
   losses = 0;
+  /** It stands for a whole updater's batches, not for one transaction. */
+  forUpdater = false;
   /** How long its quickest attempt took, and so how long others should stand back. */
   attemptMs = Number.POSITIVE_INFINITY;
   id: string | undefined;
-  readonly marks = new Set<number>();
+  #marks: Set<number> | undefined;
+
+  get marks(): Set<number> {
+    this.#marks ??= new Set();
+    return this.#marks;
+  }
 
   /** One that claims every record at once, for about twice `ms`. */
   static forEverything(ms: number): Ticket {
-    const ticket = Object.assign(new Ticket(), { losses: LOSSES_BEFORE_A_TICKET, attemptMs: ms });
+    const ticket = Object.assign(new Ticket(), {
+      losses: LOSSES_BEFORE_A_TICKET,
+      attemptMs: ms,
+      forUpdater: true,
+    });
     ticket.marks.add(EVERYTHING);
     return ticket;
   }
@@ -49,6 +62,7 @@ export class Ticket {
   lostRace(): void {
     this.losses += LOSSES_BEFORE_A_TICKET / RACES_BEFORE_A_TICKET;
     this.attemptMs = RACE_HOLD_MS;
+    this.forUpdater = true;
     this.marks.add(EVERYTHING);
   }
 }
@@ -89,9 +103,13 @@ export class TicketQueue {
     this.#changed = this.#queue.length < posted.length;
   }
 
+  /** Whether anyone is in the queue. */
+  get waiting(): boolean {
+    return this.#queue.length > 0;
+  }
+
   /** Whether a ticket that is ahead of all these claims any of the records. */
   mustWait(tickets: readonly Ticket[], names: Iterable<string>): boolean {
-    if (this.#queue.length === 0) return false;
     const place = this.#queue.findIndex(({ id }) => tickets.some((ticket) => ticket.id === id));
     const ahead = new Set(
       (place < 0 ? this.#queue : this.#queue.slice(0, place)).flatMap(({ marks }) => marks),
@@ -111,12 +129,22 @@ export class TicketQueue {
 
   /** After a loss or a wait: joins the queue if it is time to, or keeps its place. */
   renew(ticket: Ticket, turnMs: number): void {
-    if (ticket.losses < LOSSES_BEFORE_A_TICKET) return;
+    const acrossHosts = !this.#coordinator.exclusiveTurns;
+    if (
+      ticket.losses <
+      (acrossHosts && !ticket.forUpdater ? ACROSS_HOSTS.losses : LOSSES_BEFORE_A_TICKET)
+    )
+      return;
     ticket.id ??= randomId();
     const found = this.#queue.findIndex(({ id }) => id === ticket.id);
     const place = found < 0 ? this.#queue.length : found;
     if (place >= MAX_TICKETS) return;
-    const holdMs = Math.min(2 * (ticket.attemptMs + turnMs) + 10 * ticket.losses, MAX_HOLD_MS);
+    const holdMs = Math.min(
+      2 * (ticket.attemptMs + turnMs) +
+        10 * ticket.losses +
+        (acrossHosts ? ACROSS_HOSTS.lateMs : 0),
+      MAX_HOLD_MS,
+    );
     const serial = (this.#queue[place]?.serial ?? Date.now() % 1e6) + 1;
     this.#queue[place] = {
       id: ticket.id,

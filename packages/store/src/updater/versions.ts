@@ -1,28 +1,39 @@
-import { byteString, type KeyRange } from "@stillopen/core";
+import { byteString, type KeyRange, type StorageWrite } from "@stillopen/core";
 import sortedBtree from "sorted-btree";
 
 const { default: BTree, simpleComparator } = sortedBtree;
 
-export interface Version {
+export class Version implements StorageWrite {
   readonly position: number;
-  readonly key: Uint8Array;
-  /** Undefined for a deletion. */
-  readonly value: Uint8Array | undefined;
+  readonly write: StorageWrite;
   readonly older: Version | undefined;
+
+  constructor(position: number, write: StorageWrite, older: Version | undefined) {
+    this.position = position;
+    this.write = write;
+    this.older = older;
+  }
+
+  get key(): Uint8Array {
+    return this.write.key;
+  }
+
+  get value(): Uint8Array | undefined {
+    return this.write.value;
+  }
 }
 
 /** Changes that lie over storage, each kept with its position. Records go by `byteString(key)`. */
 export class Versions {
   readonly #newest = new Map<string, Version>();
-  // Most buffers are never scanned, so names are sorted only on demand.
-  readonly #sorted = new BTree<string, undefined>(undefined, simpleComparator);
-  #unsorted: string[] = [];
+  // Most buffers are never scanned, so names are sorted only from the first scan on.
+  #sorted: InstanceType<typeof BTree<string, undefined>> | undefined;
 
   /** In order of position. */
-  add(name: string, key: Uint8Array, value: Uint8Array | undefined, position: number): void {
+  add(name: string, write: StorageWrite, position: number): void {
     const older = this.#newest.get(name);
-    if (!older) this.#unsorted.push(name);
-    this.#newest.set(name, { position, key, value, older });
+    if (!older) this.#sorted?.set(name, undefined);
+    this.#newest.set(name, new Version(position, write, older));
   }
 
   /** The record's last change up to a position. */
@@ -42,8 +53,10 @@ export class Versions {
 
   /** The last change up to a position of each record in a range. It may grow meanwhile. */
   *within(range: KeyRange, position: number, reverse = false): Generator<Version> {
-    for (const name of this.#unsorted) this.#sorted.set(name, undefined);
-    this.#unsorted = [];
+    if (!this.#sorted) {
+      this.#sorted = new BTree<string, undefined>(undefined, simpleComparator);
+      for (const name of this.names()) this.#sorted.set(name, undefined);
+    }
     const start = byteString(range.start);
     const end = byteString(range.end);
     const sorted = this.#sorted;

@@ -42,9 +42,11 @@ export class View {
     this.dataSets = dataSets;
   }
 
-  get(name: string, key: Uint8Array): Promise<Uint8Array | undefined> {
+  /** A promise only if storage has to wait. */
+  get(name: string, key: Uint8Array): Uint8Array | undefined | Promise<Uint8Array | undefined> {
     const version = this.buffer.at(name, this.head.position);
-    return version ? Promise.resolve(version.value) : this.snapshot.get(key);
+    if (version) return version.value;
+    return this.snapshot.getNow ? this.snapshot.getNow(key) : this.snapshot.get(key);
   }
 
   /** The records of a range, a page at a time. `over` adds a transaction's own writes. */

@@ -49,8 +49,9 @@ export async function nextBatch(
   for (const name of [...versions.names()].sort()) {
     const version = versions.at(name, position);
     if (!version) continue;
-    all.push(version);
-    if (!live.has(dataSetOf(version.key))) dropped.add(dataSetOf(version.key));
+    const { key, value } = version.write;
+    all.push({ key, value });
+    if (!live.has(dataSetOf(key))) dropped.add(dataSetOf(key));
   }
 
   // A backup may have yet to copy what was dropped. One that comes after this look starts after the drop.

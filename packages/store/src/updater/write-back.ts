@@ -1,18 +1,20 @@
-import { type DataSetStorage, throwIfAborted } from "@stillopen/core";
+import { type Coordinator, type DataSetStorage, throwIfAborted } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Replica } from "./replica.js";
 import { type BatchSources, nextBatch } from "./write-back-batch.js";
 
-const DUE_BYTES = 8 * 2 ** 20;
+const DUE_BYTES = 12 * 2 ** 20;
 /** Commits wait while the buffer is this full, unless a hold has stopped write-back. */
 const FULL_BYTES = 32 * 2 ** 20;
 const DUE_AFTER_MS = 5000;
+const TAKEN_PAUSE_MS = 50;
 const HOLD_POLL_MS = 500;
 
 export interface WriteBackParts extends BatchSources {
   readonly storage: DataSetStorage;
   readonly log: CommitLog;
+  readonly coordinator: Coordinator;
   readonly replica: Replica;
   /** How many batches may wait, where each costs a request to read. */
   readonly dueBatches: number;
@@ -87,13 +89,22 @@ export class WriteBack {
 
   #inBackground(): void {
     if (this.#stopped) return;
-    this.flush().then(
+    this.#flushUnlessTaken().then(
       (done) => done || this.schedule(0),
       // The log still has it all. If the trouble lasts, a commit or the close will report it.
       () => {
         this.#pausedUntil = performance.now() + DUE_AFTER_MS;
       },
     );
+  }
+
+  /** Where a lease is free, it keeps several updaters from preparing the same batch. */
+  async #flushUnlessTaken(): Promise<boolean> {
+    const { coordinator, replica } = this.#parts;
+    if (!coordinator.exclusiveTurns || replica.watermark >= this.#owed) return this.flush();
+    this.#pausedUntil = performance.now() + TAKEN_PAUSE_MS;
+    const lease = await coordinator.acquire("write-back", "");
+    return lease ? this.flush().finally(() => lease.release()) : false;
   }
 
   async #tryThrough(position: number): Promise<boolean> {
