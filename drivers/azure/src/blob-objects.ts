@@ -108,6 +108,7 @@ export class BlobObjects implements ObjectStore {
   ): Promise<{ objects: ObjectInfo[]; nextMarker: string | undefined }> {
     const { blobPrefix } = this.#location;
     return this.#request("list", prefix, options, async (container, abortSignal) => {
+      // The SDK changes this object, so it is not read again.
       const query = { prefix: blobPrefix + prefix, includeMetadata: true, abortSignal };
       const pages = container.listBlobsFlat(query).byPage({ continuationToken: marker });
       const { value: page } = await pages.next();
@@ -116,7 +117,7 @@ export class BlobObjects implements ObjectStore {
       }
       const blobs: BlobItem[] = page.segment.blobItems;
       const objects = blobs.filter(isNoFolder).map(({ name, properties }) => {
-        if (name.startsWith(query.prefix) && properties.contentLength !== undefined) {
+        if (name.startsWith(blobPrefix + prefix) && properties.contentLength !== undefined) {
           return { name: name.slice(blobPrefix.length), size: properties.contentLength };
         }
         throw new UnsoundReply("the listing has a blob of another prefix, or one with no size");
