@@ -26,8 +26,7 @@ export class FileCoordinator implements Coordinator {
 
   async takeTurn(timeoutMs: number): Promise<Turn> {
     try {
-      this.#turn ??= new FileLock(join(this.#folder, "turn"));
-      const lock = this.#turn;
+      const lock = this.#turnLock();
       await lock.take(timeoutMs);
       return { end: () => lock.release() };
     } catch (error) {
@@ -35,7 +34,8 @@ export class FileCoordinator implements Coordinator {
     }
   }
 
-  acquire(name: string, info: string): Promise<Lease | undefined> {
+  async acquire(name: string, info: string): Promise<Lease | undefined> {
+    await onDisk(this.#folder, () => this.#turnLock().checkInPlace());
     return this.#leases.acquire(name, info);
   }
 
@@ -90,6 +90,11 @@ export class FileCoordinator implements Coordinator {
       this.#turn = undefined;
       await this.#leases.close();
     });
+  }
+
+  #turnLock(): FileLock {
+    this.#turn ??= new FileLock(join(this.#folder, "turn"));
+    return this.#turn;
   }
 
   #writerOf(topic: string): number {

@@ -1,7 +1,8 @@
-import { closeSync } from "node:fs";
+import { closeSync, fstatSync, statSync } from "node:fs";
 import { hostname } from "node:os";
+import { dirname } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { StillOpenError } from "@stillopen/core";
+import { locationGone, StillOpenError } from "@stillopen/core";
 import { tryLock, unlock } from "fs-native-extensions";
 import { openOrCreate } from "./files.js";
 import { readNote, writeNote } from "./note-file.js";
@@ -14,14 +15,23 @@ const EAGER_TRIES = 30;
 export class FileLock {
   readonly #path: string;
   readonly #fd: number;
+  readonly #inode: number;
 
   constructor(path: string) {
     this.#path = path;
     this.#fd = openOrCreate(path);
+    this.#inode = fstatSync(this.#fd).ino;
+  }
+
+  /** Open files follow a folder that is moved, and paths do not: work by both would mix two stores. */
+  checkInPlace(): void {
+    if (statSync(this.#path, { throwIfNoEntry: false })?.ino !== this.#inode)
+      throw locationGone(dirname(dirname(this.#path)));
   }
 
   /** Polls, because the system's own wait cannot be cancelled and takes up a thread. */
   async take(timeoutMs: number): Promise<void> {
+    this.checkInPlace();
     const deadline = performance.now() + timeoutMs;
     for (let tries = 0; !tryLock(this.#fd); tries++) {
       if (performance.now() > deadline) throw this.#timedOut(timeoutMs);

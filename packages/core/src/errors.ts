@@ -105,3 +105,14 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
     throw new StillOpenError("ABORTED", "The operation was cancelled.", { cause: signal.reason });
   }
 }
+
+/** For a handle whose store is no longer where it was opened. */
+export function locationGone(location: string): StillOpenError {
+  return new StillOpenError(
+    "STORE_NOT_FOUND",
+    `${location} was moved, deleted or replaced while this handle had it open.`,
+    {
+      hint: "Close the handle, and open the store where it is now.",
+    },
+  );
+}

@@ -37,13 +37,14 @@ test("asks for tie-ups, then write-back, and waits for the last answer", async (
   expect(calls.at(-1)).toBe("b writeBack 7");
   gates[1]();
   expect(await isOver()).toBe(true);
-  expect(waits.map(({ over }) => over.aborted)).toEqual([true, true]);
+  expect(waits.map(({ over }) => over.aborted)).toEqual([true, true, true, true]);
 });
 
 test("silence with no stand-in fails the backup, and names the participant", async () => {
   const { waits, done } = gather({ mute: { writeBack: silence } });
-  expect(waits[0].ms).toBe(1000);
-  waits[0].end();
+  await settle();
+  expect(waits.at(-1).ms).toBe(1000);
+  waits.at(-1).end();
   await expect(done).rejects.toMatchObject({ code: "NO_ANSWER", details: { participant: "mute" } });
 });
 

@@ -1,4 +1,4 @@
-import { type Driver, isDriver } from "@stillopen/core";
+import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { usageError } from "../failure.js";
 import { BUILT_IN_SCHEMES, type Scheme, type SchemeLoader } from "./schemes.js";
@@ -48,7 +48,14 @@ export class Locations {
       );
     }
     const driver = await scheme.driver?.(location);
-    if (isDriver(driver)) return driver;
+    if (isDriver(driver)) {
+      // Messages, detach and status go by the location. What follows "?" or precedes "@" may be a secret.
+      const typed = location
+        .replace(/[?#].*/s, "")
+        .replace(/\/\/[^/]*@/, "//")
+        .replace(/\/+$/, "");
+      return driver.location === UNNAMED ? { ...driver, location: typed } : driver;
+    }
     throw usageError(
       `The scheme "${schemeOf(location)}:" gives no driver, which is needed here.`,
       "A driver package maps each scheme to a function from a URL to a driver.",

@@ -57,7 +57,7 @@ export async function gatherIncrement(
 
     const tallies = new Tallies(start.dataSets);
     for await (const { commits } of logSince(
-      session,
+      { log: (session.changes ?? session.log).bind(session) },
       access,
       timeline,
       start.point,

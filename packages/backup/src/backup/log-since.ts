@@ -11,7 +11,7 @@ import type { Timeline } from "../repository/timeline.js";
 
 /** A source's log between two points: its own, or the archive's where it has retired its own. */
 export async function* logSince(
-  session: SourceSession,
+  session: Pick<SourceSession, "log">,
   access: Access,
   archived: Timeline | undefined,
   after: Point,

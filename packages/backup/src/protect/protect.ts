@@ -87,7 +87,7 @@ export async function protect(
     onProgress,
   } = options;
   const from = sourceOf(source, options);
-  const session = await from.openSession("watch");
+  const session = await from.openSession("protect");
   const newShipper = (): Shipper => new Shipper(session, repository, nameOfSource(from));
   try {
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);

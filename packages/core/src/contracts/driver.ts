@@ -33,3 +33,6 @@ export function isDriver(input: unknown): input is Driver {
 }
 
 export const driverSchema = v.custom<Driver>(isDriver, "expected a driver, such as local(path)");
+
+/** The location of a driver that gave none. */
+export const UNNAMED = "(object store)";

@@ -49,8 +49,11 @@ export interface SurvivingLogs {
   close(): Promise<void>;
 }
 
-/** "backup" keeps the whole log until it closes. "watch" keeps none: it ships, or reports. */
-export type SessionPurpose = "backup" | "watch";
+/**
+ * "backup" keeps the whole log until it closes. The others keep none: "watch" reports, and "protect"
+ * ships, so a source that has no log to follow refuses it.
+ */
+export type SessionPurpose = "backup" | "watch" | "protect";
 
 export interface SourceSession {
   /** What its records are. A backup restores only to a target of the same kind. */
@@ -81,6 +84,12 @@ export interface SourceSession {
    * in this history.
    */
   log(after: Point, through: number): AsyncIterable<Batch>;
+
+  /**
+   * As `log`, and also across a gap whose net change is known. Such batches lead to the right
+   * records, but are not commits: they serve an increment, and are never archived.
+   */
+  changes?(after: Point, through: number): AsyncIterable<Batch>;
 
   /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
   prepare?(): Promise<Prepared>;

@@ -17,7 +17,8 @@ export class ObjectCoordinator implements Coordinator {
   #lastTurnAt = Number.NEGATIVE_INFINITY;
 
   constructor(vault: Vault, leaseMs: number = LEASE_MS) {
-    this.#leases = new Registers(vault, "log/leases/");
+    // A handle of an earlier store at this location can leave a lease under its own key.
+    this.#leases = new Registers(vault, "log/leases/", true);
     this.#hints = new Hints(new Registers(vault, "log/hints/"));
     this.#leaseMs = leaseMs;
   }

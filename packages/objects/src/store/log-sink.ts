@@ -1,10 +1,13 @@
-import type { NumberedLogSink } from "@stillopen/core";
+import { locationGone, type NumberedLogSink } from "@stillopen/core";
 import { padded } from "../objects.js";
+import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";
 import { numberIn } from "./run-map.js";
 
 const SEGMENTS = "log/batches/";
 const FLOORS = "log/floor/";
+/** Shows, in every look at the floor, that the location has not been emptied for another store. */
+const SIGN = `${FLOORS}of-`;
 /**
  * A listing is no snapshot: it can miss both an object that is new and one that is being deleted.
  * So a floor stays until this many are above it, and no listing finds the folder between two.
@@ -16,11 +19,17 @@ export class ObjectLogSink implements NumberedLogSink {
   readonly kind = "numbered";
   readonly #vault: Vault;
   #floor = 0;
+  #sign: string | undefined;
   /** The segment that beat ours, which its loser is about to ask for. */
   #rival: { readonly base: number; readonly bytes: Uint8Array } | undefined;
 
   constructor(vault: Vault) {
     this.#vault = vault;
+  }
+
+  /** For a new log. */
+  async start(): Promise<void> {
+    await this.#vault.createJson(SIGN + randomId(), {});
   }
 
   async list(): Promise<readonly number[]> {
@@ -42,7 +51,11 @@ export class ObjectLogSink implements NumberedLogSink {
   }
 
   async floor(): Promise<number> {
-    const floors = await this.#numbersIn(FLOORS);
+    const names = (await this.#vault.objects.list(FLOORS)).map(({ name }) => name);
+    this.#sign ??= names.find((name) => name.startsWith(SIGN));
+    if (this.#sign && !names.includes(this.#sign))
+      throw locationGone(this.#vault.objects.driver.location);
+    const floors = names.map(numberIn).filter(Number.isInteger);
     this.#floor = Math.max(this.#floor, ...floors);
     return this.#floor;
   }

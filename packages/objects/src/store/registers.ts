@@ -1,4 +1,4 @@
-import { naturalSchema } from "@stillopen/core";
+import { isStillOpenError, naturalSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { padded } from "../objects.js";
 import type { Vault } from "../sealed/vault.js";
@@ -19,12 +19,15 @@ export interface Register {
 export class Registers {
   readonly #vault: Vault;
   readonly #folder: string;
+  readonly #forgiving: boolean;
   readonly #known = new Map<string, Register>();
   /** The serials that each name was last seen to have. */
   #serials = new Map<string, number[]>();
   #deleting: Promise<void> = Promise.resolve();
 
-  constructor(vault: Vault, folder: string) {
+  /** With `forgiving`, one that cannot be read counts as given up. */
+  constructor(vault: Vault, folder: string, forgiving = false) {
+    this.#forgiving = forgiving;
     this.#vault = vault;
     this.#folder = folder;
   }
@@ -72,7 +75,12 @@ export class Registers {
   /** False if it was replaced between the listing and the read. */
   async #read(name: string, serial: number): Promise<boolean> {
     if (serial <= (this.#known.get(name)?.serial ?? 0)) return true;
-    const body = await this.#vault.readJson(this.#objectOf(name, serial), bodySchema);
+    const body = await this.#vault
+      .readJson(this.#objectOf(name, serial), bodySchema)
+      .catch((error) => {
+        if (this.#forgiving && isStillOpenError(error, "DAMAGED")) return { text: null, time: 0 };
+        throw error;
+      });
     if (body) this.#learn(name, { ...body, serial });
     return body !== undefined;
   }

@@ -77,12 +77,12 @@ class Survey {
       this.#refuse("an object with a property named by a symbol");
     } else if (prototype === Date.prototype) {
       if (Number.isNaN((value as Date).getTime())) this.#refuse("an invalid Date");
-    } else if (prototype === Array.prototype) {
+    } else if (Array.isArray(value) && Array.isArray(prototype)) {
       for (const [index, element] of (value as unknown[]).entries())
         this.#visitPart(index, element);
       if (Object.keys(value).length > (value as unknown[]).length)
         this.#refuse("an array with named properties");
-    } else if (prototype === Object.prototype || prototype === null) {
+    } else if (prototype === Object.prototype || isPlainElsewhere(prototype)) {
       for (const name of Object.keys(value)) {
         if (name === "__proto__") this.#refuse("a property named __proto__");
         this.visit(name);
@@ -110,6 +110,14 @@ class Survey {
       },
     );
   }
+}
+
+/** Test runners and `vm` make plain objects whose prototype is another realm's. */
+function isPlainElsewhere(prototype: unknown): boolean {
+  return (
+    prototype === null ||
+    (Object.getPrototypeOf(prototype) === null && Object.hasOwn(Object(prototype), "isPrototypeOf"))
+  );
 }
 
 /** msgpackr writes -0 as the integer 0. So a random float goes in its place, and is then overwritten. */

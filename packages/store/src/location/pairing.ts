@@ -38,7 +38,7 @@ export async function writeHalf(
 }
 
 export function otherOf({ data, logs }: Places, side: Side): string | null {
-  if (data === logs) return null;
+  if (data.location === logs.location) return null;
   return side === "data" ? logs.location : data.location;
 }
 

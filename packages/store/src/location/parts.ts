@@ -52,6 +52,7 @@ export async function openLogParts(place: Place): Promise<LogParts> {
 export async function startLog(place: Place): Promise<void> {
   const { sink, coordinator, close } = await openLogParts(place);
   try {
+    if (sink instanceof ObjectLogSink) await sink.start();
     if (sink.kind === "numbered") return;
     const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS);
     try {

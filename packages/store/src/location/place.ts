@@ -15,7 +15,7 @@ import {
 } from "@stillopen/objects";
 import * as v from "valibot";
 
-/** Says where a store is and how to reach it. */
+/** Says where a store is and how to reach it. A passphrase encrypts only locations that are remote. */
 export interface LocationOptions extends EncryptionOptions {
   /** Where the logs live, if apart from the data. */
   readonly logs?: Driver | undefined;
@@ -93,7 +93,10 @@ export class Places {
   constructor(driver: Driver, options: LocationOptions) {
     const { logs } = options;
     this.data = new Place(driver, options);
-    this.logs = logs && logs.location !== this.data.location ? new Place(logs, options) : this.data;
+    // Two accounts can have buckets of one name, so only a path shows two drivers to be one place.
+    const together =
+      !logs || logs === driver || (!logs.remote && logs.location === driver.location);
+    this.logs = together ? this.data : new Place(logs, options);
     this.#options = options;
   }
 
@@ -103,7 +106,7 @@ export class Places {
 
   /** A folder within each. */
   under(folder: string): Places {
-    const logs = subfolderOf(this.logs.driver, folder);
+    const logs = this.logs === this.data ? undefined : subfolderOf(this.logs.driver, folder);
     return new Places(subfolderOf(this.data.driver, folder), { ...this.#options, logs });
   }
 

@@ -226,6 +226,9 @@ export class Engine {
     try {
       await this.committer.idle();
       if (flush && !this.#stopped) await this.writeBack.flush();
+    } catch (error) {
+      // Whoever took the store away took its log too, and that has everything.
+      if (!isStillOpenError(error, "STORE_NOT_FOUND")) throw error;
     } finally {
       this.#stopped = new StillOpenError(
         "CLOSED",

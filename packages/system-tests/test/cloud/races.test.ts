@@ -192,7 +192,7 @@ test("a read ends even if the log grows faster than it can be fetched", async ()
 
 test("no batch is deleted unless the floor was raised", async () => {
   const { open, names } = bucket();
-  const writer = await open({}, once("create", "log/floor/", { kind: "drop-write" }));
+  const writer = await open({}, once("create", "log/floor/0", { kind: "drop-write" }));
   await writer.increment();
   await closeLater(writer.store);
   expect(await names(BATCHES)).toEqual([batchAt(1), batchAt(2)]);
