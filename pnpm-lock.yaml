@@ -213,6 +213,40 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43))
 
+  apps/bench:
+    dependencies:
+      '@stillopen/backup':
+        specifier: workspace:^
+        version: link:../../packages/backup
+      '@stillopen/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@stillopen/driver-local':
+        specifier: workspace:^
+        version: link:../../drivers/local
+      '@stillopen/driver-s3':
+        specifier: workspace:^
+        version: link:../../drivers/s3
+      '@stillopen/store':
+        specifier: workspace:^
+        version: link:../../packages/store
+      '@stillopen/test-servers':
+        specifier: workspace:^
+        version: link:../../packages/test-servers
+      better-sqlite3:
+        specifier: ^12.8.0
+        version: 12.11.1(patch_hash=7388d4960df535e559fea7bad0b77461f2400cfb4690135e2a4e8964c0cb1edc)
+      lmdb:
+        specifier: ^3.5.9
+        version: 3.5.9
+      stillopen:
+        specifier: workspace:^
+        version: link:../cli
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+
   apps/cli:
     dependencies:
       '@inquirer/password':

@@ -1,0 +1,196 @@
+import { join } from "node:path";
+import { startMinio, type TestServer } from "@stillopen/test-servers";
+import { alternate, type Bench, type Row, type Suite } from "../bench.js";
+import { flushDisk, has } from "../programs.js";
+import { against, mebibytes, seconds } from "../table.js";
+import { sqliteSubject, storeSubject } from "./subjects.js";
+import {
+  type Destination,
+  destinationOn,
+  litestream,
+  restic,
+  stillOpen,
+  type Tool,
+} from "./tools.js";
+
+const MEMORY_LIMIT = 256 * 2 ** 20;
+
+type Figures = Record<
+  | "full"
+  | "incremental"
+  | "restore"
+  | "fullBytes"
+  | "addedBytes"
+  | "copyShare"
+  | "backupMemory"
+  | "restoreMemory",
+  number
+>;
+
+/** A full backup, a change to 1%, another backup, and a restore, which is checked and so proves both. */
+async function cycle(
+  bench: Bench,
+  name: string,
+  destination: Destination,
+  tool: Tool,
+): Promise<Figures> {
+  flushDisk();
+  const full = await tool.full();
+  const fullBytes = await destination.bytes();
+  await tool.subject.change();
+  flushDisk();
+  const incremental = await tool.incremental();
+  const addedBytes = (await destination.bytes()) - fullBytes;
+  flushDisk();
+  const restore = await tool.restore(bench.folder("restored"));
+  await tool.subject.expect(restore.restored, name);
+  bench.folder("restored");
+  await tool.forget();
+  await destination.remove();
+  const copyBytesOf = (output: string): number =>
+    name.startsWith("StillOpen") ? JSON.parse(output).copyBytes : Number.NaN;
+  return {
+    full: full.seconds,
+    incremental: incremental.seconds,
+    restore: restore.seconds,
+    fullBytes,
+    addedBytes,
+    copyShare: copyBytesOf(incremental.output) / copyBytesOf(full.output),
+    backupMemory: Math.max(full.memory, incremental.memory),
+    restoreMemory: restore.memory,
+  };
+}
+
+function memoryRow(where: string, { backupMemory, restoreMemory }: Figures): Row {
+  const target = { text: "256 MiB", met: Math.max(backupMemory, restoreMemory) < MEMORY_LIMIT };
+  return {
+    work: `Memory of backup and restore, ${where}`,
+    ours: `${mebibytes(backupMemory)} and ${mebibytes(restoreMemory)}`,
+    target,
+  };
+}
+
+function rowsOf(
+  where: string,
+  ours: Figures,
+  name: string,
+  peer: Figures,
+  least: Partial<Figures>,
+): Row[] {
+  const row = (
+    work: string,
+    figure: "full" | "incremental" | "restore",
+    bytes?: "fullBytes" | "addedBytes",
+  ): Row => {
+    const shown = (each: Figures): string =>
+      seconds(each[figure]) + (bytes ? `, ${mebibytes(each[bytes])}` : "");
+    return {
+      work: `${work}, ${where}`,
+      ours: shown(ours),
+      peer: `${name} ${shown(peer)}`,
+      ...against(peer[figure] / ours[figure], least[figure]),
+    };
+  };
+  return [
+    row("Full backup", "full", "fullBytes"),
+    row("Backup after a 1% change", "incremental", "addedBytes"),
+    row("Restore", "restore"),
+  ];
+}
+
+async function compare(
+  bench: Bench,
+  where: string,
+  server: TestServer | undefined,
+): Promise<Row[]> {
+  const store = await storeSubject(bench.folder("store"), bench.records);
+  const file = sqliteSubject(join(bench.folder("sqlite"), "records.db"), bench.records);
+  const tools: Record<string, (destination: Destination) => Tool | Promise<Tool>> = {
+    StillOpen: (to) => stillOpen(store, to, ""),
+    ...(!server && {
+      "StillOpen with lz4": (to: Destination) => stillOpen(store, to, "", ["--compressor", "lz4"]),
+    }),
+    ...(!server && { "StillOpen on SQLite": (to: Destination) => stillOpen(file, to, "sqlite:") }),
+    ...(has(bench, "restic") && {
+      restic: (to: Destination) => restic(file, to, bench.folder("cache")),
+    }),
+    ...(has(bench, "litestream") && {
+      Litestream: (to: Destination) => litestream(file, to, bench.folder("config")),
+    }),
+  };
+  const results = await alternate(bench, Object.keys(tools), async (name) => {
+    const destination = destinationOn(bench, server);
+    file.checkpoint();
+    return cycle(
+      bench,
+      name,
+      destination,
+      await (tools[name] as (typeof tools)[string])(destination),
+    );
+  }).finally(file.close);
+
+  const {
+    restic: ofRestic,
+    Litestream: ofLitestream,
+    "StillOpen with lz4": withLz4,
+    "StillOpen on SQLite": onSqlite,
+  } = results;
+  const ours = results.StillOpen as Figures;
+  const share = { text: "1.5%", met: ours.copyShare < 0.015 };
+  return [
+    ...(ofRestic
+      ? rowsOf(where, ours, "restic", ofRestic, { full: 1.5, incremental: 10, restore: 0.75 })
+      : []),
+    ...(ofLitestream
+      ? rowsOf(where, ours, "Litestream", ofLitestream, { full: 2, restore: 3 })
+      : []),
+    ...(onSqlite && ofLitestream
+      ? rowsOf("of the same SQLite file", onSqlite, "Litestream", ofLitestream, {})
+      : []),
+    ...(withLz4
+      ? rowsOf("with the opt-in lz4 encoder", withLz4, "our default", ours, {}).slice(0, 1)
+      : []),
+    ...(server
+      ? []
+      : [
+          {
+            work: "Increment's size, archived log aside",
+            ours: `${(ours.copyShare * 100).toFixed(2)}% of the full`,
+            target: share,
+          },
+        ]),
+    memoryRow(where, ours),
+  ];
+}
+
+export const toFolder: Suite = (bench) => compare(bench, "folder", undefined);
+
+export const toMinio: Suite = async (bench) => {
+  if (!has(bench, "minio")) return [];
+  const server = await startMinio();
+  return compare(bench, "MinIO", server).finally(() => server.stop());
+};
+
+/** One run at each of two sizes: memory must stand still, and time grow no faster than the data. */
+export const tenfold: Suite = async (bench) => {
+  const results: Figures[] = [];
+  for (const times of [1, 10]) {
+    const store = await storeSubject(bench.folder("store"), bench.records * times);
+    const destination = destinationOn(bench, undefined);
+    results.push(await cycle(bench, "StillOpen", destination, stillOpen(store, destination, "")));
+  }
+  const [small, large] = results as [Figures, Figures];
+  const growth = (work: string, figure: "full" | "restore"): Row => {
+    const factor = large[figure] / small[figure];
+    return {
+      work,
+      ours: `${seconds(large[figure])}: ${factor.toFixed(1)} times as long`,
+      target: { text: "12 times", met: factor <= 12 },
+    };
+  };
+  return [
+    growth("Full backup of ten times the data", "full"),
+    growth("Restore of ten times the data", "restore"),
+    memoryRow("ten times the data", large),
+  ];
+};

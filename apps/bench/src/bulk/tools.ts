@@ -1,0 +1,153 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { s3 } from "@stillopen/driver-s3";
+import type { TestServer } from "@stillopen/test-servers";
+import { type Bench, PASSPHRASE } from "../bench.js";
+import { bytesIn, type Ran, run, STILLOPEN } from "../programs.js";
+import type { Subject } from "./subjects.js";
+
+/** A new, empty repository: a folder, or a prefix on MinIO. */
+export interface Destination {
+  readonly url: string;
+  readonly server: TestServer | undefined;
+  bytes(): Promise<number>;
+  remove(): Promise<void>;
+}
+
+export function destinationOn(bench: Bench, server: TestServer | undefined): Destination {
+  if (!server) {
+    const url = bench.folder("repository");
+    return {
+      url,
+      server,
+      bytes: async () => bytesIn(url),
+      remove: async () => rmSync(url, { recursive: true }),
+    };
+  }
+  Object.assign(process.env, server.env);
+  const url = server.url();
+  const { objects } = s3(url);
+  const listed = async (): Promise<{ name: string; size: number }[]> => {
+    const all = [];
+    for await (const object of objects.list("", {})) all.push(object);
+    return all;
+  };
+  return {
+    url,
+    server,
+    bytes: async () => (await listed()).reduce((sum, { size }) => sum + size, 0),
+    remove: async () =>
+      objects.delete(
+        (await listed()).map(({ name }) => name),
+        {},
+      ),
+  };
+}
+
+/** One tool's commands, each a process of its own, with its defaults. */
+export interface Tool {
+  readonly subject: Subject;
+  full(): Promise<Ran>;
+  incremental(): Promise<Ran>;
+  /** Also gives what to check. */
+  restore(folder: string): Promise<Ran & { restored: string }>;
+  /** Leaves the subject as if this tool had never seen it. */
+  forget(): Promise<unknown>;
+}
+
+export function stillOpen(
+  subject: Subject,
+  { url }: Destination,
+  scheme: "" | "sqlite:",
+  flags: readonly string[] = [],
+): Tool {
+  const command = (...args: string[]): Promise<Ran> =>
+    run(process.execPath, [STILLOPEN, ...args, "--json"], { STILLOPEN_PASSPHRASE: PASSPHRASE });
+  const source = scheme + subject.path;
+  return {
+    subject,
+    full: () => command("backup", source, url, ...flags),
+    incremental: () => command("backup", source, url, "--incremental", ...flags),
+    restore: async (folder) => ({
+      ...(await command("restore", url, scheme + join(folder, "copy"))),
+      restored: join(folder, "copy"),
+    }),
+    forget: () => command("detach", source, url),
+  };
+}
+
+export async function restic(
+  subject: Subject & { checkpoint(): void },
+  { url, server }: Destination,
+  cache: string,
+): Promise<Tool> {
+  const repository = server ? `s3:${server.endpoint}/${url.slice("s3://".length)}` : url;
+  const env = {
+    RESTIC_PASSWORD: PASSPHRASE,
+    RESTIC_REPOSITORY: repository,
+    RESTIC_CACHE_DIR: cache,
+    AWS_DEFAULT_REGION: "us-east-1",
+  };
+  await run("restic", ["init"], env);
+  const backup = (): Promise<Ran> => {
+    // It copies files, so the app has to put everything in the one file and stand still.
+    subject.checkpoint();
+    return run("restic", ["backup", "--quiet", subject.path], env);
+  };
+  return {
+    subject,
+    full: backup,
+    incremental: backup,
+    async restore(folder) {
+      const ran = await run(
+        "restic",
+        ["restore", "--quiet", `latest:${dirname(subject.path)}`, "--target", folder],
+        env,
+      );
+      return { ...ran, restored: join(folder, basename(subject.path)) };
+    },
+    forget: async () => {},
+  };
+}
+
+/** Returns the flags that point Litestream at a database and a destination. */
+export function litestreamConfig(
+  path: string,
+  { url, server }: Destination,
+  folder: string,
+): string[] {
+  const [, , bucket, ...prefix] = url.split("/");
+  const replica = server
+    ? {
+        type: "s3",
+        bucket,
+        path: prefix.join("/"),
+        endpoint: server.endpoint,
+        region: "us-east-1",
+        "force-path-style": true,
+      }
+    : { type: "file", path: url };
+  // JSON is YAML too.
+  writeFileSync(join(folder, "litestream.yml"), JSON.stringify({ dbs: [{ path, replica }] }));
+  return ["-config", join(folder, "litestream.yml")];
+}
+
+export function litestream(subject: Subject, destination: Destination, folder: string): Tool {
+  const { path } = subject;
+  const config = litestreamConfig(path, destination, folder);
+  const once = (): Promise<Ran> => run("litestream", ["replicate", ...config, "-once"]);
+  return {
+    subject,
+    full: once,
+    incremental: once,
+    restore: async (to) => ({
+      ...(await run("litestream", ["restore", ...config, "-o", join(to, "copy"), path])),
+      restored: join(to, "copy"),
+    }),
+    forget: async () =>
+      rmSync(join(dirname(path), `.${basename(path)}-litestream`), {
+        recursive: true,
+        force: true,
+      }),
+  };
+}

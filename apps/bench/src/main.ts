@@ -1,0 +1,59 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
+import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
+import { tableOf } from "./table.js";
+import { commits } from "./transfers/commits.js";
+import { inBucket, recovery, shipping } from "./transfers/log.js";
+import { protectedSqlite } from "./transfers/protected-sqlite.js";
+import { stalls, underBackup } from "./transfers/under-backup.js";
+
+const SUITES: Record<string, Suite> = {
+  commits,
+  "under-backup": underBackup,
+  stalls,
+  recovery,
+  shipping,
+  bucket: inBucket,
+  sqlite: protectedSqlite,
+  folder: toFolder,
+  minio: toMinio,
+  tenfold,
+};
+
+const USAGE = `Usage: pnpm bench [--tiny] [--rounds N] [suite...]
+Suites: ${Object.keys(SUITES).join(", ")}. The default is all; tenfold needs 35 GiB in TMPDIR.`;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { tiny: { type: "boolean" }, rounds: { type: "string" }, help: { type: "boolean" } },
+});
+const base = values.tiny ? SIZES.tiny : SIZES.full;
+const size = { ...base, rounds: Number(values.rounds ?? base.rounds) };
+if (
+  values.help ||
+  !(size.rounds >= 1) ||
+  positionals.some((name) => !Object.hasOwn(SUITES, name))
+) {
+  console.error(USAGE);
+  process.exit(values.help ? 0 : 2);
+}
+
+process.env.AWS_EC2_METADATA_DISABLED = "true";
+const rows: Row[] = [];
+try {
+  for (const name of positionals.length > 0 ? positionals : Object.keys(SUITES)) {
+    const root = mkdtempSync(join(tmpdir(), "stillopen-bench-"));
+    console.error(name);
+    rows.push(
+      ...(await (SUITES[name] as Suite)(benchIn(root, size)).finally(() =>
+        rmSync(root, { recursive: true, force: true }),
+      )),
+    );
+  }
+} finally {
+  const machine = `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`;
+  console.log(`${tableOf(rows)}\n\nMedians of ${size.rounds} alternating rounds, on ${machine}.`);
+}

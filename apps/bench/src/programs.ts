@@ -1,0 +1,76 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Bench } from "./bench.js";
+
+const PACKAGES = { restic: "restic", litestream: "litestream", minio: "minio-server" } as const;
+
+export const STILLOPEN = fileURLToPath(
+  new URL("../node_modules/stillopen/dist/main.js", import.meta.url),
+);
+
+/** Whether a peer is on the PATH. If not, says how to get it. */
+export function has(bench: Bench, program: keyof typeof PACKAGES): boolean {
+  if (!spawnSync(program, ["--help"], { stdio: "ignore" }).error) return true;
+  bench.say(
+    `${program} is missing, so its rows are left out. Install it, for example with\n` +
+      `  micromamba create -y -p .tools -c conda-forge ${Object.values(PACKAGES).join(" ")} && export PATH="$PATH:$PWD/.tools/bin"`,
+  );
+  return false;
+}
+
+export interface Ran {
+  readonly seconds: number;
+  /** The peak of anonymous resident memory, since LMDB maps its file. Linux only. */
+  readonly memory: number;
+  readonly output: string;
+}
+
+export async function run(
+  command: string,
+  args: readonly string[],
+  env: Record<string, string> = {},
+): Promise<Ran> {
+  const started = performance.now();
+  const child = spawn(command, args, {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let [memory, output, errors] = [0, "", ""];
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    output += text;
+  });
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    errors += text;
+  });
+  const sampler = setInterval(() => {
+    memory = Math.max(memory, anonymousBytesOf(child.pid));
+  }, 20);
+  const [code] = await once(child, "close").finally(() => clearInterval(sampler));
+  if (code !== 0) throw new Error(`${command} ${args.join(" ")} failed:\n${output}${errors}`);
+  return { seconds: (performance.now() - started) / 1000, memory, output };
+}
+
+function anonymousBytesOf(pid: number | undefined): number {
+  try {
+    return (
+      1024 * Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0)
+    );
+  } catch {
+    return 0;
+  }
+}
+
+export function bytesIn(folder: string): number {
+  const sizes = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) =>
+    statSync(join(folder, name)),
+  );
+  return sizes.reduce((sum, each) => sum + (each.isFile() ? each.size : 0), 0);
+}
+
+/** So that one contender does not pay for the last one's unwritten pages. */
+export function flushDisk(): void {
+  spawnSync("sync");
+}

@@ -1,0 +1,41 @@
+import { alternate, type Row, type Suite } from "../bench.js";
+import { against, milliseconds, perSecond } from "../table.js";
+import { audit, fill, runTellers } from "./workload.js";
+
+/** Four processes commit durably, with 1 and with 32 transactions in flight each. */
+export const commits: Suite = async (bench) => {
+  const { accounts, seconds } = bench;
+  const rows: Row[] = [];
+  for (const inFlight of [32, 1]) {
+    const results = await alternate(bench, ["StillOpen", "SQLite", "lmdb-js"], async (engine) => {
+      const location = bench.folder("bank");
+      await fill(engine, location, accounts);
+      const result = await runTellers({ engine, location, accounts, inFlight, seconds });
+      await audit(engine, location, accounts, result.transfers);
+      return result;
+    });
+    const ours = results.StillOpen;
+    const work = `Transfers, 4 × ${inFlight}`;
+    for (const peer of ["SQLite", "lmdb-js"] as const) {
+      const least = inFlight === 32 ? 2 : { SQLite: 0.75, "lmdb-js": undefined }[peer];
+      const { rate } = results[peer];
+      rows.push({
+        work,
+        ours: perSecond(ours.rate),
+        peer: `${peer} ${perSecond(rate)}`,
+        ...against(ours.rate / rate, least),
+      });
+    }
+    for (const peer of inFlight === 1 ? (["SQLite", "lmdb-js"] as const) : []) {
+      const { slowestMs } = results[peer];
+      const ratio = against(slowestMs / ours.slowestMs, peer === "SQLite" ? 10 : undefined);
+      rows.push({
+        work: "Slowest commit, 4 × 1",
+        ours: milliseconds(ours.slowestMs),
+        peer: `${peer} ${milliseconds(slowestMs)}`,
+        ...ratio,
+      });
+    }
+  }
+  return rows;
+};

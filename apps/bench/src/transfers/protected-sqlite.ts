@@ -1,0 +1,96 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { alternate, check, PASSPHRASE, type Row, type Suite } from "../bench.js";
+import { destinationOn, litestreamConfig } from "../bulk/tools.js";
+import { has, run, STILLOPEN } from "../programs.js";
+import { against, mebibytes, perSecond } from "../table.js";
+import { audit, fill, runTellers } from "./workload.js";
+
+/** The same SQLite file and the same writers, with our sidecar, with Litestream's, and with none. */
+export const protectedSqlite: Suite = async (bench) => {
+  const { accounts, seconds } = bench;
+  const env = { STILLOPEN_PASSPHRASE: PASSPHRASE };
+  const names = [
+    "nothing",
+    "StillOpen",
+    ...(has(bench, "litestream") ? (["Litestream"] as const) : []),
+  ] as const;
+  const results = await alternate(bench, names, async (name) => {
+    const location = bench.folder("bank");
+    const [path, restored] = [join(location, "bank.db"), bench.folder("restored")];
+    await fill("SQLite", location, accounts);
+    const destination = destinationOn(bench, undefined);
+    const { url } = destination;
+    const config = litestreamConfig(path, destination, bench.folder("config"));
+    const transfer = () =>
+      runTellers({ engine: "SQLite", location, accounts, inFlight: 1, seconds });
+    if (name === "nothing") {
+      const { rate, transfers } = await transfer();
+      await audit("SQLite", location, accounts, transfers);
+      return { rate, bytes: 0 };
+    }
+
+    const [program, start, restore, firstSign] =
+      name === "StillOpen"
+        ? [
+            process.execPath,
+            [STILLOPEN, "protect", `sqlite:${path}`, url],
+            [STILLOPEN, "restore", url, `sqlite:${restored}/bank.db`],
+            /^published\/.+\//,
+          ]
+        : [
+            "litestream",
+            ["replicate", ...config],
+            ["restore", ...config, "-o", `${restored}/bank.db`, path],
+            /\.ltx$/,
+          ];
+    const sidecar = spawn(program, start, { env: { ...process.env, ...env }, stdio: "ignore" });
+    const exited = once(sidecar, "exit");
+    const { rate, transfers } = await (async () => {
+      while (
+        !readdirSync(url, { recursive: true, encoding: "utf8" }).some((each) =>
+          firstSign.test(each),
+        )
+      ) {
+        check(sidecar.exitCode === null, `${name} ended before its first backup`);
+        await setTimeout(50);
+      }
+      return transfer();
+    })().finally(() => sidecar.kill("SIGTERM"));
+    await exited;
+    await run(program, restore, env);
+    await audit("SQLite", restored, accounts, transfers);
+    return { rate, bytes: (await destination.bytes()) / transfers };
+  });
+
+  const { nothing, StillOpen: ours, Litestream: peer } = results;
+  const work = "SQLite's own transfers, 4 × 1, while protected";
+  const rows: Row[] = [
+    {
+      work,
+      ours: perSecond(ours.rate),
+      peer: `unprotected ${perSecond(nothing.rate)}`,
+      ...against(ours.rate / nothing.rate),
+    },
+  ];
+  if (!peer) return rows;
+  const stored = (bytes: number): string => mebibytes(bytes * 10_000);
+  return [
+    ...rows,
+    {
+      work,
+      ours: perSecond(ours.rate),
+      peer: `Litestream ${perSecond(peer.rate)}`,
+      ...against(ours.rate / peer.rate),
+    },
+    {
+      work: "Stored for 10,000 of those transfers",
+      ours: stored(ours.bytes),
+      peer: `Litestream ${stored(peer.bytes)}`,
+      ...against(peer.bytes / ours.bytes),
+    },
+  ];
+};

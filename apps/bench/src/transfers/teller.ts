@@ -1,0 +1,44 @@
+// One process of the transfers workload.
+import { once } from "node:events";
+import { type Engine, openLedger } from "./ledgers.js";
+
+export interface Orders {
+  readonly engine: Engine;
+  readonly location: string;
+  readonly accounts: number;
+  readonly inFlight: number;
+  readonly seconds: number;
+}
+
+export interface Takings {
+  readonly transfers: number;
+  readonly slowestMs: number;
+  readonly seconds: number;
+}
+
+const { engine, location, accounts, inFlight, seconds }: Orders = JSON.parse(
+  process.argv[2] as string,
+);
+const ledger = await openLedger(engine, location);
+process.send?.("ready");
+await once(process, "message");
+
+const started = performance.now();
+let [transfers, slowestMs] = [0, 0];
+async function keepTransferring(): Promise<void> {
+  for (let now = started; now - started < seconds * 1000; transfers++) {
+    const from = Math.floor(Math.random() * accounts);
+    await ledger.transfer(from, (from + 1 + Math.floor(Math.random() * (accounts - 1))) % accounts);
+    const before = now;
+    now = performance.now();
+    slowestMs = Math.max(slowestMs, now - before);
+  }
+}
+await Promise.all(Array.from({ length: inFlight }, keepTransferring));
+process.send?.({
+  transfers,
+  slowestMs,
+  seconds: (performance.now() - started) / 1000,
+} satisfies Takings);
+await ledger.close();
+process.disconnect();
