@@ -7,7 +7,7 @@ import {
   StillOpenError,
 } from "@stillopen/core";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
-import { Reports } from "./protect/reports.js";
+import { Reports, readReports } from "./protect/reports.js";
 
 export interface DetachResult {
   readonly detached: readonly Attachment[];
@@ -35,7 +35,9 @@ export async function detach(
       (each) => each.location === wanted || each.repository === wanted,
     );
     const remaining = attachments.filter((each) => !detached.includes(each));
-    if (detached.length === 0) {
+    // A repository that was never reached has reports, and no attachment.
+    const reported = (await readReports(session.notes)).some(({ location }) => location === wanted);
+    if (detached.length === 0 && !reported) {
       const others = remaining
         .map(({ location, repository }) => `${location} (${repository})`)
         .join(", ");
@@ -47,9 +49,10 @@ export async function detach(
         },
       );
     }
-    for (const { repository, location } of detached) {
-      await ledger.detach(repository);
-      await new Reports(session.notes, location).clear();
+    for (const { repository } of detached) await ledger.detach(repository);
+    for (const location of new Set([wanted, ...detached.map((each) => each.location)])) {
+      if (!remaining.some((each) => each.location === location))
+        await new Reports(session.notes, location).clear();
     }
     await session.retire?.();
     return { detached, remaining };

@@ -11,8 +11,11 @@ export interface Attachment extends Point {
 }
 
 const pinSchema = v.object({ ...pointSchema.entries, location: v.string() });
-/** A listing is no snapshot: if a pin that moves left nothing behind, one could miss both. */
-const PINS_KEPT = 4;
+/** A listing is no snapshot, and can miss a pin that is moving. Its anchor stays, and shows that. */
+const ANCHOR = "anchor";
+const LISTINGS = 8;
+/** Of each repository's backups. */
+const NOTES_KEPT = 32;
 
 const copySchema = v.object({
   id: idSchema,
@@ -61,16 +64,22 @@ export class Ledger {
   /** Keeps the log after this position. An attachment never moves back. */
   async attach({ repository, ...pin }: Attachment): Promise<void> {
     await this.notes.create(pinName(repository, pin.position), pin);
-    await this.notes.delete((await this.notes.list(`${PINS}${repository}-`)).slice(0, -PINS_KEPT));
+    const anchor = `${PINS}${repository}-${ANCHOR}`;
+    const names = await this.notes.list(`${PINS}${repository}-`);
+    const older = names.filter((name) => name !== anchor).slice(0, -1);
+    if (older.length === 0) return;
+    if (!names.includes(anchor)) await this.notes.create(anchor, {});
+    await this.notes.delete(older);
   }
 
-  /** Whether a pin is still there, by one read and no listing. */
+  /** Whether a pin has not moved on, by one read and no listing. */
   async hasPin(repository: string, position: number): Promise<boolean> {
     return (await this.notes.read(pinName(repository, position))) !== undefined;
   }
 
   async detach(repository: string): Promise<void> {
-    await this.notes.delete(await this.notes.list(`${PINS}${repository}-`));
+    const names = await this.notes.list(`${PINS}${repository}-`);
+    if (names.length > 0) await this.notes.delete(names.toReversed());
   }
 
   /** Comes before a backup is published. A forked copy of the source will lack the note. */
@@ -82,13 +91,10 @@ export class Ledger {
     return (await this.notes.read(HISTORY + id)) !== undefined;
   }
 
-  finish(id: string): Promise<void> {
-    return this.notes.create(HISTORY + id + DONE, {});
-  }
-
-  /** Drops the notes of backups that a repository no longer has. */
-  forget(ids: readonly string[]): Promise<void> {
-    return this.notes.delete(ids.flatMap((id) => [HISTORY + id, HISTORY + id + DONE]));
+  async finish(id: string): Promise<void> {
+    await this.notes.create(HISTORY + id + DONE, {});
+    // It only saves space, and the next one tries again.
+    await this.#forgetOldBackups().catch(() => {});
   }
 
   /** The backups and holds that finished, oldest first. */
@@ -103,10 +109,34 @@ export class Ledger {
     return copies.sort((a, b) => a.time - b.time);
   }
 
-  async #pins(): Promise<{ repository: string; position: number }[]> {
-    return (await this.notes.list(PINS)).flatMap((name) => {
+  async #forgetOldBackups(): Promise<void> {
+    const names = (await this.notes.list(HISTORY)).filter((name) => !name.endsWith(DONE));
+    if (names.length <= NOTES_KEPT) return;
+    const notes = await Promise.all(names.map((name) => this.notes.read(name)));
+    const backups = notes
+      .flatMap((note) => (v.is(copySchema, note) && note.kind === "backup" ? [note] : []))
+      .sort((a, b) => b.logAfter - a.logAfter || b.time - a.time);
+    const at = (place: string | null): CopyNote[] =>
+      backups.filter(({ location }) => location === place);
+    // Disks that take turns at one location each know the source by their own last backup.
+    const lastOnes = (await this.attachments()).map(({ location, position }) =>
+      at(location).find(({ logAfter }) => logAfter <= position),
+    );
+    const old = backups.filter(
+      (note) => at(note.location).indexOf(note) >= NOTES_KEPT && !lastOnes.includes(note),
+    );
+    await this.notes.delete(old.flatMap(({ id }) => [HISTORY + id + DONE, HISTORY + id]));
+  }
+
+  async #pins(listings = LISTINGS): Promise<{ repository: string; position: number }[]> {
+    const names = await this.notes.list(PINS);
+    const pins = names.flatMap((name) => {
       const [, repository, position] = /^pins\/([0-9a-f]{16})-(\d{15})$/.exec(name) ?? [];
       return repository ? [{ repository, position: Number(position) }] : [];
     });
+    const missed = names.some(
+      (name) => name.endsWith(ANCHOR) && !pins.some(({ repository }) => name.includes(repository)),
+    );
+    return missed && listings > 1 ? this.#pins(listings - 1) : pins;
   }
 }

@@ -2,7 +2,6 @@ import { EventEmitter } from "node:events";
 import {
   checkOptions,
   isStillOpenError,
-  type SourceSession,
   StillOpenError,
   signalSchema,
   throwIfAborted,
@@ -10,12 +9,13 @@ import {
 import { wait } from "@stillopen/objects";
 import type { GuardEvent, GuardEvents } from "./events.js";
 import { unprotectedLoads } from "./schedule.js";
+import { Waiters } from "./waiters.js";
 import { Worker, type WorkerParts } from "./worker.js";
 
 const RETRY_MS = { first: 500, most: 10_000 };
 /** Across hosts each look is a request, so an idle source is looked at less and less often. */
 const IDLE_POLL_MS = 30_000;
-const FOLLOW_POLL_MS = 100;
+const FOLLOW_POLL_MS = { free: 100, costly: 500 };
 /** How long `sync` leaves the work to a leader in another process. */
 const PATIENCE_MS = 3000;
 /** No retry mends these. They are still retried, in case someone does. */
@@ -24,21 +24,21 @@ const HOPELESS = [
   "BAD_CREDENTIALS",
   "ACCESS_DENIED",
   "BUCKET_NOT_FOUND",
+  "WRONG_REGION",
+  "PASSPHRASE_REQUIRED",
   "WRONG_PASSPHRASE",
+  "NOT_ENCRYPTED",
+  "NEWER_FORMAT",
+  "NOT_EMPTY",
+  "INVALID_ARGUMENT",
+  "UNSUPPORTED",
   "DAMAGED",
   "CLOSED",
 ] as const;
 
-interface Waiter {
-  readonly position: number;
-  readonly since: number;
-  settle(error?: unknown): void;
-}
-
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 
-export interface GuardParts extends Omit<WorkerParts, "tell"> {
-  readonly takeOver: boolean;
+export interface GuardParts extends Omit<WorkerParts, "tell" | "wake"> {
   readonly onEvent: ((event: GuardEvent) => unknown) | undefined;
   readonly onCommit: ((listener: () => void) => () => void) | undefined;
 }
@@ -48,25 +48,31 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   /** Resolves once the repository has a backup of the source. It waits out an outage. */
   readonly ready: Promise<void>;
   readonly #parts: GuardParts;
-  readonly #session: SourceSession;
   readonly #worker: Worker;
-  readonly #waiters = new Set<Waiter>();
+  readonly #waiters = new Waiters();
   readonly #copiedLoads = new Set<number>();
   readonly #loop: Promise<void>;
   readonly #cancel = new AbortController();
   readonly #stopListening: (() => void) | undefined;
   #nap = new AbortController();
-  #napIsLong = false;
+  #polledAt = Number.NEGATIVE_INFINITY;
+  #pollAt = 0;
+  #idleMs: number;
   #closed: Promise<void> | undefined;
 
   constructor(parts: GuardParts) {
     super();
     this.#parts = parts;
-    this.#session = parts.session;
-    this.#worker = new Worker({ ...parts, tell: (event) => this.#tell(event) });
-    this.#worker.takeOver = parts.takeOver;
-    this.#stopListening = parts.onCommit?.(() => this.#napIsLong && this.#nap.abort());
-    this.ready = this.#until(0, Number.POSITIVE_INFINITY, undefined);
+    this.#idleMs = parts.every.ship;
+    this.#worker = new Worker({
+      ...parts,
+      tell: (event) => this.#tell(event),
+      wake: () => this.#nap.abort(),
+    });
+    this.#stopListening = parts.onCommit?.(() => {
+      if (this.#worker.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
+    });
+    this.ready = this.#waiters.until(0);
     // Nobody has to await it.
     this.ready.catch(() => {});
     this.#loop = this.#run();
@@ -74,7 +80,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
 
   /** Whether this process is the one that does the work. */
   get leading(): boolean {
-    return this.#worker.leading;
+    return this.#worker.lead.held;
   }
 
   /** The repository has every commit up to here. Undefined before it has a backup. */
@@ -85,24 +91,36 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   /** Resolves, with a position, when everything committed so far is in the repository. It waits out an outage. */
   async sync(options: CallOptions = {}): Promise<{ position: number }> {
     checkOptions("sync", { signal: signalSchema }, options);
-    if (this.#closed) throw new StillOpenError("CLOSED", "The guard is closed.");
-    const position = await this.#session.head();
-    await this.#until(position, performance.now(), options.signal);
-    while (await this.#lacksLoads(position, options.signal)) {
-      this.#worker.planSoon();
+    const { signal } = options;
+    this.#checkOpen(signal);
+    const position = await this.#parts.session.head();
+    if (this.#worker.archived < position) {
+      this.#checkOpen(signal);
+      this.#pollBy(0);
+      await this.#waiters.until(position, signal);
+    }
+    const ifOutage = (error: unknown): true => {
+      if (isStillOpenError(error, "UNAVAILABLE")) return true;
+      throw error;
+    };
+    while (await this.#lacksLoads(position, signal).catch(ifOutage)) {
+      this.#worker.scheduler.hear("urgent");
       this.#nap.abort();
-      await wait(500, options.signal);
-      if (this.#closed) throw new StillOpenError("CLOSED", "The guard was closed.");
+      await wait(FOLLOW_POLL_MS.costly, signal);
+      this.#checkOpen(signal);
     }
     return { position };
   }
 
   /** Stops, and ships the tail or rejects. A first backup that is under way is finished first. */
-  close(options: CallOptions = {}): Promise<void> {
-    options.signal?.addEventListener("abort", () => this.#cancel.abort(), { once: true });
-    if (options.signal?.aborted) this.#cancel.abort();
+  async close(options: CallOptions = {}): Promise<void> {
+    checkOptions("close", { signal: signalSchema }, options);
+    const cancel = (): void => this.#cancel.abort();
+    options.signal?.addEventListener("abort", cancel);
+    if (options.signal?.aborted) cancel();
     this.#closed ??= this.#close();
-    return this.#closed;
+    this.#nap.abort();
+    await this.#closed.finally(() => options.signal?.removeEventListener("abort", cancel));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -110,114 +128,99 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   }
 
   async #close(): Promise<void> {
-    const { signal } = this.#cancel;
-    let failure: unknown;
+    const worker = this.#worker;
     this.#stopListening?.();
-    // The loop sees `#closed` only once this function has returned its promise.
-    await Promise.resolve();
-    this.#nap.abort();
     try {
-      await Promise.all([this.#worker.stopJobs(), this.#loop]);
-      const head = await this.#session.head();
-      // A leader in another process may be in the middle of the first backup.
-      while (this.#worker.archived < 0) {
-        throwIfAborted(signal);
-        await this.#worker.step(false, signal);
-        if (this.#worker.archived < 0) await wait(FOLLOW_POLL_MS, signal);
-      }
-      if (this.#worker.archived < head) await this.#worker.step(true, signal);
-      if (await this.#lacksLoads(head, signal)) {
-        const footing = await this.#parts.look(signal);
-        const event = footing && (await this.#parts.jobs.run("incremental", footing, signal));
-        if (event) this.#tell(event);
-      }
+      await Promise.all([worker.scheduler.stop(), this.#loop]);
+      await this.#shipTail(this.#cancel.signal);
+      this.#waiters.release(worker.archived);
+      this.#waiters.fail(new StillOpenError("CLOSED", "The guard was closed."));
     } catch (error) {
-      failure = error;
+      this.#waiters.fail(error);
       throw error;
     } finally {
-      this.#release();
-      for (const waiter of this.#waiters)
-        waiter.settle(failure ?? new StillOpenError("CLOSED", "The guard was closed."));
-      await this.#worker.resign();
-      await this.#session.close();
+      await worker.lead.resign();
+      await this.#parts.session.close();
     }
+  }
+
+  async #shipTail(signal: AbortSignal): Promise<void> {
+    const { session, jobs } = this.#parts;
+    const worker = this.#worker;
+    const head = await session.head();
+    // With everything shipped, an outage is no reason to reject.
+    const reachable = await worker.check(signal).then(
+      () => true,
+      () => false,
+    );
+    while (worker.lacks(head)) {
+      throwIfAborted(signal);
+      // A leader in another process may be in the middle of the first backup.
+      const patient = worker.archived < 0 && !(await worker.leaderIsFailing());
+      await worker.poll(head, patient ? "follow" : "back-up", signal);
+      if (worker.lacks(head)) await wait(this.#followMs, signal);
+    }
+    if (await this.#lacksLoads(head, signal)) this.#tell(await jobs.backUp(true, signal));
+    if (reachable) await worker.writeReceipt(signal).catch(() => {});
   }
 
   async #run(): Promise<void> {
-    const { every } = this.#parts;
-    const remote = this.#session.coordinator?.exclusiveTurns === false;
-    let [failures, idleMs] = [0, every.ship];
+    const worker = this.#worker;
     // Whoever called protect gets to add listeners first.
     await wait(0);
     while (!this.#closed) {
-      const started = performance.now();
       this.#nap = new AbortController();
-      this.#napIsLong = false;
-      let napMs: number;
-      try {
-        const insist =
-          [...this.#waiters].some(({ since }) => started - since > PATIENCE_MS) &&
-          this.#worker.archived >= 0;
-        const worked = await this.#worker.step(insist, this.#cancel.signal);
-        this.#release();
-        failures = 0;
-        idleMs =
-          worked || !remote ? every.ship : Math.min(idleMs * 2, Math.max(IDLE_POLL_MS, every.ship));
-        napMs = Math.min(
-          idleMs - (performance.now() - started),
-          Math.max(this.#worker.planInMs, every.ship / 10),
-        );
-        if (this.#waiters.size > 0)
-          napMs = this.leading ? 0 : Math.min(napMs, remote ? every.ship : FOLLOW_POLL_MS);
-        this.#napIsLong = idleMs > every.ship;
-      } catch (error) {
-        if (isStillOpenError(error, ...HOPELESS))
-          for (const waiter of this.#waiters) waiter.settle(error);
-        napMs = Math.min(RETRY_MS.first * 2 ** failures++, RETRY_MS.most);
-      }
-      if (!this.#closed) await wait(Math.max(napMs, 0), this.#nap.signal);
+      if (performance.now() >= this.#pollAt) await this.#poll();
+      const tending = worker.failures === 0 && !this.#closed;
+      if (tending) await worker.tend();
+      const planInMs = tending && worker.archived >= 0 ? worker.scheduler.dueInMs : Infinity;
+      const napMs = Math.min(this.#pollAt - performance.now(), planInMs);
+      await wait(Math.max(Math.ceil(napMs), 0), this.#nap.signal);
     }
   }
 
-  #until(position: number, since: number, signal: AbortSignal | undefined): Promise<void> {
-    return new Promise((resolve, reject) => {
-      throwIfAborted(signal);
-      if (this.#worker.archived >= position) return resolve();
-      const cancel = (): void =>
-        waiter.settle(
-          new StillOpenError("ABORTED", "The wait was cancelled.", { cause: signal?.reason }),
-        );
-      const waiter: Waiter = {
-        position,
-        since,
-        settle: (error) => {
-          this.#waiters.delete(waiter);
-          signal?.removeEventListener("abort", cancel);
-          if (error) reject(error);
-          else resolve();
-        },
-      };
-      signal?.addEventListener("abort", cancel);
-      this.#waiters.add(waiter);
-      this.#nap.abort();
-    });
+  async #poll(): Promise<void> {
+    const [worker, waiters, shipMs] = [this.#worker, this.#waiters, this.#parts.every.ship];
+    const impatient = worker.archived >= 0 && waiters.longestWaitMs > PATIENCE_MS;
+    this.#polledAt = performance.now();
+    this.#pollAt = Number.POSITIVE_INFINITY;
+    try {
+      const resolve = impatient ? "ship" : "follow";
+      const worked = await worker.poll(waiters.wanted, resolve, this.#cancel.signal);
+      waiters.release(worker.archived);
+      const slowestMs = worker.lead.costly ? Math.max(IDLE_POLL_MS, shipMs) : shipMs;
+      this.#idleMs = worked ? shipMs : Math.min(this.#idleMs * 2, slowestMs);
+      this.#pollBy(this.#polledAt + this.#idleMs);
+      if (waiters.wanted >= 0) this.#pollBy(performance.now() + this.#followMs);
+    } catch (error) {
+      if (isStillOpenError(error, ...HOPELESS)) waiters.fail(error);
+      const pauseMs = Math.min(RETRY_MS.first * 2 ** (worker.failures - 1), RETRY_MS.most);
+      this.#pollAt = performance.now() + pauseMs;
+    }
   }
 
-  #release(): void {
-    for (const waiter of this.#waiters)
-      if (waiter.position <= this.#worker.archived) waiter.settle();
+  #pollBy(time: number): void {
+    if (time >= this.#pollAt) return;
+    this.#pollAt = time;
+    this.#nap.abort();
+  }
+
+  get #followMs(): number {
+    return this.#worker.lead.costly ? FOLLOW_POLL_MS.costly : FOLLOW_POLL_MS.free;
+  }
+
+  #checkOpen(signal: AbortSignal | undefined): void {
+    if (this.#closed) throw new StillOpenError("CLOSED", "The guard is closed.");
+    throwIfAborted(signal);
   }
 
   /** The log does not carry an unlogged load; only a backup after it does. */
   async #lacksLoads(position: number, signal: AbortSignal | undefined): Promise<boolean> {
-    const loaded =
-      (await this.#session.dataSets?.())?.filter(
-        ({ id, origin }) => origin !== undefined && id <= position,
-      ) ?? [];
+    const loaded = ((await this.#parts.session.dataSets?.()) ?? []).filter(
+      ({ id, origin }) => origin !== undefined && id <= position,
+    );
     if (loaded.every(({ id }) => this.#copiedLoads.has(id))) return false;
-    const footing = await this.#parts.look(signal).catch((error) => {
-      if (!isStillOpenError(error, "UNAVAILABLE") || this.#closed) throw error;
-    });
+    const footing = await this.#parts.look(signal);
     if (!footing || unprotectedLoads(footing.timeline, loaded).length > 0) return true;
     for (const { id } of loaded) this.#copiedLoads.add(id);
     return false;

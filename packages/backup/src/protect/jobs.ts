@@ -7,9 +7,9 @@ import { drillTimeline } from "../upkeep/drill.js";
 import type { Policy } from "../upkeep/policy.js";
 import { prune } from "../upkeep/prune.js";
 import type { GuardEvent } from "./events.js";
+import type { Footing } from "./footing.js";
 import { keyOf } from "./reports.js";
 import type { Job } from "./schedule.js";
-import type { Footing } from "./shipper.js";
 
 export interface JobSettings {
   readonly backup: Pick<
@@ -22,7 +22,7 @@ export interface JobSettings {
 /** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
 export class Jobs {
   /** Once a delete has been refused, compacting would only add copies. */
-  mayDelete = true;
+  #mayDelete = true;
   readonly #source: Source;
   readonly #session: SourceSession;
   readonly #repository: Repository;
@@ -63,8 +63,12 @@ export class Jobs {
         await onProgress?.(progress);
       },
     });
-    await ledger.detach(repository);
     return { type: "backup", ...result };
+  }
+
+  /** Lets go of the log that `base` kept, in this process or in one that was killed. */
+  releaseBase(): Promise<void> {
+    return new Ledger(this.#session.notes).detach(keyOf(this.#repository.location));
   }
 
   async run(
@@ -77,28 +81,31 @@ export class Jobs {
       return { type: "drill", ...(await drillTimeline(access, timeline, report)) };
     if (job === "prune") return this.#prune(signal);
     if (job === "compact") {
-      if (!this.mayDelete) return undefined;
+      if (!this.#mayDelete) return undefined;
       const result = await compactTimeline(access, timeline, report).catch((error) => {
         if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
-        this.mayDelete = false;
+        this.#mayDelete = false;
         return { written: 0, removed: 0, deniedDeletes: true };
       });
-      return result.removed > 0 || !this.mayDelete ? { type: "compact", ...result } : undefined;
+      return result.removed > 0 || !this.#mayDelete ? { type: "compact", ...result } : undefined;
     }
-    const options = { ...this.#settings.backup, signal, incremental: job === "incremental" };
-    return { type: "backup", ...(await backup(this.#source, this.#repository, options)) };
+    return this.backUp(job === "incremental", signal);
+  }
+
+  async backUp(incremental: boolean, signal: AbortSignal): Promise<GuardEvent> {
+    const options = { ...this.#settings.backup, signal, incremental };
+    try {
+      return { type: "backup", ...(await backup(this.#source, this.#repository, options)) };
+    } catch (error) {
+      // A prune, perhaps a killed one, has its eye on the chain.
+      if (incremental && isStillOpenError(error, "RETIRED")) return this.backUp(false, signal);
+      throw error;
+    }
   }
 
   async #prune(signal: AbortSignal): Promise<GuardEvent | undefined> {
     try {
       const result = await prune(this.#repository, { ...this.#settings.policy, signal });
-      // The source is known by its newest backup, and by one that was folded into that.
-      const newest = Math.max(...result.kept.map(({ position }) => position));
-      const stillKnown = (position: number): boolean =>
-        position >= newest || result.kept.some((each) => each.position === position);
-      await new Ledger(this.#session.notes).forget(
-        result.removed.flatMap(({ id, position }) => (stillKnown(position) ? [] : [id])),
-      );
       return { type: "prune", ...result };
     } catch (error) {
       // A source that has been idle for longer than the policy looks back.

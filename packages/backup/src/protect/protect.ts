@@ -15,10 +15,10 @@ import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../lo
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
 import type { GuardEvent } from "./events.js";
+import { lookFor } from "./footing.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
 import type { Intervals } from "./schedule.js";
-import { Shipper } from "./shipper.js";
 
 /** False is never. */
 type Every = Duration | false | undefined;
@@ -88,10 +88,10 @@ export async function protect(
   } = options;
   const from = sourceOf(source, options);
   const session = await from.openSession("protect");
-  const newShipper = (): Shipper => new Shipper(session, repository, nameOfSource(from));
+  const look = lookFor(session, repository, nameOfSource(from));
   try {
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);
-    await newShipper().look(signal, takeOver);
+    if (!takeOver) await look(signal);
   } catch (error) {
     // An outage is no reason not to start.
     if (!isStillOpenError(error, "UNAVAILABLE")) {
@@ -104,9 +104,8 @@ export async function protect(
   );
   return new Guard({
     session,
-    repository,
-    shipper: newShipper(),
-    look: (signal) => newShipper().look(signal),
+    location: repository.location,
+    look,
     jobs: new Jobs(from, session, repository, {
       backup: { mode, participants, rateLimit, scratchBytes, onProgress },
       policy,

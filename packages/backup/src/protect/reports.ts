@@ -19,6 +19,7 @@ const reportSchema = v.object({
   time: naturalSchema,
   /** Absent if it went well. */
   problem: v.optional(v.string()),
+  code: v.optional(v.string()),
 });
 export type TaskReport = v.InferOutput<typeof reportSchema>;
 
@@ -61,22 +62,25 @@ export class Reports {
     );
   }
 
-  /** A failure to note it must not hide how the work itself went. */
-  async note(task: Task, problem: string | undefined): Promise<void> {
+  /** False if it could not be noted, which must not hide how the work itself went. */
+  async note(task: Task, problem: string | undefined, code?: string): Promise<boolean> {
     const prefix = `${keyOf(this.#location)}/${task}-`;
     try {
       const [last] = await readReports(this.#notes, prefix);
-      if (last && last.problem === problem && !TIMED.includes(task)) return;
+      if (last && last.problem === problem && !TIMED.includes(task)) return true;
       const time = Math.max(Date.now(), (last?.time ?? 0) + 1);
       await this.#notes.create(FOLDER + prefix + padded(time), {
         location: this.#location,
         task,
         time,
         problem,
+        code,
       });
       await this.#notes.delete((await this.#notes.list(FOLDER + prefix)).slice(0, -1));
+      return true;
     } catch {
       // The backlog still shows in status.
+      return false;
     }
   }
 

@@ -1,4 +1,5 @@
 import type { DataSetState } from "@stillopen/core";
+import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { Task, TaskReport } from "./reports.js";
 
@@ -26,8 +27,18 @@ export interface Situation {
   readonly timeline: Timeline;
   readonly reports: ReadonlyMap<Task, TaskReport>;
   readonly head: number;
-  readonly dataSets: readonly DataSetState[];
+  readonly dataSets: readonly DataSetState[] | undefined;
 }
+
+export interface Due {
+  readonly job: Job;
+  readonly at: number;
+  /** It waits for a commit as well as for its time. */
+  readonly idle: boolean;
+}
+
+/** Trying again soon would only repeat these, at a cost. */
+const LASTING: readonly (string | undefined)[] = ["DAMAGED", "ACCESS_DENIED"];
 
 /** Data sets that were loaded without logging since the last backup, and so are nowhere else. */
 export function unprotectedLoads(
@@ -45,36 +56,50 @@ export function unprotectedLoads(
   );
 }
 
-/**
- * When each job is due, most urgent first, from what is stored: so it holds across restarts and
- * takeovers. `idle` jobs wait for a commit as well as for their time.
- */
-export function dueTimes(
-  every: Intervals,
-  { timeline, reports, head, dataSets }: Situation,
-): { job: Job; at: number; idle: boolean }[] {
+/** When each job is due, from what is stored: so it holds across restarts and takeovers. */
+export function dueTimes(every: Intervals, situation: Situation): Due[] {
+  const { timeline, reports, dataSets = [] } = situation;
   const whole = timeline.backupsOf();
   const [last, lastFull] = [whole.at(-1), whole.findLast(({ parent }) => !parent)];
-  const since = (task: Task): number => reports.get(task)?.time ?? whole[0]?.startedAt ?? 0;
-  const unchanged = (backup = last): boolean => head <= (backup?.end.position ?? -1);
+  const fullAt = lastFull?.startedAt ?? 0;
+  // The oldest backup moves on with each prune; the first report stays.
+  const began = Math.min(whole[0]?.startedAt ?? 0, reports.get("timeline")?.time ?? Infinity);
+  const failed = (task: Task): boolean => reports.get(task)?.problem !== undefined;
+  const next = (task: "compact" | "prune" | "drill"): number => {
+    const { time = began, code } = reports.get(task) ?? {};
+    const again = failed(task) && (!LASTING.includes(code) || time < fullAt);
+    return again && Number.isFinite(every[task]) ? time : time + every[task];
+  };
   const loaded = unprotectedLoads(timeline, dataSets).length > 0;
-  // After a drill that failed, the next full backup is what should be tried.
-  const drill = reports.get("drill");
-  const drillAgain = drill?.problem !== undefined && drill.time < (lastFull?.startedAt ?? 0);
-  const compacted = since("compact") > timeline.end.time + every.ship;
+  const compacted = (reports.get("compact")?.time ?? 0) > timeline.end.time + every.ship;
   return [
-    { job: "full", at: (lastFull?.startedAt ?? 0) + every.full, idle: unchanged(lastFull) },
+    { job: "full", at: fullAt + every.full, idle: isUnchanged(lastFull, situation) },
     {
       job: "incremental",
-      at: loaded ? 0 : (last?.startedAt ?? 0) + every.incremental,
-      idle: unchanged(),
+      at: loaded || failed("backup") ? 0 : (last?.startedAt ?? 0) + every.incremental,
+      idle: isUnchanged(last, situation) && !failed("backup"),
     },
     {
       job: "compact",
-      at: since("compact") + every.compact,
-      idle: compacted || timeline.log.length < 3,
+      at: next("compact"),
+      idle: (compacted || timeline.log.length < 3) && !failed("compact"),
     },
-    { job: "prune", at: since("prune") + every.prune, idle: false },
-    { job: "drill", at: drillAgain ? 0 : since("drill") + every.drill, idle: false },
+    { job: "prune", at: next("prune"), idle: false },
+    { job: "drill", at: next("drill"), idle: false },
   ];
+}
+
+/** So that no job, however often it is due, keeps another from its turn. */
+export function mostOverdue(times: readonly Due[], now: number): Job | undefined {
+  const due = times.filter(({ at, idle }) => !idle && at <= now).sort((a, b) => a.at - b.at);
+  const job = due[0]?.job;
+  return job === "incremental" && due.some((each) => each.job === "full") ? "full" : job;
+}
+
+/** A backup to another repository is a commit too, but changes no record. */
+function isUnchanged(backup: Manifest | undefined, { head, dataSets }: Situation): boolean {
+  if (!backup || head <= backup.end.position) return backup !== undefined;
+  const talliesOf = (all: readonly DataSetState[]): string =>
+    all.map(({ id, count, digest }) => `${id}:${count}:${digest}`).join();
+  return dataSets !== undefined && talliesOf(dataSets) === talliesOf(backup.dataSets);
 }

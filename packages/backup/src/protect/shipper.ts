@@ -1,75 +1,112 @@
 import { isStillOpenError, Ledger, type Point, type SourceSession } from "@stillopen/core";
-import { admit } from "../backup/admission.js";
+import { wait } from "@stillopen/objects";
 import { ArchiveWriter } from "../repository/archive-writer.js";
-import { logPrefixOf } from "../repository/log-object.js";
-import type { Access, Repository } from "../repository/repository.js";
-import type { Timeline } from "../repository/timeline.js";
+import { logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
+import { nameOf } from "../repository/manifest.js";
 import type { Shipped } from "./events.js";
+import { type Footing, type Look, leadsTo } from "./footing.js";
 
-/** While it ships, it looks this often at whose history the repository holds. */
+/** While it ships, it reads the repository's whole history this often. */
 const LOOK_EVERY_MS = 60_000;
+/** After a longer pause, it asks before an upload whether someone else has archived that position. */
+const PAUSE_MS = 2000;
+const RIVAL_JITTER_MS = 200;
 
-/** What the repository had of this source at the last look. */
-export interface Footing {
-  readonly access: Access;
-  readonly timeline: Timeline;
-  readonly rivals: readonly string[];
+/** Objects that are uploaded, and not yet known to be the only history after `start`. */
+interface Upload {
+  readonly footing: Footing;
+  readonly start: Point;
+  readonly names: readonly string[];
 }
 
 /** Adds a source's new log to its timeline in one repository. One call at a time. */
 export class Shipper {
-  /** The repository has the log up to here. */
-  end: Point | undefined;
-  footing: Footing | undefined;
   readonly #session: SourceSession;
-  readonly #repository: Repository;
-  readonly #name: string;
+  readonly #look: Look;
   readonly #ledger: Ledger;
+  #footing: Footing | undefined;
+  #unconfirmed: Upload | undefined;
   #lookedAt = 0;
+  #shippedAt: number | undefined;
 
-  constructor(session: SourceSession, repository: Repository, name: string) {
+  constructor(session: SourceSession, look: Look) {
     this.#session = session;
-    this.#repository = repository;
-    this.#name = name;
+    this.#look = look;
     this.#ledger = new Ledger(session.notes);
   }
 
-  /** Undefined if the source needs a backup first. Throws if it does not belong here. */
-  async look(signal: AbortSignal | undefined, takeOver = false): Promise<Footing | undefined> {
-    const access = await this.#repository.find(signal);
-    const applicant = { session: this.#session, name: this.#name, takeOver };
-    const { existing, rivals = [] } = access
-      ? await admit(await access.history(), this.#repository.location, applicant)
-      : {};
-    const usable =
-      access && existing && existing.promisedRanges().at(-1)?.to.position === existing.head;
-    this.footing = usable ? { access, timeline: existing, rivals } : undefined;
-    this.end = this.footing?.timeline.end;
-    this.#lookedAt = performance.now();
-    return this.footing;
+  /** As of the last look, with `end` and `newest` moved on by what was shipped since. */
+  get footing(): Footing | undefined {
+    return this.#footing;
   }
 
-  /** Ships through a position. "needs-backup" if there is nothing in the repository for the log to join. */
+  /** The next shipment starts with a look. */
+  forget(): void {
+    this.#footing = undefined;
+  }
+
+  /** Ships through a position. Undefined if there is nothing in the repository for the log to join. */
   async ship(
     through: number,
     signal: AbortSignal | undefined,
-  ): Promise<(Shipped & { loaded: boolean }) | "needs-backup"> {
-    if (
-      !this.footing ||
-      performance.now() - this.#lookedAt > LOOK_EVERY_MS ||
-      (await this.#isOvertaken(signal))
-    ) {
-      await this.look(signal);
+  ): Promise<(Shipped & { loaded: boolean }) | undefined> {
+    for (let retiredAfter: number | undefined; ; ) {
+      await this.#confirm(signal);
+      if (!(await this.#isUpToDate(signal))) {
+        this.forget();
+        this.#footing = await this.#look(signal);
+        this.#lookedAt = performance.now();
+      }
+      const footing = this.#footing;
+      if (!footing || footing.end.position === retiredAfter) return undefined;
+      try {
+        const shipped = await this.#upload(footing, through, signal);
+        if (shipped) return shipped;
+        await wait(Math.random() * RIVAL_JITTER_MS, signal);
+      } catch (error) {
+        if (!isStillOpenError(error, "RETIRED")) throw error;
+        // Another process may have shipped that part, and let the source retire it.
+        retiredAfter = footing.end.position;
+      }
     }
-    const { footing, end: start } = this;
-    if (!footing || !start) return "needs-backup";
-    const writer = new ArchiveWriter(
-      footing.access.vault.withSignal(signal),
-      footing.timeline.id,
-      start,
-    );
+  }
+
+  /** Whether the newest object is still there, by one read. */
+  async isIntact(signal: AbortSignal | undefined): Promise<boolean> {
+    return !this.#footing || has(this.#footing, this.#footing.newest, signal);
+  }
+
+  /** Nothing follows the newest log object, so only this shows a restore that it has been lost. */
+  async writeReceipt(signal: AbortSignal | undefined): Promise<void> {
+    if (!this.#footing || this.#shippedAt === undefined) return;
+    const { access, timeline, end } = this.#footing;
+    await access.vault.withSignal(signal).createJson(nameOf.logReceipt(timeline.id, end), {});
+  }
+
+  async #isUpToDate(signal: AbortSignal | undefined): Promise<boolean> {
+    const [footing, now] = [this.#footing, performance.now()];
+    if (!footing || now - this.#lookedAt > LOOK_EVERY_MS) return false;
+    const paused = now - (this.#shippedAt ?? this.#lookedAt) > PAUSE_MS;
+    const [intact, replaced, next] = await Promise.all([
+      this.isIntact(signal),
+      has(footing, nameOf.epoch(footing.epoch + 1), signal),
+      paused ? namesAfter(footing, footing.end, signal) : [],
+    ]);
+    return intact && !replaced && next.length === 0;
+  }
+
+  /** Undefined if it had to be withdrawn. */
+  async #upload(
+    footing: Footing,
+    through: number,
+    signal: AbortSignal | undefined,
+  ): Promise<(Shipped & { loaded: boolean }) | undefined> {
+    const { access, timeline, end: start } = footing;
+    const writer = new ArchiveWriter(access.vault.withSignal(signal), timeline.id, start);
     let oldest: number | undefined;
     let loaded = false;
+    // After a failure some of it may have arrived, and the next look finds out.
+    this.forget();
     try {
       for await (const batch of this.#session.log(start, through)) {
         oldest ??= batch.time;
@@ -77,44 +114,54 @@ export class Shipper {
         await writer.add(batch);
       }
       await writer.flush();
-    } catch (error) {
+    } finally {
       await writer.settle();
-      // Some of it may have arrived; the next look finds out.
-      this.footing = undefined;
-      if (!isStillOpenError(error, "RETIRED")) throw error;
-      // Another process may have shipped that part, and let the source retire it.
-      return (await this.look(signal)) && this.end?.position !== start.position
-        ? this.ship(through, signal)
-        : "needs-backup";
+      if (writer.names.length > 0) this.#unconfirmed = { footing, start, names: writer.names };
     }
-    this.end = writer.end;
-    await this.#pin(footing.access, writer.end);
-    const { position } = writer.end;
-    return {
-      position,
-      commits: position - start.position,
-      bytes: writer.bytes,
-      lagMs: Math.max(Date.now() - (oldest ?? Date.now()), 0),
-      loaded,
-    };
+    if (!(await this.#confirm(signal))) return undefined;
+
+    const { end, names, bytes } = writer;
+    await this.#pin(footing, end);
+    this.#footing = { ...footing, end, newest: names.at(-1) ?? footing.newest, loss: undefined };
+    if (names.length > 0) this.#shippedAt = performance.now();
+    const lagMs = Math.max(Date.now() - (oldest ?? Date.now()), 0);
+    return { position: end.position, commits: end.position - start.position, bytes, lagMs, loaded };
   }
 
-  /** Whether someone else has archived the next position: a backup, another process, or a forked copy. */
-  async #isOvertaken(signal: AbortSignal | undefined): Promise<boolean> {
-    if (!this.footing || !this.end) return true;
-    const { access, timeline } = this.footing;
-    return (
-      (
-        await access.vault.objects
-          .withSignal(signal)
-          .list(logPrefixOf(timeline.id, this.end.position + 1), 1)
-      ).length > 0
-    );
+  /**
+   * Two forked copies can ship at the same moment. Each writes and then looks, so at least one sees
+   * the other, and that one withdraws. False if this one has.
+   */
+  async #confirm(signal: AbortSignal | undefined): Promise<boolean> {
+    if (!this.#unconfirmed) return true;
+    const { footing, start, names } = this.#unconfirmed;
+    const listed = await namesAfter(footing, start, signal);
+    let alone = true;
+    for (const name of listed) {
+      const other = parseLogName(name);
+      if (other && !names.includes(name) && !listed.includes(withdrawalOf(name)))
+        alone &&= await leadsTo(this.#session, start, other.end);
+    }
+    for (const name of alone ? [] : names.toReversed())
+      await footing.access.vault.withSignal(signal).createJson(withdrawalOf(name), {});
+    this.#unconfirmed = undefined;
+    return alone;
   }
 
-  async #pin({ ids }: Access, end: Point): Promise<void> {
+  async #pin({ access: { ids, vault } }: Footing, end: Point): Promise<void> {
     const pins = ids.length > 1 ? await this.#ledger.pins() : undefined;
     const repository = ids.find((id) => pins?.has(id)) ?? (ids[0] as string);
-    await this.#ledger.attach({ repository, location: this.#repository.location, ...end });
+    await this.#ledger.attach({ repository, location: vault.objects.driver.location, ...end });
   }
+}
+
+async function has({ access }: Footing, name: string, signal?: AbortSignal): Promise<boolean> {
+  return (await access.vault.objects.withSignal(signal).sizeOf(name)) !== undefined;
+}
+
+/** The archive's objects that start right after a point. */
+async function namesAfter(footing: Footing, point: Point, signal?: AbortSignal): Promise<string[]> {
+  const prefix = logPrefixOf(footing.timeline.id, point.position + 1);
+  const listed = await footing.access.vault.objects.withSignal(signal).list(prefix);
+  return listed.map(({ name }) => name);
 }

@@ -8,14 +8,22 @@ import {
   type Source,
   type SourceSession,
 } from "@stillopen/core";
+import * as v from "valibot";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
-import { type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { checkRepository, type Repository } from "../repository/repository.js";
+import { problemsIn } from "./cross-check.js";
+import { leaseNameOf } from "./lead.js";
 import { keyOf, readReports, type TaskReport } from "./reports.js";
 
 export interface StatusOptions extends SourceOptions {
   /** More lag than this is unhealthy. The default is a minute under `protect`, and otherwise 25 hours. */
   readonly maxLag?: Duration | undefined;
+  /** Also asks this repository whether it still has all that the source has shipped to it. */
+  readonly repository?: Repository | undefined;
 }
+
+const MAX_LAG_MS = { protected: 60_000, otherwise: 25 * 3_600_000 };
 
 export interface RepositoryStatus {
   readonly location: string;
@@ -46,12 +54,18 @@ export interface Status {
   readonly healthy: boolean;
 }
 
-/** How well a source is protected. It reads only the source, and needs no passphrase for a local one. */
+/** How well a source is protected. Unasked, it reads only the source, and needs no passphrase for a local one. */
 export async function status(
   source: Source | Driver,
   options: StatusOptions = {},
 ): Promise<Status> {
-  checkOptions("status", { maxLag: durationSchema, ...sourceEntries }, options);
+  checkOptions(
+    "status",
+    { maxLag: durationSchema, repository: v.optional(v.unknown()), ...sourceEntries },
+    options,
+  );
+  const { repository } = options;
+  if (repository !== undefined) checkRepository(repository);
   const maxLagMs =
     options.maxLag === undefined ? undefined : millisecondsOf("maxLag", options.maxLag);
   const from = sourceOf(source, options);
@@ -68,13 +82,18 @@ export async function status(
       copies.some(({ id }) => id === repository);
     const ofRepositories = attachments.filter((each) => !isHold(each));
     const repositories: RepositoryStatus[] = [];
-    for (const location of new Set([...ofRepositories, ...reports].map((each) => each.location))) {
+    const known = [...ofRepositories, ...reports, ...(repository ? [repository] : [])];
+    for (const location of new Set(known.map((each) => each.location))) {
       const here = <T extends { location: string | null }>(all: readonly T[]): T[] =>
         all.filter((each) => each.location === location);
       const facts = {
         attachments: here(ofRepositories),
         copies: here(copies),
         reports: here(reports),
+        found:
+          location === repository?.location
+            ? await problemsIn(repository, session, nameOfSource(from))
+            : [],
       };
       repositories.push(await repositoryStatus(session, position, location, facts, maxLagMs));
     }
@@ -109,6 +128,8 @@ interface Facts {
   readonly attachments: readonly Attachment[];
   readonly copies: readonly CopyNote[];
   readonly reports: readonly TaskReport[];
+  /** By asking the repository. */
+  readonly found: readonly string[];
 }
 
 async function repositoryStatus(
@@ -118,22 +139,33 @@ async function repositoryStatus(
   facts: Facts,
   maxLagMs: number | undefined,
 ): Promise<RepositoryStatus> {
-  const attachment = facts.attachments.toSorted((a, b) => a.position - b.position).at(-1);
+  const [attachment, ...earlier] = facts.attachments
+    // That one only keeps the log while a first backup runs.
+    .filter(({ repository }) => repository !== keyOf(location))
+    .sort((a, b) => b.position - a.position);
   const lagMs = attachment ? await lagOf(session, attachment, head) : 0;
   const holders = (await session.coordinator?.holders()) ?? [];
   const backup = facts.copies.findLast(({ kind }) => kind === "backup");
   const drill = facts.reports.find(({ task }) => task === "drill");
   const limitMs =
-    maxLagMs ?? (facts.reports.some(({ task }) => task === "shipping") ? 60_000 : 25 * 3_600_000);
+    maxLagMs ??
+    MAX_LAG_MS[facts.reports.some(({ task }) => task === "shipping") ? "protected" : "otherwise"];
   const problems = facts.reports.flatMap(({ task, problem }) => {
     if (problem === undefined) return [];
     return task === "timeline" ? [problem] : [`The last ${task} failed. ${problem}`];
   });
+  problems.push(...facts.found.filter((problem) => !problems.includes(problem)));
+  for (const each of earlier) {
+    if ((await lagOf(session, each, head)) > Math.max(limitMs, MAX_LAG_MS.otherwise))
+      problems.push(
+        `Log is still kept for an earlier repository there. Detach ${each.repository}.`,
+      );
+  }
   if (!backup) problems.push("Its first backup has not finished.");
   if (lagMs > limitMs) problems.push(`It lacks commits from ${Math.round(lagMs / 1000)} s ago.`);
   return {
     location,
-    protectedBy: holders.find(({ name }) => name === `protect-${keyOf(location)}`)?.info,
+    protectedBy: holders.find(({ name }) => name === leaseNameOf(location))?.info,
     position: attachment?.position,
     backlog: attachment ? Math.max(head - attachment.position, 0) : 0,
     lagMs,

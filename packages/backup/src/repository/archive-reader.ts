@@ -100,6 +100,9 @@ export async function* readLine(
   let position = from - 1;
   for (const { timeline: each, shared } of history.lineOf(timeline).reverse()) {
     const last = Math.min(shared, through);
+    // A gap that prune or the source left is passed over. Damage is not.
+    const hole = each.holes().find((lost) => lost.after < last && lost.through > position);
+    if (hole) throw holeError(access.vault, each, hole);
     for (const { first, end: objectEnd } of each.log) {
       if (objectEnd.position <= position) continue;
       const start = Math.max(position, first - 1);

@@ -1,11 +1,13 @@
 import { isStillOpenError, type StillOpenError } from "@stillopen/core";
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
-import { ARCHIVE, type LogObject, parseLogName } from "./log-object.js";
+import { ARCHIVE, type LogObject, parseLogName, withdrawalOf } from "./log-object.js";
 import {
+  type LogReceipt,
   MANIFESTS,
   type Manifest,
   manifestSchema,
   type Publication,
+  parseLogReceipt,
   parsePublication,
   RECEIPTS,
 } from "./manifest.js";
@@ -19,6 +21,16 @@ export interface Unreadable extends Publication {
   readonly error: StillOpenError;
 }
 
+/** What only prune has a use for. */
+export interface Leftovers {
+  /** Unfinished backups that prune has given up on. */
+  readonly abandoned: ReadonlySet<string>;
+  /** Every manifest that was listed, whether or not it counts. */
+  readonly publications: readonly Publication[];
+  readonly logReceipts: readonly LogReceipt[];
+  readonly withdrawn: readonly LogObject[];
+}
+
 /** All that a repository holds, as of one listing. */
 export class History {
   /** Oldest first. */
@@ -27,20 +39,19 @@ export class History {
   readonly unreadable: readonly Unreadable[];
   /** Every log object that was listed, whether or not it counts. */
   readonly listedLog: readonly LogObject[];
-  /** Unfinished backups that prune has given up on. */
-  readonly abandoned: ReadonlySet<string>;
+  readonly leftovers: Leftovers;
 
   constructor(
     timelines: readonly Timeline[],
     unreadable: readonly Unreadable[],
     listedLog: readonly LogObject[],
-    abandoned: ReadonlySet<string>,
+    leftovers: Leftovers,
   ) {
-    this.abandoned = abandoned;
     const startOf = ({ backups }: Timeline): number => backups[0]?.startedAt ?? 0;
     this.timelines = timelines.toSorted((a, b) => startOf(a) - startOf(b));
     this.unreadable = unreadable;
     this.listedLog = listedLog;
+    this.leftovers = leftovers;
   }
 
   /** `cache` keeps manifests between calls; they never change. */
@@ -111,12 +122,15 @@ async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<His
   const listed = [...(await namesIn(MANIFESTS)), ...receipts].flatMap(
     (name) => parsePublication(name) ?? [],
   );
-  const log = (await vault.objects.list(ARCHIVE)).flatMap(
-    ({ name, size }) => parseLogName(name, size) ?? [],
-  );
+  const logReceipts = receipts.flatMap((name) => parseLogReceipt(name) ?? []);
+  const archive = await vault.objects.list(ARCHIVE);
+  const archiveNames = new Set(archive.map(({ name }) => name));
+  const stands = ({ name }: LogObject): boolean => !archiveNames.has(withdrawalOf(name));
+  const objects = archive.flatMap(({ name, size }) => parseLogName(name, size) ?? []);
+  const [log, withdrawn] = [objects.filter(stands), objects.filter((each) => !stands(each))];
   const [cutNames, abandonedNames] = await Promise.all([namesIn(CUTS), namesIn(ABANDONED)]);
   const cuts = cutNames.flatMap((name) => parseCut(name) ?? []);
-  const abandoned = new Set(abandonedNames.map((name) => parseMarker(name).backup));
+  const abandoned = new Set(abandonedNames.map((name) => parseMarker(name).id));
   const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
   for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
 
@@ -152,7 +166,12 @@ async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<His
       backups.some(
         (each) => first <= each.end.position && end.position > each.recoveryTime.position,
       );
-    return new Timeline(id, backups, ofThis(log).filter(counts), ofThis(cuts));
+    return new Timeline(id, backups, ofThis(log).filter(counts), ofThis(cuts), ofThis(logReceipts));
   });
-  return new History(timelines, unreadable, log, abandoned);
+  return new History(timelines, unreadable, log, {
+    abandoned,
+    publications: [...publications.values()],
+    logReceipts,
+    withdrawn,
+  });
 }

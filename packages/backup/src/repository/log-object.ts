@@ -40,6 +40,11 @@ export function newLogName(
   return `${logPrefixOf(timeline, first)}${end.position}-${end.time}-${end.stamp}-${tag}`;
 }
 
+/** Beside a log object, this says that a forked copy got there too, and that it does not count. */
+export function withdrawalOf(name: string): string {
+  return `${name}.withdrawn`;
+}
+
 export function parseLogName(name: string, size = 0): LogObject | undefined {
   const [, timeline, first, position, time, stamp, isForBackup, tag] = NAME.exec(name) ?? [];
   if (!timeline || !stamp) return undefined;

@@ -3,6 +3,7 @@ import {
   dataSetStateSchema,
   idSchema,
   naturalSchema,
+  type Point,
   padded,
   pointSchema,
   type State,
@@ -94,6 +95,11 @@ export const nameOf = {
     `${MANIFESTS}${timeline}/${padded(recoveryTime)}-${id}`,
   receipt: ({ timeline, recoveryTime, end, id }: Manifest): string =>
     `${RECEIPTS}${timeline}/${padded(recoveryTime.position)}-${id}-${end.position}`,
+  /** Says that the archive reached this point, so that the loss of its newest object shows. */
+  logReceipt: (timeline: string, { position, time, stamp }: Point): string =>
+    `${RECEIPTS}${timeline}/log-${padded(position)}-${time}-${stamp}`,
+  /** Tells whoever ships, for one read, that another timeline has become the current one. */
+  epoch: (epoch: number): string => `epochs/${padded(epoch)}`,
   control: (backup: string): string => `${COPIES}${backup}/control`,
   contents: (backup: string): string => `${COPIES}${backup}/contents`,
   part: (backup: string, index: number): string => `${COPIES}${backup}/part-${index}`,
@@ -103,6 +109,19 @@ export const nameOf = {
 
 export function manifestNameOf({ timeline, recoveryTime, id }: Manifest): string {
   return nameOf.manifest(timeline, recoveryTime.position, id);
+}
+
+export interface LogReceipt {
+  readonly name: string;
+  readonly timeline: string;
+  readonly end: Point;
+}
+
+export function parseLogReceipt(name: string): LogReceipt | undefined {
+  const [, timeline, position, time, stamp] =
+    /^published\/([0-9a-f]{16})\/log-(\d{15})-(\d+)-([0-9a-f]{16})$/.exec(name) ?? [];
+  if (!timeline || !stamp) return undefined;
+  return { name, timeline, end: { position: Number(position), time: Number(time), stamp } };
 }
 
 /** What the name of a manifest, or of its receipt, says. */

@@ -3,7 +3,10 @@ import type { Vault } from "@stillopen/objects";
 
 // What prune leaves for others to read. The names say it all.
 
-/** `<backup>-<time>-<prune>`: prune means to remove this backup, and will look once more first. */
+/**
+ * `<backup>-<time>-<prune>`: prune means to remove this backup, and will look once more first.
+ * `<timeline>-<time>-<prune>-<last>` says the same of log up to that position.
+ */
 export const TOMBSTONES = "tombstones/";
 /** `<backup>-<time>`: prune has removed this unfinished backup. If it is published after all, it does not count. */
 export const ABANDONED = "abandoned/";
@@ -25,19 +28,36 @@ export function parseCut(name: string): Cut | undefined {
   return timeline ? { timeline, first: Number(first), last: Number(last) } : undefined;
 }
 
-export function parseMarker(name: string): { backup: string; time: number } {
-  const [backup = "", time] = name.slice(name.indexOf("/") + 1).split("-");
-  return { backup, time: Number(time) };
+export interface Marker {
+  readonly name: string;
+  /** Of a backup, or of a timeline if `last` is set. */
+  readonly id: string;
+  readonly time: number;
+  readonly last: number | undefined;
+}
+
+export function parseMarker(name: string): Marker {
+  const [id = "", time, , last] = name.slice(name.indexOf("/") + 1).split("-");
+  return { name, id, time: Number(time), last: last === undefined ? undefined : Number(last) };
+}
+
+export async function readMarkers(vault: Vault, folder: string): Promise<Marker[]> {
+  return (await vault.objects.list(folder)).map(({ name }) => parseMarker(name));
 }
 
 /** The backups that prune has its eye on, or has given up on. */
 export async function doomedBackups(vault: Vault): Promise<Set<string>> {
   // In this order, since prune writes the second before it deletes the first.
-  const names = [
-    ...(await vault.objects.list(TOMBSTONES)),
-    ...(await vault.objects.list(ABANDONED)),
+  const markers = [
+    ...(await readMarkers(vault, TOMBSTONES)),
+    ...(await readMarkers(vault, ABANDONED)),
   ];
-  return new Set(names.map(({ name }) => parseMarker(name).backup));
+  return new Set(markers.map(({ id }) => id));
+}
+
+/** Deletes nothing. Where deletes are denied, it fails before anything is written that would stay. */
+export function checkMayDelete(vault: Vault): Promise<void> {
+  return vault.objects.delete([`${TOMBSTONES}none`]);
 }
 
 export function prunedMeanwhile(what: string): StillOpenError {

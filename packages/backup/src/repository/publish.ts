@@ -1,6 +1,15 @@
+import { parseLogName } from "./log-object.js";
 import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
-import { doomedBackups, prunedMeanwhile } from "./pruning-marks.js";
+import {
+  CUTS,
+  doomedBackups,
+  parseCut,
+  prunedMeanwhile,
+  readMarkers,
+  TOMBSTONES,
+} from "./pruning-marks.js";
 import type { Access } from "./repository.js";
+import { Timeline } from "./timeline.js";
 
 // How a new backup stays safe beside a prune: each side writes what it means to do, then looks for
 // what the other has written. At least one of them sees the other.
@@ -41,12 +50,40 @@ export function showSignsOfLife({ vault }: Access, id: string): () => void {
   return () => clearInterval(timer);
 }
 
-export async function publish({ vault, confirmKey }: Access, manifest: Manifest): Promise<void> {
+export async function publish(access: Access, manifest: Manifest): Promise<void> {
+  const { vault, confirmKey } = access;
   await confirmKey();
+  if (!(await keepsLog(access, manifest))) throw prunedMeanwhile("log that this backup needs");
   await vault.uploadJson(manifestNameOf(manifest), manifest);
   const doomed = (await doomedBackups(vault)).has(manifest.id);
   if (doomed || (await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
     throw prunedMeanwhile("this backup, having taken it for a dead one,");
   }
   await vault.uploadJson(nameOf.receipt(manifest), {});
+  const epoch = nameOf.epoch(manifest.epoch);
+  if (manifest.epoch > 1 && (await vault.objects.sizeOf(epoch)) === undefined)
+    await vault.createJson(epoch, {});
+}
+
+/** A backup that another has overtaken can need log which a prune chose before it saw the control record. */
+async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise<boolean> {
+  const { timeline, recoveryTime, end } = manifest;
+  if (end.position === recoveryTime.position) return true;
+  const reaches = ({ last = 0 }: { last: number | undefined }): boolean =>
+    last > recoveryTime.position;
+  // In this order, since prune writes the second before it deletes the first.
+  if ((await readMarkers(vault, `${TOMBSTONES}${timeline}-`)).some(reaches)) return false;
+  const cuts = (await vault.objects.list(`${CUTS}${timeline}/`)).flatMap(
+    ({ name }) => parseCut(name) ?? [],
+  );
+  if (!cuts.some(reaches)) return true;
+  const log = [
+    ...((await history()).find(timeline)?.log ?? []),
+    ...manifest.log.flatMap((name) => parseLogName(name) ?? []),
+  ];
+  const { reached } = new Timeline(timeline, [manifest], log, cuts).cover(
+    recoveryTime.position,
+    end.position,
+  );
+  return reached >= end.position;
 }

@@ -1,6 +1,6 @@
 import type { Point } from "@stillopen/core";
 import { type LogObject, parseLogName } from "./log-object.js";
-import type { Manifest } from "./manifest.js";
+import type { LogReceipt, Manifest } from "./manifest.js";
 import type { Cut } from "./pruning-marks.js";
 
 /** Every position from `from` to `to` is a target, and every time up to `until`. */
@@ -26,6 +26,7 @@ export class Timeline {
   /** In order of their first positions. */
   readonly log: readonly LogObject[];
   readonly cuts: readonly Cut[];
+  readonly receipts: readonly LogReceipt[];
   /** The last point that anything shows to have been archived, whether or not it is still there. */
   readonly end: Point;
 
@@ -34,8 +35,10 @@ export class Timeline {
     backups: readonly Manifest[],
     log: readonly LogObject[],
     cuts: readonly Cut[],
+    receipts: readonly LogReceipt[] = [],
   ) {
     this.id = id;
+    this.receipts = receipts;
     this.backups = backups.toSorted(
       (a, b) => a.end.position - b.end.position || a.startedAt - b.startedAt,
     );
@@ -43,7 +46,7 @@ export class Timeline {
     const isCut = ({ first, end }: LogObject): boolean =>
       cuts.some((cut) => cut.first <= first && end.position <= cut.last);
     this.log = log.filter((object) => !isCut(object)).sort((a, b) => a.first - b.first);
-    this.end = [...this.backups, ...this.log]
+    this.end = [...this.backups, ...this.log, ...receipts]
       .map(({ end }) => end)
       .reduce((a, b) => (b.position > a.position ? b : a));
   }
@@ -74,6 +77,7 @@ export class Timeline {
       this.backups,
       this.log.filter(({ name }) => name !== object),
       this.cuts,
+      this.receipts,
     );
   }
 

@@ -1,13 +1,16 @@
 import {
   isStillOpenError,
   type RestoreTarget,
+  type State,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
 import { backup } from "../backup/backup.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import type { Access, Repository } from "../repository/repository.js";
+import type { Timeline } from "../repository/timeline.js";
 import { goalOf, isLatest } from "./goal.js";
+import type { Plan } from "./plan.js";
 import type { RestoreOptions } from "./restore.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type RestoreResult, throwIfPending } from "./result.js";
@@ -24,42 +27,40 @@ export async function replace(
       hint: "Restore to a new location.",
     });
   }
-  const source = target.asSource.bind(target);
-  const makeCurrent = () => backup(source(), repository, { takeOver: true, signal, onProgress });
+  const [source, open] = [target.asSource.bind(target), target.openReplacement.bind(target)];
+  const backUp = (takeOver: boolean): Promise<unknown> =>
+    backup(source(), repository, { takeOver, signal, onProgress });
   const access = await repository.require(signal);
-  const absent = (await target.inspect().catch(ifCutShort)) === "absent";
-  const replacement = absent ? undefined : await target.openReplacement();
+  const absent = (await target.inspect().catch(ifUnfit)) === "absent";
+  let replacement = absent ? undefined : await open();
+  let earlierAside: string | undefined;
   try {
+    if (replacement && !replacement.logs) {
+      if (dryRun) throw cutShortError();
+      earlierAside = await replacement.swap();
+    }
+    // A restored store that is not backed up yet, as after a kill, needs a timeline for its commits.
     const logs = replacement?.logs;
-    if (replacement && !logs) {
-      if (dryRun)
-        throw new StillOpenError(
-          "RESTORE_INCOMPLETE",
-          "An earlier replacement has to be finished first.",
-          { hint: "Run it without dryRun." },
-        );
-      await replacement.swap();
-      await makeCurrent();
-      return await replace(repository, target, options);
+    if (replacement && !dryRun && !(logs && (await timelineOf(access, logs)))) {
+      await replacement.close();
+      replacement = undefined;
+      await backUp(earlierAside !== undefined).catch((error) => {
+        if (!isStillOpenError(error, "FOREIGN_HISTORY", "DAMAGED")) throw error;
+      });
+      replacement = await open();
     }
 
-    const own =
-      logs &&
-      (await access.history()).timelines.findLast(({ latest }) => latest.source === logs.timeline);
-    const warnings = logs && !dryRun ? await archiveTail(access, logs, options) : [];
-    const timeline = options.timeline ?? (options.backup === undefined ? own?.id : undefined);
-    const plan = await planFor(target, access, {
-      ...options,
-      timeline,
-      surviving: dryRun && timeline === own?.id ? logs : undefined,
-    });
+    const { plan, warnings } = await planBeside(access, target, replacement?.logs, options);
     if (dryRun) return { outcome: "planned", ...describePlan(plan) };
-
     const { state, result } = await restoreInto(replacement ?? target, access, plan, options);
-    const setAside = await replacement?.swap();
-    await makeCurrent().catch((error) => {
+    if (replacement && !options.takeOver) checkNonePending(state);
+    const aside = await replacement?.swap();
+    await backUp(true).catch((error) => {
       throw notCurrent(error, target.location);
     });
+    if (earlierAside)
+      warnings.push(`An earlier replacement was finished first. Its result is now in ${aside}.`);
+    const setAside = earlierAside ?? aside;
     const replaced = {
       ...result,
       warnings: [...warnings, ...result.warnings],
@@ -72,20 +73,60 @@ export async function replace(
   }
 }
 
-function ifCutShort(error: unknown): "present" {
-  if (isStillOpenError(error, "RESTORE_INCOMPLETE")) return "present";
+/** A target that is half swapped, or damaged, is just what there is to replace. */
+function ifUnfit(error: unknown): "present" {
+  if (isStillOpenError(error, "RESTORE_INCOMPLETE", "DAMAGED")) return "present";
   throw error;
+}
+
+async function timelineOf(access: Access, logs: SurvivingLogs): Promise<Timeline | undefined> {
+  const { timelines } = await access.history();
+  return timelines.findLast(({ latest }) => latest.source === logs.timeline);
+}
+
+/** Unless the user names another, the target's own timeline is meant, its tail included. */
+async function planBeside(
+  access: Access,
+  target: RestoreTarget,
+  logs: SurvivingLogs | undefined,
+  options: RestoreOptions,
+): Promise<{ plan: Plan; warnings: string[] }> {
+  const own = logs && (await timelineOf(access, logs));
+  const warnings = logs && !options.dryRun ? await archiveTail(access, own, logs, options) : [];
+  const byBackup = options.backup !== undefined;
+  const timeline = options.timeline ?? (byBackup ? undefined : own?.id);
+  // The logs also show that nothing was committed between their last commit and now.
+  const ownLogs = own && timeline === own.id && !byBackup && warnings.length === 0;
+  const request = { ...options, timeline, surviving: ownLogs ? logs : undefined };
+  return { plan: await planFor(target, access, request), warnings };
+}
+
+function checkNonePending({ dataSets }: State): void {
+  const names = dataSets.flatMap(({ name, pending }) => (pending ? [JSON.stringify(name)] : []));
+  if (names.length === 0) return;
+  throw new StillOpenError(
+    "RECOVERY_PENDING",
+    `The result would lack ${names.join(", ")}: loaded without logging, and in no backup since.`,
+    { hint: "The target is as it was. Back it up first, or go on with takeOver (--take-over)." },
+  );
+}
+
+function cutShortError(): StillOpenError {
+  const hint = "Run it without dryRun.";
+  return new StillOpenError(
+    "RESTORE_INCOMPLETE",
+    "An earlier replacement has to be finished first.",
+    { hint },
+  );
 }
 
 /** So that what is replaced can itself be restored. Returns warnings. */
 async function archiveTail(
   access: Access,
+  timeline: Timeline | undefined,
   logs: SurvivingLogs,
   options: RestoreOptions,
 ): Promise<string[]> {
-  const timeline = (await access.history()).timelines.findLast(
-    ({ latest }) => latest.source === logs.timeline,
-  );
   const writer = timeline && new ArchiveWriter(access.vault, timeline.id, timeline.end);
   try {
     if (!writer)

@@ -1,13 +1,16 @@
 import {
   checkOptions,
   firstPositionOf,
+  isStillOpenError,
   type LongCallOptions,
   longCallEntries,
 } from "@stillopen/core";
+import { countWhile } from "@stillopen/objects";
 import { type Report, reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import { batchesIn, type LogObject, parseLogName } from "../repository/log-object.js";
+import { checkMayDelete } from "../repository/pruning-marks.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 
@@ -55,14 +58,9 @@ export async function compactTimeline(
         (group.length > 1 || each.first > first || each.end.position < last),
     );
     if (replaced.length === 0) continue;
-    const keepers = group.length > 1 ? await merge(access, timeline, first, last) : group;
-    for (const object of keepers) {
-      for (const _ of batchesIn(
-        access.vault,
-        object,
-        (await access.vault.blocks(object.name)).blocks,
-      ));
-    }
+    if (removed === 0) await checkMayDelete(access.vault);
+    const keepers = await keepersOf(access, timeline, group);
+    if (!keepers) continue;
     await access.vault.objects.delete(replaced.map(({ name }) => name));
     written += group.length > 1 ? keepers.length : 0;
     removed += replaced.length;
@@ -71,10 +69,39 @@ export async function compactTimeline(
   return { written, removed };
 }
 
+/** What is to hold a group's log, once it has been read back. Undefined if someone else got there first. */
+async function keepersOf(
+  access: Access,
+  timeline: Timeline,
+  group: readonly LogObject[],
+): Promise<readonly LogObject[] | undefined> {
+  const { vault } = access;
+  const [first, last] = [(group[0] as LogObject).first, (group.at(-1) as LogObject).end.position];
+  const keepers =
+    group.length === 1 ? group : await merge(access, timeline, first, last).catch(ifPruned);
+  for (const object of keepers ?? []) {
+    const stored = await vault.blocks(object.name).catch(async (error) => {
+      if ((await vault.objects.sizeOf(object.name)) !== undefined) throw error;
+    });
+    if (!stored) return undefined;
+    for (const _ of batchesIn(vault, object, stored.blocks));
+  }
+  return keepers;
+}
+
+function ifPruned(error: unknown): undefined {
+  if (!isStillOpenError(error, "RETIRED")) throw error;
+}
+
 /** Neighbours that should be one object. The last object is never among them, so a listing always shows the head. */
 function groupsOf(timeline: Timeline): LogObject[][] {
   const groups: LogObject[][] = [];
   let [reached, bytes] = [0, Number.POSITIVE_INFINITY];
+  // Prune cuts at Recovery Times, and can free only whole objects.
+  const edges = timeline.backups
+    .map(({ recoveryTime }) => recoveryTime.position)
+    .sort((a, b) => a - b);
+  const stretchOf = (position: number): number => countWhile(edges, (edge) => edge < position);
   for (const start of timeline.log) {
     if (start.end.position <= reached) continue;
     bytes = Number.POSITIVE_INFINITY;
@@ -82,9 +109,10 @@ function groupsOf(timeline: Timeline): LogObject[][] {
       Math.max(reached, start.first - 1),
       Number.POSITIVE_INFINITY,
     ).objects) {
+      const crosses = stretchOf(object.end.position) > stretchOf(reached);
       reached = object.end.position;
       const small = object.size < SMALL_BYTES && !object.backup;
-      if (!small || bytes >= GROUP_BYTES) {
+      if (!small || crosses || bytes >= GROUP_BYTES) {
         groups.push([]);
         bytes = small ? 0 : Number.POSITIVE_INFINITY;
       }

@@ -9,53 +9,62 @@ interface Span {
   readonly through: number;
 }
 
+function spanOf({ timeline, recoveryTime, end }: Manifest): Span {
+  return { timeline, after: recoveryTime.position, through: end.position };
+}
+
 /** What must stay: backups, the folders that they borrow from, and stretches of log. It only grows. */
 export class Needs {
   readonly backups = new Set<string>();
   readonly #spans: Span[] = [];
 
-  /** `matched` is what the policy keeps. */
+  /** `matched` has the backups to keep: with `true`, every later point of their timelines too. */
   add(
     { history, unfinished }: Survey,
-    matched: ReadonlyMap<Manifest, boolean>,
-    silentSince: number,
+    matched: Iterable<readonly [Manifest, boolean]>,
+    isAlive: (backup: Unfinished) => boolean,
   ): void {
-    const byId = new Map(history.backups.map((backup) => [backup.id, backup]));
-    const keep = (id: string, onwards = false): void => {
-      const backup = byId.get(id);
-      const known = this.backups.has(id);
+    const published = new Map(history.backups.map((backup) => [backup.id, backup]));
+    const seen = new Set<string>();
+    const keep = (id: string | undefined): void => {
+      if (id === undefined || seen.has(id)) return;
+      seen.add(id);
       this.backups.add(id);
-      if (!backup || (known && !onwards)) return;
-      const { timeline, recoveryTime, end, parent, borrows } = backup;
-      this.#spans.push({
-        timeline,
-        after: recoveryTime.position,
-        through: onwards ? Infinity : end.position,
-      });
-      for (const each of parent ? [parent, ...borrows] : borrows) keep(each);
+      const backup = published.get(id);
+      if (backup) this.#spans.push(spanOf(backup));
+      const uses = backup
+        ? [backup.parent, ...backup.borrows]
+        : unfinished.find((each) => each.id === id)?.control?.uses;
+      uses?.forEach(keep);
+    };
+    const folded = new Set(history.backups.map(({ takenAs }) => takenAs));
+    const keepOnwards = (backup: Manifest): void => {
+      this.#spans.push({ ...spanOf(backup), through: Infinity });
+      // A later backup may be what explains a gap, or all that has an unlogged load.
+      for (const { id, end } of history.find(backup.timeline)?.backups ?? [])
+        if (end.position > backup.end.position && !folded.has(id)) keep(id);
     };
 
-    for (const [{ id }, onwards] of matched) keep(id, onwards);
-    for (const timeline of history.current) {
-      const whole = timeline.backupsOf().at(-1);
-      // A backup of chosen data sets stays until a whole one has overtaken it.
-      for (const backup of timeline.backups) {
-        if (
-          backup === whole ||
-          (backup.chosen && backup.end.position > (whole?.end.position ?? -1))
-        )
-          keep(backup.id, true);
-      }
+    const hasReceipt = ({ id }: Manifest): boolean =>
+      history.leftovers.publications.some((each) => each.id === id && each.receipt);
+    const newest = history.current.flatMap((timeline) => {
+      const whole = timeline.backupsOf();
+      // Until it has its receipt, another prune may be taking the newest for a dead one.
+      const kept = whole.length > 0 ? [whole.at(-1), whole.findLast(hasReceipt)] : timeline.backups;
+      return kept.flatMap((backup) => (backup ? [[backup, true] as const] : []));
+    });
+    for (const [backup, onwards] of [...matched, ...newest]) {
+      keep(backup.id);
+      if (onwards) keepOnwards(backup);
     }
-    for (const each of unfinished) {
-      if (!each.control || isAbandoned(each, history.find(each.control.timeline), silentSince))
-        continue;
-      for (const id of [each.id, ...each.control.uses]) keep(id);
-      this.#spans.push({
-        timeline: each.control.timeline,
-        after: each.control.logAfter,
-        through: Infinity,
-      });
+    for (const { id, control } of unfinished.filter(isAlive)) {
+      keep(id);
+      if (control)
+        this.#spans.push({
+          timeline: control.timeline,
+          after: control.logAfter,
+          through: Infinity,
+        });
     }
   }
 
@@ -63,46 +72,23 @@ export class Needs {
     return this.#spans.some((span) => span.timeline === timeline);
   }
 
-  /** All of a timeline's log that nothing needs. Objects go whole, so spans grow to their edges. */
-  cutsOf({ id, log, head }: Timeline): Cut[] {
-    const spans = this.#spans.filter(({ timeline }) => timeline === id);
-    const touched = log.filter(({ first, end }) =>
-      spans.some(
-        ({ after, through }) => first <= through && end.position > after && after < through,
-      ),
+  needsHeadOf(timeline: string): boolean {
+    return this.#spans.some((span) => span.timeline === timeline && span.through === Infinity);
+  }
+
+  /** All of a timeline's log that nothing needs, nor any of the backups in `besides`. */
+  cutsOf({ id, head }: Timeline, besides: readonly Manifest[] = []): Cut[] {
+    const spans = [...this.#spans, ...besides.map(spanOf)].filter(
+      ({ timeline }) => timeline === id,
     );
-    const kept = [
-      ...spans,
-      ...touched.map(({ first, end }) => ({ after: first - 1, through: end.position })),
-    ];
     const cuts: Cut[] = [];
     let reached = 0;
-    for (const { after, through } of kept.sort((a, b) => a.after - b.after)) {
-      if (after > reached)
-        cuts.push({ timeline: id, first: reached + 1, last: Math.min(after, head) });
+    for (const { after, through } of spans.sort((a, b) => a.after - b.after)) {
+      cuts.push({ timeline: id, first: reached + 1, last: Math.min(after, head) });
       reached = Math.max(reached, through);
     }
-    // The head's object shows how far a timeline has come, which decides what is current.
-    const lastStart = Math.min(
-      ...log.flatMap(({ first, end }) => (end.position === head ? [first] : [])),
-    );
-    if (reached + 1 < lastStart && Number.isFinite(lastStart))
-      cuts.push({ timeline: id, first: reached + 1, last: lastStart - 1 });
+    // The head's object stays: it shows how far a timeline has come, which decides what is current.
+    cuts.push({ timeline: id, first: reached + 1, last: head - 1 });
     return cuts.filter(({ first, last }) => first <= last);
   }
-}
-
-/** Taking a running backup for dead makes it fail, and nothing worse. */
-function isAbandoned(
-  { control, lastSignOfLife }: Unfinished,
-  timeline: Timeline | undefined,
-  silentSince: number,
-): boolean {
-  const overtaken = timeline
-    ?.backupsOf()
-    .some(
-      ({ parent, takenAs, startedAt }) =>
-        !parent && !takenAs && startedAt > (control?.startedAt ?? 0),
-    );
-  return overtaken === true || lastSignOfLife < silentSince;
 }

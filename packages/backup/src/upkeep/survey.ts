@@ -1,7 +1,10 @@
 import { isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
+import type { Vault } from "@stillopen/objects";
 import type { History } from "../repository/history.js";
 import { COPIES, type Control, controlSchema, nameOf } from "../repository/manifest.js";
+import { type Marker, readMarkers, TOMBSTONES } from "../repository/pruning-marks.js";
 import type { Access } from "../repository/repository.js";
+import { checkListed, checkNewest, shortListing } from "./fitness.js";
 
 /** A backup that has written its control record and is not published: running, killed or half pruned. */
 export interface Unfinished {
@@ -17,57 +20,75 @@ export interface Survey {
   /** The objects in each backup's folder. */
   readonly folders: ReadonlyMap<string, readonly ObjectInfo[]>;
   readonly unfinished: readonly Unfinished[];
+  readonly tombstones: readonly Marker[];
 }
 
-const TRIES = 3;
+const TRIES = 4;
 
-/** Trusts no listing to be whole: a backup counts as unpublished only if its manifest is asked for by name. */
+/** Throws unless the listings agree with each other, and the newest points look whole. */
 export async function survey(access: Access): Promise<Survey> {
-  for (let tries = 0; tries < TRIES; tries++) {
-    const found = await surveyOnce(access);
-    if (found) return found;
+  for (let tries = 1; ; tries++) {
+    try {
+      const found = await surveyOnce(access);
+      await checkListed(access.vault, found);
+      await checkNewest(access.vault, found);
+      return found;
+    } catch (error) {
+      // Beside a backup or another prune, one look can be out of step with itself.
+      if (!isStillOpenError(error, "STORAGE_FAILED", "DAMAGED")) throw error;
+      if (tries < TRIES) continue;
+      const advice = error.details.advice ?? "Try again later.";
+      throw new StillOpenError(error.code, error.message, {
+        cause: error,
+        hint: `Nothing was deleted. ${advice}`,
+      });
+    }
   }
-  throw new StillOpenError(
-    "STORAGE_FAILED",
-    `Listings of ${access.vault.objects.driver.location} keep missing what is there.`,
-    {
-      hint: "Nothing was deleted. Try again later.",
-    },
-  );
 }
 
-async function surveyOnce({ vault, history: readHistory }: Access): Promise<Survey | undefined> {
+async function surveyOnce({ vault, history: readHistory }: Access): Promise<Survey> {
   const history = await readHistory();
   // Listed last, so that it has the control record of whoever wrote anything above.
   const folders = new Map<string, ObjectInfo[]>();
   for (const object of await vault.objects.list(COPIES)) {
     const id = /^copies\/([0-9a-f]{16})\//.exec(object.name)?.[1];
-    if (id)
-      folders
-        .set(id, folders.get(id) ?? [])
-        .get(id)
-        ?.push(object);
+    if (id && !folders.has(id)) folders.set(id, []);
+    folders.get(id ?? "")?.push(object);
   }
   const published = new Set([...history.backups, ...history.unreadable].map(({ id }) => id));
   const unfinished: Unfinished[] = [];
   for (const [id, objects] of folders) {
     if (published.has(id)) continue;
-    const control = await vault.readJson(nameOf.control(id), controlSchema).catch((error) => {
-      if (!isStillOpenError(error, "DAMAGED")) throw error;
-    });
+    const control = await controlOf(vault, id);
+    // A backup counts as unpublished only once its manifest has been asked for by name.
     const manifest = control && nameOf.manifest(control.timeline, control.state.point.position, id);
-    if (
-      manifest &&
-      !history.abandoned.has(id) &&
-      (await vault.objects.sizeOf(manifest)) !== undefined
-    )
-      return undefined;
+    const counts = manifest && !history.leftovers.abandoned.has(id);
+    if (counts && (await vault.objects.sizeOf(manifest)) !== undefined) throw shortListing(vault);
     const signs = objects.map(({ name }) => Number(/alive-(\d+)$/.exec(name)?.[1] ?? 0));
-    unfinished.push({
-      id,
-      control: control ?? undefined,
-      lastSignOfLife: Math.max(control?.startedAt ?? 0, ...signs),
-    });
+    unfinished.push({ id, control, lastSignOfLife: Math.max(control?.startedAt ?? 0, ...signs) });
   }
-  return { history, folders, unfinished };
+  return { history, folders, unfinished, tombstones: await readMarkers(vault, TOMBSTONES) };
+}
+
+function controlOf(vault: Vault, id: string): Promise<Control | undefined> {
+  return vault.readJson(nameOf.control(id), controlSchema).catch((error) => {
+    if (isStillOpenError(error, "DAMAGED")) return undefined;
+    throw error;
+  });
+}
+
+/** Taking a running backup for dead makes it fail, and nothing worse. */
+export function seemsAlive(
+  { id, control, lastSignOfLife }: Unfinished,
+  { history, tombstones }: Survey,
+  silentSince: number,
+): boolean {
+  if (!control || lastSignOfLife < silentSince) return false;
+  if (history.leftovers.abandoned.has(id) || tombstones.some((each) => each.id === id))
+    return false;
+  const overtaken = history
+    .find(control.timeline)
+    ?.backupsOf()
+    .some(({ parent, takenAs, startedAt }) => !parent && !takenAs && startedAt > control.startedAt);
+  return !overtaken;
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { StillOpenError } from "@stillopen/core";
+import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import * as v from "valibot";
 import type { Objects } from "../objects.js";
 import { randomId } from "../random-id.js";
@@ -135,26 +135,36 @@ export class Keyring implements Keys {
     }
     const plain = new Vault(objects, PLAIN);
     const before = await readKeyFiles(plain, this.#folder);
-    for (const id of new Set(before.map(({ key }) => key))) {
+    const written: string[] = [];
+    for (const id of new Set([this.current.id, ...before.map(({ key }) => key)])) {
       const name = this.#folder + randomId();
+      written.push(name);
       await plain.uploadJson(name, await wrapKey((await this.find(id)) as Key, passphrase));
       await unlock(location, [await plain.requireJson(name, keyFileSchema)], { passphrase });
     }
-    this.#options = { passphrase };
-    const cause = await objects
-      .delete(before.map(({ name }) => name))
-      .catch((error: unknown) => error);
-    for (const { key, wrap } of await readKeyFiles(plain, this.#folder)) {
-      if (!wrap || !(await unwrapKey(key, wrap, old))) continue;
+    const names = before.map(({ name }) => name);
+    const cause = await objects.delete(names).catch((error: unknown) => error);
+    // By name as well, since a listing may miss what is still there.
+    const left = await Promise.all(names.map((name) => plain.readJson(name, keyFileSchema)));
+    const now = await readKeyFiles(plain, this.#folder);
+    for (const file of [...left, ...now]) {
+      if (!file?.wrap || !(await unwrapKey(file.key, file.wrap, old))) continue;
       throw new StillOpenError(
-        "ACCESS_DENIED",
+        isStillOpenError(cause) ? cause.code : "ACCESS_DENIED",
         `The old passphrase still opens ${location}: its key object could not be deleted.`,
+        { cause, hint: "Both passphrases work now. Run this again with the right to delete." },
+      );
+    }
+    if (!written.every((name) => now.some((file) => file.name === name))) {
+      throw new StillOpenError(
+        "CONFLICT",
+        `Someone else has changed the passphrase of ${location}.`,
         {
-          cause,
-          hint: "Both passphrases work now. Run this again with the right to delete.",
+          hint: "Theirs is the one that counts.",
         },
       );
     }
+    this.#options = { passphrase };
   }
 
   async find(id: string): Promise<Key | undefined> {

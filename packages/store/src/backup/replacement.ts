@@ -1,14 +1,15 @@
 import { type Replacement, StillOpenError, type TargetWriter } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
+import { ObjectCoordinator, PLAIN, randomId, Vault } from "@stillopen/objects";
 import { identify, SWAP } from "../location/identity.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
-import { type LogParts, openLogParts } from "../location/parts.js";
+import { type LogParts, openLogParts, waitForLease } from "../location/parts.js";
 import type { Place, Places } from "../location/place.js";
 import { newHandleName, Presence, whoIsPresent } from "../updater/presence.js";
 import { logsOf } from "./surviving-logs.js";
 
 // It all happens in folders within the locations, since either may be a mount point.
 const NEXT = "replacement";
+const SWAP_LOCK = `${NEXT}/lock`;
 const OLD_ONES_MOVED = "-aside";
 /** What a store has at its top. Anything else there is the user's, or was set aside before. */
 const OURS = /^(store$|(store-keys|pairing|data|log|holds)\/)/;
@@ -62,15 +63,33 @@ export async function openReplacement(
 async function lock({ coordinator }: LogParts, location: string): Promise<void> {
   const presence = await Presence.enter(coordinator, "replace", newHandleName());
   await presence.announce({ exclusive: true });
-  const other = (await whoIsPresent(coordinator)).find(({ slot }) => slot !== presence.slot);
-  if (!other) return;
-  throw new StillOpenError("STORE_OPEN", `The store at ${location} is open in ${other.name}.`, {
+  // Across hosts, protect shows only by the lease under which it works.
+  const other =
+    (await whoIsPresent(coordinator)).find(({ slot }) => slot !== presence.slot)?.name ??
+    (await coordinator.holders()).find(({ name }) => name.startsWith("protect-"))?.info;
+  if (other === undefined) return;
+  throw new StillOpenError("STORE_OPEN", `The store at ${location} is open in ${other}.`, {
     hint: "Stop everything that has it open, protect included, then replace it. Nothing was changed.",
   });
 }
 
-/** Every step can be repeated. The markers say which files at the top are the old ones. */
+/** One at a time: a second swap beside the first would take the new files for the old. */
 async function swap(places: Places, aside: string): Promise<string> {
+  const { driver, objects } = places.under(SWAP_LOCK).logs;
+  const coordinator =
+    (await driver.openCoordinator?.()) ?? new ObjectCoordinator(new Vault(objects, PLAIN));
+  try {
+    await waitForLease(coordinator, "swap", undefined);
+    if (await places.data.holds(SWAP + aside)) await exchange(places, aside);
+  } finally {
+    await coordinator.close();
+  }
+  await objects.delete((await objects.list("")).map(({ name }) => name));
+  return places.under(aside).data.location;
+}
+
+/** Every step can be repeated. The markers say which files at the top are the old ones. */
+async function exchange(places: Places, aside: string): Promise<void> {
   const markers = [SWAP + aside, SWAP + aside + OLD_ONES_MOVED] as const;
   const { objects } = places.data;
   if ((await objects.sizeOf(markers[1])) === undefined) {
@@ -80,7 +99,6 @@ async function swap(places: Places, aside: string): Promise<string> {
   for (const place of places.distinct) await moveAll(place, `${NEXT}/`, "");
   for (const moved of [places.afresh(), places.under(aside)]) await pairAgain(moved);
   for (const marker of markers) await objects.delete([marker]);
-  return places.under(aside).data.location;
 }
 
 async function moveAll({ driver, objects }: Place, from: string, to: string): Promise<void> {

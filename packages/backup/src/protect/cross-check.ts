@@ -1,0 +1,29 @@
+import { isStillOpenError, type SourceSession } from "@stillopen/core";
+import { rivalsWarning } from "../backup/admission.js";
+import type { Repository } from "../repository/repository.js";
+import { lookFor } from "./footing.js";
+import { unprotectedLoads } from "./schedule.js";
+
+/** What a repository lacks, held against what the source knows that it should have. */
+export async function problemsIn(
+  repository: Repository,
+  session: SourceSession,
+  name: string,
+): Promise<string[]> {
+  try {
+    const footing = await lookFor(session, repository, name)(undefined);
+    if (!footing) return ["It has no backup that the source's log joins."];
+    const { loss, rivals, timeline } = footing;
+    return [
+      ...(loss ? [loss.message] : []),
+      ...(rivals.length > 0 ? [rivalsWarning(rivals)] : []),
+      ...unprotectedLoads(timeline, (await session.dataSets?.()) ?? []).map(
+        (each) =>
+          `Data set ${JSON.stringify(each.name)} was loaded without logging, and is in no backup.`,
+      ),
+    ];
+  } catch (error) {
+    if (isStillOpenError(error)) return [error.message];
+    throw error;
+  }
+}

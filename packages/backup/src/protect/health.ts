@@ -1,0 +1,64 @@
+import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import { rivalsWarning } from "../backup/admission.js";
+import type { GuardEvent } from "./events.js";
+import type { Reports, Task } from "./reports.js";
+
+/** These come round every second, so only a change is noted. */
+const FREQUENT: readonly Task[] = ["shipping", "timeline"];
+
+/** Makes visible how each task went: as events, and to `status`. */
+export class Health {
+  readonly #reports: Reports;
+  readonly #tell: (event: GuardEvent) => void;
+  /** How many times in a row each task has failed. */
+  readonly #failures = new Map<Task, number>();
+  /** What this process last noted of each task. Undefined while another process speaks for the work. */
+  #noted: Map<Task, string> | undefined;
+
+  constructor(reports: Reports, tell: (event: GuardEvent) => void) {
+    this.#reports = reports;
+    this.#tell = tell;
+  }
+
+  /** Only the leader notes reports: nobody would clear one that another process left. */
+  setLeading(leading: boolean): void {
+    this.#noted = leading ? new Map() : undefined;
+    this.#tell({ type: "lead", leading });
+  }
+
+  failuresOf(task: Task): number {
+    return this.#failures.get(task) ?? 0;
+  }
+
+  async failed(task: Task, cause: unknown): Promise<StillOpenError> {
+    const error = isStillOpenError(cause)
+      ? cause
+      : new StillOpenError("STORAGE_FAILED", messageOf(cause), { cause });
+    if (error.code === "ABORTED") return error;
+    this.#failures.set(task, this.failuresOf(task) + 1);
+    await this.#note(task, error);
+    this.#tell({ type: "problem", task, error });
+    return error;
+  }
+
+  async succeeded(task: Task): Promise<void> {
+    await this.#note(task, undefined);
+    if (this.#failures.delete(task)) this.#tell({ type: "recovered", task });
+  }
+
+  async sawRivals(rivals: readonly string[]): Promise<void> {
+    if (rivals.length === 0) return this.succeeded("timeline");
+    if (this.failuresOf("timeline") > 0 && this.#noted?.has("timeline") !== false) return;
+    const hint = "Stop the store that should not be running. Nothing has been dropped.";
+    await this.failed(
+      "timeline",
+      new StillOpenError("AMBIGUOUS_TIMELINE", rivalsWarning(rivals), { hint }),
+    );
+  }
+
+  async #note(task: Task, error: StillOpenError | undefined): Promise<void> {
+    const [noted, outcome] = [this.#noted, error?.code ?? "well"];
+    if (!noted || (FREQUENT.includes(task) && noted.get(task) === outcome)) return;
+    if (await this.#reports.note(task, error?.message, error?.code)) noted.set(task, outcome);
+  }
+}

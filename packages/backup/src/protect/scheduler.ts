@@ -1,0 +1,117 @@
+import type { SourceSession } from "@stillopen/core";
+import type { GuardEvent } from "./events.js";
+import type { Footing, Look } from "./footing.js";
+import type { Health } from "./health.js";
+import type { Jobs } from "./jobs.js";
+import type { Reports, Task } from "./reports.js";
+import { dueTimes, type Intervals, type Job, mostOverdue, TASK_OF } from "./schedule.js";
+
+const RETRY_MS = { first: 2000, most: 15 * 60_000 };
+
+export interface SchedulerParts {
+  readonly session: SourceSession;
+  readonly look: Look;
+  readonly jobs: Jobs;
+  readonly every: Intervals;
+  readonly reports: Reports;
+  readonly health: Health;
+  readonly tell: (event: GuardEvent) => void;
+  /** Called when a look fails or finds the archive wanting, which is for shipping to deal with. */
+  readonly onDoubt: () => void;
+}
+
+/** Runs the jobs that are due, one at a time, beside shipping. */
+export class Scheduler {
+  readonly #parts: SchedulerParts;
+  readonly #stop = new AbortController();
+  /** Holds a task back after it has run, whether or not its report could be noted. */
+  readonly #notBefore = new Map<Task, number>();
+  #running: Promise<void> | undefined;
+  /** When to look at the schedule next, and when if there has been a commit. */
+  #planAt = 0;
+  #planIfChangedAt = 0;
+  #news: "change" | "urgent" | undefined;
+
+  constructor(parts: SchedulerParts) {
+    this.#parts = parts;
+  }
+
+  get busy(): boolean {
+    return this.#running !== undefined;
+  }
+
+  get dueInMs(): number {
+    if (this.busy || this.#stop.signal.aborted) return Number.POSITIVE_INFINITY;
+    if (this.#news === "urgent") return 0;
+    const at = this.#news ? Math.min(this.#planAt, this.#planIfChangedAt) : this.#planAt;
+    return Math.max(at - Date.now(), 0);
+  }
+
+  hear(news: "change" | "urgent"): void {
+    if (this.#news !== "urgent") this.#news = news;
+  }
+
+  postpone(ms: number): void {
+    this.#news = undefined;
+    this.#planAt = this.#planIfChangedAt = Date.now() + ms;
+  }
+
+  /** Looks at the schedule, and runs the job that is most overdue, if any. It never rejects. */
+  run(): Promise<void> {
+    this.#running ??= this.#run().finally(() => {
+      this.#running = undefined;
+    });
+    return this.#running;
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    await this.#running;
+  }
+
+  async #run(): Promise<void> {
+    const { look, health, onDoubt } = this.#parts;
+    this.postpone(RETRY_MS.first);
+    try {
+      const footing = await look(this.#stop.signal);
+      if (!footing || footing.loss) return onDoubt();
+      await health.sawRivals(footing.rivals);
+      const job = await this.#plan(footing);
+      if (job) await this.#runJob(job, footing);
+    } catch {
+      onDoubt();
+    }
+  }
+
+  async #plan({ timeline }: Footing): Promise<Job | undefined> {
+    const { session, reports, every } = this.#parts;
+    const times = dueTimes(every, {
+      timeline,
+      reports: await reports.all(),
+      head: await session.head(),
+      dataSets: await session.dataSets?.(),
+    }).map((due) => ({ ...due, at: Math.max(due.at, this.#notBefore.get(TASK_OF[due.job]) ?? 0) }));
+    const now = Date.now();
+    this.#planAt = Math.min(...times.flatMap(({ at, idle }) => (idle ? [] : [at])));
+    this.#planIfChangedAt = Math.min(
+      // One that stays idle after a commit must not be planned for at every commit.
+      ...times.map(({ job, at }) => (at > now ? at : now + Math.min(every[job], every.compact))),
+    );
+    return mostOverdue(times, now);
+  }
+
+  async #runJob(job: Job, footing: Footing): Promise<void> {
+    const { jobs, health, every, tell } = this.#parts;
+    const task = TASK_OF[job];
+    try {
+      const event = await jobs.run(job, footing, this.#stop.signal);
+      this.#notBefore.set(task, task === "backup" ? 0 : Date.now() + every[job]);
+      await health.succeeded(task);
+      if (event) tell(event);
+    } catch (error) {
+      const pauseMs = Math.min(RETRY_MS.first * 2 ** health.failuresOf(task), RETRY_MS.most);
+      this.#notBefore.set(task, Date.now() + pauseMs);
+      await health.failed(task, error);
+    }
+  }
+}

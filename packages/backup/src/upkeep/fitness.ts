@@ -1,0 +1,72 @@
+import { damaged, isStillOpenError, StillOpenError } from "@stillopen/core";
+import { damagedObject, type Vault } from "@stillopen/objects";
+import { holeError } from "../repository/archive-reader.js";
+import { logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
+import { nameOf } from "../repository/manifest.js";
+import { chainOf, StoredCopy } from "../repository/stored-copy.js";
+import type { Timeline } from "../repository/timeline.js";
+import type { Survey } from "./survey.js";
+
+// Reasons for prune to delete nothing. It trusts no listing to be whole.
+
+export function shortListing({ objects }: Vault): StillOpenError {
+  const message = `Listings of ${objects.driver.location} keep missing what is there.`;
+  return new StillOpenError("STORAGE_FAILED", message);
+}
+
+/** Asks by name for whatever one listing implies and another lacks. */
+export async function checkListed(vault: Vault, { history, folders }: Survey): Promise<void> {
+  const receipts = history.leftovers.publications.flatMap(({ receipt }) => receipt ?? []);
+  const listed = new Set([...[...folders.values()].flat().map(({ name }) => name), ...receipts]);
+  const implied = [
+    ...history.backups.flatMap((backup) => [
+      nameOf.receipt(backup),
+      nameOf.control(backup.id),
+      nameOf.contents(backup.id),
+    ]),
+    ...history.unreadable.map(({ id }) => nameOf.control(id)),
+    ...history.timelines.flatMap((each) => each.holes().flatMap(({ object }) => object ?? [])),
+  ];
+  for (const name of implied.filter((each) => !listed.has(each)))
+    if ((await vault.objects.sizeOf(name)) !== undefined) throw shortListing(vault);
+
+  // What a damaged manifest needs cannot be known. One whose folder is gone too needs nothing.
+  const lost = history.unreadable.find(({ id }) => folders.has(id));
+  if (!lost) return;
+  const advice = `Put that object back, or give the backup up by deleting copies/${lost.id}/.`;
+  throw damaged(lost.error.message, { details: { advice } });
+}
+
+/** Older backups may be all that is left where the newest lacks an object. */
+export async function checkNewest(vault: Vault, { history, folders }: Survey): Promise<void> {
+  const sizes = new Map([...folders.values()].flat().map(({ name, size }) => [name, size]));
+  try {
+    for (const timeline of history.current) {
+      const backup = timeline.backupsOf().at(-1);
+      if (!backup) continue;
+      for (const { name, size } of (
+        await StoredCopy.open(vault, chainOf(timeline, backup))
+      ).runs.flat()) {
+        if (sizes.get(name) === size) continue;
+        if ((await vault.objects.sizeOf(name)) === size) throw shortListing(vault);
+        throw damagedObject(vault.named(name), "is missing, or has the wrong size");
+      }
+      const { reached } = timeline.cover(backup.recoveryTime.position, backup.end.position);
+      if (reached < backup.end.position)
+        throw holeError(vault, timeline, timeline.holeAfter(reached));
+    }
+  } catch (error) {
+    if (!isStillOpenError(error, "DAMAGED")) throw error;
+    const advice = "Take a new full backup first.";
+    throw damaged(`The newest backup does not restore. ${error.message}`, { details: { advice } });
+  }
+}
+
+/** Whether a timeline goes further than it was listed to, and so may be current after all. */
+export async function goesFurther({ objects }: Vault, { id, head }: Timeline): Promise<boolean> {
+  const names = (await objects.list(logPrefixOf(id, head + 1))).map(({ name }) => name);
+  return names.some((name) => {
+    const object = parseLogName(name);
+    return object && !object.backup && !names.includes(withdrawalOf(name));
+  });
+}
