@@ -35,8 +35,10 @@ export async function detach(
       (each) => each.location === wanted || each.repository === wanted,
     );
     const remaining = attachments.filter((each) => !detached.includes(each));
-    // A repository that was never reached has reports, and no attachment.
-    const reported = (await readReports(session.notes)).some(({ location }) => location === wanted);
+    // A repository that was never reached has problems to report, and no attachment.
+    const reported = (await readReports(session.notes)).some(
+      ({ location, problem }) => location === wanted && problem !== undefined,
+    );
     if (detached.length === 0 && !reported) {
       const others = remaining
         .map(({ location, repository }) => `${location} (${repository})`)

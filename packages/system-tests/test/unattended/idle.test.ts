@@ -1,0 +1,88 @@
+import { setImmediate } from "node:timers/promises";
+import { backup, status } from "@stillopen/backup";
+import { memory, withFaults } from "@stillopen/driver-kit";
+import { openStore } from "@stillopen/store";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { guarding, HASTY, vault } from "./world.js";
+
+const HOUR_MS = 3_600_000;
+
+/** A store in a bucket, with the clocks stopped. */
+async function bucketWorld() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const place = await vault();
+  const { calls } = place;
+  const driver = withFaults(memory(), (call) => void calls.push(call));
+  /** Lets requests finish, then goes to the next timer, until the check passes. */
+  async function until(check) {
+    for (;;) {
+      for (let seen = -1, turn = 0; turn < 6; turn++) {
+        if (seen !== calls.length) [seen, turn] = [calls.length, 0];
+        await setImmediate();
+      }
+      if (check()) return;
+      vi.advanceTimersToNextTimer();
+    }
+  }
+  const pass = (ms, end = Date.now() + ms) => until(() => Date.now() >= end);
+  async function run(promise) {
+    let done = false;
+    const result = promise.finally(() => (done = true));
+    await Promise.allSettled([result, until(() => done)]);
+    return result;
+  }
+  const store = await run(openStore(driver, HASTY));
+  const set = await run(store.dataSet("set"));
+  return { place, calls, driver, store, set, until, pass, run };
+}
+
+test("an idle day makes no write or list request, but for scheduled work", async () => {
+  const { place, calls, driver, store, set, pass, run, until } = await bucketWorld();
+  const options = { shipEvery: "1s", drillEvery: "32h" };
+  const guards = [
+    await run(guarding(store, place.repository, options)),
+    await run(
+      guarding(driver, await place.open((call) => void calls.push(call)), { ...options, ...HASTY }),
+    ),
+  ];
+  for (let key = 0; key < 4; key++) await run(set.put(key, key).then(() => guards[key % 2].sync()));
+  await pass(7 * HOUR_MS);
+  const told = (type) => guards.flatMap((guard) => guard.told(type));
+  expect(told("backup")).toHaveLength(2);
+  expect(told("compact")).not.toEqual([]);
+
+  calls.length = 0;
+  await pass(24 * HOUR_MS);
+  expect(calls.filter(({ method }) => method !== "read" && method !== "stat")).toEqual([]);
+  expect(calls.length / guards.length / (24 * 60)).toBeLessThanOrEqual(5.1);
+  await pass(2 * HOUR_MS);
+  expect(told("drill")).toHaveLength(1);
+
+  const { position, time } = await run(store.transaction((tx) => tx.put(set, "late", 1)));
+  await until(() => guards[0].position >= position);
+  expect(Date.now() - time).toBeLessThanOrEqual(1000);
+  expect(told("problem")).toEqual([]);
+  for (const handle of [...guards, store]) await run(handle.close());
+});
+
+test("an idle sidecar notices commits though a backup has let their log be retired", async () => {
+  const { place, driver, store, set, pass, run, until } = await bucketWorld();
+  const guard = await run(guarding(driver, place.repository, { ...HASTY, shipEvery: "1min" }));
+  await run(guard.ready);
+  await pass(5 * 60_000 + 1);
+  await run(set.put("a", 1));
+  await run(set.put("b", 1));
+  await run(backup(store, await place.open()));
+  await pass(10_000);
+  const { position } = await run(store.transaction((tx) => tx.put(set, "c", 1)));
+  await run(store.close());
+  const committedAt = Date.now();
+  await until(() => guard.position >= position);
+  expect(Date.now() - committedAt).toBeLessThanOrEqual(60_000);
+  expect(await run(status(driver, HASTY))).toMatchObject({
+    healthy: true,
+    repositories: [{ backlog: 0 }],
+  });
+  await run(guard.close());
+});
