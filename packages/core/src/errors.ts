@@ -116,3 +116,9 @@ export function locationGone(location: string): StillOpenError {
     },
   );
 }
+
+export function dataSetNotFound(name: string): StillOpenError {
+  return new StillOpenError("DATA_SET_NOT_FOUND", `There is no data set ${JSON.stringify(name)}.`, {
+    hint: "Check the name against the list of data sets.",
+  });
+}

@@ -32,6 +32,7 @@ export type CopyNote = v.InferOutput<typeof copySchema>;
 const PINS = "pins/";
 const HISTORY = "history/";
 const DONE = "-done";
+const BACKED_UP = "backed-up";
 
 const pinName = (repository: string, position: number): string =>
   `${PINS}${repository}-${padded(position)}`;
@@ -95,6 +96,16 @@ export class Ledger {
     await this.notes.create(HISTORY + id + DONE, {});
     // It only saves space, and the next one tries again.
     await this.#forgetOldBackups().catch(() => {});
+  }
+
+  /** Comes after a backup of the whole source is published. */
+  async noteBackedUp(): Promise<void> {
+    if (!(await this.isBackedUp())) await this.notes.create(BACKED_UP, {});
+  }
+
+  /** Neither a pin nor the history shows this: holds and backups of chosen data sets have those too. */
+  async isBackedUp(): Promise<boolean> {
+    return (await this.notes.read(BACKED_UP)) !== undefined;
   }
 
   /** The backups and holds that finished, oldest first. */

@@ -1,4 +1,10 @@
-import { asBuffer, type Driver, type ObjectInfo, StillOpenError } from "@stillopen/core";
+import {
+  asBuffer,
+  type Driver,
+  isStillOpenError,
+  type ObjectInfo,
+  StillOpenError,
+} from "@stillopen/core";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
 
 // No dots alone, backslashes or capitals: some servers and file systems would change the name.
@@ -81,6 +87,21 @@ export class Objects {
     const what = `Listing ${this.describe(prefix)}`;
     const found = await withRetries({ what, signal: this.#signal, run }, this.#retry);
     return found.sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** Whether a folder has anything. This is how a location is first tried, so a failure names that. */
+  async holds(folder: string): Promise<boolean> {
+    try {
+      return (await this.list(folder, 1)).length > 0;
+    } catch (error) {
+      if (!isStillOpenError(error)) throw error;
+      const { code, message, hint, details, cause } = error;
+      throw new StillOpenError(code, message.replaceAll(`/${folder}`, ""), {
+        hint,
+        details,
+        cause,
+      });
+    }
   }
 
   async delete(names: readonly string[]): Promise<void> {

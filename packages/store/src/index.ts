@@ -3,7 +3,7 @@ export type { DataSet } from "./api/data-set.js";
 export { openStore, type StoreOptions, storeEntries } from "./api/open-store.js";
 export type { OlderLog } from "./api/past-commits.js";
 export { changesTo, type RecordChange } from "./api/record-history.js";
-export { dataSetNotFound, pendingError } from "./api/resolve.js";
+export { pendingError } from "./api/resolve.js";
 export type { TransactionResult } from "./api/runner.js";
 export type { Entry, ScanOptions } from "./api/scan.js";
 export { entryOf, planScan } from "./api/scan.js";

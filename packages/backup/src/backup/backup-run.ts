@@ -1,5 +1,6 @@
 import {
   type CaptureStart,
+  dataSetNotFound,
   endOf,
   gatherAnswers,
   Ledger,
@@ -9,7 +10,6 @@ import {
   type State,
 } from "@stillopen/core";
 import { sizeOfRun, wait } from "@stillopen/objects";
-import { dataSetNotFound } from "@stillopen/store";
 import { type Manifest, nameOf } from "../repository/manifest.js";
 import { publish, showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";

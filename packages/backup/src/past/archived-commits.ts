@@ -1,8 +1,7 @@
-import { checkOptions, flagSchema, signalSchema } from "@stillopen/core";
+import { checkOptions, dataSetNotFound, flagSchema, signalSchema } from "@stillopen/core";
 import {
   type Commits,
   changesTo,
-  dataSetNotFound,
   type Key,
   type OlderLog,
   type RecordChange,

@@ -1,6 +1,7 @@
 import {
   checkOptions,
   type DataSetState,
+  dataSetNotFound,
   type KeyRange,
   type LongCallOptions,
   longCallEntries,
@@ -12,7 +13,6 @@ import {
 import { BlockCache, lookUp, type Readable, scanRuns } from "@stillopen/objects";
 import {
   type DataSetInfo,
-  dataSetNotFound,
   type Entry,
   encodeKey,
   entryOf,

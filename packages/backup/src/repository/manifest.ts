@@ -27,7 +27,7 @@ export const manifestSchema = v.object({
   /** The timelines that this one replaced as the current one, and how far each had come. */
   replaces: v.record(idSchema, naturalSchema),
   mode: v.picklist(["fuzzy", "snapshot", "sharp"]),
-  basis: v.picklist(["request", "oldest-buffered", "closed"]),
+  basis: v.picklist(["request", "head", "oldest-buffered", "closed"]),
   /** Shared by the backups of several sources at one common point. */
   group: v.optional(idSchema),
   /** For an increment: the backup that it lies over. */

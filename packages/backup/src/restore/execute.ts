@@ -1,12 +1,12 @@
 import {
   type Batch,
+  dataSetNotFound,
   ForwardRecovery,
   isStillOpenError,
   type State,
   type TargetWriter,
 } from "@stillopen/core";
 import { sizeOfRun } from "@stillopen/objects";
-import { dataSetNotFound } from "@stillopen/store";
 import type { Report } from "../long-call.js";
 import { manifestNameOf } from "../repository/manifest.js";
 import { prunedMeanwhile } from "../repository/pruning-marks.js";
@@ -14,7 +14,7 @@ import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { withEarlierBackup, withLastGood } from "./last-good.js";
 import { LaterImages } from "./later-images.js";
-import { logOf, type Plan } from "./plan.js";
+import { logOf, logOfSequel, type Plan } from "./plan.js";
 
 export interface Recovered {
   readonly state: State;
@@ -64,6 +64,8 @@ export async function executePlan(
       throw withLastGood(error, timeline, recovery.point.position);
     });
     await images.rewind(recovery);
+    for (const sequel of plan.sequels ?? [])
+      await rollForward(logOfSequel(sequel), recovery, sequel.position, report);
     const state = await recovery.finish().catch(inCopy);
     const unknown = names?.find((name) => !state.dataSets.some((each) => each.name === name));
     if (unknown !== undefined) throw dataSetNotFound(unknown);

@@ -1,8 +1,10 @@
 import {
+  type Ancestry,
   type Batch,
   damaged,
   endOf,
   isStillOpenError,
+  type Point,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
@@ -25,6 +27,16 @@ export interface Plan {
   readonly names: readonly string[] | undefined;
   /** Where the log past the archive comes from, if the target needs any. */
   readonly surviving: SurvivingLogs | undefined;
+  /** What follows `position`, each from where the one before it stops. */
+  readonly sequels?: readonly Sequel[];
+}
+
+/** The commits, up to a position, of a restored store that was lost before its own first backup. */
+export interface Sequel {
+  readonly logs: SurvivingLogs;
+  readonly ancestry: Ancestry;
+  readonly point: Point;
+  readonly position: number;
 }
 
 export interface PlanRequest extends PointOptions {
@@ -122,12 +134,23 @@ export async function* logOf(
   { timeline, backup, position, surviving }: Plan,
 ): AsyncGenerator<Batch> {
   yield* readArchive(access, timeline, backup.recoveryTime, Math.min(position, timeline.head));
-  if (!surviving) return;
-  for await (const batch of surviving.log(timeline.end)) {
+  if (surviving) yield* logThrough(surviving, timeline.end, position);
+}
+
+export function logOfSequel({ logs, point, position }: Sequel): AsyncGenerator<Batch> {
+  return logThrough(logs, point, position);
+}
+
+async function* logThrough(
+  logs: SurvivingLogs,
+  after: Point,
+  position: number,
+): AsyncGenerator<Batch> {
+  for await (const batch of logs.log(after)) {
     yield batch;
     if (endOf(batch).position >= position) return;
   }
-  throw damaged(`The logs at ${surviving.location} no longer reach position ${position}.`);
+  throw damaged(`The logs at ${logs.location} no longer reach position ${position}.`);
 }
 
 /** The last position whose commit is no later than a time. Object names narrow it to one object. */

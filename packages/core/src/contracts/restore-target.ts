@@ -25,6 +25,8 @@ export interface RestoreTarget {
   readonly location: string;
   /** Changes nothing. "occupied" is a place that holds something else. */
   inspect(): Promise<"absent" | "present" | "occupied">;
+  /** For a target that is not absent: a `NOT_EMPTY` error that says what is in the way. */
+  explainNotEmpty?(): Promise<Error>;
   /** Throws `NOT_EMPTY` unless the target is absent. Discards what an unfinished restore left. */
   openWriter(signal?: AbortSignal): Promise<TargetWriter>;
   /** For a target that is present: locks it against opening, or throws `STORE_OPEN`. */

@@ -13,6 +13,8 @@ export type BackupMode = "fuzzy" | "snapshot" | "sharp";
 export type RecoveryBasis =
   /** A request record was committed, and the participants must answer it. */
   | "request"
+  /** The last commit, since no request could be committed. The participants must still answer. */
+  | "head"
   /** It is just before the oldest buffered change of the only updater. */
   | "oldest-buffered"
   /** The source is closed, and locked against opening. */
@@ -44,6 +46,8 @@ export interface Prepared {
 export interface SurvivingLogs {
   readonly location: string;
   readonly timeline: string;
+  /** For a source that was restored: where it came from, and the point at which its log starts. */
+  readonly origin?: { readonly ancestry: Ancestry; readonly point: Point } | undefined;
   /** As `SourceSession.log`, to the end. */
   log(after: Point): AsyncIterable<Batch>;
   close(): Promise<void>;
@@ -60,6 +64,8 @@ export interface SourceSession {
   readonly kind: string;
   readonly timeline: string;
   readonly ancestry: Ancestry;
+  /** Where its logs are, if they can outlive its data. Safe to print. */
+  readonly logsAt?: string | undefined;
   /** The source must keep the log that `new Ledger(notes).pins()` asks for. */
   readonly notes: Notes;
   /** Lets one process at a time protect the source, or resume its backup. */

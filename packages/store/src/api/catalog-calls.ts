@@ -1,8 +1,7 @@
-import type { DataSetState } from "@stillopen/core";
+import { type DataSetState, dataSetNotFound } from "@stillopen/core";
 import { checkDataSetCount } from "../limits.js";
 import type { Engine } from "../updater/engine.js";
 import type { Committed } from "../updater/proposal.js";
-import { dataSetNotFound } from "./resolve.js";
 
 /** The id that handles know a data set by, or undefined if there is none of that name. */
 export async function findDataSet(engine: Engine, name: string): Promise<number | undefined> {

@@ -1,5 +1,6 @@
 import {
   checkOptions,
+  dataSetNotFound,
   type Fork,
   flagSchema,
   type LongCallOptions,
@@ -23,7 +24,6 @@ import { DataSet } from "./data-set.js";
 import { loadUnlogged, type Records } from "./load.js";
 import { batchesFrom, type OlderLog } from "./past-commits.js";
 import { changesTo, type RecordChange } from "./record-history.js";
-import { dataSetNotFound } from "./resolve.js";
 import { Runner, type TransactionResult } from "./runner.js";
 import { readOnlyError, type Transaction } from "./transaction.js";
 import { type UndoOptions, type UndoResult, undo } from "./undo.js";
