@@ -55,6 +55,18 @@ test.each(["fuzzy", "snapshot"])("a %s backup is right while pages change", asyn
   await verify(repository, { drill: true });
 });
 
+test("a fuzzy copy of a file that shrinks and grows again restores through a long log", async () => {
+  const { app, source, repository, restored } = await scene();
+  const fill = (bytes) => `INSERT INTO filler VALUES (zeroblob(${bytes}))`;
+  app.db.exec(`CREATE TABLE filler (bytes); ${fill(3e6)}`);
+  // The copy ends short of pages that the log writes first, and deletes many megabytes later.
+  const steps = [`${fill(17e6)}; DELETE FROM filler; VACUUM`, "SELECT 1", fill(2e6)];
+  await backup(source, repository, {
+    onProgress: ({ step }) => step === "copy" && app.db.exec(steps.shift() ?? ""),
+  });
+  expect(await restored()).toEqual(app.record);
+});
+
 test("a sharp backup needs a closed database, and keeps others out", async () => {
   const { app, file, source, repository, restored } = await scene();
   await failure(backup(source, repository, { mode: "sharp" }), "STORE_OPEN");

@@ -1,5 +1,5 @@
 import { type Connections, pause } from "./connections.js";
-import type { WalIndex } from "./wal.js";
+import { isWrittenBack, type WalIndex } from "./wal.js";
 
 /** About where SQLite's own checkpoints start. Writers are held up only from twice that. */
 const CHECKPOINT_BYTES = 4 * 2 ** 20;
@@ -27,6 +27,18 @@ export async function holdAtHead(database: Checkpointed, waitMs: number): Promis
   }
   await database.catchUp();
   return true;
+}
+
+/**
+ * Empties the WAL of a quiet database, as the app's last close would if we did not have it open.
+ * That gives its space back, and leaves nothing to corrupt a file that is put in its place.
+ */
+export async function emptyWal({ connections, catchUp }: Checkpointed): Promise<void> {
+  if (connections.holdsWriters) return;
+  connections.checkpoint();
+  const finished = isWrittenBack(connections.index());
+  await catchUp();
+  if (finished) connections.truncateWal();
 }
 
 /**
@@ -60,10 +72,6 @@ export class Checkpointer {
       connections.releaseWriters();
     }
   }
-}
-
-function isWrittenBack({ frames, backfilled }: WalIndex): boolean {
-  return backfilled === frames;
 }
 
 function progressOf({ salt, backfilled }: WalIndex): string {

@@ -33,8 +33,9 @@ export class Connections {
   }
 
   enableWal(): void {
-    // SQLite does not wait for this lock by itself.
-    this.#whileBusy(BUSY_MS, () => this.#spare.pragma("journal_mode = WAL"));
+    // SQLite does not wait for this lock by itself. The last try reports the failure.
+    const enable = (): unknown => this.#gate.pragma("journal_mode = WAL");
+    if (!this.#whileBusy(BUSY_MS, enable)) enable();
   }
 
   /**
@@ -79,6 +80,11 @@ export class Connections {
   /** Waits for nobody, and goes as far as the readers allow, ours included. */
   checkpoint(): void {
     this.#whileBusy(0, () => this.#spare.pragma("wal_checkpoint(PASSIVE)"));
+  }
+
+  /** Gives up at once if anyone is using the WAL. */
+  truncateWal(): void {
+    this.#whileBusy(0, () => this.#gate.pragma("wal_checkpoint(TRUNCATE)"));
   }
 
   /** Tries often, because busy writers leave the lock free for microseconds only. */

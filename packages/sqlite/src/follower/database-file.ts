@@ -1,7 +1,7 @@
 import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
 import { StillOpenError } from "@stillopen/core";
 import { fingerprintOf, ifPresent, readAt } from "../disk.js";
-import { notFound } from "../failure.js";
+import { notFound, replaced } from "../failure.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
 
@@ -39,6 +39,10 @@ export class DatabaseFile {
     return there?.ino === fstatSync(this.fd, { bigint: true }).ino;
   }
 
+  get modifiedAt(): bigint {
+    return fstatSync(this.fd, { bigint: true }).mtimeNs;
+  }
+
   /** Leaving the WAL aside. */
   get lastPage(): number {
     return lastPageOf(Math.ceil(fstatSync(this.fd).size / this.pageSize), this.pageSize);
@@ -50,7 +54,10 @@ export class DatabaseFile {
     if (start.length === 0) return;
     if (start.toString("latin1", 0, MAGIC.length) === MAGIC && start.length >= 100) {
       const size = start.readUInt16BE(PAGE_SIZE_AT);
-      this.pageSize = size === 1 ? 65536 : size;
+      const pageSize = size === 1 ? 65536 : size;
+      // In WAL mode, SQLite never changes it.
+      if (this.wal && pageSize !== this.pageSize) throw replaced(this.path);
+      this.pageSize = pageSize;
       if (this.pageSize >= 512 && Number.isInteger(Math.log2(size))) return;
     }
     const looksRandom = new Set(start).size > 220 && fstatSync(this.fd).size % 512 === 0;

@@ -8,7 +8,7 @@ import {
 import { wait } from "@stillopen/objects";
 import { replaced } from "../failure.js";
 import { enter, hasRole, retire } from "../state/sharing.js";
-import { type Checkpointed, Checkpointer } from "./checkpoint.js";
+import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";
 import type { Connections } from "./connections.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
 import type { WalIndex } from "./wal.js";
@@ -20,6 +20,7 @@ const TURN_MS = 10_000;
 /** Another follower may be reading the whole of a large database. */
 const PATIENCE_MS = 10 * 60_000;
 const HANDOVER_MS = 2000;
+const QUIET_MS = 3000;
 
 /** One that is "leading" or "leaving" keeps a read transaction open between its turns. */
 type Stance = "standby" | "leading" | "leaving" | "gone";
@@ -34,6 +35,7 @@ export class Follower {
   #stance: Stance = "standby";
   #leaving = false;
   #lastSeen = "";
+  #quietAt = 0;
   #retiredAt = -1;
 
   constructor(parts: TrackerParts) {
@@ -68,9 +70,12 @@ export class Follower {
     return result;
   }
 
-  /** Until `leave`. A failure here shows again in the next request, which reports it. */
+  /**
+   * Until `leave`, or until the file is gone. A failure here shows again in the next request, which
+   * reports it.
+   */
   async watch(): Promise<void> {
-    while (!this.#leaving) {
+    while (!this.#leaving && this.parts.file.isInPlace) {
       const failed = await this.#look().then(
         () => false,
         () => true,
@@ -105,12 +110,17 @@ export class Follower {
     }
     // An app's checkpoint waits for our reader, so its progress is a reason to move on too.
     const index = file.index();
-    const seen = `${index?.header} ${index?.backfilled}`;
-    if (seen === this.#lastSeen && file.isInPlace) return;
+    const seen = `${index?.header} ${index?.backfilled} ${file.modifiedAt}`;
+    if (seen === this.#lastSeen) {
+      if (!index?.frames || performance.now() < this.#quietAt) return;
+      this.#quietAt = performance.now() + QUIET_MS;
+      return this.inTurn(() => emptyWal(this.checkpointed));
+    }
     await this.inTurn(() =>
       this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex),
     );
     this.#lastSeen = seen;
+    this.#quietAt = performance.now() + QUIET_MS;
   }
 
   async #inTurn<T>(work: () => T | Promise<T>): Promise<T> {

@@ -6,7 +6,7 @@ import { Service } from "./service.js";
 
 const LEAVE_MS = 5000;
 
-const service = new Service();
+const service = new Service(() => process.connected && process.disconnect());
 const database = process.argv[2] as string;
 
 async function answer({ id, method, parameters }: Request): Promise<Reply> {

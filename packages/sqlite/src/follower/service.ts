@@ -37,9 +37,14 @@ export interface Captured {
 
 /** What the parent can ask of its child process. */
 export class Service {
+  readonly #quit: () => void;
   #follower!: Follower;
   #holds = 0;
   #holdTimer: NodeJS.Timeout | undefined;
+
+  constructor(quit: () => void) {
+    this.#quit = quit;
+  }
 
   async open({ path, how, identity }: Opening): Promise<void> {
     const layout = new Layout(path);
@@ -56,7 +61,8 @@ export class Service {
     if (how === "enable-wal") connections?.enableWal();
     // After a restart nobody asks, and the WAL must not go unwatched.
     if (identity && connections) await this.#follower.inTurn(() => {});
-    void this.#follower.watch();
+    // Held open, the WAL's index would be taken for that of the next database at this path.
+    if (connections) this.#follower.watch().then(this.#quit, this.#quit);
   }
 
   identify(): Promise<{ identity: Identity; isWal: boolean }> {

@@ -9,9 +9,9 @@ import type { Connections } from "./connections.js";
 import { copyCommits, type Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
 import { Survey } from "./survey.js";
-import type { Wal, WalIndex } from "./wal.js";
+import { isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 
-/** Hints: the last position that was handed out, and the WAL index that a point was found at. */
+/** Hints: the last position that was handed out, and the empty WAL that a cursor was found to lead to. */
 const WITNESS = "witness";
 const SIGHTED = "sighted";
 
@@ -39,6 +39,8 @@ export class Tracker {
   /** Ever since the last `catchUp` a reader of ours has kept uncopied frames from being lost. */
   #pinned = false;
   #dataVersion: unknown;
+  /** When the file was last written, while our reader keeps every checkpoint from writing it. */
+  #frozenAt: bigint | undefined;
 
   constructor(parts: TrackerParts) {
     this.#parts = parts;
@@ -61,11 +63,15 @@ export class Tracker {
     else file.readHeader();
     const index = file.wal && connections?.index();
     const sighting = { file, index, beforeImages };
+    const frozenAt = index && isWrittenBack(index) ? file.modifiedAt : undefined;
     this.index = index;
 
     const vouched = anotherPins && known?.identity.file === file.fingerprint;
     let outcome: boolean | "wait" = false;
-    if (known && known.cursor !== GAP && (this.#verified || vouched)) {
+    // Then it was not SQLite that wrote it: another database may have been copied over this one.
+    const overwritten = this.#frozenAt !== undefined && this.#frozenAt !== file.modifiedAt;
+    if (overwritten) file.readHeader();
+    if (known && known.cursor !== GAP && (this.#verified || vouched) && !overwritten) {
       outcome = file.wal
         ? await this.#followWal(known, sighting, file.wal, vouched)
         : this.#dataVersion === connections?.dataVersion();
@@ -75,6 +81,7 @@ export class Tracker {
 
     this.#verified = true;
     this.#pinned = index !== undefined;
+    this.#frozenAt = frozenAt;
     this.#timeline = this.chronicle.identity.timeline;
     if (!index) this.#dataVersion = connections?.dataVersion();
     else if (index.frames === 0) await coordinator.post(SIGHTED, this.#sighted(index));
@@ -95,6 +102,7 @@ export class Tracker {
 
   unpin(): void {
     this.#pinned = false;
+    this.#frozenAt = undefined;
     this.#parts.connections?.endReads();
   }
 
@@ -130,19 +138,19 @@ export class Tracker {
     const index = sighting.index as WalIndex;
     const cursor = wal.find(known.cursor, index);
     if (cursor) return copyCommits(known, sighting, cursor);
-    if (index.frames > 0 && known.cursor.startsWith(index.salt) && index.backfilled < index.frames)
-      return false;
+    const isSameWal = known.cursor.startsWith(index.salt);
+    // Its file may have just been reset, but only if it was wholly written back.
+    if (isSameWal && !isWrittenBack(index)) return false;
     if (this.#pinned) {
       // Under our reader, only a WAL whose every frame we have can be reset.
-      const isReset = index.frames > 0 && !known.cursor.startsWith(index.salt);
-      return !isReset || copyCommits(known, sighting, wal.cursorAt(0));
+      return isSameWal || index.frames === 0 || copyCommits(known, sighting, wal.cursorAt(0));
     }
     if (!vouched) return false;
     return (await this.#parts.coordinator.peek(SIGHTED)) === this.#sighted(index) || "wait";
   }
 
   #sighted({ header }: WalIndex): string {
-    return `${header} ${this.chronicle.point.stamp}`;
+    return `${header} ${this.chronicle.cursor}`;
   }
 
   async #survey(known: Chronicle | undefined, sighting: Sighting): Promise<void> {

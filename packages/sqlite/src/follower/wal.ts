@@ -33,6 +33,10 @@ export interface WalFrame {
   readonly cursor: Cursor;
 }
 
+export function isWrittenBack({ frames, backfilled }: WalIndex): boolean {
+  return backfilled === frames;
+}
+
 export function textOf({ salt, frame, checksum }: Cursor): string {
   return `${salt}:${frame}:${checksum}`;
 }

@@ -1,4 +1,4 @@
-import { fstatSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import {
@@ -13,7 +13,7 @@ import { randomId } from "@stillopen/objects";
 import { createFolder, fingerprintOf, OWNER_ONLY, readAt, writeAt } from "../disk.js";
 import { guarded } from "../failure.js";
 import type { Layout } from "../layout.js";
-import { lastPageOf, lockPageOf, PAGES, pageAt, pagesIn } from "../pages.js";
+import { lockPageOf, PAGES, pageAt, pagesIn } from "../pages.js";
 import { Child } from "../source/child.js";
 import { PageTerms } from "../state/page-terms.js";
 import { writeState } from "../state/state-file.js";
@@ -29,6 +29,8 @@ export class PageWriter implements TargetWriter {
   readonly #layout: Layout;
   readonly #file: FileHandle;
   #pageSize = 4096;
+  /** By page number. While the log catches up with a fuzzy copy, the pages can have holes. */
+  #present: Uint8Array = new Uint8Array(1);
   #isKept = false;
 
   private constructor(layout: Layout, file: FileHandle) {
@@ -43,34 +45,32 @@ export class PageWriter implements TargetWriter {
     return new PageWriter(layout, await open(restoredFileOf(layout), "wx+", OWNER_ONLY));
   }
 
-  get #lastPage(): number {
-    return lastPageOf(fstatSync(this.#file.fd).size / this.#pageSize, this.#pageSize);
-  }
-
-  /** Pages go only from the end, so the first that is deleted is where the file ends. */
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
-    return guarded(this.#layout.database, async () => {
-      for (const { first, last } of clear.map(pagesIn)) if (first <= last) await this.#cutAt(first);
+    return guarded(this.#layout.database, () => {
+      for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
       for (const { key, value } of writes) {
-        if (!value) return this.#cutAt(pageAt(key));
+        const page = pageAt(key);
+        if (page >= this.#present.length) this.#present = Buffer.concat([this.#present], 2 * page);
+        this.#present[page] = value ? 1 : 0;
+        if (!value) continue;
         this.#pageSize = value.length;
-        writeAt(this.#file.fd, (pageAt(key) - 1) * value.length, value);
+        writeAt(this.#file.fd, (page - 1) * value.length, value);
       }
     });
   }
 
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
-    return guarded(this.#layout.database, () =>
-      keys.map((key) => {
-        const image = readAt(this.#file.fd, (pageAt(key) - 1) * this.#pageSize, this.#pageSize);
-        return image.length > 0 ? image : undefined;
-      }),
-    );
+    const imageOf = (page: number): Buffer | undefined =>
+      this.#present[page]
+        ? readAt(this.#file.fd, (page - 1) * this.#pageSize, this.#pageSize)
+        : undefined;
+    return guarded(this.#layout.database, () => keys.map(pageAt).map(imageOf));
   }
 
   finish({ point, dataSets }: State, ancestry: Ancestry): Promise<string> {
     return guarded(this.#layout.database, async () => {
       const path = restoredFileOf(this.#layout);
+      await this.#file.truncate(Math.max(this.#present.lastIndexOf(1), 0) * this.#pageSize);
       await this.#file.sync();
       const terms = await this.#readBack();
       await this.#file.close();
@@ -94,11 +94,6 @@ export class PageWriter implements TargetWriter {
       await this.#file.close();
       if (!this.#isKept) rmSync(this.#layout.restoring, { recursive: true, force: true });
     });
-  }
-
-  async #cutAt(page: number): Promise<void> {
-    const lastPage = lastPageOf(page - 1, this.#pageSize);
-    if (lastPage < this.#lastPage) await this.#file.truncate(lastPage * this.#pageSize);
   }
 
   async #readBack(): Promise<PageTerms> {

@@ -62,14 +62,16 @@ export class Supervisor {
     this.#startedAt = performance.now();
     const child = new Child(this.#opening.path);
     const opened = child.call("open", { ...this.#opening, identity: this.#identity });
-    opened.catch(() => child.stop());
-    void child.ended.then(() => this.#restartSoon());
+    opened.then(
+      () => child.ended.then(() => this.#restartSoon()),
+      () => child.stop(),
+    );
     this.#running = { child, opened };
     return this.#running;
   }
 
   #restartSoon(): void {
-    if (this.#stopped) return;
+    if (this.#stopped || !this.#running?.child.hasEnded) return;
     const delayMs = Math.max(this.#startedAt + RESTART_MS - performance.now(), 0);
     this.#restart = setTimeout(() => this.current().catch(() => {}), delayMs);
   }

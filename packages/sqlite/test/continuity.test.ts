@@ -1,0 +1,198 @@
+import {
+  copyFileSync,
+  cpSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { backup, list, protect, status } from "@stillopen/backup";
+import { sqlite } from "@stillopen/sqlite";
+import { describe, expect, test } from "vitest";
+import { filesIn } from "../../system-tests/test/backup/scene.js";
+import { journalOf } from "./journal.js";
+import { App, failure, followersOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
+
+/** A database that was protected for a few commits, and is not now. */
+async function stopped() {
+  const here = await scene();
+  const guard = await here.guarding();
+  const record = here.app.commit(3);
+  await guard.close();
+  const resume = async () => (await here.guarding()).close();
+  return { ...here, record, position: guard.position, resume };
+}
+
+/** Another database of the same shape, closed. */
+function otherDatabase(path) {
+  const other = new App(path("other.db"));
+  other.commit(9);
+  other.close();
+  return other;
+}
+
+describe("after a time with no follower", () => {
+  test.each([
+    ["nothing changed but a checkpoint", (app) => app.close()],
+    ["the same WAL went on", (app) => app.commit(4) && app.db.pragma("wal_checkpoint(PASSIVE)")],
+    ["a new WAL began on the known file", (app) => app.close() ?? app.commit(4)],
+  ])("there is no gap if %s", async (_, meanwhile) => {
+    const { app, record, position, resume, ranges, restored, repository } = await stopped();
+    meanwhile(app);
+    await resume();
+    expect(await ranges()).toEqual([[2, position + app.record.length - record.length]]);
+    expect((await list(repository)).backups).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test.each([
+    ["truncated", (app) => app.db.pragma("wal_checkpoint(TRUNCATE)")],
+    ["reset and written to", (app) => app.db.pragma("wal_checkpoint(RESTART)") && app.commit(30)],
+    ["removed", (app) => app.close()],
+  ])("a WAL that was %s gives a new base and a gap", async (_, meanwhile) => {
+    const { app, record, position, resume, ranges, restored } = await stopped();
+    app.commit(2);
+    meanwhile(app);
+    await resume();
+    const [first, second, ...more] = await ranges();
+    expect([first, more]).toEqual([[2, position], []]);
+    expect(second[0]).toBeGreaterThan(position + 1);
+    await failure(restored({ position: position + 1 }), "OUT_OF_RANGE");
+    expect(await restored({ position })).toEqual(record);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("an unseen commit is a gap even if the new WAL rewrites all of its pages", async () => {
+    const { app, resume, ranges } = await stopped();
+    app.db.pragma("user_version = 1");
+    app.close();
+    app.db.pragma("user_version = 2");
+    await resume();
+    expect(await ranges()).toHaveLength(2);
+  });
+
+  test("commits that a power cut took back are kept, and their positions are not used again", async () => {
+    const { app, file, path, guarding, ranges, restored } = await scene();
+    app.close();
+    copyFileSync(file, path("synced.db"));
+    const guard = await guarding();
+    const shipped = app.commit(3);
+    await guard.close();
+    app.close();
+    copyFileSync(path("synced.db"), file);
+    app.record.length = 3;
+    app.commit();
+    await (await guarding()).close();
+    expect(await ranges()).toHaveLength(2);
+    expect(await restored({ position: guard.position })).toEqual(shipped);
+    expect(await restored()).toEqual(app.record);
+  });
+});
+
+describe("a used repository refuses", () => {
+  test("a database that has lost its state folder", async () => {
+    const { app, file, source, repository, restored } = await stopped();
+    rmSync(`${file}-stillopen`, { recursive: true });
+    await failure(protect(source, repository), "FOREIGN_HISTORY");
+    app.commit();
+    await backup(source, repository, { takeOver: true });
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("a new database at the old one's path", async () => {
+    const { app, file, record, source, repository, restored } = await stopped();
+    app.close();
+    rmSync(file);
+    new App(file).commit();
+    await failure(backup(source, repository), "FOREIGN_HISTORY");
+    expect(await restored()).toEqual(record);
+  });
+
+  test("a copy that went its own way, but not one that was only moved", async () => {
+    const { app, file, path, source, repository, restored } = await stopped();
+    app.close();
+    for (const suffix of ["", "-stillopen"])
+      cpSync(file + suffix, path(`moved.db${suffix}`), { recursive: true });
+    const moved = await backup(await sqlite(path("moved.db")), repository);
+    expect(moved.warnings).toEqual([]);
+    app.commit();
+    await failure(backup(source, repository), "FOREIGN_HISTORY");
+    expect(await restored()).toEqual(app.record.slice(0, -1));
+  });
+});
+
+test("another file beside the old one's WAL is refused, and left as it is", async () => {
+  const { app, file, path, source, repository } = await stopped();
+  const wal = readFileSync(`${file}-wal`);
+  app.close();
+  otherDatabase(path);
+  const bytes = readFileSync(path("other.db"));
+  renameSync(path("other.db"), file);
+  writeFileSync(`${file}-wal`, wal);
+  const error = await failure(backup(source, repository), "DAMAGED");
+  expect(error.message).toContain("the old file's");
+  expect(readFileSync(file).equals(bytes)).toBe(true);
+});
+
+describe("while it is protected", () => {
+  test.runIf(LISTS_PROCESSES)("a file that takes its place is left alone", async () => {
+    const { app, file, path, guarding, restored } = await scene();
+    const guard = await guarding();
+    app.db.pragma("wal_checkpoint(TRUNCATE)");
+    app.close();
+    const [follower] = followersOf(file);
+    const other = otherDatabase(path);
+    renameSync(other.file, file);
+    await until(() => hasEnded(follower));
+    await failure(guard.sync(), "FOREIGN_HISTORY");
+    expect(journalOf(file)).toEqual(other.record);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("a file that is copied over it gives a gap", async () => {
+    const { app, file, path, guarding, restored, ranges } = await scene();
+    const guard = await guarding();
+    app.db.pragma("wal_checkpoint(TRUNCATE)");
+    app.close();
+    const { position } = await guard.sync();
+    const other = otherDatabase(path);
+    writeFileSync(file, readFileSync(other.file), { flag: "r+" });
+    await guard.sync();
+    expect(await ranges()).toHaveLength(2);
+    expect(await restored()).toEqual(other.record);
+    expect(await restored({ position })).toEqual(app.record);
+  });
+});
+
+describe("damage in the state folder", () => {
+  const lastSegmentOf = (file) =>
+    `${file}-stillopen/${filesIn(`${file}-stillopen`).findLast((name) => name.includes("spool"))}`;
+
+  test("a torn tail of the spool is dropped", async () => {
+    const { app, file, resume, ranges, restored } = await stopped();
+    writeFileSync(lastSegmentOf(file), Buffer.alloc(100, 7), { flag: "a" });
+    app.commit();
+    await resume();
+    expect(await ranges()).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("a spool that has lost published commits gives a gap", async () => {
+    const { app, file, record, position, resume, ranges, restored } = await stopped();
+    const segment = lastSegmentOf(file);
+    truncateSync(segment, statSync(segment).size - 1);
+    app.commit();
+    await resume();
+    expect(await ranges()).toHaveLength(2);
+    expect(await restored({ position })).toEqual(record);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("a damaged state file is named", async () => {
+    const { file, source } = await stopped();
+    writeFileSync(`${file}-stillopen/state`, "x", { flag: "a" });
+    expect((await failure(status(source), "DAMAGED")).message).toContain("stillopen/state");
+  });
+});
