@@ -5,6 +5,7 @@ import {
   openSync,
   readSync,
   type StatsBase,
+  statSync,
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -45,16 +46,25 @@ export function createFolder(path: string): void {
 /** Shorter than asked only at the end of the file. */
 export function readAt(fd: number, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readInto(fd, offset, bytes));
+}
+
+/** Returns how many bytes it filled. */
+export function readInto(fd: number, offset: number, bytes: Buffer): number {
   let filled = 0;
-  for (let got = -1; got !== 0 && filled < length; filled += got)
-    got = readSync(fd, bytes, filled, length - filled, offset + filled);
-  return bytes.subarray(0, filled);
+  for (let got = -1; got !== 0 && filled < bytes.length; filled += got)
+    got = readSync(fd, bytes, filled, bytes.length - filled, offset + filled);
+  return filled;
 }
 
 export function writeAt(fd: number, offset: number, bytes: Uint8Array): void {
   let written = 0;
   while (written < bytes.length)
     written += writeSync(fd, bytes.subarray(written), 0, undefined, offset + written);
+}
+
+export function fingerprintAt(path: string): string {
+  return fingerprintOf(statSync(path, { bigint: true }));
 }
 
 /** Tells a file from another at the same path. An inode number alone is used again at once. */

@@ -1,3 +1,9 @@
 declare module "fs-native-extensions" {
-  export function tryLock(fd: number): boolean;
+  export function tryLock(
+    fd: number,
+    offset?: number,
+    length?: number,
+    options?: { shared: boolean },
+  ): boolean;
+  export function unlock(fd: number, offset: number, length: number): void;
 }

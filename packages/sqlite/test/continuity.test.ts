@@ -8,8 +8,10 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { backup, list, protect, status } from "@stillopen/backup";
+import { crc32 } from "node:zlib";
+import { backup, list, protect, restore, status } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
+import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { filesIn } from "../../system-tests/test/backup/scene.js";
 import { journalOf } from "./journal.js";
@@ -71,6 +73,25 @@ describe("after a time with no follower", () => {
     app.db.pragma("user_version = 2");
     await resume();
     expect(await ranges()).toHaveLength(2);
+  });
+
+  test("an unseen change that leaves its page's CRC as it was is in the next increment", async () => {
+    const { app, path, source, repository } = await scene();
+    const sealed = (text) => {
+      const bytes = Buffer.from(`${text}....`);
+      bytes.writeUInt32LE(crc32(text), text.length);
+      return bytes;
+    };
+    app.db.exec("CREATE TABLE sealed (bytes)");
+    app.db.prepare("INSERT INTO sealed VALUES (?)").run(sealed("old"));
+    await backup(source, repository);
+    app.db.prepare("UPDATE sealed SET bytes = ?").run(sealed("new"));
+    app.close();
+    expect((await backup(source, repository, { incremental: true })).parent).toBeDefined();
+    await restore(repository, await sqlite(path("new.db")));
+    const db = new Database(path("new.db"));
+    expect(db.prepare("SELECT bytes FROM sealed").pluck().get()).toEqual(sealed("new"));
+    db.close();
   });
 
   test("commits that a power cut took back are kept, and their positions are not used again", async () => {

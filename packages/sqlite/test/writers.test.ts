@@ -1,8 +1,10 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { backup, list, openRepository, status, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
+import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { startChild } from "../../system-tests/harness/child.js";
 import { journalOf } from "./journal.js";
 import { App, followersOf, hasEnded, LISTS_PROCESSES, PLAIN, scene, until } from "./scene.js";
 import { hasShell, Writers } from "./writers.js";
@@ -158,6 +160,42 @@ test.runIf(LISTS_PROCESSES)(
     writers.expectWhole(journal);
     expect(await ranges()).toHaveLength(1);
     await expectPrefixes(here, journal);
+  },
+);
+
+test.runIf(LISTS_PROCESSES)(
+  "an app's checkpoint ends, though our reader has moved into the slot that it waits for",
+  async () => {
+    const { app, file, guarding, ranges, restored } = await scene();
+    const guard = await guarding();
+    const checkpointer = startChild(new URL("./checkpointer.js", import.meta.url), file);
+    await checkpointer.message();
+    app.db.pragma("wal_checkpoint(TRUNCATE)");
+    app.commit();
+    await guard.sync();
+    // This reader keeps the first slot, so ours goes on to the second.
+    const reader = new Database(file).exec("BEGIN; SELECT * FROM journal");
+    app.commit();
+    await guard.sync();
+    const [follower] = followersOf(file);
+    process.kill(follower, "SIGSTOP");
+    try {
+      app.commit();
+      checkpointer.send("now");
+      const writeLock = new RegExp(`WRITE ${checkpointer.pid} \\S+ 120 `);
+      await until(() => writeLock.test(readFileSync("/proc/locks", "utf8")));
+      checkpointer.pause();
+      reader.close();
+    } finally {
+      process.kill(follower, "SIGCONT");
+    }
+    await guard.sync();
+    checkpointer.resume();
+    expect(await checkpointer.message((message) => message !== "ready")).toMatchObject({ busy: 0 });
+    app.commit();
+    await guard.close();
+    expect(await ranges()).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
   },
 );
 

@@ -53,10 +53,17 @@ export class Checkpointer {
     const { connections, pageSize } = database;
     const bytes = seen.frames * pageSize;
     if (bytes < CHECKPOINT_BYTES || isWrittenBack(seen) || connections.holdsWriters) return;
-    connections.checkpoint();
-    let index = await database.catchUp();
-    if (isWrittenBack(index) || index.salt !== seen.salt) return;
-    if (bytes < 2 * CHECKPOINT_BYTES || progressOf(index) === this.#stuckAt) return;
+    let index = connections.index();
+    const isDue = index.frames * pageSize >= 2 * CHECKPOINT_BYTES;
+    // Writers that outrun us would add more during a checkpoint than it saves.
+    const isOutrun = (index.frames - seen.frames) * pageSize > CHECKPOINT_BYTES / 4;
+    const isShort = (index.frames - index.backfilled) * pageSize <= HELD_COPY_BYTES;
+    if (!isDue || !isOutrun || !isShort) {
+      connections.checkpoint();
+      index = await database.catchUp();
+    }
+    if (!isDue || isWrittenBack(index) || index.salt !== seen.salt) return;
+    if (progressOf(index) === this.#stuckAt) return;
 
     if (!(await holdAtHead(database, LOCK_WAIT_MS))) return;
     try {

@@ -1,6 +1,8 @@
 import type { Change } from "@stillopen/core";
 import { addressOfPage, lastPageOf, lockPageOf } from "../pages.js";
 import type { Chronicle, Entry } from "../state/chronicle.js";
+import { Brake } from "./brake.js";
+import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
 import { type Cursor, textOf, type Wal, type WalIndex } from "./wal.js";
 
@@ -12,6 +14,7 @@ const CHANGE_OVERHEAD_BYTES = 256;
 /** A database, and how far its WAL went once a read transaction was open on it. */
 export interface Sighting {
   readonly file: DatabaseFile;
+  readonly connections: Connections | undefined;
   /** Undefined outside WAL mode. */
   readonly index: WalIndex | undefined;
   /** Whether a snapshot is running, which needs whole before images. */
@@ -30,24 +33,30 @@ interface Transaction {
  * stopped at one that is too large, or that is no longer whole.
  */
 export function copyCommits(chronicle: Chronicle, sighting: Sighting, from: Cursor): boolean {
-  const { wal, pageSize } = sighting.file;
-  const { index } = sighting;
-  if (!wal || !index) return false;
+  const { file, index, connections } = sighting;
+  const { wal, pageSize } = file;
+  if (!wal || !index || !connections) return false;
+  const brake = new Brake(file, connections, index);
   let cursor = from;
-  while (cursor.frame < index.frames) {
-    const entries: Entry[] = [];
-    const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
-    while (cursor.frame < enough) {
-      const transaction = readTransaction(wal, index, cursor, pageSize);
-      const changes = transaction && changesOf(transaction, chronicle, sighting);
-      if (!changes) break;
-      entries.push(chronicle.entryOf(changes));
-      cursor = transaction.end;
+  try {
+    while (cursor.frame < index.frames) {
+      if (cursor !== from) brake.apply(cursor.frame - from.frame);
+      const entries: Entry[] = [];
+      const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
+      while (cursor.frame < enough) {
+        const transaction = readTransaction(wal, index, cursor, pageSize);
+        const changes = transaction && changesOf(transaction, chronicle, sighting);
+        if (!changes) break;
+        entries.push(chronicle.entryOf(changes));
+        cursor = transaction.end;
+      }
+      if (entries.length > 0) chronicle.append(entries, textOf(cursor));
+      if (cursor.frame < enough) return false;
     }
-    if (entries.length > 0) chronicle.append(entries, textOf(cursor));
-    if (cursor.frame < enough) return false;
+    return true;
+  } finally {
+    brake.release();
   }
-  return true;
 }
 
 function readTransaction(

@@ -1,6 +1,6 @@
 import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
 import { StillOpenError } from "@stillopen/core";
-import { fingerprintOf, ifPresent, readAt } from "../disk.js";
+import { fingerprintOf, ifPresent, readAt, readInto } from "../disk.js";
 import { notFound, replaced } from "../failure.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
@@ -21,7 +21,7 @@ export class DatabaseFile {
   /** Set once the database is known to be in WAL mode, which it cannot leave while we have it open. */
   wal: Wal | undefined;
   pageSize = DEFAULT_PAGE_SIZE;
-  #indexFd: number | undefined;
+  indexFd: number | undefined;
   /** The last frame of each page, among the frames up to `through`. */
   #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
 
@@ -70,12 +70,12 @@ export class DatabaseFile {
 
   /** Call within a read transaction, when SQLite has made both files. */
   openWal(): void {
-    this.#indexFd ??= openSync(`${this.path}-shm`, "r");
+    this.indexFd ??= openSync(`${this.path}-shm`, "r");
     this.wal = new Wal(openSync(`${this.path}-wal`, "r"), this.pageSize);
   }
 
   index(): WalIndex | undefined {
-    return this.#indexFd === undefined ? undefined : readIndex(this.#indexFd);
+    return this.indexFd === undefined ? undefined : readIndex(this.indexFd);
   }
 
   /** An app may not sync its commits, and none may be shipped that a power cut could take. */
@@ -94,16 +94,32 @@ export class DatabaseFile {
    * that began before `index` was read, and no later than that frame.
    */
   page(page: number, index: WalIndex | undefined, after: number = index?.frames ?? 0): Buffer {
+    const frame = this.#framesThrough(index, after)?.get(page);
+    return this.wal && frame !== undefined ? this.wal.imageOf(frame) : this.pageInFile(page);
+  }
+
+  /** Fills a buffer with consecutive pages, as `page` gives them. */
+  readPages(first: number, images: Buffer, index: WalIndex | undefined): void {
+    const { pageSize, wal } = this;
+    images.fill(0, readInto(this.fd, (first - 1) * pageSize, images));
+    const frames = this.#framesThrough(index, index?.frames ?? 0);
+    if (!wal || !frames) return;
+    for (let at = 0, page = first; at < images.length; at += pageSize, page++) {
+      const frame = frames.get(page);
+      if (frame !== undefined) images.set(wal.imageOf(frame), at);
+    }
+  }
+
+  #framesThrough(index: WalIndex | undefined, after: number): Map<number, number> | undefined {
     // A WAL that is wholly in the file may be reset at any moment.
     if (!this.wal || !index || (after === index.frames && after === index.backfilled))
-      return this.pageInFile(page);
+      return undefined;
     if (this.#mapped.salt !== index.salt || this.#mapped.through > after)
       this.#mapped = { salt: index.salt, through: 0, frames: new Map() };
     const mapped = this.#mapped;
     while (mapped.through < after)
       mapped.frames.set(this.wal.pageOf(++mapped.through), mapped.through);
-    const frame = mapped.frames.get(page);
-    return frame === undefined ? this.pageInFile(page) : this.wal.imageOf(frame);
+    return mapped.frames;
   }
 }
 

@@ -10,8 +10,9 @@ import { replaced } from "../failure.js";
 import { enter, hasRole, retire } from "../state/sharing.js";
 import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";
 import type { Connections } from "./connections.js";
+import { isCheckpointing, stepAside } from "./step-aside.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
-import type { WalIndex } from "./wal.js";
+import { isWrittenBack, type WalIndex } from "./wal.js";
 
 /** How often the WAL is looked at, and so the precision of a commit's time. */
 const LOOK_MS = 20;
@@ -21,6 +22,8 @@ const TURN_MS = 10_000;
 const PATIENCE_MS = 10 * 60_000;
 const HANDOVER_MS = 2000;
 const QUIET_MS = 3000;
+/** A checkpoint that has not moved for this long may be waiting for us. */
+const STALL_MS = 100;
 
 /** One that is "leading" or "leaving" keeps a read transaction open between its turns. */
 type Stance = "standby" | "leading" | "leaving" | "gone";
@@ -36,6 +39,7 @@ export class Follower {
   #leaving = false;
   #lastSeen = "";
   #quietAt = 0;
+  #stalledAt = 0;
   #retiredAt = -1;
 
   constructor(parts: TrackerParts) {
@@ -112,7 +116,12 @@ export class Follower {
     const index = file.index();
     const seen = `${index?.header} ${index?.backfilled} ${file.modifiedAt}`;
     if (seen === this.#lastSeen) {
-      if (!index?.frames || performance.now() < this.#quietAt) return;
+      if (!index?.frames) return;
+      if (!isWrittenBack(index) && performance.now() >= this.#stalledAt) {
+        if (isCheckpointing(file)) await this.inTurn(() => stepAside(file, this.checkpointed));
+        this.#stalledAt = performance.now() + 4 * STALL_MS;
+      }
+      if (performance.now() < this.#quietAt) return;
       this.#quietAt = performance.now() + QUIET_MS;
       return this.inTurn(() => emptyWal(this.checkpointed));
     }
@@ -120,6 +129,7 @@ export class Follower {
       this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex),
     );
     this.#lastSeen = seen;
+    this.#stalledAt = performance.now() + STALL_MS;
     this.#quietAt = performance.now() + QUIET_MS;
   }
 

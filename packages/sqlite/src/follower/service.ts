@@ -153,8 +153,8 @@ export class Service {
 
   #stretch(range: PageRange): Stretch {
     const { parts, tracker } = this.#follower;
-    const read = (page: number): Buffer => parts.file.page(page, tracker.index);
-    return stretchOf(range, tracker.chronicle.terms, read);
+    const fill = (images: Buffer): void => parts.file.readPages(range.first, images, tracker.index);
+    return stretchOf(range, tracker.chronicle.terms, fill);
   }
 
   #copy(path: string): Copy | undefined {

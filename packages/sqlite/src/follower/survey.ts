@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Change } from "@stillopen/core";
-import { addressOfPage, lastPageOf, lockPageOf } from "../pages.js";
+import { addressOfPage, lastPageOf } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
 import { PageTerms } from "../state/page-terms.js";
 import { GAP } from "../state/segments.js";
@@ -31,9 +31,12 @@ export class Survey {
     const { pageSize } = file;
     const survey = new Survey(sighting);
     const lastPage = index?.frames ? lastPageOf(index.pageCount, pageSize) : file.lastPage;
-    for (let page = 1; page <= lastPage; page++) {
-      if (page !== lockPageOf(pageSize)) survey.terms.add(page, file.page(page, index));
-      if ((page * pageSize) % STRETCH_BYTES === 0) await setImmediate();
+    const buffer = Buffer.allocUnsafe(STRETCH_BYTES);
+    for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
+      const images = buffer.subarray(0, (lastPage - first + 1) * pageSize);
+      file.readPages(first, images, index);
+      survey.terms.add(first, images);
+      await setImmediate();
     }
     return survey;
   }
@@ -99,6 +102,6 @@ export class Survey {
     for (let page = known.lastPage; page > terms.lastPage; page--)
       if (known.get(page) !== undefined) yield page;
     for (let page = 1; page <= terms.lastPage; page++)
-      if (known.get(page) !== terms.get(page)) yield page;
+      if (!known.agreesWith(terms, page)) yield page;
   }
 }

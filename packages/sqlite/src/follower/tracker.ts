@@ -1,5 +1,6 @@
 import { type Coordinator, damaged, Ledger, NO_ANCESTRY } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { fingerprintAt } from "../disk.js";
 import { replaced } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
@@ -62,7 +63,7 @@ export class Tracker {
     if (connections) connections.beginRead();
     else file.readHeader();
     const index = file.wal && connections?.index();
-    const sighting = { file, index, beforeImages };
+    const sighting = { file, connections, index, beforeImages };
     const frozenAt = index && isWrittenBack(index) ? file.modifiedAt : undefined;
     this.index = index;
 
@@ -158,11 +159,15 @@ export class Tracker {
     const survey = await Survey.of(sighting);
     const from = known && survey.continuationOf(known);
     const proved = known && (from !== undefined || survey.isUnchangedFrom(known.terms));
-    if (!known || (!proved && known.identity.file !== file.fingerprint)) {
-      this.#checkNotStale(known, sighting);
+    const place = { file: file.fingerprint, folder: fingerprintAt(layout.folder) };
+    const isOtherFile = known?.identity.file !== place.file;
+    const isOtherFolder = known?.identity.folder !== place.folder;
+    // The old WAL can hide every page of the new file. A database that was moved took its folder along.
+    if (isOtherFile && !(proved && isOtherFolder)) this.#checkNotStale(known, sighting);
+    if (!known || (!proved && isOtherFile)) {
       const timeline = randomId();
       this.#chronicle = new Chronicle(layout, {
-        identity: { timeline, ancestry: NO_ANCESTRY, file: file.fingerprint },
+        identity: { timeline, ancestry: NO_ANCESTRY, ...place },
         point: { position: 1, time: Date.now(), stamp: timeline },
         cursor: survey.cursor,
         terms: survey.terms,
@@ -173,9 +178,9 @@ export class Tracker {
       const pins = await new Ledger(notesOf(layout, known.identity.timeline)).pins();
       survey.crossGap(known, pins.size > 0);
     }
-    if (known.cursor === survey.cursor && known.identity.file === file.fingerprint) return;
+    if (known.cursor === survey.cursor && !isOtherFile && !isOtherFolder) return;
     known.cursor = survey.cursor;
-    known.identity = { ...known.identity, file: file.fingerprint };
+    known.identity = { ...known.identity, ...place };
     known.save();
   }
 
@@ -183,7 +188,7 @@ export class Tracker {
     if (!index?.frames || !known?.cursor.startsWith(index.salt)) return;
     this.foundStaleWal = true;
     throw damaged(`${file.path} was replaced, and the -wal beside it is the old file's.`, {
-      hint: "Move the -wal and the -shm away before anything opens the database, or they will corrupt it.",
+      hint: "Move the -wal and the -shm away before anything opens the database, or they will corrupt it. If you put back a copy together with its own -wal, open and close it once with SQLite.",
     });
   }
 }

@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import {
@@ -10,10 +10,10 @@ import {
   type TargetWriter,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
-import { createFolder, fingerprintOf, OWNER_ONLY, readAt, writeAt } from "../disk.js";
+import { createFolder, fingerprintAt, OWNER_ONLY, readAt, writeAt } from "../disk.js";
 import { guarded } from "../failure.js";
 import type { Layout } from "../layout.js";
-import { lockPageOf, PAGES, pageAt, pagesIn } from "../pages.js";
+import { PAGES, pageAt, pagesIn } from "../pages.js";
 import { Child } from "../source/child.js";
 import { PageTerms } from "../state/page-terms.js";
 import { writeState } from "../state/state-file.js";
@@ -80,10 +80,13 @@ export class PageWriter implements TargetWriter {
       await this.#checkIntegrity(path, point.position);
 
       const timeline = randomId();
-      const file = fingerprintOf(statSync(path, { bigint: true }));
+      const [file, folder] = [fingerprintAt(path), fingerprintAt(this.#layout.folder)];
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
       const saved = { point: { ...point, stamp: timeline }, cursor: "", terms };
-      writeState(this.#layout.nextState, { identity: { timeline, ancestry, file }, ...saved });
+      writeState(this.#layout.nextState, {
+        identity: { timeline, ancestry, file, folder },
+        ...saved,
+      });
       this.#isKept = true;
       return timeline;
     });
@@ -106,8 +109,8 @@ export class PageWriter implements TargetWriter {
         position: (page - 1) * pageSize,
       });
       if (bytesRead < pageSize) return terms;
-      for (let at = 0; at + pageSize <= bytesRead; at += pageSize, page++)
-        if (page !== lockPageOf(pageSize)) terms.add(page, stretch.subarray(at, at + pageSize));
+      terms.add(page, stretch.subarray(0, bytesRead));
+      page += Math.floor(bytesRead / pageSize);
     }
   }
 

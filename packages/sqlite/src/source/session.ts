@@ -15,7 +15,7 @@ import {
   type State,
   StillOpenError,
 } from "@stillopen/core";
-import { readAt, withFile } from "../disk.js";
+import { readInto, withFile } from "../disk.js";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/service.js";
 import type { Layout } from "../layout.js";
@@ -83,10 +83,11 @@ export class Session implements SourceSession {
       const { stretch, watermark } = await this.#follower.call("read", pagesIn(range));
       return { ...recordsOf(stretch), watermark };
     }
-    const { pageSize } = copy;
+    const pages = pagesIn(range);
+    const offset = (pages.first - 1) * copy.pageSize;
     const stretch = await guarded(this.#parts.layout.database, () =>
       withFile(this.#copyPath, "r", (fd) =>
-        stretchOf(pagesIn(range), copy, (page) => readAt(fd, (page - 1) * pageSize, pageSize)),
+        stretchOf(pages, copy, (images) => images.fill(0, readInto(fd, offset, images))),
       ),
     );
     return { ...recordsOf(stretch), watermark: copy.position };

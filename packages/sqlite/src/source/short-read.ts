@@ -20,13 +20,13 @@ export interface Extent {
 export function stretchOf(
   range: PageRange,
   { pageSize, lastPage }: Extent,
-  read: (page: number) => Buffer,
+  fill: (images: Buffer) => void,
 ): Stretch {
   const last = Math.min(range.last, lastPage);
-  const images: Buffer[] = [];
-  let page = range.first;
-  while (page <= last && images.length * pageSize < READ_BYTES) images.push(read(page++));
-  return { first: range.first, pageSize, bytes: Buffer.concat(images), more: page <= last };
+  const wanted = Math.max(last - range.first + 1, 0) * pageSize;
+  const bytes = Buffer.allocUnsafe(Math.min(wanted, READ_BYTES));
+  fill(bytes);
+  return { first: range.first, pageSize, bytes, more: wanted > READ_BYTES };
 }
 
 export function recordsOf({ first, pageSize, bytes, more }: Stretch): Page {

@@ -1,62 +1,100 @@
-import { type Change, type DataSetTally, type Tally, tallyChange, termOf } from "@stillopen/core";
+import { hash } from "node:crypto";
+import { type Change, type DataSetTally, termOf } from "@stillopen/core";
 import { addressOfPage, lastPageOf, lockPageOf, PAGES, pageAt } from "../pages.js";
 
-const TERM_BYTES = 4;
+const ENTRY = { hash: 4, bytes: 12 };
+const HASH_BYTES = ENTRY.bytes - ENTRY.hash;
 
-/** A hash of every page. They stand in for before images, and show what changed unseen. */
+/**
+ * Two hashes of every page. The term stands in for a before image. It is a CRC, which a row that
+ * ends in its own CRC never moves, so a part of the SHA-256 is what shows a page changed unseen.
+ */
 export class PageTerms {
   readonly pageSize: number;
   lastPage: number;
   readonly #lockPage: number;
-  readonly #tally: Tally = { count: 0, digest: 0 };
-  #terms: Buffer;
+  #count = 0;
+  #digest = 0;
+  #entries: Buffer;
 
-  constructor(pageSize: number, terms: Buffer = Buffer.alloc(0)) {
+  constructor(pageSize: number, entries: Buffer = Buffer.alloc(0)) {
     this.pageSize = pageSize;
     this.#lockPage = lockPageOf(pageSize);
-    this.#terms = terms;
-    this.lastPage = terms.length / TERM_BYTES;
-    for (let page = 1; page <= this.lastPage; page++)
-      tallyChange(this.#tally, terms, undefined, this.get(page));
+    this.#entries = entries;
+    this.lastPage = entries.length / ENTRY.bytes;
+    for (let page = 1; page <= this.lastPage; page++) this.#tallyTerm(this.get(page), 1);
   }
 
   get tally(): DataSetTally {
-    return { dataSet: PAGES.id, ...this.#tally };
+    return { dataSet: PAGES.id, count: this.#count, digest: this.#digest };
   }
 
   get bytes(): Buffer {
-    return this.#terms.subarray(0, this.lastPage * TERM_BYTES);
+    return this.#entries.subarray(0, this.lastPage * ENTRY.bytes);
   }
 
   /** Undefined for a page that is not a record. */
   get(page: number): number | undefined {
     if (page > this.lastPage || page === this.#lockPage) return undefined;
-    return this.#terms.readUInt32BE((page - 1) * TERM_BYTES);
+    return this.#entries.readUInt32BE((page - 1) * ENTRY.bytes);
   }
 
   matches(page: number, image: Uint8Array): boolean {
-    return this.get(page) === termOf(addressOfPage(page), image);
+    return this.#hashAt(page) === hashOf(image);
+  }
+
+  agreesWith(other: PageTerms, page: number): boolean {
+    return this.#hashAt(page) === other.#hashAt(page);
   }
 
   /** Takes changes that leave no hole: pages come and go only at the end. */
   apply(changes: readonly Change[]): void {
-    for (const { key, before, after } of changes) {
+    let { lastPage } = this;
+    for (const { key, after } of changes) {
       const page = pageAt(key);
-      const term = after && termOf(key, after);
-      tallyChange(this.#tally, key, before, term);
-      if (term === undefined) {
-        this.lastPage = Math.min(this.lastPage, lastPageOf(page - 1, this.pageSize));
-        continue;
+      this.#tallyTerm(this.get(page), -1);
+      if (after) {
+        this.#put(page, key, after);
+        lastPage = Math.max(lastPage, page);
+      } else {
+        lastPage = Math.min(lastPage, lastPageOf(page - 1, this.pageSize));
       }
-      if (page * TERM_BYTES > this.#terms.length)
-        this.#terms = Buffer.concat([this.#terms], 2 * page * TERM_BYTES);
-      this.#terms.writeUInt32BE(term, (page - 1) * TERM_BYTES);
-      this.lastPage = Math.max(this.lastPage, page);
+    }
+    this.lastPage = lastPage;
+  }
+
+  /** Adds the next pages of a database that is being read from its start. */
+  add(first: number, images: Uint8Array): void {
+    const { pageSize } = this;
+    for (let at = 0, page = first; at + pageSize <= images.length; at += pageSize, page++) {
+      if (page === this.#lockPage) continue;
+      this.#put(page, addressOfPage(page), images.subarray(at, at + pageSize));
+      this.lastPage = page;
     }
   }
 
-  /** Adds the next page of a database that is being read from its start. */
-  add(page: number, image: Uint8Array): void {
-    this.apply([{ key: addressOfPage(page), before: undefined, after: image }]);
+  #hashAt(page: number): string | undefined {
+    if (page > this.lastPage || page === this.#lockPage) return undefined;
+    const end = page * ENTRY.bytes;
+    return this.#entries.toString("latin1", end - HASH_BYTES, end);
   }
+
+  #put(page: number, address: Uint8Array, image: Uint8Array): void {
+    const term = termOf(address, image);
+    const end = page * ENTRY.bytes;
+    if (end > this.#entries.length) this.#entries = Buffer.concat([this.#entries], 2 * end);
+    this.#entries.writeUInt32BE(term, end - ENTRY.bytes);
+    this.#entries.write(hashOf(image), end - HASH_BYTES, "latin1");
+    this.#tallyTerm(term, 1);
+  }
+
+  #tallyTerm(term: number | undefined, sign: 1 | -1): void {
+    if (term === undefined) return;
+    this.#count += sign;
+    this.#digest = (this.#digest + sign * term) >>> 0;
+  }
+}
+
+function hashOf(image: Uint8Array): string {
+  return hash("sha256", image, "binary").slice(0, HASH_BYTES);
 }

@@ -22,8 +22,9 @@ const AT = { checksum: 0, format: 4, revision: 8, jsonBytes: 16, json: 20 };
 const identitySchema = v.object({
   timeline: idSchema,
   ancestry: ancestrySchema,
-  /** The database file's fingerprint. */
+  /** The fingerprints of the database file and of the state folder. */
   file: v.string(),
+  folder: v.string(),
 });
 export type Identity = v.InferOutput<typeof identitySchema>;
 

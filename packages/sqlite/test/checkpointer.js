@@ -1,0 +1,7 @@
+// An app that checkpoints when it is told to, and reports how that ended.
+import Database from "better-sqlite3";
+
+const db = new Database(JSON.parse(process.argv[2]), { timeout: 20_000 });
+db.pragma("schema_version");
+process.on("message", () => process.send(db.pragma("wal_checkpoint(RESTART)")[0]));
+process.send("ready");
