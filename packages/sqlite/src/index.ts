@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { checkOptions, flagSchema, StillOpenError } from "@stillopen/core";
+import { requireAddon } from "./addon.js";
 import { SqliteDatabase } from "./database.js";
 import { ifPresent } from "./disk.js";
 import { guarded } from "./failure.js";
@@ -20,6 +21,7 @@ export async function sqlite(path: string, options: SqliteOptions = {}): Promise
   const real = await guarded(path, () => realPathOf(resolve(path)));
   // better-sqlite3 would trim the name, and so open another file.
   if (real !== real.trimEnd()) throw notAPath();
+  await requireAddon();
   return new SqliteDatabase(real, options.enableWal ?? false);
 }
 
