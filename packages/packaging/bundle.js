@@ -1,0 +1,18 @@
+// An install from Git gets the root package alone, and npm knows nothing of pnpm's workspace. So this
+// compiles our packages into a node_modules folder of their own, where they find each other. All else
+// that they import comes from the root's dependencies.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { PUBLISHED, ROOT } from "./published.js";
+
+// `pnpm install` in a checkout runs this too, and has no use for it.
+if (!existsSync(join(ROOT, "node_modules/.pnpm"))) {
+  const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
+  for (const { name, folder } of PUBLISHED) {
+    const to = join(ROOT, "bundle/node_modules", name);
+    const flags = ["--noCheck", "--declaration", "false", "--outDir", join(to, "dist")];
+    execFileSync(process.execPath, [tsc, "--project", folder, ...flags], { stdio: "inherit" });
+    copyFileSync(join(folder, "package.json"), join(to, "package.json"));
+  }
+}

@@ -1,0 +1,96 @@
+import { cpSync, existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { manifestIn, ROOT } from "../published.js";
+import { Project } from "./project.js";
+
+const require = createRequire(join(ROOT, "packages/sqlite/"));
+const Database = require("better-sqlite3");
+const STILLOPEN = "node_modules/.bin/stillopen";
+const RECORDS = '{"key":"a","value":{"balance":100}}\n{"key":"b","value":[1,2]}\n';
+
+/** As on a machine that can neither download a binary of better-sqlite3 nor compile one. */
+const NO_COMPILER = { npm_config_build_from_source: "better-sqlite3", CC: "false", CXX: "false" };
+
+/** Settings under which better-sqlite3 takes the workspace's binary for its download. */
+function prebuilt() {
+  const folder = dirname(require.resolve("better-sqlite3/package.json"));
+  const { version } = manifestIn(folder);
+  const { platform, arch, versions } = process;
+  const name = `better-sqlite3-v${version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`;
+  const downloads = new Project();
+  downloads.run(["tar", "-czf", name, "-C", folder, "build/Release/better_sqlite3.node"]);
+  const env = {
+    npm_config_better_sqlite3_local_prebuilds: downloads.path(),
+    npm_config_build_from_source: "false",
+  };
+  return { env, overrides: { "better-sqlite3": version } };
+}
+
+function expectStoreRestored(project) {
+  project.env.STILLOPEN_PASSPHRASE = "correct horse";
+  project.run([STILLOPEN, "import", "bank", "accounts"], RECORDS);
+  project.run([STILLOPEN, "backup", "bank", "backups"]);
+  project.run([STILLOPEN, "restore", "backups", "bank-2"]);
+  expect(project.run([STILLOPEN, "export", "bank-2", "accounts"])).toBe(RECORDS);
+  // A scheme's driver is loaded before its location is found wanting.
+  for (const url of ["s3://", "az://"]) {
+    const { stdout } = project.attempt([STILLOPEN, "list", url, "--json"]);
+    expect(JSON.parse(stdout).error).toMatchObject({ code: "INVALID_ARGUMENT" });
+  }
+}
+
+function expectDatabaseRestored(project) {
+  new Database(project.path("app.db")).exec("create table t (n); insert into t values (7)").close();
+  project.run([STILLOPEN, "backup", "sqlite:app.db", "database-backups"]);
+  project.run([STILLOPEN, "restore", "database-backups", "sqlite:app-2.db"]);
+  const restored = new Database(project.path("app-2.db"));
+  expect(restored.prepare("select n from t").all()).toEqual([{ n: 7 }]);
+  restored.close();
+}
+
+function expectAdviceOnSqlite(project) {
+  const { status, stderr } = project.attempt([STILLOPEN, "backup", "sqlite:app.db", "nowhere"]);
+  expect(status).not.toBe(0);
+  expect(stderr).toMatch(/SQLite needs the package better-sqlite3.*npm install.*approve-builds/s);
+}
+
+test("npm installs the packed command without a compiler, and SQLite can be added", () => {
+  const project = Project.using("stillopen");
+  Object.assign(project.env, NO_COMPILER);
+  project.run(["npm", "install"]);
+  expectStoreRestored(project);
+  expectAdviceOnSqlite(project);
+
+  const { env, overrides } = prebuilt();
+  Object.assign(project.env, env);
+  project.run(["npm", "install", `better-sqlite3@${overrides["better-sqlite3"]}`]);
+  expectDatabaseRestored(project);
+});
+
+test("pnpm installs the packed command with every build script refused", () => {
+  const project = Project.using("stillopen");
+  project.run(["pnpm", "install"]);
+  expectStoreRestored(project);
+  expectAdviceOnSqlite(project);
+});
+
+test("npm installs the command from Git", () => {
+  // A repository of the files as they are now, committed or not.
+  const origin = new Project();
+  const files = origin.run(["git", "-C", ROOT, "ls-files", "-zco", "--exclude-standard"]);
+  for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each))))
+    cpSync(join(ROOT, file), origin.path(file));
+  origin.run(["git", "init"]);
+  origin.run(["git", "add", "."]);
+  origin.run(["git", "-c", "user.name=check", "-c", "user.email=", "commit", "-m", "Check"]);
+
+  const { env, overrides } = prebuilt();
+  const project = new Project({ overrides });
+  Object.assign(project.env, NO_COMPILER, env);
+  project.run(["npm", "install", `git+${pathToFileURL(origin.path())}`]);
+  expectStoreRestored(project);
+  expectDatabaseRestored(project);
+});
