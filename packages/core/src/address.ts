@@ -10,10 +10,11 @@ export interface KeyRange {
   readonly end: Uint8Array;
 }
 
-export function addressOf(dataSet: number, key?: Uint8Array): Buffer {
-  const address = Buffer.allocUnsafe(ID_BYTES + (key?.length ?? 0));
+/** With a length in place of the key, the caller fills the key in. */
+export function addressOf(dataSet: number, key: Uint8Array | number = 0): Buffer {
+  const address = Buffer.allocUnsafe(ID_BYTES + (typeof key === "number" ? key : key.length));
   address.writeUIntBE(dataSet, 0, ID_BYTES);
-  if (key) address.set(key, ID_BYTES);
+  if (typeof key !== "number") address.set(key, ID_BYTES);
   return address;
 }
 

@@ -18,7 +18,7 @@ export * from "./forward-recovery.js";
 export * from "./ledger.js";
 export * from "./log/cursor.js";
 export * from "./log/frame.js";
-export { nameOfChange, sizeOfChange, writeOf } from "./log/framed-change.js";
+export * from "./log/framed-batch.js";
 export * from "./log/merge.js";
 export * from "./log/tie-ups.js";
 export * from "./progress.js";

@@ -42,7 +42,7 @@ export const cursorOn = (log) => new LogCursor(async (at, length) => log.subarra
 export async function merged(logs, after = START) {
   const [merge, cursors, batches] = [new LogMerge(after), logs.map(cursorOn), []];
   for (let next = await merge.next(cursors); next; next = await merge.next(cursors)) {
-    batches.push(next.batch);
+    batches.push(next);
   }
   merge.checkAnchor();
   return batches;

@@ -1,17 +1,8 @@
 import { crc32 } from "node:zlib";
-import * as v from "valibot";
 import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
-import {
-  type Batch,
-  type Change,
-  type Commit,
-  type DataSetTally,
-  eventSchema,
-  firstPositionOf,
-} from "../commit.js";
-import { decodeJson, encodeJson } from "../schema.js";
-import { FramedChange, TERM_IMAGE } from "./framed-change.js";
+import { type Batch, type Commit, firstPositionOf } from "../commit.js";
+import { encodeJson } from "../schema.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
 // A frame is one batch as a log stores it. docs/formats.md has the layout.
@@ -26,14 +17,12 @@ export interface Frame {
   readonly stamp: string;
   readonly previous: string;
   readonly durable: number;
+  readonly time: number;
   readonly bytes: Buffer;
 }
 
-const eventsSchema = v.array(eventSchema);
-const NO_EVENTS: Commit["events"] = [];
-const ABSENT = 0;
-const TERM_ONLY = 1;
-const WHOLE = 2;
+/** How a before image starts. A whole one adds its length. */
+export const IMAGE = { absent: 0, termOnly: 1, whole: 2 } as const;
 
 /** Encodes a batch, preceded by whichever tie-ups its tokens still need. */
 export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
@@ -83,12 +72,12 @@ function writeCommit(out: ByteWriter, commit: Commit, tokenOf: (id: number) => n
     out.varint(tokenOf(dataSetOf(key)));
     out.tail(key, ID_BYTES);
     if (before === undefined) {
-      out.varint(ABSENT);
+      out.varint(IMAGE.absent);
     } else if (typeof before === "number") {
-      out.varint(TERM_ONLY);
+      out.varint(IMAGE.termOnly);
       out.uint32(before);
     } else {
-      out.varint(WHOLE + before.length);
+      out.varint(IMAGE.whole + before.length);
       out.raw(before);
     }
     out.optionalBytes(after);
@@ -116,6 +105,7 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
     stamp: bytes.toString("hex", AT.stamp, PREVIOUS_AT),
     previous: bytes.toString("hex", PREVIOUS_AT, FRAME_HEADER_BYTES),
     durable: bytes.readUIntBE(AT.durable, 6),
+    time: bytes.readUIntBE(AT.time, 6),
     bytes,
   };
 }
@@ -126,66 +116,7 @@ export function readTieUps(frame: Frame, tieUps: TieUps): { updater: string; bod
   const body = new ByteReader(frame.bytes, what);
   body.skip(FRAME_HEADER_BYTES);
   const updater = body.text();
-  body.list(() => tieUps.learn(updater, { token: body.varint(), dataSet: body.varint() }));
+  for (let left = body.varint(); left > 0; left--)
+    tieUps.of(updater).learn({ token: body.varint(), dataSet: body.varint() });
   return { updater, body };
-}
-
-/**
- * The batch in a frame. Its images share the frame's memory. With `lazy`, a change's fields are
- * made each time they are read, and are lost if it is copied.
- */
-export function decodeFrame(frame: Frame, tieUps: TieUps, lazy = false): Batch {
-  const { updater, body } = readTieUps(frame, tieUps);
-  let position = frame.first;
-  let [token, dataSet] = [-1, 0];
-  const readDataSet = (): number => {
-    const next = body.varint();
-    if (next !== token) [token, dataSet] = [next, tieUps.dataSetOf(updater, next, position)];
-    return dataSet;
-  };
-  const readTally = (): DataSetTally => ({
-    dataSet: readDataSet(),
-    count: body.varint(),
-    digest: body.uint32(),
-  });
-  const readChange = (): Change => {
-    const change = readFramedChange(body, frame.bytes, readDataSet());
-    return lazy ? change : { key: change.key, before: change.before, after: change.after };
-  };
-
-  const commits: Commit[] = [];
-  for (; position <= frame.last; position++) {
-    const eventBytes = body.varint();
-    const events =
-      eventBytes > 0
-        ? decodeJson(eventsSchema, body.raw(eventBytes), `Commit ${position}`)
-        : NO_EVENTS;
-    commits.push({
-      position,
-      events,
-      tallies: body.list(readTally),
-      changes: body.list(readChange),
-    });
-  }
-  if (!body.done) throw body.malformed();
-  const { stamp, previous, durable } = frame;
-  return { updater, stamp, previous, durable, time: frame.bytes.readUIntBE(AT.time, 6), commits };
-}
-
-function readFramedChange(body: ByteReader, frame: Buffer, dataSet: number): FramedChange {
-  const change = new FramedChange(frame);
-  change.dataSet = dataSet;
-  change.keyBytes = body.varint();
-  change.keyAt = body.skip(change.keyBytes);
-  const before = body.varint();
-  if (before !== ABSENT) {
-    change.beforeBytes = before === TERM_ONLY ? TERM_IMAGE : before - WHOLE;
-    change.beforeAt = body.skip(before === TERM_ONLY ? 4 : change.beforeBytes);
-  }
-  const after = body.varint();
-  if (after !== ABSENT) {
-    change.afterBytes = after - 1;
-    change.afterAt = body.skip(change.afterBytes);
-  }
-  return change;
 }

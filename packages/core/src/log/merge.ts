@@ -1,14 +1,14 @@
-import { type Batch, endOf, type Point } from "../commit.js";
+import type { Batch, Point } from "../commit.js";
 import { damaged, StillOpenError } from "../errors.js";
 import type { LogCursor } from "./cursor.js";
-import { decodeFrame, type Frame, readTieUps } from "./frame.js";
+import { type Frame, readTieUps } from "./frame.js";
+import { FramedBatch } from "./framed-batch.js";
 
 export interface Merged<Cursor extends LogCursor> {
-  readonly batch: Batch;
+  readonly batch: FramedBatch;
   /** Where the batch lies. */
   readonly cursor: Cursor;
   readonly offset: number;
-  readonly length: number;
 }
 
 /**
@@ -23,21 +23,15 @@ export class LogMerge {
   #anchored = false;
   #rivalled = false;
 
-  readonly #lazy: boolean;
-
-  /** `lazy` is as in `decodeFrame`. */
-  constructor(after: Point, lazy = false) {
-    this.#lazy = lazy;
+  constructor(after: Point) {
     this.head = after;
   }
 
   /** The next batch, or undefined if the logs hold none now. */
-  async next<Cursor extends LogCursor>(
-    cursors: readonly Cursor[],
-  ): Promise<Merged<Cursor> | undefined> {
+  async next(cursors: readonly LogCursor[]): Promise<Batch | undefined> {
     for (;;) {
       const merged = this.nextRead(cursors);
-      if (merged) return merged;
+      if (merged) return merged.batch.decode();
       let grew = false;
       for (const each of cursors) grew = (await each.fill()) || grew;
       if (!grew) return undefined;
@@ -84,11 +78,11 @@ export class LogMerge {
 
   #take<Cursor extends LogCursor>(cursor: Cursor): Merged<Cursor> {
     const frame = cursor.frame as Frame;
-    const batch = decodeFrame(frame, cursor.tieUps, this.#lazy);
+    const batch = new FramedBatch(frame, cursor.tieUps);
     const { offset } = cursor;
     cursor.advance();
-    this.head = endOf(batch);
+    this.head = batch.end;
     this.#anchored = true;
-    return { batch, cursor, offset, length: frame.bytes.length };
+    return { batch, cursor, offset };
   }
 }

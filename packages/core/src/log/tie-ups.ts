@@ -30,17 +30,34 @@ export class Tokens {
 
 /** The reading side. Tokens belong to an updater: two may use one for different data sets. */
 export class TieUps {
-  readonly #byUpdater = new Map<string, Map<number, number>>();
+  readonly #byUpdater = new Map<string, TiedTokens>();
 
-  learn(updater: string, { token, dataSet }: TieUp): void {
-    const known = this.#byUpdater.get(updater) ?? new Map<number, number>();
-    this.#byUpdater.set(updater, known.set(token, dataSet));
+  of(updater: string): TiedTokens {
+    let tokens = this.#byUpdater.get(updater);
+    if (!tokens) {
+      tokens = new TiedTokens(updater);
+      this.#byUpdater.set(updater, tokens);
+    }
+    return tokens;
+  }
+}
+
+class TiedTokens {
+  readonly #updater: string;
+  readonly #dataSets = new Map<number, number>();
+
+  constructor(updater: string) {
+    this.#updater = updater;
   }
 
-  dataSetOf(updater: string, token: number, position: number): number {
-    const dataSet = this.#byUpdater.get(updater)?.get(token);
+  learn({ token, dataSet }: TieUp): void {
+    this.#dataSets.set(token, dataSet);
+  }
+
+  dataSetOf(token: number, position: number): number {
+    const dataSet = this.#dataSets.get(token);
     if (dataSet !== undefined) return dataSet;
-    const who = JSON.stringify(updater);
+    const who = JSON.stringify(this.#updater);
     throw damaged(`At position ${position}, updater ${who} uses token ${token} with no tie-up.`);
   }
 }

@@ -56,7 +56,9 @@ export class DataSet<K extends Key = Key, V = unknown> {
       const name = byteString(address);
       // The result depends on this record's last change alone, if that is sure to be in the buffer.
       const plain = id === this.id && view.bufferFloor === view.snapshot.watermark;
-      await engine.harden(plain ? (view.buffer.at(name, position)?.position ?? 0) : position);
+      await engine.harden(
+        plain ? view.buffer.positionOf(view.buffer.find(name, position)) : position,
+      );
       resolveIn(view, this);
       const value = await view.get(name, address);
       return value && (decodeValue(value) as V);

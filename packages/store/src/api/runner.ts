@@ -28,6 +28,8 @@ interface Scope {
   readonly outer: Scope | undefined;
 }
 const scopes = new AsyncLocalStorage<Scope>();
+/** In all handles. */
+let callbacksRunning = 0;
 
 /** Runs one handle's calls: transactions until they win, and all of them to their end on closing. */
 export class Runner {
@@ -100,6 +102,7 @@ export class Runner {
         let value: T;
         engine.replica.bases.add(attempt);
         this.#inCallback++;
+        callbacksRunning++;
         try {
           try {
             const scope = scoped && { runner: this, attempt, outer: scopes.getStore() };
@@ -152,6 +155,8 @@ export class Runner {
 
   #finish(attempt: Attempt, view: View): void {
     this.#inCallback--;
+    // Before Node 24, a storage that is in use slows every promise in the process.
+    if (--callbacksRunning === 0) scopes.disable();
     attempt.running = false;
     view.release();
   }

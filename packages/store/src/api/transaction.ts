@@ -4,9 +4,9 @@ import { decodeValue, encodeValue } from "../encoding/values.js";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 import type { Proposal, Write } from "../updater/proposal.js";
 import type { Ticket } from "../updater/tickets.js";
-import { Versions } from "../updater/versions.js";
 import type { View } from "../updater/view.js";
 import type { DataSet } from "./data-set.js";
+import { OwnWrites } from "./own-writes.js";
 import { inDataSet, type Named, resolveIn } from "./resolve.js";
 import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
 
@@ -43,9 +43,8 @@ export class Attempt implements Transaction, Proposal {
   running = true;
   readonly #view: View;
   readonly #context: AttemptContext;
-  /** The writes again, numbered, so that a scan can leave out those made while it runs. */
-  #numbered: Versions | undefined;
-  #writeCount = 0;
+  /** Kept from the first scan on. */
+  #ordered: OwnWrites | undefined;
   #writtenBytes = 0;
   #keptBytes = 0;
 
@@ -85,12 +84,8 @@ export class Attempt implements Transaction, Proposal {
     options: ScanOptions<K> = {},
   ): AsyncGenerator<Entry<K, V>> {
     const { range, reverse, limit } = planScan(this.#use(dataSet), options);
-    if (!this.#numbered) {
-      this.#numbered = new Versions();
-      for (const [name, write] of this.writes) this.#numbered.add(name, write, 0);
-    }
-    const [own, count] = [this.#numbered, this.#writeCount];
-    return this.#scan(range, reverse, limit, (span) => own.within(span, count, reverse));
+    this.#ordered ??= new OwnWrites(this.writes);
+    return this.#scan(range, reverse, limit, this.#ordered.freeze(reverse));
   }
 
   put<K extends Key, V>(dataSet: DataSet<K, V>, key: K, value: V): void {
@@ -135,7 +130,7 @@ export class Attempt implements Transaction, Proposal {
     this.#writtenBytes = bytes;
     const write = { key, value };
     this.writes.set(name, write);
-    this.#numbered?.add(name, write, ++this.#writeCount);
+    this.#ordered?.add(name, write);
   }
 
   #use(dataSet: Named): number {

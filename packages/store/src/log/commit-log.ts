@@ -1,4 +1,11 @@
-import { type Batch, type Coordinator, damaged, type Point, StillOpenError } from "@stillopen/core";
+import {
+  type Batch,
+  type Coordinator,
+  damaged,
+  type FramedBatch,
+  type Point,
+  StillOpenError,
+} from "@stillopen/core";
 
 /** A batch before the log has placed it. */
 export type Draft = Pick<Batch, "updater" | "time" | "commits">;
@@ -12,7 +19,7 @@ export interface CommitLog {
    * The batches after the last one read, some at a time. With `toEnd`, they include all that were acknowledged
    * before the call; without, they may stop at what this handle knows of.
    */
-  read(toEnd: boolean): AsyncIterable<readonly Batch[]>;
+  read(toEnd: boolean): AsyncIterable<readonly FramedBatch[]>;
 
   /**
    * Within a turn: adds the draft after `head`, which was just read. Returns the new head, or

@@ -1,13 +1,10 @@
 import {
   asBuffer,
-  type Batch,
   type Coordinator,
   damaged,
-  decodeFrame,
   encodeFrame,
-  endOf,
   type Frame,
-  follows,
+  FramedBatch,
   frameAt,
   type NumberedLogSink,
   type Point,
@@ -58,7 +55,7 @@ export class NumberedLog implements CommitLog {
   /** Whether the head is known to be in this log. */
   #anchored = false;
   /** What the last `append` wrote or lost to. */
-  #next: Batch | undefined;
+  #next: FramedBatch | undefined;
   /** After a seek or a failed write, even a caller that is content to be behind must read on. */
   #behind = true;
   #confirmedAt = 0;
@@ -77,10 +74,10 @@ export class NumberedLog implements CommitLog {
     this.#behind = true;
   }
 
-  async *read(toEnd: boolean): AsyncGenerator<Batch[]> {
+  async *read(toEnd: boolean): AsyncGenerator<FramedBatch[]> {
     const next = this.#next;
     this.#next = undefined;
-    if (next && follows(next, this.#head)) yield [this.#take(next)];
+    if (next && this.#follows(next)) yield [this.#take(next)];
     const ageMs = performance.now() - this.#confirmedAt;
     const behind = this.#behind || this.#head.position < this.#witness;
     if (!toEnd && !behind && ageMs < HEAD_FRESH_MS) return;
@@ -94,7 +91,7 @@ export class NumberedLog implements CommitLog {
       const base = this.#head.position + 1;
       const stretch = await this.#readStretch(base);
       if ((await this.#sink.floor()) > base) throw retiredError(this.#location, base - 1);
-      for (const frame of stretch.frames) yield [this.#take(decodeFrame(frame, new TieUps()))];
+      for (const frame of stretch.frames) yield [this.#take(new FramedBatch(frame, new TieUps()))];
       if (stretch.ended) {
         if (this.#head.position >= witness) break;
         throw holeError(this.#location, this.#head.position, witness);
@@ -120,14 +117,14 @@ export class NumberedLog implements CommitLog {
     const startedAt = performance.now();
     try {
       const outcome = await this.#sink.create(base, frame);
-      const stored = outcome === "created" ? batch : await this.#batchAt(base);
-      const won = stored?.stamp === batch.stamp;
+      const stored = outcome === "created" ? this.#batchIn(frame, base) : await this.#batchAt(base);
+      const won = stored?.end.stamp === batch.stamp;
       // Even a rival's batch leaves doubt below the floor: ours may have been there first.
       if (!stored || !(await this.#confirm(base, stored, won))) {
         throw new Error("This updater was held up until that part of the log had been retired.");
       }
       this.#rota.wroteIn(performance.now() - startedAt);
-      return won ? endOf(batch) : undefined;
+      return won ? stored.end : undefined;
     } catch (error) {
       this.#behind = true;
       throw commitUnknown(error);
@@ -150,7 +147,7 @@ export class NumberedLog implements CommitLog {
   }
 
   /** Watches a number for a while. Returns the batch that took it, if one did. */
-  async #standBack(base: number, patienceMs: number): Promise<Batch | undefined> {
+  async #standBack(base: number, patienceMs: number): Promise<FramedBatch | undefined> {
     for (const until = performance.now() + patienceMs; performance.now() < until; ) {
       const batch = await this.#batchAt(base);
       if (batch) return batch;
@@ -160,8 +157,8 @@ export class NumberedLog implements CommitLog {
   }
 
   /** Whether a batch that was just written or read is in the log. If so, the next read gives it. */
-  async #confirm(base: number, batch: Batch, own: boolean): Promise<boolean> {
-    const end = endOf(batch).position;
+  async #confirm(base: number, batch: FramedBatch, own: boolean): Promise<boolean> {
+    const end = batch.end.position;
     // A loser may be further behind, and can find that out at no cost in time.
     const [floor, later] = await Promise.all([
       this.#sink.floor(),
@@ -175,9 +172,17 @@ export class NumberedLog implements CommitLog {
     return true;
   }
 
-  async #batchAt(base: number): Promise<Batch | undefined> {
+  async #batchAt(base: number): Promise<FramedBatch | undefined> {
     const bytes = await this.#sink.read(base);
-    return bytes && decodeFrame(this.#frameIn(bytes, base), new TieUps());
+    return bytes && this.#batchIn(bytes, base);
+  }
+
+  #batchIn(bytes: Uint8Array, base: number): FramedBatch {
+    return new FramedBatch(this.#frameIn(bytes, base), new TieUps());
+  }
+
+  #follows({ frame }: FramedBatch): boolean {
+    return frame.previous === this.#head.stamp && frame.first === this.#head.position + 1;
   }
 
   #frameIn(bytes: Uint8Array, base: number): Frame {
@@ -219,8 +224,8 @@ export class NumberedLog implements CommitLog {
     return { frames, ended: false };
   }
 
-  #take(batch: Batch): Batch {
-    if (!follows(batch, this.#head)) {
+  #take(batch: FramedBatch): FramedBatch {
+    if (!this.#follows(batch)) {
       const code = this.#anchored ? "DAMAGED" : "FOREIGN_HISTORY";
       const message = `The log at ${this.#location} holds a different history after position ${this.#head.position}.`;
       throw new StillOpenError(code, message, {
@@ -229,7 +234,7 @@ export class NumberedLog implements CommitLog {
     }
     this.#anchored = true;
     this.#rota.sawBatchOf(batch.updater);
-    this.#moveTo(endOf(batch));
+    this.#moveTo(batch.end);
     return batch;
   }
 

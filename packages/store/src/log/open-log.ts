@@ -1,11 +1,11 @@
-import { type Batch, endOf, LogCursor, type Point, type ReadLog } from "@stillopen/core";
+import { type Batch, type FramedBatch, LogCursor, type Point, type ReadLog } from "@stillopen/core";
 import type { LogParts } from "../location/parts.js";
 import { type CommitLog, holeError } from "./commit-log.js";
 import { NumberedLog } from "./numbered-log.js";
 import { basesOf } from "./segment-follower.js";
 import { SegmentLog } from "./segment-log.js";
 
-/** `name` is a handle's own log, where there can be several. Without one it is only read, and decoded in full. */
+/** `name` is a handle's own log, where there can be several. Without one it is only read. */
 export function openCommitLog(
   parts: LogParts,
   location: string,
@@ -19,22 +19,27 @@ export function openCommitLog(
 }
 
 /** The batches after a point, through the one that holds a position, or to the end. */
-export async function* readLog(
+export async function* readFramedLog(
   parts: LogParts,
   location: string,
   after: Point,
   through?: number,
-): AsyncGenerator<Batch> {
+): AsyncGenerator<FramedBatch> {
   let { position } = after;
   if (through !== undefined && position >= through) return;
   for await (const batches of openCommitLog(parts, location, undefined, after).read(true)) {
     for (const batch of batches) {
       yield batch;
-      position = endOf(batch).position;
+      position = batch.end.position;
       if (through !== undefined && position >= through) return;
     }
   }
   if (through !== undefined) throw holeError(location, position, through);
+}
+
+/** The same, decoded. */
+export async function* readLog(...what: Parameters<typeof readFramedLog>): AsyncGenerator<Batch> {
+  for await (const batch of readFramedLog(...what)) yield batch.decode();
 }
 
 /** The last point before a position from which the log can be read, or else the earliest one. */

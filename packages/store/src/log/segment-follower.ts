@@ -32,29 +32,21 @@ export class SegmentFollower {
   readonly #sink: AppendingLogSink;
   readonly #coordinator: Coordinator;
   readonly #location: string;
-  readonly #lazy: boolean;
   #merge: LogMerge;
   #listing: readonly Segment[] | undefined;
   #bases: number[] = [];
 
-  constructor(
-    sink: AppendingLogSink,
-    coordinator: Coordinator,
-    location: string,
-    after: Point,
-    lazy: boolean,
-  ) {
-    this.#lazy = lazy;
+  constructor(sink: AppendingLogSink, coordinator: Coordinator, location: string, after: Point) {
     this.#sink = sink;
     this.#coordinator = coordinator;
     this.#location = location;
-    this.#merge = new LogMerge(after, lazy);
+    this.#merge = new LogMerge(after);
   }
 
   seek(point: Point): void {
     // Going forward, the cursors stay good: the merge passes over what is older.
     if (point.position < this.#merge.head.position) this.base = 0;
-    this.#merge = new LogMerge(point, this.#lazy);
+    this.#merge = new LogMerge(point);
     this.#enterGeneration();
   }
 

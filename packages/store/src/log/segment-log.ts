@@ -1,9 +1,9 @@
 import {
   type AppendingLogSink,
-  type Batch,
   type Coordinator,
   encodeFrame,
   endOf,
+  type FramedBatch,
   type Point,
   type Segment,
   Tokens,
@@ -36,7 +36,7 @@ export class SegmentLog implements CommitLog {
   ) {
     this.#sink = sink;
     this.#name = name ?? "reader";
-    this.#follower = new SegmentFollower(sink, coordinator, location, after, name !== undefined);
+    this.#follower = new SegmentFollower(sink, coordinator, location, after);
     this.#hardener = new Hardener(sink, coordinator);
     this.#hardener.learn(after.position);
   }
@@ -46,16 +46,17 @@ export class SegmentLog implements CommitLog {
     this.#hardener.learn(point.position);
   }
 
-  async *read(): AsyncGenerator<Batch[]> {
+  async *read(): AsyncGenerator<FramedBatch[]> {
     for await (const merged of this.#follower.read()) {
-      for (const { batch, cursor, offset, length } of merged) {
-        this.#hardener.learn(Math.max(this.#follower.witness, batch.durable));
+      for (const { batch, cursor, offset } of merged) {
+        const { durable, last, bytes } = batch.frame;
+        this.#hardener.learn(Math.max(this.#follower.witness, durable));
         // This handle's own batch is known already, unless the sink has yet to report the write.
         this.#hardener.add({
           segment: cursor.segment,
           offset,
-          length,
-          last: endOf(batch).position,
+          length: bytes.length,
+          last,
           own: false,
         });
       }

@@ -1,23 +1,16 @@
-import {
-  type Batch,
-  endOf,
-  type KeyRange,
-  nameOfChange,
-  sizeOfChange,
-  writeOf,
-} from "@stillopen/core";
-import { Versions } from "./versions.js";
+import type { FramedBatch, KeyRange } from "@stillopen/core";
+import { ChangeIndex } from "./change-index.js";
 
 /** What a change and a batch cost in memory and in time to open, beyond their bytes. */
-const CHANGE_OVERHEAD_BYTES = 256;
-const BATCH_OVERHEAD_BYTES = 256;
+const CHANGE_OVERHEAD_BYTES = 160;
+const BATCH_OVERHEAD_BYTES = 1024;
 /** How much is kept, after it is written back, to check the reads of slow transactions against. */
 const HISTORY_BYTES = 64 * 2 ** 20;
 
 interface Epoch {
   /** It holds every change after this position, up to `end`. */
   readonly floor: number;
-  readonly versions: Versions;
+  readonly changes: ChangeIndex;
   bytes: number;
   end: number;
 }
@@ -25,12 +18,11 @@ interface Epoch {
 /** The commits that storage may not have yet: this updater's, and those it has read of the others. */
 export class ChangeBuffer {
   #current: Epoch;
-  #batches: Batch[] = [];
   /** Earlier contents, oldest first. */
   #past: Epoch[] = [];
 
   constructor(floor: number) {
-    this.#current = { floor, versions: new Versions(), bytes: 0, end: floor };
+    this.#current = { floor, changes: new ChangeIndex(), bytes: 0, end: floor };
   }
 
   get floor(): number {
@@ -42,35 +34,29 @@ export class ChangeBuffer {
   }
 
   get batches(): number {
-    return this.#batches.length;
+    return this.changes.batches.length;
   }
 
   /** Only ever added to, so a view may keep it. */
-  get versions(): Versions {
-    return this.#current.versions;
+  get changes(): ChangeIndex {
+    return this.#current.changes;
   }
 
-  add(batch: Batch): void {
+  add(batch: FramedBatch): void {
     const epoch = this.#current;
-    this.#batches.push(batch);
-    epoch.bytes += BATCH_OVERHEAD_BYTES;
-    for (const { position, changes } of batch.commits) {
-      epoch.end = position;
-      for (const change of changes) {
-        epoch.versions.add(nameOfChange(change), writeOf(change), position);
-        epoch.bytes += CHANGE_OVERHEAD_BYTES + sizeOfChange(change);
-      }
-    }
+    epoch.changes.add(batch);
+    epoch.end = batch.end.position;
+    epoch.bytes +=
+      BATCH_OVERHEAD_BYTES + batch.frame.bytes.length + CHANGE_OVERHEAD_BYTES * batch.changeCount;
   }
 
   /** Lets go of what storage has. Changes after `oldestBasis` stay known, within a bound. */
   trim(watermark: number, oldestBasis: number): void {
-    const kept = this.#batches.filter((batch) => endOf(batch).position > watermark);
+    const kept = this.changes.batches.filter(({ end }) => end.position > watermark);
     this.#past = [...this.#past, this.#current].filter(({ end }) => end > oldestBasis);
     while (this.#past.reduce((sum, { bytes }) => sum + bytes, 0) > HISTORY_BYTES)
       this.#past.shift();
-    this.#current = { floor: watermark, versions: new Versions(), bytes: 0, end: watermark };
-    this.#batches = [];
+    this.#current = { floor: watermark, changes: new ChangeIndex(), bytes: 0, end: watermark };
     for (const batch of kept) this.add(batch);
   }
 
@@ -80,21 +66,23 @@ export class ChangeBuffer {
   }
 
   recordChanged(name: string, basis: number): boolean {
-    if (this.#past.length === 0) return (this.versions.at(name)?.position ?? 0) > basis;
-    return this.#some(basis, (versions) => (versions.at(name)?.position ?? 0) > basis);
+    return this.#some(
+      basis,
+      (changes) => changes.positionOf(changes.find(name, Number.POSITIVE_INFINITY)) > basis,
+    );
   }
 
   rangeChanged(range: KeyRange, basis: number): boolean {
-    return this.#some(basis, (versions) => {
-      for (const { position } of versions.within(range, Number.POSITIVE_INFINITY)) {
+    return this.#some(basis, (changes) => {
+      for (const { position } of changes.within(range, Number.POSITIVE_INFINITY)) {
         if (position > basis) return true;
       }
       return false;
     });
   }
 
-  #some(basis: number, changed: (versions: Versions) => boolean): boolean {
-    const matters = ({ end, versions }: Epoch): boolean => end > basis && changed(versions);
+  #some(basis: number, changed: (changes: ChangeIndex) => boolean): boolean {
+    const matters = ({ end, changes }: Epoch): boolean => end > basis && changed(changes);
     return matters(this.#current) || this.#past.some(matters);
   }
 }

@@ -25,7 +25,7 @@ import { type LogParts, openLogParts, openStorage, TURN_TIMEOUT_MS } from "../lo
 import type { Places } from "../location/place.js";
 import { headOf, readNote, type StorageNote } from "../location/storage-note.js";
 import { type CommitLog, commitUnknown, DURABLE, notedDurable } from "../log/commit-log.js";
-import { openCommitLog, readLog } from "../log/open-log.js";
+import { openCommitLog, readFramedLog, readLog } from "../log/open-log.js";
 import { Committer } from "./committer.js";
 import { checkLogMeetsData } from "./log-check.js";
 import {
@@ -142,7 +142,7 @@ export class Engine {
       dueBatches: DUE_BATCHES[parts.sink.kind],
       noteOf: (each) => this.noteOf(each),
       whoMayBePresent: () => this.whoMayBePresent(),
-      readLog: (after, through) => this.readLog(after, through),
+      readLog: (after, through) => readFramedLog(parts, places.logs.location, after, through),
       afterwards: (watermark) => this.#afterWriteBack(watermark),
     });
   }

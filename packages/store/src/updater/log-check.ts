@@ -1,7 +1,7 @@
 import { isStillOpenError } from "@stillopen/core";
 import { headOf } from "../location/storage-note.js";
 import { holeError } from "../log/commit-log.js";
-import { earliestPoint } from "../log/open-log.js";
+import { earliestPoint, readFramedLog } from "../log/open-log.js";
 import type { Engine } from "./engine.js";
 
 /**
@@ -20,7 +20,7 @@ export async function checkLogMeetsData(engine: Engine): Promise<void> {
     if (!start || (start.position >= base && start.stamp !== timeline)) {
       throw holeError(places.logs.location, base - 1, start?.position ?? point.position);
     }
-    for await (const _ of engine.readLog(start, point.position));
+    for await (const _ of readFramedLog(parts, places.logs.location, start, point.position));
   } catch (error) {
     // A write-back may have let that part be retired meanwhile.
     const moved = (await headOf(engine.storage)).watermark > point.position;

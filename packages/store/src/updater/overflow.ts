@@ -1,6 +1,5 @@
-import type { StorageSnapshot } from "@stillopen/core";
+import type { StorageSnapshot, StorageWrite } from "@stillopen/core";
 import { type Layer, ScratchMap } from "@stillopen/objects";
-import type { Versions } from "./versions.js";
 
 /**
  * Where a buffer goes that is too large for memory and cannot be written back: under a hold, or on
@@ -11,8 +10,8 @@ export class Overflow {
   #layer: Layer | undefined;
   #users = 1;
 
-  async add(versions: Versions): Promise<void> {
-    await this.#map.put(versions.newest());
+  async add(writes: readonly StorageWrite[]): Promise<void> {
+    await this.#map.put(writes);
     this.#layer = await this.#map.layer();
   }
 

@@ -1,11 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import {
-  type Batch,
   Catalog,
   type DataSetState,
   type DataSetStorage,
   damaged,
-  endOf,
+  type FramedBatch,
   isStillOpenError,
   type Point,
   type State,
@@ -176,8 +175,8 @@ export class Replica {
     return watermark > this.head.position ? tooFarBehind() : undefined;
   }
 
-  #apply(batch: Batch): void {
-    for (const commit of batch.commits) {
+  #apply(batch: FramedBatch): void {
+    for (const commit of batch.outline()) {
       this.catalog.apply(commit);
       for (const event of commit.events) {
         if (event.type === "request") this.#requested(commit.position);
@@ -188,7 +187,7 @@ export class Replica {
       }
     }
     this.buffer.add(batch);
-    this.head = endOf(batch);
+    this.head = batch.end;
   }
 
   #requested(position: number): void {
@@ -212,7 +211,7 @@ export class Replica {
 
   async #spill(): Promise<void> {
     this.#overflow ??= new Overflow();
-    await this.#overflow.add(this.buffer.versions);
+    await this.#overflow.add(this.buffer.changes.writes(this.head.position));
     this.buffer.trim(this.head.position, this.#oldestBasis());
   }
 

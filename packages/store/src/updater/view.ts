@@ -10,7 +10,7 @@ import {
   successorOf,
 } from "@stillopen/core";
 import type { ChangeBuffer } from "./buffer.js";
-import type { Versions } from "./versions.js";
+import { type ChangeIndex, NO_ENTRY } from "./change-index.js";
 
 const FIRST_PAGE_RECORDS = 16;
 const PAGE_RECORDS = 4096;
@@ -19,7 +19,7 @@ const PAGE_BYTES = 2 ** 20;
 /** The store at one position: a snapshot of storage, under the buffer's changes since. */
 export class View {
   readonly snapshot: StorageSnapshot;
-  readonly buffer: Versions;
+  readonly buffer: ChangeIndex;
   readonly head: Point;
   /** The buffer has the changes after this position. Past the watermark only after an overflow. */
   readonly bufferFloor: number;
@@ -36,7 +36,7 @@ export class View {
     dataSets: ReadonlyMap<number, DataSetState>,
   ) {
     this.snapshot = snapshot;
-    this.buffer = buffer.versions;
+    this.buffer = buffer.changes;
     this.bufferFloor = buffer.floor;
     this.head = head;
     this.dataSets = dataSets;
@@ -44,8 +44,8 @@ export class View {
 
   /** A promise only if storage has to wait. */
   get(name: string, key: Uint8Array): Uint8Array | undefined | Promise<Uint8Array | undefined> {
-    const version = this.buffer.at(name, this.head.position);
-    if (version) return version.value;
+    const entry = this.buffer.find(name, this.head.position);
+    if (entry !== NO_ENTRY) return this.buffer.afterImageOf(entry);
     return this.snapshot.getNow ? this.snapshot.getNow(key) : this.snapshot.get(key);
   }
 

@@ -1,19 +1,17 @@
 import {
-  type Batch,
   Catalog,
   dataSetOf,
-  endOf,
+  type FramedBatch,
   type Point,
   rangeOfDataSet,
   type State,
   type StorageBatch,
   type StorageSnapshot,
-  type StorageWrite,
 } from "@stillopen/core";
 import { encodeNote, type StorageNote } from "../location/storage-note.js";
 import { ChangeBuffer } from "./buffer.js";
+import type { ChangeIndex } from "./change-index.js";
 import type { Present } from "./presence.js";
-import type { Versions } from "./versions.js";
 import type { View } from "./view.js";
 
 const STEP_BYTES = 16 * 2 ** 20;
@@ -21,7 +19,7 @@ const STEP_BYTES = 16 * 2 ** 20;
 export interface BatchSources {
   noteOf(snapshot: StorageSnapshot): StorageNote;
   whoMayBePresent(): Promise<readonly Present[]>;
-  readLog(after: Point, through: number): AsyncIterable<Batch>;
+  readLog(after: Point, through: number): AsyncIterable<FramedBatch>;
 }
 
 /** What takes storage towards a view. Undefined if there is nothing to do. */
@@ -36,23 +34,17 @@ export async function nextBatch(
   if (note.hold && (await sources.whoMayBePresent()).some(({ name }) => name === note.hold?.holder))
     return "held";
 
-  const { state, versions } =
+  const { state, changes } =
     watermark < view.bufferFloor
       ? await readStep(note.state, view.head.position, sources)
-      : { state: view.state as State, versions: view.buffer };
+      : { state: view.state as State, changes: view.buffer };
   const { position } = state.point;
   const live = new Set(idsOf(state));
   const dropped = new Set(
     [...idsOf(note.state), ...(note.garbage ?? [])].filter((id) => !live.has(id)),
   );
-  const all: StorageWrite[] = [];
-  for (const name of [...versions.names()].sort()) {
-    const version = versions.at(name, position);
-    if (!version) continue;
-    const { key, value } = version.write;
-    all.push({ key, value });
-    if (!live.has(dataSetOf(key))) dropped.add(dataSetOf(key));
-  }
+  const all = changes.writes(position);
+  for (const { key } of all) if (!live.has(dataSetOf(key))) dropped.add(dataSetOf(key));
 
   // A backup may have yet to copy what was dropped. One that comes after this look starts after the drop.
   const keep =
@@ -76,15 +68,15 @@ async function readStep(
   from: State,
   through: number,
   sources: BatchSources,
-): Promise<{ state: State; versions: Versions }> {
+): Promise<{ state: State; changes: ChangeIndex }> {
   const catalog = new Catalog(from.dataSets, from.loading);
   const buffer = new ChangeBuffer(from.point.position);
   let { point } = from;
   for await (const batch of sources.readLog(point, through)) {
-    for (const commit of batch.commits) catalog.apply(commit);
+    for (const commit of batch.outline()) catalog.apply(commit);
     buffer.add(batch);
-    point = endOf(batch);
+    point = batch.end;
     if (buffer.bytes >= STEP_BYTES) break;
   }
-  return { state: catalog.stateAt(point), versions: buffer.versions };
+  return { state: catalog.stateAt(point), changes: buffer.changes };
 }

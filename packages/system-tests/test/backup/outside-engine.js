@@ -110,7 +110,7 @@ export class OutsideEngine {
           return cursor;
         });
         const merge = new core.LogMerge(after);
-        while (merge.head.position < through) yield (await merge.next(cursors)).batch;
+        while (merge.head.position < through) yield await merge.next(cursors);
       },
       close: async () => {},
     };

@@ -1,0 +1,168 @@
+import * as v from "valibot";
+import { addressOf, ID_BYTES } from "../address.js";
+import type { ByteReader } from "../bytes.js";
+import {
+  type Batch,
+  type Change,
+  type Commit,
+  type DataSetTally,
+  eventSchema,
+  type Point,
+} from "../commit.js";
+import { decodeJson } from "../schema.js";
+import type { Image } from "../tally.js";
+import { type Frame, IMAGE, readTieUps } from "./frame.js";
+import type { TieUps } from "./tie-ups.js";
+
+// Each change and each tally is a row of numbers. The lengths of images are as a frame codes them.
+const CHANGE = { commit: 0, dataSet: 1, key: 2, keyBytes: 3, before: 4, beforeCode: 5, after: 6 };
+const AFTER_CODE = 7;
+const CHANGE_FIELDS = 8;
+const TALLY_FIELDS = 4;
+
+const eventsSchema = v.array(eventSchema);
+const NONE: readonly never[] = [];
+
+/**
+ * A batch that is checked, but left in its frame. An updater reads every other updater's changes and
+ * needs few of them, so it makes no object for one until it is asked for. Changes go by their index.
+ */
+export class FramedBatch {
+  readonly frame: Frame;
+  readonly updater: string;
+  readonly end: Point;
+  readonly #changes: number[] = [];
+  /** Commit, data set, count and digest. */
+  readonly #tallies: number[] = [];
+  #events: Map<number, Commit["events"]> | undefined;
+
+  constructor(frame: Frame, tieUps: TieUps) {
+    const { updater, body } = readTieUps(frame, tieUps);
+    this.frame = frame;
+    this.updater = updater;
+    this.end = { position: frame.last, time: frame.time, stamp: frame.stamp };
+    this.#index(body, tieUps);
+  }
+
+  get changeCount(): number {
+    return this.#changes.length / CHANGE_FIELDS;
+  }
+
+  positionOf(change: number): number {
+    return this.frame.first + this.#field(change, CHANGE.commit);
+  }
+
+  dataSetOf(change: number): number {
+    return this.#field(change, CHANGE.dataSet);
+  }
+
+  /** Where in the frame the key lies, without its data set's id. */
+  keyStartOf(change: number): number {
+    return this.#field(change, CHANGE.key);
+  }
+
+  keyBytesOf(change: number): number {
+    return this.#field(change, CHANGE.keyBytes);
+  }
+
+  addressOf(change: number): Buffer {
+    const { bytes } = this.frame;
+    const [start, length] = [this.keyStartOf(change), this.keyBytesOf(change)];
+    const address = addressOf(this.dataSetOf(change), length);
+    for (let at = 0; at < length; at++) address[ID_BYTES + at] = bytes[start + at] as number;
+    return address;
+  }
+
+  afterImageOf(change: number): Buffer | undefined {
+    const code = this.#field(change, AFTER_CODE);
+    const start = this.#field(change, CHANGE.after);
+    return code === IMAGE.absent ? undefined : this.frame.bytes.subarray(start, start + code - 1);
+  }
+
+  /** Commits that move a catalog as the real ones do. */
+  outline(): readonly Commit[] {
+    if (this.#events) return this.decode().commits;
+    const tallies: DataSetTally[] = [];
+    for (let at = 0; at < this.#tallies.length; at += TALLY_FIELDS) {
+      const replaced = this.#tallies[at + 1] === this.#tallies[at + 1 + TALLY_FIELDS];
+      if (!replaced) tallies.push(this.#tallyAt(at));
+    }
+    return [{ position: this.frame.last, events: NONE, changes: NONE, tallies }];
+  }
+
+  /** Its images share the frame's memory. */
+  decode(): Batch {
+    const { first, last, stamp, previous, durable, time } = this.frame;
+    const commits: Commit[] = [];
+    let change = 0;
+    let tallyAt = 0;
+    for (let commit = 0; commit <= last - first; commit++) {
+      const tallies: DataSetTally[] = [];
+      for (; this.#tallies[tallyAt] === commit; tallyAt += TALLY_FIELDS)
+        tallies.push(this.#tallyAt(tallyAt));
+      const changes: Change[] = [];
+      for (; this.#changes[change * CHANGE_FIELDS] === commit; change++) {
+        const [key, before] = [this.addressOf(change), this.#beforeImageOf(change)];
+        changes.push({ key, before, after: this.afterImageOf(change) });
+      }
+      const events = this.#events?.get(commit) ?? NONE;
+      commits.push({ position: first + commit, events, tallies, changes });
+    }
+    return { updater: this.updater, stamp, previous, durable, time, commits };
+  }
+
+  #index(body: ByteReader, tieUps: TieUps): void {
+    const { first, last } = this.frame;
+    const tokens = tieUps.of(this.updater);
+    for (let commit = 0; commit <= last - first; commit++) {
+      const eventBytes = body.varint();
+      if (eventBytes > 0) {
+        const events = decodeJson(eventsSchema, body.raw(eventBytes), `Commit ${first + commit}`);
+        this.#events = (this.#events ?? new Map()).set(commit, events);
+      }
+      for (let left = body.varint(); left > 0; left--) {
+        const dataSet = tokens.dataSetOf(body.varint(), first + commit);
+        this.#tallies.push(commit, dataSet, body.varint(), body.uint32());
+      }
+      for (let left = body.varint(); left > 0; left--) {
+        const dataSet = tokens.dataSetOf(body.varint(), first + commit);
+        const keyBytes = body.varint();
+        const key = body.skip(keyBytes);
+        const beforeCode = body.varint();
+        const before = body.skip(
+          beforeCode === IMAGE.termOnly ? 4 : Math.max(beforeCode - IMAGE.whole, 0),
+        );
+        const afterCode = body.varint();
+        const after = body.skip(Math.max(afterCode - 1, 0));
+        this.#changes.push(commit, dataSet, key, keyBytes, before, beforeCode, after, afterCode);
+      }
+    }
+    if (!body.done) throw body.malformed();
+  }
+
+  #field(change: number, field: number): number {
+    return this.#changes[change * CHANGE_FIELDS + field] as number;
+  }
+
+  #beforeImageOf(change: number): Image {
+    const code = this.#field(change, CHANGE.beforeCode);
+    const start = this.#field(change, CHANGE.before);
+    if (code === IMAGE.absent) return undefined;
+    if (code === IMAGE.termOnly) return this.frame.bytes.readUInt32BE(start);
+    return this.frame.bytes.subarray(start, start + code - IMAGE.whole);
+  }
+
+  #tallyAt(at: number): DataSetTally {
+    const row = this.#tallies;
+    return {
+      dataSet: row[at + 1] as number,
+      count: row[at + 2] as number,
+      digest: row[at + 3] as number,
+    };
+  }
+}
+
+/** The batch in a frame. Its images share the frame's memory. */
+export function decodeFrame(frame: Frame, tieUps: TieUps): Batch {
+  return new FramedBatch(frame, tieUps).decode();
+}

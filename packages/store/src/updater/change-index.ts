@@ -1,0 +1,149 @@
+import {
+  byteString,
+  type FramedBatch,
+  ID_BYTES,
+  type KeyRange,
+  type StorageWrite,
+} from "@stillopen/core";
+import { SortedNames } from "./sorted-names.js";
+
+// An entry is a row of numbers. `OLDER` chains the entries of one bucket, newest first.
+const HASH = 0;
+const OLDER = 1;
+const BATCH = 2;
+const CHANGE = 3;
+const FIELDS = 4;
+const FIRST_CAPACITY = 256;
+/** Entries count from 1. */
+export const NO_ENTRY = 0;
+
+/** Random, so that nobody can choose keys that share a bucket. */
+const SEED = (Math.random() * 2 ** 32) | 0;
+
+/**
+ * Finds changes in the batches that lie over storage. Records go by `byteString(address)`. It is a hash
+ * table of numbers, because a Map of objects made garbage collection an updater's greatest cost.
+ */
+export class ChangeIndex {
+  readonly batches: FramedBatch[] = [];
+  #entries = new Int32Array(FIRST_CAPACITY * FIELDS);
+  #buckets = new Int32Array(FIRST_CAPACITY * 2);
+  #count = 0;
+  // Most buffers are never scanned, so names are sorted only when one is.
+  readonly #sorted = new SortedNames();
+  #sortedCount = 0;
+
+  /** In order of position. */
+  add(batch: FramedBatch): void {
+    const { changeCount } = batch;
+    const { bytes } = batch.frame;
+    const number = this.batches.push(batch) - 1;
+    while ((this.#count + changeCount) * FIELDS >= this.#entries.length) this.#grow();
+    const entries = this.#entries;
+    for (let change = 0; change < changeCount; change++) {
+      const start = batch.keyStartOf(change);
+      const end = start + batch.keyBytesOf(change);
+      let hash = mix(SEED, batch.dataSetOf(change) | 0);
+      for (let at = start; at < end; at++) hash = mix(hash, bytes[at] as number);
+      const entry = ++this.#count;
+      entries[entry * FIELDS + HASH] = hash;
+      entries[entry * FIELDS + BATCH] = number;
+      entries[entry * FIELDS + CHANGE] = change;
+      this.#link(entry);
+    }
+  }
+
+  /** The record's last change up to a position, or NO_ENTRY. */
+  find(name: string, position: number): number {
+    let dataSet = 0;
+    for (let at = 0; at < ID_BYTES; at++) dataSet = dataSet * 256 + name.charCodeAt(at);
+    let hash = mix(SEED, dataSet | 0);
+    for (let at = ID_BYTES; at < name.length; at++) hash = mix(hash, name.charCodeAt(at));
+    const entries = this.#entries;
+    let entry = this.#buckets[hash & (this.#buckets.length - 1)] as number;
+    for (; entry !== NO_ENTRY; entry = entries[entry * FIELDS + OLDER] as number) {
+      if (entries[entry * FIELDS + HASH] !== hash || this.positionOf(entry) > position) continue;
+      if (isOf(this.#batchOf(entry), this.#changeOf(entry), dataSet, name)) break;
+    }
+    return entry;
+  }
+
+  /** 0 for NO_ENTRY. */
+  positionOf(entry: number): number {
+    return entry === NO_ENTRY ? 0 : this.#batchOf(entry).positionOf(this.#changeOf(entry));
+  }
+
+  /** Undefined for a deletion. */
+  afterImageOf(entry: number): Uint8Array | undefined {
+    return this.#batchOf(entry).afterImageOf(this.#changeOf(entry));
+  }
+
+  /** The last change up to a position of each record in a range. More may be added meanwhile. */
+  *within(
+    range: KeyRange,
+    position: number,
+    reverse = false,
+  ): Generator<StorageWrite & { position: number }> {
+    while (this.#sortedCount < this.#count)
+      this.#sorted.add(byteString(this.#addressOf(++this.#sortedCount)));
+    for (const name of this.#sorted.within(range, reverse)) {
+      const entry = this.find(name, position);
+      if (entry === NO_ENTRY) continue;
+      const [key, value] = [this.#addressOf(entry), this.afterImageOf(entry)];
+      yield { key, value, position: this.positionOf(entry) };
+    }
+  }
+
+  /** The last change up to a position of every record, in order of address. */
+  writes(position: number): StorageWrite[] {
+    const newest = new Map<string, StorageWrite>();
+    for (let entry = this.#count; entry > NO_ENTRY; entry--) {
+      if (this.positionOf(entry) > position) continue;
+      const key = this.#addressOf(entry);
+      const name = byteString(key);
+      if (!newest.has(name)) newest.set(name, { key, value: this.afterImageOf(entry) });
+    }
+    return [...newest.keys()].sort().map((name) => newest.get(name) as StorageWrite);
+  }
+
+  #batchOf(entry: number): FramedBatch {
+    return this.batches[this.#entries[entry * FIELDS + BATCH] as number] as FramedBatch;
+  }
+
+  #changeOf(entry: number): number {
+    return this.#entries[entry * FIELDS + CHANGE] as number;
+  }
+
+  #addressOf(entry: number): Buffer {
+    return this.#batchOf(entry).addressOf(this.#changeOf(entry));
+  }
+
+  #link(entry: number): void {
+    const bucket = (this.#entries[entry * FIELDS + HASH] as number) & (this.#buckets.length - 1);
+    this.#entries[entry * FIELDS + OLDER] = this.#buckets[bucket] as number;
+    this.#buckets[bucket] = entry;
+  }
+
+  #grow(): void {
+    const entries = new Int32Array(this.#entries.length * 4);
+    entries.set(this.#entries);
+    this.#entries = entries;
+    this.#buckets = new Int32Array(this.#buckets.length * 4);
+    for (let entry = 1; entry <= this.#count; entry++) this.#link(entry);
+  }
+}
+
+function mix(hash: number, next: number): number {
+  const product = Math.imul(hash ^ next, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+function isOf(batch: FramedBatch, change: number, dataSet: number, name: string): boolean {
+  if (batch.dataSetOf(change) !== dataSet || ID_BYTES + batch.keyBytesOf(change) !== name.length)
+    return false;
+  const { bytes } = batch.frame;
+  const offset = batch.keyStartOf(change) - ID_BYTES;
+  for (let at = ID_BYTES; at < name.length; at++)
+    if (bytes[offset + at] !== name.charCodeAt(at)) return false;
+  return true;
+}
