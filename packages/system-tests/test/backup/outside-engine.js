@@ -106,7 +106,7 @@ export class OutsideEngine {
         const cursors = regions.map((region, index) => {
           const read = async (offset, length) => region.log.subarray(offset, offset + length);
           const cursor = new core.LogCursor(read, offsets[index]);
-          for (const tieUp of region.tieUps) cursor.tieUps.learn(region.name, tieUp);
+          for (const tieUp of region.tieUps) cursor.tieUps.of(region.name).learn(tieUp);
           return cursor;
         });
         const merge = new core.LogMerge(after);
