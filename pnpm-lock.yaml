@@ -298,6 +298,9 @@ importers:
       '@stillopen/driver-s3':
         specifier: workspace:^
         version: link:../../drivers/s3
+      '@stillopen/objects':
+        specifier: workspace:^
+        version: link:../../packages/objects
       '@stillopen/store':
         specifier: workspace:^
         version: link:../../packages/store

@@ -4,6 +4,8 @@ import { join } from "node:path";
 /** How much work each suite does. */
 export interface Size {
   readonly rounds: number;
+  /** Transfers run this long before they are timed, so that no engine is timed while it compiles. */
+  readonly warmUpSeconds: number;
   readonly seconds: number;
   readonly accounts: number;
   /** Of 1,000 bytes each. */
@@ -11,8 +13,8 @@ export interface Size {
 }
 
 export const SIZES = {
-  full: { rounds: 3, seconds: 8, accounts: 100_000, records: 2 ** 20 },
-  tiny: { rounds: 1, seconds: 0.5, accounts: 1000, records: 2000 },
+  full: { rounds: 3, warmUpSeconds: 10, seconds: 8, accounts: 100_000, records: 2 ** 20 },
+  tiny: { rounds: 1, warmUpSeconds: 0.1, seconds: 0.3, accounts: 1000, records: 2000 },
 } as const satisfies Record<string, Size>;
 
 export const PASSPHRASE = "benchmark";

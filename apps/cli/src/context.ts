@@ -42,6 +42,7 @@ export class Context {
   readonly passphrases: Passphrases;
   readonly progress = new ProgressDisplay();
   readonly #retry: RetryOptions;
+  readonly #compressor: GlobalOptions["compressor"];
   readonly #databases: Database[] = [];
 
   private constructor(
@@ -52,6 +53,7 @@ export class Context {
   ) {
     this.json = options.json ?? false;
     this.#retry = { attempts: options.requestAttempts, timeoutMs: options.requestTimeout };
+    this.#compressor = options.compressor;
     this.locations = locations;
     this.passphrases = passphrases;
     this.signal = signal;
@@ -88,7 +90,12 @@ export class Context {
     const driver = await this.locations.driver(location);
     const { passphrases } = this;
     const open = (): Promise<Repository> =>
-      openRepository(driver, { ...passphrases.forRepository(), retry: this.#retry, signal });
+      openRepository(driver, {
+        ...passphrases.forRepository(),
+        retry: this.#retry,
+        compressor: this.#compressor,
+        signal,
+      });
     try {
       const repository = await open();
       if (!creates || !passphrases.canAsk || (await repository.find(signal))) return repository;

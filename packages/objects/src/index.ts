@@ -15,6 +15,7 @@ export * from "./runs/run-writer.js";
 export * from "./scratch/scratch-map.js";
 export { type Compressor, defaultCompressor } from "./sealed/codec.js";
 export * from "./sealed/keyring.js";
+export * from "./sealed/lz4-package.js";
 export { damagedObject } from "./sealed/sealed-object.js";
 export * from "./sealed/vault.js";
 export * from "./store/coordinator.js";

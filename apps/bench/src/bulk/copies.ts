@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
 import { alternate, type Bench, type Row, type Suite } from "../bench.js";
-import { flushDisk, has } from "../programs.js";
+import { flushDisk, has, hasLz4 } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -107,9 +107,11 @@ async function compare(
   const file = sqliteSubject(join(bench.folder("sqlite"), "records.db"), bench.records);
   const tools: Record<string, (destination: Destination) => Tool | Promise<Tool>> = {
     StillOpen: (to) => stillOpen(store, to, ""),
-    ...(!server && {
-      "StillOpen with lz4": (to: Destination) => stillOpen(store, to, "", ["--compressor", "lz4"]),
-    }),
+    ...(!server &&
+      hasLz4(bench) && {
+        "StillOpen with lz4": (to: Destination) =>
+          stillOpen(store, to, "", ["--compressor", "lz4"]),
+      }),
     ...(!server && { "StillOpen on SQLite": (to: Destination) => stillOpen(file, to, "sqlite:") }),
     ...(has(bench, "restic") && {
       restic: (to: Destination) => restic(file, to, bench.folder("cache")),

@@ -4,13 +4,20 @@ import { audit, fill, runTellers } from "./workload.js";
 
 /** Four processes commit durably, with 1 and with 32 transactions in flight each. */
 export const commits: Suite = async (bench) => {
-  const { accounts, seconds } = bench;
+  const { accounts, warmUpSeconds, seconds } = bench;
   const rows: Row[] = [];
   for (const inFlight of [32, 1]) {
     const results = await alternate(bench, ["StillOpen", "SQLite", "lmdb-js"], async (engine) => {
       const location = bench.folder("bank");
       await fill(engine, location, accounts);
-      const result = await runTellers({ engine, location, accounts, inFlight, seconds });
+      const result = await runTellers({
+        engine,
+        location,
+        accounts,
+        inFlight,
+        warmUpSeconds,
+        seconds,
+      });
       await audit(engine, location, accounts, result.transfers);
       return result;
     });

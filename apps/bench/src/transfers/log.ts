@@ -11,7 +11,7 @@ import { audit, fill, runTellers } from "./workload.js";
 
 /** How fast a restore applies the archived log. */
 export const recovery: Suite = async (bench) => {
-  const { accounts, seconds } = bench;
+  const { accounts, warmUpSeconds, seconds } = bench;
   const { log } = await alternate(bench, ["log"], async () => {
     const location = bench.folder("bank");
     await fill("StillOpen", location, accounts);
@@ -24,6 +24,7 @@ export const recovery: Suite = async (bench) => {
       location,
       accounts,
       inFlight: 32,
+      warmUpSeconds,
       seconds,
     });
     const { position } = await backup(local(location), repository);
@@ -111,7 +112,7 @@ export const shipping: Suite = (bench) =>
 /** A store that lives wholly in a bucket, which is 30 ms away. */
 export const inBucket: Suite = (bench) =>
   onMinio(bench, async (url, proxy) => {
-    const { accounts, seconds } = bench;
+    const { accounts, warmUpSeconds, seconds } = bench;
     const { far } = await alternate(bench, ["far"], async () => {
       const location = url();
       await fill("StillOpen", location, accounts);
@@ -122,7 +123,7 @@ export const inBucket: Suite = (bench) =>
           return { type: "delay", milliseconds: 30 };
         });
       const { rate, transfers } = await runTellers(
-        { engine: "StillOpen", location, accounts, inFlight: 32, seconds },
+        { engine: "StillOpen", location, accounts, inFlight: 32, warmUpSeconds, seconds },
         { onStart },
       );
       proxy.reset();

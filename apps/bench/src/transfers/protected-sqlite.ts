@@ -26,7 +26,7 @@ export const protectedSqlite: Suite = async (bench) => {
     const { url } = destination;
     const config = litestreamConfig(path, destination, bench.folder("config"));
     const transfer = () =>
-      runTellers({ engine: "SQLite", location, accounts, inFlight: 1, seconds });
+      runTellers({ engine: "SQLite", location, accounts, inFlight: 1, warmUpSeconds: 0, seconds });
     if (name === "nothing") {
       const { rate, transfers } = await transfer();
       await audit("SQLite", location, accounts, transfers);

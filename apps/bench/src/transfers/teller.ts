@@ -7,36 +7,42 @@ export interface Orders {
   readonly location: string;
   readonly accounts: number;
   readonly inFlight: number;
+  readonly warmUpSeconds: number;
   readonly seconds: number;
 }
 
 export interface Takings {
   readonly transfers: number;
+  /** Those of them after the warm-up. */
+  readonly timed: number;
   readonly slowestMs: number;
   readonly seconds: number;
 }
 
-const { engine, location, accounts, inFlight, seconds }: Orders = JSON.parse(
+const { engine, location, accounts, inFlight, warmUpSeconds, seconds }: Orders = JSON.parse(
   process.argv[2] as string,
 );
 const ledger = await openLedger(engine, location);
 process.send?.("ready");
 await once(process, "message");
 
-const started = performance.now();
-let [transfers, slowestMs] = [0, 0];
+const started = performance.now() + warmUpSeconds * 1000;
+let [transfers, timed, slowestMs] = [0, 0, 0];
 async function keepTransferring(): Promise<void> {
-  for (let now = started; now - started < seconds * 1000; transfers++) {
+  for (let now = performance.now(); now - started < seconds * 1000; transfers++) {
     const from = Math.floor(Math.random() * accounts);
     await ledger.transfer(from, (from + 1 + Math.floor(Math.random() * (accounts - 1))) % accounts);
     const before = now;
     now = performance.now();
+    if (now < started) continue;
+    timed++;
     slowestMs = Math.max(slowestMs, now - before);
   }
 }
 await Promise.all(Array.from({ length: inFlight }, keepTransferring));
 process.send?.({
   transfers,
+  timed,
   slowestMs,
   seconds: (performance.now() - started) / 1000,
 } satisfies Takings);

@@ -36,7 +36,7 @@ async function auditRestore(
 
 /** What a background backup costs the updaters. */
 export const underBackup: Suite = async (bench) => {
-  const { accounts, seconds } = bench;
+  const { accounts, warmUpSeconds, seconds } = bench;
   const { alone, beside } = await alternate(bench, ["alone", "beside"], async (how) => {
     const location = await bankWithBallast(bench);
     const to = bench.folder("repository");
@@ -44,7 +44,7 @@ export const underBackup: Suite = async (bench) => {
     const onStart = async (): Promise<unknown> =>
       how === "beside" && backup(local(location), repository, { rateLimit: RATE_LIMIT });
     const result = await runTellers(
-      { engine: "StillOpen", location, accounts, inFlight: 32, seconds },
+      { engine: "StillOpen", location, accounts, inFlight: 32, warmUpSeconds, seconds },
       { onStart },
     );
     await (how === "beside"

@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { check } from "../bench.js";
 import { flushDisk } from "../programs.js";
 import { type Engine, openLedger } from "./ledgers.js";
@@ -13,7 +14,7 @@ export async function fill(engine: Engine, location: string, accounts: number): 
   await ledger.close();
 }
 
-/** Runs the tellers together. `onStart` is called as they begin, and awaited before this returns. */
+/** Runs the tellers together. `onStart` is called as the timing begins, and awaited before this returns. */
 export async function runTellers(
   orders: Orders,
   { env, onStart }: { env?: Record<string, string>; onStart?: () => Promise<unknown> } = {},
@@ -37,13 +38,15 @@ export async function runTellers(
     for (const { child } of tellers) child.send("go");
     const [takings] = await Promise.all([
       Promise.all(tellers.map(async ({ next }) => (await next())[0])),
-      onStart?.(),
+      setTimeout(orders.warmUpSeconds * 1000).then(onStart),
     ]);
     await Promise.all(tellers.map(({ exited }) => exited));
     const transfers = takings.reduce((sum, each) => sum + each.transfers, 0);
     const slowestMs = Math.max(...takings.map((each) => each.slowestMs));
     return {
-      rate: transfers / Math.max(...takings.map((each) => each.seconds)),
+      rate:
+        takings.reduce((sum, each) => sum + each.timed, 0) /
+        Math.max(...takings.map((each) => each.seconds)),
       slowestMs,
       transfers,
     };

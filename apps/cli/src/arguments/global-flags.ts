@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { PassphraseFlags } from "../passphrase/passphrases.js";
 import { parseCount, parseTimeoutMs } from "./amounts.js";
 import { repeatable } from "./repeatable.js";
@@ -6,6 +6,7 @@ import { repeatable } from "./repeatable.js";
 export interface GlobalOptions extends PassphraseFlags {
   readonly json?: boolean;
   readonly driver?: readonly string[];
+  readonly compressor?: "lz4";
   readonly requestAttempts?: number;
   readonly requestTimeout?: number;
 }
@@ -18,6 +19,9 @@ export function addGlobalOptions(program: Command): void {
     .option("--no-encryption", "use no passphrase")
     .option("--store-passphrase-file <file>", "a cloud store's own passphrase")
     .option("--no-store-encryption", "use no passphrase for a cloud store, only for the repository")
+    .addOption(
+      new Option("--compressor <package>", "compress with this optional package").choices(["lz4"]),
+    )
     .option("--request-attempts <count>", "how often to try one request (default: 6)", parseCount)
     .option(
       "--request-timeout <duration>",

@@ -13,6 +13,7 @@ import {
   type EncryptionOptions,
   encryptionEntries,
   Keyring,
+  lz4Compressor,
   Objects,
   type RetryOptions,
   requireEncryptionChoice,
@@ -26,7 +27,7 @@ import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
 export interface RepositoryOptions extends EncryptionOptions {
   readonly retry?: RetryOptions | undefined;
   /** Another LZ4 encoder. Whatever it writes is decompressed and compared before it is stored. */
-  readonly compressor?: Compressor | undefined;
+  readonly compressor?: "lz4" | Compressor | undefined;
   /** Cancels the opening only. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -34,7 +35,12 @@ export interface RepositoryOptions extends EncryptionOptions {
 const repositoryEntries = {
   ...encryptionEntries,
   retry: retrySchema,
-  compressor: v.optional(havingMethods("an object with compress()", "compress")),
+  compressor: v.optional(
+    v.union(
+      [v.literal("lz4"), havingMethods("an object with compress()", "compress")],
+      'must be "lz4", or an object with compress()',
+    ),
+  ),
   signal: signalSchema,
 };
 
@@ -53,6 +59,7 @@ export class Repository implements AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
   readonly #objects: Objects;
+  readonly #compressor: Compressor | undefined;
   #options: RepositoryOptions;
   readonly #manifests = new Map<string, Manifest>();
   #keyring: Keyring | undefined;
@@ -62,6 +69,7 @@ export class Repository implements AsyncDisposable {
   constructor(driver: Driver, options: RepositoryOptions) {
     this.location = driver.location;
     this.#objects = new Objects(driver, options.retry);
+    this.#compressor = options.compressor === "lz4" ? lz4Compressor() : options.compressor;
     this.#options = options;
   }
 
@@ -135,7 +143,7 @@ export class Repository implements AsyncDisposable {
   }
 
   #access(keyring: Keyring, objects: Objects): Access {
-    const vault = new Vault(objects, keyring, this.#options.compressor);
+    const vault = new Vault(objects, keyring, this.#compressor);
     const confirmKey = async (): Promise<void> => {
       if (await keyring.isStored(objects)) return;
       throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`, {
