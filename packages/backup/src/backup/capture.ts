@@ -100,7 +100,7 @@ export class Capture {
     const { id, chosen, mode, startedAt, report } = this.#settings;
     const { vault, ids } = this.#access;
     const resumable = mode === "fuzzy" && !chosen;
-    const interrupted = resumable ? await this.#findResumable() : undefined;
+    const interrupted = resumable ? await this.#findResumable(fresh) : undefined;
     const state = interrupted?.state ?? fresh;
     const owners = [...new Set(interrupted?.parts.map(ownerOf))];
     const doomed = await declare(this.#access, id, this.#controlOf(state, owners));
@@ -168,7 +168,7 @@ export class Capture {
     }
   }
 
-  async #findResumable(): Promise<Interrupted | undefined> {
+  async #findResumable(fresh: State): Promise<Interrupted | undefined> {
     const { existing, standing } = this.#admission;
     const found = await findInterrupted(
       this.#session.notes,
@@ -177,6 +177,8 @@ export class Capture {
     );
     if (!found) return undefined;
     const { point } = found.state;
+    // It may be one that began later and is still running. Nobody has answered us for its Recovery Time.
+    if (point.position > fresh.point.position) return undefined;
     const archived =
       existing && existing.cover(point.position, existing.head).reached >= existing.head;
     // The whole log since then is needed, so both the archive's part and the source's must be there.
