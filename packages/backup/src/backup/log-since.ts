@@ -27,6 +27,10 @@ export async function* logSince(
   } catch (error) {
     if (!isStillOpenError(error, "RETIRED") || !archived || archived.head <= point.position)
       throw error;
+    // What a prune has cut, or a gap has left out, is no damage.
+    const wanted = Math.min(through, archived.head);
+    if (archived.cover(point.position, wanted).reached < wanted && archived.holes().length === 0)
+      throw error;
   }
   for await (const batch of readArchive(
     access,
