@@ -8,7 +8,11 @@ import type { Vault } from "@stillopen/objects";
  * `<timeline>-<time>-<prune>-<last>` says the same of log up to that position.
  */
 export const TOMBSTONES = "tombstones/";
-/** `<backup>-<time>`: prune has removed this unfinished backup. If it is published after all, it does not count. */
+/**
+ * `<backup>-<time>`: prune has removed this backup before it had a receipt. If it is published after
+ * all, it does not count. `<backup>-<time>-done` says the same of a finished one: a request that was
+ * held up on its way, or is sent again, can bring back its manifest or its receipt.
+ */
 export const ABANDONED = "abandoned/";
 /** `<timeline>/<first>-<last>`: this part of the log was removed on purpose. */
 export const CUTS = "cuts/";

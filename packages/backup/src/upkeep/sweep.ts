@@ -17,6 +17,9 @@ import type { Survey } from "./survey.js";
 
 /** A backup that was held up for longer than this, after its control record was removed, fails by that. */
 const MARKER_LIFE_MS = 30 * 86_400_000;
+/** Only the latest backups can still have a request on its way, so few finished ones need a marker. */
+const DONE_MARKERS = 8;
+const DONE = "-done";
 
 /** What a prune's tombstones say. It removes no more than that. */
 export interface Proposal {
@@ -108,12 +111,16 @@ export class Sweep {
     }
     await this.#record(this.#firstCuts);
     // Children before their parents, and each receipt before its manifest.
-    const gone = [
-      ...this.#removed.toReversed().map((each) => [nameOf.receipt(each), manifestNameOf(each)]),
-      ...[...history.unreadable, ...publications.filter(({ id }) => abandoned.has(id))].map(
-        ({ receipt, name }) => (receipt ? [receipt, name] : [name]),
-      ),
-    ];
+    for (const [index, backup] of this.#removed.toReversed().entries()) {
+      const done = publications.some(({ id, receipt }) => id === backup.id && receipt);
+      if (!done || index < DONE_MARKERS)
+        await vault.createJson(`${ABANDONED}${backup.id}-${now}${done ? DONE : ""}`, {});
+      await vault.objects.delete([nameOf.receipt(backup)]);
+      await vault.objects.delete([manifestNameOf(backup)]);
+    }
+    const gone = [...history.unreadable, ...publications.filter(({ id }) => abandoned.has(id))].map(
+      ({ receipt, name }) => (receipt ? [receipt, name] : [name]),
+    );
     for (const name of gone.flat()) await vault.objects.delete([name]);
   }
 
@@ -153,7 +160,9 @@ export class Sweep {
       if (folders.has(id)) return this.#doomed.has(id);
       return (await vault.objects.sizeOf(nameOf.control(id))) === undefined;
     };
-    const spent = (await readMarkers(vault, ABANDONED)).filter(isOld);
+    const markers = (await readMarkers(vault, ABANDONED)).sort((a, b) => b.time - a.time);
+    const surplus = markers.filter(({ name }) => name.endsWith(DONE)).slice(DONE_MARKERS);
+    const spent = markers.filter((each) => isOld(each) || surplus.includes(each));
     for (const each of tombstones) if (isOld(each) || (await isSpent(each))) spent.push(each);
     await this.#remove(spent);
   }
