@@ -29,6 +29,7 @@ export class Hardener {
   #doubtful: Doubtful[] = [];
   #round: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
+  #hasOwn = false;
 
   constructor(sink: AppendingLogSink, coordinator: Coordinator) {
     this.#sink = sink;
@@ -37,6 +38,7 @@ export class Hardener {
 
   /** In order of position. One that is known already is passed over. */
   add(batch: Doubtful): void {
+    this.#hasOwn ||= batch.own;
     if (batch.last > Math.max(this.durable, this.#doubtful.at(-1)?.last ?? 0))
       this.#doubtful.push(batch);
   }
@@ -74,7 +76,8 @@ export class Hardener {
       // Even so, the failure may have taken the pages of batches that were written meanwhile.
       this.#doubtful = this.#doubtful.map((batch) => ({ ...batch, own: false }));
       if (this.durable >= last) return;
-      this.#failure = { error };
+      // One that only reads writes every batch again before it syncs, so it may try again.
+      if (this.#hasOwn) this.#failure = { error };
       throw error;
     }
     if (this.durable >= last) return;

@@ -78,6 +78,7 @@ export class Engine {
   readonly writeBack: WriteBack;
   readonly commitListeners = new Set<() => void>();
   readonly #identity: Identity;
+  readonly #role: Role;
   /** Why the handle can no longer be used. */
   #stopped: StillOpenError | undefined;
 
@@ -115,6 +116,7 @@ export class Engine {
     this.places = places;
     this.name = opened.name;
     this.#identity = opened.identity;
+    this.#role = options.role;
     this.timeline = opened.identity.timeline;
     this.storage = storage;
     this.parts = parts;
@@ -187,12 +189,16 @@ export class Engine {
     return view.state as State;
   }
 
-  /** A failure here stops the handle: it can no longer tell what is on disk. */
+  /**
+   * A failure here stops a handle that commits. A reader, such as a guard's, has nobody to open it
+   * again, and its next try writes the doubtful batches anew.
+   */
   async harden(position: number): Promise<void> {
     this.check();
     try {
       await this.log.harden(position);
     } catch (error) {
+      if (this.#role === "reader") throw error;
       const message = `This handle has stopped, because its log could not be synced: ${messageOf(error)}`;
       const code = isStillOpenError(error) ? error.code : "STORAGE_FAILED";
       const hint =
