@@ -57,9 +57,10 @@ export class History {
   /** `cache` keeps manifests between calls; they never change. */
   static async read(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
     for (let listings = 1; ; listings++) {
-      const history = await readOnce(vault, cache);
+      const { history, outdated } = await readOnce(vault, cache);
       // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
-      const whole = history.timelines.every((timeline) => timeline.holes().length === 0);
+      const whole =
+        !outdated && history.timelines.every((timeline) => timeline.holes().length === 0);
       if (whole || listings === LISTINGS_BEFORE_DAMAGE) return history;
     }
   }
@@ -114,7 +115,11 @@ export class History {
   }
 }
 
-async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
+/** `outdated` if a listed manifest was pruned before it was read: what replaced it may not be listed. */
+async function readOnce(
+  vault: Vault,
+  cache: Map<string, Manifest>,
+): Promise<{ history: History; outdated: boolean }> {
   const namesIn = async (folder: string): Promise<string[]> =>
     (await vault.objects.list(folder)).map(({ name }) => name);
   // Each listing has all that the ones before it rely on.
@@ -136,6 +141,7 @@ async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<His
 
   const manifests: Manifest[] = [];
   const unreadable: Unreadable[] = [];
+  let outdated = false;
   const load = async (publication: Publication): Promise<void> => {
     const { name, receipt, id } = publication;
     if (abandoned.has(id)) return;
@@ -147,6 +153,8 @@ async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<His
       } else if (receipt && (await vault.objects.sizeOf(receipt)) !== undefined) {
         // Prune deletes the receipt first, so this was not prune.
         throw damagedObject(vault.named(name), "is missing");
+      } else {
+        outdated = true;
       }
     } catch (error) {
       if (!isStillOpenError(error, "DAMAGED")) throw error;
@@ -168,10 +176,11 @@ async function readOnce(vault: Vault, cache: Map<string, Manifest>): Promise<His
       );
     return new Timeline(id, backups, ofThis(log).filter(counts), ofThis(cuts), ofThis(logReceipts));
   });
-  return new History(timelines, unreadable, log, {
+  const history = new History(timelines, unreadable, log, {
     abandoned,
     publications: [...publications.values()],
     logReceipts,
     withdrawn,
   });
+  return { history, outdated };
 }
