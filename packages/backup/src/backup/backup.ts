@@ -18,6 +18,7 @@ import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../lo
 import { reporterOf } from "../long-call.js";
 import { Reports } from "../protect/reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { ifAbandoned } from "../upkeep/overtaken.js";
 import { kinOf, rivalsWarning } from "./admission.js";
 import { askParticipants, BackupRun } from "./backup-run.js";
 import { commonPoint } from "./common-point.js";
@@ -171,9 +172,9 @@ async function backUp(
 
   const results: BackupResult[] = [];
   for (const [index, { session, settings }] of runs.entries()) {
-    const { manifest, rivals, ...rest } = await new BackupRun(session, access, settings).run(
-      starts[index] as (typeof starts)[number],
-    );
+    const { manifest, rivals, ...rest } = await new BackupRun(session, access, settings)
+      .run(starts[index] as (typeof starts)[number])
+      .catch(ifAbandoned(access, settings.id));
     const reports = new Reports(session.notes, repository.location);
     await reports.note("backup", undefined);
     await reports.note("timeline", rivals.length > 0 ? rivalsWarning(rivals) : undefined);

@@ -77,8 +77,15 @@ async function keepersOf(
 ): Promise<readonly LogObject[] | undefined> {
   const { vault } = access;
   const [first, last] = [(group[0] as LogObject).first, (group.at(-1) as LogObject).end.position];
+  const ifOvertaken = async (error: unknown): Promise<undefined> => {
+    if (isStillOpenError(error, "RETIRED")) return;
+    // A prune of this stretch also takes the new object, even before its upload is confirmed.
+    const unconfirmed = isStillOpenError(error, "STORAGE_FAILED");
+    if (!unconfirmed || (await vault.objects.sizeOf((group[0] as LogObject).name)) !== undefined)
+      throw error;
+  };
   const keepers =
-    group.length === 1 ? group : await merge(access, timeline, first, last).catch(ifPruned);
+    group.length === 1 ? group : await merge(access, timeline, first, last).catch(ifOvertaken);
   for (const object of keepers ?? []) {
     const stored = await vault.blocks(object.name).catch(async (error) => {
       if ((await vault.objects.sizeOf(object.name)) !== undefined) throw error;
@@ -87,10 +94,6 @@ async function keepersOf(
     for (const _ of batchesIn(vault, object, stored.blocks));
   }
   return keepers;
-}
-
-function ifPruned(error: unknown): undefined {
-  if (!isStillOpenError(error, "RETIRED")) throw error;
 }
 
 /** Neighbours that should be one object. The last object is never among them, so a listing always shows the head. */

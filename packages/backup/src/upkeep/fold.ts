@@ -16,6 +16,7 @@ import { checkRepository, type Repository } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { chooseTimeline } from "../restore/choose.js";
 import type { PointOptions } from "../restore/goal.js";
+import { ifAbandoned, ifPruned } from "./overtaken.js";
 
 export interface FoldOptions
   extends LongCallOptions,
@@ -49,7 +50,7 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
 
   const id = randomId();
   const startedAt = Math.max(Date.now(), tip.startedAt + 1);
-  const copy = await StoredCopy.open(vault, chain);
+  const copy = await StoredCopy.open(vault, chain).catch(ifPruned(access, tip));
   const { state, reads, late } = copy;
   const uses = chain.map((link) => link.id);
   await declareOver(
@@ -91,6 +92,8 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
     await publish(access, manifest);
     await report({ step: "publish", position: tip.end.position });
     return { ...backupInfoOf(manifest), links: chain.length };
+  } catch (error) {
+    return ifAbandoned(access, id)(error).catch(ifPruned(access, tip));
   } finally {
     stopSigns();
     await writer.settle();
