@@ -60,6 +60,21 @@ test("get, export and history read a store or a repository, at any point", async
   expect((await json(`history r accounts -5 --position ${marked.position}`)).changes).toEqual([]);
 });
 
+test("a store's past includes the commits that are not shipped yet", async () => {
+  const { ok, json, path } = scratch();
+  const { put, backUp, using } = storesIn(path, { s: "logs" });
+  await put("s", { a: "archived" });
+  await backUp("s");
+  const position = await put("s", { a: "tail" });
+  const { time } = await using("s", (store) => store.mark("m"));
+  await put("s", { a: "now" });
+  for (const point of [`--position ${position}`, `--at ${new Date(time).toISOString()}`])
+    expect(await ok(`get s accounts a --logs logs ${point}`)).toBe(line("a", "tail"));
+  expect(await ok("export s accounts --logs logs --mark m")).toBe(line("a", "tail"));
+  const { changes } = await json("history s accounts a --logs logs --mark m");
+  expect(changes.at(-1)).toMatchObject({ position, after: "tail" });
+});
+
 test("undo takes a range, and names the records that changed since", async () => {
   const { json, run, path } = scratch();
   const { put, read } = storesIn(path);

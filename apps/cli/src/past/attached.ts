@@ -1,4 +1,4 @@
-import { list, type Repository, status } from "@stillopen/backup";
+import { type Repository, status } from "@stillopen/backup";
 import type { Store } from "@stillopen/store";
 import type { Context } from "../context.js";
 import { type Failure, failureOf } from "../failure.js";
@@ -44,11 +44,4 @@ async function attachedTo(store: Store): Promise<string[]> {
     .filter(({ position }) => position !== undefined)
     .sort((a, b) => a.backlog - b.backlog)
     .map(({ location }) => location);
-}
-
-/** The repository's name for the store's own history, which need not be the current one. */
-export async function timelineOf(store: Store, repository: Repository): Promise<string> {
-  const [{ copies }, { backups }] = await Promise.all([status(store), list(repository)]);
-  const own = backups.findLast(({ id }) => copies.some((copy) => copy.id === id));
-  return own?.timeline ?? store.timeline;
 }

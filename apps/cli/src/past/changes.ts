@@ -1,9 +1,9 @@
-import { history, list, type Repository } from "@stillopen/backup";
-import { StillOpenError, throwIfAborted } from "@stillopen/core";
+import { history, openPast, type PastOptions, type Repository } from "@stillopen/backup";
+import { throwIfAborted } from "@stillopen/core";
 import type { Key, RecordChange, Store } from "@stillopen/store";
 import type { Context } from "../context.js";
 import { failureOf, usageError } from "../failure.js";
-import { timelineOf, withRepositoryOf } from "./attached.js";
+import { withRepositoryOf } from "./attached.js";
 import { checkNoStoreFlags, noRepository, type ReadFlags } from "./reading.js";
 
 export interface ChangesRequest {
@@ -32,7 +32,7 @@ export async function readChanges(context: Context, request: ChangesRequest): Pr
       history(repository, dataSet, key, { timeline, source, signal }),
       signal,
     );
-    return { changes, markPosition: await findMark(repository, flags), warnings: [] };
+    return { changes, markPosition: await findMark(repository, request, { signal }), warnings: [] };
   }
   if (timeline !== undefined || source !== undefined) {
     throw usageError(
@@ -43,12 +43,8 @@ export async function readChanges(context: Context, request: ChangesRequest): Pr
   await using store = await context.openStore(location, flags, { readOnly: true });
   const found = await readStore(context, store, request);
   if (mark === undefined) return found;
-  const markPosition = await withRepositoryOf(
-    context,
-    store,
-    flags.repository,
-    async (repository) =>
-      findMark(repository, { mark, timeline: await timelineOf(store, repository) }),
+  const markPosition = await withRepositoryOf(context, store, flags.repository, (repository) =>
+    findMark(repository, request, { signal, survivingLogs: store }),
   );
   if (markPosition === undefined) throw noRepository(store);
   return { ...found, markPosition };
@@ -93,30 +89,13 @@ async function collect(
   return all;
 }
 
-/** A timeline has its ancestors' marks, up to where it left them. */
 async function findMark(
   repository: Repository,
-  { mark, timeline, source }: ReadFlags,
+  { dataSet, flags: { mark, timeline, source } }: ChangesRequest,
+  options: Pick<PastOptions, "signal" | "survivingLogs">,
 ): Promise<number | undefined> {
   if (mark === undefined) return undefined;
-  const { timelines } = await list(repository);
-  let line = timelines.find((each) =>
-    timeline === undefined
-      ? each.current && (source ?? each.source) === each.source
-      : each.id === timeline,
-  );
-  for (let limit = Number.POSITIVE_INFINITY; line; ) {
-    const found = line.marks.findLast(({ name, position }) => name === mark && position <= limit);
-    if (found) return found.position;
-    const { parent } = line;
-    limit = Math.min(limit, parent?.position ?? 0);
-    line = timelines.find(({ id }) => id === parent?.timeline);
-  }
-  throw new StillOpenError(
-    "OUT_OF_RANGE",
-    `${repository.location} has no mark ${JSON.stringify(mark)}.`,
-    {
-      hint: "A mark reaches a repository by the next backup or by protect. `list` shows those that have.",
-    },
-  );
+  const point = { mark, timeline, source };
+  await using past = await openPast(repository, { ...point, dataSets: [dataSet], ...options });
+  return past.position;
 }

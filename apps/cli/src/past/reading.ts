@@ -5,7 +5,7 @@ import type { Point, PointFlags } from "../arguments/point-flags.js";
 import type { StoreFlags } from "../arguments/store-flags.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
-import { timelineOf, withRepositoryOf } from "./attached.js";
+import { withRepositoryOf } from "./attached.js";
 
 export interface ReadFlags extends PointFlags, StoreFlags {
   readonly repository?: string;
@@ -38,7 +38,7 @@ export interface ReadRequest<T> {
 
 const MAX_NAMES_SHOWN = 20;
 
-/** Reads a store as it is, or a repository at any point. A store's past is in its repository. */
+/** Reads a store as it is, or a repository at any point. A store's past is its repository's, and its own log. */
 export async function readDataSet<T>(
   context: Context,
   request: ReadRequest<T>,
@@ -53,18 +53,17 @@ export async function readDataSet<T>(
   if (Object.keys(point.options).length === 0) return await readNow(context, store, request);
   const found = await withRepositoryOf(context, store, flags.repository, async (repository) => {
     const named = flags.timeline !== undefined || flags.source !== undefined;
-    const past = await open(repository, named ? undefined : await timelineOf(store, repository));
-    return { repository, past };
+    return { repository, past: await open(repository, named ? undefined : store) };
   });
   if (!found) throw noRepository(store);
   return await readPast(found.repository, found.past, request);
 
-  function open(repository: Repository, timeline?: string): Promise<Past> {
+  function open(repository: Repository, survivingLogs?: Store): Promise<Past> {
     // A bar would tear records that go to the same terminal.
     const { signal } = context;
     return openPast(repository, {
-      timeline,
       ...point.options,
+      survivingLogs,
       dataSets: [request.dataSet],
       signal,
     });

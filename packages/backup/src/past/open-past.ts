@@ -1,12 +1,15 @@
 import {
   checkOptions,
   type DataSetState,
+  type Driver,
   dataSetNotFound,
   type KeyRange,
   type LongCallOptions,
   longCallEntries,
+  type Source,
   type State,
   StillOpenError,
+  type SurvivingLogs,
   successorOf,
   Tallies,
 } from "@stillopen/core";
@@ -17,23 +20,40 @@ import {
   encodeKey,
   entryOf,
   type Key,
+  type LocationOptions,
+  locationEntries,
   pendingError,
   planScan,
   type ScanOptions,
 } from "@stillopen/store";
+import * as v from "valibot";
 import { namesSchema } from "../backup/backup.js";
 import { reporterOf } from "../long-call.js";
-import { checkRepository, type Repository } from "../repository/repository.js";
+import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { executePlan } from "../restore/execute.js";
-import { type PointOptions, pointEntries } from "../restore/goal.js";
+import { goalOf, isLatest, type PointOptions, pointEntries } from "../restore/goal.js";
 import { planRestore } from "../restore/plan.js";
+import { ifPruned } from "../upkeep/overtaken.js";
 import { checkHoldsRecords } from "./kinds.js";
 import { ScratchTarget } from "./scratch-target.js";
+import { comesOfRetiring, openTail } from "./tail.js";
 
-export interface PastOptions extends LongCallOptions, PointOptions {
+/** `passphrase`, `encryption` and `retry` are for `survivingLogs`. */
+export interface PastOptions extends LongCallOptions, PointOptions, Omit<LocationOptions, "logs"> {
   /** Opens only these, which saves keeping the others' changes. */
   readonly dataSets?: readonly string[] | undefined;
+  /** For the commits that are not archived yet: the open store, or a lost one's log location. */
+  readonly survivingLogs?: Source | Driver | undefined;
 }
+
+const { logs: _, ...accessEntries } = locationEntries;
+const pastEntries = {
+  ...pointEntries,
+  dataSets: namesSchema,
+  survivingLogs: v.optional(v.unknown()),
+  ...accessEntries,
+  ...longCallEntries,
+};
 
 const FIRST_PAGE_RECORDS = 16;
 const PAGE = { maxRecords: 4096, maxBytes: 2 ** 20 };
@@ -43,18 +63,51 @@ const PAGE = { maxRecords: 4096, maxBytes: 2 ** 20 };
  * that point; records come from the backup by ranged reads.
  */
 export async function openPast(repository: Repository, options: PastOptions = {}): Promise<Past> {
-  checkOptions("openPast", { ...pointEntries, dataSets: namesSchema, ...longCallEntries }, options);
+  checkOptions("openPast", pastEntries, options);
   checkRepository(repository);
   const access = await repository.require(options.signal);
-  const plan = await planRestore(access, options);
+  if (options.survivingLogs === undefined) return openAt(access, options);
+  const tail = await openTail(options.survivingLogs, options);
+  return openWithTail(access, options, tail).finally(() => tail.close());
+}
+
+async function openWithTail(
+  access: Access,
+  options: PastOptions,
+  tail: SurvivingLogs,
+): Promise<Past> {
+  const named = [options.timeline, options.source, options.backup].some((id) => id !== undefined);
+  for (let triedAt: number | undefined; ; ) {
+    const { timelines } = await access.history();
+    const own = timelines.findLast(({ latest }) => latest.source === tail.timeline);
+    const request = named ? options : { ...options, timeline: own?.id };
+    try {
+      return await openAt(access, request, tail);
+    } catch (error) {
+      if (!comesOfRetiring(error)) throw error;
+      // Shipping lets the store retire its log, so what was missed may be in the archive by now.
+      if (own?.head !== triedAt) triedAt = own?.head;
+      else if (isLatest(goalOf(options))) throw error;
+      else return openAt(access, request);
+    }
+  }
+}
+
+async function openAt(
+  access: Access,
+  options: PastOptions,
+  surviving?: SurvivingLogs,
+): Promise<Past> {
+  const plan = await planRestore(access, { ...options, surviving });
   checkHoldsRecords(plan.backup.kind);
   const target = new ScratchTarget();
   try {
     const { state, copy } = await executePlan(access, plan, target, reporterOf(options), true);
-    const cache = new BlockCache(access.vault.withSignal(undefined));
+    const vault = access.vault.withSignal(undefined);
+    const [cache, explain] = [new BlockCache(vault), ifPruned({ ...access, vault }, plan.backup)];
     const records = (await target.map.layer()).over({
-      get: (key) => lookUp(cache, copy.runs, key),
-      scan: (request) => scanRuns(cache, copy.runs, request),
+      get: (key) => lookUp(cache, copy.runs, key).catch(explain),
+      scan: (request) => scanRuns(cache, copy.runs, request).catch(explain),
     });
     return new Past(plan.timeline.id, state, records, () => target.map.close());
   } catch (error) {
