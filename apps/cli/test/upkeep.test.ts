@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { backup, openRepository, protect, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
@@ -104,6 +104,9 @@ test("status exits 1 when there is too much lag, and compact merges what was shi
     stdout: expect.stringMatching(/is unhealthy.\nProblem: .*lacks commits/),
   });
   expect(await ok("compact r")).toMatch(/^Wrote 1 log object and removed/);
+  await ok("status s --max-lag 1h --repository r");
+  rmSync(path("r", "archive"), { recursive: true });
+  expect(await run("status s --max-lag 1h --repository r")).toMatchObject({ code: 1 });
 });
 
 test("passphrase takes the new one from a file or the environment", async () => {

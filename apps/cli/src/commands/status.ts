@@ -16,15 +16,19 @@ export const statusCommand: Definition = (program, action) => {
       "more is unhealthy (default: 1min under protect, else 25h)",
       parseDuration,
     )
+    .option("--repository <location>", "also check that it still has all that was shipped to it")
     .action(action(run));
 };
 
 async function run(
   context: Context,
   store: string,
-  flags: StoreFlags & { maxLag?: string },
+  flags: StoreFlags & { maxLag?: string; repository?: string },
 ): Promise<Outcome> {
-  const found = await status(await context.source(store, flags), { maxLag: flags.maxLag });
+  const source = await context.source(store, flags);
+  await using repository =
+    flags.repository === undefined ? undefined : await context.repository(flags.repository);
+  const found = await status(source, { maxLag: flags.maxLag, repository });
   return {
     result: withIsoTimes(found),
     lines: linesOfStatus(found),
