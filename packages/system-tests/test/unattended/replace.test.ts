@@ -1,0 +1,204 @@
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { backup, list, restore, verify } from "@stillopen/backup";
+import { memory, withFaults } from "@stillopen/driver-kit";
+import { local } from "@stillopen/driver-local";
+import { subfolderOf } from "@stillopen/objects";
+import { openStore } from "@stillopen/store";
+import { expect, test } from "vitest";
+import { startChild } from "../../harness/child.js";
+import { Model } from "../backup/model.js";
+import { scene } from "../backup/scene.js";
+import {
+  expectRestore,
+  failure,
+  guarding,
+  HASTY,
+  loadInto,
+  OUTAGE,
+  PLAIN,
+  skippingClock,
+  vault,
+} from "./world.js";
+
+/** A closed store whose last commits, a mistake among them, were never shipped. */
+async function mistaken(optionsOf = undefined) {
+  const made = await scene(optionsOf);
+  const { model, repository } = made;
+  await backup(model.store, repository);
+  const { position: good } = await model.advance();
+  await model.advance();
+  await model.store.close();
+  return { ...made, good, old: model.store.timeline };
+}
+
+test.each(["with", "apart from"])(
+  "replace mends a store whose logs are %s its data",
+  async (where) => {
+    const apart = where !== "with";
+    const { model, repository, path, good, old } = await mistaken((path) =>
+      apart ? { logs: path("logs") } : {},
+    );
+    const logs = apart ? local(path("logs")) : undefined;
+    writeFileSync(path("store", "readme.txt"), "The user's.");
+    const options = { replace: true, position: good, logs };
+    expect(await restore(repository, model.location, { ...options, dryRun: true })).toMatchObject({
+      outcome: "planned",
+      position: good,
+    });
+    expect((await list(repository)).timelines[0].ranges[0].to.position).toBeLessThan(good);
+
+    const { setAside, timeline, warnings } = await restore(repository, model.location, options);
+    expect(warnings).toEqual([]);
+    await model.expectAt(path("store"), good, { logs });
+    await model.expectAt(setAside, model.position, { logs: logs?.under(basename(setAside)) });
+    expect(readFileSync(path("store", "readme.txt"), "utf8")).toBe("The user's.");
+    await expectRestore(repository, model, { timeline: old });
+
+    // A container that starts on a new volume, and one that starts on the old.
+    expect(await restore(repository, local(path("volume")), { ifAbsent: true })).toMatchObject({
+      fromTimeline: timeline,
+    });
+    await model.expectAt(path("volume"), good);
+    expect(await restore(repository, model.location, { ifAbsent: true, logs })).toMatchObject({
+      outcome: "skipped",
+    });
+    model.states = model.states.filter(({ position }) => position <= good);
+    await model.reopen();
+    const guard = await guarding(model.store, repository);
+    await model.advance().then(() => guard.close());
+    await expectRestore(repository, model);
+  },
+);
+
+test("it refuses a target that is open, if only in protect", async () => {
+  const { model, repository, good } = await mistaken();
+  const replace = () => restore(repository, model.location, { replace: true, position: good });
+  await model.reopen();
+  await failure(replace(), "STORE_OPEN");
+  const guard = await guarding(model.store, repository);
+  await model.store.close();
+  await failure(replace(), "STORE_OPEN");
+  await guard.close();
+  await model.expectAt(model.location);
+});
+
+test("a time after the last commit is a target, and one out of range changes nothing", async () => {
+  const { model, repository } = await mistaken();
+  await failure(
+    restore(repository, model.location, { replace: true, position: 999 }),
+    "OUT_OF_RANGE",
+  );
+  await model.expectAt(model.location);
+  expect(
+    await restore(repository, model.location, { replace: true, at: Date.now() }),
+  ).toMatchObject({ position: model.position });
+});
+
+test("another store, or a load that no backup has, is replaced only with takeOver", async () => {
+  const { model, repository, path } = await mistaken();
+  const other = await Model.open(path("other"));
+  await other.advance().then(() => other.store.close());
+  await failure(restore(repository, other.location, { replace: true }), "FOREIGN_HISTORY");
+  await other.expectAt(other.location);
+  await loadInto(await model.reopen(), "cities", { a: 1 });
+  await model.store.close();
+  await failure(restore(repository, model.location, { replace: true }), "RECOVERY_PENDING");
+  await model.expectAt(model.location);
+
+  const { position } = (await list(repository)).backups[0];
+  const { setAside } = await restore(repository, other.location, {
+    replace: true,
+    takeOver: true,
+    position,
+  });
+  await model.expectAt(other.location, position);
+  await other.expectAt(setAside);
+});
+
+test("killed at each stage, the target is old, new or shut, and a second run ends well", async () => {
+  const { model, path, good, old } = await mistaken();
+  for (const name of ["store", "repository"])
+    cpSync(path(name), path(`${name}-was`), { recursive: true });
+  const seen = new Set();
+  for (const stage of [
+    "forward-recovery",
+    "move 1",
+    "move 4",
+    "move replacement/",
+    "delete swap/",
+    "control-record",
+  ]) {
+    for (const name of ["store", "repository"]) {
+      rmSync(path(name), { recursive: true });
+      cpSync(path(`${name}-was`), path(name), { recursive: true });
+    }
+    const input = { store: path("store"), repository: path("repository"), position: good, stage };
+    expect(await startChild(new URL("./replacer.js", import.meta.url), input).exited).toBe(
+      "SIGKILL",
+    );
+    const state = await openStore(model.location, { readOnly: true }).then(
+      (store) => store.close().then(() => (store.timeline === old ? "old" : "new")),
+      ({ code }) => code,
+    );
+    seen.add(state);
+    if (state !== "RESTORE_INCOMPLETE")
+      await model.expectAt(model.location, state === "old" ? Infinity : good);
+
+    const { repository } = await vault(local(path("repository")));
+    const { setAside } = await restore(repository, model.location, {
+      replace: true,
+      position: good,
+    });
+    await model.expectAt(model.location, good);
+    if (state !== "new") await model.expectAt(setAside);
+    await expectRestore(repository, model, { timeline: old });
+    const latest = memory();
+    await restore(repository, latest, PLAIN);
+    await model.expectAt(latest, good, PLAIN);
+  }
+  expect(seen).toEqual(new Set(["old", "RESTORE_INCOMPLETE", "new"]));
+});
+
+test("a store in a bucket is replaced, though its host is lost at any write", async () => {
+  const skip = skippingClock();
+  const [data, place] = [await vault(), await vault()];
+  const store = await openStore(data.driver, PLAIN);
+  const set = await store.dataSet("set");
+  await backup(store, place.repository);
+  const { position } = await store.transaction((tx) => tx.put(set, "a", "good"));
+  await failure(restore(place.repository, data.driver, { ...PLAIN, replace: true }), "STORE_OPEN");
+  await set.put("a", "bad");
+  await store.close();
+  const valueIn = async (driver) => {
+    const opened = await openStore(driver, { ...PLAIN, readOnly: true });
+    return (await opened.dataSet("set")).get("a").finally(() => opened.close());
+  };
+
+  const options = { ...HASTY, replace: true, position };
+  for (let writes = 0, done = false; !done; writes += 3) {
+    const [{ driver, names }, { repository }] = [await data.clone(), await place.clone()];
+    let left = writes;
+    const dying = withFaults(driver, ({ method }) => {
+      if (method === "create" || method === "delete") left--;
+      return left < 0 ? OUTAGE : undefined;
+    });
+    done = await restore(repository, dying, options).then(
+      () => true,
+      () => false,
+    );
+    // Its leases lapse.
+    skip(60_000);
+    if (!done) await restore(repository, driver, options);
+    expect(await valueIn(driver)).toBe("good");
+    const asides = new Set((await names("replaced-")).map((name) => name.split("/")[0]));
+    const kept = await Promise.all([...asides].map((name) => valueIn(subfolderOf(driver, name))));
+    // A second run sets aside the result of a first one that got as far as the swap.
+    expect([["bad"], ["bad", "good"]]).toContainEqual(kept.sort());
+    expect(await names("replacement/")).toEqual([]);
+    const latest = memory();
+    await restore(repository, latest, PLAIN);
+    expect(await valueIn(latest)).toBe("good");
+    await verify(repository);
+  }
+});
