@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   asBuffer,
   damaged,
@@ -87,6 +88,9 @@ function flip(bytes: Buffer, start: number, negative: boolean): Buffer {
   return bytes;
 }
 
+const malformedKey = (): Error => damaged("A stored key is malformed.");
+
+/** Takes only what `encodeKey` writes, so two addresses never give one key. */
 export function decodeKey(address: Uint8Array): Key {
   const bytes = asBuffer(address);
   let at = ID_BYTES;
@@ -95,8 +99,9 @@ export function decodeKey(address: Uint8Array): Key {
     let text = "";
     for (;;) {
       const end = bytes.indexOf(END, at);
-      if (end < 0) throw damaged("A stored key is malformed.");
+      if (end < 0) throw malformedKey();
       text += bytes.toString("utf8", at, end);
+      if (text.includes("\ufffd") && !isUtf8(bytes.subarray(at, end))) throw malformedKey();
       at = end + 1;
       if (bytes[at] !== ESCAPE) return text;
       text += "\0";
@@ -104,22 +109,26 @@ export function decodeKey(address: Uint8Array): Key {
     }
   }
 
-  function read(): Key {
+  function read(depth: number): Key {
     const type = bytes[at++];
     if (type === STRING) return readString();
     if (type === NUMBER && at + 8 <= bytes.length) {
       const stored = Buffer.from(bytes.subarray(at, at + 8));
       at += 8;
-      return flip(stored, 0, stored.readUInt8() < 0x80).readDoubleBE();
+      const number = flip(stored, 0, stored.readUInt8() < 0x80).readDoubleBE();
+      if (Number.isNaN(number) || Object.is(number, -0)) throw malformedKey();
+      return number;
     }
-    if (type !== ARRAY) throw damaged("A stored key is malformed.");
+    if (type !== ARRAY || depth >= LIMITS.nesting) throw malformedKey();
     const elements: Key[] = [];
-    while (bytes[at] !== END) elements.push(read());
+    while (bytes[at] !== END) elements.push(read(depth + 1));
     at++;
     return elements;
   }
 
-  return read();
+  const key = read(0);
+  if (at !== bytes.length) throw malformedKey();
+  return key;
 }
 
 /** The addresses that meet all of the bounds. */
