@@ -5,10 +5,13 @@ import {
   type ObjectInfo,
   StillOpenError,
 } from "@stillopen/core";
+import * as v from "valibot";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
 
 // No dots alone, backslashes or capitals: some servers and file systems would change the name.
 const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
+
+export const objectNameSchema = v.pipe(v.string(), v.regex(NAME));
 
 export interface ByteRange {
   readonly offset: number;

@@ -19,6 +19,17 @@ interface OpenPart {
   readonly index: readonly BlockInfo[];
 }
 
+/** Whether the blocks lie in order, from the part's first key to its last. Scans rely on that to end. */
+function spans(index: readonly BlockInfo[], part: RunPart): boolean {
+  return (
+    index[0]?.first === part.first &&
+    index.every(({ first, offset, end }, at) => {
+      const next = index[at + 1];
+      return offset < end && (next ? first < next.first : first <= part.last);
+    })
+  );
+}
+
 /** Fetches the blocks of runs by range, and keeps a bounded number of them. */
 export class BlockCache {
   readonly #vault: Vault;
@@ -76,6 +87,7 @@ export class BlockCache {
       ...start,
       end: starts[at + 1]?.offset ?? part.indexOffset,
     }));
+    if (!spans(index, part)) throw bytes.malformed();
     return { reader, index };
   }
 
@@ -86,6 +98,8 @@ export class BlockCache {
     return blocks.map(({ offset }) => {
       const { raw } = reader.block(bytes.subarray(offset - start), offset);
       const entries = readEntries(raw, `Object ${part.name}`);
+      if (entries.length === 0)
+        throw damagedObject(this.#vault.named(part.name), "has an empty block");
       const size = raw.length + entries.length * ENTRY_OVERHEAD_BYTES;
       this.#blocks.set(`${part.name}@${offset}`, entries, { size });
       return entries;

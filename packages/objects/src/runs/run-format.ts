@@ -1,23 +1,33 @@
 import { ByteReader, type ByteWriter, naturalSchema, type StorageWrite } from "@stillopen/core";
 import * as v from "valibot";
+import { objectNameSchema } from "../objects.js";
+
+/** One character a byte. */
+const keySchema = v.pipe(v.string(), v.regex(/^[^\u0100-\uffff]*$/));
 
 /**
  * A sorted run is a list of parts in key order. A part is one sealed object: blocks of entries,
  * then an index block. An entry with no value is a deletion.
  */
 export const runPartSchema = v.object({
-  name: v.string(),
+  name: objectNameSchema,
   size: naturalSchema,
   /** Of its keys and values, before compression. */
   rawBytes: naturalSchema,
   indexOffset: naturalSchema,
-  /** Its first and last keys, one character a byte. */
-  first: v.string(),
-  last: v.string(),
+  first: keySchema,
+  last: keySchema,
 });
 export type RunPart = v.InferOutput<typeof runPartSchema>;
 
-export const runSchema = v.array(runPartSchema);
+/** A scan moves on by these keys, so parts out of order would keep it going round. */
+export const runSchema = v.pipe(
+  v.array(runPartSchema),
+  v.everyItem(({ first, last, indexOffset, size }, at, parts) => {
+    const next = parts[at + 1];
+    return indexOffset < size && first <= last && (!next || last < next.first);
+  }),
+);
 export type Run = readonly RunPart[];
 
 export function writeEntry(

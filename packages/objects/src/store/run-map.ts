@@ -25,13 +25,18 @@ export type RunMap = Omit<v.InferOutput<typeof runMapSchema>, "runs"> & {
 
 export const EMPTY_MAP: RunMap = { revision: 0, watermark: 0, note: "", runs: [], recent: [] };
 
-/** The number that a name in one of our folders starts with. */
+/** The number that a name in one of our folders starts with, or NaN. */
 export function numberIn(name: string): number {
-  return Number.parseInt(name.slice(name.lastIndexOf("/") + 1), 10);
+  return Number(/\/(\d{15})(?!\d)[^/]*$/.exec(name)?.[1]);
+}
+
+/** With another number in it, a writer would try for a taken name for ever. */
+function schemaAt(revision: number): v.GenericSchema<unknown, RunMap> {
+  return v.object({ ...runMapSchema.entries, revision: v.literal(revision) });
 }
 
 export function readMap(vault: Vault, revision: number): Promise<RunMap | undefined> {
-  return vault.readJson(MAPS + padded(revision), runMapSchema);
+  return vault.readJson(MAPS + padded(revision), schemaAt(revision));
 }
 
 /** The highest map is never deleted, so one that vanishes after a listing has a successor. */
@@ -42,8 +47,8 @@ export async function readLatestMap(vault: Vault, known: RunMap): Promise<RunMap
     if (revision <= known.revision) return known;
     const name = MAPS + padded(revision);
     const map = await (tries < 5
-      ? vault.readJson(name, runMapSchema)
-      : vault.requireJson(name, runMapSchema));
+      ? vault.readJson(name, schemaAt(revision))
+      : vault.requireJson(name, schemaAt(revision)));
     if (map) return map;
   }
 }
