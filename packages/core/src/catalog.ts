@@ -1,22 +1,22 @@
 import * as v from "valibot";
 import { type Commit, type Point, pointSchema } from "./commit.js";
-import { naturalSchema } from "./schema.js";
+import { naturalSchema, positionSchema } from "./schema.js";
 
 export const dataSetStateSchema = v.object({
   /** Never used again, even when the name is. */
-  id: naturalSchema,
+  id: positionSchema,
   name: v.string(),
   count: naturalSchema,
   digest: naturalSchema,
   /** After an unlogged load: the id that handles know the data set by. */
-  origin: v.optional(naturalSchema),
+  origin: v.optional(positionSchema),
   /** Recovery-pending: its records were never logged, and no copy of them served. */
   pending: v.optional(v.literal(true)),
 });
 export type DataSetState = Readonly<v.InferOutput<typeof dataSetStateSchema>>;
 
 /** An id that an unlogged load is filling. Nobody can see its records yet. */
-const loadingSchema = v.object({ id: naturalSchema, loader: v.string() });
+const loadingSchema = v.object({ id: positionSchema, loader: v.string() });
 export type Loading = Readonly<v.InferOutput<typeof loadingSchema>>;
 
 /** A source's catalog at one point. */

@@ -1,29 +1,29 @@
 import * as v from "valibot";
-import { idSchema, naturalSchema } from "./schema.js";
+import { idSchema, naturalSchema, positionSchema } from "./schema.js";
 import type { Image } from "./tally.js";
 
 /** The end of a batch. Its random stamp tells this history from any other that reached the position. */
 export const pointSchema = v.object({
-  position: naturalSchema,
+  position: positionSchema,
   /** Milliseconds since 1970. It never goes back as positions go up. */
-  time: naturalSchema,
+  time: v.pipe(naturalSchema, v.maxValue(2 ** 48 - 1)),
   stamp: idSchema,
 });
 export type Point = v.InferOutput<typeof pointSchema>;
 
 /** What a commit can do besides changing records. */
 export const eventSchema = v.variant("type", [
-  v.object({ type: v.literal("create"), dataSet: naturalSchema, name: v.string() }),
-  v.object({ type: v.literal("drop"), dataSet: naturalSchema }),
+  v.object({ type: v.literal("create"), dataSet: positionSchema, name: v.string() }),
+  v.object({ type: v.literal("drop"), dataSet: positionSchema }),
   v.object({ type: v.literal("request"), backup: idSchema }),
   v.object({ type: v.literal("mark"), name: v.string() }),
   // An unlogged load reserves an id, fills it, and swaps it in. `revision` is storage's once it was full.
-  v.object({ type: v.literal("reserve"), dataSet: naturalSchema, loader: v.string() }),
+  v.object({ type: v.literal("reserve"), dataSet: positionSchema, loader: v.string() }),
   v.object({
     type: v.literal("load"),
-    dataSet: naturalSchema,
+    dataSet: positionSchema,
     name: v.string(),
-    origin: naturalSchema,
+    origin: positionSchema,
     count: naturalSchema,
     digest: naturalSchema,
     revision: naturalSchema,

@@ -6,6 +6,7 @@ import {
   type Point,
   padded,
   pointSchema,
+  positionSchema,
   type State,
   stateSchema,
 } from "@stillopen/core";
@@ -81,7 +82,7 @@ export const contentsSchema = v.object({
   runs: v.array(runSchema),
   reads: v.array(readSchema),
   /** Data sets that were loaded without logging after the Recovery Time, and copied whole. */
-  late: v.array(naturalSchema),
+  late: v.array(positionSchema),
 });
 
 export const KEYS = "keys/";

@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
 import { type Batch, type Commit, firstPositionOf } from "../commit.js";
-import { encodeJson } from "../schema.js";
+import { encodeJson, MAX_POSITION } from "../schema.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
 // A frame is one batch as a log stores it. docs/formats.md has the layout.
@@ -116,7 +116,10 @@ export function readTieUps(frame: Frame, tieUps: TieUps): { updater: string; bod
   const body = new ByteReader(frame.bytes, what);
   body.skip(FRAME_HEADER_BYTES);
   const updater = body.text();
-  for (let left = body.varint(); left > 0; left--)
-    tieUps.of(updater).learn({ token: body.varint(), dataSet: body.varint() });
+  for (let left = body.varint(); left > 0; left--) {
+    const tieUp = { token: body.varint(), dataSet: body.varint() };
+    if (tieUp.dataSet > MAX_POSITION) throw body.malformed();
+    tieUps.of(updater).learn(tieUp);
+  }
   return { updater, body };
 }

@@ -7,6 +7,7 @@ import {
   idSchema,
   NO_ANCESTRY,
   naturalSchema,
+  positionSchema,
   type State,
   type StorageSnapshot,
   stateSchema,
@@ -42,7 +43,7 @@ export interface StorageNote {
 const noteSchema = v.object({
   state: stateSchema,
   ancestry: ancestrySchema,
-  garbage: v.optional(v.array(naturalSchema)),
+  garbage: v.optional(v.array(positionSchema)),
   hold: v.optional(holdSchema),
 });
 
