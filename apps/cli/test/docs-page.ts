@@ -1,16 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { codeBlocksOf } from "../../../packages/system-tests/harness/pages.js";
 import { MAIN } from "./command-line.js";
 
 /** A page's shell blocks, under the headings that have any. */
 export function scriptsOf(page) {
-  const text = readFileSync(new URL(`../../../docs/${page}`, import.meta.url), "utf8");
-  const sections = text
-    .split(/^## /m)
-    .map((section) => [
-      section.split("\n")[0],
-      [...section.matchAll(/^```(?:ba)?sh\n(.*?)^```/gms)].map(([, script]) => script),
-    ]);
-  return Object.fromEntries(sections.filter(([, scripts]) => scripts.length > 0));
+  const scripts = {};
+  for (const { heading, language, code } of codeBlocksOf(`docs/${page}`))
+    if (["sh", "bash"].includes(language)) scripts[heading] = [...(scripts[heading] ?? []), code];
+  return scripts;
 }
 
 /** A PATH on which `stillopen` is the built command. */

@@ -1,24 +1,19 @@
 import { execFile } from "node:child_process";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { PASSPHRASE } from "../../harness/locations.js";
-import { scratch } from "../../harness/scratch.js";
+import { codeBlocksOf, scratchProject } from "../../harness/pages.js";
 
-const page = readFileSync(new URL("../../../../docs/drivers.md", import.meta.url), "utf8");
 const programs = new Map(
-  [...page.matchAll(/```js\r?\n(\/\/ (\S+).*?)```/gs)].map(([, code, name]) => [name, code]),
+  codeBlocksOf("docs/drivers.md")
+    .filter(({ language }) => language === "js")
+    .map(({ code }) => [/^\/\/ (\S+)/.exec(code)[1], code]),
 );
 
 /** Runs one of the page's programs in a project that holds them all, and gives what it prints. */
 async function run(program) {
-  const path = scratch();
-  symlinkSync(
-    fileURLToPath(new URL("../../node_modules", import.meta.url)),
-    path("node_modules"),
-    "junction",
-  );
+  const path = scratchProject();
   for (const [name, code] of programs) writeFileSync(path(name), code);
   const env = { STILLOPEN_PASSPHRASE: PASSPHRASE };
   return (await promisify(execFile)(process.execPath, [program], { cwd: path(), env })).stdout;
