@@ -9,6 +9,8 @@ export function integrityProblem(path: string): string | undefined {
     // A schema can need the app's own collations or functions. The quick check needs fewer.
     for (const check of ["integrity_check", "quick_check"]) {
       try {
+        // The system has the file cached already. Even this reads the schema, so it can fail.
+        database.pragma("cache_size = -2000");
         const verdict = String(database.pragma(`${check}(1)`, { simple: true }));
         return verdict === "ok" ? undefined : verdict;
       } catch (error) {

@@ -46,16 +46,20 @@ export class PageWriter implements TargetWriter {
   }
 
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
-    return guarded(this.#layout.database, () => {
+    return guarded(this.#layout.database, async () => {
       for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
+      const stretches: { first: number; images: Uint8Array[] }[] = [];
       for (const { key, value } of writes) {
         const page = pageAt(key);
         if (page >= this.#present.length) this.#present = Buffer.concat([this.#present], 2 * page);
         this.#present[page] = value ? 1 : 0;
         if (!value) continue;
         this.#pageSize = value.length;
-        writeAt(this.#file.fd, (page - 1) * value.length, value);
+        const last = stretches.at(-1);
+        if (last && last.first + last.images.length === page) last.images.push(value);
+        else stretches.push({ first: page, images: [value] });
       }
+      for (const { first, images } of stretches) await this.#writePages(first, images);
     });
   }
 
@@ -71,13 +75,17 @@ export class PageWriter implements TargetWriter {
     return guarded(this.#layout.database, async () => {
       const path = restoredFileOf(this.#layout);
       await this.#file.truncate(Math.max(this.#present.lastIndexOf(1), 0) * this.#pageSize);
-      await this.#file.sync();
-      const terms = await this.#readBack();
+      const child = new Child(path);
+      const [terms, problem] = await Promise.all([
+        this.#readBack(),
+        child.call("checkIntegrity", path),
+        this.#file.sync(),
+      ]).finally(() => child.stop());
       await this.#file.close();
       const [wanted, { count, digest }] = [dataSets.find(({ id }) => id === PAGES.id), terms.tally];
       if (wanted?.count !== count || wanted.digest !== digest)
         throw damaged(`The pages that were written to ${path} are not those that were committed.`);
-      await this.#checkIntegrity(path, point.position);
+      this.#checkSound(problem, path, point.position);
 
       const timeline = randomId();
       const [file, folder] = [fingerprintAt(path), fingerprintAt(this.#layout.folder)];
@@ -99,6 +107,14 @@ export class PageWriter implements TargetWriter {
     });
   }
 
+  async #writePages(first: number, images: Uint8Array[]): Promise<void> {
+    const offset = (first - 1) * this.#pageSize;
+    // Scattered pages are not worth a trip to the thread pool each.
+    const written = images.length > 8 ? (await this.#file.writev(images, offset)).bytesWritten : 0;
+    for (let index = Math.floor(written / this.#pageSize); index < images.length; index++)
+      writeAt(this.#file.fd, offset + index * this.#pageSize, images[index] as Uint8Array);
+  }
+
   async #readBack(): Promise<PageTerms> {
     const pageSize = this.#pageSize;
     const terms = new PageTerms(pageSize);
@@ -114,9 +130,7 @@ export class PageWriter implements TargetWriter {
     }
   }
 
-  async #checkIntegrity(path: string, position: number): Promise<void> {
-    const child = new Child(path);
-    const problem = await child.call("checkIntegrity", path).finally(() => child.stop());
+  #checkSound(problem: string | undefined, path: string, position: number): void {
     if (problem === undefined) return;
     this.#isKept = true;
     throw damaged(

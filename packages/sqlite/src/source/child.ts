@@ -32,8 +32,9 @@ export class Child {
   constructor(database: string) {
     this.#database = database;
     this.#process = fork(new URL("../follower/main.js", import.meta.url), [database], {
-      // The app's loaders and debugger are not for this process.
-      execArgv: [],
+      // The app's loaders and debugger are not for this process. Its garbage is large buffers, which
+      // a small young generation frees sooner.
+      execArgv: ["--max-semi-space-size=1"],
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

@@ -19,10 +19,11 @@ import { readInto, withFile } from "../disk.js";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/service.js";
 import type { Layout } from "../layout.js";
-import { KIND, pagesIn } from "../pages.js";
+import { KIND, type PageRange, pagesIn } from "../pages.js";
 import { enter, notesOf, retire } from "../state/sharing.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import type { Identity } from "../state/state-file.js";
+import type { Result } from "./child.js";
 import { recordsOf, stretchOf } from "./short-read.js";
 import { Supervisor } from "./supervisor.js";
 
@@ -49,6 +50,7 @@ export class Session implements SourceSession {
   readonly #copyPath: string;
   #follower: Supervisor;
   #copy: Copy | undefined;
+  #ahead: (PageRange & { read: Result<"read"> }) | undefined;
   #beforeImages: Promise<unknown> | undefined;
 
   constructor(parts: SessionParts) {
@@ -65,6 +67,7 @@ export class Session implements SourceSession {
 
   /** Reads take in the WAL, so SQLite has nothing to write back, and nobody has to answer. */
   async start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart> {
+    this.#ahead = undefined;
     if (mode === "sharp") return { state: await this.#lock(), basis: "closed", participants: [] };
     if (prepared) {
       await this.head();
@@ -80,7 +83,7 @@ export class Session implements SourceSession {
   async read(range: KeyRange): Promise<ShortRead> {
     const copy = this.#copy;
     if (!copy) {
-      const { stretch, watermark } = await this.#follower.call("read", pagesIn(range));
+      const { stretch, watermark } = await this.#readAhead(pagesIn(range));
       return { ...recordsOf(stretch), watermark };
     }
     const pages = pagesIn(range);
@@ -135,6 +138,21 @@ export class Session implements SourceSession {
     if (lease) await rm(this.#copyPath, { force: true }).catch(() => {});
     await this.coordinator.close();
     if (lease) await this.retire().catch(() => {});
+  }
+
+  /** The follower reads the next pages while these are being stored. */
+  #readAhead(range: PageRange): Result<"read"> {
+    const ahead = this.#ahead;
+    this.#ahead = undefined;
+    const isAhead = ahead?.first === range.first && ahead.last === range.last;
+    return (isAhead ? ahead.read : this.#follower.call("read", range)).then((result) => {
+      const { first, bytes, pageSize, more } = result.stretch;
+      if (!more) return result;
+      const next = { first: first + bytes.length / pageSize, last: range.last };
+      this.#ahead = { ...next, read: this.#follower.call("read", next) };
+      this.#ahead.read.catch(() => {});
+      return result;
+    });
   }
 
   #askForBeforeImages(): Promise<unknown> {
