@@ -557,6 +557,21 @@ importers:
         specifier: ^0.3.25
         version: 0.3.25
 
+  packages/simulation:
+    dependencies:
+      '@stillopen/backup':
+        specifier: workspace:^
+        version: link:../backup
+      '@stillopen/core':
+        specifier: workspace:^
+        version: link:../core
+      '@stillopen/store':
+        specifier: workspace:^
+        version: link:../store
+      lz4-napi:
+        specifier: ^2.10.0
+        version: 2.10.0
+
   packages/sqlite:
     dependencies:
       '@stillopen/core':

@@ -1,0 +1,88 @@
+import { type BackupResult, backup, type GuardEvent, protect } from "@stillopen/backup";
+import type { Store } from "@stillopen/store";
+import type { Scene } from "../scene.js";
+import { Violation } from "../violation.js";
+import type { Actor } from "./actor.js";
+
+const MODES = ["fuzzy", "fuzzy", "fuzzy", "snapshot", "snapshot", "sharp"] as const;
+
+/** One backup, in any mode, of a handle or of the store's location. */
+export async function backUp(scene: Scene, store?: Store): Promise<void> {
+  const { random, history } = scene;
+  const options = {
+    mode: random.pick(MODES),
+    incremental: random.chance(0.4),
+    // Slow enough for write-backs to come between its reads.
+    rateLimit: random.chance(0.5) ? Math.max(200_000 / scene.tempoMs, 1) : undefined,
+  };
+  const [who, least] = [scene.label(`backup ${JSON.stringify(options)}`), history.highest];
+  const result = await backup(store ?? scene.data, await scene.openRepository(), {
+    ...scene.storeOptions,
+    ...options,
+  }).catch((error) => scene.excuse(error, "STORE_OPEN", "STORE_NOT_FOUND"));
+  if (!result) return;
+  history.sawAt(who, "restore", { position: result.position, least }, []);
+  noteBackup(scene, result);
+}
+
+function noteBackup(scene: Scene, { id, position, mode, parent, warnings }: BackupResult): void {
+  if (warnings.length > 0 && scene.keepsWholeLog)
+    throw new Violation("restore", `Backup ${id} warns: ${warnings.join(" ")}`);
+  scene.history.reachedRepository(position);
+  scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
+}
+
+export function backupJob(scene: Scene, name: string, runs: number): Actor {
+  return {
+    name,
+    rests: 1.5,
+    left: runs,
+    isWanted: () => scene.history.highest > 0,
+    run() {
+      this.left--;
+      return backUp(scene);
+    },
+  };
+}
+
+/** Ships the log, and in some seeds does the scheduled upkeep too. */
+export function protector(scene: Scene, name: string, syncs: number): Actor {
+  const { random, history, kernel, tempoMs } = scene;
+  const every = (tempos: number): number => Math.ceil(Math.max(tempos * tempoMs, tempos * 20));
+  const upkeep = random.chance(0.25);
+  const schedule = upkeep
+    ? { incrementalEvery: every(8), compactEvery: every(6), pruneEvery: every(10), keepLast: 1 }
+    : { compactEvery: false as const };
+  const onEvent = (event: GuardEvent): void => {
+    if (event.type === "backup") noteBackup(scene, event);
+    if (event.type === "problem") scene.excuse(event.error);
+    if (event.type !== "shipped") return;
+    history.reachedRepository(event.position);
+    scene.count("shipment", `to ${event.position}`);
+  };
+  return {
+    name,
+    rests: 1,
+    left: syncs,
+    isWanted: () => history.highest > 0,
+    async run() {
+      this.left--;
+      if (upkeep) scene.mayDelete.add(kernel.current);
+      const options = { ...scene.storeOptions, ...schedule, shipEvery: every(1), onEvent };
+      const guard = await protect(scene.data, await scene.openRepository(), options).catch(
+        (error) => scene.excuse(error, "STORE_NOT_FOUND"),
+      );
+      if (!guard) return;
+      do {
+        await scene.think(2);
+        const [who, least] = [scene.label("sync"), history.highest];
+        const { position } = await guard.sync();
+        history.sawAt(who, "restore", { position, least }, []);
+        history.reachedRepository(position);
+      } while (this.left-- > 0);
+      const least = history.highest;
+      await guard.close();
+      history.reachedRepository(least);
+    },
+  };
+}

@@ -1,0 +1,149 @@
+import { isStillOpenError, type Store, type Transaction } from "@stillopen/store";
+import type { Update } from "../model/history.js";
+import { type Change, type Read, readOfAll, readOfOne } from "../model/records.js";
+import { type Scene, SECRET } from "../scene.js";
+import { collect, dataSetOf, nameOf, SETS, type TextSet } from "./contents.js";
+
+/** Few, so that transactions meet. */
+const KEYS = Array.from({ length: 6 }, (_, index) => `${SECRET}-${index}`);
+
+/** Makes random calls on one handle, and tells the history what it asked and what it was told. */
+export class Client {
+  readonly #scene: Scene;
+  readonly #store: Store;
+  readonly #sets = new Map<string, TextSet>();
+
+  constructor(scene: Scene, store: Store) {
+    this.#scene = scene;
+    this.#store = store;
+  }
+
+  async act(): Promise<void> {
+    const roll = this.#scene.random.next();
+    try {
+      if (roll < 0.55) await this.transact(true);
+      else if (roll < 0.67) await this.#writeBlind();
+      else if (roll < 0.77) await this.transact(false);
+      else if (roll < 0.87) await this.#get();
+      else if (roll < 0.93) await this.#scan();
+      else if (roll < 0.95) await this.#commit("mark", undefined, () => this.#store.mark(SECRET));
+      else await this.#drop();
+    } catch (error) {
+      if (!isStillOpenError(error, "DATA_SET_NOT_FOUND")) throw error;
+      this.#sets.delete(SETS.passing);
+    }
+  }
+
+  async transact(writing: boolean): Promise<void> {
+    const { history, random } = this.#scene;
+    const sets = [await this.#set(SETS.main), await this.#anySet()];
+    const receipts = await this.#set(SETS.receipts);
+    const who = this.#scene.label(writing ? "transaction" : "reading transaction");
+    const update = history.begin(who);
+    const attempts: Read[][] = [];
+    const callback = async (tx: Transaction): Promise<void> => {
+      update.change = undefined;
+      const reads: Read[] = [];
+      attempts.push(reads);
+      for (let left = random.integer(1, 3); left > 0; left--) {
+        reads.push(await this.#read(tx, random.pick(sets)));
+        if (random.chance(0.15)) await this.#scene.think(random.pick([0.1, 1]));
+      }
+      update.reads = reads;
+      if (!writing) return void reads.push(await this.#readAll(tx, receipts));
+      const writes = new Map<string, string | undefined>();
+      const write = (set: TextSet, key: string, value: string | undefined): void => {
+        if (value) tx.put(set, key, value);
+        else tx.delete(set, key);
+        writes.set(nameOf(set, key), value);
+      };
+      for (let left = random.integer(1, 2); left > 0; left--)
+        write(random.pick(sets), random.pick(KEYS), this.#value());
+      // Each attempt has its own, so a transaction that commits twice leaves one too many.
+      const receipt = this.#scene.unique();
+      reads.push(readOfOne(nameOf(receipts, receipt), await tx.get(receipts, receipt)));
+      write(receipts, receipt, SECRET);
+      update.receipt = nameOf(receipts, receipt);
+      update.change = { writes };
+    };
+    const { position } = await this.#unlessRefused(update, this.#store.transaction(callback));
+    // No callback sees a mixed state, not even one that has to run again.
+    for (const reads of attempts.slice(0, -1)) history.sawSince(who, update.after, reads);
+    if (writing) history.acknowledge(update, position);
+    else history.sawAt(who, "serializability", { position, least: update.after }, update.reads);
+    this.#scene.count(writing ? "commit" : "read", `${who} at ${position}`);
+  }
+
+  async #read(tx: Transaction, set: TextSet): Promise<Read> {
+    const { random } = this.#scene;
+    const key = random.pick(KEYS);
+    if (random.chance(0.7)) return readOfOne(nameOf(set, key), await tx.get(set, key));
+    const found = await collect(set, tx.scan(set, { start: key, reverse: random.chance(0.5) }));
+    return { ...readOfAll(nameOf(set), found), start: nameOf(set, key) };
+  }
+
+  async #readAll(tx: Transaction, set: TextSet): Promise<Read> {
+    return readOfAll(nameOf(set), await collect(set, tx.scan(set)));
+  }
+
+  async #get(): Promise<void> {
+    const { history, random } = this.#scene;
+    const [set, key] = [await this.#anySet(), random.pick(KEYS)];
+    const [who, first] = [this.#scene.label("get"), history.highest];
+    history.sawSince(who, first, [readOfOne(nameOf(set, key), await set.get(key))]);
+    this.#scene.count("read", who);
+  }
+
+  async #scan(): Promise<void> {
+    const { history } = this.#scene;
+    const set = await this.#anySet();
+    const [who, first] = [this.#scene.label("scan"), history.highest];
+    history.sawSince(who, first, [readOfAll(nameOf(set), await collect(set, set.scan()))]);
+    this.#scene.count("read", who);
+  }
+
+  async #writeBlind(): Promise<void> {
+    const [set, key, value] = [await this.#anySet(), this.#scene.random.pick(KEYS), this.#value()];
+    const change = { writes: new Map([[nameOf(set, key), value]]) };
+    await this.#commit("write", change, () => (value ? set.put(key, value) : set.delete(key)));
+  }
+
+  #drop(): Promise<void> {
+    const change = { clears: `${SETS.passing}/`, writes: new Map() };
+    return this.#commit("drop", change, () => this.#store.dropDataSet(SETS.passing));
+  }
+
+  async #commit(
+    what: string,
+    change: Change | undefined,
+    call: () => Promise<{ position: number }>,
+  ): Promise<void> {
+    const { history } = this.#scene;
+    const update = history.begin(this.#scene.label(what), change);
+    const { position } = await this.#unlessRefused(update, call());
+    history.acknowledge(update, position);
+    this.#scene.count("commit", `${update.who} at ${position}`);
+  }
+
+  /** Any error but one says that nothing was committed. */
+  #unlessRefused<T>(update: Update, result: Promise<T>): Promise<T> {
+    return result.catch((error) => {
+      if (!isStillOpenError(error, "COMMIT_UNKNOWN")) this.#scene.history.refuse(update);
+      throw error;
+    });
+  }
+
+  #value(): string | undefined {
+    return this.#scene.random.chance(0.8) ? this.#scene.unique() : undefined;
+  }
+
+  #anySet(): Promise<TextSet> {
+    return this.#set(this.#scene.random.chance(0.7) ? SETS.main : SETS.passing);
+  }
+
+  async #set(name: string): Promise<TextSet> {
+    const set = this.#sets.get(name) ?? (await dataSetOf(this.#store, name));
+    this.#sets.set(name, set);
+    return set;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Medium } from "./layouts.js";
+import type { Rewrite } from "./platform/rewrite.js";
+
+export interface Bug extends Rewrite {
+  /** Seeds with their logs elsewhere cannot show it, and are passed over. */
+  readonly logs?: Medium;
+  /** It can take hundreds of seeds to show, so only the long suite looks for it. */
+  readonly rare?: boolean;
+}
+
+/** Protocol bugs that the simulation has to catch. Each is planted as its module is loaded. */
+export const BUGS: Readonly<Record<string, Bug>> = {
+  "acknowledge-before-sync": {
+    module: "store/log/hardener",
+    find: /await this\.#round;/,
+    replace: "this.#round.catch(() => {}); return;",
+    logs: "disk",
+  },
+  "trust-unsynced-batches-of-others": {
+    module: "store/log/hardener",
+    find: "!batch.own &&",
+    replace: "false &&",
+    logs: "disk",
+  },
+  "read-before-durable": {
+    module: "store/api/runner",
+    find: /await engine\.harden\(attempt\.basis\);(?=\s+return)/,
+    replace: "",
+    rare: true,
+    logs: "disk",
+  },
+  "write-back-before-durable": {
+    module: "store/updater/write-back",
+    find: "await log.harden(batch.watermark);",
+    replace: "",
+    logs: "disk",
+  },
+  "skip-a-tie-up": {
+    module: "core/log/tie-ups",
+    find: "this.#tiedUp.clear();",
+    replace: "",
+  },
+  "ignore-changed-records": {
+    module: "store/updater/buffer",
+    find: /recordChanged\(.*\{/,
+    replace: "recordChanged(name, basis) { return false;",
+  },
+  "ignore-phantoms": {
+    module: "store/updater/buffer",
+    find: /rangeChanged\(.*\{/,
+    replace: "rangeChanged(range, basis) { return false;",
+  },
+  "run-again-when-unsure": {
+    module: "store/log/numbered-log",
+    find: "throw commitUnknown(error);",
+    replace: "return undefined;",
+    rare: true,
+    logs: "bucket",
+  },
+  "ignore-the-floor": {
+    module: "objects/store/log-sink",
+    find: "return this.#floor;",
+    replace: "return 0;",
+    logs: "bucket",
+  },
+  "retire-pinned-log": {
+    module: "store/updater/retirement",
+    find: ", ...pins)",
+    replace: ")",
+  },
+  "retire-under-a-backup": {
+    module: "store/updater/retirement",
+    find: 'role === "backup"',
+    replace: "false",
+  },
+  "copy-before-answers": {
+    module: "core/data-set-manager",
+    find: "participants.map(",
+    replace: "[].map(",
+  },
+  "snapshot-keeps-last-image": {
+    module: "backup/backup/sidefile",
+    find: '"first"',
+    replace: '"last"',
+  },
+  "prune-a-parent": {
+    module: "backup/upkeep/needs",
+    find: "[backup.parent, ",
+    replace: "[",
+  },
+  "backup-deletes": {
+    module: "backup/repository/publish",
+    find: "await confirmKey();",
+    replace: 'await vault.objects.delete(["probe"]);',
+  },
+  "upload-in-the-clear": {
+    module: "store/location/place",
+    find: /this\.driver\.remote(?=\s+\?)/,
+    replace: "false",
+  },
+  "keep-the-turn": {
+    module: "store/updater/committer",
+    find: "turn.end();",
+    replace: "",
+    logs: "disk",
+  },
+
+  // These undo the fixes of faults that the simulation found.
+  "resume-a-later-backup": {
+    module: "backup/backup/capture",
+    find: "point.position > fresh.point.position",
+    replace: "false",
+    rare: true,
+  },
+  "take-pruned-log-for-damage": {
+    module: "backup/backup/log-since",
+    find: "archived.holes().length === 0",
+    replace: "false",
+    rare: true,
+  },
+  "let-pruned-backups-return": {
+    module: "backup/upkeep/sweep",
+    find: "!done || index < DONE_MARKERS",
+    replace: "false",
+    rare: true,
+  },
+  "stop-a-guard-for-good": {
+    module: "store/log/hardener",
+    find: "if (this.#hasOwn)",
+    replace: "",
+    logs: "disk",
+    rare: true,
+  },
+  "build-on-a-doomed-chain": {
+    module: "backup/backup/increment",
+    find: "doomed.has(id)",
+    replace: "false",
+    rare: true,
+  },
+};

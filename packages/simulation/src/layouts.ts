@@ -1,0 +1,30 @@
+export type Medium = "disk" | "bucket";
+
+/** Where a store's data is, and its logs if they are apart. */
+export const LAYOUTS = {
+  disk: { data: "disk", logs: undefined },
+  "two disks": { data: "disk", logs: "disk" },
+  bucket: { data: "bucket", logs: undefined },
+  "logs in a bucket": { data: "disk", logs: "bucket" },
+  "data in a bucket": { data: "bucket", logs: "disk" },
+} as const;
+export type Layout = keyof typeof LAYOUTS;
+
+const ROTA: readonly Layout[] = [
+  "disk",
+  "bucket",
+  "two disks",
+  "logs in a bucket",
+  "disk",
+  "bucket",
+  "disk",
+  "data in a bucket",
+];
+
+export function layoutOf(seed: number): Layout {
+  return ROTA[seed % ROTA.length] as Layout;
+}
+
+export function logMediumOf(layout: Layout): Medium {
+  return LAYOUTS[layout].logs ?? LAYOUTS[layout].data;
+}

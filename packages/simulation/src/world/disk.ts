@@ -1,0 +1,87 @@
+import { type Driver, StillOpenError } from "@stillopen/core";
+import { kernel } from "../kernel.js";
+import { type Call, never, type Outcome, perform, unwrap } from "./call.js";
+import { DiskLocks } from "./disk-locks.js";
+import { DiskLog } from "./disk-log.js";
+import { storageOn } from "./disk-storage.js";
+import type { Nemesis } from "./nemesis.js";
+import { type Device, objectsOn, type Watcher } from "./objects.js";
+
+export const diskFull = (): StillOpenError => new StillOpenError("DISK_FULL", "ENOSPC");
+export const diskError = (): StillOpenError => new StillOpenError("STORAGE_FAILED", "EIO");
+
+/** A folder on the machine that all processes share, with the native parts of the local driver. */
+export class Disk implements Device {
+  readonly driver: Driver;
+  readonly nemesis: Nemesis;
+  readonly #syncMs = kernel.random.spread(0.3, 20);
+  #fullUntil = 0;
+
+  constructor(name: string, nemesis: Nemesis, watcher?: Watcher) {
+    this.nemesis = nemesis;
+    const [log, locks, openStorage] = [new DiskLog(this), new DiskLocks(this), storageOn(this)];
+    nemesis.volatile.push(log, locks);
+    this.driver = {
+      location: `/${name}`,
+      remote: false,
+      objects: objectsOn(this, watcher),
+      openStorage: async () => openStorage(),
+      openLogSink: async () => log.open(),
+      openCoordinator: async () => locks.open(),
+    };
+  }
+
+  /** Asked by whatever needs room. */
+  isFull(): boolean {
+    if (this.nemesis.strikes("full disk", kernel.current))
+      this.#fullUntil = kernel.now + this.nemesis.durationMs() / 10;
+    return kernel.now < this.#fullUntil;
+  }
+
+  /** A write is durable, and whole or absent. One that reports an error may have been done. */
+  call<T>(call: Call<T>): Promise<T> {
+    if (!call.writes) return this.quick(call);
+    const full = call.verb !== "delete" && this.isFull();
+    const failing = this.nemesis.strikes("disk error", kernel.current);
+    const effect = (): T => {
+      if (full) throw diskFull();
+      if (!failing) return call.effect();
+      if (kernel.random.chance(0.5)) call.effect();
+      throw diskError();
+    };
+    return this.slow({ ...call, effect });
+  }
+
+  /** As reading a folder and then each of its files. */
+  async lookTwice<A, B>(name: string, first: () => A, second: (seen: A) => B): Promise<B> {
+    const seen = await this.quick({ verb: "list", name, effect: first });
+    return second(seen);
+  }
+
+  /** From the page cache. Mostly the process carries straight on. */
+  quick<T>(call: Call<T>, weight = 1): Promise<T> {
+    const { current: process, random } = kernel;
+    if (!process.alive || !kernel.tick()) return never();
+    if (process.pausedUntil > kernel.now)
+      return kernel.sleep(0).then(() => this.quick(call, weight));
+    const outcome = perform(process, this.driver.location, call);
+    this.nemesis.visit(process, call.writes ?? false, weight);
+    if (process.alive && process.pausedUntil <= kernel.now && random.chance(0.75))
+      return "error" in outcome ? Promise.reject(outcome.error) : Promise.resolve(outcome.value);
+    return kernel.sleep(random.next() * 0.3).then(() => unwrap(outcome));
+  }
+
+  /** Waits for the device. */
+  slow<T>(call: Call<T>, weight = 1): Promise<T> {
+    const { current: process, random } = kernel;
+    this.nemesis.visit(process, true, weight);
+    const ms = this.#syncMs * (0.2 + random.next() * (random.chance(0.05) ? 30 : 1));
+    return new Promise<Outcome<T>>((resolve) => {
+      kernel.after(ms, process, () => {
+        const outcome = perform(process, this.driver.location, call);
+        this.nemesis.visit(process, true, weight);
+        kernel.after(random.next() * 0.3, process, () => resolve(outcome));
+      });
+    }).then(unwrap);
+  }
+}

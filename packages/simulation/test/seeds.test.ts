@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { FAULTS } from "../dist/world/nemesis.js";
+import { LONG, simulate } from "./run.js";
+
+/** Each of these once found a fault. bugs.ts can put the faults back. */
+const FINDERS = "272 321 422 612 848 897 1083 1111 1980 2361".split(" ");
+
+const WORK = [
+  ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
+  ...["commit", "read", "shipment", "prune", "compaction", "fold", "restore"],
+];
+
+test("every promise holds, under every fault and beside every kind of work", () => {
+  const { status, stderr, lines, totals } = simulate(LONG ? "1-5000" : "1-200", ...FINDERS);
+  expect({ status, stderr, lines }).toEqual({ status: 0, stderr: "", lines: [] });
+  for (const what of [...FAULTS, ...WORK]) expect(totals.counts[what], what).toBeGreaterThan(3);
+}, 1_800_000);
+
+test("a seed gives the same trace, whatever ran before it", () => {
+  const seeds = ["1", "2", "3", "4", "7"];
+  const tracesOf = (order) =>
+    simulate(...order, "--trace")
+      .lines.join("\n")
+      .split(/\n(?=\{"layout")/);
+  const [forwards, backwards] = [tracesOf(seeds), tracesOf(seeds.toReversed())];
+  expect(new Set(forwards).size).toBe(seeds.length);
+  for (const trace of forwards) expect(trace.split("\n").length).toBeGreaterThan(200);
+  expect(backwards.toReversed()).toEqual(forwards);
+});
+
+test("a failure prints the command that replays it", () => {
+  const [failure, advice] = simulate("1-100", "--bug", "ignore-phantoms").lines;
+  const replay = simulate(...advice.split("pnpm simulate ")[1].split(" "));
+  expect(replay.status).toBe(1);
+  expect(replay.lines).toContain(failure);
+});
