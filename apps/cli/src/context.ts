@@ -13,6 +13,7 @@ import {
   type Store,
   storeSource,
   storeTarget,
+  whatIsAt,
 } from "@stillopen/store";
 import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
@@ -30,8 +31,8 @@ export interface Use {
 }
 
 export interface StoreUse extends Use {
-  /** Another location that the store's passphrase has to open. */
-  readonly alsoReads?: Driver | undefined;
+  /** Other locations that the store's passphrase has to open. */
+  readonly alsoReads?: readonly (Driver | undefined)[];
 }
 
 /** What a command works with: it turns the words of the command line into the SDK's handles. */
@@ -75,12 +76,8 @@ export class Context {
 
   /** Looks, with no passphrase. Where there is nothing, the store's own errors say the most. */
   async isRepository(location: string): Promise<boolean> {
-    const objects = new Objects(await this.locations.driver(location), this.#retry).withSignal(
-      this.signal,
-    );
-    const holds = async (prefix: string): Promise<boolean> =>
-      (await objects.list(prefix, 1)).length > 0;
-    return !(await holds("pairing/")) && ((await holds("keys/")) || (await holds("backups/")));
+    const objects = new Objects(await this.locations.driver(location), this.#retry);
+    return (await whatIsAt(objects.withSignal(this.signal))) === "repository";
   }
 
   async repository(
@@ -98,7 +95,8 @@ export class Context {
       });
     try {
       const repository = await open();
-      if (!creates || !passphrases.canAsk || (await repository.find(signal))) return repository;
+      if (!creates || !passphrases.canAsk || (await repository.exists({ signal })))
+        return repository;
       await passphrases.ask(driver.location, true);
     } catch (error) {
       if (!isStillOpenError(error, "PASSPHRASE_REQUIRED") || !passphrases.canAsk) throw error;
@@ -111,11 +109,11 @@ export class Context {
   async store(
     location: string,
     flags: StoreFlags,
-    { creates = false, alsoReads }: StoreUse = {},
+    { creates = false, alsoReads = [] }: StoreUse = {},
   ): Promise<{ driver: Driver; options: LocationOptions }> {
     const driver = await this.locations.driver(location);
     const logs = await this.locations.optionalDriver(flags.logs);
-    const remote = [alsoReads, driver, logs].filter((each): each is Driver => !!each?.remote);
+    const remote = [...alsoReads, driver, logs].filter((each): each is Driver => !!each?.remote);
     const encryption = await this.passphrases.forStore(remote, creates);
     return { driver, options: { logs, retry: this.#retry, ...encryption } };
   }

@@ -7,7 +7,7 @@ import {
   StillOpenError,
 } from "@stillopen/core";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
-import { Reports, readReports } from "./protect/reports.js";
+import { keyOf, Reports, readReports } from "./protect/reports.js";
 
 export interface DetachResult {
   readonly detached: readonly Attachment[];
@@ -31,18 +31,14 @@ export async function detach(
   const ledger = new Ledger(session.notes);
   try {
     const attachments = await ledger.attachments();
-    const detached = attachments.filter(
-      (each) => each.location === wanted || each.repository === wanted,
-    );
+    const detached = await chosenOf(ledger, attachments, wanted, from.location);
     const remaining = attachments.filter((each) => !detached.includes(each));
     // A repository that was never reached has problems to report, and no attachment.
     const reported = (await readReports(session.notes)).some(
       ({ location, problem }) => location === wanted && problem !== undefined,
     );
     if (detached.length === 0 && !reported) {
-      const others = remaining
-        .map(({ location, repository }) => `${location} (${repository})`)
-        .join(", ");
+      const others = listOf(remaining);
       throw new StillOpenError(
         "REPOSITORY_NOT_FOUND",
         `${wanted} is not attached to ${from.location}.`,
@@ -61,4 +57,37 @@ export async function detach(
   } finally {
     await session.close();
   }
+}
+
+/** Disks that take turns at one location are different repositories, and the others still need their log. */
+async function chosenOf(
+  ledger: Ledger,
+  attachments: readonly Attachment[],
+  wanted: string,
+  source: string,
+): Promise<Attachment[]> {
+  // While a first backup runs, a pin stands for the location, and not for a repository.
+  const isEarly = ({ repository, location }: Attachment): boolean => repository === keyOf(location);
+  const byId = attachments.find(({ repository }) => repository === wanted);
+  const there = attachments.filter(({ location }) => location === (byId?.location ?? wanted));
+  const settled = there.filter((each) => !isEarly(each));
+  if (byId) return settled.some((each) => each !== byId) || isEarly(byId) ? [byId] : there;
+
+  // Holds that were given one label go together.
+  const holds = new Set((await ledger.copies()).map(({ id }) => id));
+  if (settled.length <= 1 || settled.every(({ repository }) => holds.has(repository))) return there;
+  const ids = settled.map(({ repository }) => repository);
+  const each = settled.map(
+    ({ repository, position, time }) =>
+      `${repository} (has up to position ${position}, ${new Date(time).toISOString()})`,
+  );
+  throw new StillOpenError(
+    "INVALID_ARGUMENT",
+    `${source} keeps its log for ${ids.length} repositories at ${wanted}: ${each.join(", ")}.`,
+    { hint: "Nothing was detached. Give the id of the one that is meant.", details: { ids } },
+  );
+}
+
+function listOf(attachments: readonly Attachment[]): string {
+  return attachments.map(({ location, repository }) => `${location} (${repository})`).join(", ");
 }

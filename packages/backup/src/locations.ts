@@ -6,6 +6,7 @@ import {
   isDriver,
   type RestoreTarget,
   type Source,
+  type SourceSession,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
@@ -19,6 +20,8 @@ import {
   storeTarget,
 } from "@stillopen/store";
 
+export { HOLDS, whatIsAt } from "@stillopen/store";
+
 /** How to reach a store that is given by its location. */
 export interface SourceOptions extends LocationOptions {
   readonly moved?: boolean | undefined;
@@ -26,8 +29,9 @@ export interface SourceOptions extends LocationOptions {
 export const sourceEntries = { ...locationEntries, moved: flagSchema };
 
 export type TargetOptions = LocationOptions;
-/** All of `openStore`'s, so that one object of options serves both. */
-export const targetEntries = storeEntries;
+const { readOnly: _readOnly, create: _create, moved: _moved, ...ofAnyHandle } = storeEntries;
+/** `openStore`'s, so that one object serves both, but for those that a restore would go against. */
+export const targetEntries = ofAnyHandle;
 
 export function sourceOf(source: Source | Driver, options: SourceOptions): Source {
   if (isDriver(source)) return storeSource(source, options);
@@ -65,10 +69,20 @@ export async function copyAt(
   );
 }
 
-/** The last part of its location, unless another of the sources has the same. */
-export function nameOfSource(source: Source, all: readonly Source[] = []): string {
-  const shortOf = ({ location }: Source): string => location.split(/[\\/:]/).at(-1) as string;
-  return all.some((other) => other !== source && shortOf(other) === shortOf(source))
-    ? source.location
-    : shortOf(source);
+/** The last part of its location. */
+export function nameOfSource({ location }: Source): string {
+  return location.split(/[\\/:]/).at(-1) as string;
+}
+
+/** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */
+export function checkApart(source: Source, session: SourceSession, repository: string): void {
+  const outer = [source.location, session.logsAt].find(
+    (each) => each && ["/", "\\"].some((slash) => repository.startsWith(each + slash)),
+  );
+  if (outer === undefined) return;
+  throw new StillOpenError(
+    "INVALID_ARGUMENT",
+    `The repository at ${repository} is inside ${outer}, which is the store's own.`,
+    { hint: "Put the repository where it would outlive the store." },
+  );
 }

@@ -7,6 +7,8 @@ export const forkSchema = v.object({
   position: naturalSchema,
   /** When the restore that left the ancestor ran. */
   time: naturalSchema,
+  /** Only chosen data sets were restored, so it must not take that ancestor's place unasked. */
+  partial: v.optional(v.literal(true)),
 });
 export type Fork = v.InferOutput<typeof forkSchema>;
 
@@ -16,8 +18,6 @@ export const ancestrySchema = v.object({
   ancestors: v.array(forkSchema),
   /** How far each timeline had come when this one was restored. Anything later is news to it. */
   seen: v.record(idSchema, naturalSchema),
-  /** Only chosen data sets were restored, so it must not take its parent's place unasked. */
-  partial: v.optional(v.literal(true)),
 });
 export type Ancestry = v.InferOutput<typeof ancestrySchema>;
 

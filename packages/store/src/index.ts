@@ -16,5 +16,6 @@ export type { Key } from "./encoding/keys.js";
 export { encodeKey } from "./encoding/keys.js";
 export type { HoldInfo, HoldOptions } from "./hold/hold.js";
 export { LIMITS } from "./limits.js";
+export { HOLDS, whatIsAt } from "./location/contents.js";
 export { type LocationOptions, locationEntries } from "./location/place.js";
 export type { Committed } from "./updater/proposal.js";

@@ -1,4 +1,4 @@
-import { changePassphrase } from "@stillopen/backup";
+import { changePassphrase, list } from "@stillopen/backup";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 
@@ -19,7 +19,7 @@ async function run(
   const { signal } = context;
   await using repository = await context.repository(repo);
   // Nobody should type a new passphrase for a mistyped location.
-  await repository.require(signal);
+  await list(repository, { signal });
   const next = await context.passphrases.next(repository.location, flags.newPassphraseFile);
   await changePassphrase(repository, next, { signal });
   return {

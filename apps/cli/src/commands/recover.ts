@@ -24,7 +24,7 @@ export const recoverCommand: Definition = (program, action) => {
 async function run(context: Context, copy: string, flags: Flags): Promise<Outcome> {
   const point = await pointOf(flags);
   const survivingLogs = await context.locations.optionalDriver(flags.survivingLogs);
-  const { driver, options } = await context.store(copy, flags, { alsoReads: survivingLogs });
+  const { driver, options } = await context.store(copy, flags, { alsoReads: [survivingLogs] });
   await using repository =
     flags.repository === undefined ? undefined : await context.repository(flags.repository);
   const { result, failure } = await evenIfPending(

@@ -14,7 +14,7 @@ import { watchTarget } from "../restore/watched-target.js";
 interface Flags extends PointFlags {
   readonly backup?: string;
   readonly dataSet?: string[];
-  readonly survivingLogs?: string;
+  readonly survivingLogs?: string[];
   readonly logs?: string;
   readonly dryRun?: boolean;
   readonly ifAbsent?: boolean;
@@ -30,7 +30,11 @@ export const restoreCommand: Definition = (program, action) => {
     .argument("<target>", "a new or empty location, unless --replace is given")
     .option("--backup <id>", "the backup to start from")
     .option("--data-set <name>", "restore only this one (repeatable)", repeatable)
-    .option("--surviving-logs <location>", "the lost store's logs, for commits never archived")
+    .option(
+      "--surviving-logs <location>",
+      "the lost store's logs, for commits never archived (repeatable)",
+      repeatable,
+    )
     .option("--dry-run", "say what would be done, and write nothing")
     .option("--if-absent", "do nothing if the target is a store already")
     .option("--if-backed-up", "do nothing if there is no backup yet")
@@ -54,9 +58,11 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     );
   }
   const point = await pointOf(flags);
-  const survivingLogs = await context.locations.optionalDriver(flags.survivingLogs);
+  const survivingLogs =
+    flags.survivingLogs &&
+    (await Promise.all(flags.survivingLogs.map((each) => context.locations.driver(each))));
   await using repository = await context.repository(repo);
-  const use = { creates: !dryRun, alsoReads: survivingLogs };
+  const use = { creates: !dryRun, alsoReads: survivingLogs ?? [] };
   const { target, options } = await context.target(to, flags, use);
   const choices = {
     backup,

@@ -25,12 +25,13 @@ export async function watchTarget<T>(
     });
   };
   try {
-    const { kind, location, openReplacement, asSource } = target;
+    const { kind, location, explainNotEmpty, openReplacement, asSource } = target;
     return await restore({
       kind,
       location,
       inspect: () => target.inspect(),
       openWriter,
+      ...(explainNotEmpty && { explainNotEmpty: explainNotEmpty.bind(target) }),
       ...(openReplacement && { openReplacement: openReplacement.bind(target) }),
       ...(asSource && { asSource: asSource.bind(target) }),
     });

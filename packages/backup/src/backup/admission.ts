@@ -136,7 +136,10 @@ function refusalOf(
       hint: "If this store should have that source's data, restore it. Otherwise use another repository.",
     };
   }
-  if (session.ancestry.partial) {
+  // What was left out before the last fork from this repository is not in its current backups either.
+  const { ancestors } = session.ancestry;
+  const nearest = ancestors.findIndex(({ timeline }) => history.find(timeline));
+  if (ancestors.slice(0, nearest + 1).some(({ partial }) => partial)) {
     return {
       why: "has all of a store's data sets, and this store was restored with only some",
       hint: "Back it up to a repository of its own.",

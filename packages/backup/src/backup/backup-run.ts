@@ -10,6 +10,7 @@ import {
   type State,
 } from "@stillopen/core";
 import { sizeOfRun, wait } from "@stillopen/objects";
+import { keyOf } from "../protect/reports.js";
 import { type Manifest, nameOf } from "../repository/manifest.js";
 import { publish, showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
@@ -172,6 +173,7 @@ export class BackupRun {
       mode,
       basis,
       group,
+      logsAt: this.#session.logsAt,
       parent: parent?.id,
       chosen,
       borrows: [...new Set(keptParts.map(ownerOf))],
@@ -203,13 +205,26 @@ export class BackupRun {
       logAfter: manifest.recoveryTime.position,
       time: startedAt,
     });
-    if (attach && !pinned) await ledger.attach(attachment);
-    await publish(this.#access, manifest);
-    if (pinned) await ledger.attach(attachment);
+    // A first backup's pin goes by the location until it is published, so that a failure can take it
+    // away without touching one that another backup has made meanwhile.
+    const early = keyOf(location);
+    const pinsEarly = attach && !pinned && !pins.has(early);
+    if (pinsEarly) await ledger.attach({ ...attachment, repository: early });
+    try {
+      await publish(this.#access, manifest);
+    } catch (error) {
+      // If this fails too, `status` shows the unfinished backup.
+      if (pinsEarly) await ledger.detach(early).catch(() => {});
+      throw error;
+    }
+    if (attach || pinned) await ledger.attach(attachment);
+    // It may also be one that a killed backup or protect left.
+    if (pinsEarly || pins.has(early)) await ledger.detach(early);
     // Hosts that created the repository at once each attached it under their own key.
     for (const other of ids)
       if (pins.has(other) && other !== attachment.repository) await ledger.detach(other);
     await ledger.finish(id);
+    if (!manifest.chosen) await ledger.noteBackedUp();
     if (!manifest.parent && !manifest.chosen)
       await forgetInterrupted(ledger.notes, ids[0] as string);
     await report({ step: "publish", position: manifest.end.position });

@@ -14,7 +14,13 @@ import {
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 import { type BackupInfo, backupInfoOf } from "../list.js";
-import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import {
+  checkApart,
+  nameOfSource,
+  type SourceOptions,
+  sourceEntries,
+  sourceOf,
+} from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import { Reports } from "../protect/reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
@@ -104,7 +110,12 @@ export async function backup(
   checkCombination(sources, options);
   const sessions: SourceSession[] = [];
   try {
-    for (const source of sources) sessions.push(await source.openSession("backup"));
+    for (const source of sources) {
+      const session = await source.openSession("backup");
+      sessions.push(session);
+      checkApart(source, session, repository.location);
+    }
+    checkDistinct(sources, sessions);
     const results = await backUp(sources, sessions, repository, options);
     return Array.isArray(given) ? results : (results[0] as BackupResult);
   } catch (error) {
@@ -147,11 +158,12 @@ async function backUp(
     signal,
     report: reporterOf(options),
   };
+  const names = namesOf(sources, sessions);
   const runs = sessions.map((session, index) => {
     const settings: RunSettings = {
       ...shared,
       id: randomId(),
-      name: nameOfSource(sources[index] as Source, sources),
+      name: names[index] as string,
     };
     return { session, settings };
   });
@@ -183,6 +195,28 @@ async function backUp(
   return results;
 }
 
+/** One source can be reached by several locations, and two accounts can have buckets of one name. */
+function checkDistinct(sources: readonly Source[], sessions: readonly SourceSession[]): void {
+  for (const [index, { timeline }] of sessions.entries()) {
+    const first = sessions.findIndex((other) => other.timeline === timeline);
+    if (first === index) continue;
+    throw new StillOpenError(
+      "INVALID_ARGUMENT",
+      `One source was given twice: ${sources[index]?.location} is ${sources[first]?.location}, or a copy of it.`,
+    );
+  }
+}
+
+/** For each source, the shortest name that no other of them has. */
+function namesOf(sources: readonly Source[], sessions: readonly SourceSession[]): string[] {
+  const choices = sources.map((source) => [nameOfSource(source), source.location]);
+  const isUnique = (name: string, level: number): boolean =>
+    choices.filter((other) => other[level] === name).length === 1;
+  return choices.map(
+    (names, index) => names.find(isUnique) ?? `${names[0]}-${sessions[index]?.timeline}`,
+  );
+}
+
 function checkCombination(
   sources: readonly Source[],
   { mode, participants, incremental, dataSets, logs }: BackupOptions,
@@ -190,8 +224,6 @@ function checkCombination(
   const several = sources.length > 1;
   const problem = [
     sources.length === 0 && "There is no source to back up.",
-    new Set(sources.map(({ location }) => location)).size < sources.length &&
-      "One source was given twice.",
     several &&
       mode !== undefined &&
       mode !== "snapshot" &&

@@ -23,6 +23,8 @@ export const manifestSchema = v.object({
   member: v.string(),
   kind: v.string(),
   ancestry: ancestrySchema,
+  /** Where the source kept its logs, if apart from its data. They may have later commits. */
+  logsAt: v.optional(v.string()),
   /** Rises with each change of the current timeline. */
   epoch: naturalSchema,
   /** The timelines that this one replaced as the current one, and how far each had come. */

@@ -2,6 +2,7 @@ import {
   checkOptions,
   type Driver,
   damaged,
+  type ErrorCode,
   havingMethods,
   isDriver,
   StillOpenError,
@@ -21,6 +22,7 @@ import {
   Vault,
 } from "@stillopen/objects";
 import * as v from "valibot";
+import { HOLDS, whatIsAt } from "../locations.js";
 import { History } from "./history.js";
 import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
 
@@ -66,11 +68,18 @@ export class Repository implements AsyncDisposable {
   #creating: Promise<Keyring> | undefined;
   #closed = false;
 
+  /** @internal */
   constructor(driver: Driver, options: RepositoryOptions) {
     this.location = driver.location;
     this.#objects = new Objects(driver, options.retry);
     this.#compressor = options.compressor === "lz4" ? lz4Compressor() : options.compressor;
     this.#options = options;
+  }
+
+  /** False only if listings succeed and show no repository. */
+  async exists(options: { readonly signal?: AbortSignal | undefined } = {}): Promise<boolean> {
+    checkOptions("exists", { signal: signalSchema }, options);
+    return (await this.find(options.signal)) !== undefined;
   }
 
   async close(): Promise<void> {
@@ -82,7 +91,7 @@ export class Repository implements AsyncDisposable {
     return this.close();
   }
 
-  /** For this package. Undefined only if listings succeed and show no repository. */
+  /** @internal Undefined only if listings succeed and show no repository. */
   async find(signal: AbortSignal | undefined): Promise<Access | undefined> {
     if (this.#closed)
       throw new StillOpenError("CLOSED", `The repository at ${this.location} is closed.`);
@@ -91,7 +100,7 @@ export class Repository implements AsyncDisposable {
     if (this.#keyring && !(await this.#keyring.isStored(objects))) this.#keyring = undefined;
     if (!this.#keyring) {
       // A key comes before any backup, so look in the other order.
-      const used = (await objects.list(MANIFESTS, 1)).length > 0;
+      const used = await objects.holds(MANIFESTS);
       this.#keyring = await Keyring.open(objects, KEYS, this.#options);
       if (used && !this.#keyring)
         throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`);
@@ -99,10 +108,11 @@ export class Repository implements AsyncDisposable {
     return this.#keyring && this.#access(this.#keyring, objects);
   }
 
-  /** For this package. */
+  /** @internal */
   async require(signal: AbortSignal | undefined): Promise<Access> {
     const access = await this.find(signal);
     if (access) return access;
+    await this.checkNoStore("REPOSITORY_NOT_FOUND", signal);
     throw new StillOpenError(
       "REPOSITORY_NOT_FOUND",
       `There is no repository at ${this.location}.`,
@@ -112,27 +122,29 @@ export class Repository implements AsyncDisposable {
     );
   }
 
-  /** For this package. */
+  /** @internal */
   async changePassphrase(passphrase: string, signal: AbortSignal | undefined): Promise<void> {
     await this.require(signal);
     await this.#keyring?.changePassphrase(this.#objects.withSignal(signal), passphrase);
     this.#options = { ...this.#options, passphrase };
   }
 
-  /** For this package: throws unless a repository could be created here. */
+  /** @internal Throws unless a repository could be created here. */
   async checkCreatable(signal: AbortSignal | undefined): Promise<void> {
-    if (
-      (await this.#objects.withSignal(signal).list("log/pairing/", 1)).length > 0 ||
-      (await this.#objects.withSignal(signal).list("pairing/", 1)).length > 0
-    ) {
-      throw new StillOpenError("NOT_EMPTY", `${this.location} holds a store, not a repository.`, {
-        hint: "Check the order of the locations: the store comes first.",
-      });
-    }
+    await this.checkNoStore("NOT_EMPTY", signal);
     requireEncryptionChoice(this.location, this.#options);
   }
 
-  /** For this package. */
+  /** @internal A store where a repository is meant shows that two locations were swapped. */
+  async checkNoStore(code: ErrorCode, signal: AbortSignal | undefined): Promise<void> {
+    const contents = await whatIsAt(this.#objects.withSignal(signal));
+    if (contents !== "store" && contents !== "logs") return;
+    throw new StillOpenError(code, `${this.location} ${HOLDS[contents]}, not a repository.`, {
+      hint: "Check the order of the locations: a backup goes from a store to a repository, and a restore from a repository to a target.",
+    });
+  }
+
+  /** @internal */
   async create(signal: AbortSignal | undefined): Promise<Access> {
     const objects = this.#objects.withSignal(signal);
     this.#creating ??= Keyring.create(objects, KEYS, this.#options).finally(() => {

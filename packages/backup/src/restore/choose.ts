@@ -93,15 +93,7 @@ export function locate(
       line.some((each) => each.timeline.id === timeline) &&
       (end <= (position ?? Infinity) || end === Infinity),
   );
-  throw (
-    lost?.error ??
-    outOfRange(
-      start,
-      goal,
-      offered.sort((a, b) => a.from.time - b.from.time),
-      history.timelines.length > 1,
-    )
-  );
+  throw lost?.error ?? outOfRange(start, goal, offered, history.timelines.length > 1);
 }
 
 export function outOfRange(
@@ -121,7 +113,8 @@ export function outOfRange(
   }
   const byTime = goal.time !== undefined;
   const wanted = byTime ? isoOf(goal.time) : `Position ${goal.position}`;
-  const offered = ranges.map(({ from, to, until }) =>
+  const joined = joinRanges(ranges, byTime);
+  const offered = joined.map(({ from, to, until }) =>
     byTime
       ? `${isoOf(from.time)} to ${isoOf(until)}`
       : `positions ${from.position} to ${to.position}`,
@@ -131,9 +124,22 @@ export function outOfRange(
     `${wanted} cannot be restored. Timeline ${timeline.id} has ${offered.join(", and ")}.`,
     {
       hint: `Choose a target in that range, or none for the latest.${others ? " Other timelines need --timeline." : ""}`,
-      details: { ranges: ranges.map(rangeInfoOf) },
+      details: { ranges: joined.map(rangeInfoOf) },
     },
   );
+}
+
+/** A timeline's ranges overlap or touch those of its ancestors. */
+function joinRanges(ranges: readonly Range[], byTime: boolean): Range[] {
+  const startOf = ({ from }: Range): number => (byTime ? from.time : from.position);
+  const endOf = ({ to, until }: Range): number => (byTime ? until : to.position);
+  const joined: Range[] = [];
+  for (const range of ranges.toSorted((a, b) => startOf(a) - startOf(b))) {
+    const last = joined.at(-1);
+    if (!last || startOf(range) > endOf(last) + 1) joined.push(range);
+    else if (endOf(range) > endOf(last)) joined.splice(-1, 1, { ...range, from: last.from });
+  }
+  return joined;
 }
 
 function isoOf(time: number): string {

@@ -12,6 +12,11 @@ export function withLastGood(error: unknown, timeline: Timeline, reached: number
   );
 }
 
+/** The same, where that position is known. */
+export function withLastGoodPosition(error: unknown, position: number): unknown {
+  return isStillOpenError(error, "DAMAGED") ? reword(error, position) : error;
+}
+
 /** The same, for damage in a backup's copy, which an earlier backup and the log may also get round. */
 export function withEarlierBackup(
   error: unknown,

@@ -29,6 +29,8 @@ export class LaterImages {
   }
 
   async supply({ dataSet }: LoadEvent, recovery: ForwardRecovery): Promise<boolean> {
+    // Past the target the log is a descendant's, whose ids mean other data sets here.
+    if (dataSet > this.#target) return false;
     const timeline = this.#timeline;
     const backup = timeline.backups.find(({ dataSets }) =>
       dataSets.some(({ id }) => id === dataSet),

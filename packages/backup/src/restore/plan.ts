@@ -39,6 +39,11 @@ export interface Sequel {
   readonly position: number;
 }
 
+/** The position that the result will have. */
+export function endOfPlan({ position, sequels }: Plan): number {
+  return sequels?.at(-1)?.position ?? position;
+}
+
 export interface PlanRequest extends PointOptions {
   readonly dataSets?: readonly string[] | undefined;
   readonly surviving?: SurvivingLogs | undefined;

@@ -3,11 +3,13 @@ import {
   type RestoreTarget,
   type State,
   StillOpenError,
+  type SurvivingLogs,
 } from "@stillopen/core";
 import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
+import { planWithLogs } from "./descent.js";
 import { executePlan } from "./execute.js";
-import { type Plan, type PlanRequest, planRestore } from "./plan.js";
+import type { Plan, PlanRequest } from "./plan.js";
 import { describePlan, forkFrom, outcomeOf, type Restored } from "./result.js";
 
 /** A plan whose backup suits the target. */
@@ -15,8 +17,9 @@ export async function planFor(
   target: Pick<RestoreTarget, "kind" | "location">,
   access: Access,
   request: PlanRequest,
+  logs: readonly SurvivingLogs[] = request.surviving ? [request.surviving] : [],
 ): Promise<Plan> {
-  const plan = await planRestore(access, request);
+  const plan = await planWithLogs(access, request, logs);
   const { kind } = plan.backup;
   if (kind === target.kind) return plan;
   throw new StillOpenError(
@@ -39,8 +42,13 @@ export async function restoreInto(
   try {
     const { state } = await executePlan(access, plan, writer, reporterOf(options));
     const { ancestry, member } = timeline.standing;
-    const forked = forkFrom(timeline.id, ancestry, position, history.headsOf(member));
-    const id = await writer.finish(state, names ? { ...forked, partial: true } : forked);
+    const partial = names !== undefined;
+    const sequel = plan.sequels?.at(-1);
+    // It stands in for the lost store, so what was news to that one is news to it.
+    const forked = sequel
+      ? forkFrom(sequel.logs.timeline, sequel.ancestry, sequel.position, {}, partial)
+      : forkFrom(timeline.id, ancestry, position, history.headsOf(member), partial);
+    const id = await writer.finish(state, forked);
     return {
       state,
       result: { outcome: "restored", ...describePlan(plan), ...outcomeOf(state, id) },

@@ -8,12 +8,14 @@ import {
   longCallEntries,
   type RestoreTarget,
   StillOpenError,
+  type SurvivingLogs,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { namesSchema } from "../backup/backup.js";
 import { survivingLogsAt, type TargetOptions, targetEntries, targetOf } from "../locations.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { goalOf, type PointOptions, pointEntries } from "./goal.js";
+import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
+import type { Plan } from "./plan.js";
 import { replace } from "./replace.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
@@ -21,8 +23,11 @@ import { describePlan, type Restored, type RestoreResult, throwIfPending } from 
 export interface RestoreOptions extends LongCallOptions, TargetOptions, PointOptions {
   /** Restores only these. */
   readonly dataSets?: readonly string[] | undefined;
-  /** The source's log location, for the commits that were never archived. It is only read. */
-  readonly survivingLogs?: Driver | undefined;
+  /**
+   * The source's log location, for the commits that were never archived. It is only read. For a store
+   * that was itself restored with surviving logs, and not backed up since, give those too.
+   */
+  readonly survivingLogs?: Driver | readonly Driver[] | undefined;
   /** Says what would be done, and writes nothing. */
   readonly dryRun?: boolean | undefined;
   /** Does nothing where the target exists. A half-restored one does not. */
@@ -41,7 +46,9 @@ type Unconditional = RestoreOptions & { dryRun?: false; ifAbsent?: false; ifBack
 const restoreEntries = {
   ...pointEntries,
   dataSets: namesSchema,
-  survivingLogs: v.optional(driverSchema),
+  survivingLogs: v.optional(
+    v.union([driverSchema, v.array(driverSchema)], "expected a driver, or several"),
+  ),
   dryRun: flagSchema,
   ifAbsent: flagSchema,
   ifBackedUp: flagSchema,
@@ -83,29 +90,29 @@ export async function restore(
   const exists = { outcome: "skipped", reason: "target-exists" } as const;
   const found = options.replace ? undefined : await to.inspect();
   if (found === "present" && options.ifAbsent) return exists;
+  if (found === "occupied") throw await notEmpty(to);
   if (options.ifBackedUp && (await holdsNoBackup(repository, options.signal))) {
     return { outcome: "skipped", reason: "not-backed-up" };
   }
   if (options.replace) return replace(repository, to, options);
-  if (found !== "absent") {
-    throw new StillOpenError(
-      "NOT_EMPTY",
-      `${to.location}, or its log location, already holds data.`,
-      {
-        hint: "Restore to a new or empty location, or use replace (--replace). Nothing was changed.",
-      },
-    );
-  }
+  if (found === "present") throw await notEmpty(to);
 
   const access = await repository.require(options.signal);
-  const surviving =
-    options.survivingLogs && (await survivingLogsAt(options.survivingLogs, options));
+  const surviving: SurvivingLogs[] = [];
   try {
-    const plan = await planFor(to, access, { ...options, surviving });
-    if (options.dryRun) return { outcome: "planned", ...describePlan(plan) };
+    for (const location of [options.survivingLogs ?? []].flat())
+      surviving.push(await survivingLogsAt(location, options));
+    const plan = await planFor(to, access, options, surviving);
+    const described = describePlan(plan);
+    const warnings = [
+      ...described.warnings,
+      ...(surviving.length > 0 ? [] : ofLaterCommits(plan, options)),
+    ];
+    if (options.dryRun) return { outcome: "planned", ...described, warnings };
     const { state, result } = await restoreInto(to, access, plan, options);
-    throwIfPending(state, result);
-    return result;
+    const restored = { ...result, warnings };
+    throwIfPending(state, restored);
+    return restored;
   } catch (error) {
     // Another restore may have finished while this one waited for the target.
     if (
@@ -116,8 +123,26 @@ export async function restore(
       return exists;
     throw error;
   } finally {
-    await surviving?.close();
+    await Promise.all(surviving.map((logs) => logs.close()));
   }
+}
+
+async function notEmpty(target: RestoreTarget): Promise<Error> {
+  return (
+    (await target.explainNotEmpty?.()) ??
+    new StillOpenError("NOT_EMPTY", `${target.location} already holds data. Nothing was changed.`, {
+      hint: "Restore to a new or empty location, or use replace (--replace).",
+    })
+  );
+}
+
+/** Whoever asks for the latest point wants every commit, and may not know that more can be had. */
+function ofLaterCommits({ timeline, position }: Plan, options: RestoreOptions): string[] {
+  const { logsAt } = timeline.latest;
+  if (logsAt === undefined || options.backup !== undefined || !isLatest(goalOf(options))) return [];
+  return [
+    `The store kept its logs apart, at ${logsAt}. If they survive, they may have commits after position ${position}: to get those, restore with them as surviving logs (--surviving-logs).`,
+  ];
 }
 
 async function holdsNoBackup(
@@ -125,5 +150,6 @@ async function holdsNoBackup(
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
   const history = await (await repository.find(signal))?.history();
+  if (!history) await repository.checkNoStore("REPOSITORY_NOT_FOUND", signal);
   return !history || history.timelines.length + history.unreadable.length === 0;
 }

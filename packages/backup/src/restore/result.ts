@@ -1,6 +1,6 @@
 import { type Ancestry, type State, StillOpenError } from "@stillopen/core";
 import { chainOf } from "../repository/stored-copy.js";
-import type { Plan } from "./plan.js";
+import { endOfPlan, type Plan } from "./plan.js";
 
 export interface RestorePlan {
   readonly position: number;
@@ -35,7 +35,9 @@ export type RestoreResult =
   | (RestorePlan & { readonly outcome: "planned" })
   | { readonly outcome: "skipped"; readonly reason: "target-exists" | "not-backed-up" };
 
-export function describePlan({ history, timeline, backup, position }: Plan): RestorePlan {
+export function describePlan(plan: Plan): RestorePlan {
+  const { history, timeline, backup } = plan;
+  const position = endOfPlan(plan);
   const chain = history.unreadable.length > 0 ? [backup] : chainOf(timeline, backup);
   return {
     position,
@@ -43,7 +45,7 @@ export function describePlan({ history, timeline, backup, position }: Plan): Res
     backup: backup.id,
     copyBytes: chain.reduce((sum, { copyBytes }) => sum + copyBytes, 0),
     commits: position - backup.recoveryTime.position,
-    survivingCommits: Math.max(position - timeline.head, 0),
+    survivingCommits: position - Math.min(plan.position, timeline.head),
     warnings: history.unreadable.map(({ error }) => error.message),
   };
 }
@@ -54,9 +56,10 @@ export function forkFrom(
   ancestry: Ancestry,
   position: number,
   heads: Record<string, number>,
+  partial = false,
 ): Ancestry {
-  const ancestors = [{ timeline: parent, position, time: Date.now() }, ...ancestry.ancestors];
-  return { ...ancestry, ancestors, seen: { ...ancestry.seen, ...heads } };
+  const fork = { timeline: parent, position, time: Date.now(), ...(partial && { partial }) };
+  return { ancestors: [fork, ...ancestry.ancestors], seen: { ...ancestry.seen, ...heads } };
 }
 
 export function outcomeOf({ point, dataSets }: State, timeline: string): Outcome {

@@ -1,4 +1,4 @@
-import type { Prepared } from "@stillopen/core";
+import { isStillOpenError, type Prepared } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { Engine } from "../updater/engine.js";
 import { Ticket, TicketQueue } from "../updater/tickets.js";
@@ -12,10 +12,13 @@ export async function prepare(engine: Engine): Promise<Prepared> {
   const { coordinator } = engine.parts;
   // Most of the reading is done before anyone has to wait for it.
   await engine.state();
-  const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS);
+  // An updater that is stopped in its turn holds the commits just as well, and `confirm` checks that.
+  const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS).catch((error) => {
+    if (!isStillOpenError(error, "LOCKED")) throw error;
+  });
   const [tickets, ticket] = [new TicketQueue(coordinator), Ticket.forEverything(QUIET.ticketMs)];
   const release = async (): Promise<void> => {
-    turn.end();
+    turn?.end();
     tickets.leave(ticket);
     await tickets.save();
   };

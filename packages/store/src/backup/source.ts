@@ -5,6 +5,7 @@ import {
   type CaptureStart,
   type Coordinator,
   type DataSetState,
+  isStillOpenError,
   type KeyRange,
   type Notes,
   type Point,
@@ -27,6 +28,8 @@ import { prepare } from "./prepare.js";
 
 export const KIND = "store";
 const SHORT_READ = { maxRecords: 8192, maxBytes: 2 ** 20 };
+/** A turn on disk takes milliseconds, so whoever keeps one for this long is stopped. */
+const REQUEST_TIMEOUT_MS = 3000;
 
 /** A store as something to back up, whether or not anyone has it open. `own` is a handle in this process. */
 export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Source {
@@ -34,7 +37,8 @@ export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Sourc
     location: places.data.location,
     async openSession(purpose) {
       const role = purpose === "backup" ? "backup" : "reader";
-      const engine = await Engine.open(places, { role, create: false, moved });
+      const turnTimeoutMs = places.logs.driver.remote ? undefined : REQUEST_TIMEOUT_MS;
+      const engine = await Engine.open(places, { role, create: false, moved, turnTimeoutMs });
       return new StoreSession(engine, purpose, own);
     },
   };
@@ -44,6 +48,7 @@ class StoreSession implements SourceSession {
   readonly kind = KIND;
   readonly timeline: string;
   readonly ancestry: Ancestry;
+  readonly logsAt: string | undefined;
   readonly notes: Notes;
   readonly coordinator: Coordinator;
   readonly #engine: Engine;
@@ -58,6 +63,8 @@ class StoreSession implements SourceSession {
     this.#purpose = purpose;
     this.timeline = engine.timeline;
     this.ancestry = engine.ancestry;
+    const { data, logs } = engine.places;
+    this.logsAt = logs === data ? undefined : logs.location;
     this.notes = engine.ledger.notes;
     this.coordinator = engine.parts.coordinator;
   }
@@ -167,10 +174,15 @@ class StoreSession implements SourceSession {
       // Its oldest buffered change is the one after the watermark.
       return { state: await this.#stateInStorage(), basis: "oldest-buffered", participants: [] };
     }
-    const requested = await engine.change(() => [{ type: "request", backup }]);
-    const state = prepared ?? requested;
-    const participants = await updatersAsParticipants(engine, requested.point.position, this.#own);
-    return { state, basis: "request", participants };
+    // The request only has updaters renew their tie-ups, which a reader of the log can do without.
+    const requested = await engine
+      .change(() => [{ type: "request", backup }])
+      .catch((error) => {
+        if (!isStillOpenError(error, "LOCKED", "CONFLICT")) throw error;
+      });
+    const state = requested ?? (await engine.state());
+    const participants = await updatersAsParticipants(engine, state.point.position, this.#own);
+    return { state: prepared ?? state, basis: requested ? "request" : "head", participants };
   }
 
   async #startSharp(): Promise<CaptureStart> {

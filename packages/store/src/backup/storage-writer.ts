@@ -10,6 +10,11 @@ export class StorageWriter {
     this.#revision = revision;
   }
 
+  /** Higher than that of any writer that was here before. */
+  get revision(): number {
+    return this.#revision;
+  }
+
   async apply(batch: Omit<StorageBatch, "revision">): Promise<void> {
     if (await this.#storage.apply({ ...batch, revision: this.#revision++ })) return;
     throw new StillOpenError("LOCKED", "Another restore has taken over this target.", {

@@ -1,12 +1,13 @@
 import { StillOpenError, type SurvivingLogs } from "@stillopen/core";
-import { readHalf } from "../location/pairing.js";
+import { readOrigin } from "../location/origin.js";
+import { FOLDERS, readHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts } from "../location/parts.js";
 import type { Place } from "../location/place.js";
 import { readLog } from "../log/open-log.js";
 
 /** A store's log location, read without its data and without changing anything. */
 export async function survivingLogsAt(place: Place): Promise<SurvivingLogs> {
-  const half = await readHalf(place, "logs");
+  const half = (await place.holds(FOLDERS.logs)) && (await readHalf(place, "logs"));
   if (!half) {
     throw new StillOpenError(
       "STORE_NOT_FOUND",
@@ -16,8 +17,9 @@ export async function survivingLogsAt(place: Place): Promise<SurvivingLogs> {
       },
     );
   }
+  const origin = await readOrigin(place, half.timeline);
   const parts = await openLogParts(place);
-  return { ...logsOf(parts, place.location, half.timeline), close: parts.close };
+  return { ...logsOf(parts, place.location, half.timeline), origin, close: parts.close };
 }
 
 /** For parts that someone else closes. */

@@ -6,10 +6,11 @@ import {
   StillOpenError,
   type TargetWriter,
 } from "@stillopen/core";
-import { isProbe } from "@stillopen/objects";
+import { HOLDS, whatIsAt } from "../location/contents.js";
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
+import { writeOrigin } from "../location/origin.js";
 import { type LogParts, openLogParts, openStorage, waitForLease } from "../location/parts.js";
-import type { Place, Places } from "../location/place.js";
+import type { Places } from "../location/place.js";
 import { encodeNote, headOf } from "../location/storage-note.js";
 import { openReplacement } from "./replacement.js";
 import { KIND, sourceAt } from "./source.js";
@@ -21,15 +22,17 @@ export function targetAt(places: Places): RestoreTarget {
     kind: KIND,
     location: places.data.location,
     inspect: () => inspect(places),
+    explainNotEmpty: () => explainNotEmpty(places),
     openWriter: (signal) => openWriter(places, signal),
     openReplacement: () => openReplacement(places, openWriter),
     asSource: () => sourceAt(places.afresh()),
   };
 }
 
-async function inspect({ data, logs }: Places): ReturnType<RestoreTarget["inspect"]> {
+async function inspect(places: Places): ReturnType<RestoreTarget["inspect"]> {
+  const { data } = places;
   await checkNotSwapping(data);
-  const occupied = (await holdsAnything(data)) || (await holdsAnything(logs));
+  const occupied = (await firstOccupied(places)) !== undefined;
   const claim = await readClaim(data);
   if (!claim) return occupied ? "occupied" : "absent";
   if (claim.by === "open") return "present";
@@ -41,22 +44,34 @@ async function inspect({ data, logs }: Places): ReturnType<RestoreTarget["inspec
   }
 }
 
-async function holdsAnything({ objects }: Place): Promise<boolean> {
-  return (await objects.list("", 100)).some(({ name }) => !isProbe(name));
+async function firstOccupied(places: Places) {
+  for (const place of places.distinct) {
+    const contents = await whatIsAt(place.objects);
+    if (contents !== "nothing") return { place, contents };
+  }
+  return undefined;
+}
+
+async function explainNotEmpty(places: Places): Promise<StillOpenError> {
+  const { place = places.data, contents = "other" } = (await firstOccupied(places)) ?? {};
+  const isData = place === places.data;
+  let hint = "Restore to a new or empty location.";
+  if (contents === "logs") {
+    hint = `If that store's data is lost, these logs may have its last commits: give them as surviving logs (--surviving-logs), and give the new store a new ${isData ? "location" : "log location (--logs)"}.`;
+  } else if (isData && contents === "store") {
+    hint = "Restore to a new or empty location, or use replace (--replace).";
+  } else if (isData && contents === "repository") {
+    hint = "Check the order of the locations: the repository comes first.";
+  }
+  const { location } = place;
+  const message = `The target${isData ? "" : "'s log location"} ${location} ${HOLDS[contents]}. Nothing was changed.`;
+  return new StillOpenError("NOT_EMPTY", message, { hint, details: { location, contents } });
 }
 
 async function openWriter(places: Places, signal: AbortSignal | undefined): Promise<TargetWriter> {
-  const notEmpty = (): StillOpenError =>
-    new StillOpenError(
-      "NOT_EMPTY",
-      `${places.data.location}, or its log location, already holds data.`,
-      {
-        hint: "Restore to a new or empty location. Nothing was changed.",
-      },
-    );
-  if ((await inspect(places)) !== "absent") throw notEmpty();
+  if ((await inspect(places)) !== "absent") throw await explainNotEmpty(places);
   const { timeline, by } = await identify(places, { create: "restore" });
-  if (by !== "restore") throw notEmpty();
+  if (by !== "restore") throw await explainNotEmpty(places);
   const parts = await openLogParts(places.logs);
   let storage: DataSetStorage | undefined;
   try {
@@ -64,8 +79,8 @@ async function openWriter(places: Places, signal: AbortSignal | undefined): Prom
     await waitForLease(parts.coordinator, "restore", signal);
     storage = await openStorage(places.data);
     const { revision, note } = await headOf(storage);
-    if (note.length > 0) throw notEmpty();
-    const writer = writerOn(storage, parts, revision, timeline);
+    if (note.length > 0) throw await explainNotEmpty(places);
+    const writer = writerOn(places, storage, parts, revision, timeline);
     await writer.write([], [EVERY_ADDRESS]);
     return writer;
   } catch (error) {
@@ -75,6 +90,7 @@ async function openWriter(places: Places, signal: AbortSignal | undefined): Prom
 }
 
 function writerOn(
+  places: Places,
   storage: DataSetStorage,
   parts: LogParts,
   revision: number,
@@ -87,6 +103,7 @@ function writerOn(
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
       const state = { point: { ...point, stamp: timeline }, dataSets };
+      await writeOrigin(places.logs, writer.revision, { point: state.point, ancestry });
       await writer.apply({
         watermark: point.position,
         note: encodeNote({ state, ancestry }),

@@ -1,5 +1,6 @@
 import { endOf, isStillOpenError, type SurvivingLogs } from "@stillopen/core";
 import { logsOf } from "../backup/surviving-logs.js";
+import { whatIsAt } from "../location/contents.js";
 import { readClaim } from "../location/identity.js";
 import { readHalf, wrongPairing } from "../location/pairing.js";
 import { type LogParts, openLogParts, openStorage, waitForLease } from "../location/parts.js";
@@ -68,7 +69,9 @@ async function logStandingOf(
 ): Promise<"copied" | "new" | "foreign"> {
   if ((await standingOf(places, "logs", hold)) === "copy") return "copied";
   const half = await readHalf(places.logs, "logs");
-  return !half || half.timeline === hold.becoming ? "new" : "foreign";
+  if (half) return half.timeline === hold.becoming ? "new" : "foreign";
+  const unused = places.logs === places.data || (await whatIsAt(places.logs.objects)) === "nothing";
+  return unused ? "new" : "foreign";
 }
 
 /** Logs that were copied one by one while they grew: past the hold, the first hole ends them. */

@@ -14,6 +14,7 @@ import {
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { StorageWriter } from "../backup/storage-writer.js";
+import { writeOrigin } from "../location/origin.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
 import { type LogParts, startLog } from "../location/parts.js";
 import type { Places } from "../location/place.js";
@@ -145,6 +146,8 @@ export class StoreCopy implements HeldCopy {
     }
     await parts.coordinator.post(DURABLE, "0", { durable: true });
     await startLog(places.logs);
+    const { state, ancestry } = this.#note;
+    await writeOrigin(places.logs, this.#writer.revision, { point: state.point, ancestry });
     this.#note = { ...this.#note, hold: undefined };
     await this.write([], []);
     await removeMarkers(places);

@@ -2,9 +2,9 @@ import { damaged, idSchema, StillOpenError } from "@stillopen/core";
 import { PLAIN, randomId, Vault } from "@stillopen/objects";
 import * as v from "valibot";
 import { whoIsPresent } from "../updater/presence.js";
+import { HOLDS, whatIsAt } from "./contents.js";
 import {
   checkLogOwner,
-  FOLDERS,
   movedError,
   namesEachOther,
   readHalf,
@@ -90,7 +90,7 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
 }
 
 async function makeClaim(places: Places, by: Identity["by"] | false): Promise<Identity> {
-  const obstacle = await findObstacle(places);
+  const obstacle = await findObstacle(places, by);
   if (obstacle || !by) {
     // What we saw may be the work of a process that is making this store right now.
     const claim = await readClaim(places.data);
@@ -109,30 +109,33 @@ export async function checkServers(places: Places): Promise<void> {
 }
 
 /** Why a new store must not be made here, if there is a reason. */
-async function findObstacle(places: Places): Promise<Error | undefined> {
-  const { data, logs } = places;
-  if (await data.holds(FOLDERS.data)) {
-    return damaged(`The store at ${data.location} has lost its "${CLAIM}" object.`);
-  }
-  if (await data.holds(FOLDERS.logs)) {
-    const hint = "Give the store's data location, and this one with the logs option (--logs).";
-    return wrongPairing(`${data.location} holds only the logs of a store.`, hint);
-  }
-  if (logs !== data && ((await logs.holds(FOLDERS.logs)) || (await logs.holds(FOLDERS.data)))) {
-    return logsInUse(places);
-  }
+async function findObstacle(
+  places: Places,
+  by: Identity["by"] | false,
+): Promise<Error | undefined> {
   for (const place of places.distinct) {
-    if ((await place.holds("keys/")) && (await place.holds("backups/"))) {
-      return new StillOpenError(
-        "STORE_NOT_FOUND",
-        `${place.location} is a repository, not a store.`,
-        {
-          hint: "Check the order of the locations. To get a store from a repository, restore it.",
-        },
-      );
+    const { location } = place;
+    const contents = await whatIsAt(place.objects);
+    if (contents === "repository") {
+      return new StillOpenError("STORE_NOT_FOUND", `${location} is a repository, not a store.`, {
+        hint: "Check the order of the locations. To get a store from a repository, restore it.",
+      });
     }
+    if (contents === "nothing" || (contents === "other" && !by)) continue;
+    if (contents === "other") return inOtherUse(location);
+    if (place !== places.data) return logsInUse(places);
+    if (contents === "store")
+      return damaged(`The store at ${location} has lost its "${CLAIM}" object.`);
+    const hint = "Give the store's data location, and this one with the logs option (--logs).";
+    return wrongPairing(`${location} holds only the logs of a store.`, hint);
   }
   return undefined;
+}
+
+function inOtherUse(location: string): StillOpenError {
+  return new StillOpenError("NOT_EMPTY", `${location} ${HOLDS.other}, and no store.`, {
+    hint: "A store needs its locations to itself. Name a new or empty folder or prefix.",
+  });
 }
 
 function logsInUse({ data, logs }: Places): StillOpenError {

@@ -79,8 +79,8 @@ export class Place {
     this.#honoursConditions = true;
   }
 
-  async holds(prefix: string): Promise<boolean> {
-    return (await this.objects.list(prefix, 1)).length > 0;
+  holds(prefix: string): Promise<boolean> {
+    return this.objects.holds(prefix);
   }
 }
 

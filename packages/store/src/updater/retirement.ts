@@ -14,15 +14,10 @@ export async function retireLog(engine: Engine, watermark: number): Promise<void
 
   if ((await engine.whoMayBePresent()).some(({ role }) => role === "backup" || role === "hold"))
     return;
-  const pins = [...(await ledger.pins()).values()];
   // Until a first backup, a log in a bucket is all that would outlive the machine with the data.
   const irreplaceable = places.logs.driver.remote && !places.data.driver.remote;
-  if (
-    irreplaceable &&
-    pins.length === 0 &&
-    !(await ledger.copies()).some(({ kind }) => kind === "backup")
-  )
-    return;
+  if (irreplaceable && !(await ledger.isBackedUp())) return;
+  const pins = (await ledger.pins()).values();
   const base = cutAt(Math.min(watermark, ...pins));
   if (base > (bases[0] ?? 0)) await parts.sink.retire(base);
 }

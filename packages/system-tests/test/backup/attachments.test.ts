@@ -1,7 +1,9 @@
 import { renameSync, rmSync } from "node:fs";
-import { backup, detach, list, openRepository, restore, verify } from "@stillopen/backup";
+import { backup, detach, list, openRepository, restore, status, verify } from "@stillopen/backup";
+import { withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
+import { startJob } from "./jobs.js";
 import { atStep, failure, filesIn, PLAIN, scene } from "./scene.js";
 
 test("an attached store keeps its log until the repository has it, and no longer", async () => {
@@ -103,4 +105,50 @@ test("a restored store starts unattached", async () => {
   const restored = await restoreAs("restored", position);
   await restored.wearOutLog();
   expect(await restored.logStart()).toBeGreaterThan(position + 1);
+});
+
+test("a first backup that fails as it publishes leaves no attachment", async () => {
+  const { path, model } = await scene();
+  const refusing = withFaults(local(path("repository")), ({ method, name }) =>
+    method === "create" && name.startsWith("backups/")
+      ? { kind: "fail", error: "final" }
+      : undefined,
+  );
+  await failure(backup(model.store, await openRepository(refusing, PLAIN)), "STORAGE_FAILED");
+  expect(await status(model.store)).toMatchObject({ repositories: [], healthy: false });
+  const { position } = model;
+  await model.wearOutLog();
+  expect(await model.logStart()).toBeGreaterThan(position + 1);
+});
+
+test("one that is killed there shows in status, and the next one lets go of its log", async () => {
+  const { path, model, repository, expectRestore } = await scene();
+  const job = startJob(path, "backup", ["create backups"]);
+  await job.reached("create backups");
+  await job.kill();
+  expect((await status(model.store)).problems).toEqual([expect.stringContaining("not finished")]);
+  const { position } = await model.advance();
+  await model.wearOutLog();
+  await expectRestore((await backup(model.store, repository)).position);
+  expect(await model.logStart()).toBeGreaterThan(position);
+});
+
+test("where disks take turns at one location, detach asks which", async () => {
+  const { path, model, repository } = await scene();
+  await backup(model.store, repository);
+  renameSync(path("repository"), path("first-disk"));
+  await backup(model.store, repository);
+  // A third disk's first backup is killed. Its pin is no repository's, and goes with the last one.
+  renameSync(path("repository"), path("second-disk"));
+  const job = startJob(path, "backup", ["create backups"]);
+  await job.reached("create backups");
+  await job.kill();
+
+  const { message, details } = await failure(detach(model.store, repository), "INVALID_ARGUMENT");
+  expect(details.ids).toHaveLength(2);
+  for (const id of details.ids) expect(message).toContain(id);
+  expect(await detach(model.store, details.ids[0])).toMatchObject({
+    detached: [{ repository: details.ids[0] }],
+  });
+  expect(await detach(model.store, repository)).toMatchObject({ remaining: [] });
 });

@@ -1,7 +1,11 @@
 import { backup, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
+import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { Bank } from "../../harness/bank.js";
+import { closing } from "../../harness/scratch.js";
+import { contentsOf } from "../cloud/bucket.ts";
+import { startActor } from "../store/actors.js";
 import { BACKUP_STEPS, startJob } from "./jobs.js";
 import { scene } from "./scene.js";
 
@@ -80,4 +84,35 @@ test("an idle updater answers; a stopped one and a dead one are stood in for", a
   if (!steps.includes(`answer ${idle.pid}`)) {
     await expect.poll(stepsOf, { timeout: 60_000 }).toContain(`answer ${idle.pid}`);
   }
+});
+
+test("an updater that is stopped inside its turn holds no backup up", async () => {
+  const { path, model, repository } = await scene();
+  const source = local(path("stopped"));
+  const actor = await startActor({ data: source.location });
+  const restored = async (name, options) => {
+    await restore(repository, local(path(name)), { source: "stopped", ...options });
+    return contentsOf(closing(await openStore(local(path(name)))));
+  };
+  await actor.call("put", "a", 1);
+  await backup(source, repository);
+  await actor.call("put", "b", 2);
+  await actor.call("trap", { at: "write", signal: "SIGSTOP" });
+  const late = actor.call("put", "c", 3);
+  await actor.message((message) => message === "trapped");
+
+  const results = await Promise.all([
+    backup(source, repository),
+    backup(source, repository, { incremental: true }),
+    backup([source, model.store], repository).then(([first]) => first),
+  ]);
+  for (const { id, basis } of results) {
+    expect(basis).toBe("head");
+    expect(await restored(id, { backup: id })).toEqual({ a: 1, b: 2 });
+  }
+  actor.resume();
+  const { position } = await late;
+  await backup(source, repository, { incremental: true });
+  expect(await restored("later", { position })).toEqual({ a: 1, b: 2, c: 3 });
+  expect(await restored("latest")).toEqual({ a: 1, b: 2, c: 3 });
 });

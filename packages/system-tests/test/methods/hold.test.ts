@@ -7,7 +7,7 @@ import { Bank } from "../../harness/bank.js";
 import { openSpec } from "../../harness/locations.js";
 import { closing, scratch } from "../../harness/scratch.js";
 import { fingerprint } from "../backup/scene.js";
-import { namesIn } from "../cloud/bucket.ts";
+import { BATCHES, batchAt, closeLater, namesIn } from "../cloud/bucket.ts";
 import { startHalted } from "./jobs.js";
 import { storedAt } from "./stored.js";
 import { TOOLS } from "./tools.js";
@@ -149,6 +149,25 @@ describe.each(KINDS)("a hold on a store in %s", (kind) => {
     await world.wearOutLog();
     await failure(recover(copies[1], options), "RETIRED");
   });
+});
+
+test("for data on disk, a log in a bucket stays whole until a backup of the whole store", async () => {
+  const [data, logs] = [placesOf("folder")("data"), placesOf("memory")("logs")];
+  const repository = await openRepository(placesOf("memory")("repository"), PLAIN);
+  const keepsStartAfter = async (step) => {
+    const store = closing(await openStore(data, { ...PLAIN, logs }));
+    const set = await store.dataSet("set");
+    await set.put("before", 1);
+    await step(store);
+    await set.put("after", 1);
+    await closeLater(store);
+    return (await namesIn(logs, BATCHES)).includes(batchAt(1));
+  };
+  expect(await keepsStartAfter((store) => store.hold(() => {}, { copyAt: "tape" }))).toBe(true);
+  expect(await keepsStartAfter((store) => backup(store, repository, { dataSets: ["set"] }))).toBe(
+    true,
+  );
+  expect(await keepsStartAfter((store) => backup(store, repository))).toBe(false);
 });
 
 test("the lock goes with its holder, and the original keeps its timeline", async () => {

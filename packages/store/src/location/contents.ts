@@ -1,0 +1,34 @@
+import { isProbe, type Objects } from "@stillopen/objects";
+import { FOLDERS } from "./pairing.js";
+
+/** "store" is a store's data, with or without its logs. */
+export type Contents = "store" | "logs" | "repository" | "other" | "nothing";
+
+const LOOKED_AT = 100;
+/** An opening that was refused or killed can leave these, and they hold nothing. */
+const TRACES = /^(store-keys\/|log\/(leases\/|hints\/|turn$|changes$))/;
+/** A user's own folder may be called keys or backups too. */
+const OF_REPOSITORY = /^(keys|backups)\/[0-9a-f]{16}(\/|$)/;
+
+/** Needs no passphrase, and changes nothing. */
+export async function whatIsAt(objects: Objects): Promise<Contents> {
+  const some = await objects.list("", LOOKED_AT);
+  if (some.length < LOOKED_AT && some.every(({ name }) => isProbe(name) || TRACES.test(name)))
+    return "nothing";
+  if (await objects.holds(FOLDERS.data)) return "store";
+  if (await objects.holds(FOLDERS.logs)) return "logs";
+  for (const folder of ["keys/", "backups/"]) {
+    const listed = await objects.list(folder, LOOKED_AT);
+    if (listed.some(({ name }) => OF_REPOSITORY.test(name))) return "repository";
+  }
+  return "other";
+}
+
+/** Follows a location in a message. */
+export const HOLDS: Record<Contents, string> = {
+  store: "holds a store",
+  logs: "holds the logs of a store",
+  repository: "is a repository",
+  other: "holds other files",
+  nothing: "is empty",
+};

@@ -1,0 +1,20 @@
+import { ancestrySchema, padded, pointSchema } from "@stillopen/core";
+import * as v from "valibot";
+import type { Place } from "./place.js";
+
+// A restored store's logs say where they start, so that they are of use without its data even before
+// its first backup. The point's stamp is the timeline's id.
+const FOLDER = "log/notes/origin/";
+const originSchema = v.object({ point: pointSchema, ancestry: ancestrySchema });
+export type Origin = v.InferOutput<typeof originSchema>;
+
+/** A restore that was cut short may have left one with another point. The highest revision counts. */
+export async function writeOrigin(logs: Place, revision: number, origin: Origin): Promise<void> {
+  await (await logs.vault()).createJson(FOLDER + padded(revision), origin);
+}
+
+export async function readOrigin(logs: Place, timeline: string): Promise<Origin | undefined> {
+  const last = (await logs.objects.list(FOLDER)).at(-1);
+  const origin = last && (await (await logs.vault()).requireJson(last.name, originSchema));
+  return origin?.point.stamp === timeline ? origin : undefined;
+}
