@@ -144,6 +144,7 @@ async function readOnce(
   let outdated = false;
   const load = async (publication: Publication): Promise<void> => {
     const { name, receipt, id } = publication;
+    outdated ||= abandoned.has(id);
     if (abandoned.has(id)) return;
     try {
       const manifest = cache.get(name) ?? (await vault.readJson(name, manifestSchema));
