@@ -25,6 +25,8 @@ export function destinationOn(bench: Bench, server: TestServer | undefined): Des
     };
   }
   Object.assign(process.env, server.env);
+  // Litestream fails on this setting, and a server on loopback needs no certificates.
+  delete process.env.AWS_CA_BUNDLE;
   const url = server.url();
   const { objects } = s3(url);
   const listed = async (): Promise<{ name: string; size: number }[]> => {
