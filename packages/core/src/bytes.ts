@@ -16,6 +16,14 @@ export function fromByteString(text: string): Buffer {
   return Buffer.from(text, "latin1");
 }
 
+/** As `Buffer.compare`, for keys: they are short, and a native call costs more than the loop. */
+export function compareKeys(a: Uint8Array, b: Uint8Array): number {
+  const shared = Math.min(a.length, b.length);
+  for (let at = 0; at < shared; at++)
+    if (a[at] !== b[at]) return (a[at] as number) < (b[at] as number) ? -1 : 1;
+  return Math.sign(a.length - b.length);
+}
+
 /** Writes the varints and length-prefixed fields that our binary formats are made of. */
 export class ByteWriter {
   #buffer: Buffer;

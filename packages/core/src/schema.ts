@@ -22,7 +22,9 @@ export function checkOptions(call: string, entries: v.ObjectEntries, options: un
   const issue = v.safeParse(v.strictObject(entries), options, { abortEarly: true }).issues?.[0];
   if (!issue) return;
   const name = v.getDotPath(issue);
-  const expected = issue.expected ? `expected ${issue.expected}` : issue.message.split(":")[0];
+  // A message of ours starts so. The library's own go on to quote the value.
+  const told = issue.message.startsWith("expected") || !issue.expected;
+  const expected = told ? issue.message.split(":")[0] : `expected ${issue.expected}`;
   let problem = `has an invalid option "${name}" (${expected})`;
   if (name === null) problem = "takes its options as an object";
   else if (issue.expected === "never") problem = `has no option "${name}"`;

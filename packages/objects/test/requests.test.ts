@@ -8,6 +8,7 @@ const BYTES = Buffer.from("ours");
 function reading(read, retry, signal) {
   const calls = [];
   const driver = objectDriver({
+    ...place().objects.driver.objects,
     read: (_, options) => read(options, calls.push(options)),
   });
   return { calls, objects: new Objects(driver, retry, signal) };
@@ -85,7 +86,10 @@ describe("deadlines", () => {
   test("leave a slow link room for a large upload", async () => {
     const pass = fakeTime();
     const create = () => new Promise((resolve) => setTimeout(resolve, 150_000, "created"));
-    const outcome = new Objects(objectDriver({ create })).create("a", Buffer.alloc(4 * 2 ** 20));
+    const outcome = new Objects(objectDriver({ ...place().objects.driver.objects, create })).create(
+      "a",
+      Buffer.alloc(4 * 2 ** 20),
+    );
     await pass(240_000);
     expect(await outcome).toBe("created");
   });

@@ -2,7 +2,8 @@ import { crc32 } from "node:zlib";
 import { check } from "../bench.js";
 
 const RECORD_BYTES = 1000;
-const WORDS = 8192;
+/** About 60% is left after LZ4, and a third after zstd. */
+const WORDS = 1500;
 
 export interface Entry {
   readonly key: number;

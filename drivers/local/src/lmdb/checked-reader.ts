@@ -1,6 +1,15 @@
-import { damaged, type Page, type ScanRequest, type StoredRecord } from "@stillopen/core";
+import {
+  compareKeys,
+  damaged,
+  type Page,
+  type ScanRequest,
+  type StoredRecord,
+} from "@stillopen/core";
 import type { Transaction } from "lmdb";
 import { checkedValue, checkKey, DOWNWARDS, LOWEST_KEY, type Table } from "./database.js";
+
+const MIN_SLAB_BYTES = 4096;
+const MAX_SLAB_BYTES = 256 * 1024;
 
 /**
  * Reads one snapshot. A record whose key is damaged is no longer where a search looks for it, but
@@ -30,23 +39,24 @@ export class CheckedReader {
 
   scan({ start, end, reverse = false, maxRecords, maxBytes }: ScanRequest): Page {
     const records: StoredRecord[] = [];
-    if (Buffer.compare(start, end) >= 0) return { records, more: false };
+    if (compareKeys(start, end) >= 0) return { records, more: false };
     const from = reverse ? end : start.length > 0 ? start : LOWEST_KEY;
     const behind = this.#nearest(from, !reverse);
     // A record right at the start must also be found by the search that begins the walk.
-    if (behind && !reverse && Buffer.compare(behind, from) === 0) this.get(from);
+    if (behind && !reverse && compareKeys(behind, from) === 0) this.get(from);
     let bytes = 0;
+    const allocate = slabs();
     for (const { key, value } of this.#walk(from, reverse)) {
       if (records.length === 0) {
         this.#checkFirst(key, value, from, reverse);
-        if (reverse && Buffer.compare(key, end) === 0) continue;
+        if (reverse && compareKeys(key, end) === 0) continue;
       }
-      if (reverse ? Buffer.compare(key, start) < 0 : Buffer.compare(key, end) >= 0) {
+      if (reverse ? compareKeys(key, start) < 0 : compareKeys(key, end) >= 0) {
         checkKey(key, value, this.#path);
         break;
       }
       if (records.length >= maxRecords || bytes >= maxBytes) return { records, more: true };
-      const record = { key, value: checkedValue(key, value, this.#path) };
+      const record = { key, value: checkedValue(key, value, this.#path, allocate) };
       records.push(record);
       bytes += key.length + record.value.length;
     }
@@ -72,16 +82,29 @@ export class CheckedReader {
   /** For a walk's first key. A damaged branch page sends a search to the wrong leaf. */
   #checkFirst(key: Uint8Array, stored: Buffer, from: Uint8Array, down: boolean): void {
     checkKey(key, stored, this.#path);
-    if (Buffer.compare(key, from) === (down ? 1 : -1)) throw this.#outOfOrder();
+    if (compareKeys(key, from) === (down ? 1 : -1)) throw this.#outOfOrder();
   }
 
   #inGap(key: Uint8Array): boolean {
     if (!this.#gap) return false;
     const { below, above } = this.#gap;
-    return (!below || Buffer.compare(below, key) < 0) && (!above || Buffer.compare(key, above) < 0);
+    return (!below || compareKeys(below, key) < 0) && (!above || compareKeys(key, above) < 0);
   }
 
   #outOfOrder(): Error {
     return damaged(`The keys in ${this.#path} are out of order.`);
   }
+}
+
+/** Hands out parts of ever larger buffers. Each buffer costs the collector far more than a view of one. */
+function slabs(): (bytes: number) => Buffer {
+  let [slab, size, used] = [new ArrayBuffer(0), 0, 0];
+  return (bytes) => {
+    if (used + bytes > size) {
+      size = Math.max(Math.min(size * 4, MAX_SLAB_BYTES), MIN_SLAB_BYTES, bytes);
+      [slab, used] = [Buffer.allocUnsafeSlow(size).buffer, 0];
+    }
+    used += bytes;
+    return Buffer.from(slab, used - bytes, bytes);
+  };
 }

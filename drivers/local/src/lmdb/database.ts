@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
-import { checksumAfter, checksumOf, damaged } from "@stillopen/core";
-import { type Database, open, type RootDatabase } from "lmdb";
+import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core";
+import { type Database, type DatabaseOptions, open, type RootDatabase } from "lmdb";
 
 /** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
 export const CHECKSUM_BYTES = 8;
@@ -24,11 +24,19 @@ export interface Tables {
   readonly state: Table;
 }
 
-// LMDB reuses the buffer that it hands over. It is longer than its `length` says.
-const encoder = {
-  encode: (value: Buffer): Buffer => value,
-  decode(shared: Buffer): Buffer {
-    return Buffer.from(shared.subarray(0, shared.length));
+// LMDB reuses the buffer that it hands over, so a value is good only until the next read.
+const encoder = { encode: (value: Buffer): Buffer => value, decode: asBuffer };
+
+// LMDB's own copy of a key lives on the heap, and native calls would have to move it off.
+const keyEncoder = {
+  writeKey(key: Uint8Array, target: Buffer, start: number): number {
+    target.set(key, start);
+    return start + key.length;
+  },
+  readKey(source: Buffer, start: number, end: number): Buffer {
+    const key = Buffer.allocUnsafe(end - start);
+    for (let at = start; at < end; at++) key[at - start] = source[at] as number;
+    return key;
   },
 };
 
@@ -36,7 +44,7 @@ const encoder = {
 export function openTables(path: string): Tables {
   // With overlapping syncs, a commit would return before it is durable.
   const root = open({ path, noSubdir: false, overlappingSync: false, maxReaders: MAX_READERS });
-  const options = { keyEncoding: "binary", encoder } as const;
+  const options = { keyEncoder, encoder } as DatabaseOptions;
   try {
     const records: Table = root.openDB({ name: "records", ...options });
     return { root, records, state: root.openDB({ name: "state", ...options }) };
@@ -46,11 +54,18 @@ export function openTables(path: string): Tables {
   }
 }
 
-/** `stored` has room for the checksums, then the value. */
-export function withChecksum(key: Uint8Array, stored: Buffer): Buffer {
+/** Writes a value as it is stored. Returns where that ends. */
+export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer, at: number): number {
   const ofKey = crc32(key);
-  stored.writeUInt32BE(ofKey);
-  stored.writeUInt32BE(checksumAfter(ofKey, stored.subarray(CHECKSUM_BYTES)), RECORD_CHECKSUM_AT);
+  into.writeUInt32BE(ofKey, at);
+  into.writeUInt32BE(checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
+  into.set(value, at + CHECKSUM_BYTES);
+  return at + CHECKSUM_BYTES + value.length;
+}
+
+export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {
+  const stored = Buffer.alloc(CHECKSUM_BYTES + value.length);
+  writeStored(key, value, stored, 0);
   return stored;
 }
 
@@ -60,15 +75,19 @@ export function checkKey(key: Uint8Array, stored: Buffer, path: string): void {
   }
 }
 
-export function checkedValue(key: Uint8Array, stored: Buffer, path: string): Buffer {
-  const value = stored.subarray(CHECKSUM_BYTES);
-  if (
-    stored.length < CHECKSUM_BYTES ||
-    stored.readUInt32BE(RECORD_CHECKSUM_AT) !== checksumOf(key, value)
-  ) {
-    throw damaged(`A record in ${path} fails its checksum.`);
+/** A copy, which the caller may keep. */
+export function checkedValue(
+  key: Uint8Array,
+  stored: Buffer,
+  path: string,
+  allocate: (bytes: number) => Buffer = Buffer.allocUnsafe,
+): Buffer {
+  if (stored.length >= CHECKSUM_BYTES) {
+    const value = allocate(stored.length - CHECKSUM_BYTES);
+    stored.copy(value, 0, CHECKSUM_BYTES, stored.length);
+    if (stored.readUInt32BE(RECORD_CHECKSUM_AT) === checksumOf(key, value)) return value;
   }
-  return value;
+  throw damaged(`A record in ${path} fails its checksum.`);
 }
 
 export function readHead(
@@ -81,8 +100,8 @@ export function readHead(
 }
 
 export function encodeHead(revision: number, watermark: number): Buffer {
-  const stored = Buffer.alloc(CHECKSUM_BYTES + 12);
-  stored.writeUIntBE(revision, CHECKSUM_BYTES, 6);
-  stored.writeUIntBE(watermark, CHECKSUM_BYTES + 6, 6);
-  return withChecksum(HEAD_KEY, stored);
+  const head = Buffer.alloc(12);
+  head.writeUIntBE(revision, 0, 6);
+  head.writeUIntBE(watermark, 6, 6);
+  return storedOf(HEAD_KEY, head);
 }

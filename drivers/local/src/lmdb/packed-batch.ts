@@ -1,5 +1,5 @@
 import type { KeyRange, StorageBatch } from "@stillopen/core";
-import { CHECKSUM_BYTES } from "./database.js";
+import { CHECKSUM_BYTES, writeStored } from "./database.js";
 
 /** A batch in a form that moves to a worker thread without being copied. */
 export interface PackedBatch {
@@ -7,7 +7,7 @@ export interface PackedBatch {
   readonly watermark: number;
   readonly note: Uint8Array;
   readonly clear: readonly KeyRange[];
-  /** For each write: key length, stored length (0 deletes), key, room for checksums, value. */
+  /** For each write: key length, stored length (0 deletes), key, stored value. */
   readonly writes: ArrayBuffer;
   readonly size: number;
 }
@@ -34,8 +34,7 @@ export function packBatch(
     packed.writeUInt32BE(storedBytes, at + 2);
     packed.set(key, at + LENGTHS_BYTES);
     at += LENGTHS_BYTES + key.length;
-    if (value) packed.set(value, at + CHECKSUM_BYTES);
-    at += storedBytes;
+    if (value) at = writeStored(key, value, packed, at);
   }
   return { revision, watermark, note, clear, writes: packed.buffer, size };
 }

@@ -1,15 +1,14 @@
 // The worker thread that applies batches, so that page writes and syncs never stall the app.
 import { parentPort, workerData } from "node:worker_threads";
-import { type KeyRange, messageOf } from "@stillopen/core";
+import { compareKeys, type KeyRange, messageOf } from "@stillopen/core";
 import {
-  CHECKSUM_BYTES,
   DOWNWARDS,
   encodeHead,
   HEAD_KEY,
   NOTE_KEY,
   openTables,
   readHead,
-  withChecksum,
+  storedOf,
 } from "./database.js";
 import { forEachWrite, type PackedBatch } from "./packed-batch.js";
 import { noteSize } from "./prepare-files.js";
@@ -34,15 +33,14 @@ function apply(batch: PackedBatch): boolean {
   let [last] = records.getKeys({ ...DOWNWARDS, limit: 1 });
   forEachWrite(batch, (key, stored) => {
     // Past the last key, appending fills pages instead of splitting them.
-    if (last && Buffer.compare(key, last) > 0) last = undefined;
+    if (last && compareKeys(key, last) > 0) last = undefined;
     if (!stored) records.removeSync(key);
-    else if (last) records.putSync(key, withChecksum(key, stored));
-    else if ((records.putSync(key, withChecksum(key, stored), APPEND) as unknown) === false) {
+    else if (last) records.putSync(key, stored);
+    else if ((records.putSync(key, stored, APPEND) as unknown) === false) {
       throw new Error("the batch's keys are not in ascending order");
     }
   });
-  const note = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), batch.note]);
-  state.putSync(NOTE_KEY, withChecksum(NOTE_KEY, note));
+  state.putSync(NOTE_KEY, storedOf(NOTE_KEY, batch.note));
   state.putSync(HEAD_KEY, encodeHead(batch.revision + 1, batch.watermark));
   return true;
 }

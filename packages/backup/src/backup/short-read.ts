@@ -1,4 +1,5 @@
 import {
+  compareKeys,
   type DataSetState,
   damaged,
   isStillOpenError,
@@ -39,9 +40,7 @@ export async function shortRead(
   }
   let previous: Uint8Array | undefined;
   for (const { key } of page.records) {
-    const ordered = previous
-      ? Buffer.compare(previous, key) < 0
-      : Buffer.compare(range.start, key) <= 0;
+    const ordered = previous ? compareKeys(previous, key) < 0 : compareKeys(range.start, key) <= 0;
     if (!ordered) throw inDataSet("Its records are out of order.");
     previous = key;
   }

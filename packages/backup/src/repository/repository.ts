@@ -40,7 +40,7 @@ const repositoryEntries = {
   compressor: v.optional(
     v.union(
       [v.literal("lz4"), havingMethods("an object with compress()", "compress")],
-      'must be "lz4", or an object with compress()',
+      'expected "lz4", or an object with compress()',
     ),
   ),
   signal: signalSchema,

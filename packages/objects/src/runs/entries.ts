@@ -1,4 +1,4 @@
-import type { StorageWrite } from "@stillopen/core";
+import { compareKeys, type StorageWrite } from "@stillopen/core";
 
 /** Merges two lists in key order. Where both have a key, the newer entry wins. */
 export function mergeEntries(
@@ -9,7 +9,7 @@ export function mergeEntries(
   let at = 0;
   for (const entry of newer) {
     for (let old = older[at]; old; old = older[++at]) {
-      const order = Buffer.compare(old.key, entry.key);
+      const order = compareKeys(old.key, entry.key);
       if (order > 0) break;
       if (order < 0) merged.push(old);
     }
@@ -31,7 +31,7 @@ export function countWhile<T>(items: readonly T[], passes: (item: T) => boolean)
 
 /** How many entries lie below a key. */
 export function countBelow(entries: readonly StorageWrite[], key: Uint8Array): number {
-  return countWhile(entries, (entry) => Buffer.compare(entry.key, key) < 0);
+  return countWhile(entries, (entry) => compareKeys(entry.key, key) < 0);
 }
 
 export function rawBytesOf(entries: readonly StorageWrite[]): number {

@@ -1,4 +1,5 @@
 import { ByteWriter, byteString, type StorageWrite } from "@stillopen/core";
+import type { SealedWriter } from "../sealed/sealed-object.js";
 import type { Vault } from "../sealed/vault.js";
 import { type Run, type RunPart, writeEntry } from "./run-format.js";
 
@@ -6,10 +7,14 @@ import { type Run, type RunPart, writeEntry } from "./run-format.js";
 const BLOCK_BYTES = 64 * 1024;
 export const PART_BYTES = 4 * 2 ** 20;
 const PARALLEL_PARTS = 4;
+/** Enough to keep a core compressing meanwhile. Memory that lives longer costs a full collection. */
+const SEALING_BYTES = 1.5 * 2 ** 20;
 
-interface Block {
-  readonly first: Buffer;
-  readonly entries: ByteWriter;
+interface OpenPart {
+  readonly name: string;
+  readonly writer: SealedWriter;
+  readonly blocks: { readonly first: Buffer; readonly offset: Promise<number> }[];
+  rawBytes: number;
 }
 
 export interface RunWriterOptions {
@@ -24,9 +29,12 @@ export class RunWriter {
   readonly #nameOf: (index: number) => string;
   readonly #options: RunWriterOptions;
   readonly #uploads: Promise<RunPart>[] = [];
-  #blocks: Block[] = [];
-  #partBytes = 0;
+  readonly #spareBlocks: ByteWriter[] = [];
+  readonly #sealing: { readonly bytes: number; readonly done: Promise<unknown> }[] = [];
+  #part: OpenPart | undefined;
+  #block: { readonly first: Buffer; readonly entries: ByteWriter } | undefined;
   #lastKey: Uint8Array | undefined;
+  #lastPartBytes = 0;
 
   constructor(vault: Vault, nameOf: (index: number) => string, options: RunWriterOptions = {}) {
     this.#options = options;
@@ -37,20 +45,21 @@ export class RunWriter {
   /** Resolves when there is room for more. */
   async add(entries: readonly StorageWrite[]): Promise<void> {
     for (const { key, value } of entries) {
-      let block = this.#blocks.at(-1);
-      if (!block || block.entries.length >= BLOCK_BYTES) {
-        if (this.#partBytes >= (this.#options.partBytes ?? PART_BYTES)) await this.#startUpload();
-        block = { first: Buffer.from(key), entries: new ByteWriter(BLOCK_BYTES + 4096) };
-        this.#blocks.push(block);
-      }
-      writeEntry(block.entries, key, value);
-      this.#partBytes += key.length + (value?.length ?? 0);
+      if (this.#block && this.#block.entries.length >= BLOCK_BYTES) await this.#endBlock();
+      this.#part ??= this.#openPart();
+      this.#block ??= {
+        first: Buffer.from(key),
+        entries: this.#spareBlocks.pop() ?? new ByteWriter(BLOCK_BYTES + 4096),
+      };
+      writeEntry(this.#block.entries, key, value);
+      this.#part.rawBytes += key.length + (value?.length ?? 0);
       this.#lastKey = key;
     }
   }
 
   async finish(): Promise<Run> {
-    if (this.#blocks.length > 0) await this.#startUpload();
+    await this.#endBlock();
+    await this.#endPart();
     return Promise.all(this.#uploads);
   }
 
@@ -59,35 +68,53 @@ export class RunWriter {
     await Promise.allSettled(this.#uploads);
   }
 
-  async #startUpload(): Promise<void> {
+  #openPart(): OpenPart {
     const name = this.#nameOf(this.#uploads.length);
-    const upload = this.#upload(
-      name,
-      this.#blocks,
-      this.#partBytes,
-      byteString(this.#lastKey as Uint8Array),
-    );
-    // Its failure is thrown when it is waited for, below or in `finish`.
+    const writer = this.#vault.writer(name, Math.ceil(this.#lastPartBytes * 1.1));
+    return { name, writer, blocks: [], rawBytes: 0 };
+  }
+
+  async #endBlock(): Promise<void> {
+    const [part, block] = [this.#part, this.#block];
+    if (!part || !block) return;
+    this.#block = undefined;
+    const { first, entries } = block;
+    const offset = part.writer.add(entries.finish());
+    part.blocks.push({ first, offset });
+    const done = offset.then(() => {
+      if (entries.length > 2 * BLOCK_BYTES) return;
+      entries.length = 0;
+      this.#spareBlocks.push(entries);
+    });
+    // Its failure is thrown when it is waited for, below or with its part.
+    done.catch(() => {});
+    this.#sealing.push({ bytes: entries.length, done });
+    if (part.rawBytes >= (this.#options.partBytes ?? PART_BYTES)) await this.#endPart();
+    while (this.#sealing.reduce((sum, { bytes }) => sum + bytes, 0) > SEALING_BYTES)
+      await this.#sealing.shift()?.done;
+  }
+
+  async #endPart(): Promise<void> {
+    if (!this.#part) return;
+    const upload = this.#upload(this.#part, byteString(this.#lastKey as Uint8Array));
+    this.#part = undefined;
     upload.catch(() => {});
     this.#uploads.push(upload);
     this.#options.onPart?.(upload);
-    this.#blocks = [];
-    this.#partBytes = 0;
     await this.#uploads[this.#uploads.length - PARALLEL_PARTS];
   }
 
-  async #upload(name: string, blocks: Block[], rawBytes: number, last: string): Promise<RunPart> {
-    const first = byteString((blocks[0] as Block).first);
-    const writer = this.#vault.writer(name);
+  async #upload({ name, writer, blocks, rawBytes }: OpenPart, last: string): Promise<RunPart> {
     const index = new ByteWriter();
-    for (let block = blocks.shift(); block; block = blocks.shift()) {
-      index.varint(writer.size);
-      index.bytes(block.first);
-      await writer.add(block.entries.finish());
+    for (const { first, offset } of blocks) {
+      index.varint(await offset);
+      index.bytes(first);
     }
     const indexOffset = writer.size;
     const sealed = await writer.finish(index.finish());
+    this.#lastPartBytes = sealed.length;
     await this.#vault.upload(name, sealed);
+    const first = byteString(blocks[0]?.first as Buffer);
     return { name, size: sealed.length, rawBytes, indexOffset, first, last };
   }
 }

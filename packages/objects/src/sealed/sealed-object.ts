@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { checkFormat, damaged, type StillOpenError } from "@stillopen/core";
+import { ByteWriter, checkFormat, damaged, type StillOpenError } from "@stillopen/core";
 import { type Cipher, cipherFor, type Key } from "./cipher.js";
-import { type Compressor, pack, unpack } from "./codec.js";
+import { type Compressor, type Packed, pack, unpack } from "./codec.js";
 
 // A header, then blocks that each open alone. docs/formats.md has the layout.
 export const FORMAT_VERSION = 1;
@@ -21,15 +21,14 @@ export function damagedObject({ name, shown }: Named, problem: string): StillOpe
   return damaged(`Object ${shown} ${problem}.`, { details: { object: name } });
 }
 
-/** Builds one object, block by block. */
+/** Builds one object. Blocks are compressed side by side, and sealed in the order of the calls. */
 export class SealedWriter {
-  /** The size so far, which is the next block's offset. */
-  size = HEADER_BYTES;
-  readonly #parts: Uint8Array[];
+  readonly #out: ByteWriter;
   readonly #cipher: Cipher;
   readonly #compressor: Compressor;
+  #previous: Promise<unknown> = Promise.resolve();
 
-  constructor(name: string, key: Key, compressor: Compressor) {
+  constructor(name: string, key: Key, compressor: Compressor, expectedBytes?: number) {
     const header = Buffer.alloc(HEADER_BYTES);
     header.write(MAGIC);
     header[AT.version] = FORMAT_VERSION;
@@ -37,28 +36,42 @@ export class SealedWriter {
     randomBytes(AT.checksum - AT.salt).copy(header, AT.salt);
     const fields = header.subarray(0, AT.checksum);
     header.writeUInt32BE(crc32(fields), AT.checksum);
-    this.#parts = [header];
+    this.#out = new ByteWriter(expectedBytes);
+    this.#out.raw(header);
     this.#cipher = cipherFor(key, name, fields);
     this.#compressor = compressor;
   }
 
-  /** One call at a time. */
-  add(raw: Uint8Array): Promise<void> {
+  /** Of the blocks that are sealed so far. */
+  get size(): number {
+    return this.#out.length;
+  }
+
+  /** Resolves to the block's offset. From then on `raw` may be used again. */
+  add(raw: Uint8Array): Promise<number> {
     return this.#add(raw, false);
   }
 
   /** Adds the last block, and returns the whole object. */
   async finish(raw: Uint8Array): Promise<Buffer> {
     await this.#add(raw, true);
-    return Buffer.concat(this.#parts.splice(0));
+    return this.#out.finish();
   }
 
-  async #add(raw: Uint8Array, last: boolean): Promise<void> {
-    const { codec, bytes } = await pack(raw, this.#compressor);
+  #add(raw: Uint8Array, last: boolean): Promise<number> {
+    const both = Promise.all([pack(raw, this.#compressor), this.#previous]);
+    const sealed = both.then(([packed]) => this.#seal(packed, last));
+    this.#previous = sealed;
+    return sealed;
+  }
+
+  #seal({ codec, bytes }: Packed, last: boolean): number {
+    const offset = this.size;
     const header = Buffer.from([0, 0, 0, 0, codec, Number(last)]);
     header.writeUInt32BE(bytes.length);
-    this.#parts.push(header, ...this.#cipher.protect(this.size, header, bytes));
-    this.size += BLOCK_HEADER_BYTES + bytes.length + this.#cipher.tagBytes;
+    for (const piece of [header, ...this.#cipher.protect(offset, header, bytes)])
+      this.#out.raw(piece);
+    return offset;
   }
 }
 

@@ -41,8 +41,8 @@ export class Vault {
     return { name, shown: this.objects.describe(name) };
   }
 
-  writer(name: string): SealedWriter {
-    return new SealedWriter(name, this.keys.current, this.#compressor);
+  writer(name: string, expectedBytes?: number): SealedWriter {
+    return new SealedWriter(name, this.keys.current, this.#compressor, expectedBytes);
   }
 
   /** `header` is at least the object's header. */
