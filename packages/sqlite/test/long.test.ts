@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { backup, restore } from "@stillopen/backup";
+import { backup, list, restore } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
 import { journalOf } from "./journal.js";
-import { scene } from "./scene.js";
+import { failure, scene } from "./scene.js";
 
 const GIB = 2 ** 30;
 
@@ -45,6 +45,21 @@ describe.runIf(process.env.STILLOPEN_LONG === "1")("long", { timeout: 20 * 60_00
     expect(statSync(path("shrunk.db")).size).toBeLessThan(GIB);
     expect(await hashOf(path("shrunk.db"))).toBe(await hashOf(file));
   });
+
+  test.each(["fuzzy", "snapshot"])(
+    "a %s backup fails across a transaction too large to log, and the next is right",
+    async (mode) => {
+      const { app, source, repository, restored } = await scene();
+      app.db.exec("CREATE TABLE filler AS SELECT zeroblob(5e6) AS bytes");
+      const steps = ["UPDATE filler SET bytes = zeroblob(140e6)"];
+      const onProgress = ({ step }) => step === "copy" && app.db.exec(steps.shift() ?? "");
+      await failure(backup(source, repository, { mode, onProgress }), "RETIRED");
+      expect((await list(repository)).backups).toEqual([]);
+      app.commit();
+      await backup(source, repository, { mode });
+      expect(await restored()).toEqual(app.record);
+    },
+  );
 
   test("a transaction too large to log gives a new base and a gap", async () => {
     const { app, guarding, ranges, restored } = await scene();
