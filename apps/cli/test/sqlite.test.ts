@@ -38,6 +38,18 @@ test("a SQLite database is backed up, protected, marked, restored and detached",
   expect(await json("detach sqlite:app.db r")).toMatchObject({ code: 0, remaining: [] });
 });
 
+test("protect waits for the app to create its database", async () => {
+  const { ok, start, path } = scratch();
+  const guard = start("protect sqlite:app.db r --wait --enable-wal --no-encryption");
+  await until(() => guard.seen.stderr).toMatch(/"waiting"/);
+  open(path("app.db")).exec("create table t as select 1 as n");
+  await until(() => guard.seen.stderr).toMatch(/"ready"/);
+  guard.child.kill("SIGTERM");
+  expect(await guard.done).toMatchObject({ code: 0 });
+  await ok("restore r sqlite:new.db --if-absent");
+  expect(open(path("new.db")).prepare("select n from t").pluck().all()).toEqual([1]);
+});
+
 test.each([
   "import @ d",
   "export @ d",

@@ -2,6 +2,7 @@
 import Database from "better-sqlite3";
 
 const db = new Database(JSON.parse(process.argv[2]), { timeout: 20_000 });
-db.pragma("schema_version");
+// Reading the schema later would take a reader slot.
+db.exec("SELECT * FROM journal");
 process.on("message", () => process.send(db.pragma("wal_checkpoint(RESTART)")[0]));
 process.send("ready");
