@@ -11,7 +11,13 @@ import {
 import * as v from "valibot";
 import { participantsSchema, positiveSchema } from "../backup/backup.js";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
-import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import {
+  checkApart,
+  nameOfSource,
+  type SourceOptions,
+  sourceEntries,
+  sourceOf,
+} from "../locations.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
 import type { GuardEvent } from "./events.js";
@@ -90,6 +96,7 @@ export async function protect(
   const session = await from.openSession("protect");
   const look = lookFor(session, repository, nameOfSource(from));
   try {
+    checkApart(from, session, repository.location);
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);
     if (!takeOver) await look(signal);
   } catch (error) {

@@ -98,9 +98,15 @@ export async function status(
       repositories.push(await repositoryStatus(session, position, location, facts, maxLagMs));
     }
     const pending = (await session.dataSets?.())?.filter((each) => each.pending) ?? [];
+    const unprotected =
+      repositories.length + copies.length === 0
+        ? ["It has never been backed up."]
+        : copies.length > 0 && !(await ledger.isBackedUp())
+          ? ["No backup has the whole store."]
+          : [];
     const problems = [
       ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
-      ...(repositories.length + copies.length === 0 ? ["It has never been backed up."] : []),
+      ...unprotected,
       ...repositories.flatMap(({ location, problems }) =>
         problems.map((problem) => `${location}: ${problem}`),
       ),

@@ -45,6 +45,20 @@ test("it takes the first backup, ships each commit, and with no policy loses no 
   await failure(guard.sync(), "CLOSED");
 });
 
+test("a backup of chosen data sets does not make a store healthy", async () => {
+  const { model, repository } = await world();
+  await backup(model.store, repository, { dataSets: ["notes"] });
+  expect((await status(model.store)).problems).toEqual(["No backup has the whole store."]);
+  await backup(model.store, repository);
+  expect((await status(model.store)).problems).toEqual([]);
+});
+
+test("a repository inside the store is refused at once", async () => {
+  const { model, path } = await world();
+  const inside = await openRepository(local(path("store", "backups")), { encryption: false });
+  await failure(protect(model.store, inside), "INVALID_ARGUMENT");
+});
+
 test("wrong settings and wrong credentials are refused at once", async () => {
   const { model, repository, place } = await world();
   for (const options of [
