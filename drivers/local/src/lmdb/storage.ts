@@ -1,28 +1,16 @@
 import {
   type DataSetStorage,
-  damaged,
-  messageOf,
   NO_BYTES,
-  type Page,
-  type ScanRequest,
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
 } from "@stillopen/core";
 import type { Transaction } from "lmdb";
-import { diskError } from "../disk-error.js";
 import { CheckedReader } from "./checked-reader.js";
-import { checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Table, type Tables } from "./database.js";
+import { checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";
 import { Environment } from "./environment.js";
-
-/** MDB_PAGE_NOTFOUND, MDB_CORRUPTED and MDB_INVALID, then our own code from the writer thread. */
-const DAMAGE_CODES: unknown[] = [-30797, -30796, -30793, "DAMAGED"];
-
-function storageError(error: unknown, path: string): Error {
-  if (error instanceof StillOpenError) return error;
-  if (!DAMAGE_CODES.includes(Reflect.get(Object(error), "code"))) return diskError(error, path);
-  return damaged(`The data in ${path} is damaged: ${messageOf(error)}`, { cause: error });
-}
+import { CACHED_MS, LmdbSnapshot, Reading } from "./snapshot.js";
+import { storageError } from "./storage-error.js";
 
 export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
   try {
@@ -36,7 +24,10 @@ export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
 class LmdbStorage implements DataSetStorage {
   readonly #environment: Environment;
   readonly #tables: Tables;
-  readonly #snapshots = new Set<StorageSnapshot>();
+  readonly #readings = new Set<Reading>();
+  /** Lent to those who are content with a cached snapshot. */
+  #latest: Reading | undefined;
+  #expiry: NodeJS.Timeout | undefined;
   #note = { revision: 0, bytes: NO_BYTES };
   #closed = false;
 
@@ -45,10 +36,39 @@ class LmdbStorage implements DataSetStorage {
     this.#tables = tables;
   }
 
-  async snapshot(): Promise<StorageSnapshot> {
-    const { root, records, state } = this.#tables;
+  async snapshot(options?: { cached?: boolean }): Promise<StorageSnapshot> {
     const { path } = this.#environment;
     if (this.#closed) throw new StillOpenError("CLOSED", `${path} is closed.`);
+    if (!options?.cached || !this.#latest || performance.now() > this.#latest.staleAt) {
+      this.#forgetLatest();
+      this.#latest = this.#beginReading();
+      this.#expiry = setTimeout(() => this.#forgetLatest(), CACHED_MS).unref();
+    }
+    return new LmdbSnapshot(this.#latest, path);
+  }
+
+  async apply(batch: StorageBatch): Promise<boolean> {
+    try {
+      return await this.#environment.apply(batch);
+    } catch (error) {
+      throw storageError(error, this.#environment.path);
+    } finally {
+      this.#forgetLatest();
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#forgetLatest();
+    // Reading a closed environment would crash the process.
+    for (const reading of this.#readings) reading.end();
+    await this.#environment.leave();
+  }
+
+  #beginReading(): Reading {
+    const { root, records, state } = this.#tables;
+    const { path } = this.#environment;
     let transaction: Transaction | undefined;
     try {
       // Other processes' commits are invisible until this.
@@ -60,75 +80,17 @@ class LmdbStorage implements DataSetStorage {
         this.#note = { revision, bytes: checkedValue(NOTE_KEY, stored, path) };
       }
       const head = { revision, watermark, note: this.#note.bytes };
-      return new LmdbSnapshot(head, records, transaction, path, this.#snapshots);
+      const reader = new CheckedReader(records, transaction, path);
+      return new Reading(head, reader, transaction, this.#readings);
     } catch (error) {
       transaction?.done();
       throw storageError(error, path);
     }
   }
 
-  apply(batch: StorageBatch): Promise<boolean> {
-    return this.#environment.apply(batch).catch((error) => {
-      throw storageError(error, this.#environment.path);
-    });
-  }
-
-  async close(): Promise<void> {
-    if (this.#closed) return;
-    this.#closed = true;
-    // Reading a closed environment would crash the process.
-    for (const snapshot of this.#snapshots) snapshot.release();
-    await this.#environment.leave();
-  }
-}
-
-class LmdbSnapshot implements StorageSnapshot {
-  readonly revision: number;
-  readonly watermark: number;
-  readonly note: Uint8Array;
-  readonly #reader: CheckedReader;
-  readonly #transaction: Transaction;
-  readonly #path: string;
-  readonly #live: Set<StorageSnapshot>;
-
-  constructor(
-    head: Pick<StorageSnapshot, "revision" | "watermark" | "note">,
-    records: Table,
-    transaction: Transaction,
-    path: string,
-    live: Set<StorageSnapshot>,
-  ) {
-    this.revision = head.revision;
-    this.watermark = head.watermark;
-    this.note = head.note;
-    this.#reader = new CheckedReader(records, transaction, path);
-    this.#transaction = transaction;
-    this.#path = path;
-    this.#live = live.add(this);
-  }
-
-  async get(key: Uint8Array): Promise<Uint8Array | undefined> {
-    return this.getNow(key);
-  }
-
-  getNow(key: Uint8Array): Uint8Array | undefined {
-    return this.#read(() => this.#reader.get(key));
-  }
-
-  async scan(request: ScanRequest): Promise<Page> {
-    return this.#read(() => this.#reader.scan(request));
-  }
-
-  release(): void {
-    if (this.#live.delete(this)) this.#transaction.done();
-  }
-
-  #read<T>(read: () => T): T {
-    if (!this.#live.has(this)) throw new StillOpenError("CLOSED", `${this.#path} is closed.`);
-    try {
-      return read();
-    } catch (error) {
-      throw storageError(error, this.#path);
-    }
+  #forgetLatest(): void {
+    clearTimeout(this.#expiry);
+    this.#latest?.release();
+    this.#latest = undefined;
   }
 }

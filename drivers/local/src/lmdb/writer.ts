@@ -14,6 +14,9 @@ export class Writer {
 
   constructor(path: string) {
     this.#path = path;
+    // A process's first transfer makes V8 discard all optimized code that uses buffers. Now there is least.
+    const empty = new ArrayBuffer(0);
+    structuredClone(empty, { transfer: [empty] });
   }
 
   pack(batch: StorageBatch): PackedBatch {

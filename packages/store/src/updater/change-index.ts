@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import {
   byteString,
   type FramedBatch,
@@ -14,6 +15,7 @@ const BATCH = 2;
 const CHANGE = 3;
 const FIELDS = 4;
 const FIRST_CAPACITY = 256;
+const ENTRIES_BETWEEN_YIELDS = 4096;
 /** Entries count from 1. */
 export const NO_ENTRY = 0;
 
@@ -95,15 +97,17 @@ export class ChangeIndex {
   }
 
   /** The last change up to a position of every record, in order of address. */
-  writes(position: number): StorageWrite[] {
-    const newest = new Map<string, StorageWrite>();
+  async writes(position: number): Promise<StorageWrite[]> {
+    const writes: (StorageWrite & { name: string })[] = [];
     for (let entry = this.#count; entry > NO_ENTRY; entry--) {
+      if (entry % ENTRIES_BETWEEN_YIELDS === 0) await setImmediate();
       if (this.positionOf(entry) > position) continue;
       const key = this.#addressOf(entry);
       const name = byteString(key);
-      if (!newest.has(name)) newest.set(name, { key, value: this.afterImageOf(entry) });
+      if (this.find(name, position) === entry)
+        writes.push({ key, value: this.afterImageOf(entry), name });
     }
-    return [...newest.keys()].sort().map((name) => newest.get(name) as StorageWrite);
+    return writes.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   #batchOf(entry: number): FramedBatch {

@@ -211,7 +211,7 @@ export class Replica {
 
   async #spill(): Promise<void> {
     this.#overflow ??= new Overflow();
-    await this.#overflow.add(this.buffer.changes.writes(this.head.position));
+    await this.#overflow.add(await this.buffer.changes.writes(this.head.position));
     this.buffer.trim(this.head.position, this.#oldestBasis());
   }
 

@@ -91,6 +91,8 @@ export class TicketQueue {
   async load(): Promise<void> {
     const hint = await this.#coordinator.peek(TOPIC);
     const posted = hint ? decodeJson(postedSchema, Buffer.from(hint), "The ticket queue") : [];
+    // A hint that exists is quicker to look at.
+    this.#changed = hint === undefined && this.#coordinator.exclusiveTurns;
     if (posted.length === 0 && this.#queue.length === 0) return;
     const now = performance.now();
     const nameOf = ({ id, serial }: Posted): string => `${id}/${serial}`;

@@ -43,7 +43,7 @@ export async function nextBatch(
   const dropped = new Set(
     [...idsOf(note.state), ...(note.garbage ?? [])].filter((id) => !live.has(id)),
   );
-  const all = changes.writes(position);
+  const all = await changes.writes(position);
   for (const { key } of all) if (!live.has(dataSetOf(key))) dropped.add(dataSetOf(key));
 
   // A backup may have yet to copy what was dropped. One that comes after this look starts after the drop.

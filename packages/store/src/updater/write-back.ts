@@ -10,6 +10,9 @@ const FULL_BYTES = 32 * 2 ** 20;
 const DUE_AFTER_MS = 5000;
 const TAKEN_PAUSE_MS = 50;
 const HOLD_POLL_MS = 500;
+/** Whoever wrote back last goes first again: its writer is started, and its code is compiled. */
+const EXPERIENCED_SLACK = 1;
+const anySlack = (): number => 1.3 + Math.random() * 0.3;
 
 export interface WriteBackParts extends BatchSources {
   readonly storage: DataSetStorage;
@@ -26,7 +29,7 @@ export interface WriteBackParts extends BatchSources {
 export class WriteBack {
   readonly #parts: WriteBackParts;
   /** Differs among updaters, so that they seldom all start on the same work. */
-  readonly #slack = 1 + Math.random() / 2;
+  #slack = anySlack();
   #running: Promise<boolean> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #owed = 0;
@@ -130,6 +133,7 @@ export class WriteBack {
     if (batch === "held" || !batch) return batch !== "held";
     await log.harden(batch.watermark);
     const applied = await storage.apply(batch);
+    this.#slack = applied ? EXPERIENCED_SLACK : anySlack();
     // Trims the buffer, whoever won.
     (await replica.view({ toEnd: false, withState: !applied })).release();
     if (applied) await afterwards(batch.watermark);
