@@ -29,10 +29,18 @@ replaceGlobals();
 // Errors are common, and only a replay shows their stacks.
 Error.stackTraceLimit = values.trace ? 30 : 0;
 
+// A long run that is interrupted still says how far it came.
+let interrupted = false;
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, () => {
+    interrupted = true;
+  });
+}
+
 function* seeds(): Generator<number> {
   for (const range of positionals) {
     const [first = 0, last = first] = range.split("-").map(Number);
-    for (let seed = first; seed <= last; seed++)
+    for (let seed = first; seed <= last && !interrupted; seed++)
       if (!bug?.logs || bug.logs === logMediumOf(layoutOf(seed))) yield seed;
   }
 }

@@ -22,6 +22,7 @@ const EXCUSED: readonly ErrorCode[] = [
   "COMMIT_UNKNOWN",
   "CONFLICT",
   "LOCKED",
+  "LOCK_LOST",
   "RETIRED",
 ];
 

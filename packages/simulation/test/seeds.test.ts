@@ -7,7 +7,7 @@ const FINDERS = "272 321 422 612 848 897 1083 1111 1980 2361".split(" ");
 
 const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
-  ...["commit", "read", "shipment", "prune", "compaction", "fold", "restore"],
+  ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {

@@ -21,12 +21,14 @@ export class Client {
   async act(): Promise<void> {
     const roll = this.#scene.random.next();
     try {
-      if (roll < 0.55) await this.transact(true);
-      else if (roll < 0.67) await this.#writeBlind();
-      else if (roll < 0.77) await this.transact(false);
-      else if (roll < 0.87) await this.#get();
-      else if (roll < 0.93) await this.#scan();
-      else if (roll < 0.95) await this.#commit("mark", undefined, () => this.#store.mark(SECRET));
+      if (roll < 0.52) await this.transact(true);
+      else if (roll < 0.64) await this.#writeBlind();
+      else if (roll < 0.74) await this.transact(false);
+      else if (roll < 0.84) await this.#get();
+      else if (roll < 0.9) await this.#scan();
+      else if (roll < 0.92) await this.#commit("mark", undefined, () => this.#store.mark(SECRET));
+      else if (roll < 0.94) await this.#load();
+      else if (roll < 0.955) await this.#hold();
       else await this.#drop();
     } catch (error) {
       if (!isStillOpenError(error, "DATA_SET_NOT_FOUND")) throw error;
@@ -113,6 +115,20 @@ export class Client {
     return this.#commit("drop", change, () => this.#store.dropDataSet(SETS.passing));
   }
 
+  async #load(): Promise<void> {
+    const records = KEYS.slice(3).map((key) => ({ key, value: this.#scene.unique() }));
+    const writes = new Map(records.map(({ key, value }) => [`${SETS.passing}/${key}`, value]));
+    const change = { clears: `${SETS.passing}/`, writes };
+    await this.#commit("load", change, () => this.#store.loadUnlogged(SETS.passing, records));
+  }
+
+  /** Nothing is copied. What counts is that all else goes on, or waits and then goes on. */
+  async #hold(): Promise<void> {
+    const who = this.#scene.label("hold");
+    await this.#store.hold(() => this.#scene.think(2));
+    this.#scene.count("hold", who);
+  }
+
   async #commit(
     what: string,
     change: Change | undefined,
@@ -122,7 +138,7 @@ export class Client {
     const update = history.begin(this.#scene.label(what), change);
     const { position } = await this.#unlessRefused(update, call());
     history.acknowledge(update, position);
-    this.#scene.count("commit", `${update.who} at ${position}`);
+    this.#scene.count(what === "load" ? what : "commit", `${update.who} at ${position}`);
   }
 
   /** Any error but one says that nothing was committed. */

@@ -26,10 +26,11 @@ export async function collect(
   return into;
 }
 
-/** Every record of a store that nobody else is changing. */
+/** Every record of a store that nobody else is changing, but for data sets that are pending. */
 export async function contentsOf(store: Store): Promise<{ value: Records; position: number }> {
   const sets: TextSet[] = [];
-  for (const { name } of await store.listDataSets()) sets.push(await dataSetOf(store, name));
+  for (const { name, pending } of await store.listDataSets())
+    if (!pending) sets.push(await dataSetOf(store, name));
   return store.transaction(async (tx: Transaction) => {
     const records = new Map<string, string>();
     for (const set of sets) await collect(set, tx.scan(set), records);

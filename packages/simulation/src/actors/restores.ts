@@ -1,11 +1,11 @@
-import { type Listing, list, type Repository, restore } from "@stillopen/backup";
+import { type Listing, list, type Outcome, type Repository, restore } from "@stillopen/backup";
 import type { Driver } from "@stillopen/core";
-import { openStore } from "@stillopen/store";
+import { isStillOpenError, openStore } from "@stillopen/store";
 import { readOfAll } from "../model/records.js";
 import type { Scene } from "../scene.js";
 import { Violation } from "../violation.js";
 import type { Actor } from "./actor.js";
-import { contentsOf } from "./contents.js";
+import { contentsOf, SETS } from "./contents.js";
 
 interface Wish {
   readonly position?: number | undefined;
@@ -23,12 +23,20 @@ export async function restoreAndRead(
   const { history, secrecy } = scene;
   const who = scene.label(`restore to ${wish.position ?? "the latest"}`);
   const least = wish.position ?? (wish.survivingLogs ? history.highest : history.archived);
-  const { position } = await restore(repository, target, { ...secrecy, ...wish });
+  let whole = true;
+  const { position } = await restore(repository, target, { ...secrecy, ...wish }).catch((error) => {
+    // An unlogged load is in no log. A backup, though, has every load up to its end.
+    if (!isStillOpenError(error, "RECOVERY_PENDING") || wish.backup) throw error;
+    whole = false;
+    return error.details.result as Outcome;
+  });
   const store = await openStore(target, { ...secrecy, readOnly: true });
   const contents = await contentsOf(store);
   if (contents.position !== position || position !== (wish.position ?? position))
     throw new Violation("restore", `${who} says ${position}, and is at ${contents.position}.`);
-  history.sawAt(who, "restore", { position, least }, [readOfAll("", contents.value)]);
+  const prefixes = whole ? [""] : [SETS.main, SETS.receipts];
+  const reads = prefixes.map((prefix) => readOfAll(prefix, contents.value));
+  history.sawAt(who, "restore", { position, least }, reads);
   scene.count("restore", `${who} at ${position}`);
   await store.close();
 }
