@@ -6,8 +6,8 @@ import type { StorageWrite } from "./contracts/data-set-storage.js";
 import type { TargetWriter } from "./contracts/restore-target.js";
 import { Tallies } from "./tallies.js";
 
-const FLUSH_BYTES = 16 * 2 ** 20;
-const CHANGE_OVERHEAD_BYTES = 256;
+const FLUSH_BYTES = 24 * 2 ** 20;
+const RECORD_OVERHEAD_BYTES = 320;
 
 export interface RecoveryOptions {
   /** The names of the data sets to recover. The default is all. */
@@ -75,12 +75,12 @@ export class ForwardRecovery {
         this.#changes.set(byteString(key), { key, value: after });
         // An after image keeps its whole block of the log in memory.
         const beforeBytes = typeof before === "object" ? before.length : 0;
-        this.#changeBytes +=
-          CHANGE_OVERHEAD_BYTES + key.length + beforeBytes + (after?.length ?? 0);
+        this.#changeBytes += key.length + beforeBytes + (after?.length ?? 0);
       }
       this.point = { position: commit.position, time, stamp };
     }
-    if (this.#changeBytes >= FLUSH_BYTES) await this.#flush();
+    if (this.#changeBytes + RECORD_OVERHEAD_BYTES * this.#changes.size >= FLUSH_BYTES)
+      await this.#flush();
   }
 
   /** Overrides records after the log is applied: for taking a later copy back by before images. */
@@ -135,9 +135,9 @@ export class ForwardRecovery {
 
   async #flush(): Promise<void> {
     const changes = this.#changes;
-    const writes = [...changes.keys()]
-      .sort()
-      .map((name) => changes.get(name) as StorageWrite)
+    const writes = [...changes]
+      .sort((a, b) => (a[0] < b[0] ? -1 : 1))
+      .map((entry) => entry[1])
       .filter(({ key }) => this.#recovers(dataSetOf(key)));
     this.#changes = new Map();
     this.#changeBytes = 0;

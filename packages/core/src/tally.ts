@@ -1,5 +1,12 @@
 import { crc32 } from "node:zlib";
 
+/** Up to here, as for most keys, a call into zlib costs several times the loop. It also mistakes an empty buffer. */
+const SHORT_BYTES = 48;
+const CRC_STEPS = Int32Array.from(
+  { length: 256 },
+  (_, byte) => ~crc32(Uint8Array.of(byte), 0xffffffff),
+);
+
 /** A record's value; just its `termOf`, where a participant keeps no before images; or absent. */
 export type Image = Uint8Array | number | undefined;
 
@@ -10,7 +17,7 @@ export interface Tally {
 }
 
 export function termOf(address: Uint8Array, image: Uint8Array | number): number {
-  return termFrom(crc32(address), image);
+  return termFrom(checksumAfter(0, address), image);
 }
 
 function termFrom(seed: number, image: Uint8Array | number): number {
@@ -24,18 +31,21 @@ function termFrom(seed: number, image: Uint8Array | number): number {
 
 /** The CRC-32 of one field followed by another. */
 export function checksumOf(first: Uint8Array | string, second: Uint8Array): number {
-  return checksumAfter(crc32(first), second);
+  return checksumAfter(typeof first === "string" ? crc32(first) : checksumAfter(0, first), second);
 }
 
 /** Goes on from the CRC-32 of what came before. */
 export function checksumAfter(seed: number, bytes: Uint8Array): number {
-  // zlib answers 0, not the running value, for an empty buffer that has no memory behind it.
-  return bytes.length === 0 ? seed : crc32(bytes, seed);
+  if (bytes.length > SHORT_BYTES) return crc32(bytes, seed);
+  let crc = ~seed;
+  for (let at = 0; at < bytes.length; at++)
+    crc = (CRC_STEPS[(crc ^ (bytes[at] as number)) & 255] as number) ^ (crc >>> 8);
+  return ~crc >>> 0;
 }
 
 /** Moves a tally across one record's change. */
 export function tallyChange(tally: Tally, address: Uint8Array, before: Image, after: Image): void {
-  const seed = crc32(address);
+  const seed = checksumAfter(0, address);
   if (before !== undefined) {
     tally.count--;
     tally.digest = (tally.digest - termFrom(seed, before)) >>> 0;

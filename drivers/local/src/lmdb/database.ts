@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core";
 import { type Database, type DatabaseOptions, open, type RootDatabase } from "lmdb";
 
@@ -56,7 +55,7 @@ export function openTables(path: string): Tables {
 
 /** Writes a value as it is stored. Returns where that ends. */
 export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer, at: number): number {
-  const ofKey = crc32(key);
+  const ofKey = checksumAfter(0, key);
   into.writeUInt32BE(ofKey, at);
   into.writeUInt32BE(checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
   into.set(value, at + CHECKSUM_BYTES);
@@ -70,7 +69,7 @@ export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {
 }
 
 export function checkKey(key: Uint8Array, stored: Buffer, path: string): void {
-  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== crc32(key)) {
+  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== checksumAfter(0, key)) {
     throw damaged(`A key in ${path} fails its checksum.`);
   }
 }

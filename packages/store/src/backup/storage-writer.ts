@@ -25,6 +25,7 @@ export class StorageWriter {
   async read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
     const snapshot = await this.#storage.snapshot({ cached: true });
     try {
+      if (snapshot.getNow) return keys.map((key) => snapshot.getNow?.(key));
       return await Promise.all(keys.map((key) => snapshot.get(key)));
     } finally {
       snapshot.release();
