@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratch } from "./scratch.js";
@@ -23,5 +23,6 @@ export function codeBlocksOf(page) {
 export function scratchProject() {
   const path = scratch();
   symlinkSync(join(ROOT, "packages/system-tests/node_modules"), path("node_modules"), "junction");
+  writeFileSync(path("package.json"), '{ "type": "module" }');
   return path;
 }
