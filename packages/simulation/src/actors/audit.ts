@@ -3,6 +3,7 @@ import { isStillOpenError, openStore, type Store } from "@stillopen/store";
 import { type Records, readOfAll } from "../model/records.js";
 import type { Scene } from "../scene.js";
 import { Violation } from "../violation.js";
+import { noteBackup } from "./backups.js";
 import { Client } from "./client.js";
 import { contentsOf } from "./contents.js";
 import { listedPoint, restoreAndRead } from "./restores.js";
@@ -27,10 +28,7 @@ export async function audit(scene: Scene): Promise<Records> {
   const store = await openWhenFree(scene);
   await new Client(scene, store).transact(true);
   if (history.archived < 0 || random.chance(0.3)) {
-    const { position, warnings } = await backup(store, repository, { incremental: true });
-    if (warnings.length > 0 && scene.keepsWholeLog)
-      throw new Violation("restore", `The last backup warns: ${warnings.join(" ")}`);
-    history.reachedRepository(position);
+    noteBackup(scene, await backup(store, repository, { incremental: true }));
     await restoreAndRead(scene, repository, {});
   }
   const least = history.highest;

@@ -25,9 +25,14 @@ export async function backUp(scene: Scene, store?: Store): Promise<void> {
   noteBackup(scene, result);
 }
 
-function noteBackup(scene: Scene, { id, position, mode, parent, warnings }: BackupResult): void {
-  if (warnings.length > 0 && scene.keepsWholeLog)
-    throw new Violation("restore", `Backup ${id} warns: ${warnings.join(" ")}`);
+export function noteBackup(scene: Scene, result: BackupResult): void {
+  const { id, position, mode, parent, warnings } = result;
+  for (const warning of warnings) {
+    // A first backup that failed may be listed all the same, but has promised to keep no log.
+    const gapAfter = Number(/log after position (\d+)/.exec(warning)?.[1]);
+    if (scene.keepsWholeLog && !(gapAfter < scene.history.attachedAt))
+      throw new Violation("restore", `Backup ${id} warns: ${warning}`);
+  }
   scene.history.reachedRepository(position);
   scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
 }
