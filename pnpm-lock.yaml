@@ -181,6 +181,9 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+overrides:
+  supports-color: 7.2.0
+
 patchedDependencies:
   better-sqlite3: 7388d4960df535e559fea7bad0b77461f2400cfb4690135e2a4e8964c0cb1edc
 
@@ -395,7 +398,7 @@ importers:
     dependencies:
       '@azure/storage-blob':
         specifier: ~12.32.0
-        version: 12.32.0(supports-color@5.5.0)
+        version: 12.32.0(supports-color@7.2.0)
       '@stillopen/backup':
         specifier: workspace:^
         version: link:../../packages/backup
@@ -431,10 +434,10 @@ importers:
     dependencies:
       '@azure/identity':
         specifier: 4.13.1
-        version: 4.13.1(supports-color@5.5.0)
+        version: 4.13.1(supports-color@7.2.0)
       '@azure/storage-blob':
         specifier: ~12.32.0
-        version: 12.32.0(supports-color@5.5.0)
+        version: 12.32.0(supports-color@7.2.0)
       '@stillopen/core':
         specifier: workspace:^
         version: link:../../packages/core
@@ -684,10 +687,10 @@ importers:
         version: 3.1194.0
       '@azure/storage-blob':
         specifier: ~12.32.0
-        version: 12.32.0(supports-color@5.5.0)
+        version: 12.32.0(supports-color@7.2.0)
       azurite:
         specifier: 3.35.0
-        version: 3.35.0(@types/node@20.19.43)(debug@4.4.3(supports-color@5.5.0))(supports-color@5.5.0)
+        version: 3.35.0(@types/node@20.19.43)(debug@4.4.3(supports-color@7.2.0))(supports-color@7.2.0)
 
 packages:
 
@@ -2510,10 +2513,6 @@ packages:
     resolution: {integrity: sha512-R3pbpkcIqv2Pm3dUwgjclDRVmWpTJW2DcMzcIhEXEx1oh/CEMObMm3KLmRJOdvhM7o4uQBnwr8pzRK2sJWIqfg==}
     engines: {node: '>= 0.4'}
 
-  has-flag@3.0.0:
-    resolution: {integrity: sha512-sKJf1+ceQBr4SMkvQnBDNDtf4TXpVhVGateu0t918bl30FnbE2m4vNLX+VWe/dpjlb+HugGYzW7uQXH98HPEYw==}
-    engines: {node: '>=4'}
-
   has-flag@4.0.0:
     resolution: {integrity: sha512-EykJT/Q1KjTWctppgIAgfSO0tKVuZUjhgMr17kqTumMl6Afv3EISleU7qZUzoXDFTAHTDC4NOoG/ZxU3EvlMPQ==}
     engines: {node: '>=8'}
@@ -3611,10 +3610,6 @@ packages:
   strnum@2.5.1:
     resolution: {integrity: sha512-UM4nTLWzQiDBseVxUGxN0wJzIk0UU89Qi7pKXz9qISo+lhviJikTuikBsK/oFRlpvYHvSdz0TVoLyQ+sEpYwxA==}
 
-  supports-color@5.5.0:
-    resolution: {integrity: sha512-QjVjwdXIt408MIiAqCX4oUKsgU2EqAGzs2Ppkm4aQYbjm+ZEWEcW4SfFNTr4uMNZma0ey4f5lgLrkB0aX0QMow==}
-    engines: {node: '>=4'}
-
   supports-color@7.2.0:
     resolution: {integrity: sha512-qpCAvRl9stuOHveKsn7HncJRvv501qIacKzQlO/+Lwxc9+0q2wLyv4Dfvt80/DPn2pqOBsJdDiogXGR9+OvwRw==}
     engines: {node: '>=8'}
@@ -4229,13 +4224,13 @@ snapshots:
 
   '@aws/lambda-invoke-store@0.3.0': {}
 
-  '@azure-rest/core-client@2.9.0(supports-color@5.5.0)':
+  '@azure-rest/core-client@2.9.0(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
       '@azure/core-tracing': 1.4.0
-      '@typespec/ts-http-runtime': 0.3.11(supports-color@5.5.0)
+      '@typespec/ts-http-runtime': 0.3.11(supports-color@7.2.0)
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4248,14 +4243,6 @@ snapshots:
     dependencies:
       tslib: 2.9.1
 
-  '@azure/core-auth@1.11.0(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
   '@azure/core-auth@1.11.0(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
@@ -4264,22 +4251,10 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
-  '@azure/core-auth@1.7.2(supports-color@5.5.0)':
+  '@azure/core-auth@1.7.2(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
-  '@azure/core-client@1.11.2(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
-      '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4302,15 +4277,6 @@ snapshots:
       '@azure/core-client': 1.11.2(supports-color@7.2.0)
       '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
 
-  '@azure/core-lro@2.7.2(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
   '@azure/core-lro@2.7.2(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
@@ -4324,27 +4290,15 @@ snapshots:
     dependencies:
       tslib: 2.9.1
 
-  '@azure/core-rest-pipeline@1.16.3(supports-color@5.5.0)':
+  '@azure/core-rest-pipeline@1.16.3(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.7.2(supports-color@5.5.0)
+      '@azure/core-auth': 1.7.2(supports-color@7.2.0)
       '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      http-proxy-agent: 7.0.2(supports-color@5.5.0)
-      https-proxy-agent: 7.0.7(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
-  '@azure/core-rest-pipeline@1.25.1(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      '@typespec/ts-http-runtime': 0.3.11(supports-color@5.5.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
+      http-proxy-agent: 7.0.2(supports-color@7.2.0)
+      https-proxy-agent: 7.0.7(supports-color@7.2.0)
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4365,14 +4319,6 @@ snapshots:
     dependencies:
       tslib: 2.9.1
 
-  '@azure/core-util@1.14.0(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@typespec/ts-http-runtime': 0.3.11(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
   '@azure/core-util@1.14.0(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 2.2.0
@@ -4386,37 +4332,21 @@ snapshots:
       fast-xml-parser: 5.12.2
       tslib: 2.9.1
 
-  '@azure/identity@3.4.2(supports-color@5.5.0)':
+  '@azure/identity@3.4.2(supports-color@7.2.0)':
     dependencies:
       '@azure/abort-controller': 1.1.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-client': 1.11.2(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      '@azure/core-client': 1.11.2(supports-color@7.2.0)
+      '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
       '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
       '@azure/msal-browser': 3.30.0
       '@azure/msal-node': 2.16.3
       events: 3.3.0
       jws: 4.0.1
       open: 8.4.2
       stoppable: 1.1.0
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
-  '@azure/identity@4.13.1(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-client': 1.11.2(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
-      '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      '@azure/msal-browser': 5.32.0
-      '@azure/msal-node': 5.6.0
-      open: 10.2.0
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4437,38 +4367,31 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
-  '@azure/keyvault-common@2.1.1(supports-color@5.5.0)':
+  '@azure/keyvault-common@2.1.1(supports-color@7.2.0)':
     dependencies:
-      '@azure-rest/core-client': 2.9.0(supports-color@5.5.0)
+      '@azure-rest/core-client': 2.9.0(supports-color@7.2.0)
       '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
       '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
 
-  '@azure/keyvault-keys@4.11.0(supports-color@5.5.0)':
+  '@azure/keyvault-keys@4.11.0(supports-color@7.2.0)':
     dependencies:
-      '@azure-rest/core-client': 2.9.0(supports-color@5.5.0)
+      '@azure-rest/core-client': 2.9.0(supports-color@7.2.0)
       '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-lro': 2.7.2(supports-color@5.5.0)
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      '@azure/core-lro': 2.7.2(supports-color@7.2.0)
       '@azure/core-paging': 1.7.0
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
+      '@azure/core-rest-pipeline': 1.25.1(supports-color@7.2.0)
       '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/keyvault-common': 2.1.1(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
-  '@azure/logger@1.4.0(supports-color@5.5.0)':
-    dependencies:
-      '@typespec/ts-http-runtime': 0.3.11(supports-color@5.5.0)
+      '@azure/core-util': 1.14.0(supports-color@7.2.0)
+      '@azure/keyvault-common': 2.1.1(supports-color@7.2.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4480,10 +4403,10 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
-  '@azure/ms-rest-js@1.11.2(debug@4.4.3(supports-color@5.5.0))(supports-color@5.5.0)':
+  '@azure/ms-rest-js@1.11.2(debug@4.4.3(supports-color@7.2.0))(supports-color@7.2.0)':
     dependencies:
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      axios: 0.21.4(debug@4.4.3(supports-color@5.5.0))
+      '@azure/core-auth': 1.11.0(supports-color@7.2.0)
+      axios: 0.21.4(debug@4.4.3(supports-color@7.2.0))
       form-data: 2.5.7
       tough-cookie: 2.5.0
       tslib: 1.14.1
@@ -4519,33 +4442,14 @@ snapshots:
       '@azure/msal-common': 16.13.0
       jsonwebtoken: 9.0.3
 
-  '@azure/opentelemetry-instrumentation-azure-sdk@1.0.0(supports-color@5.5.0)':
+  '@azure/opentelemetry-instrumentation-azure-sdk@1.0.0(supports-color@7.2.0)':
     dependencies:
       '@azure/core-tracing': 1.4.0
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
+      '@azure/logger': 1.4.0(supports-color@7.2.0)
       '@opentelemetry/api': 1.10.0
       '@opentelemetry/core': 2.12.2(@opentelemetry/api@1.10.0)
-      '@opentelemetry/instrumentation': 0.211.0(@opentelemetry/api@1.10.0)(supports-color@5.5.0)
+      '@opentelemetry/instrumentation': 0.211.0(@opentelemetry/api@1.10.0)(supports-color@7.2.0)
       '@opentelemetry/sdk-trace-web': 2.12.1(@opentelemetry/api@1.10.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
-  '@azure/storage-blob@12.32.0(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-client': 1.11.2(supports-color@5.5.0)
-      '@azure/core-http-compat': 2.5.0(@azure/core-client@1.11.2(supports-color@7.2.0))(@azure/core-rest-pipeline@1.25.1(supports-color@7.2.0))
-      '@azure/core-lro': 2.7.2(supports-color@5.5.0)
-      '@azure/core-paging': 1.7.0
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
-      '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/core-xml': 1.6.1
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      '@azure/storage-common': 12.5.0(@azure/core-client@1.11.2(supports-color@7.2.0))(supports-color@5.5.0)
-      events: 3.3.0
       tslib: 2.9.1
     transitivePeerDependencies:
       - supports-color
@@ -4567,21 +4471,6 @@ snapshots:
       events: 3.3.0
       tslib: 2.9.1
     transitivePeerDependencies:
-      - supports-color
-
-  '@azure/storage-common@12.5.0(@azure/core-client@1.11.2(supports-color@7.2.0))(supports-color@5.5.0)':
-    dependencies:
-      '@azure/abort-controller': 2.2.0
-      '@azure/core-auth': 1.11.0(supports-color@5.5.0)
-      '@azure/core-http-compat': 2.5.0(@azure/core-client@1.11.2(supports-color@7.2.0))(@azure/core-rest-pipeline@1.25.1(supports-color@7.2.0))
-      '@azure/core-rest-pipeline': 1.25.1(supports-color@5.5.0)
-      '@azure/core-tracing': 1.4.0
-      '@azure/core-util': 1.14.0(supports-color@5.5.0)
-      '@azure/logger': 1.4.0(supports-color@5.5.0)
-      events: 3.3.0
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - '@azure/core-client'
       - supports-color
 
   '@azure/storage-common@12.5.0(@azure/core-client@1.11.2(supports-color@7.2.0))(supports-color@7.2.0)':
@@ -4942,12 +4831,12 @@ snapshots:
       '@opentelemetry/api': 1.10.0
       '@opentelemetry/semantic-conventions': 1.45.0
 
-  '@opentelemetry/instrumentation@0.211.0(@opentelemetry/api@1.10.0)(supports-color@5.5.0)':
+  '@opentelemetry/instrumentation@0.211.0(@opentelemetry/api@1.10.0)(supports-color@7.2.0)':
     dependencies:
       '@opentelemetry/api': 1.10.0
       '@opentelemetry/api-logs': 0.211.0
       import-in-the-middle: 2.0.6
-      require-in-the-middle: 8.0.1(supports-color@5.5.0)
+      require-in-the-middle: 8.0.1(supports-color@7.2.0)
     transitivePeerDependencies:
       - supports-color
 
@@ -5217,14 +5106,6 @@ snapshots:
   '@typescript/typescript-win32-x64@7.1.2':
     optional: true
 
-  '@typespec/ts-http-runtime@0.3.11(supports-color@5.5.0)':
-    dependencies:
-      http-proxy-agent: 7.0.2(supports-color@5.5.0)
-      https-proxy-agent: 7.0.7(supports-color@5.5.0)
-      tslib: 2.9.1
-    transitivePeerDependencies:
-      - supports-color
-
   '@typespec/ts-http-runtime@0.3.11(supports-color@7.2.0)':
     dependencies:
       http-proxy-agent: 7.0.2(supports-color@7.2.0)
@@ -5317,11 +5198,11 @@ snapshots:
 
   anynum@1.0.1: {}
 
-  applicationinsights@2.9.8(supports-color@5.5.0):
+  applicationinsights@2.9.8(supports-color@7.2.0):
     dependencies:
-      '@azure/core-auth': 1.7.2(supports-color@5.5.0)
-      '@azure/core-rest-pipeline': 1.16.3(supports-color@5.5.0)
-      '@azure/opentelemetry-instrumentation-azure-sdk': 1.0.0(supports-color@5.5.0)
+      '@azure/core-auth': 1.7.2(supports-color@7.2.0)
+      '@azure/core-rest-pipeline': 1.16.3(supports-color@7.2.0)
+      '@azure/opentelemetry-instrumentation-azure-sdk': 1.0.0(supports-color@7.2.0)
       '@microsoft/applicationinsights-web-snippet': 1.0.1
       '@opentelemetry/api': 1.10.0
       '@opentelemetry/core': 1.30.1(@opentelemetry/api@1.10.0)
@@ -5391,38 +5272,38 @@ snapshots:
 
   aws-ssl-profiles@1.1.2: {}
 
-  axios@0.21.4(debug@4.4.3(supports-color@5.5.0)):
+  axios@0.21.4(debug@4.4.3(supports-color@7.2.0)):
     dependencies:
-      follow-redirects: 1.16.3(debug@4.4.3(supports-color@5.5.0))
+      follow-redirects: 1.16.3(debug@4.4.3(supports-color@7.2.0))
     transitivePeerDependencies:
       - debug
 
-  axios@0.27.2(debug@4.4.3(supports-color@5.5.0)):
+  axios@0.27.2(debug@4.4.3(supports-color@7.2.0)):
     dependencies:
-      follow-redirects: 1.16.3(debug@4.4.3(supports-color@5.5.0))
+      follow-redirects: 1.16.3(debug@4.4.3(supports-color@7.2.0))
       form-data: 4.0.7
     transitivePeerDependencies:
       - debug
 
-  azurite@3.35.0(@types/node@20.19.43)(debug@4.4.3(supports-color@5.5.0))(supports-color@5.5.0):
+  azurite@3.35.0(@types/node@20.19.43)(debug@4.4.3(supports-color@7.2.0))(supports-color@7.2.0):
     dependencies:
-      '@azure/ms-rest-js': 1.11.2(debug@4.4.3(supports-color@5.5.0))(supports-color@5.5.0)
-      applicationinsights: 2.9.8(supports-color@5.5.0)
+      '@azure/ms-rest-js': 1.11.2(debug@4.4.3(supports-color@7.2.0))(supports-color@7.2.0)
+      applicationinsights: 2.9.8(supports-color@7.2.0)
       args: 5.0.3
-      axios: 0.27.2(debug@4.4.3(supports-color@5.5.0))
+      axios: 0.27.2(debug@4.4.3(supports-color@7.2.0))
       etag: 1.8.1
-      express: 4.22.3(supports-color@5.5.0)
+      express: 4.22.3(supports-color@7.2.0)
       fs-extra: 11.4.1
       glob-to-regexp: 0.4.1
       jsonwebtoken: 9.0.3
       lokijs: 1.5.12
-      morgan: 1.12.1(supports-color@5.5.0)
+      morgan: 1.12.1(supports-color@7.2.0)
       multistream: 2.1.1
       mysql2: 3.27.0(@types/node@20.19.43)
       rimraf: 3.0.2
-      sequelize: 6.37.8(mysql2@3.27.0(@types/node@20.19.43))(supports-color@5.5.0)(tedious@16.7.1(supports-color@5.5.0))
+      sequelize: 6.37.8(mysql2@3.27.0(@types/node@20.19.43))(supports-color@7.2.0)(tedious@16.7.1(supports-color@7.2.0))
       stoppable: 1.1.0
-      tedious: 16.7.1(supports-color@5.5.0)
+      tedious: 16.7.1(supports-color@7.2.0)
       to-readable-stream: 2.1.0
       tslib: 2.9.1
       uri-templates: 0.2.0
@@ -5492,11 +5373,11 @@ snapshots:
       inherits: 2.0.4
       readable-stream: 4.8.0
 
-  body-parser@1.20.9(supports-color@5.5.0):
+  body-parser@1.20.9(supports-color@7.2.0):
     dependencies:
       bytes: 3.1.2
       content-type: 1.0.5
-      debug: 2.6.9(supports-color@5.5.0)
+      debug: 2.6.9(supports-color@7.2.0)
       depd: 2.0.0
       destroy: 1.2.0
       http-errors: 2.0.1
@@ -5565,7 +5446,7 @@ snapshots:
     dependencies:
       ansi-styles: 3.2.1
       escape-string-regexp: 1.0.5
-      supports-color: 5.5.0
+      supports-color: 7.2.0
 
   chalk@4.1.2:
     dependencies:
@@ -5706,17 +5587,11 @@ snapshots:
 
   date-fns@4.4.0: {}
 
-  debug@2.6.9(supports-color@5.5.0):
+  debug@2.6.9(supports-color@7.2.0):
     dependencies:
       ms: 2.0.0
     optionalDependencies:
-      supports-color: 5.5.0
-
-  debug@4.4.3(supports-color@5.5.0):
-    dependencies:
-      ms: 2.1.3
-    optionalDependencies:
-      supports-color: 5.5.0
+      supports-color: 7.2.0
 
   debug@4.4.3(supports-color@7.2.0):
     dependencies:
@@ -5935,21 +5810,21 @@ snapshots:
 
   expect-type@1.4.0: {}
 
-  express@4.22.3(supports-color@5.5.0):
+  express@4.22.3(supports-color@7.2.0):
     dependencies:
       accepts: 1.3.9
       array-flatten: 1.1.1
-      body-parser: 1.20.9(supports-color@5.5.0)
+      body-parser: 1.20.9(supports-color@7.2.0)
       content-disposition: 0.5.4
       content-type: 1.0.5
       cookie: 0.7.2
       cookie-signature: 1.0.7
-      debug: 2.6.9(supports-color@5.5.0)
+      debug: 2.6.9(supports-color@7.2.0)
       depd: 2.0.0
       encodeurl: 2.0.3
       escape-html: 1.0.3
       etag: 1.8.1
-      finalhandler: 1.3.2(supports-color@5.5.0)
+      finalhandler: 1.3.2(supports-color@7.2.0)
       fresh: 0.5.2
       http-errors: 2.0.1
       merge-descriptors: 1.0.3
@@ -5961,8 +5836,8 @@ snapshots:
       qs: 6.16.3
       range-parser: 1.2.1
       safe-buffer: 5.2.1
-      send: 0.19.2(supports-color@5.5.0)
-      serve-static: 1.16.3(supports-color@5.5.0)
+      send: 0.19.2(supports-color@7.2.0)
+      serve-static: 1.16.3(supports-color@7.2.0)
       setprototypeof: 1.2.0
       statuses: 2.0.2
       type-is: 1.6.18
@@ -6017,9 +5892,9 @@ snapshots:
     dependencies:
       to-regex-range: 5.0.1
 
-  finalhandler@1.3.2(supports-color@5.5.0):
+  finalhandler@1.3.2(supports-color@7.2.0):
     dependencies:
-      debug: 2.6.9(supports-color@5.5.0)
+      debug: 2.6.9(supports-color@7.2.0)
       encodeurl: 2.0.3
       escape-html: 1.0.3
       on-finished: 2.4.2
@@ -6036,9 +5911,9 @@ snapshots:
 
   fn.name@1.1.0: {}
 
-  follow-redirects@1.16.3(debug@4.4.3(supports-color@5.5.0)):
+  follow-redirects@1.16.3(debug@4.4.3(supports-color@7.2.0)):
     optionalDependencies:
-      debug: 4.4.3(supports-color@5.5.0)
+      debug: 4.4.3(supports-color@7.2.0)
 
   for-each@0.3.5:
     dependencies:
@@ -6185,8 +6060,6 @@ snapshots:
 
   has-bigints@1.1.0: {}
 
-  has-flag@3.0.0: {}
-
   has-flag@4.0.0: {}
 
   has-property-descriptors@1.0.2:
@@ -6217,24 +6090,10 @@ snapshots:
       statuses: 2.0.2
       toidentifier: 1.0.1
 
-  http-proxy-agent@7.0.2(supports-color@5.5.0):
-    dependencies:
-      agent-base: 7.1.4
-      debug: 4.4.3(supports-color@5.5.0)
-    transitivePeerDependencies:
-      - supports-color
-
   http-proxy-agent@7.0.2(supports-color@7.2.0):
     dependencies:
       agent-base: 7.1.4
       debug: 4.4.3(supports-color@7.2.0)
-    transitivePeerDependencies:
-      - supports-color
-
-  https-proxy-agent@7.0.7(supports-color@5.5.0):
-    dependencies:
-      agent-base: 7.1.4
-      debug: 4.4.3(supports-color@5.5.0)
     transitivePeerDependencies:
       - supports-color
 
@@ -6676,10 +6535,10 @@ snapshots:
 
   moment@2.31.0: {}
 
-  morgan@1.12.1(supports-color@5.5.0):
+  morgan@1.12.1(supports-color@7.2.0):
     dependencies:
       basic-auth: 2.0.1
-      debug: 2.6.9(supports-color@5.5.0)
+      debug: 2.6.9(supports-color@7.2.0)
       depd: 2.0.0
       on-finished: 2.4.2
       on-headers: 1.1.0
@@ -7040,9 +6899,9 @@ snapshots:
 
   require-directory@2.1.1: {}
 
-  require-in-the-middle@8.0.1(supports-color@5.5.0):
+  require-in-the-middle@8.0.1(supports-color@7.2.0):
     dependencies:
-      debug: 4.4.3(supports-color@5.5.0)
+      debug: 4.4.3(supports-color@7.2.0)
       module-details-from-path: 1.0.4
     transitivePeerDependencies:
       - supports-color
@@ -7126,9 +6985,9 @@ snapshots:
 
   semver@7.8.6: {}
 
-  send@0.19.2(supports-color@5.5.0):
+  send@0.19.2(supports-color@7.2.0):
     dependencies:
-      debug: 2.6.9(supports-color@5.5.0)
+      debug: 2.6.9(supports-color@7.2.0)
       depd: 2.0.0
       destroy: 1.2.0
       encodeurl: 2.0.3
@@ -7146,11 +7005,11 @@ snapshots:
 
   sequelize-pool@7.1.0: {}
 
-  sequelize@6.37.8(mysql2@3.27.0(@types/node@20.19.43))(supports-color@5.5.0)(tedious@16.7.1(supports-color@5.5.0)):
+  sequelize@6.37.8(mysql2@3.27.0(@types/node@20.19.43))(supports-color@7.2.0)(tedious@16.7.1(supports-color@7.2.0)):
     dependencies:
       '@types/debug': 4.1.13
       '@types/validator': 13.15.11
-      debug: 4.4.3(supports-color@5.5.0)
+      debug: 4.4.3(supports-color@7.2.0)
       dottie: 2.0.7
       inflection: 1.13.4
       lodash: 4.18.1
@@ -7166,16 +7025,16 @@ snapshots:
       wkx: 0.5.0
     optionalDependencies:
       mysql2: 3.27.0(@types/node@20.19.43)
-      tedious: 16.7.1(supports-color@5.5.0)
+      tedious: 16.7.1(supports-color@7.2.0)
     transitivePeerDependencies:
       - supports-color
 
-  serve-static@1.16.3(supports-color@5.5.0):
+  serve-static@1.16.3(supports-color@7.2.0):
     dependencies:
       encodeurl: 2.0.3
       escape-html: 1.0.3
       parseurl: 1.3.3
-      send: 0.19.2(supports-color@5.5.0)
+      send: 0.19.2(supports-color@7.2.0)
     transitivePeerDependencies:
       - supports-color
 
@@ -7339,10 +7198,6 @@ snapshots:
     dependencies:
       anynum: 1.0.1
 
-  supports-color@5.5.0:
-    dependencies:
-      has-flag: 3.0.0
-
   supports-color@7.2.0:
     dependencies:
       has-flag: 4.0.0
@@ -7371,10 +7226,10 @@ snapshots:
     dependencies:
       bintrees: 1.0.2
 
-  tedious@16.7.1(supports-color@5.5.0):
+  tedious@16.7.1(supports-color@7.2.0):
     dependencies:
-      '@azure/identity': 3.4.2(supports-color@5.5.0)
-      '@azure/keyvault-keys': 4.11.0(supports-color@5.5.0)
+      '@azure/identity': 3.4.2(supports-color@7.2.0)
+      '@azure/keyvault-keys': 4.11.0(supports-color@7.2.0)
       '@js-joda/core': 5.7.0
       bl: 6.1.6
       es-aggregate-error: 1.0.14

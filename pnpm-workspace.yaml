@@ -17,3 +17,7 @@ allowBuilds:
 # Compiles through npm, which passes settings such as nodedir on to node-gyp; pnpm does not.
 patchedDependencies:
   better-sqlite3: patches/better-sqlite3.patch
+
+# It is an optional peer of debug. With two versions, the Azure SDK is installed twice and stops working.
+overrides:
+  supports-color: 7.2.0
