@@ -45,7 +45,8 @@ test("several stores at one point, and chosen data sets", async () => {
     { source: "one", mode: "snapshot" },
     { source: "two", group: backups[0].group },
   ]);
-  await ok("restore r t --source two --data-set extra");
+  expect(await ok("list r")).toContain(backups[0].group);
+  await ok(`restore r t --source two --data-set extra --backup ${backups[0].group}`);
   expect(await using("t", (store) => store.listDataSets())).toEqual([{ name: "extra", count: 1 }]);
   expect(await read("t", "extra")).toEqual({ c: 3 });
   const some = await json("backup two r --logs l --data-set extra");

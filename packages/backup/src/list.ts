@@ -22,6 +22,8 @@ export interface BackupInfo extends Moment {
   readonly timeline: string;
   /** The source's name in the repository. */
   readonly source: string;
+  /** "store", or another kind of source. */
+  readonly kind: string;
   readonly mode: BackupMode;
   readonly basis: RecoveryBasis;
   /** Set for an increment. */
@@ -79,6 +81,7 @@ export function backupInfoOf(manifest: Manifest): BackupInfo {
     id,
     timeline,
     source: member,
+    kind: manifest.kind,
     mode,
     basis,
     parent,

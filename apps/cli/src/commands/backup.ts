@@ -71,9 +71,12 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
   const several = backups.length > 1;
   const lines = [
     ...backups.flatMap((made) => linesOf(made, several)),
-    backups.every(({ attached }) => attached)
-      ? "The repository is attached: the store keeps its log until the next backup archives it, so that every commit can be restored. The log grows until then; `stillopen detach` ends that."
-      : "The repository is not attached: commits between this backup and the next may not be restorable.",
+    ...(several
+      ? [
+          `To restore them to this common point, give each restore --backup ${backups[0]?.group} and its --source.`,
+        ]
+      : []),
+    ...new Set(backups.map(whatFollows)),
   ];
   if (backups[0]?.createdRepository)
     lines.unshift(`Created the repository ${repository.location}.`);
@@ -84,12 +87,20 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
   return { result, lines, warnings: backups.flatMap(({ warnings }) => warnings) };
 }
 
+function whatFollows({ kind, attached }: BackupResult): string {
+  if (kind === "sqlite")
+    return "A database's commits between backups can be restored only if `stillopen protect` is running.";
+  return attached
+    ? "The repository is attached: the store keeps its log until the next backup archives it, so that every commit can be restored. The log grows until then; `stillopen detach` ends that."
+    : "The repository is not attached: commits between this backup and the next may not be restorable.";
+}
+
 function linesOf(made: BackupResult, named: boolean): string[] {
   const { id, source, dataSets, position, parent, fullBecause, keptBytes } = made;
   const of = named ? ` of ${JSON.stringify(source)}` : "";
   const size = prettyBytes(made.copyBytes + made.logBytes);
   return [
-    `Backup ${id}${of} is done: ${contentsOf(dataSets)} at position ${position}, ${size} stored.`,
+    `Backup ${id}${of} is done: ${contentsOf(dataSets, made.kind)} at position ${position}, ${size} stored.`,
     ...(parent ? [`It is an increment over backup ${parent}.`] : []),
     ...(fullBecause ? [`It is a full backup, not an increment, because ${fullBecause}.`] : []),
     ...(keptBytes > 0 ? [`It kept ${prettyBytes(keptBytes)} from an interrupted backup.`] : []),

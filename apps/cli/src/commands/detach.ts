@@ -32,7 +32,7 @@ async function run(
     result,
     lines: [
       ...result.detached.map((each) => `Detached ${each.location} (${each.repository}).`),
-      "The store no longer keeps its log for it, so another backup there may leave a gap.",
+      "The store no longer keeps its log for it. Commits that it lacks may not be recoverable from there.",
       ...result.remaining.map((each) => `Still attached: ${each.location} (${each.repository}).`),
     ],
   };

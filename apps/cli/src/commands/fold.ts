@@ -20,6 +20,6 @@ async function run(context: Context, repo: string, flags: FoldOptions): Promise<
   const line =
     links === 1
       ? `Nothing was done: backup ${id} is a full one already.`
-      : `Folded ${links} backups into the full backup ${id}: ${contentsOf(dataSets)} at position ${position}, ${prettyBytes(copyBytes)} stored.`;
+      : `Folded ${links} backups into the full backup ${id}: ${contentsOf(dataSets, folded.kind)} at position ${position}, ${prettyBytes(copyBytes)} stored.`;
   return { result: withIsoTimes(folded), lines: [line] };
 }

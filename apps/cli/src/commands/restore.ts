@@ -1,4 +1,5 @@
 import { type RestoreResult, restore } from "@stillopen/backup";
+import type { RestoreTarget } from "@stillopen/core";
 import { Option } from "commander";
 import prettyBytes from "pretty-bytes";
 import { addPointOptions, type PointFlags, pointOf } from "../arguments/point-flags.js";
@@ -28,7 +29,7 @@ export const restoreCommand: Definition = (program, action) => {
     .description("make a new store from a repository, as of the latest commit or an earlier one")
     .argument("<repo>")
     .argument("<target>", "a new or empty location, unless --replace is given")
-    .option("--backup <id>", "the backup to start from")
+    .option("--backup <id>", "the backup to start from, or a common point of several stores")
     .option("--data-set <name>", "restore only this one (repeatable)", repeatable)
     .option(
       "--surviving-logs <location>",
@@ -86,13 +87,17 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
   );
   return {
     result: withIsoTimes({ ...result, target: target.location, at: point.at }),
-    lines: [...point.lines, ...linesOf(result, target.location, repository.location)],
+    lines: [...point.lines, ...linesOf(result, target, repository.location)],
     warnings: result.outcome === "skipped" ? [] : result.warnings,
     failure,
   };
 }
 
-function linesOf(result: RestoreResult, target: string, repository: string): string[] {
+function linesOf(
+  result: RestoreResult,
+  { location: target, kind }: RestoreTarget,
+  repository: string,
+): string[] {
   if (result.outcome === "skipped") {
     const exists = result.reason === "target-exists";
     return [`Nothing was done: ${exists ? `${target} exists` : `${repository} has no backup`}.`];
@@ -104,7 +109,7 @@ function linesOf(result: RestoreResult, target: string, repository: string): str
     return [`Would restore ${target} to position ${position}.`, from, "Nothing was written."];
   }
   return [
-    `Restored ${target} to ${whereItStands(result)}.`,
+    `Restored ${target} to ${whereItStands(result, kind)}.`,
     from,
     `It is the new timeline ${result.timeline}.`,
     ...(result.setAside ? [`The old files are kept in ${result.setAside}.`] : []),

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { usageError } from "../failure.js";
@@ -25,7 +26,7 @@ export class Locations {
   async scheme(location: string): Promise<Scheme> {
     if (location === "") throw usageError("A location is empty.", "Give a path or a URL.");
     const name = schemeOf(location);
-    if (name === undefined) return { driver: local };
+    if (name === undefined) return { driver: folderAt };
     const load = this.#schemes.get(name);
     if (load) return load();
     // The rest of the location is not shown: it may hold a secret.
@@ -65,4 +66,21 @@ export class Locations {
 
 function schemeOf(location: string): string | undefined {
   return SCHEME.exec(location)?.[1]?.toLowerCase();
+}
+
+function folderAt(path: string): Driver {
+  if (!isFile(path)) return local(path);
+  throw usageError(
+    `${path} is a file, and a store or a repository is a folder.`,
+    `For a SQLite database, write sqlite:${path}`,
+  );
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    // The driver says what is wrong.
+    return false;
+  }
 }

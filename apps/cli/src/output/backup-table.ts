@@ -6,6 +6,8 @@ import { tableOf } from "./table.js";
 /** Empty if there are no backups. */
 export function backupTable(backups: readonly BackupInfo[]): string[] {
   if (backups.length === 0) return [];
+  const grouped = backups.some(({ group }) => group);
+  const counted = backups.every(({ kind }) => kind === "sqlite") ? "Pages" : "Records";
   const rows = backups.map((backup) => [
     `${backup.id}${backup.parent ? "+" : ""}${backup.partial ? "*" : ""}`,
     isoOf(backup.startedAt).replace(/\.\d+/, ""),
@@ -13,9 +15,21 @@ export function backupTable(backups: readonly BackupInfo[]): string[] {
     backup.position,
     recordsIn(backup.dataSets).toLocaleString("en-US"),
     prettyBytes(backup.copyBytes + backup.logBytes),
+    ...(grouped ? [backup.group ?? ""] : []),
   ]);
   return [
-    ...tableOf(["Backup", "Started", "Mode", "Position", "Records", "Size"], rows),
+    ...tableOf(
+      [
+        "Backup",
+        "Started",
+        "Mode",
+        "Position",
+        counted,
+        "Size",
+        ...(grouped ? ["Common point"] : []),
+      ],
+      rows,
+    ),
     ...(backups.some(({ parent }) => parent) ? ["  + an increment over an earlier backup"] : []),
     ...(backups.some(({ partial }) => partial) ? ["  * of chosen data sets only"] : []),
   ];

@@ -19,6 +19,8 @@ export function recordsIn(dataSets: readonly { readonly count: number }[]): numb
   return dataSets.reduce((sum, { count }) => sum + count, 0);
 }
 
-export function contentsOf(dataSets: readonly { readonly count: number }[]): string {
+/** A database's records are its pages, which people would take for rows. */
+export function contentsOf(dataSets: readonly { readonly count: number }[], kind?: string): string {
+  if (kind === "sqlite") return countOf(recordsIn(dataSets), "page");
   return `${countOf(recordsIn(dataSets), "record")} in ${countOf(dataSets.length, "data set")}`;
 }

@@ -15,6 +15,6 @@ export async function evenIfPending<Result>(
   }
 }
 
-export function whereItStands({ position, time, dataSets }: Whole): string {
-  return `position ${position}, committed at ${isoOf(time)}: ${contentsOf(dataSets)}`;
+export function whereItStands({ position, time, dataSets }: Whole, kind?: string): string {
+  return `position ${position}, committed at ${isoOf(time)}: ${contentsOf(dataSets, kind)}`;
 }

@@ -70,7 +70,10 @@ export class BackupRun {
 
   async run({ state, basis, participants }: CaptureStart): Promise<Published> {
     const { id, report, chosen } = this.#settings;
-    const unknown = chosen?.find((name) => !state.dataSets.some((each) => each.name === name));
+    // A data set can be newer than the oldest buffered change. The log then has all of it.
+    const newer = chosen && basis === "oldest-buffered" ? await this.#session.dataSets?.() : [];
+    const known = [...state.dataSets, ...(newer ?? [])];
+    const unknown = chosen?.find((name) => !known.some((each) => each.name === name));
     if (unknown !== undefined) throw dataSetNotFound(unknown);
     await report({ step: "recovery-time", position: state.point.position });
     const admission = await this.#admit(state);
@@ -100,6 +103,11 @@ export class BackupRun {
       if (archiving.gapAfter) {
         warnings.push(
           `The source no longer has its log after position ${archiving.gapAfter}, so the commits from there to this backup cannot be restored.`,
+        );
+      }
+      for (const { name } of manifest.dataSets.filter(({ pending }) => pending)) {
+        warnings.push(
+          `Data set ${JSON.stringify(name)} is recovery-pending, so this backup has none of its records. Load it again, or drop it.`,
         );
       }
       return {

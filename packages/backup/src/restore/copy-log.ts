@@ -59,7 +59,7 @@ export class CopyLog {
     const search = new Search(from);
     const startedAt = Date.now();
     await search.through(this.batches(), goal);
-    const { end } = search;
+    let { end } = search;
     const found = search.found ?? (await this.#markBeforeLog(goal));
     if (isLatest(goal) && end.position < heldAt) {
       throw new StillOpenError(
@@ -77,8 +77,14 @@ export class CopyLog {
     const reached =
       found !== undefined || (goal.position === undefined && (goal.time ?? 0) <= until);
     if (reached && position >= floor && (goal.time ?? from.time) >= from.time) return position;
+    // A search for a goal that is too early stops at once, and has not seen how far the log goes.
+    if (found !== undefined) {
+      const rest = new Search(from);
+      await rest.through(this.batches(), {}).catch(() => {});
+      end = rest.end;
+    }
     const wanted = goal.time === undefined ? { position: goal.position ?? position } : goal;
-    throw outOfRange({ id }, wanted, [{ from: { ...from, position: floor }, to: end, until }]);
+    throw outOfRange({ id }, wanted, [{ from: { ...from, position: floor }, to: end, until: Math.max(until, end.time) }]);
   }
 
   /** A mark that was made just before the hold is in the copy, and so not in the log after it. */

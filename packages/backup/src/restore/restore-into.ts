@@ -1,4 +1,5 @@
 import {
+  dataSetNotFound,
   type LongCallOptions,
   type RestoreTarget,
   type State,
@@ -9,7 +10,7 @@ import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
 import { planWithLogs } from "./descent.js";
 import { executePlan } from "./execute.js";
-import type { Plan, PlanRequest } from "./plan.js";
+import { logOf, logOfSequel, type Plan, type PlanRequest } from "./plan.js";
 import { describePlan, forkFrom, outcomeOf, type Restored } from "./result.js";
 
 /** A plan whose backup suits the target. */
@@ -21,7 +22,7 @@ export async function planFor(
 ): Promise<Plan> {
   const plan = await planWithLogs(access, request, logs);
   const { kind } = plan.backup;
-  if (kind === target.kind) return plan;
+  if (kind === target.kind) return checkNames(access, plan);
   throw new StillOpenError(
     "UNSUPPORTED",
     `This is a backup of kind "${kind}", and ${target.location} takes kind "${target.kind}".`,
@@ -29,6 +30,31 @@ export async function planFor(
       hint: "A store restores to a location, and a SQLite database to sqlite:path.",
     },
   );
+}
+
+/** A mistyped name must fail before the target is touched, and in a dry run too. */
+async function checkNames(access: Access, plan: Plan): Promise<Plan> {
+  const { names = [], backup, sequels = [] } = plan;
+  const missing = new Set(
+    names.filter((name) => !backup.dataSets.some((has) => has.name === name)),
+  );
+  const logs = [
+    { batches: logOf(access, plan), through: plan.position },
+    ...sequels.map((sequel) => ({ batches: logOfSequel(sequel), through: sequel.position })),
+  ];
+  let reached = backup.end.position;
+  for (const { batches, through } of logs) {
+    if (missing.size === 0 || through <= reached) continue;
+    for await (const { commits } of batches) {
+      for (const event of commits.flatMap((each) => (each.position <= through ? each.events : [])))
+        if (event.type === "create" || event.type === "load") missing.delete(event.name);
+      if (missing.size === 0) break;
+    }
+    reached = through;
+  }
+  const [unknown] = missing;
+  if (unknown !== undefined) throw dataSetNotFound(unknown);
+  return plan;
 }
 
 export async function restoreInto(

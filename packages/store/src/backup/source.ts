@@ -167,11 +167,12 @@ class StoreSession implements SourceSession {
   ): Promise<CaptureStart> {
     const engine = this.#engine;
     const present = await whoIsPresent(this.coordinator);
-    if (
-      mode === "fuzzy" &&
-      present.some(({ role, exclusive }) => role === "updater" && exclusive)
-    ) {
-      // Its oldest buffered change is the one after the watermark.
+    // Under a hold nobody can write back, so a request would get no answer until that ends.
+    const needsNoFlush = present.some(
+      ({ role, exclusive }) => role === "hold" || (role === "updater" && exclusive),
+    );
+    if (mode === "fuzzy" && needsNoFlush) {
+      // The oldest buffered change is the one after the watermark.
       return { state: await this.#stateInStorage(), basis: "oldest-buffered", participants: [] };
     }
     // The request only has updaters renew their tie-ups, which a reader of the log can do without.

@@ -116,3 +116,9 @@ test("backups of an exclusive updater may share one Recovery Time", async () => 
     await expectRestore(position, { position });
   }
 });
+
+test("a data set that is only in an exclusive updater's buffer can be chosen", async () => {
+  const { model, repository, expectRestore } = await scene(() => ({ exclusive: true }));
+  const options = { dataSets: ["notes"] };
+  await expectRestore((await backup(model.store, repository, options)).position, options);
+});

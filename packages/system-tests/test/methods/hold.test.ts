@@ -126,6 +126,17 @@ describe.each(KINDS)("a hold on a store in %s", (kind) => {
     expect((await list(world.repository)).timelines).toHaveLength(2);
   });
 
+  test("does not hold up a full fuzzy backup", async () => {
+    const world = await World.open(placesOf(kind));
+    await world.write("set", recordsOf(5));
+    const { value } = await world.store.hold(async () => {
+      await world.write("set", { under: "the hold" });
+      return world.backUp();
+    });
+    expect(value).toMatchObject({ basis: "oldest-buffered", position: world.position });
+    await world.expectRestore(value.position, {});
+  });
+
   test("is in the store's history, and keeps the log for its copy until that is detached", async () => {
     const world = await World.open(placesOf(kind));
     await world.write("set", recordsOf(5));

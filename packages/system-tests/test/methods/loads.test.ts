@@ -116,7 +116,9 @@ describe.each(KINDS)("an unlogged load into a store in %s", (kind) => {
     for (const use of [() => set.get("logged"), () => set.put("a", 1), () => set.scan().next()])
       expect((await failure(use(), "RECOVERY_PENDING")).hint).toContain("Load it again");
     // It stays pending through a backup, until it is loaded again.
-    await world.backUp();
+    expect((await world.backUp()).warnings).toEqual([
+      expect.stringContaining('"set" is recovery-'),
+    ]);
     await failure(restore(world.repository, memory(), PLAIN), "RECOVERY_PENDING");
     await world.load("set", { fresh: true });
     expect(await set.get("fresh")).toBe(true);

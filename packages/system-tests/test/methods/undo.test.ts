@@ -101,6 +101,17 @@ describe.each(KINDS)("in a store in %s", (kind) => {
     await failure(world.backUp({ dataSets: ["none"] }), "DATA_SET_NOT_FOUND");
     const partial = await world.backUp({ dataSets: ["a"], mode: "snapshot" });
     expect(partial).toMatchObject({ partial: true, dataSets: [{ name: "a", count: 1 }] });
+    const untouched = memory();
+    for (const options of [
+      { dataSets: ["a", "mistyped"], dryRun: true },
+      { dataSets: ["c"], position: whole.position + 1 },
+    ]) {
+      await failure(
+        restore(world.repository, untouched, { ...PLAIN, ...options }),
+        "DATA_SET_NOT_FOUND",
+      );
+    }
+    await failure(readAt(untouched), "STORE_NOT_FOUND");
     for (const [dataSets, { position }, from] of [
       [["a"], whole, whole],
       [["a"], partial, partial],
