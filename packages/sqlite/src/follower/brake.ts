@@ -1,4 +1,4 @@
-import type { Connections } from "./connections.js";
+import { type Connections, pause } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
 import type { WalIndex } from "./wal.js";
 
@@ -6,6 +6,9 @@ import type { WalIndex } from "./wal.js";
 const FREE_BYTES = 4 * 2 ** 20;
 const LOCK_WAIT_MS = 20;
 const HOLD_MS = 200;
+/** Between holds: longer than the longest sleep of SQLite's busy handler, or until this is written. */
+const OPEN_MS = 110;
+const OPEN_BYTES = 2 ** 19;
 
 /** Slows writers that fill the WAL faster than it is copied, which could then never be reset. */
 export class Brake {
@@ -24,8 +27,8 @@ export class Brake {
   /** Between the batches of one copy. Writers get to commit between one hold and the next. */
   apply(copiedFrames: number): void {
     if (this.#heldUntil !== undefined) {
-      if (performance.now() >= this.#heldUntil) this.release();
-      return;
+      if (performance.now() < this.#heldUntil) return;
+      this.#letWritersIn();
     }
     const now = this.#file.index();
     if (now?.salt !== this.#start.salt || now.frames <= this.#triedAtFrame) return;
@@ -38,5 +41,13 @@ export class Brake {
   release(): void {
     if (this.#heldUntil !== undefined) this.#connections.releaseWriters();
     this.#heldUntil = undefined;
+  }
+
+  /** Watches meanwhile: a copy can stall on the disk, and the writers would then run free. */
+  #letWritersIn(): void {
+    this.release();
+    const enough = this.#triedAtFrame + OPEN_BYTES / this.#file.pageSize;
+    for (const deadline = performance.now() + OPEN_MS; performance.now() < deadline; pause(1))
+      if ((this.#file.index()?.frames ?? 0) >= enough) return;
   }
 }

@@ -7,6 +7,7 @@ const LOCK_WAIT_MS = 100;
 /** The most that is copied while writers wait. */
 const HELD_COPY_BYTES = 32 * 2 ** 20;
 const READER_WAIT_MS = 20;
+const RIVAL_WAIT_MS = 200;
 
 export interface Checkpointed {
   readonly connections: Connections;
@@ -67,12 +68,15 @@ export class Checkpointer {
 
     if (!(await holdAtHead(database, LOCK_WAIT_MS))) return;
     try {
+      // The lock is most often free just while its last holder runs a checkpoint of its own.
+      const patience = performance.now() + RIVAL_WAIT_MS;
+      while (!connections.checkpoint() && performance.now() < patience) pause(1);
       for (const deadline = performance.now() + READER_WAIT_MS; ; pause(1)) {
-        connections.checkpoint();
         // Only a reader that begins after the checkpoint is out of the way.
         const finished = isWrittenBack(connections.index());
         index = await database.catchUp();
         if (finished || performance.now() > deadline) break;
+        connections.checkpoint();
       }
       this.#stuckAt = isWrittenBack(index) ? "" : progressOf(index);
     } finally {

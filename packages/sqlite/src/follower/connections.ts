@@ -77,9 +77,13 @@ export class Connections {
     });
   }
 
-  /** Waits for nobody, and goes as far as the readers allow, ours included. */
-  checkpoint(): void {
-    this.#whileBusy(0, () => this.#spare.pragma("wal_checkpoint(PASSIVE)"));
+  /** Waits for nobody, and goes as far as the readers allow, ours included. False if another is running. */
+  checkpoint(): boolean {
+    let busy: unknown = 1;
+    this.#whileBusy(0, () => {
+      busy = this.#spare.pragma("wal_checkpoint(PASSIVE)", { simple: true });
+    });
+    return busy === 0;
   }
 
   /** Gives up at once if anyone is using the WAL. */
