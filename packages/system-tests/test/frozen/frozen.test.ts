@@ -1,0 +1,108 @@
+import { cpSync } from "node:fs";
+import { backup, list, openRepository, restore, verify } from "@stillopen/backup";
+import { memory } from "@stillopen/driver-kit";
+import { local } from "@stillopen/driver-local";
+import { sqlite } from "@stillopen/sqlite";
+import { openStore } from "@stillopen/store";
+import Database from "better-sqlite3";
+import { describe, expect, test } from "vitest";
+import { scratch } from "../../harness/scratch.js";
+import { blocksOf, isSealed, versionOf } from "../bad-bytes/sealing.js";
+import {
+  contentsAt,
+  contentsOf,
+  frozenPath,
+  PASSPHRASE,
+  PLAIN,
+  recordOf,
+  VERSIONS,
+} from "./record.js";
+import { bucketOf, readFiles } from "./thaw.js";
+
+const optionsOf = (name) => (name.endsWith("encrypted") ? { passphrase: PASSPHRASE } : PLAIN);
+
+async function restored(repository, options) {
+  const target = memory();
+  await restore(repository, target, { ...PLAIN, ...options });
+  return contentsOf(openStore(target, PLAIN));
+}
+
+test("the format that this build writes is frozen", async () => {
+  const driver = memory();
+  await (await openStore(driver, PLAIN)).close();
+  expect(VERSIONS).toContain(versionOf(await driver.objects.read("store", {})));
+});
+
+describe.each(VERSIONS)("format version %i", (version) => {
+  const thawed = (name) => bucketOf(readFiles(frozenPath(version, name)));
+
+  /** It shows what was committed, takes a commit, and can be backed up. */
+  async function expectWorkingStore(name, driver, options) {
+    const contents = contentsAt(recordOf(version, name));
+    expect(await contentsOf(openStore(driver, { ...options, readOnly: true }))).toEqual(contents);
+    const store = await openStore(driver, options);
+    await (await store.dataSet("accounts")).put("new", 1);
+    contents.accounts['"new"'] = "1";
+    const repository = await openRepository(memory(), PLAIN);
+    await backup(store, repository);
+    await store.close();
+    expect(await restored(repository)).toEqual(contents);
+  }
+
+  test("a store on disk recovers the log that was not written back", async () => {
+    const path = scratch();
+    cpSync(frozenPath(version, "disk-store"), path(), { recursive: true });
+    const storage = await local(path()).openStorage();
+    const snapshot = await storage.snapshot();
+    expect(snapshot.watermark).toBeLessThan(recordOf(version, "disk-store").at(-2).position);
+    snapshot.release();
+    await storage.close();
+    await expectWorkingStore("disk-store", local(path()), {});
+  });
+
+  test.each(["bucket-store", "bucket-store-encrypted"])("%s works", async (name) => {
+    await expectWorkingStore(name, await thawed(name), optionsOf(name));
+  });
+
+  test.each(["repository", "repository-encrypted"])("%s restores to each point", async (name) => {
+    const record = recordOf(version, name);
+    const repository = await openRepository(await thawed(name), optionsOf(name));
+    expect(await verify(repository)).toMatchObject({ backups: 3 });
+    const { timelines, backups } = await list(repository);
+    expect(timelines).toHaveLength(2);
+    expect(backups.filter(({ parent }) => parent)).toHaveLength(1);
+    for (const { id: timeline, ranges } of timelines) {
+      for (let { position } = ranges[0].from; position <= ranges.at(-1).to.position; position++)
+        expect(await restored(repository, { timeline, position })).toEqual(
+          contentsAt(record, position),
+        );
+    }
+    const { mark, position } = record.find((each) => each.mark);
+    expect(await restored(repository, { mark })).toEqual(contentsAt(record, position));
+    expect(await restored(repository)).toEqual(contentsAt(record));
+  });
+
+  test("a SQLite database restores to each mark", async () => {
+    const path = scratch();
+    const repository = await openRepository(await thawed("sqlite-repository"), PLAIN);
+    expect(await verify(repository)).toMatchObject({ backups: 2 });
+    for (const { mark, rows } of recordOf(version, "sqlite-repository")) {
+      await restore(repository, await sqlite(path(mark)), { mark });
+      const database = new Database(path(mark));
+      expect(database.prepare("select * from notes").all()).toEqual(rows);
+      database.close();
+    }
+  });
+
+  test("it holds no path or host name of the machine that made it", () => {
+    for (const [name, bytes] of readFiles(frozenPath(version))) {
+      const readable = isSealed(bytes) && !name.includes("encrypted");
+      const text = Buffer.concat(readable ? blocksOf(bytes) : [bytes]).toString("latin1");
+      expect(text, name).not.toMatch(/\/(tmp|home|root|var|Users)\/|stillopen-\w{6}\b/);
+      for (const [, host] of text.matchAll(/(?:([\w.-]+):\d+:[0-9a-f]{6})/g))
+        expect(host, name).toMatch(/frozen$/);
+      for (const [, host] of text.matchAll(/process \d+ on ([\w.-]+)/g))
+        expect(host, name).toMatch(/^frozen/);
+    }
+  });
+});

@@ -1,0 +1,126 @@
+// Freezes what this build writes: `pnpm freeze VERSION`. Once a version is released, its folder stays.
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import os from "node:os";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { frozenPath, PASSPHRASE, PLAIN, textOf } from "./record.js";
+import { SQL, STEPS } from "./steps.js";
+
+// Logs and leases name their host, and some read its name as they load.
+os.hostname = () => "frozen";
+syncBuiltinESMExports();
+const { backup, openRepository, protect, restore } = await import("@stillopen/backup");
+const { memory } = await import("@stillopen/driver-kit");
+const { local } = await import("@stillopen/driver-local");
+const { objectDriver } = await import("@stillopen/objects");
+const { sqlite } = await import("@stillopen/sqlite");
+const { openStore } = await import("@stillopen/store");
+
+const version = Number(process.argv[2]);
+if (!Number.isInteger(version)) throw new Error("Give the format version to freeze.");
+const work = mkdtempSync(join(os.tmpdir(), "stillopen-"));
+const bucket = (name) =>
+  objectDriver(local(join(work, name)).objects, { location: `frozen://${name}` });
+
+function freeze(name, record) {
+  // These two tell of the system that has the store open, and are made anew.
+  const filter = (path) => !/lock\.mdb$|pid-namespace/.test(path);
+  cpSync(join(work, name), frozenPath(version, name), { recursive: true, filter });
+  const lines = record.map((line) => `${JSON.stringify(line)}\n`);
+  writeFileSync(frozenPath(version, `${name}.jsonl`), lines.join(""));
+}
+
+/** Commits steps, and returns their record. Only the positions in it come from the store. */
+async function commit(store, from, to) {
+  const record = [];
+  for (const { create, set, load, drop, mark, changes } of STEPS.slice(from, to)) {
+    const dataSet = (create ?? set) && (await store.dataSet(create ?? set));
+    if (drop) await store.dropDataSet(drop);
+    if (mark) await store.mark(mark);
+    if (load)
+      await store.loadUnlogged(
+        load,
+        changes.map(([key, value]) => ({ key, value })),
+      );
+    const { position } = await store.transaction((tx) => {
+      for (const [key, value] of set ? changes : []) {
+        if (value === undefined) tx.delete(dataSet, key);
+        else tx.put(dataSet, key, value);
+      }
+    });
+    const texts = changes?.map((change) => change.map(textOf));
+    record.push({ position, mark, drop, set: create ?? set ?? load, changes: texts });
+  }
+  return record;
+}
+
+/** As a kill leaves it: the last commits are only in the logs of two updaters. */
+async function freezeStore(name, driver, options) {
+  const first = await openStore(driver, options);
+  const record = await commit(first, 0, 10);
+  await first.close();
+  const updaters = [await openStore(driver, options), await openStore(driver, options)];
+  for (let step = 10; step < STEPS.length; step++)
+    record.push(...(await commit(updaters[step % 2], step, step + 1)));
+  freeze(name, record);
+  for (const updater of updaters) await updater.close();
+}
+
+/** A full backup, an increment, shipped log with a mark, and then a second timeline. */
+async function freezeRepository(name, options) {
+  const repository = await openRepository(bucket(name), options);
+  const store = await openStore(memory(), PLAIN);
+  const record = await commit(store, 0, 6);
+  await backup(store, repository);
+  record.push(...(await commit(store, 6, 10)));
+  await backup(store, repository, { incremental: true });
+  const guard = await protect(store, repository, { drillEvery: false });
+  await guard.ready;
+  record.push(...(await commit(store, 10, 13)));
+  await guard.close();
+  await store.close();
+
+  const place = memory();
+  await restore(repository, place, PLAIN);
+  const restored = await openStore(place, PLAIN);
+  record.push(...(await commit(restored, 13)));
+  await backup(restored, repository);
+  await restored.close();
+  freeze(name, record);
+}
+
+async function freezeDatabaseRepository(name) {
+  const repository = await openRepository(bucket(name), PLAIN);
+  const app = new Database(join(work, "app.db"));
+  app.exec(`pragma page_size = 512; pragma journal_mode = WAL; ${SQL[0]}`);
+  const source = await sqlite(join(work, "app.db"));
+  await backup(source, repository);
+  app.exec(SQL[1]);
+  await backup(source, repository, { incremental: true });
+  const guard = await protect(source, repository, { drillEvery: false });
+  await guard.ready;
+  const record = [];
+  for (const sql of SQL.slice(2)) {
+    const rows = app.exec(sql).prepare("select * from notes").all();
+    const mark = `mark ${record.length + 1}`;
+    record.push({ position: (await source.mark(mark)).position, mark, rows });
+  }
+  await guard.close();
+  await source.close();
+  app.close();
+  freeze(name, record);
+}
+
+rmSync(frozenPath(version), { recursive: true, force: true });
+mkdirSync(frozenPath(version));
+await freezeStore("disk-store", local(join(work, "disk-store")), {});
+for (const [suffix, options] of [
+  ["", PLAIN],
+  ["-encrypted", { passphrase: PASSPHRASE }],
+]) {
+  await freezeStore(`bucket-store${suffix}`, bucket(`bucket-store${suffix}`), options);
+  await freezeRepository(`repository${suffix}`, options);
+}
+await freezeDatabaseRepository("sqlite-repository");
+rmSync(work, { recursive: true });
