@@ -556,6 +556,9 @@ importers:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
         version: 0.18.5
+      '@stillopen/test-servers':
+        specifier: workspace:^
+        version: link:../test-servers
       publint:
         specifier: ^0.3.25
         version: 0.3.25

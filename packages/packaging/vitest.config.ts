@@ -8,5 +8,6 @@ export default defineConfig({
     testTimeout: 600_000,
     hookTimeout: 600_000,
     maxWorkers: 2,
+    env: { AWS_EC2_METADATA_DISABLED: "true" },
   },
 });

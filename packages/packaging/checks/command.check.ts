@@ -2,7 +2,8 @@ import { cpSync, existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { hasMinio, startAzurite, startMinio } from "@stillopen/test-servers";
+import { afterAll, expect, test } from "vitest";
 import { manifestIn, ROOT } from "../published.js";
 import { Project } from "./project.js";
 
@@ -29,16 +30,18 @@ function prebuilt() {
   return { env, overrides: { "better-sqlite3": version } };
 }
 
+// An install takes the newest cloud SDKs that fit, and not those of our lockfile.
+const servers = await Promise.all([startAzurite(), ...(hasMinio() ? [startMinio()] : [])]);
+afterAll(() => Promise.all(servers.map((server) => server.stop())));
+
 function expectStoreRestored(project) {
+  Object.assign(project.env, ...servers.map(({ env }) => env));
   project.env.STILLOPEN_PASSPHRASE = "correct horse";
   project.run([STILLOPEN, "import", "bank", "accounts"], RECORDS);
-  project.run([STILLOPEN, "backup", "bank", "backups"]);
-  project.run([STILLOPEN, "restore", "backups", "bank-2"]);
-  expect(project.run([STILLOPEN, "export", "bank-2", "accounts"])).toBe(RECORDS);
-  // A scheme's driver is loaded before its location is found wanting.
-  for (const url of ["s3://", "az://"]) {
-    const { stdout } = project.attempt([STILLOPEN, "list", url, "--json"]);
-    expect(JSON.parse(stdout).error).toMatchObject({ code: "INVALID_ARGUMENT" });
+  for (const [index, repository] of ["backups", ...servers.map(({ url }) => url())].entries()) {
+    project.run([STILLOPEN, "backup", "bank", repository]);
+    project.run([STILLOPEN, "restore", repository, `bank-${index}`]);
+    expect(project.run([STILLOPEN, "export", `bank-${index}`, "accounts"])).toBe(RECORDS);
   }
 }
 
