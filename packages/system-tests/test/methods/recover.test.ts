@@ -51,6 +51,8 @@ describe.each(KINDS)("a copy of the data of a store in %s", (kind) => {
     await failure(recover(copies[0], PLAIN), "INVALID_ARGUMENT");
     for (const goal of [{ position: 1 }, { position: 99 }, { mark: "none" }, { at: 1 }])
       await failure(recover(copies[0], { ...PLAIN, survivingLogs, ...goal }), "OUT_OF_RANGE");
+    const tooEarly = recover(copies[0], { ...PLAIN, survivingLogs, position: 1 });
+    expect((await failure(tooEarly, "OUT_OF_RANGE")).message).toContain(`to ${world.position}.`);
     await expectRecovery(world, copies[0], created, { survivingLogs, position: created });
     await failure(recover(copies[0], { ...PLAIN, survivingLogs }), "STORE_NOT_FOUND");
     await expectRecovery(world, copies[1], marked.position, { repository, mark: "here" });
