@@ -24,6 +24,7 @@ import { whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
 import { againIfRetired } from "../updater/view.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
+import { DroppedWatch } from "./dropped-watch.js";
 import { prepare } from "./prepare.js";
 
 export const KIND = "store";
@@ -56,6 +57,7 @@ class StoreSession implements SourceSession {
   readonly #own: Answerer | undefined;
   /** No read may show less than this. */
   #settled = 0;
+  #dropped: DroppedWatch | undefined;
 
   constructor(engine: Engine, purpose: SessionPurpose, own: Answerer | undefined) {
     this.#own = own;
@@ -74,6 +76,8 @@ class StoreSession implements SourceSession {
       ? this.#startSharp()
       : this.#startOpen(backup, mode, prepared));
     this.#settled = start.state.point.position;
+    if (mode === "snapshot")
+      this.#dropped = new DroppedWatch(start.state, (each) => this.#engine.noteOf(each));
     return start;
   }
 
@@ -151,10 +155,10 @@ class StoreSession implements SourceSession {
       snapshot = await storage.snapshot();
     }
     try {
-      return {
-        ...(await snapshot.scan({ ...range, ...SHORT_READ })),
-        watermark: snapshot.watermark,
-      };
+      const page = await snapshot.scan({ ...range, ...SHORT_READ });
+      if (page.records.length === 0 && snapshot.watermark >= this.#settled)
+        this.#dropped?.check(snapshot, range);
+      return { ...page, watermark: snapshot.watermark };
     } finally {
       snapshot.release();
     }
