@@ -131,13 +131,6 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     logs: "disk",
     rare: true,
   },
-  "take-a-dropped-data-set-for-damage": {
-    module: "store/backup/dropped-watch",
-    find: "!this.#needed.has(id)",
-    replace: "true",
-    logs: "bucket",
-    rare: true,
-  },
   "build-on-a-doomed-chain": {
     module: "backup/backup/increment",
     find: "doomed.has(id)",

@@ -109,10 +109,11 @@ export class Timeline {
 
   /** What is restorable, going by the log objects that are there. */
   presentRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
-    return this.#ranges(
-      backups,
-      (backup) => this.cover(backup.recoveryTime.position, this.#promisedEnd(backup)).reached,
-    );
+    return this.#ranges(backups, (backup) => {
+      const promised = this.#promisedEnd(backup);
+      // An object can reach into a cut, where a restore does not go.
+      return Math.min(this.cover(backup.recoveryTime.position, promised).reached, promised);
+    });
   }
 
   holes(): Hole[] {
