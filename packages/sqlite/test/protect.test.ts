@@ -76,6 +76,24 @@ test("changes ship when the WAL is used again at the same size", async () => {
   }
 });
 
+test("a large commit is sealed in small blocks, and its neighbours stay restore points", async () => {
+  const { app, path, repository, guarding, restored } = await scene();
+  const guard = await guarding({ shipEvery: "1h" });
+  const before = app.commit();
+  app.db.exec("CREATE TABLE filler AS SELECT randomblob(2e6) AS bytes");
+  app.commit();
+  const { position } = await guard.sync();
+  const vault = (await repository.require()).vault;
+  const sizes = [];
+  for (const { name } of await vault.objects.list("archive/"))
+    for (const block of (await vault.blocks(name)).blocks) sizes.push(block.length);
+  expect(sizes.length).toBeGreaterThan(7);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(2 ** 19);
+  expect(await restored({ position: position - 2 })).toEqual(before);
+  await restore(repository, await sqlite(path("new.db")));
+  expect(journalOf(path("new.db"))).toEqual(app.record);
+});
+
 test("frames of a transaction that is open or rolled back are never shipped", async () => {
   const { app, file, guarding, restored } = await scene();
   const guard = await guarding();

@@ -12,6 +12,8 @@ import { indexMark, marksIn } from "./marks.js";
 
 const BLOCK_BYTES = 256 * 1024;
 const OBJECT_BYTES = 4 * 2 ** 20;
+/** More than sealing adds to a block, or to an object. */
+const SEAL_BYTES = 64;
 
 /**
  * Adds batches to a timeline's archive. Objects go up one at a time and in order, so the archive
@@ -75,7 +77,7 @@ export class ArchiveWriter {
 
   async #startUpload(): Promise<void> {
     const name = newLogName(this.#timeline, this.#first, this.end, this.#backup);
-    const blocks = this.#blocks.splice(0).map((frames) => Buffer.concat(frames));
+    const blocks = this.#blocks.splice(0).flatMap(blocksOf);
     this.#objectBytes = 0;
     await this.#uploading;
     this.#uploading = this.#upload(name, blocks);
@@ -84,7 +86,9 @@ export class ArchiveWriter {
   }
 
   async #upload(name: string, blocks: Buffer[]): Promise<void> {
-    const writer = this.#vault.writer(name);
+    // Room that is not written to costs nothing, and growing would copy it all.
+    const room = blocks.reduce((sum, { length }) => sum + length + SEAL_BYTES, SEAL_BYTES);
+    const writer = this.#vault.writer(name, room);
     const last = blocks.pop() as Buffer;
     for (const block of blocks) await writer.add(block);
     const sealed = await writer.finish(last);
@@ -92,4 +96,16 @@ export class ArchiveWriter {
     this.names.push(name);
     this.bytes += sealed.length;
   }
+}
+
+/**
+ * Only the last of these frames can be large. It then runs on over blocks of its own, since sealing
+ * and opening a block each make several copies of it.
+ */
+function blocksOf(frames: Buffer[]): Buffer[] {
+  const last = frames.at(-1) as Buffer;
+  const blocks: Buffer[] = [Buffer.concat([...frames.slice(0, -1), last.subarray(0, BLOCK_BYTES)])];
+  for (let at = BLOCK_BYTES; at < last.length; at += BLOCK_BYTES)
+    blocks.push(last.subarray(at, at + BLOCK_BYTES));
+  return blocks;
 }

@@ -4,6 +4,7 @@ import {
   endOf,
   firstPositionOf,
   frameAt,
+  frameLengthAt,
   type Point,
   TieUps,
 } from "@stillopen/core";
@@ -52,11 +53,11 @@ export function parseLogName(name: string, size = 0): LogObject | undefined {
   return { name, timeline, first: Number(first), end, size, backup: isForBackup ? tag : undefined };
 }
 
-/** The batches in a log object's blocks. Each block has the tie-ups for its own frames. */
+/** The batches in a log object's blocks. Each block has the tie-ups for the frames that start in it. */
 export function* batchesIn(
   vault: Vault,
   object: LogObject,
-  blocks: Iterable<Buffer>,
+  blocks: IterableIterator<Buffer>,
 ): Generator<Batch> {
   const broken = (): Error =>
     damagedObject(vault.named(object.name), "does not hold the log that it names");
@@ -64,7 +65,7 @@ export function* batchesIn(
   for (const block of blocks) {
     const tieUps = new TieUps();
     for (let offset = 0; offset < block.length; ) {
-      const frame = frameAt(block, offset);
+      const frame = frameAt(runOn(block.subarray(offset), blocks), 0);
       if (!frame) throw broken();
       const batch = decodeFrame(frame, tieUps);
       if (firstPositionOf(batch) !== next) throw broken();
@@ -74,4 +75,18 @@ export function* batchesIn(
     }
   }
   if (next !== object.end.position + 1) throw broken();
+}
+
+/** A frame that is longer than the rest of its block fills the next blocks exactly. */
+function runOn(start: Buffer, blocks: Iterator<Buffer>): Buffer {
+  const length = frameLengthAt(start, 0) ?? 0;
+  if (length <= start.length) return start;
+  // Memory is taken only as it is filled, so a false length costs none.
+  const frame = Buffer.allocUnsafe(length);
+  for (let filled = start.copy(frame); filled < length; ) {
+    const { done, value } = blocks.next();
+    if (done || filled + value.length > length) return start;
+    filled += value.copy(frame, filled);
+  }
+  return frame;
 }

@@ -63,7 +63,7 @@ export class Vault {
   }
 
   /** The blocks of an object that has to exist. */
-  async blocks(name: string): Promise<{ size: number; blocks: Iterable<Buffer> }> {
+  async blocks(name: string): Promise<{ size: number; blocks: IterableIterator<Buffer> }> {
     const bytes = await this.objects.read(name);
     if (!bytes) throw damagedObject(this.named(name), "is missing");
     return { size: bytes.length, blocks: (await this.reader(name, bytes)).blocks(bytes) };
