@@ -76,7 +76,7 @@ export function nameOfSource({ location }: Source): string {
 
 /** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */
 export function checkApart(source: Source, session: SourceSession, repository: string): void {
-  const outer = [source.location, session.logsAt].find(
+  const outer = [source.location, session.logsAt, session.stateAt].find(
     (each) => each && ["/", "\\"].some((slash) => repository.startsWith(each + slash)),
   );
   if (outer === undefined) return;

@@ -5,6 +5,7 @@ export * from "./catalog.js";
 export * from "./commit.js";
 export type * from "./contracts/coordinator.js";
 export type * from "./contracts/data-set-storage.js";
+export * from "./contracts/drill.js";
 export * from "./contracts/driver.js";
 export type * from "./contracts/log-sink.js";
 export type * from "./contracts/notes.js";

@@ -54,6 +54,7 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
   openSession(purpose: SessionPurpose | "protect"): Promise<SourceSession> {
     return this.#use(async () => {
       const layout = this.#layout;
+      if (purpose === "protect" && !this.#enableWal) checkBegun(layout.database);
       const { follower, leave } = this.#join();
       try {
         const { identity, isWal } = await follower.identify();
@@ -126,4 +127,12 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
       { hint: "Switch it with enableWal (--enable-wal). A backup works in either mode." },
     );
   }
+}
+
+/** SQLite creates the file when an app opens it, which is before the app chooses a journal mode. */
+function checkBegun(database: string): void {
+  if (ifPresent(() => statSync(database))?.size !== 0) return;
+  throw new StillOpenError("STORE_NOT_FOUND", `The database ${database} is still an empty file.`, {
+    hint: "Wait for the app to write to it (--wait), or switch it to WAL mode with enableWal (--enable-wal).",
+  });
 }

@@ -1,10 +1,14 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { checkOptions, flagSchema, StillOpenError } from "@stillopen/core";
+import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core";
 import { requireAddon } from "./addon.js";
 import { SqliteDatabase } from "./database.js";
 import { ifPresent } from "./disk.js";
 import { guarded } from "./failure.js";
+import { KIND } from "./pages.js";
+import { openDrill } from "./restore/drill.js";
+
+DRILLS.set(KIND, openDrill);
 
 export type { SqliteDatabase };
 

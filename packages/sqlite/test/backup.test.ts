@@ -6,11 +6,12 @@ import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { closing } from "../../system-tests/harness/scratch.js";
 import { journalOf } from "./journal.js";
-import { App, failure, scene } from "./scene.js";
+import { App, failure, LONG, scene } from "./scene.js";
 
 const hashOf = (path) => createHash("sha1").update(readFileSync(path)).digest("hex");
 
-test.each([512, 1024, 2048, 4096, 8192, 16384, 32768, 65536])(
+// Only the ends of the range are special, and most other tests use 4096.
+test.each(LONG ? [512, 1024, 2048, 4096, 8192, 16384, 32768, 65536] : [512, 8192, 65536])(
   "pages of %i bytes, with WITHOUT ROWID and FTS5, restore byte for byte",
   async (size) => {
     const { app, file, path, repository, guarding } = await scene([
@@ -134,6 +135,8 @@ test("an empty file is an empty database", async () => {
   await backup(await sqlite(path("empty.db")), repository);
   await restore(repository, await sqlite(path("new.db")));
   expect([statSync(path("empty.db")).size, statSync(path("new.db")).size]).toEqual([0, 0]);
+  // Its app has yet to choose a journal mode, so `protect --wait` goes on waiting.
+  await failure(protect(await sqlite(path("empty.db")), repository), "STORE_NOT_FOUND");
   const app = new App(path("empty.db"), ["page_size = 1024"]);
   app.commit(2);
   await backup(await sqlite(app.file), repository);

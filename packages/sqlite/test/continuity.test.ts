@@ -211,6 +211,22 @@ describe("damage in the state folder", () => {
     expect(await restored()).toEqual(app.record);
   });
 
+  test("a spool that rots under protect gives a gap, and not a standstill", async () => {
+    const { app, file, source, guarding, ranges, restored } = await scene();
+    const guard = await guarding({ shipEvery: "1h" });
+    const before = app.commit(2);
+    const { position } = await source.mark("sound");
+    app.commit();
+    await source.mark("rotten");
+    const bytes = readFileSync(lastSegmentOf(file));
+    bytes[bytes.length - 1000] ^= 1;
+    writeFileSync(lastSegmentOf(file), bytes, { flag: "r+" });
+    await guard.sync();
+    expect(await ranges()).toHaveLength(2);
+    expect(await restored({ position })).toEqual(before);
+    expect(await restored()).toEqual(app.record);
+  });
+
   test("a damaged state file is named", async () => {
     const { file, source } = await stopped();
     writeFileSync(`${file}-stillopen/state`, "x", { flag: "a" });

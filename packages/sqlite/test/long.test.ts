@@ -5,7 +5,7 @@ import { backup, list, restore } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
 import { journalOf } from "./journal.js";
-import { failure, scene } from "./scene.js";
+import { failure, LONG, scene } from "./scene.js";
 
 const GIB = 2 ** 30;
 
@@ -15,7 +15,7 @@ async function hashOf(path) {
   return hash.digest("hex");
 }
 
-describe.runIf(process.env.STILLOPEN_LONG === "1")("long", { timeout: 20 * 60_000 }, () => {
+describe.runIf(LONG)("long", { timeout: 20 * 60_000 }, () => {
   test("a database grows past the lock-byte page at 1 GiB, and shrinks below it", async () => {
     const { app, file, path, source, repository, guarding, ranges, restored } = await scene([
       "auto_vacuum = FULL",

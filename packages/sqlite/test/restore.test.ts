@@ -10,15 +10,15 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { backup, list, restore } from "@stillopen/backup";
+import { backup, list, openRepository, restore, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startChild } from "../../system-tests/harness/child.js";
 import { scratch } from "../../system-tests/harness/scratch.js";
 import { journalOf } from "./journal.js";
-import { failure, LISTS_PROCESSES, scene } from "./scene.js";
+import { failure, LISTS_PROCESSES, PLAIN, scene } from "./scene.js";
 
 async function backedUp(pragmas = undefined) {
   const here = await scene(pragmas);
@@ -79,7 +79,7 @@ test("a killed restore leaves no database, and two more at once make one", async
   expect(journalOf(file)).toEqual(record);
 });
 
-test("a source that was corrupt does not restore as if it were sound", async () => {
+test("a source that was corrupt passes neither a restore nor a drill", async () => {
   const { app, path, source, repository } = await scene();
   app.db.unsafeMode().exec(`PRAGMA writable_schema = ON;
     DELETE FROM sqlite_schema WHERE name = 'items'`);
@@ -88,6 +88,29 @@ test("a source that was corrupt does not restore as if it were sound", async () 
   expect(error.message).toContain("integrity_check");
   expect(existsSync(path("new.db"))).toBe(false);
   expect(existsSync(/ is at (.*)\.$/.exec(error.hint)[1])).toBe(true);
+
+  mkdirSync(path("tmp"));
+  vi.stubEnv("TMPDIR", path("tmp"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  // A killed drill must leave no readable copy.
+  const left = new Set();
+  const onProgress = ({ step }) => step === "load" && left.add(readdirSync(path("tmp")).join());
+  const drilled = await failure(verify(repository, { drill: true, onProgress }), "DAMAGED");
+  expect([drilled.message, [...left]]).toEqual([error.message, [""]]);
+});
+
+test("a cancelled restore does not wait for its integrity check", async () => {
+  const { app, path, source, repository } = await scene();
+  // Checking this constraint takes hours.
+  app.db.exec(`PRAGMA ignore_check_constraints = ON;
+    CREATE TABLE slow (n CHECK (length(hex(zeroblob(1e7 + n))) > 0));
+    WITH RECURSIVE n(n) AS (SELECT 1 UNION SELECT n + 1 FROM n LIMIT 1e5) INSERT INTO slow SELECT n FROM n`);
+  await backup(source, repository);
+  const stop = new AbortController();
+  const onProgress = ({ step }) => step === "check" && void setTimeout(() => stop.abort(), 300);
+  const target = await sqlite(path("new.db"));
+  await failure(restore(repository, target, { signal: stop.signal, onProgress }), "ABORTED");
+  expect(existsSync(path("new.db"))).toBe(false);
 });
 
 test("a schema that needs the app's own function restores", async () => {
@@ -177,6 +200,12 @@ describe("bad input", () => {
     await failure(source.mark("here"), "STORE_NOT_FOUND");
     expect(readdirSync(path())).toEqual([]);
     await failure(backup(await sqlite(path()), repository), "UNSUPPORTED");
+  });
+
+  test("a repository in the state folder is refused", async () => {
+    const { file, source } = await scene();
+    const inside = await openRepository(local(`${file}-stillopen/backups`), PLAIN);
+    await failure(backup(source, inside), "INVALID_ARGUMENT");
   });
 
   test("paths, options, names and closed handles are checked", async () => {

@@ -12,6 +12,8 @@ export { failure } from "../../system-tests/test/backup/scene.js";
 
 export const PLAIN = { encryption: false };
 
+export const LONG = process.env.STILLOPEN_LONG === "1";
+
 export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 10 });
 
 /** An app in this process, and the record of what it has committed. */

@@ -8,6 +8,7 @@ const input = JSON.parse(process.argv[2]);
 const { file, alsoTo, record, first, count, checkpoints, repository, pauseMs = 5 } = input;
 const open = (path) => new Database(path, { timeout: 60_000 }).exec("PRAGMA synchronous = OFF");
 const [db, other] = [open(file), alsoTo && open(alsoTo)];
+if (input.pragma) db.pragma(input.pragma);
 
 let guard;
 if (repository) {

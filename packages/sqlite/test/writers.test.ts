@@ -1,12 +1,12 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { backup, list, openRepository, status, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startChild } from "../../system-tests/harness/child.js";
 import { journalOf } from "./journal.js";
-import { App, followersOf, hasEnded, LISTS_PROCESSES, PLAIN, scene, until } from "./scene.js";
+import { App, followersOf, hasEnded, LISTS_PROCESSES, LONG, PLAIN, scene, until } from "./scene.js";
 import { hasShell, Writers } from "./writers.js";
 
 /** Restores the ends of every range and points between. Each must be a prefix of the journal. */
@@ -38,7 +38,7 @@ describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", 
     ]) {
       writers.shell(first);
       writers.node({ checkpoints: second });
-      await writers.advance(30);
+      await writers.advance(LONG ? 200 : 30);
       await writers.kill();
     }
     await guard.close();
@@ -49,7 +49,7 @@ describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", 
     expect([to - from, others]).toEqual([journal.length - app.record.length, []]);
     const middle = Math.round((to - from) / 3);
     expect(await here.restored({ position: from + middle })).toEqual(journal.slice(0, 3 + middle));
-    await expectPrefixes(here, journal, 4);
+    await expectPrefixes(here, journal, LONG ? 20 : 4);
     await verify(repository, { drill: true });
   });
 
@@ -91,7 +91,7 @@ describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", 
     const writers = new Writers(file);
     writers.shell("TRUNCATE");
     writers.node({ checkpoints: "PASSIVE" });
-    for (let kills = 0; kills < 3; kills++) {
+    for (let kills = 0; kills < (LONG ? 10 : 2); kills++) {
       await writers.advance(10);
       const [pid] = await until(() => followersOf(file).length > 0 && followersOf(file));
       process.kill(pid, "SIGKILL");
@@ -199,18 +199,28 @@ test.runIf(LISTS_PROCESSES)(
   },
 );
 
-test("the WAL stays bounded under a writer that never rests, and is emptied when it stops", async () => {
+// How far it grows between resets depends on when the follower gets a processor.
+test("the WAL is reset again and again under a writer that never rests, and emptied when it stops", async () => {
   const { app, file, guarding, restored, ranges } = await scene();
   const guard = await guarding();
-  const writer = new Writers(file).node({ count: 3500, pauseMs: 0 });
-  expect(await writer.exited).toBe(0);
-  const walBytes = () => statSync(`${file}-wal`).size;
-  // It wrote over 150 MB.
-  expect(walBytes()).toBeLessThan(75e6);
-  await until(() => walBytes() === 0);
+  const writers = new Writers(file);
+  // It never checkpoints, so each reset is our doing.
+  writers.node({ pauseMs: 0, pragma: "wal_autocheckpoint = 0" });
+  const wal = openSync(`${file}-wal`, "r");
+  onTestFinished(() => closeSync(wal));
+  const salts = new Set();
+  await until(() => {
+    const salt = Buffer.alloc(8);
+    if (readSync(wal, salt, { position: 16 }) > 0) salts.add(salt.toString("hex"));
+    return salts.size > (LONG ? 20 : 3);
+  });
+  await writers.kill();
+  await until(() => statSync(`${file}-wal`).size === 0);
   await guard.close();
   expect(await ranges()).toHaveLength(1);
-  expect(await restored()).toEqual([...app.record, ...writer.acknowledged()]);
+  const journal = journalOf(app.file);
+  writers.expectWhole(journal);
+  expect(await restored()).toEqual(journal);
 });
 
 test.each(["WAL", "DELETE"])(

@@ -17,6 +17,8 @@ export const verifyCommand: Definition = (program, action) => {
 };
 
 async function run(context: Context, repo: string, flags: { drill?: boolean }): Promise<Outcome> {
+  // Loading it tells a drill how to check a database.
+  if (flags.drill) await import("@stillopen/sqlite");
   await using repository = await context.repository(repo);
   const result = await verify(repository, { ...flags, ...context.longCall }).catch(
     (error: unknown) => {
@@ -30,8 +32,8 @@ async function run(context: Context, repo: string, flags: { drill?: boolean }): 
     lines: [
       `No damage in ${repository.location}: ${checked} (${prettyBytes(bytes)}).`,
       ...result.drills.map(
-        ({ timeline, position, dataSets, durationMs }) =>
-          `The drill passed: timeline ${timeline} restores to position ${position}, ${contentsOf(dataSets)}, in ${prettyMs(durationMs)}.`,
+        ({ timeline, position, dataSets, kind, durationMs }) =>
+          `The drill passed: timeline ${timeline} restores to position ${position}, ${contentsOf(dataSets, kind)}, in ${prettyMs(durationMs)}.`,
       ),
     ],
     warnings: backups === 0 ? ["The repository holds no backup."] : [],

@@ -78,7 +78,7 @@ export class Jobs {
   ): Promise<GuardEvent | undefined> {
     const report = reporterOf({ signal });
     if (job === "drill")
-      return { type: "drill", ...(await drillTimeline(access, timeline, report)) };
+      return { type: "drill", ...(await drillTimeline(access, timeline, report, signal)) };
     if (job === "prune") return this.#prune(signal);
     if (job === "compact") {
       if (!this.#mayDelete) return undefined;

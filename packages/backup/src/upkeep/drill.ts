@@ -1,4 +1,4 @@
-import { Tallies } from "@stillopen/core";
+import { DRILLS, type DrillTarget, StillOpenError, Tallies } from "@stillopen/core";
 import type { Report } from "../long-call.js";
 import { ScratchTarget } from "../past/scratch-target.js";
 import type { Access } from "../repository/repository.js";
@@ -9,6 +9,8 @@ import { type Outcome, outcomeOf, throwIfPending } from "../restore/result.js";
 
 export interface DrillResult extends Outcome {
   readonly backup: string;
+  /** As `SourceSession.kind`. */
+  readonly kind: string;
   readonly durationMs: number;
 }
 
@@ -17,26 +19,50 @@ export async function drillTimeline(
   access: Access,
   timeline: Timeline,
   report: Report,
+  signal: AbortSignal | undefined,
 ): Promise<DrillResult> {
   const started = performance.now();
   const dataSets = timeline.backupsOf().length > 0 ? undefined : timeline.latest.chosen;
   const plan = await planRestore(access, { timeline: timeline.id, dataSets });
-  const target = new ScratchTarget();
+  const target = await openTarget(plan.backup.kind, signal);
   try {
     const { state } = await executePlan(access, plan, target, report);
-    const tallies = new Tallies();
-    for await (const entries of target.map.entries()) {
-      for (const { key, value } of entries) tallies.change(key, undefined, value);
-    }
-    tallies.check(state.dataSets, "The drill's copy", "Take a new full backup.");
+    await target.check(state);
     const result = {
       ...outcomeOf(state, timeline.id),
       backup: plan.backup.id,
+      kind: plan.backup.kind,
       durationMs: Math.round(performance.now() - started),
     };
     throwIfPending(state, result);
     return result;
   } finally {
-    await target.map.close();
+    await target.close();
   }
+}
+
+/** A drill that checked less than a restore does could pass where that fails. */
+async function openTarget(kind: string, signal: AbortSignal | undefined): Promise<DrillTarget> {
+  const open = DRILLS.get(kind);
+  if (open) return open(signal);
+  if (kind !== "store") {
+    throw new StillOpenError(
+      "UNSUPPORTED",
+      `A drill of a backup of kind ${JSON.stringify(kind)} needs the package that restores it.`,
+      { hint: 'Load that first. For SQLite: import "@stillopen/sqlite".' },
+    );
+  }
+  const target = new ScratchTarget();
+  return {
+    write: (writes) => target.write(writes),
+    read: (keys) => target.read(keys),
+    async check({ dataSets }) {
+      const tallies = new Tallies();
+      for await (const entries of target.map.entries()) {
+        for (const { key, value } of entries) tallies.change(key, undefined, value);
+      }
+      tallies.check(dataSets, "The drill's copy", "Take a new full backup.");
+    },
+    close: () => target.map.close(),
+  };
 }

@@ -96,7 +96,7 @@ export async function verify(
   }
   const drills: DrillResult[] = [];
   for (const timeline of options.drill ? now.current : [])
-    drills.push(await drillTimeline(access, timeline, report));
+    drills.push(await drillTimeline(access, timeline, report, options.signal));
   return { ...verifier.totals, drills };
 }
 

@@ -66,6 +66,8 @@ export interface SourceSession {
   readonly ancestry: Ancestry;
   /** Where its logs are, if they can outlive its data. Safe to print. */
   readonly logsAt?: string | undefined;
+  /** A folder of its own beside its location, if it has one. */
+  readonly stateAt?: string;
   /** The source must keep the log that `new Ledger(notes).pins()` asks for. */
   readonly notes: Notes;
   /** Lets one process at a time protect the source, or resume its backup. */

@@ -1,4 +1,4 @@
-// The child process: the only one of ours that ever opens a database.
+// The follower's process: the only one of ours that ever opens a user's database.
 import { wait } from "@stillopen/objects";
 import { failureOf } from "../failure.js";
 import type { Reply, Request } from "../source/child.js";

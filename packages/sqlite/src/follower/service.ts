@@ -10,7 +10,6 @@ import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
 import { Follower } from "./follower.js";
-import { integrityProblem } from "./integrity.js";
 import { checkNobodyHasOpen, checkSelfContained, lockAgainstAll } from "./sole-use.js";
 
 const HOLD_WAIT_MS = 250;
@@ -80,7 +79,12 @@ export class Service {
   }
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
-    return this.#published(() => ({ state: this.#add(event), copy: this.#copy(copyPath) }));
+    return this.#published(() => {
+      const state = this.#add(event);
+      // A backup's log starts a segment, so that no damage to the spool before it is in its way.
+      this.#follower.tracker.chronicle.save();
+      return { state, copy: this.#copy(copyPath) };
+    });
   }
 
   read(range: PageRange): Promise<{ stretch: Stretch; watermark: number }> {
@@ -116,10 +120,6 @@ export class Service {
 
   checkAlone(): void {
     checkNobodyHasOpen(this.#follower.parts.file.path);
-  }
-
-  checkIntegrity(path: string): string | undefined {
-    return integrityProblem(path);
   }
 
   async close(): Promise<void> {

@@ -14,7 +14,7 @@ import { Chronicle } from "../state/chronicle.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import { Aside } from "./set-aside.js";
 import { install, waitToRestore } from "./target.js";
-import { PageWriter } from "./writer.js";
+import { openPageWriter } from "./writer.js";
 
 /** Locks a database against opening, and lets another be restored beside it and take its place. */
 export async function openReplacement(layout: Layout): Promise<Replacement> {
@@ -39,7 +39,7 @@ export async function openReplacement(layout: Layout): Promise<Replacement> {
     unreadable ??= await child.call("identify").then(() => undefined, ifUnreadable);
     return {
       logs: logsOf(layout, unreadable),
-      openWriter: () => guarded(path, () => PageWriter.open(layout)),
+      openWriter: (signal) => guarded(path, () => openPageWriter(layout, signal)),
       swap: () =>
         guarded(path, async () => {
           await child.call("checkAlone");

@@ -13,7 +13,7 @@ import { COMPANIONS, type Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { openCoordinator } from "../state/sharing.js";
 import { Aside } from "./set-aside.js";
-import { PageWriter, restoredFileOf } from "./writer.js";
+import { openPageWriter, restoredFileOf } from "./writer.js";
 
 const TURN_MS = 60_000;
 
@@ -39,10 +39,9 @@ export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<
   const coordinator = await waitToRestore(layout, signal);
   try {
     checkAbsent(layout);
-    const writer = await PageWriter.open(layout);
+    const writer = await openPageWriter(layout, signal);
     return {
-      write: (writes, clear) => writer.write(writes, clear),
-      read: (keys) => writer.read(keys),
+      ...writer,
       async finish(state, ancestry) {
         const timeline = await writer.finish(state, ancestry);
         await guarded(layout.database, () => create(layout, coordinator));

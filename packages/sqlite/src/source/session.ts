@@ -43,6 +43,7 @@ export class Session implements SourceSession {
   readonly kind = KIND;
   readonly timeline: string;
   readonly ancestry: Ancestry;
+  readonly stateAt: string;
   readonly notes: Notes;
   readonly coordinator: Coordinator;
   readonly #parts: SessionParts;
@@ -58,6 +59,7 @@ export class Session implements SourceSession {
     this.#parts = parts;
     this.timeline = identity.timeline;
     this.ancestry = identity.ancestry;
+    this.stateAt = layout.folder;
     this.notes = notesOf(layout, identity.timeline);
     this.coordinator = parts.coordinator;
     this.#follower = parts.follower;

@@ -2,7 +2,6 @@ import { closeSync, openSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import {
   type Batch,
-  damaged,
   decodeFrame,
   endOf,
   follows,
@@ -69,7 +68,7 @@ export class SpoolReader {
       ) {
         const frame = readFrame(fd, offset);
         if (frame === "end") return;
-        if (frame === "broken") throw damaged(`${path} is damaged at byte ${offset}.`);
+        if (frame === "broken") throw lost(`${path} is damaged at byte ${offset}.`);
         offset += frame.bytes.length;
         if (frame.last <= position) continue;
         this.#last = { segment, position: frame.last, offset };
@@ -83,10 +82,15 @@ export class SpoolReader {
   }
 
   #retired({ position }: Point): StillOpenError {
-    return new StillOpenError(
-      "RETIRED",
+    return lost(
       `The commits of ${this.#layout.database} after position ${position} were not seen, or are no longer kept.`,
-      { hint: "Take a new backup. Keep protect running to have every commit." },
     );
   }
+}
+
+/** The database itself has what the spool lacks, so a new base mends it. */
+function lost(message: string): StillOpenError {
+  return new StillOpenError("RETIRED", message, {
+    hint: "Take a new backup. Keep protect running to have every commit.",
+  });
 }

@@ -1,0 +1,58 @@
+import { damaged, type State, type StillOpenError, throwIfAborted } from "@stillopen/core";
+import { Subprocess } from "../subprocess.js";
+
+export interface Verdict {
+  readonly problem?: string;
+  /** The check could not be made. */
+  readonly failure?: { readonly code: string; readonly message: string };
+}
+
+/** Has SQLite check a file that nobody else uses. That can take minutes, and only a kill ends it. */
+export class Checker {
+  /** From then on it needs the path no more, unless the file is in WAL mode. */
+  readonly opened: Promise<unknown>;
+  readonly #child: Subprocess;
+  readonly #signal: AbortSignal | undefined;
+  readonly #kill = (): boolean => this.#child.process.kill("SIGKILL");
+
+  constructor(path: string, signal: AbortSignal | undefined) {
+    throwIfAborted(signal);
+    this.#child = new Subprocess(new URL("./checker-main.js", import.meta.url), path);
+    this.#signal = signal;
+    signal?.addEventListener("abort", this.#kill);
+    this.opened = this.#message();
+  }
+
+  /** What is wrong with the file, if anything. */
+  async check(): Promise<string | undefined> {
+    await this.opened;
+    this.#child.send("check");
+    const { problem, failure } = (await this.#message()) as Verdict;
+    if (failure) throw Object.assign(new Error(failure.message), failure);
+    return problem;
+  }
+
+  stop(): Promise<void> {
+    this.#signal?.removeEventListener("abort", this.#kill);
+    this.#kill();
+    return this.#child.ended;
+  }
+
+  #message(): Promise<unknown> {
+    const child = this.#child;
+    return Promise.race([
+      new Promise((resolve) => child.process.once("message", resolve)),
+      child.ended.then(() => {
+        throwIfAborted(this.#signal);
+        throw child.death();
+      }),
+    ]);
+  }
+}
+
+export function unsound({ point }: State, problem: string, hint: string): StillOpenError {
+  return damaged(
+    `At position ${point.position} the source itself did not pass integrity_check: ${JSON.stringify(problem)}.`,
+    { hint },
+  );
+}

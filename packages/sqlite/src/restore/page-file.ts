@@ -1,0 +1,79 @@
+import type { FileHandle } from "node:fs/promises";
+import { damaged, type KeyRange, type State, type StorageWrite } from "@stillopen/core";
+import { readAt, writeAt } from "../disk.js";
+import { guarded } from "../failure.js";
+import { PAGES, pageAt, pagesIn } from "../pages.js";
+import { PageTerms } from "../state/page-terms.js";
+
+const STRETCH_BYTES = 2 ** 20;
+
+/** A file that a restore or a drill builds from pages. */
+export class PageFile {
+  readonly handle: FileHandle;
+  readonly #shown: string;
+  #pageSize = 4096;
+  /** By page number. While the log catches up with a fuzzy copy, the pages can have holes. */
+  #present: Uint8Array = new Uint8Array(1);
+
+  constructor(handle: FileHandle, shown: string) {
+    this.handle = handle;
+    this.#shown = shown;
+  }
+
+  write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    return guarded(this.#shown, async () => {
+      for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
+      const stretches: { first: number; images: Uint8Array[] }[] = [];
+      for (const { key, value } of writes) {
+        const page = pageAt(key);
+        if (page >= this.#present.length) this.#present = Buffer.concat([this.#present], 2 * page);
+        this.#present[page] = value ? 1 : 0;
+        if (!value) continue;
+        this.#pageSize = value.length;
+        const last = stretches.at(-1);
+        if (last && last.first + last.images.length === page) last.images.push(value);
+        else stretches.push({ first: page, images: [value] });
+      }
+      for (const { first, images } of stretches) await this.#writePages(first, images);
+    });
+  }
+
+  read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
+    const imageOf = (page: number): Buffer | undefined =>
+      this.#present[page]
+        ? readAt(this.handle.fd, (page - 1) * this.#pageSize, this.#pageSize)
+        : undefined;
+    return guarded(this.#shown, () => keys.map(pageAt).map(imageOf));
+  }
+
+  /** Cuts off the pages that were deleted. */
+  trim(): Promise<void> {
+    return this.handle.truncate(Math.max(this.#present.lastIndexOf(1), 0) * this.#pageSize);
+  }
+
+  /** Throws unless the file has the very pages that the commit recorded. */
+  async readBack({ dataSets }: State): Promise<PageTerms> {
+    const pageSize = this.#pageSize;
+    const terms = new PageTerms(pageSize);
+    const buffer = Buffer.alloc(STRETCH_BYTES);
+    for (let page = 1; ; ) {
+      const { bytesRead } = await this.handle.read({ buffer, position: (page - 1) * pageSize });
+      if (bytesRead < pageSize) break;
+      terms.add(page, buffer.subarray(0, bytesRead));
+      page += Math.floor(bytesRead / pageSize);
+    }
+    const [wanted, { count, digest }] = [dataSets.find(({ id }) => id === PAGES.id), terms.tally];
+    if (wanted?.count === count && wanted.digest === digest) return terms;
+    throw damaged(
+      `The pages that were written for ${this.#shown} are not those that were committed.`,
+    );
+  }
+
+  async #writePages(first: number, images: Uint8Array[]): Promise<void> {
+    const offset = (first - 1) * this.#pageSize;
+    // Scattered pages are not worth a trip to the thread pool each.
+    const written = images.length > 8 ? (await this.handle.writev(images, offset)).bytesWritten : 0;
+    for (let index = Math.floor(written / this.#pageSize); index < images.length; index++)
+      writeAt(this.handle.fd, offset + index * this.#pageSize, images[index] as Uint8Array);
+  }
+}

@@ -1,0 +1,55 @@
+import { type ChildProcess, fork, type Serializable } from "node:child_process";
+import { StillOpenError } from "@stillopen/core";
+
+const LAST_WORDS_CHARACTERS = 2000;
+
+/** A process of ours that opens a database, which this one must never do. */
+export class Subprocess {
+  readonly process: ChildProcess;
+  readonly ended: Promise<void>;
+  hasEnded = false;
+  readonly #database: string;
+  #lastWords = "";
+
+  constructor(main: URL, database: string) {
+    this.#database = database;
+    this.process = fork(main, [database], {
+      // The app's loaders and debugger are not for this process. Its garbage is large buffers, which
+      // a small young generation frees sooner.
+      execArgv: ["--max-semi-space-size=1"],
+      env: { ...process.env, NODE_OPTIONS: "" },
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "pipe", "ipc"],
+      // Out of the terminal's reach: suspended there, it could be holding the write lock.
+      detached: true,
+    });
+    this.process.stderr?.on("data", (text) => this.#note(String(text)));
+    this.ended = new Promise<void>((resolve) => {
+      this.process.on("exit", () => resolve());
+      this.process.on("error", ({ message }) => {
+        this.#note(message);
+        if (this.process.pid === undefined) resolve();
+      });
+    }).then(() => {
+      this.hasEnded = true;
+    });
+  }
+
+  /** If it cannot be sent, the process is ending. */
+  send(message: Serializable): void {
+    if (this.process.connected) this.process.send(message, () => {});
+  }
+
+  /** For whoever was waiting for it when it ended. */
+  death(): StillOpenError {
+    const how = this.process.signalCode ?? `exit code ${this.process.exitCode}`;
+    const message = `The process that reads ${this.#database} ended (${how}). ${this.#lastWords}`;
+    return new StillOpenError("STORAGE_FAILED", message.trim(), {
+      hint: "Try again. If it goes on, check that better-sqlite3 loads in this version of Node.",
+    });
+  }
+
+  #note(text: string): void {
+    this.#lastWords = (this.#lastWords + text).slice(-LAST_WORDS_CHARACTERS);
+  }
+}
