@@ -62,7 +62,7 @@ async function checkRounds(rounds) {
     await expectRestore(position, { position });
   }
   for (const { id } of (await list(repository)).backups) {
-    await expectRestore(ends.at(-1), { backup: id }, { to: id });
+    await expectRestore(ends.at(-1), { backup: id, position: ends.at(-1) }, { to: id });
   }
 }
 
