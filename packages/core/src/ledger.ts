@@ -25,6 +25,8 @@ const copySchema = v.object({
   /** The copy needs the log after this position. */
   logAfter: naturalSchema,
   time: naturalSchema,
+  /** For a backup of the whole source: where it ends, and the ids of the unlogged loads that it has. */
+  whole: v.optional(v.object({ end: naturalSchema, loads: v.array(naturalSchema) })),
 });
 /** One entry in a source's history of backups and holds. */
 export type CopyNote = v.InferOutput<typeof copySchema>;

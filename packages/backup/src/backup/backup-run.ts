@@ -206,12 +206,16 @@ export class BackupRun {
     const pinned = ids.find((each) => pins.has(each));
     const attachment = { repository: pinned ?? (ids[0] as string), location, ...archived };
 
+    const loads = manifest.dataSets.filter(({ origin }) => origin !== undefined);
     await ledger.remember({
       id,
       kind: "backup",
       location,
       logAfter: manifest.recoveryTime.position,
       time: startedAt,
+      ...(!manifest.chosen && {
+        whole: { end: manifest.end.position, loads: loads.map((each) => each.id) },
+      }),
     });
     // A first backup's pin goes by the location until it is published, so that a failure can take it
     // away without touching one that another backup has made meanwhile.

@@ -108,6 +108,12 @@ export interface SourceSession {
   /** Where `head` costs too much to poll: false only if there is no commit after the position. */
   mayBePast?(position: number): Promise<boolean>;
 
+  /**
+   * Across hosts a replacement sees a session only by a lease, so call this once one is taken. Throws
+   * `STORE_NOT_FOUND` if the source has been replaced, and another error while that is under way.
+   */
+  checkNotReplaced?(): Promise<void>;
+
   /** Who has the source open for update. */
   updaters?(): Promise<readonly string[]>;
 

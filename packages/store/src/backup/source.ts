@@ -17,10 +17,11 @@ import {
   type State,
   StillOpenError,
 } from "@stillopen/core";
+import { checkNotSwapping } from "../location/identity.js";
 import type { Places } from "../location/place.js";
 import { headOf } from "../location/storage-note.js";
 import { Engine } from "../updater/engine.js";
-import { whoIsPresent } from "../updater/presence.js";
+import { checkNoReplacer, whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
 import { againIfRetired } from "../updater/view.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
@@ -116,6 +117,14 @@ class StoreSession implements SourceSession {
 
   log(after: Point, through: number): AsyncIterable<Batch> {
     return this.#engine.readLog(after, through);
+  }
+
+  /** In this order, since a replacement shows by each of these before it lets go of the one above. */
+  async checkNotReplaced(): Promise<void> {
+    const { places, parts } = this.#engine;
+    await checkNoReplacer(this.coordinator, places.data.location);
+    await checkNotSwapping(places.data);
+    if (parts.sink.kind === "numbered") await parts.sink.floor();
   }
 
   async updaters(): Promise<string[]> {

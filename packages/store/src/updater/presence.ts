@@ -135,7 +135,11 @@ export async function enter(
   // Across hosts a reader may lack the right to write, and must not make requests while idle.
   if (role === "reader" && !coordinator.exclusiveTurns) return undefined;
   const presence = await Presence.enter(coordinator, role, name);
+  await checkNoReplacer(coordinator, location);
+  return presence;
+}
+
+export async function checkNoReplacer(coordinator: Coordinator, location: string): Promise<void> {
   const replacer = (await whoIsPresent(coordinator)).find((other) => other.role === "replace");
   if (replacer) throw lockedError(location, replacer);
-  return presence;
 }
