@@ -13,7 +13,7 @@ export const statusCommand: Definition = (program, action) => {
     .argument("<store>")
     .option(
       "--max-lag <duration>",
-      "more is unhealthy (default: 1min under protect, else 25h)",
+      "more is unhealthy (default: 1min past protect's pace, else 25h)",
       parseDuration,
     )
     .option("--repository <location>", "also check that it still has all that was shipped to it")

@@ -59,7 +59,12 @@ export async function protectUntilStopped(
     stop,
     onOutage: () => metrics?.countProblem("start"),
   };
+  let onGone: (error: unknown) => void;
+  const gone = new Promise<never>((_, reject) => (onGone = reject));
+  gone.catch(() => {});
   const onEvent = (event: GuardEvent): void => {
+    // Only a new start can open the store that has taken its place.
+    if (event.type === "problem" && event.error.code === "STORE_NOT_FOUND") onGone(event.error);
     logEvent(event);
     metrics?.count(event);
   };
@@ -75,9 +80,9 @@ export async function protectUntilStopped(
   log("info", "started", names);
   try {
     const ready = guard.ready.then(() => log("info", "ready", { position: guard.position }));
-    await Promise.race([stopped, ready.then(() => stopped)]);
+    await Promise.race([stopped, gone, ready.then(() => stopped)]);
   } catch (error) {
-    // No retry would mend it, and there is no backup to ship onto.
+    // No retry would mend it, and there is no backup to ship onto, or no store to ship from.
     await guard.close({ signal: AbortSignal.abort() }).catch(() => {});
     throw error;
   }

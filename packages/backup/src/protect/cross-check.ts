@@ -2,7 +2,7 @@ import { isStillOpenError, type SourceSession } from "@stillopen/core";
 import { rivalsWarning } from "../backup/admission.js";
 import type { Repository } from "../repository/repository.js";
 import { lookFor } from "./footing.js";
-import { unprotectedLoads } from "./schedule.js";
+import { loadProblem, unprotectedLoads } from "./loads.js";
 
 /** What a repository lacks, held against what the source knows that it should have. */
 export async function problemsIn(
@@ -17,10 +17,7 @@ export async function problemsIn(
     return [
       ...(loss ? [loss.message] : []),
       ...(rivals.length > 0 ? [rivalsWarning(rivals)] : []),
-      ...unprotectedLoads(timeline, (await session.dataSets?.()) ?? []).map(
-        (each) =>
-          `Data set ${JSON.stringify(each.name)} was loaded without logging, and is in no backup.`,
-      ),
+      ...unprotectedLoads(timeline, (await session.dataSets?.()) ?? []).map(loadProblem),
     ];
   } catch (error) {
     if (isStillOpenError(error)) return [error.message];

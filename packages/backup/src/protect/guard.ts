@@ -8,7 +8,7 @@ import {
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { GuardEvent, GuardEvents } from "./events.js";
-import { unprotectedLoads } from "./schedule.js";
+import { unprotectedLoads } from "./loads.js";
 import { Waiters } from "./waiters.js";
 import { Worker, type WorkerParts } from "./worker.js";
 
@@ -33,6 +33,7 @@ const HOPELESS = [
   "INVALID_ARGUMENT",
   "UNSUPPORTED",
   "DAMAGED",
+  "STORE_NOT_FOUND",
   "CLOSED",
 ] as const;
 
@@ -104,6 +105,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       throw error;
     };
     while (await this.#lacksLoads(position, signal).catch(ifOutage)) {
+      await this.#checkBackupCanSucceed().catch(ifOutage);
       this.#worker.scheduler.hear("urgent");
       this.#nap.abort();
       await wait(FOLLOW_POLL_MS.costly, signal);
@@ -156,7 +158,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     while (worker.lacks(head)) {
       throwIfAborted(signal);
       // A leader in another process may be in the middle of the first backup.
-      const patient = worker.archived < 0 && !(await worker.leaderIsFailing());
+      const patient = worker.archived < 0 && !(await worker.failureOf("shipping"));
       await worker.poll(head, patient ? "follow" : "back-up", signal);
       if (worker.lacks(head)) await wait(this.#followMs, signal);
     }
@@ -173,8 +175,8 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       if (performance.now() >= this.#pollAt) await this.#poll();
       const tending = worker.failures === 0 && !this.#closed;
       if (tending) await worker.tend();
-      const planInMs = tending && worker.archived >= 0 ? worker.scheduler.dueInMs : Infinity;
-      const napMs = Math.min(this.#pollAt - performance.now(), planInMs);
+      const tendInMs = tending ? worker.tendInMs : Infinity;
+      const napMs = Math.min(this.#pollAt - performance.now(), tendInMs);
       await wait(Math.max(Math.ceil(napMs), 0), this.#nap.signal);
     }
   }
@@ -214,7 +216,6 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     throwIfAborted(signal);
   }
 
-  /** The log does not carry an unlogged load; only a backup after it does. */
   async #lacksLoads(position: number, signal: AbortSignal | undefined): Promise<boolean> {
     const loaded = ((await this.#parts.session.dataSets?.()) ?? []).filter(
       ({ id, origin }) => origin !== undefined && id <= position,
@@ -224,6 +225,17 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     if (!footing || unprotectedLoads(footing.timeline, loaded).length > 0) return true;
     for (const { id } of loaded) this.#copiedLoads.add(id);
     return false;
+  }
+
+  async #checkBackupCanSucceed(): Promise<void> {
+    const failure = await this.#worker.failureOf("backup");
+    const code = HOPELESS.find((each) => each === failure?.code);
+    if (!code) return;
+    throw new StillOpenError(
+      code,
+      `An unlogged load needs a backup, and the last one failed. ${failure?.problem}`,
+      { hint: "Protect tries again. Once it has succeeded, so will sync." },
+    );
   }
 
   /** Apart from the work, so that a listener's failure is the app's own and is not taken for an outage. */

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import type { Coordinator, Lease } from "@stillopen/core";
+import type { Lease, SourceSession } from "@stillopen/core";
 import { keyOf } from "./reports.js";
 
 export function leaseNameOf(location: string): string {
@@ -10,18 +10,14 @@ export function leaseNameOf(location: string): string {
 export class Lead {
   /** Across hosts a lease and each look cost requests, so an idle leader gives the lease up. */
   readonly costly: boolean;
-  readonly #coordinator: Coordinator | undefined;
+  readonly #session: SourceSession;
   readonly #name: string;
   readonly #onChange: (leading: boolean) => void;
   #lease: Pick<Lease, "release"> | undefined;
 
-  constructor(
-    coordinator: Coordinator | undefined,
-    location: string,
-    onChange: (leading: boolean) => void,
-  ) {
-    this.costly = coordinator?.exclusiveTurns === false;
-    this.#coordinator = coordinator;
+  constructor(session: SourceSession, location: string, onChange: (leading: boolean) => void) {
+    this.costly = session.coordinator?.exclusiveTurns === false;
+    this.#session = session;
     this.#name = leaseNameOf(location);
     this.#onChange = onChange;
   }
@@ -32,10 +28,23 @@ export class Lead {
 
   async tryToTake(): Promise<void> {
     if (this.#lease) return;
-    this.#lease = this.#coordinator
-      ? await this.#coordinator.acquire(this.#name, `${hostname()}:${process.pid}`)
+    const { coordinator } = this.#session;
+    const lease = coordinator
+      ? await coordinator.acquire(this.#name, `${hostname()}:${process.pid}`)
       : { release: async () => {} };
-    if (this.#lease) this.#onChange(true);
+    if (!lease) return;
+    // Each side shows itself and then looks, so a replacement refuses, or this does.
+    await this.checkNotReplaced().catch(async (error) => {
+      await lease.release().catch(() => {});
+      throw error;
+    });
+    this.#lease = lease;
+    this.#onChange(true);
+  }
+
+  /** Without a lease, nothing has kept the source from being replaced. */
+  async checkNotReplaced(): Promise<void> {
+    if (this.costly) await this.#session.checkNotReplaced?.();
   }
 
   async resign(): Promise<void> {

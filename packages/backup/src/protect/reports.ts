@@ -20,6 +20,8 @@ const reportSchema = v.object({
   /** Absent if it went well. */
   problem: v.optional(v.string()),
   code: v.optional(v.string()),
+  /** For shipping: its pace, which is no lateness. */
+  everyMs: v.optional(v.number()),
 });
 export type TaskReport = v.InferOutput<typeof reportSchema>;
 
@@ -47,8 +49,10 @@ export async function readReports(notes: Notes, prefix = ""): Promise<TaskReport
 export class Reports {
   readonly #notes: Notes;
   readonly #location: string;
+  readonly #shipEveryMs: number | undefined;
 
-  constructor(notes: Notes, location: string) {
+  constructor(notes: Notes, location: string, shipEveryMs?: number) {
+    this.#shipEveryMs = shipEveryMs;
     this.#notes = notes;
     this.#location = location;
   }
@@ -67,7 +71,9 @@ export class Reports {
     const prefix = `${keyOf(this.#location)}/${task}-`;
     try {
       const [last] = await readReports(this.#notes, prefix);
-      if (last && last.problem === problem && !TIMED.includes(task)) return true;
+      const everyMs = task === "shipping" ? this.#shipEveryMs : undefined;
+      const same = last && last.problem === problem && last.everyMs === everyMs;
+      if (same && !TIMED.includes(task)) return true;
       const time = Math.max(Date.now(), (last?.time ?? 0) + 1);
       await this.#notes.create(FOLDER + prefix + padded(time), {
         location: this.#location,
@@ -75,6 +81,7 @@ export class Reports {
         time,
         problem,
         code,
+        everyMs,
       });
       await this.#notes.delete((await this.#notes.list(FOLDER + prefix)).slice(0, -1));
       return true;
@@ -90,10 +97,11 @@ export class Reports {
       return;
     const attachments = await new Ledger(this.#notes).attachments().catch(() => []);
     if (attachments.some(({ location }) => location === this.#location))
-      await this.note(task, messageOf(error));
+      await this.note(task, messageOf(error), isStillOpenError(error) ? error.code : undefined);
   }
 
-  async clear(): Promise<void> {
-    await this.#notes.delete(await this.#notes.list(`${FOLDER}${keyOf(this.#location)}/`));
+  /** Of one task, or of all. */
+  async clear(task: Task | "" = ""): Promise<void> {
+    await this.#notes.delete(await this.#notes.list(`${FOLDER}${keyOf(this.#location)}/${task}`));
   }
 }

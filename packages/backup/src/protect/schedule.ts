@@ -1,6 +1,7 @@
 import type { DataSetState } from "@stillopen/core";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
+import { unprotectedLoads } from "./loads.js";
 import type { Task, TaskReport } from "./reports.js";
 
 /** In milliseconds. Infinity is never. */
@@ -40,20 +41,16 @@ export interface Due {
 /** Trying again soon would only repeat these, at a cost. */
 const LASTING: readonly (string | undefined)[] = ["DAMAGED", "ACCESS_DENIED"];
 
-/** Data sets that were loaded without logging since the last backup, and so are nowhere else. */
-export function unprotectedLoads(
-  timeline: Timeline,
-  dataSets: readonly DataSetState[],
-): DataSetState[] {
-  const copied = new Set(
-    timeline
-      .backupsOf()
-      .at(-1)
-      ?.dataSets.map(({ id }) => id),
-  );
-  return dataSets.filter(
-    ({ id, origin, pending }) => origin !== undefined && !pending && !copied.has(id),
-  );
+/** Past this many commits a source has changed, even if it has come back to the same records. */
+const IDLE_COMMITS = 100;
+
+/** Failures that nothing would ever clear, since their task is turned off. Damage is still there. */
+export function outdatedTasks(every: Intervals, reports: Situation["reports"]): Task[] {
+  return (["compact", "prune", "drill"] as const).filter((task) => {
+    const { problem, code } = reports.get(task) ?? {};
+    const mustPass = task === "drill" && code === "DAMAGED";
+    return problem !== undefined && !Number.isFinite(every[task]) && !mustPass;
+  });
 }
 
 /** When each job is due, from what is stored: so it holds across restarts and takeovers. */
@@ -68,12 +65,20 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
   const next = (task: "compact" | "prune" | "drill"): number => {
     const { time = began, code } = reports.get(task) ?? {};
     const again = failed(task) && (!LASTING.includes(code) || time < fullAt);
-    return again && Number.isFinite(every[task]) ? time : time + every[task];
+    return again ? time : time + every[task];
   };
+  const drill = reports.get("drill");
+  const unproven = drill?.code === "DAMAGED";
+  // An increment would build on the damage. Its pace still holds, in case every backup is damaged.
+  const mends = unproven && drill.time > fullAt;
   const loaded = unprotectedLoads(timeline, dataSets).length > 0;
   const compacted = (reports.get("compact")?.time ?? 0) > timeline.end.time + every.ship;
   return [
-    { job: "full", at: fullAt + every.full, idle: isUnchanged(lastFull, situation) },
+    {
+      job: "full",
+      at: fullAt + Math.min(every.full, mends ? every.incremental : Infinity),
+      idle: !mends && isUnchanged(lastFull, situation),
+    },
     {
       job: "incremental",
       at: loaded || failed("backup") ? 0 : (last?.startedAt ?? 0) + every.incremental,
@@ -84,7 +89,8 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
       at: next("compact"),
       idle: (compacted || timeline.log.length < 3) && !failed("compact"),
     },
-    { job: "prune", at: next("prune"), idle: false },
+    // The older backups may be the only ones that restore.
+    { job: "prune", at: unproven ? Infinity : next("prune"), idle: false },
     { job: "drill", at: next("drill"), idle: false },
   ];
 }
@@ -99,6 +105,7 @@ export function mostOverdue(times: readonly Due[], now: number): Job | undefined
 /** A backup to another repository is a commit too, but changes no record. */
 function isUnchanged(backup: Manifest | undefined, { head, dataSets }: Situation): boolean {
   if (!backup || head <= backup.end.position) return backup !== undefined;
+  if (head > backup.end.position + IDLE_COMMITS) return false;
   const talliesOf = (all: readonly DataSetState[]): string =>
     all.map(({ id, count, digest }) => `${id}:${count}:${digest}`).join();
   return dataSets !== undefined && talliesOf(dataSets) === talliesOf(backup.dataSets);

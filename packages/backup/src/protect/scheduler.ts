@@ -4,7 +4,14 @@ import type { Footing, Look } from "./footing.js";
 import type { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
 import type { Reports, Task } from "./reports.js";
-import { dueTimes, type Intervals, type Job, mostOverdue, TASK_OF } from "./schedule.js";
+import {
+  dueTimes,
+  type Intervals,
+  type Job,
+  mostOverdue,
+  outdatedTasks,
+  TASK_OF,
+} from "./schedule.js";
 
 const RETRY_MS = { first: 2000, most: 15 * 60_000 };
 
@@ -85,9 +92,14 @@ export class Scheduler {
 
   async #plan({ timeline }: Footing): Promise<Job | undefined> {
     const { session, reports, every } = this.#parts;
+    const last = await reports.all();
+    for (const task of outdatedTasks(every, last)) {
+      await reports.clear(task);
+      last.delete(task);
+    }
     const times = dueTimes(every, {
       timeline,
-      reports: await reports.all(),
+      reports: last,
       head: await session.head(),
       dataSets: await session.dataSets?.(),
     }).map((due) => ({ ...due, at: Math.max(due.at, this.#notBefore.get(TASK_OF[due.job]) ?? 0) }));

@@ -2,6 +2,7 @@ import {
   type Attachment,
   type CopyNote,
   checkOptions,
+  type DataSetState,
   type Driver,
   isStillOpenError,
   Ledger,
@@ -14,10 +15,11 @@ import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../lo
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { problemsIn } from "./cross-check.js";
 import { leaseNameOf } from "./lead.js";
+import { loadProblem, loadsBesides } from "./loads.js";
 import { keyOf, readReports, type TaskReport } from "./reports.js";
 
 export interface StatusOptions extends SourceOptions {
-  /** More lag than this is unhealthy. The default is a minute under `protect`, and otherwise 25 hours. */
+  /** More lag than this is unhealthy. The default is a minute past `protect`'s pace, and otherwise 25 hours. */
   readonly maxLag?: Duration | undefined;
   /** Also asks this repository whether it still has all that the source has shipped to it. */
   readonly repository?: Repository | undefined;
@@ -72,6 +74,8 @@ export async function status(
   const session = await from.openSession("watch");
   try {
     const ledger = new Ledger(session.notes);
+    // Before the notes, so that a backup which ends meanwhile is not missed.
+    const dataSets = (await session.dataSets?.()) ?? [];
     const [attachments, copies, reports] = await Promise.all([
       ledger.attachments(),
       ledger.copies(),
@@ -90,6 +94,7 @@ export async function status(
         attachments: here(ofRepositories),
         copies: here(copies),
         reports: here(reports),
+        dataSets,
         found:
           location === repository?.location
             ? await problemsIn(repository, session, nameOfSource(from))
@@ -97,13 +102,13 @@ export async function status(
       };
       repositories.push(await repositoryStatus(session, position, location, facts, maxLagMs));
     }
-    const pending = (await session.dataSets?.())?.filter((each) => each.pending) ?? [];
-    const unprotected =
-      repositories.length + copies.length === 0
-        ? ["It has never been backed up."]
-        : copies.length > 0 && !(await ledger.isBackedUp())
-          ? ["No backup has the whole store."]
-          : [];
+    const pending = dataSets.filter((each) => each.pending);
+    const unprotected: string[] = [];
+    if (repositories.length + copies.length === 0) unprotected.push("It has never been backed up.");
+    else if (copies.length > 0 && !(await ledger.isBackedUp()))
+      unprotected.push("No backup has the whole store.");
+    else if (ofRepositories.length === 0)
+      unprotected.push(...problemsUnattached(copies, position, maxLagMs ?? MAX_LAG_MS.otherwise));
     const problems = [
       ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
       ...unprotected,
@@ -130,10 +135,19 @@ export async function status(
   }
 }
 
+/** No log is kept that would date the commits, so the last backup's age stands for theirs. */
+function problemsUnattached(copies: readonly CopyNote[], head: number, limitMs: number): string[] {
+  const last = copies.findLast(({ whole }) => whole);
+  if (!last?.whole || head <= last.whole.end || Date.now() - last.time <= limitMs) return [];
+  const taken = new Date(last.time).toISOString();
+  return [`No repository is attached, and no backup has the commits since ${taken}.`];
+}
+
 interface Facts {
   readonly attachments: readonly Attachment[];
   readonly copies: readonly CopyNote[];
   readonly reports: readonly TaskReport[];
+  readonly dataSets: readonly DataSetState[];
   /** By asking the repository. */
   readonly found: readonly string[];
 }
@@ -153,13 +167,15 @@ async function repositoryStatus(
   const holders = (await session.coordinator?.holders()) ?? [];
   const backup = facts.copies.findLast(({ kind }) => kind === "backup");
   const drill = facts.reports.find(({ task }) => task === "drill");
+  const shipping = facts.reports.find(({ task }) => task === "shipping");
   const limitMs =
-    maxLagMs ??
-    MAX_LAG_MS[facts.reports.some(({ task }) => task === "shipping") ? "protected" : "otherwise"];
+    maxLagMs ?? (shipping ? MAX_LAG_MS.protected + (shipping.everyMs ?? 0) : MAX_LAG_MS.otherwise);
   const problems = facts.reports.flatMap(({ task, problem }) => {
     if (problem === undefined) return [];
     return task === "timeline" ? [problem] : [`The last ${task} failed. ${problem}`];
   });
+  const whole = facts.copies.findLast((each) => each.whole)?.whole;
+  if (whole) problems.push(...loadsBesides(whole.loads, facts.dataSets).map(loadProblem));
   problems.push(...facts.found.filter((problem) => !problems.includes(problem)));
   for (const each of earlier) {
     if ((await lagOf(session, each, head)) > Math.max(limitMs, MAX_LAG_MS.otherwise))

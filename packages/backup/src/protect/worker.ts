@@ -4,7 +4,7 @@ import type { Footing, Look } from "./footing.js";
 import { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
 import { Lead } from "./lead.js";
-import { keyOf, Reports } from "./reports.js";
+import { keyOf, Reports, type Task, type TaskReport } from "./reports.js";
 import type { Intervals } from "./schedule.js";
 import { Scheduler } from "./scheduler.js";
 import { Shipper } from "./shipper.js";
@@ -14,6 +14,7 @@ const IDLE_LEASE_MS = 5000;
 const CHECK_EVERY_MS = 60_000;
 /** How long a process leaves the schedule to the leader before it tries for the lead again. */
 const PLAN_LATER_MS = 10_000;
+const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
 
 export interface WorkerParts {
   readonly session: SourceSession;
@@ -54,7 +55,7 @@ export class Worker {
     this.#parts = parts;
     this.#takeOver = parts.takeOver;
     this.#ledger = new Ledger(session.notes);
-    const reports = new Reports(session.notes, location);
+    const reports = new Reports(session.notes, location, parts.every.ship);
     const health = new Health(reports, tell);
     this.#reports = reports;
     this.#health = health;
@@ -63,7 +64,7 @@ export class Worker {
       this.#doubt = true;
     };
     this.scheduler = new Scheduler({ ...parts, reports, health, onDoubt });
-    this.lead = new Lead(session.coordinator, location, (leading) => {
+    this.lead = new Lead(session, location, (leading) => {
       health.setLeading(leading);
       // The last leader may have died in the middle of anything.
       if (leading && !this.lead.costly) {
@@ -82,6 +83,8 @@ export class Worker {
     try {
       if (!this.lead.costly) await this.lead.tryToTake();
       if (performance.now() - this.#checkedAt > CHECK_EVERY_MS) await this.check(signal);
+      // Or each retry would take the lease from whoever protects the new store.
+      if (this.failures > 0) await this.lead.checkNotReplaced();
       if (!(await this.#isBehind(wanted))) return false;
       await this.lead.tryToTake();
       if (this.lead.held || resolve !== "follow")
@@ -91,8 +94,29 @@ export class Worker {
       await this.#health.succeeded("shipping");
       return true;
     } catch (error) {
-      throw await this.#health.failed("shipping", error);
+      throw await this.#health.failed("shipping", await this.#causeOf(error));
     }
+  }
+
+  /** Whatever went wrong, nothing may be noted in a store that has taken the source's place. */
+  async #causeOf(error: unknown): Promise<unknown> {
+    if (isStillOpenError(error, "ABORTED")) return error;
+    const cause = await this.lead.checkNotReplaced().then(
+      () => error,
+      (found) => (isStillOpenError(found, ...REPLACED) ? found : error),
+    );
+    if (this.lead.costly && isStillOpenError(cause, ...REPLACED)) await this.lead.resign();
+    return cause;
+  }
+
+  /** When `tend` next has something to do. */
+  get tendInMs(): number {
+    const { lead, scheduler } = this;
+    const idle = lead.costly && lead.held && !scheduler.busy;
+    return Math.min(
+      this.archived >= 0 ? scheduler.dueInMs : Infinity,
+      idle ? this.#workedAt + IDLE_LEASE_MS - performance.now() : Infinity,
+    );
   }
 
   /** Starts scheduled work if it is time, or gives up a lead that is not in use. */
@@ -106,7 +130,7 @@ export class Worker {
         this.#parts.wake();
       });
     } else if (lead.costly && !scheduler.busy) {
-      if (performance.now() - this.#workedAt > IDLE_LEASE_MS) await lead.resign();
+      if (performance.now() - this.#workedAt >= IDLE_LEASE_MS) await lead.resign();
     }
   }
 
@@ -121,8 +145,10 @@ export class Worker {
     return this.archived < position || (this.#doubt && this.#shipper.footing !== undefined);
   }
 
-  async leaderIsFailing(): Promise<boolean> {
-    return (await this.#reports.all()).get("shipping")?.problem !== undefined;
+  /** How a task last failed, in whichever process leads. Undefined if it went well. */
+  async failureOf(task: Task): Promise<TaskReport | undefined> {
+    const report = (await this.#reports.all()).get(task);
+    return report?.problem === undefined ? undefined : report;
   }
 
   writeReceipt(signal: AbortSignal): Promise<void> {

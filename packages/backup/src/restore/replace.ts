@@ -51,11 +51,16 @@ export async function replace(
     }
 
     const { plan, warnings } = await planBeside(access, target, replacement?.logs, options);
-    if (dryRun) return { outcome: "planned", ...describePlan(plan) };
+    if (absent) warnings.push(`There was no store at ${target.location} to replace.`);
+    if (dryRun) {
+      const planned = describePlan(plan);
+      return { outcome: "planned", ...planned, warnings: [...warnings, ...planned.warnings] };
+    }
     const { state, result } = await restoreInto(replacement ?? target, access, plan, options);
     if (replacement && !options.takeOver) checkNonePending(state);
     const aside = await replacement?.swap();
-    await backUp(true).catch((error) => {
+    // With nothing replaced the target may be mistyped, and the real store still be shipping.
+    await backUp(!absent || options.takeOver === true).catch((error) => {
       throw notCurrent(error, target.location);
     });
     if (earlierAside)

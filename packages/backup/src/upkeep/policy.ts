@@ -57,6 +57,15 @@ export function checkPolicy(policy: Policy): void {
     );
   }
   if (keepWithin !== undefined) millisecondsOf("keepWithin", keepWithin);
+  if (typeof keepWithin === "number" && keepWithin < 1000) {
+    throw new StillOpenError(
+      "INVALID_ARGUMENT",
+      `keepWithin ${keepWithin} would be milliseconds.`,
+      {
+        hint: `Give a unit, as in "${keepWithin}d".`,
+      },
+    );
+  }
   if (Object.keys(policyEntries).some((rule) => policy[rule as keyof Policy])) return;
   throw new StillOpenError("INVALID_ARGUMENT", "The policy keeps nothing.", {
     hint: "Give at least one rule above zero, such as keepWithin (--keep-within 7d) or keepLast (--keep-last 3).",

@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
-import { backup, status } from "@stillopen/backup";
+import { backup, restore, status } from "@stillopen/backup";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { guarding, HASTY, vault } from "./world.js";
+import { namesIn } from "../cloud/bucket.ts";
+import { atStep, guarding, HASTY, vault } from "./world.js";
 
 const HOUR_MS = 3_600_000;
 
@@ -86,3 +87,46 @@ test("an idle sidecar notices commits though a backup has let their log be retir
   });
   await run(guard.close());
 });
+
+test.each(["during", "after"])(
+  "idle handles that wake %s a replacement leave the new store alone",
+  async (when) => {
+    const { place, driver, store, set, pass, run, until } = await bucketWorld();
+    const { repository } = place;
+    // So that time passes in steps.
+    (function tick() {
+      setTimeout(tick, 2000);
+    })();
+    const options = { ...HASTY, shipEvery: "10min", compactEvery: false };
+    const stale = await run(guarding(driver, repository, options));
+    await run(stale.ready);
+    const { position } = await run(store.transaction((tx) => tx.put(set, "a", "good")));
+    await run(stale.sync());
+    for (const value of ["bad", "worse"]) await run(set.put("a", value));
+    await pass(120_000);
+    expect(stale.leading).toBe(false);
+
+    const codes = () => stale.told("problem").map(({ error }) => error.code);
+    const onProgress = atStep("forward-recovery", async () => {
+      while (when === "during" && !codes().includes("LOCKED"))
+        await new Promise((resolve) => setTimeout(resolve, 2000));
+    });
+    await run(restore(repository, driver, { ...HASTY, replace: true, position, onProgress }));
+    const lasting = async () => (await namesIn(driver)).filter((name) => !name.includes("leases/"));
+    const before = await lasting();
+    await until(() => codes().includes("STORE_NOT_FOUND"));
+    await expect(run(set.put("a", "worst"))).rejects.toThrow();
+    await run(store.close());
+    expect(await lasting()).toEqual(before);
+
+    const guard = await run(guarding(driver, repository, options));
+    await run(guard.ready);
+    expect([stale.leading, guard.told("lead")[0]?.leading]).toEqual([false, true]);
+    await expect(run(stale.close())).rejects.toThrow();
+    await run(guard.close());
+    expect((await run(status(driver, { ...HASTY, repository }))).problems).toEqual([]);
+    const opened = await run(openStore(driver, { ...HASTY, readOnly: true }));
+    expect(await run(opened.dataSet("set").then((each) => each.get("a")))).toBe("good");
+    await run(opened.close());
+  },
+);

@@ -10,10 +10,12 @@ import { startChild } from "../../harness/child.js";
 import { Model } from "../backup/model.js";
 import { scene } from "../backup/scene.js";
 import {
+  atStep,
   expectRestore,
   failure,
   guarding,
   HASTY,
+  ifLong,
   loadInto,
   OUTAGE,
   PLAIN,
@@ -30,6 +32,11 @@ async function mistaken(optionsOf = undefined) {
   await model.advance();
   await model.store.close();
   return { ...made, good, old: model.store.timeline };
+}
+
+async function valueIn(driver) {
+  const opened = await openStore(driver, { ...PLAIN, readOnly: true });
+  return (await opened.dataSet("set")).get("a").finally(() => opened.close());
 }
 
 test.each(["with", "apart from"])(
@@ -121,14 +128,8 @@ test("killed at each stage, the target is old, new or shut, and a second run end
   for (const name of ["store", "repository"])
     cpSync(path(name), path(`${name}-was`), { recursive: true });
   const seen = new Set();
-  for (const stage of [
-    "forward-recovery",
-    "move 1",
-    "move 4",
-    "move replacement/",
-    "delete swap/",
-    "control-record",
-  ]) {
+  const stages = ["forward-recovery", "move 4", "control-record"];
+  for (const stage of [...stages, ...ifLong(["move 1", "move replacement/", "delete swap/"], [])]) {
     for (const name of ["store", "repository"]) {
       rmSync(path(name), { recursive: true });
       cpSync(path(`${name}-was`), path(name), { recursive: true });
@@ -170,13 +171,9 @@ test("a store in a bucket is replaced, though its host is lost at any write", as
   await failure(restore(place.repository, data.driver, { ...PLAIN, replace: true }), "STORE_OPEN");
   await set.put("a", "bad");
   await store.close();
-  const valueIn = async (driver) => {
-    const opened = await openStore(driver, { ...PLAIN, readOnly: true });
-    return (await opened.dataSet("set")).get("a").finally(() => opened.close());
-  };
 
   const options = { ...HASTY, replace: true, position };
-  for (let writes = 0, done = false; !done; writes += 3) {
+  for (let writes = 0, done = false; !done; writes += ifLong(3, 11)) {
     const [{ driver, names }, { repository }] = [await data.clone(), await place.clone()];
     let left = writes;
     const dying = withFaults(driver, ({ method }) => {
@@ -201,4 +198,17 @@ test("a store in a bucket is replaced, though its host is lost at any write", as
     expect(await valueIn(latest)).toBe("good");
     await verify(repository);
   }
+});
+
+test("a mistyped target does not take the place of a store that goes on", async () => {
+  const { model, repository, path } = await scene();
+  const guard = await guarding(model.store, repository);
+  const goOn = () => model.advance().then(() => guard.sync());
+  await guard.ready.then(goOn);
+  const onProgress = atStep("forward-recovery", goOn);
+  const mistyped = restore(repository, local(path("stroe")), { replace: true, onProgress });
+  await failure(mistyped, "FOREIGN_HISTORY");
+  await expectRestore(repository, model);
+  const { warnings } = await restore(repository, local(path("new")), { replace: true });
+  expect(warnings.join()).toContain("There was no store");
 });

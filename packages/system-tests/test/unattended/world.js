@@ -17,6 +17,9 @@ export const DENIED = {
   error: new StillOpenError("ACCESS_DENIED", "Denied.", { hint: "Ask." }),
 };
 
+/** The long suite tries every case, and the usual one a sample. */
+export const ifLong = (all, some) => (process.env.STILLOPEN_LONG ? all : some);
+
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 
 /** A repository in memory, or at a driver. A test can change its `rule` at any time. */
