@@ -3,7 +3,7 @@ import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
 import { gate } from "../cloud/bucket.ts";
 import { edgesOf, pastTimes } from "./past-times.js";
-import { atStep, expectRestore, failure, PLAIN } from "./world.js";
+import { atStep, expectRestore, failure, ifLong, PLAIN } from "./world.js";
 
 /** Opens a handle that runs `other` to its end just before its request number `at`. */
 async function interrupted(place, at, other) {
@@ -30,7 +30,7 @@ test.each([
 ])("%s can be overtaken at any request", async (_, slow, quick, stride) => {
   const past = await pastTimes();
   await past.take("full", "ship", "increment", "ship", "full", "ship", "full", "ship");
-  for (let at = 0; ; at += stride) {
+  for (let at = 0; ; at += ifLong(stride, stride * 3 + 1)) {
     const place = await past.place.clone();
     const race = await interrupted(place, at, () => quick(place.repository));
     await slow(race.repository);
@@ -47,7 +47,7 @@ test("a restore beside a prune and a compaction is right, or says that it was pr
   const old = past.model.position;
   await past.take("full", "ship");
   for (const position of [old, past.model.position]) {
-    for (let at = 0, race = { outcome: true }; await race.outcome; at++) {
+    for (let at = 0, race = { outcome: true }; await race.outcome; at += ifLong(1, 3)) {
       const place = await past.place.clone();
       race = await interrupted(place, at, () =>
         pruneHard(place.repository).then(() => compact(place.repository)),
@@ -81,7 +81,7 @@ test.each([
   const past = await pastTimes();
   const { place, repository, model } = past;
   await past.take("full");
-  for (let at = 0, race = { outcome: true }; await race.outcome; at += 3) {
+  for (let at = 0, race = { outcome: true }; await race.outcome; at += ifLong(3, 11)) {
     await past.take("increment");
     race = await interrupted(place, at, () => past.take("full").then(() => pruneHard(repository)));
     const result = await orPruned(slow(model.store, race.repository));

@@ -4,10 +4,10 @@ import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
 import { filesIn } from "../backup/scene.js";
 import { edgesOf, HOUR_MS, pastTimes } from "./past-times.js";
-import { expectRestore, failure, listedPoints, OUTAGE, PLAIN, world } from "./world.js";
+import { expectRestore, failure, ifLong, listedPoints, OUTAGE, PLAIN, world } from "./world.js";
 
 const idsOf = (backups) => backups.map(({ id }) => id);
-const SEEDS = Number(process.env.PRUNE_SEEDS ?? 4);
+const SEEDS = Number(process.env.PRUNE_SEEDS ?? ifLong(8, 1));
 
 test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
   "across chains, partial backups, folds, gaps and timelines, what is kept restores (seed %i)",
@@ -104,7 +104,7 @@ test("killed after each of its writes, it leaves all that is listed whole, and t
 
   // A kill after a read leaves what a kill after the write before it does.
   let writes = 0;
-  for (let done = false; !done; writes++) {
+  for (let done = false; !done; writes += ifLong(1, 5)) {
     const place = await past.place.clone();
     let left = writes;
     const dying = await place.open(({ method }) => {
@@ -181,7 +181,7 @@ test("listings that are short, each or all, never cost what is needed", async ()
     "backups|published|copies",
     "backups|published|copies|archive",
   ]) {
-    for (const keep of [0, 1, 3, 5, 9]) {
+    for (const keep of ifLong([0, 1, 3, 5, 9], [0, 3])) {
       const place = await past.place.clone();
       const misled = await place.open(({ method, name }) =>
         method === "list" && name.match(`^(${folders})/`)

@@ -6,9 +6,9 @@ import { seededRandom } from "../../../driver-kit/dist/seeded.js";
 import { Bank } from "../../harness/bank.js";
 import { startChild } from "../../harness/child.js";
 import { scratch } from "../../harness/scratch.js";
-import { eventually, listedPoints, vault } from "./world.js";
+import { eventually, ifLong, listedPoints, vault } from "./world.js";
 
-const ROUNDS = Number(process.env.SOAK_ROUNDS ?? (process.env.STILLOPEN_LONG ? 60 : 12));
+const ROUNDS = Number(process.env.SOAK_ROUNDS ?? ifLong(60, 3));
 const SCHEDULE = {
   incrementalEvery: 1000,
   fullEvery: 2500,
