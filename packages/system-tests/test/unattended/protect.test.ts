@@ -13,6 +13,7 @@ import {
   listedPoints,
   loadInto,
   OUTAGE,
+  skippingClock,
   vault,
   world,
 } from "./world.js";
@@ -132,18 +133,21 @@ test("an interrupted first backup is resumed, though the store has moved far on"
 });
 
 test("every job gets its turn on a schedule, and one that failed is tried again", async () => {
+  const skip = skippingClock();
   const { model, repository, place } = await world();
   await backup(model.store, repository);
   await model.advance();
   place.rule = ({ method, name }) =>
     method === "read" && name.includes("/part-") ? OUTAGE : undefined;
-  const every = { incrementalEvery: 1, fullEvery: 400, pruneEvery: 100, drillEvery: 100 };
+  const every = { incrementalEvery: 1, fullEvery: "1h", pruneEvery: 100, drillEvery: 100 };
   const guard = await guarding(model.store, repository, { ...every, keepLast: 2 });
   await guard.next("problem", { task: "drill" });
   expect((await status(model.store)).repositories).toMatchObject([
     { lastDrill: { passed: false } },
   ]);
   place.rule = undefined;
+  await guard.next("backup", { parent: expect.any(String) });
+  skip(3_600_000);
   await eventually(async () => {
     await model.advance(1);
     expect(new Set(guard.told("backup").map(({ parent }) => !parent)).size).toBe(2);

@@ -104,7 +104,7 @@ test("killed after each of its writes, it leaves all that is listed whole, and t
 
   // A kill after a read leaves what a kill after the write before it does.
   let writes = 0;
-  for (let done = false; !done; writes += ifLong(1, 5)) {
+  for (let done = false; !done; writes += ifLong(1, 9)) {
     const place = await past.place.clone();
     let left = writes;
     const dying = await place.open(({ method }) => {

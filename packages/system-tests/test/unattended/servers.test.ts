@@ -4,12 +4,14 @@ import { hasMinio, startAzurite, startMinio, startProxy } from "@stillopen/test-
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { driverOf } from "../../harness/locations.js";
 import { filesIn } from "../backup/scene.js";
+import { edgesOf } from "./past-times.js";
 import {
   atStep,
   eventually,
   expectRestore,
   failure,
   guarding,
+  ifLong,
   listedPoints,
   PLAIN,
   skippingClock,
@@ -144,7 +146,8 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
       await passHours(3);
       expect(proxy.count("list")).toBe(0);
     });
-    await passHours(24);
+    // The idle test has a whole day, without a server.
+    await passHours(ifLong(24, 3));
     expect(proxy.count()).toBe(proxy.count("read"));
     expect(guard.told("problem")).toEqual([]);
     await expectRestore(repository, model);
@@ -155,7 +158,7 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
     const guard = await guarding(model.store, repository);
     await guard.ready;
     const sizes = [];
-    for (let cycle = 0; cycle < 6; cycle++) {
+    for (let cycle = 0; cycle < ifLong(6, 5); cycle++) {
       for (let round = 0; round < 2; round++) await model.advance(1).then(() => guard.sync());
       await backup(model.store, repository);
       await guard.sync();
@@ -165,7 +168,8 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
     }
     expect(Math.min(...sizes.slice(-2))).toBeLessThan(Math.max(...sizes.slice(1, 3)) * 1.15);
     expect(filesIn(path("store", "log", "notes", "pins"))).toHaveLength(2);
-    for (const point of await listedPoints(repository))
+    const points = await listedPoints(repository);
+    for (const point of ifLong(points, edgesOf(points)))
       await expectRestore(repository, model, point);
   });
 
