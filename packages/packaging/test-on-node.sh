@@ -11,7 +11,7 @@ addon=$(realpath node_modules/better-sqlite3)
 [ -d "$addon/build-aside" ] || mv "$addon/build" "$addon/build-aside"
 trap 'rm -rf "$addon/build"; mv "$addon/build-aside" "$addon/build"' EXIT
 # Without optimisation that takes seconds, not minutes.
-(cd "$addon" && CFLAGS=-O0 CXXFLAGS=-O0 npm_config_nodedir="$prefix" npm run --silent build-release > /dev/null)
+(cd "$addon" && CFLAGS="-O0 -w" CXXFLAGS="-O0 -w" npm_config_nodedir="$prefix" npm run --silent build-release > /dev/null)
 
 node --version
 node node_modules/vitest/vitest.mjs run "$@"

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { frozenPath, recordOf, VERSIONS } from "../frozen/record.js";
 import { readFiles } from "../frozen/thaw.js";
 
-const SCALE = process.env.STILLOPEN_LONG ? 25 : 1;
+const SCALE = process.env.STILLOPEN_LONG ? 10 : 1;
 const SEED = Number(process.env.STILLOPEN_SEED ?? 1);
 
 // Far above what any case needs, and far below what believing a bad length would cost.

@@ -69,7 +69,11 @@ describe.each([
         const found = await read(
           await placeOf(renamed.set(mutateName(name, how), files.get(name)), path),
         );
-        if (found) expect(found).toEqual(contentsAt(record));
+        // In a bucket nothing witnesses the newest batch of an updater that was killed.
+        const isNewestBatch = kind.includes("batches") && name === names.at(-1);
+        const states = record.slice(isNewestBatch ? -2 : -1);
+        if (found)
+          expect(states.map((each) => contentsAt(record, each.position))).toContainEqual(found);
       });
     });
 
