@@ -80,7 +80,7 @@ export function throwIfPending({ dataSets }: State, result: Outcome): void {
     "RECOVERY_PENDING",
     `All is restored to position ${result.position} but ${names}: loaded without logging, and in no backup since.`,
     {
-      hint: "Load it again (import --unlogged), drop it, or restore to a position before the load.",
+      hint: "Load it again (import --unlogged), drop it (store.dropDataSet), or restore to a position before the load.",
       details: { dataSets: pending, result },
     },
   );

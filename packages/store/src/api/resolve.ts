@@ -31,7 +31,7 @@ export function pendingError(name: string): StillOpenError {
     "RECOVERY_PENDING",
     `Data set ${JSON.stringify(name)} is recovery-pending: it was loaded without logging, and no backup has it.`,
     {
-      hint: "Load it again (import --unlogged), drop it, or restore to a position before the load.",
+      hint: "Load it again (import --unlogged), drop it (store.dropDataSet), or restore to a position before the load.",
       details: { dataSets: [name] },
     },
   );
