@@ -14,9 +14,8 @@ export class Subprocess {
   constructor(main: URL, database: string) {
     this.#database = database;
     this.process = fork(main, [database], {
-      // The app's loaders and debugger are not for this process. Its garbage is large buffers, which
-      // a small young generation frees sooner.
-      execArgv: ["--max-semi-space-size=1"],
+      // The app's loaders and debugger are not for this process.
+      execArgv: [],
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

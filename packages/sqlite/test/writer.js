@@ -5,7 +5,7 @@ import Database from "better-sqlite3";
 import { sqlOf } from "./transactions.js";
 
 const input = JSON.parse(process.argv[2]);
-const { file, alsoTo, record, first, count, checkpoints, repository, pauseMs = 5 } = input;
+const { file, alsoTo, record, first, count, checkpoints, repository, pauseMs = 25 } = input;
 const open = (path) => new Database(path, { timeout: 60_000 }).exec("PRAGMA synchronous = OFF");
 const [db, other] = [open(file), alsoTo && open(alsoTo)];
 if (input.pragma) db.pragma(input.pragma);

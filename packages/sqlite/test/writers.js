@@ -32,7 +32,7 @@ export class Writers {
     return this.#add(record, startChild(new URL("./writer.js", import.meta.url), input));
   }
 
-  shell(checkpoints) {
+  shell(checkpoints, pauseMs = 25) {
     const { record, first } = this.#next();
     const child = spawn("sqlite3", ["-bail", this.file], { stdio: ["pipe", "pipe", "inherit"] });
     const exited = once(child, "close").then(([code, signal]) => code ?? signal);
@@ -46,7 +46,7 @@ export class Writers {
     child.stdin.on("error", () => {}).write(".timeout 60000\nPRAGMA synchronous = OFF;\n");
     child.stdout.on("data", (acknowledged) => {
       appendFileSync(record, acknowledged);
-      setTimeout(5).then(send);
+      setTimeout(pauseMs).then(send);
     });
     send();
     return this.#add(record, { exited, kill });

@@ -36,8 +36,8 @@ describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", 
       ["PASSIVE", "RESTART"],
       ["FULL", "TRUNCATE"],
     ]) {
-      writers.shell(first);
-      writers.node({ checkpoints: second });
+      writers.shell(first, 5);
+      writers.node({ checkpoints: second, pauseMs: 5 });
       await writers.advance(LONG ? 200 : 30);
       await writers.kill();
     }
@@ -229,7 +229,7 @@ test.each(["WAL", "DELETE"])(
     const { app, path, source, repository, restored } = await scene();
     const other = new App(path("other.db"), [`journal_mode = ${mode}`]);
     other.commit(3);
-    const writer = new Writers(app.file).node({ alsoTo: other.file });
+    const writer = new Writers(app.file).node({ alsoTo: other.file, pauseMs: 5 });
     await until(() => writer.acknowledged().length > 5);
     await backup([source, await sqlite(other.file)], repository);
     const count = writer.acknowledged().length;
