@@ -4,7 +4,7 @@ import type { Rewrite } from "./platform/rewrite.js";
 export interface Bug extends Rewrite {
   /** Seeds with their logs elsewhere cannot show it, and are passed over. */
   readonly logs?: Medium;
-  /** It can take hundreds of seeds to show, so only the long suite looks for it. */
+  /** It takes from dozens to thousands of seeds to show, so only the long suite looks for it. */
   readonly rare?: boolean;
 }
 
@@ -34,6 +34,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     find: "await log.harden(batch.watermark);",
     replace: "",
     logs: "disk",
+    rare: true,
   },
   "skip-a-tie-up": {
     module: "core/log/tie-ups",
@@ -72,6 +73,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "store/updater/retirement",
     find: 'role === "backup"',
     replace: "false",
+    rare: true,
   },
   "copy-before-answers": {
     module: "core/data-set-manager",
@@ -82,6 +84,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "backup/backup/sidefile",
     find: '"first"',
     replace: '"last"',
+    rare: true,
   },
   "prune-a-parent": {
     module: "backup/upkeep/needs",

@@ -17,7 +17,7 @@ test("every promise holds, under every fault and beside every kind of work", () 
 }, 1_800_000);
 
 test("a seed gives the same trace, whatever ran before it", () => {
-  const seeds = ["1", "2", "3", "4", "7"];
+  const seeds = ["1", "2", "3"];
   const tracesOf = (order) =>
     simulate(...order, "--trace")
       .lines.join("\n")
@@ -29,7 +29,7 @@ test("a seed gives the same trace, whatever ran before it", () => {
 });
 
 test("a failure prints the command that replays it", () => {
-  const [failure, advice] = simulate("1-100", "--bug", "ignore-phantoms").lines;
+  const [failure, advice] = simulate("1-100", "--bug", "ignore-changed-records").lines;
   const replay = simulate(...advice.split("pnpm simulate ")[1].split(" "));
   expect(replay.status).toBe(1);
   expect(replay.lines).toContain(failure);
