@@ -84,7 +84,9 @@ export class CopyLog {
       end = rest.end;
     }
     const wanted = goal.time === undefined ? { position: goal.position ?? position } : goal;
-    throw outOfRange({ id }, wanted, [{ from: { ...from, position: floor }, to: end, until: Math.max(until, end.time) }]);
+    throw outOfRange({ id }, wanted, [
+      { from: { ...from, position: floor }, to: end, until: Math.max(until, end.time) },
+    ]);
   }
 
   /** A mark that was made just before the hold is in the copy, and so not in the log after it. */

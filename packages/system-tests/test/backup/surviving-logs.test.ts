@@ -74,7 +74,8 @@ test.each([
   const [tieUps, meanings] = [new TieUps(), new Set()];
   for (const frame of segmentsIn(path).flatMap(framesOf)) {
     const { updater } = readTieUps(frame, tieUps);
-    if (frame.first > model.position - 2) meanings.add(tieUps.of(updater).dataSetOf(0, frame.first));
+    if (frame.first > model.position - 2)
+      meanings.add(tieUps.of(updater).dataSetOf(0, frame.first));
   }
   expect(meanings.size).toBe(2);
   for (let position = first.position; position <= model.position; position++) {

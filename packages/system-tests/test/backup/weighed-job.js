@@ -20,7 +20,7 @@ function onProgress({ step }) {
 }
 
 const repository = await openRepository(local(folder), { encryption: false });
-await backup(local(store), repository, { onProgress });
+const { position } = await backup(local(store), repository, { onProgress });
 await restore(repository, local(targets.fromCopy), { onProgress });
-await restore(repository, local(targets.fromLog), { onProgress, backup: firstBackup });
+await restore(repository, local(targets.fromLog), { onProgress, backup: firstBackup, position });
 process.send(peakBytes, () => process.disconnect());
