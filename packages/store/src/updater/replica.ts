@@ -130,6 +130,8 @@ export class Replica {
       this.#trimTo(snapshot);
     } catch (error) {
       snapshot.release();
+      // A store that was replaced looks damaged. Its log can tell, and then throws that instead.
+      if (isStillOpenError(error, "DAMAGED")) await this.#log.bases();
       throw error;
     }
     this.#dataSets ??= new Map(this.catalog.list().map((each) => [each.origin ?? each.id, each]));
