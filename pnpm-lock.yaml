@@ -628,9 +628,6 @@ importers:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
     devDependencies:
-      '@stillopen/driver-kit':
-        specifier: workspace:^
-        version: link:../driver-kit
       '@stillopen/driver-local':
         specifier: workspace:^
         version: link:../../drivers/local

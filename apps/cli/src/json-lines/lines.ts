@@ -4,7 +4,7 @@ import { badInput } from "../failure.js";
 import { FORMAT_HINT, otherFormat } from "./diagnose.js";
 
 /** Room for the largest value, even with every byte escaped or every element typed. */
-export const MAX_LINE_BYTES = 10 * LIMITS.valueBytes;
+const MAX_LINE_BYTES = 10 * LIMITS.valueBytes;
 const LF = 0x0a;
 
 /** Splits bytes at each LF. The lines come in groups, since waiting for each would be slow. */

@@ -10,7 +10,7 @@ import {
 } from "@stillopen/core";
 import * as v from "valibot";
 
-export const TASKS = ["shipping", "backup", "drill", "compact", "prune", "timeline"] as const;
+const TASKS = ["shipping", "backup", "drill", "compact", "prune", "timeline"] as const;
 export type Task = (typeof TASKS)[number];
 
 const reportSchema = v.object({

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type ErrorCode, isStillOpenError, messageOf } from "@stillopen/core";
+import { type ErrorCode, isStillOpenError } from "@stillopen/core";
 
 /** Any kind of Uint8Array will do, and the message stays short however many bytes there are. */
 export function expectBytes(actual: unknown, expected: Uint8Array, what: string): void {
@@ -7,20 +7,6 @@ export function expectBytes(actual: unknown, expected: Uint8Array, what: string)
   const lengths = `expected ${expected.length} bytes, got ${actual.length}`;
   assert.ok(actual.length === expected.length, `${what}: ${lengths}.`);
   assert.ok(Buffer.compare(actual, expected) === 0, `${what}: the bytes differ.`);
-}
-
-export async function expectCode(
-  call: Promise<unknown>,
-  code: ErrorCode,
-  what: string,
-): Promise<void> {
-  const [outcome] = await Promise.allSettled([call]);
-  assert.ok(outcome.status === "rejected", `${what} must throw ${code}, but it succeeded.`);
-  const { reason } = outcome;
-  assert.ok(
-    isStillOpenError(reason, code),
-    `${what} must throw ${code}, not: ${messageOf(reason)}`,
-  );
 }
 
 /** Turns an error that the contract allows here into its code. */

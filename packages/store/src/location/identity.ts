@@ -15,7 +15,7 @@ import { openLogParts, startLog } from "./parts.js";
 import type { Place, Places } from "./place.js";
 
 /** The first object of a store. Creating it decides who makes the store, and how. */
-export const CLAIM = "store";
+const CLAIM = "store";
 const claimSchema = v.object({ timeline: idSchema, by: v.picklist(["open", "restore"]) });
 export type Identity = v.InferOutput<typeof claimSchema>;
 
@@ -23,7 +23,7 @@ export function readClaim(place: Place): Promise<Identity | undefined> {
   return new Vault(place.objects, PLAIN).readJson(CLAIM, claimSchema);
 }
 
-export function storeNotFound(location: string): StillOpenError {
+function storeNotFound(location: string): StillOpenError {
   return new StillOpenError("STORE_NOT_FOUND", `There is no store at ${location}.`, {
     hint: "Check the location, and that its volume is mounted.",
   });

@@ -37,7 +37,7 @@ export async function writeHalf(
   return (await readHalf(places[side], side)) as Half;
 }
 
-export function otherOf({ data, logs }: Places, side: Side): string | null {
+function otherOf({ data, logs }: Places, side: Side): string | null {
   if (data.location === logs.location) return null;
   return side === "data" ? logs.location : data.location;
 }
