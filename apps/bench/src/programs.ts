@@ -87,3 +87,9 @@ export function bytesIn(folder: string): number {
 export function flushDisk(): void {
   spawnSync("sync");
 }
+
+/** The seconds that the disk needs for these bytes, with no other work. */
+export async function copyAndSync(from: string, to: string): Promise<number> {
+  flushDisk();
+  return (await run("dd", [`if=${from}`, `of=${to}`, "bs=4194304", "conv=fsync"])).seconds;
+}

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { idSchema, naturalSchema } from "./schema.js";
 
 /** Where a timeline left an ancestor: they share every commit up to `position`. */
-export const forkSchema = v.object({
+const forkSchema = v.object({
   timeline: idSchema,
   position: naturalSchema,
   /** When the restore that left the ancestor ran. */

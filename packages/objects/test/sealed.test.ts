@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createRequire } from "node:module";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
+import { compressSync } from "lz4-napi";
 import { describe, expect, test } from "vitest";
 import { defaultCompressor, Vault } from "../dist/index.js";
 import { fails, keysWith, place } from "./place.ts";
@@ -137,4 +138,15 @@ test("a compressor's wrong output is never stored", async () => {
   const wrong = { compress: (bytes) => defaultCompressor.compress(Buffer.alloc(bytes.length)) };
   await fails(new Vault(objects, keysWith(undefined), wrong).create("a", BLOCKS[2]), "DAMAGED");
   expect(await names("")).toEqual([]);
+});
+
+test("a compressor may use one output buffer for every block", async () => {
+  const plain = place().vault();
+  const scratch = Buffer.alloc(4096);
+  const compress = (raw) => scratch.subarray(0, compressSync(raw).copy(scratch));
+  const writer = new Vault(plain.objects, plain.keys, { compress }).writer("a");
+  const blocks = ["x", "y", "z"].map((letter) => Buffer.alloc(1000, letter));
+  await Promise.all(blocks.slice(0, 2).map((block) => writer.add(block)));
+  await plain.upload("a", await writer.finish(blocks[2]));
+  expect([...(await plain.blocks("a")).blocks]).toEqual(blocks);
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
-import { alternate, type Bench, type Row, type Suite } from "../bench.js";
-import { flushDisk, has, hasLz4 } from "../programs.js";
+import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
+import { copyAndSync, flushDisk, has, hasLz4 } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -61,11 +61,24 @@ async function cycle(
   };
 }
 
-function memoryRow(where: string, { backupMemory, restoreMemory }: Figures): Row {
+function memoryOf({ backupMemory, restoreMemory }: Figures): string {
+  return `${mebibytes(backupMemory)} and ${mebibytes(restoreMemory)}`;
+}
+
+function memoryRow(
+  where: string,
+  ours: Figures,
+  peers: Record<string, Figures | undefined> = {},
+): Row {
+  const { backupMemory, restoreMemory } = ours;
   const target = { text: "256 MiB", met: Math.max(backupMemory, restoreMemory) < MEMORY_LIMIT };
+  check(backupMemory > 0, "memory could not be measured");
   return {
     work: `Memory of backup and restore, ${where}`,
-    ours: `${mebibytes(backupMemory)} and ${mebibytes(restoreMemory)}`,
+    ours: memoryOf(ours),
+    peer: Object.entries(peers)
+      .flatMap(([name, each]) => (each ? `${name} ${memoryOf(each)}` : []))
+      .join("; "),
     target,
   };
 }
@@ -120,6 +133,7 @@ async function compare(
       Litestream: (to: Destination) => litestream(file, to, bench.folder("config")),
     }),
   };
+  const plainCopy = await copyAndSync(file.path, join(bench.folder("restored"), "copy"));
   const results = await alternate(bench, Object.keys(tools), async (name) => {
     const destination = destinationOn(bench, server);
     file.checkpoint();
@@ -161,7 +175,17 @@ async function compare(
             target: share,
           },
         ]),
-    memoryRow(where, ours),
+    memoryRow(where, ours, { restic: ofRestic, Litestream: ofLitestream }),
+    ...(server
+      ? []
+      : [
+          {
+            work: "Full backup, folder",
+            ours: seconds(ours.full),
+            peer: `copy and sync ${seconds(plainCopy)}`,
+            ...against(plainCopy / ours.full),
+          },
+        ]),
   ];
 }
 
@@ -191,8 +215,8 @@ export const tenfold: Suite = async (bench) => {
     };
   };
   return [
-    growth("Full backup of ten times the data", "full"),
-    growth("Restore of ten times the data", "restore"),
+    growth("Full backup of ten times the data, one run", "full"),
+    growth("Restore of ten times the data, one run", "restore"),
     memoryRow("ten times the data", large),
   ];
 };

@@ -45,7 +45,9 @@ export function sqliteSubject(path: string, count: number): Subject & { checkpoi
   const records = new Records(count);
   const database = new Database(path);
   database.exec("CREATE TABLE records (key INTEGER PRIMARY KEY, value TEXT)");
-  const put = database.prepare("REPLACE INTO records VALUES (@key, @value)");
+  const put = database.prepare(
+    "INSERT INTO records VALUES (@key, @value) ON CONFLICT DO UPDATE SET value = @value",
+  );
   const putAll = database.transaction((entries: Iterable<object>) => {
     for (const entry of entries) put.run(entry);
   });

@@ -33,11 +33,14 @@ export const commits: Suite = async (bench) => {
         ...against(ours.rate / rate, least),
       });
     }
-    for (const peer of inFlight === 1 ? (["SQLite", "lmdb-js"] as const) : []) {
+    for (const peer of ["SQLite", "lmdb-js"] as const) {
       const { slowestMs } = results[peer];
-      const ratio = against(slowestMs / ours.slowestMs, peer === "SQLite" ? 10 : undefined);
+      const ratio = against(
+        slowestMs / ours.slowestMs,
+        peer === "SQLite" && inFlight === 1 ? 10 : undefined,
+      );
       rows.push({
-        work: "Slowest commit, 4 × 1",
+        work: `Slowest commit, 4 × ${inFlight}`,
         ours: milliseconds(ours.slowestMs),
         peer: `${peer} ${milliseconds(slowestMs)}`,
         ...ratio,

@@ -77,9 +77,10 @@ async function sqlite(folder: string): Promise<Ledger> {
   const read = database.prepare<[number], Account>(
     "SELECT balance, moves, holder FROM accounts WHERE key = ?",
   );
-  const write = database.prepare("REPLACE INTO accounts VALUES (?, ?, ?, ?)");
-  const put = (key: number, { balance, moves, holder }: Account): unknown =>
-    write.run(key, balance, moves, holder);
+  const insert = database.prepare("INSERT INTO accounts VALUES (?, @balance, @moves, @holder)");
+  const update = database.prepare("UPDATE accounts SET balance = ?, moves = ? WHERE key = ?");
+  const put = (key: number, { balance, moves }: Account): unknown =>
+    update.run(balance, moves, key);
   const waiting: { from: number; to: number; resolve: (value?: unknown) => void }[] = [];
   const commit = database.transaction((batch: typeof waiting) => {
     for (const { from, to } of batch) {
@@ -96,7 +97,7 @@ async function sqlite(folder: string): Promise<Ledger> {
   return {
     fill: async (count) =>
       database.transaction(() => {
-        for (let key = 0; key < count; key++) put(key, opening(key));
+        for (let key = 0; key < count; key++) insert.run(key, opening(key));
       })(),
     transfer: (from, to) =>
       new Promise((resolve) => waiting.push({ from, to, resolve }) === 1 && setImmediate(flush)),

@@ -86,7 +86,7 @@ export const shipping: Suite = (bench) =>
         waiting.push({ position, at: performance.now() });
         await setTimeout(1);
       }
-      while (waiting.length > 0) await setTimeout(20);
+      while ((waiting.at(-1)?.position ?? 0) > (guard.position ?? 0)) await setTimeout(20);
       const writes =
         (proxy.count("write") + proxy.count("list")) / ((performance.now() - started) / 1000);
       await Promise.all([guard.close(), ledger.close()]);
@@ -112,7 +112,7 @@ export const shipping: Suite = (bench) =>
 /** A store that lives wholly in a bucket, which is 30 ms away. */
 export const inBucket: Suite = (bench) =>
   onMinio(bench, async (url, proxy) => {
-    const { accounts, warmUpSeconds, seconds } = bench;
+    const { accounts, seconds } = bench;
     const { far } = await alternate(bench, ["far"], async () => {
       const location = url();
       await fill("StillOpen", location, accounts);
@@ -123,7 +123,14 @@ export const inBucket: Suite = (bench) =>
           return { type: "delay", milliseconds: 30 };
         });
       const { rate, transfers } = await runTellers(
-        { engine: "StillOpen", location, accounts, inFlight: 32, warmUpSeconds, seconds },
+        {
+          engine: "StillOpen",
+          location,
+          accounts,
+          inFlight: 32,
+          warmUpSeconds: 0,
+          seconds: 2 * seconds,
+        },
         { onStart },
       );
       proxy.reset();

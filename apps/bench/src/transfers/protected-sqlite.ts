@@ -49,6 +49,7 @@ export const protectedSqlite: Suite = async (bench) => {
           ];
     const sidecar = spawn(program, start, { env: { ...process.env, ...env }, stdio: "ignore" });
     const exited = once(sidecar, "exit");
+    let firstCopyBytes = 0;
     const { rate, transfers } = await (async () => {
       while (
         !readdirSync(url, { recursive: true, encoding: "utf8" }).some((each) =>
@@ -58,12 +59,13 @@ export const protectedSqlite: Suite = async (bench) => {
         check(sidecar.exitCode === null, `${name} ended before its first backup`);
         await setTimeout(50);
       }
+      firstCopyBytes = await destination.bytes();
       return transfer();
     })().finally(() => sidecar.kill("SIGTERM"));
     await exited;
     await run(program, restore, env);
     await audit("SQLite", restored, accounts, transfers);
-    return { rate, bytes: (await destination.bytes()) / transfers };
+    return { rate, bytes: ((await destination.bytes()) - firstCopyBytes) / transfers };
   });
 
   const { nothing, StillOpen: ours, Litestream: peer } = results;

@@ -15,6 +15,7 @@ export interface Takings {
   readonly transfers: number;
   /** Those of them after the warm-up. */
   readonly timed: number;
+  /** Of the whole run. */
   readonly slowestMs: number;
   readonly seconds: number;
 }
@@ -34,8 +35,7 @@ async function keepTransferring(): Promise<void> {
     await ledger.transfer(from, (from + 1 + Math.floor(Math.random() * (accounts - 1))) % accounts);
     const before = now;
     now = performance.now();
-    if (now < started) continue;
-    timed++;
+    if (now >= started) timed++;
     slowestMs = Math.max(slowestMs, now - before);
   }
 }

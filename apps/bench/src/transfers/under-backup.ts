@@ -29,7 +29,6 @@ async function auditRestore(
   const restored = bench.folder("restored");
   await restore(await openRepository(local(to), { passphrase: PASSPHRASE }), local(restored), {
     survivingLogs: local(from),
-    dataSets: ["accounts"],
   });
   await audit("StillOpen", restored, bench.accounts, transfers);
 }
@@ -73,16 +72,20 @@ export const stalls: Suite = async (bench) => {
     const repository = await openRepository(local(to), { passphrase: PASSPHRASE });
     const ledger = await openLedger("StillOpen", location);
     const delay = monitorEventLoopDelay({ resolution: 1 });
-    const until = performance.now() + bench.seconds * 1000;
     let [transfers, copying] = [0, true];
     const keepTransferring = async (): Promise<void> => {
-      for (; copying || performance.now() < until; transfers++) {
+      for (; copying; transfers++) {
         const from = Math.floor(Math.random() * (bench.accounts - 1));
         await ledger.transfer(from, from + 1);
       }
     };
-    delay.enable();
-    const copy = backup(local(location), repository).finally(() => {
+    const keepBackingUp = async (): Promise<void> => {
+      const until = performance.now() + bench.seconds * 1000;
+      delay.enable();
+      do await backup(local(location), repository);
+      while (performance.now() < until);
+    };
+    const copy = keepBackingUp().finally(() => {
       copying = false;
     });
     await Promise.all([copy, ...Array.from({ length: 32 }, keepTransferring)]);

@@ -17,13 +17,11 @@ export async function fill(engine: Engine, location: string, accounts: number): 
 /** Runs the tellers together. `onStart` is called as the timing begins, and awaited before this returns. */
 export async function runTellers(
   orders: Orders,
-  { env, onStart }: { env?: Record<string, string>; onStart?: () => Promise<unknown> } = {},
+  { onStart }: { onStart?: () => Promise<unknown> } = {},
 ): Promise<{ rate: number; slowestMs: number; transfers: number }> {
   flushDisk();
   const tellers = Array.from({ length: PROCESSES }, () => {
-    const child = fork(new URL("./teller.js", import.meta.url), [JSON.stringify(orders)], {
-      env: { ...process.env, ...env },
-    });
+    const child = fork(new URL("./teller.js", import.meta.url), [JSON.stringify(orders)]);
     const exited = once(child, "exit").then(([code]) =>
       check(code === 0, `a teller ended with ${code}`),
     );

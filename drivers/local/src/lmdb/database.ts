@@ -13,6 +13,8 @@ export const LOWEST_KEY: Buffer = Buffer.alloc(1);
 export const DOWNWARDS = { reverse: true, end: LOWEST_KEY, inclusiveEnd: true } as const;
 
 export const MAX_READERS = 2048;
+/** At half of this, records of a kilobyte leave a quarter of each page empty. */
+export const PAGE_BYTES = 8192;
 
 export type Table = Database<Buffer, Uint8Array>;
 
@@ -42,7 +44,13 @@ const keyEncoder = {
 /** This waits for LMDB's write lock and blocks the thread meanwhile: hold our own lock first. */
 export function openTables(path: string): Tables {
   // With overlapping syncs, a commit would return before it is durable.
-  const root = open({ path, noSubdir: false, overlappingSync: false, maxReaders: MAX_READERS });
+  const root = open({
+    path,
+    noSubdir: false,
+    overlappingSync: false,
+    maxReaders: MAX_READERS,
+    pageSize: PAGE_BYTES,
+  });
   const options = { keyEncoder, encoder } as DatabaseOptions;
   try {
     const records: Table = root.openDB({ name: "records", ...options });

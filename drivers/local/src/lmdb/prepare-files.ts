@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { damaged } from "@stillopen/core";
 import { OWNER_FILE, openIfPresent, openOrCreate, syncFolder } from "../files.js";
 import { readNote, writeNote } from "../note-file.js";
-import { MAX_READERS } from "./database.js";
+import { MAX_READERS, PAGE_BYTES } from "./database.js";
 
-const HEADER_BYTES = 2 * 4096;
+const HEADER_BYTES = 2 * PAGE_BYTES;
 const LOCK_FILE_BYTES = 4096 + 64 * MAX_READERS;
 
 /** Call it under the write lock. Left to itself, LMDB would also make its files readable by all. */

@@ -22,6 +22,7 @@ export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
 }
 
 class LmdbStorage implements DataSetStorage {
+  readonly queuesBatches = true;
   readonly #environment: Environment;
   readonly #tables: Tables;
   readonly #readings = new Set<Reading>();

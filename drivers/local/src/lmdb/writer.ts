@@ -10,7 +10,7 @@ const SPARE_BYTES = 16 * 2 ** 20;
 export class Writer {
   readonly #path: string;
   #worker: Worker | undefined;
-  #spare: ArrayBuffer | undefined;
+  readonly #spares: ArrayBuffer[] = [];
 
   constructor(path: string) {
     this.#path = path;
@@ -20,9 +20,7 @@ export class Writer {
   }
 
   pack(batch: StorageBatch): PackedBatch {
-    const spare = this.#spare;
-    this.#spare = undefined;
-    return packBatch(batch, spare);
+    return packBatch(batch, this.#spares.pop());
   }
 
   async apply(batch: PackedBatch): Promise<boolean> {
@@ -34,7 +32,7 @@ export class Writer {
       const [{ reply, spare }] = (await once(worker, "message")) as [
         { reply: Reply; spare: ArrayBuffer },
       ];
-      if (spare.byteLength <= SPARE_BYTES) this.#spare = spare;
+      if (spare.byteLength <= SPARE_BYTES && this.#spares.length < 2) this.#spares.push(spare);
       if ("applied" in reply) return reply.applied;
       throw Object.assign(new Error(reply.message), { code: reply.code });
     } finally {

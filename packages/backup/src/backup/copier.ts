@@ -24,6 +24,8 @@ import type { CopyCheck } from "./copy-check.js";
 import { shortRead } from "./short-read.js";
 import type { Sidefile } from "./sidefile.js";
 
+/** A copy is mostly read whole, and each block costs a trip to another thread. */
+const BLOCK_BYTES = 256 * 1024;
 /** A restore holds a part of every link in a chain at once. */
 const INCREMENT_PART_BYTES = 2 ** 20;
 
@@ -64,10 +66,10 @@ export class Copier {
   /** The data sets are in order of id. */
   copy(dataSets: readonly DataSetState[], options: CopyOptions = {}): Promise<Run> {
     this.#progress.total += dataSets.reduce((sum, { count }) => sum + count, 0);
-    return this.#write(
-      this.#read(dataSets, options),
-      options.onPart ? { onPart: options.onPart } : {},
-    );
+    return this.#write(this.#read(dataSets, options), {
+      blockBytes: BLOCK_BYTES,
+      ...(options.onPart && { onPart: options.onPart }),
+    });
   }
 
   /** Writes an increment's changes, deletions included. */

@@ -68,6 +68,8 @@ export interface DataSetStorage {
    * batch's revision. False means that another batch came first, and nothing was changed.
    */
   apply(batch: StorageBatch): Promise<boolean>;
+  /** True if batches that are given while another is under way are applied in the order of the calls. */
+  readonly queuesBatches?: boolean;
 
   close(): Promise<void>;
 }

@@ -19,6 +19,7 @@ interface OpenPart {
 
 export interface RunWriterOptions {
   readonly partBytes?: number;
+  readonly blockBytes?: number | undefined;
   /** Told of each part as it is cut off, which is before the entry that follows it is added. */
   readonly onPart?: (upload: Promise<RunPart>) => void;
 }
@@ -28,6 +29,7 @@ export class RunWriter {
   readonly #vault: Vault;
   readonly #nameOf: (index: number) => string;
   readonly #options: RunWriterOptions;
+  readonly #blockBytes: number;
   readonly #uploads: Promise<RunPart>[] = [];
   readonly #spareBlocks: ByteWriter[] = [];
   readonly #sealing: { readonly bytes: number; readonly done: Promise<unknown> }[] = [];
@@ -38,6 +40,7 @@ export class RunWriter {
 
   constructor(vault: Vault, nameOf: (index: number) => string, options: RunWriterOptions = {}) {
     this.#options = options;
+    this.#blockBytes = options.blockBytes ?? BLOCK_BYTES;
     this.#vault = vault;
     this.#nameOf = nameOf;
   }
@@ -45,11 +48,11 @@ export class RunWriter {
   /** Resolves when there is room for more. */
   async add(entries: readonly StorageWrite[]): Promise<void> {
     for (const { key, value } of entries) {
-      if (this.#block && this.#block.entries.length >= BLOCK_BYTES) await this.#endBlock();
+      if (this.#block && this.#block.entries.length >= this.#blockBytes) await this.#endBlock();
       this.#part ??= this.#openPart();
       this.#block ??= {
         first: Buffer.from(key),
-        entries: this.#spareBlocks.pop() ?? new ByteWriter(BLOCK_BYTES + 4096),
+        entries: this.#spareBlocks.pop() ?? new ByteWriter(this.#blockBytes + 8192),
       };
       writeEntry(this.#block.entries, key, value);
       this.#part.rawBytes += key.length + (value?.length ?? 0);
@@ -82,7 +85,7 @@ export class RunWriter {
     const offset = part.writer.add(entries.finish());
     part.blocks.push({ first, offset });
     const done = offset.then(() => {
-      if (entries.length > 2 * BLOCK_BYTES) return;
+      if (entries.length > 2 * this.#blockBytes) return;
       entries.length = 0;
       this.#spareBlocks.push(entries);
     });

@@ -22,7 +22,10 @@ export interface Packed {
 /** Compresses, and proves the result by unpacking it: a wrong byte here would be sealed as right. */
 export async function pack(raw: Uint8Array, compressor: Compressor): Promise<Packed> {
   if (raw.length < WORTH_COMPRESSING_BYTES) return { codec: STORED, bytes: raw };
-  const bytes = await compressor.compress(raw);
+  const pending = compressor.compress(raw);
+  const output = pending instanceof Uint8Array ? pending : await pending;
+  // Another's may use its buffer again, and the bytes that are proved must be those that are sealed.
+  const bytes = compressor === defaultCompressor ? output : Buffer.from(output);
   if (!uncompress(bytes)?.equals(raw)) {
     throw damaged("The compressor's output does not decompress to its input.", {
       hint: "Nothing was stored from it. Check the compressor, and this machine's memory.",

@@ -98,7 +98,7 @@ function writerOn(
 ): TargetWriter {
   const writer = new StorageWriter(storage, revision);
   return {
-    write: (writes, clear) => writer.apply({ watermark: 0, note: NO_BYTES, clear, writes }),
+    write: (writes, clear) => writer.post({ watermark: 0, note: NO_BYTES, clear, writes }),
     read: (keys) => writer.read(keys),
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.

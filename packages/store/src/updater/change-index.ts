@@ -99,12 +99,13 @@ export class ChangeIndex {
   /** The last change up to a position of every record, in order of address. */
   async writes(position: number): Promise<StorageWrite[]> {
     const writes: (StorageWrite & { name: string })[] = [];
+    const seen = new Set<string>();
     for (let entry = this.#count; entry > NO_ENTRY; entry--) {
       if (entry % ENTRIES_BETWEEN_YIELDS === 0) await setImmediate();
       if (this.positionOf(entry) > position) continue;
       const key = this.#addressOf(entry);
       const name = byteString(key);
-      if (this.find(name, position) === entry)
+      if (seen.add(name).size > writes.length)
         writes.push({ key, value: this.afterImageOf(entry), name });
     }
     return writes.sort((a, b) => (a.name < b.name ? -1 : 1));
