@@ -6,11 +6,12 @@ import {
   type Point,
   Tokens,
 } from "@stillopen/core";
-import type { Vault } from "@stillopen/objects";
+import { readAhead, type Vault } from "@stillopen/objects";
 import { newLogName } from "./log-object.js";
 import { indexMark, marksIn } from "./marks.js";
 
 const BLOCK_BYTES = 256 * 1024;
+const PARALLEL_BLOCKS = 4;
 const OBJECT_BYTES = 4 * 2 ** 20;
 /** More than sealing adds to a block, or to an object. */
 const SEAL_BYTES = 64;
@@ -90,7 +91,7 @@ export class ArchiveWriter {
     const room = blocks.reduce((sum, { length }) => sum + length + SEAL_BYTES, SEAL_BYTES);
     const writer = this.#vault.writer(name, room);
     const last = blocks.pop() as Buffer;
-    for (const block of blocks) await writer.add(block);
+    for await (const _ of readAhead(blocks, PARALLEL_BLOCKS, (block) => writer.add(block)));
     const sealed = await writer.finish(last);
     await this.#vault.upload(name, sealed);
     this.names.push(name);
