@@ -32,7 +32,7 @@ export interface Footing {
 export type Look = (signal: AbortSignal | undefined) => Promise<Footing | undefined>;
 
 export function lookFor(session: SourceSession, repository: Repository, name: string): Look {
-  return async (signal) => {
+  const look: Look = async (signal) => {
     const access = await repository.find(signal);
     if (!access) return undefined;
     // A pin moves after the upload, so the listing that follows has to show as much.
@@ -61,6 +61,11 @@ export function lookFor(session: SourceSession, repository: Repository, name: st
       newest: last?.name ?? manifestNameOf(backup),
       loss: end.position < had ? lossError(location, end.position, had) : undefined,
     };
+  };
+  return async (signal) => {
+    const footing = await look(signal);
+    // A look that was held up can pair an old listing with the cuts of a later prune.
+    return footing?.loss ? look(signal) : footing;
   };
 }
 
