@@ -33,6 +33,7 @@ export function noteBackup(scene: Scene, result: BackupResult): void {
     if (scene.keepsWholeLog && !(gapAfter < scene.history.attachedAt))
       throw new Violation("restore", `Backup ${id} warns: ${warning}`);
   }
+  scene.history.attachedAt = Math.min(scene.history.attachedAt, position);
   scene.history.reachedRepository(position);
   scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
 }

@@ -28,7 +28,7 @@ export class History {
   highest = 0;
   /** The highest position that a backup or a guard has said the repository has. */
   archived = -1;
-  /** The lowest such position. The store has promised to keep the log from there. */
+  /** The lowest end of a backup that succeeded. The store has promised to keep the log from there. */
   attachedAt = Infinity;
   readonly acknowledged = new Map<number, Update>();
   readonly doubtful = new Set<Update>();
@@ -80,7 +80,6 @@ export class History {
   }
 
   reachedRepository(position: number): void {
-    this.attachedAt = Math.min(this.attachedAt, position);
     this.archived = Math.max(this.archived, position);
     this.highest = Math.max(this.highest, position);
   }
