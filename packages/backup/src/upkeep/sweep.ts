@@ -61,7 +61,9 @@ export class Sweep {
       .flatMap((each) => (needs.needsLogOf(each.id) ? needs.cutsOf(each) : []))
       .filter(proposed);
     this.#firstCuts = history.timelines
-      .filter(({ id }) => this.#removed.some((each) => each.timeline === id && isReliedOn(each)))
+      .filter(({ backups }) =>
+        backups.slice(1).some((each) => doomed.has(each.id) && isReliedOn(each)),
+      )
       .flatMap((each) => needs.cutsOf(each, each.backups))
       .filter(proposed);
     const counted = new Set(history.timelines.flatMap(({ log }) => log));
@@ -192,5 +194,5 @@ function holds(outer: Cut, { timeline, first, last }: Cut): boolean {
 
 /** Earlier backups' ranges rest on one that explains a gap, or has an unlogged load. */
 function isReliedOn({ gapAfter, dataSets }: Manifest): boolean {
-  return Boolean(gapAfter) || dataSets.some(({ origin }) => origin !== undefined);
+  return gapAfter !== undefined || dataSets.some(({ origin }) => origin !== undefined);
 }
