@@ -28,8 +28,11 @@ async function stopped() {
 }
 
 /** Another database of the same shape, closed. */
-function otherDatabase(path) {
+const paddingOf = (bytes) => `CREATE TABLE padding AS SELECT zeroblob(${bytes})`;
+
+function otherDatabase(path, bytes = 0) {
   const other = new App(path("other.db"));
+  other.db.exec(paddingOf(bytes));
   other.commit(9);
   other.close();
   return other;
@@ -172,13 +175,17 @@ describe("while it is protected", () => {
     expect(await restored()).toEqual(app.record);
   });
 
-  test("a file that is copied over it gives a gap", async () => {
+  test.each([
+    ["smaller", 200_000, 0],
+    ["larger", 0, 200_000],
+  ])("a %s file that is copied over it gives a gap", async (_, ownBytes, otherBytes) => {
     const { app, file, path, guarding, restored, ranges } = await scene();
     const guard = await guarding();
+    app.db.exec(paddingOf(ownBytes));
     app.db.pragma("wal_checkpoint(TRUNCATE)");
     app.close();
     const { position } = await guard.sync();
-    const other = otherDatabase(path);
+    const other = otherDatabase(path, otherBytes);
     writeFileSync(file, readFileSync(other.file), { flag: "r+" });
     await guard.sync();
     expect(await ranges()).toHaveLength(2);

@@ -56,7 +56,14 @@ export class Service {
     const connections = how === "lock" ? undefined : new Connections(file);
     const coordinator = await openCoordinator(layout);
     const timeline = identity?.timeline;
-    this.#follower = new Follower({ layout, file, connections, coordinator, timeline });
+    this.#follower = new Follower({
+      layout,
+      file,
+      connections,
+      coordinator,
+      timeline,
+      quit: this.#quit,
+    });
     if (how === "enable-wal") connections?.enableWal();
     // After a restart nobody asks, and the WAL must not go unwatched.
     if (identity && connections) await this.#follower.inTurn(() => {});

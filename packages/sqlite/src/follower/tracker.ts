@@ -22,6 +22,8 @@ export interface TrackerParts {
   /** Undefined where the file is locked against everyone, and there is no WAL. */
   readonly connections: Connections | undefined;
   readonly coordinator: Coordinator;
+  /** Ends this process. Its parent repeats what it had asked in a new one. */
+  readonly quit: () => void;
   /** The timeline that the database must still have, if it was followed before. */
   readonly timeline: string | undefined;
 }
@@ -60,6 +62,7 @@ export class Tracker {
     const { file, connections, coordinator } = this.#parts;
     const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
     const known = await this.#readChronicle();
+    if (known && this.#isOverwritten && file.lastPage > known.terms.lastPage) this.#startAfresh();
     if (connections) connections.beginRead();
     else file.readHeader();
     const index = file.wal && connections?.index();
@@ -69,8 +72,7 @@ export class Tracker {
 
     const vouched = anotherPins && known?.identity.file === file.fingerprint;
     let outcome: boolean | "wait" = false;
-    // Then it was not SQLite that wrote it: another database may have been copied over this one.
-    const overwritten = this.#frozenAt !== undefined && this.#frozenAt !== file.modifiedAt;
+    const overwritten = this.#isOverwritten;
     if (overwritten) file.readHeader();
     if (known && known.cursor !== GAP && (this.#verified || vouched) && !overwritten) {
       outcome = file.wal
@@ -112,6 +114,20 @@ export class Tracker {
     this.#chronicle = undefined;
     this.#dataVersion = Number.NaN;
     this.unpin();
+  }
+
+  /** Then it was not SQLite that wrote it: another database may have been copied over this one. */
+  get #isOverwritten(): boolean {
+    return this.#frozenAt !== undefined && this.#frozenAt !== this.#parts.file.modifiedAt;
+  }
+
+  /** The WAL's index has the old size, so SQLite calls a larger file malformed while we keep that index alive. */
+  #startAfresh(): never {
+    const { file, quit } = this.#parts;
+    const index = file.index();
+    this.foundStaleWal = !index || !isWrittenBack(index);
+    quit();
+    throw replaced(file.path);
   }
 
   async #readChronicle(): Promise<Chronicle | undefined> {
