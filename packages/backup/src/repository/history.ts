@@ -11,7 +11,7 @@ import {
   parsePublication,
   RECEIPTS,
 } from "./manifest.js";
-import { ABANDONED, CUTS, parseCut, parseMarker } from "./pruning-marks.js";
+import { ABANDONED, CUTS, DONE, parseCut, parseMarker } from "./pruning-marks.js";
 import { Timeline } from "./timeline.js";
 
 const PARALLEL_MANIFESTS = 16;
@@ -136,6 +136,10 @@ async function readOnce(
   const [cutNames, abandonedNames] = await Promise.all([namesIn(CUTS), namesIn(ABANDONED)]);
   const cuts = cutNames.flatMap((name) => parseCut(name) ?? []);
   const abandoned = new Set(abandonedNames.map((name) => parseMarker(name).id));
+  // Until a prune has cut such a backup's log, earlier backups' ranges may run through it.
+  const pruned = new Set(
+    abandonedNames.flatMap((name) => (name.endsWith(DONE) ? parseMarker(name).id : [])),
+  );
   const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
   for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
 
@@ -171,6 +175,7 @@ async function readOnce(
     const backups = ofThis(manifests);
     const counts = ({ backup, first, end }: LogObject): boolean =>
       !backup ||
+      pruned.has(backup) ||
       unreadable.some((each) => each.id === backup) ||
       backups.some(
         (each) => first <= each.end.position && end.position > each.recoveryTime.position,

@@ -69,3 +69,6 @@ export function prunedMeanwhile(what: string): StillOpenError {
     hint: "Run it again.",
   });
 }
+
+/** Ends the name of the marker of a backup that was finished. */
+export const DONE = "-done";

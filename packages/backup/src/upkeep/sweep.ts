@@ -7,6 +7,7 @@ import {
   CUTS,
   type Cut,
   cutName,
+  DONE,
   type Marker,
   readMarkers,
 } from "../repository/pruning-marks.js";
@@ -19,7 +20,6 @@ import type { Survey } from "./survey.js";
 const MARKER_LIFE_MS = 30 * 86_400_000;
 /** Only the latest backups can still have a request on its way, so few finished ones need a marker. */
 const DONE_MARKERS = 8;
-const DONE = "-done";
 
 /** What a prune's tombstones say. It removes no more than that. */
 export interface Proposal {
@@ -115,7 +115,7 @@ export class Sweep {
     // Children before their parents, and each receipt before its manifest.
     for (const [index, backup] of this.#removed.toReversed().entries()) {
       const done = publications.some(({ id, receipt }) => id === backup.id && receipt);
-      if (!done || index < DONE_MARKERS)
+      if (!done || index < DONE_MARKERS || backup.gapAfter !== undefined)
         await vault.createJson(`${ABANDONED}${backup.id}-${now}${done ? DONE : ""}`, {});
       await vault.objects.delete([nameOf.receipt(backup)]);
       await vault.objects.delete([manifestNameOf(backup)]);

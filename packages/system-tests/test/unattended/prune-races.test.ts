@@ -3,7 +3,7 @@ import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
 import { gate } from "../cloud/bucket.ts";
 import { edgesOf, pastTimes } from "./past-times.js";
-import { atStep, expectRestore, failure, ifLong, PLAIN } from "./world.js";
+import { atStep, expectRestore, failure, ifLong, OUTAGE, PLAIN } from "./world.js";
 
 /** Opens a handle that runs `other` to its end just before its request number `at`. */
 async function interrupted(place, at, other) {
@@ -132,4 +132,27 @@ test("a backup that one prune takes for dead does not make another drop the rest
   abandoning.release();
   await first;
   await expectRestore(repository, model);
+});
+
+test("a prune of first backups that raced leaves no hole, wherever it stops", async () => {
+  const past = await pastTimes();
+  const { model, repository } = past;
+  const overtake = atStep("check", async () => {
+    await model.advance();
+    await backup(model.store, repository);
+  });
+  await backup(model.store, repository, { onProgress: overtake });
+  await past.take("full");
+  for (let at = 0, done = false; !done; at++) {
+    const place = await past.place.clone();
+    let left = at;
+    const dying = await place.open(({ method }) =>
+      (method === "create" || method === "delete") && left-- <= 0 ? OUTAGE : undefined,
+    );
+    done = await pruneHard(dying).then(
+      () => true,
+      () => false,
+    );
+    await past.expectListed(place.repository, edgesOf);
+  }
 });
