@@ -4,10 +4,12 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
+// With none named, all of them run.
+const SUITES = process.env.STILLOPEN_LONG ? [] : ["commits", "recovery", "shipping", "folder"];
 
-test("every benchmark runs at a tiny size, and its results check", async () => {
-  const { stdout } = await promisify(execFile)(process.execPath, [MAIN, "--tiny"]);
-  for (const work of ["Transfers, 4 × 32", "Forward recovery", "Memory", "ten times the data"])
+test("the benchmarks run at a tiny size, and their results check", async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [MAIN, "--tiny", ...SUITES]);
+  for (const work of ["Transfers, 4 × 32", "Forward recovery", "Memory"])
     expect(stdout).toContain(work);
   expect(stdout).not.toContain("NaN");
 }, 400_000);

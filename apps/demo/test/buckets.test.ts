@@ -38,8 +38,12 @@ test.runIf(hasMinio())("passes with the repository on S3", options, async () => 
   expect(stdout).toMatch(/repository +"s3:\/\/bucket\/mine\/stillopen-demo-\w+\//);
 });
 
-test("passes with the store and logs on the user's Azure, beside its own", options, async () => {
-  const stdout = await expectCleanPass(await startAzurite(), azure, ["--store", "--logs"]);
-  expect(stdout).toMatch(/data +"az:\/\/container\/mine\/stillopen-demo-\w+\//);
-  expect(stdout).toMatch(/logs +"az:\/\/container\/mine\/stillopen-demo-\w+\//);
-});
+test.runIf(process.env.STILLOPEN_LONG)(
+  "passes with the store and logs on the user's Azure, beside its own",
+  options,
+  async () => {
+    const stdout = await expectCleanPass(await startAzurite(), azure, ["--store", "--logs"]);
+    expect(stdout).toMatch(/data +"az:\/\/container\/mine\/stillopen-demo-\w+\//);
+    expect(stdout).toMatch(/logs +"az:\/\/container\/mine\/stillopen-demo-\w+\//);
+  },
+);

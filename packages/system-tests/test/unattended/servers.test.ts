@@ -140,15 +140,12 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
         await eventually(() => expect([timelyReads() > reads, proxy.pending()]).toEqual([true, 0]));
       }
     };
-    // Until the schedule has had its last look.
+    // The quiet starts once the schedule has had its last look. The idle test has a whole day, on a fake clock.
     await eventually(async () => {
       proxy.reset();
-      await passHours(3);
-      expect(proxy.count("list")).toBe(0);
+      await passHours(ifLong(24, 6));
+      expect(proxy.count()).toBe(proxy.count("read"));
     });
-    // The idle test has a whole day, without a server.
-    await passHours(ifLong(24, 3));
-    expect(proxy.count()).toBe(proxy.count("read"));
     expect(guard.told("problem")).toEqual([]);
     await expectRestore(repository, model);
   });
