@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type BackupResult, backup } from "@stillopen/backup";
 import type { BackupMode, Source } from "@stillopen/core";
 import { Option } from "commander";
@@ -66,6 +67,9 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
     scratchLimit: scratchBytes,
   } = flags;
   const choices = { mode, incremental, dataSets, attach, takeOver, rateLimit, scratchBytes };
+  // A copy's short-lived buffers count against a small heap, which V8 then collects whole every few
+  // blocks. This is the most growth that it would choose by itself.
+  if (!incremental) setFlagsFromString("--heap-growing-percent=300");
   const backups = await backup(sources, repository, { ...choices, ...context.longCall });
 
   const several = backups.length > 1;
