@@ -65,6 +65,10 @@ export class Context {
     return new Context(options, locations, await Passphrases.load(options, signal), signal);
   }
 
+  get hasDatabase(): boolean {
+    return this.#databases.length > 0;
+  }
+
   get longCall(): LongCallOptions {
     return { signal: this.signal, onProgress: (progress) => this.progress.follow(progress) };
   }

@@ -68,8 +68,8 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
   } = flags;
   const choices = { mode, incremental, dataSets, attach, takeOver, rateLimit, scratchBytes };
   // A copy's short-lived buffers count against a small heap, which V8 then collects whole every few
-  // blocks. This is the most growth that it would choose by itself.
-  if (!incremental) setFlagsFromString("--heap-growing-percent=300");
+  // blocks. This is the most growth that it would choose by itself. A database's pages leave no room for it.
+  if (!incremental && !context.hasDatabase) setFlagsFromString("--heap-growing-percent=300");
   const backups = await backup(sources, repository, { ...choices, ...context.longCall });
 
   const several = backups.length > 1;

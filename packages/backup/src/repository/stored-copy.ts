@@ -11,7 +11,7 @@ import {
 import { contentsSchema, controlSchema, type Manifest, nameOf, type Read } from "./manifest.js";
 import type { Timeline } from "./timeline.js";
 
-const CHUNK = { bytes: 8 * 2 ** 20, records: 32_768 };
+const CHUNK = { bytes: 4 * 2 ** 20, records: 16_384 };
 const BASE_PARTS_AHEAD = 4;
 
 /** A backup and those that it lies over, newest first. The last is a full one. */

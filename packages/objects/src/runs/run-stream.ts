@@ -33,7 +33,7 @@ export async function readRun(vault: Vault, run: Run): Promise<StorageWrite[]> {
   return all;
 }
 
-const BLOCKS_AT_A_TIME = 4;
+const BLOCKS_AT_A_TIME = 2;
 
 /** As `streamRun`, for many runs side by side: it holds few parts, and unpacks a few blocks at a time. */
 export async function* streamRunInBlocks(
