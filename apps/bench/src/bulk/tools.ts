@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { s3 } from "@stillopen/driver-s3";
+import { Objects } from "@stillopen/objects";
 import type { TestServer } from "@stillopen/test-servers";
 import { type Bench, PASSPHRASE } from "../bench.js";
 import { bytesIn, type Ran, run, STILLOPEN } from "../programs.js";
@@ -28,21 +29,14 @@ export function destinationOn(bench: Bench, server: TestServer | undefined): Des
   // Litestream fails on this setting, and a server on loopback needs no certificates.
   delete process.env.AWS_CA_BUNDLE;
   const url = server.url();
-  const { objects } = s3(url);
-  const listed = async (): Promise<{ name: string; size: number }[]> => {
-    const all = [];
-    for await (const object of objects.list("", {})) all.push(object);
-    return all;
-  };
+  // With retries: the server drops a connection that was idle during a long check.
+  const objects = new Objects(s3(url));
+  const listed = () => objects.list("");
   return {
     url,
     server,
     bytes: async () => (await listed()).reduce((sum, { size }) => sum + size, 0),
-    remove: async () =>
-      objects.delete(
-        (await listed()).map(({ name }) => name),
-        {},
-      ),
+    remove: async () => objects.delete((await listed()).map(({ name }) => name)),
   };
 }
 
