@@ -6,6 +6,7 @@ import {
   rmSync,
   statSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { crc32 } from "node:zlib";
@@ -192,6 +193,31 @@ describe("while it is protected", () => {
     expect(await restored()).toEqual(other.record);
     expect(await restored({ position })).toEqual(app.record);
   });
+
+  test.runIf(LISTS_PROCESSES)(
+    "a hidden change fails one backup, and then gives a gap",
+    async () => {
+      const { app, file, path, source, repository, guarding, restored, ranges } = await scene();
+      const guard = await guarding();
+      app.db.exec(paddingOf(200_000));
+      app.db.pragma("wal_checkpoint(TRUNCATE)");
+      app.close();
+      utimesSync(file, 1, 1);
+      const { position } = await guard.sync();
+      const other = otherDatabase(path);
+      const [follower] = followersOf(file);
+      process.kill(follower, "SIGSTOP");
+      writeFileSync(file, readFileSync(other.file), { flag: "r+" });
+      utimesSync(file, 1, 1);
+      process.kill(follower, "SIGCONT");
+      const error = await failure(backup(source, repository), "DAMAGED");
+      expect(error.message).toContain("is not what SQLite committed");
+      await guard.sync();
+      expect(await ranges()).toHaveLength(2);
+      expect(await restored()).toEqual(other.record);
+      expect(await restored({ position })).toEqual(app.record);
+    },
+  );
 });
 
 describe("damage in the state folder", () => {

@@ -159,8 +159,8 @@ export class Service {
   }
 
   #stretch(range: PageRange): Stretch {
-    const { parts, tracker } = this.#follower;
-    const fill = (images: Buffer): void => parts.file.readPages(range.first, images, tracker.index);
+    const { tracker } = this.#follower;
+    const fill = (images: Buffer): void => tracker.readPages(range.first, images);
     return stretchOf(range, tracker.chronicle.terms, fill);
   }
 

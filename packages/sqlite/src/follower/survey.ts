@@ -1,13 +1,15 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Change } from "@stillopen/core";
 import { addressOfPage, lastPageOf } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
 import { PageTerms } from "../state/page-terms.js";
 import { GAP } from "../state/segments.js";
 import type { Sighting } from "./copy-commits.js";
+import type { DatabaseFile } from "./database-file.js";
 import { type Cursor, textOf } from "./wal.js";
 
 const STRETCH_BYTES = 2 ** 20;
+const STILL_MS = 200;
 /** A bridge past this size, and past half the database, saves too little over a full backup. */
 const SMALL_BRIDGE_BYTES = 64 * 2 ** 20;
 
@@ -39,6 +41,17 @@ export class Survey {
       await setImmediate();
     }
     return survey;
+  }
+
+  /** A file's time moves when a write begins, so only its bytes tell that the write has ended. */
+  static async untilStill(file: DatabaseFile): Promise<void> {
+    const bare = { file, connections: undefined, index: undefined, beforeImages: false };
+    for (let earlier = await Survey.of(bare); ; ) {
+      await setTimeout(STILL_MS);
+      const later = await Survey.of(bare);
+      if (later.isUnchangedFrom(earlier.terms)) return;
+      earlier = later;
+    }
   }
 
   isUnchangedFrom(known: PageTerms): boolean {

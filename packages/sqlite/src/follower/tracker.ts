@@ -39,6 +39,8 @@ export class Tracker {
   #chronicle: Chronicle | undefined;
   /** The file's pages have been compared with the terms since it was opened. */
   #verified = false;
+  /** A page was found to differ from its term. */
+  #doubted = false;
   /** Ever since the last `catchUp` a reader of ours has kept uncopied frames from being lost. */
   #pinned = false;
   #dataVersion: unknown;
@@ -62,19 +64,22 @@ export class Tracker {
     const { file, connections, coordinator } = this.#parts;
     const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
     const known = await this.#readChronicle();
-    if (known && this.#isOverwritten && file.lastPage > known.terms.lastPage) this.#startAfresh();
+    const overwritten = this.#isOverwritten;
+    if (overwritten) await Survey.untilStill(file);
+    if (known && overwritten && file.lastPage > known.terms.lastPage) this.#startAfresh();
     if (connections) connections.beginRead();
     else file.readHeader();
     const index = file.wal && connections?.index();
     const sighting = { file, connections, index, beforeImages };
     const frozenAt = index && isWrittenBack(index) ? file.modifiedAt : undefined;
     this.index = index;
+    if (this.#isOverwritten && !overwritten) return this.catchUp(anotherPins);
 
     const vouched = anotherPins && known?.identity.file === file.fingerprint;
     let outcome: boolean | "wait" = false;
-    const overwritten = this.#isOverwritten;
     if (overwritten) file.readHeader();
-    if (known && known.cursor !== GAP && (this.#verified || vouched) && !overwritten) {
+    const trusted = (this.#verified || vouched) && !overwritten && !this.#doubted;
+    if (known && known.cursor !== GAP && trusted) {
       outcome = file.wal
         ? await this.#followWal(known, sighting, file.wal, vouched)
         : this.#dataVersion === connections?.dataVersion();
@@ -83,6 +88,7 @@ export class Tracker {
     if (!outcome) await this.#survey(known, sighting);
 
     this.#verified = true;
+    this.#doubted = false;
     this.#pinned = index !== undefined;
     this.#frozenAt = frozenAt;
     this.#timeline = this.chronicle.identity.timeline;
@@ -101,6 +107,18 @@ export class Tracker {
     file.syncWal();
     this.chronicle.sync();
     await coordinator.post(WITNESS, witness);
+  }
+
+  /** Consecutive pages at the chronicle's point. One that changed unseen has the file read afresh. */
+  readPages(first: number, images: Buffer): void {
+    const { file } = this.#parts;
+    file.readPages(first, images, this.index);
+    const page = this.chronicle.terms.firstOther(first, images);
+    if (page === undefined) return;
+    this.#doubted = true;
+    throw damaged(`Page ${page} of ${file.path} (data set "pages") is not what SQLite committed.`, {
+      hint: "Something else wrote to the file, or the disk is failing. The next backup takes the file as it is, after a gap.",
+    });
   }
 
   unpin(): void {

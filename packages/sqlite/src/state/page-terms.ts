@@ -43,6 +43,15 @@ export class PageTerms {
     return this.#hashAt(page) === hashOf(image);
   }
 
+  /** The first of these consecutive pages that does not have its term. */
+  firstOther(first: number, images: Uint8Array): number | undefined {
+    for (let at = 0, page = first; at < images.length; at += this.pageSize, page++) {
+      const term = termOf(addressOfPage(page), images.subarray(at, at + this.pageSize));
+      if (page !== this.#lockPage && term !== this.get(page)) return page;
+    }
+    return undefined;
+  }
+
   agreesWith(other: PageTerms, page: number): boolean {
     return this.#hashAt(page) === other.#hashAt(page);
   }

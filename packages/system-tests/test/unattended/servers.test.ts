@@ -90,9 +90,8 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
         .repeat(2 ** 18 + 1);
       positions.push((await model.write("notes", { [key]: value })).position);
     }
-    proxy.setRule(({ kind, path }) =>
-      kind === "write" && path.includes(`0${positions[1]}-`) ? denial : undefined,
-    );
+    const second = new RegExp(`(/|%2F)0+${positions[1]}-${positions[1]}-`);
+    proxy.setRule(({ kind, path }) => (kind === "write" && second.test(path) ? denial : undefined));
     for (let tries = 0; tries < 2; tries++) await failure(guard.sync(), "ACCESS_DENIED");
     const { healthy, repositories } = await status(model.store);
     expect(healthy).toBe(false);
