@@ -16,7 +16,7 @@ import {
 import { type Action, explain, failureOf } from "./explain.js";
 import type { S3Location } from "./location.js";
 import { request } from "./request.js";
-import { BadReply, sendContentMd5, watchTransfer } from "./wire.js";
+import { BadReply, receive, sendContentMd5, watchTransfer } from "./wire.js";
 
 const MAX_KEYS_PER_DELETE = 1000;
 /** What consoles and Hadoop write to stand for a folder. */
@@ -131,7 +131,7 @@ export class S3Objects implements ObjectStore {
     return this.#request("read", name, options, async (send) => {
       try {
         const reply = await send(new GetObjectCommand({ ...this.#at(name), Range: range }));
-        const bytes = (await requireETag(reply).Body?.transformToByteArray()) ?? new Uint8Array();
+        const bytes = await receive(requireETag(reply).Body);
         // A server may ignore the range, and send the whole object.
         if (reply.$metadata.httpStatusCode === 200 && !reply.ContentRange) {
           return { bytes: bytes.subarray(offset, end), size: bytes.length };

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import type { S3Client } from "@aws-sdk/client-s3";
+import { asBuffer } from "@stillopen/core";
 
 // All of this goes on single commands, so a user's client is left as it was.
 type Stack = Pick<S3Client["middlewareStack"], "add">;
@@ -52,7 +53,7 @@ export function watchTransfer(stack: Stack, onProgress: (() => void) | undefined
         response.body = Readable.from([]);
         return result;
       }
-      const bytes = await receive(response, onProgress);
+      const bytes = await receive(response.body, onProgress);
       const announced = Number(response.headers["content-length"] ?? bytes.length);
       if (context.commandName !== "HeadObjectCommand" && announced !== bytes.length) {
         throw new BadReply("the reply was not as long as announced");
@@ -93,11 +94,12 @@ function withProgress(request: WireMessage, onProgress: (() => void) | undefined
   return copy;
 }
 
-async function receive(response: WireResponse, onProgress?: () => void): Promise<Buffer> {
+/** A body that is in one piece is not copied. */
+export async function receive(body: unknown, onProgress?: () => void): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     chunks.push(chunk);
     onProgress?.();
   }
-  return Buffer.concat(chunks);
+  return chunks.length === 1 ? asBuffer(chunks[0] as Uint8Array) : Buffer.concat(chunks);
 }

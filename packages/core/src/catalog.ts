@@ -83,7 +83,7 @@ export class Catalog {
     }
     for (const { dataSet: id, count, digest } of commit.tallies) {
       const known = this.#byId.get(id);
-      if (known) this.#byId.set(id, { ...known, count, digest });
+      if (known) this.#byId.set(id, withTally(known, count, digest));
     }
   }
 
@@ -98,4 +98,11 @@ export class Catalog {
     this.#byId.delete(id);
     this.#loading = this.#loading.filter((each) => each.id !== id);
   }
+}
+
+/** Spelt out for the usual shapes, since it runs for every commit and a spread is ten times slower. */
+function withTally(known: DataSetState, count: number, digest: number): DataSetState {
+  const { id, name, origin, pending } = known;
+  if (pending) return { ...known, count, digest };
+  return origin === undefined ? { id, name, count, digest } : { id, name, count, digest, origin };
 }

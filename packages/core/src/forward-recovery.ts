@@ -1,13 +1,13 @@
 import { dataSetOf, type KeyRange, rangeOfDataSet } from "./address.js";
-import { byteString } from "./bytes.js";
 import { Catalog, type DataSetState, type State } from "./catalog.js";
 import type { Batch, Commit, LoadEvent, Point } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import type { TargetWriter } from "./contracts/restore-target.js";
+import { NetChanges } from "./net-changes.js";
 import { Tallies } from "./tallies.js";
+import { checksumOf, termOfChecksum } from "./tally.js";
 
 const FLUSH_BYTES = 24 * 2 ** 20;
-const RECORD_OVERHEAD_BYTES = 320;
 
 export interface RecoveryOptions {
   /** The names of the data sets to recover. The default is all. */
@@ -32,8 +32,7 @@ export class ForwardRecovery {
   readonly #catalog: Catalog;
   readonly #tallies = new Tallies();
   readonly #unsupplied = new Set<number>();
-  #changes = new Map<string, StorageWrite>();
-  #changeBytes = 0;
+  #changes = new NetChanges();
   #writing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -49,13 +48,14 @@ export class ForwardRecovery {
 
   /** Takes note of records that are in the target already. */
   count(records: readonly StorageWrite[]): void {
-    for (const { key, value } of records) this.#tallies.change(key, undefined, value);
+    this.#tallies.count(records);
   }
 
   /** Writes records of a copy, in order of address, where the target has none. */
   async load(records: readonly StorageWrite[]): Promise<void> {
-    this.count(records);
-    await this.#write(records, []);
+    const writes = records.map(withChecksum);
+    this.count(writes);
+    await this.#write(writes, []);
   }
 
   /** Empties a data set that `load` is about to fill. A copy made under a hold can have a part of it. */
@@ -71,21 +71,15 @@ export class ForwardRecovery {
       if (commit.position > through) break;
       this.#catalog.apply(commit);
       if (commit.events.length > 0) await this.#supplyLoads(commit);
-      for (const { key, before, after } of commit.changes) {
-        this.#changes.set(byteString(key), { key, value: after });
-        // An after image keeps its whole block of the log in memory.
-        const beforeBytes = typeof before === "object" ? before.length : 0;
-        this.#changeBytes += key.length + beforeBytes + (after?.length ?? 0);
-      }
+      for (const { key, after } of commit.changes) this.#changes.put(key, after);
       this.point = { position: commit.position, time, stamp };
     }
-    if (this.#changeBytes + RECORD_OVERHEAD_BYTES * this.#changes.size >= FLUSH_BYTES)
-      await this.#flush();
+    if (this.#changes.bytes >= FLUSH_BYTES) await this.#flush();
   }
 
   /** Overrides records after the log is applied: for taking a later copy back by before images. */
   async rewind(writes: readonly StorageWrite[]): Promise<void> {
-    for (const write of writes) this.#changes.set(byteString(write.key), write);
+    for (const { key, value } of writes) this.#changes.put(key, value);
     await this.#flush();
   }
 
@@ -135,20 +129,19 @@ export class ForwardRecovery {
 
   async #flush(): Promise<void> {
     const changes = this.#changes;
-    const writes = [...changes]
-      .sort((a, b) => (a[0] < b[0] ? -1 : 1))
-      .map((entry) => entry[1])
-      .filter(({ key }) => this.#recovers(dataSetOf(key)));
-    this.#changes = new Map();
-    this.#changeBytes = 0;
-    if (writes.length === 0) return;
-
-    await this.#writing;
-    const replaced =
-      this.#options.checked === false ? [] : await this.#target.read(writes.map(({ key }) => key));
-    for (const [index, { key, value }] of writes.entries())
-      this.#tallies.change(key, replaced[index], value);
-    await this.#write(writes, []);
+    this.#changes = new NetChanges();
+    for (const slice of changes.slices()) {
+      const writes = slice.filter(({ key }) => this.#recovers(dataSetOf(key))).map(withChecksum);
+      if (writes.length === 0) continue;
+      await this.#writing;
+      const keys = this.#options.checked === false ? [] : writes.map(({ key }) => key);
+      const replaced = keys.length > 0 ? await this.#target.read(keys) : [];
+      for (const [index, { key, checksum }] of writes.entries()) {
+        const after = checksum === undefined ? undefined : termOfChecksum(checksum);
+        this.#tallies.change(key, replaced[index], after);
+      }
+      await this.#write(writes, []);
+    }
   }
 
   /** The target writes one batch while the next is being made. */
@@ -157,4 +150,10 @@ export class ForwardRecovery {
     this.#writing = this.#target.write(writes, clear);
     this.#writing.catch(() => {});
   }
+}
+
+/** The tallies need it, and so may the target. */
+function withChecksum(write: StorageWrite): StorageWrite {
+  const { key, value } = write;
+  return value ? { key, value, checksum: checksumOf(key, value) } : write;
 }

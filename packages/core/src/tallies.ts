@@ -1,7 +1,8 @@
 import { dataSetOf } from "./address.js";
 import type { DataSetState } from "./catalog.js";
+import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
-import { type Image, type Tally, tallyChange } from "./tally.js";
+import { type Image, type Tally, tallyChange, termOfChecksum } from "./tally.js";
 
 /** The counts and digests of records that were really seen, to hold against those that commits recorded. */
 export class Tallies {
@@ -18,6 +19,12 @@ export class Tallies {
 
   ids(): number[] {
     return [...this.#byDataSet.keys()];
+  }
+
+  /** Takes in records that are new. */
+  count(records: readonly StorageWrite[]): void {
+    for (const { key, value, checksum } of records)
+      this.change(key, undefined, checksum === undefined ? value : termOfChecksum(checksum));
   }
 
   change(address: Uint8Array, before: Image, after: Image): void {

@@ -21,10 +21,12 @@ export function termOf(address: Uint8Array, image: Uint8Array | number): number 
 }
 
 function termFrom(seed: number, image: Uint8Array | number): number {
-  if (typeof image === "number") return image;
-  // A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that.
-  let term = checksumAfter(seed, image);
-  term = Math.imul(term ^ (term >>> 16), 0x85ebca6b);
+  return typeof image === "number" ? image : termOfChecksum(checksumAfter(seed, image));
+}
+
+/** A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that. */
+export function termOfChecksum(checksum: number): number {
+  let term = Math.imul(checksum ^ (checksum >>> 16), 0x85ebca6b);
   term = Math.imul(term ^ (term >>> 13), 0xc2b2ae35);
   return (term ^ (term >>> 16)) >>> 0;
 }
@@ -45,7 +47,8 @@ export function checksumAfter(seed: number, bytes: Uint8Array): number {
 
 /** Moves a tally across one record's change. */
 export function tallyChange(tally: Tally, address: Uint8Array, before: Image, after: Image): void {
-  const seed = checksumAfter(0, address);
+  const seed =
+    typeof before === "object" || typeof after === "object" ? checksumAfter(0, address) : 0;
   if (before !== undefined) {
     tally.count--;
     tally.digest = (tally.digest - termFrom(seed, before)) >>> 0;

@@ -41,6 +41,21 @@ async function force(good: DataSetStorage, batch: Omit<StorageBatch, "revision">
   return good.apply({ ...batch, revision: (await good.snapshot()).revision });
 }
 
+const copying =
+  (cached: boolean, spoil = false): StorageChange =>
+  (good) => {
+    let last: Page | undefined;
+    return {
+      async scanForCopy(request) {
+        const { scan, watermark } = await good.snapshot({ cached });
+        for (const { value } of (spoil && last?.records) || []) value.fill(0);
+        const { records, more } = await scan(request);
+        last = { more, records: records.map(({ key, value }) => ({ key, value: value.slice() })) };
+        return { ...last, watermark };
+      },
+    };
+  };
+
 prove<DataSetStorage>(
   dataSetStorageSuite,
   memoryStorage,
@@ -204,6 +219,13 @@ prove<DataSetStorage>(
       "maxBytes",
       pages(({ records, more }) => ({ records: more ? records.slice(0, -1) : records })),
     ],
+    ["copies from its cache", "scanForCopy", copying(true)],
+    ["uses a page's memory again before it is released", "scanForCopy", copying(false, true)],
+    [
+      "gives wrong checksums",
+      "checksum",
+      pages(({ records }) => ({ records: records.map((record) => ({ ...record, checksum: 1 })) })),
+    ],
     [
       "says more with no record",
       "deleted records",
@@ -214,6 +236,7 @@ prove<DataSetStorage>(
     "says more after any full page": pages(({ records, more }, { maxRecords }) => ({
       more: more || records.length === maxRecords,
     })),
+    "reads pages for copies": copying(false),
     "never uses a cache": (good) => ({ snapshot: () => good.snapshot() }),
     "retires a snapshot at the next batch": snapshots((snapshot, good) => ({
       async scan(request) {

@@ -115,7 +115,7 @@ const mebibytes = (count) =>
 
 test("what does not fit in memory goes to a file that has no name, up to a limit", async () => {
   const folder = useTemporaryFolder();
-  const [map, writes] = [new ScratchMap("last", 12 * 2 ** 20), mebibytes(10)];
+  const [map, writes] = [new ScratchMap("last", 24 * 2 ** 20), mebibytes(20)];
   await map.put(writes);
   const same = [];
   for await (const entries of map.entries())

@@ -15,7 +15,7 @@ const KNOBS: readonly Knob[] = [
   ["store/updater/write-back", "DUE_BYTES", between(1500, 12_000)],
   ["store/updater/replica", "OVERFLOW_BYTES", between(4000, 100_000)],
   [
-    "store/backup/source",
+    "store/backup/copy-reader",
     "SHORT_READ",
     (random) => ({ maxRecords: random.integer(1, 6), maxBytes: 2 ** 20 }),
   ],

@@ -6,7 +6,14 @@ import {
   type StoredRecord,
 } from "@stillopen/core";
 import type { Transaction } from "lmdb";
-import { checkedValue, checkKey, DOWNWARDS, LOWEST_KEY, type Table } from "./database.js";
+import {
+  CHECKSUM_BYTES,
+  checkedValue,
+  checkKey,
+  DOWNWARDS,
+  LOWEST_KEY,
+  type Table,
+} from "./database.js";
 
 const MIN_SLAB_BYTES = 4096;
 const MAX_SLAB_BYTES = 256 * 1024;
@@ -37,17 +44,28 @@ export class CheckedReader {
     return undefined;
   }
 
-  scan({ start, end, reverse = false, maxRecords, maxBytes }: ScanRequest): Page {
+  scan(request: ScanRequest): Page {
     const records: StoredRecord[] = [];
-    if (compareKeys(start, end) >= 0) return { records, more: false };
+    const allocate = slabs();
+    const more = this.visit(request, (key, stored) => {
+      records.push({ key, value: checkedValue(key, stored, this.#path, allocate) });
+    });
+    return { records, more };
+  }
+
+  /** Walks a page's records. `take` has to copy and check each. Returns whether there are more. */
+  visit(
+    { start, end, reverse = false, maxRecords, maxBytes }: ScanRequest,
+    take: (key: Uint8Array, stored: Buffer) => void,
+  ): boolean {
+    if (compareKeys(start, end) >= 0) return false;
     const from = reverse ? end : start.length > 0 ? start : LOWEST_KEY;
     const behind = this.#nearest(from, !reverse);
     // A record right at the start must also be found by the search that begins the walk.
     if (behind && !reverse && compareKeys(behind, from) === 0) this.get(from);
-    let bytes = 0;
-    const allocate = slabs();
+    let [count, bytes] = [0, 0];
     for (const { key, value } of this.#walk(from, reverse)) {
-      if (records.length === 0) {
+      if (count === 0) {
         this.#checkFirst(key, value, from, reverse);
         if (reverse && compareKeys(key, end) === 0) continue;
       }
@@ -55,12 +73,12 @@ export class CheckedReader {
         checkKey(key, value, this.#path);
         break;
       }
-      if (records.length >= maxRecords || bytes >= maxBytes) return { records, more: true };
-      const record = { key, value: checkedValue(key, value, this.#path, allocate) };
-      records.push(record);
-      bytes += key.length + record.value.length;
+      if (count >= maxRecords || bytes >= maxBytes) return true;
+      count++;
+      bytes += key.length + value.length - CHECKSUM_BYTES;
+      take(key, value);
     }
-    return { records, more: false };
+    return false;
   }
 
   /** The records from a key on, that one included. */

@@ -3,7 +3,7 @@ import { type Database, type DatabaseOptions, open, type RootDatabase } from "lm
 
 /** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
 export const CHECKSUM_BYTES = 8;
-const RECORD_CHECKSUM_AT = 4;
+export const RECORD_CHECKSUM_AT = 4;
 export const HEAD_KEY: Buffer = Buffer.from("head");
 export const NOTE_KEY: Buffer = Buffer.from("note");
 
@@ -61,13 +61,18 @@ export function openTables(path: string): Tables {
   }
 }
 
-/** Writes a value as it is stored. Returns where that ends. */
-export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer, at: number): number {
+/** Writes a value as it is stored. `checksum` is the record's, if that is known. */
+export function writeStored(
+  key: Uint8Array,
+  value: Uint8Array,
+  into: Buffer,
+  at: number,
+  checksum?: number,
+): void {
   const ofKey = checksumAfter(0, key);
   into.writeUInt32BE(ofKey, at);
-  into.writeUInt32BE(checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
+  into.writeUInt32BE(checksum ?? checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
   into.set(value, at + CHECKSUM_BYTES);
-  return at + CHECKSUM_BYTES + value.length;
 }
 
 export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {
@@ -94,7 +99,11 @@ export function checkedValue(
     stored.copy(value, 0, CHECKSUM_BYTES, stored.length);
     if (stored.readUInt32BE(RECORD_CHECKSUM_AT) === checksumOf(key, value)) return value;
   }
-  throw damaged(`A record in ${path} fails its checksum.`);
+  throw badRecord(path);
+}
+
+export function badRecord(path: string): Error {
+  return damaged(`A record in ${path} fails its checksum.`);
 }
 
 export function readHead(

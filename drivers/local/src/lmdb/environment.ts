@@ -1,7 +1,7 @@
 import { closeSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
-import type { StorageBatch } from "@stillopen/core";
+import type { CopyPage, ScanRequest, StorageBatch } from "@stillopen/core";
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";
@@ -9,7 +9,7 @@ import { openTables, type Tables } from "./database.js";
 import { joinNamespace } from "./namespace.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
-import { Writer } from "./writer.js";
+import { Thread } from "./thread.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
 /**
@@ -26,7 +26,7 @@ export class Environment {
   readonly path: string;
   readonly #key: string;
   readonly #lock: FileLock;
-  readonly #writer: Writer;
+  readonly #thread: Thread;
   #opened: { tables: Tables; namespaceFd: number } | undefined;
   #users = 0;
   #queue: Promise<unknown> = Promise.resolve();
@@ -44,7 +44,7 @@ export class Environment {
     this.path = path;
     this.#key = key;
     this.#lock = new FileLock(join(path, "write.lock"));
-    this.#writer = new Writer(path);
+    this.#thread = new Thread(path);
   }
 
   static async join(path: string): Promise<{ environment: Environment; tables: Tables }> {
@@ -63,8 +63,18 @@ export class Environment {
   }
 
   apply(batch: StorageBatch): Promise<boolean> {
-    const packed = this.#writer.pack(batch);
-    return this.#inOrder(() => this.#locked(() => this.#writer.apply(packed)));
+    const packing = this.#thread.pack(batch);
+    packing.catch(() => {});
+    return this.#inOrder(async () => {
+      const packed = await packing;
+      return this.#locked(() => this.#thread.apply(packed));
+    });
+  }
+
+  scan(request: ScanRequest): Promise<CopyPage> {
+    // The thread opens LMDB as it starts, which needs the write lock.
+    if (this.#thread.started) return this.#thread.scan(request);
+    return this.#inOrder(() => this.#locked(() => this.#thread.scan(request)));
   }
 
   leave(): Promise<void> {
@@ -73,7 +83,7 @@ export class Environment {
       if (this.#users > 0) return;
       const opened = this.#opened;
       this.#opened = undefined;
-      await this.#writer.close();
+      await this.#thread.close();
       if (opened) {
         await this.#lock.take(CLOSE_LOCK_TIMEOUT_MS).catch(() => {});
         await opened.tables.root.close().finally(() => this.#lock.release());

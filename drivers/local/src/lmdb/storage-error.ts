@@ -1,7 +1,7 @@
 import { damaged, messageOf, StillOpenError } from "@stillopen/core";
 import { diskError } from "../disk-error.js";
 
-/** MDB_PAGE_NOTFOUND, MDB_CORRUPTED and MDB_INVALID, then our own code from the writer thread. */
+/** MDB_PAGE_NOTFOUND, MDB_CORRUPTED and MDB_INVALID, then our own code from the other thread. */
 const DAMAGE_CODES: unknown[] = [-30797, -30796, -30793, "DAMAGED"];
 
 export function storageError(error: unknown, path: string): Error {

@@ -1,6 +1,8 @@
 import {
+  type CopyPage,
   type DataSetStorage,
   NO_BYTES,
+  type ScanRequest,
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
@@ -46,6 +48,16 @@ class LmdbStorage implements DataSetStorage {
       this.#expiry = setTimeout(() => this.#forgetLatest(), CACHED_MS).unref();
     }
     return new LmdbSnapshot(this.#latest, path);
+  }
+
+  async scanForCopy(request: ScanRequest): Promise<CopyPage> {
+    const { path } = this.#environment;
+    if (this.#closed) throw new StillOpenError("CLOSED", `${path} is closed.`);
+    try {
+      return await this.#environment.scan(request);
+    } catch (error) {
+      throw storageError(error, path);
+    }
   }
 
   async apply(batch: StorageBatch): Promise<boolean> {

@@ -77,11 +77,8 @@ export class BackupRun {
     if (unknown !== undefined) throw dataSetNotFound(unknown);
     await report({ step: "recovery-time", position: state.point.position });
     const admission = await this.#admit(state);
-    await askParticipants(
-      [...participants, ...this.#settings.participants],
-      state.point.position,
-      this.#settings,
-    );
+    const everyone = [...participants, ...this.#settings.participants];
+    const answers = askParticipants(everyone, state.point.position, this.#settings);
 
     const stopSigns = showSignsOfLife(this.#access, id);
     let archiving: Archiving | undefined;
@@ -91,7 +88,7 @@ export class BackupRun {
         this.#access,
         this.#settings,
         admission,
-      ).run(state);
+      ).run(state, answers);
       archiving = new Archiving(this.#session, this.#access, report, captured.end);
       const end = await this.#archiveAndCheck(captured, archiving);
       const manifest = await this.#describe(captured, archiving, end, basis);

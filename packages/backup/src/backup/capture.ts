@@ -49,23 +49,22 @@ export class Capture {
     this.#admission = admission;
   }
 
-  async run(state: State): Promise<Captured> {
+  /** An increment's changes come from the log, so they are gathered while the `answers` come in. */
+  async run(state: State, answers: Promise<void>): Promise<Captured> {
     const { incremental, scratchBytes } = this.#settings;
-    const gathered = incremental
-      ? await gatherIncrement(
-          this.#session,
-          this.#access,
-          this.#admission.existing,
-          state,
-          scratchBytes,
-        )
+    const { existing } = this.#admission;
+    const gathering = incremental
+      ? gatherIncrement(this.#session, this.#access, existing, state, scratchBytes)
       : undefined;
-    if (typeof gathered !== "object")
-      return { ...(await this.#full(state)), fullBecause: gathered };
+    await Promise.allSettled([gathering, answers]);
+    const gathered = await gathering;
     try {
-      return { ...(await this.#increment(state, gathered)), fullBecause: undefined };
+      await answers;
+      return typeof gathered === "object"
+        ? { ...(await this.#increment(state, gathered)), fullBecause: undefined }
+        : { ...(await this.#full(state)), fullBecause: gathered };
     } finally {
-      await gathered.close();
+      if (typeof gathered === "object") await gathered.close();
     }
   }
 

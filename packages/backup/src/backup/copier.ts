@@ -112,6 +112,7 @@ export class Copier {
         }
         this.#check.count(records);
         yield records;
+        read.release?.();
       }
     }
   }

@@ -52,7 +52,7 @@ export class CopyCheck {
   }
 
   count(records: readonly StorageWrite[]): void {
-    for (const { key, value } of records) this.#tallies.change(key, undefined, value);
+    this.#tallies.count(records);
   }
 
   /** Takes the log from the Recovery Time, in order, once every read is noted. */

@@ -82,8 +82,6 @@ export async function gatherIncrement(
       "The log",
       "",
     );
-    // The last spill can pass the limit too, and only now is there still a choice.
-    await images.layer();
     return { chain, loaded, changes: () => images.entries(), close: () => images.close() };
   } catch (error) {
     await images.close();

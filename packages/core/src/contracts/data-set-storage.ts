@@ -3,12 +3,16 @@ import type { KeyRange } from "../address.js";
 export interface StoredRecord {
   readonly key: Uint8Array;
   readonly value: Uint8Array;
+  /** `checksumOf(key, value)`, where that has been worked out from these very bytes. */
+  readonly checksum?: number;
 }
 
 export interface StorageWrite {
   readonly key: Uint8Array;
   /** Undefined deletes the record. */
   readonly value: Uint8Array | undefined;
+  /** As in `StoredRecord`. */
+  readonly checksum?: number;
 }
 
 export interface ScanRequest extends KeyRange {
@@ -23,6 +27,13 @@ export interface Page {
   readonly records: readonly StoredRecord[];
   /** False only if the range holds no more. True only with at least one record. */
   readonly more: boolean;
+}
+
+export interface CopyPage extends Page {
+  /** That of the state which the page was read from. */
+  readonly watermark: number;
+  /** The caller is done with the records, and their memory may be used again. */
+  release?(): void;
 }
 
 /** Storage as one batch left it. Later batches do not show in it. */
@@ -62,6 +73,9 @@ export interface DataSetStorage {
    * before will do, provided it is the latest of those.
    */
   snapshot(options?: { readonly cached?: boolean }): Promise<StorageSnapshot>;
+
+  /** A page of the latest state, for storage that can read one without holding up this thread. */
+  scanForCopy?(request: ScanRequest): Promise<CopyPage>;
 
   /**
    * Applies the batch whole or not at all, durably, on condition that storage is still at the

@@ -3,7 +3,7 @@ import type { Ancestry } from "../ancestry.js";
 import type { DataSetState, State } from "../catalog.js";
 import type { Batch, Point } from "../commit.js";
 import type { Coordinator } from "./coordinator.js";
-import type { Page } from "./data-set-storage.js";
+import type { CopyPage } from "./data-set-storage.js";
 import type { Notes } from "./notes.js";
 import type { Participant } from "./participant.js";
 
@@ -28,7 +28,7 @@ export interface CaptureStart {
   readonly participants: readonly Participant[];
 }
 
-export interface ShortRead extends Page {
+export interface ShortRead extends CopyPage {
   /** The page shows every change to its part of the range up to this position, and none after. */
   readonly watermark: number;
 }

@@ -45,7 +45,7 @@ export class RunWriter {
     this.#nameOf = nameOf;
   }
 
-  /** Resolves when there is room for more. */
+  /** Resolves when there is room for more. It keeps none of the entries' memory. */
   async add(entries: readonly StorageWrite[]): Promise<void> {
     for (const { key, value } of entries) {
       if (this.#block && this.#block.entries.length >= this.#blockBytes) await this.#endBlock();
@@ -58,6 +58,7 @@ export class RunWriter {
       this.#part.rawBytes += key.length + (value?.length ?? 0);
       this.#lastKey = key;
     }
+    this.#lastKey &&= Buffer.from(this.#lastKey);
   }
 
   async finish(): Promise<Run> {

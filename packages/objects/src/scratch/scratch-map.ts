@@ -11,8 +11,9 @@ import { ScratchFile } from "./scratch-file.js";
 
 export type { Layer, Readable } from "./layer.js";
 
-const MEMORY_BYTES = 8 * 2 ** 20;
+const MEMORY_BYTES = 16 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 240;
+const ENTRIES_AT_A_TIME = 1024;
 const PART_BYTES = 2 ** 20;
 /** This many runs of one size become one of the next, so that a read meets few runs. */
 const FAN_IN = 8;
@@ -20,6 +21,7 @@ const FAN_IN = 8;
 /** Sorted writes of any number, in bounded memory: the rest spills to a temporary file. One call at a time. */
 export class ScratchMap {
   readonly #keep: "first" | "last";
+  readonly #limitBytes: number;
   readonly #file: ScratchFile;
   readonly #vault: Vault;
   readonly #cache: BlockCache;
@@ -32,6 +34,7 @@ export class ScratchMap {
   /** `keep` says which of several writes to one key counts. */
   constructor(keep: "first" | "last", limitBytes: number = Number.POSITIVE_INFINITY) {
     this.#keep = keep;
+    this.#limitBytes = limitBytes;
     this.#file = new ScratchFile(limitBytes);
     this.#vault = new Vault(
       new Objects(this.#file.driver, { attempts: 1, timeoutMs: 600_000 }),
@@ -47,7 +50,7 @@ export class ScratchMap {
       // Flagging copies the value, which lets go of whatever it was a part of.
       this.#memory.set(name, flagged({ key: Buffer.from(write.key), value: write.value }));
       this.#memoryBytes += ENTRY_OVERHEAD_BYTES + name.length + (write.value?.length ?? 0);
-      if (this.#memoryBytes >= MEMORY_BYTES) await this.#spill();
+      if (this.#memoryBytes >= Math.min(MEMORY_BYTES, this.#limitBytes)) await this.#spill();
     }
   }
 
@@ -57,10 +60,11 @@ export class ScratchMap {
     return new Layer(this.#cache, this.#byPrecedence(this.#runs));
   }
 
-  /** All that has been put, in key order, deletions included. */
+  /** All that has been put, in key order, deletions included. It takes no more of the file. */
   async *entries(): EntryStream {
-    await this.#spill();
-    for await (const entries of this.#merged(this.#runs)) yield entries.map(unflagged);
+    const oldestFirst = [this.#merged(this.#runs), this.#inMemory()];
+    const streams = this.#keep === "first" ? oldestFirst : oldestFirst.reverse();
+    for await (const entries of mergeStreams(streams)) yield entries.map(unflagged);
   }
 
   close(): Promise<void> {
@@ -68,10 +72,8 @@ export class ScratchMap {
   }
 
   async #spill(): Promise<void> {
-    const memory = this.#memory;
-    if (memory.size === 0) return;
-    const sorted = [...memory.keys()].sort().map((name) => memory.get(name) as StorageWrite);
-    this.#runs.push({ run: await this.#write([sorted]), tier: 0 });
+    if (this.#memory.size === 0) return;
+    this.#runs.push({ run: await this.#write(this.#inMemory()), tier: 0 });
     this.#memory = new Map();
     this.#memoryBytes = 0;
     for (let tier = 0; this.#runs.at(-FAN_IN)?.tier === tier; tier++) {
@@ -80,7 +82,14 @@ export class ScratchMap {
     }
   }
 
-  async #write(stream: EntryStream | StorageWrite[][]): Promise<Run> {
+  async *#inMemory(): EntryStream {
+    const memory = this.#memory;
+    const names = [...memory.keys()].sort();
+    for (let at = 0; at < names.length; at += ENTRIES_AT_A_TIME)
+      yield names.slice(at, at + ENTRIES_AT_A_TIME).map((name) => memory.get(name) as StorageWrite);
+  }
+
+  async #write(stream: EntryStream): Promise<Run> {
     const writer = new RunWriter(this.#vault, () => `part-${this.#parts++}`, {
       partBytes: PART_BYTES,
     });

@@ -10,6 +10,8 @@ const MAGIC = "STOP";
 const AT = { version: 4, key: 5, salt: 13, checksum: 29 };
 export const HEADER_BYTES = 33;
 const BLOCK_HEADER_BYTES = 6;
+/** Blocks that are compressed at once. More would crowd out the app's thread, and its syncs from Node's pool. */
+const LANES = 2;
 
 /** An object's name in its location, and as messages show it. */
 export interface Named {
@@ -26,6 +28,7 @@ export class SealedWriter {
   readonly #out: ByteWriter;
   readonly #cipher: Cipher;
   readonly #compressor: Compressor;
+  readonly #lanes: Promise<unknown>[] = [];
   #previous: Promise<unknown> = Promise.resolve();
 
   constructor(name: string, key: Key, compressor: Compressor, expectedBytes?: number) {
@@ -59,7 +62,11 @@ export class SealedWriter {
   }
 
   #add(raw: Uint8Array, last: boolean): Promise<number> {
-    const both = Promise.all([pack(raw, this.#compressor), this.#previous]);
+    const begin = (): Promise<Packed> => pack(raw, this.#compressor);
+    const lane = this.#lanes.length < LANES ? undefined : this.#lanes.shift();
+    const packing = lane ? lane.then(begin) : begin();
+    this.#lanes.push(packing);
+    const both = Promise.all([packing, this.#previous]);
     const sealed = both.then(([packed]) => this.#seal(packed, last));
     this.#previous = sealed;
     return sealed;

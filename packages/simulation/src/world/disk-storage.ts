@@ -33,6 +33,21 @@ export function storageOn(disk: Disk): () => DataSetStorage {
         }
         return snapshotOf(disk, known as State);
       },
+      async scanForCopy(request) {
+        let state = latest;
+        const effect = (): number => {
+          state = latest;
+          return state.watermark;
+        };
+        await disk.quick({ verb: "scan", name: "storage", effect });
+        const page = pageOf(state.records, request);
+        const records = page.records.map(({ key, value }) => ({ key, value: Buffer.from(value) }));
+        // Shows up whoever keeps a record that it has given back.
+        const release = (): void => {
+          for (const { key, value } of records) for (const bytes of [key, value]) bytes.fill(0);
+        };
+        return { ...page, records, watermark: state.watermark, release };
+      },
       apply(batch) {
         const effect = (): boolean => {
           if (batch.revision !== latest.revision) return false;

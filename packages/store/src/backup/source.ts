@@ -23,13 +23,12 @@ import { headOf } from "../location/storage-note.js";
 import { Engine } from "../updater/engine.js";
 import { checkNoReplacer, whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
-import { againIfRetired } from "../updater/view.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
+import { CopyReader } from "./copy-reader.js";
 import { DroppedWatch } from "./dropped-watch.js";
 import { prepare } from "./prepare.js";
 
 export const KIND = "store";
-const SHORT_READ = { maxRecords: 8192, maxBytes: 2 ** 20 };
 /** A turn on disk takes milliseconds, so whoever keeps one for this long is stopped. */
 const REQUEST_TIMEOUT_MS = 3000;
 
@@ -56,14 +55,13 @@ class StoreSession implements SourceSession {
   readonly #engine: Engine;
   readonly #purpose: SessionPurpose;
   readonly #own: Answerer | undefined;
-  /** No read may show less than this. */
-  #settled = 0;
-  #dropped: DroppedWatch | undefined;
+  readonly #reader: CopyReader;
 
   constructor(engine: Engine, purpose: SessionPurpose, own: Answerer | undefined) {
     this.#own = own;
     this.#engine = engine;
     this.#purpose = purpose;
+    this.#reader = new CopyReader(engine.storage);
     this.timeline = engine.timeline;
     this.ancestry = engine.ancestry;
     const { data, logs } = engine.places;
@@ -76,9 +74,9 @@ class StoreSession implements SourceSession {
     const start = await (mode === "sharp"
       ? this.#startSharp()
       : this.#startOpen(backup, mode, prepared));
-    this.#settled = start.state.point.position;
+    this.#reader.settled = start.state.point.position;
     if (mode === "snapshot")
-      this.#dropped = new DroppedWatch(start.state, (each) => this.#engine.noteOf(each));
+      this.#reader.dropped = new DroppedWatch(start.state, (each) => this.#engine.noteOf(each));
     return start;
   }
 
@@ -87,7 +85,7 @@ class StoreSession implements SourceSession {
   }
 
   read(range: KeyRange): Promise<ShortRead> {
-    return againIfRetired(() => this.#read(range));
+    return this.#reader.read(range);
   }
 
   async head(): Promise<number> {
@@ -100,9 +98,9 @@ class StoreSession implements SourceSession {
   async settledState(): Promise<State> {
     const state = await this.#engine.state();
     // Only a load changes storage without the log, and what it loaded can be read once it is written back.
-    if (this.#engine.replica.lastLoad > this.#settled) {
+    if (this.#engine.replica.lastLoad > this.#reader.settled) {
       await this.#engine.writeBack.through(state.point.position);
-      this.#settled = state.point.position;
+      this.#reader.settled = state.point.position;
     }
     return state;
   }
@@ -153,23 +151,6 @@ class StoreSession implements SourceSession {
       // The next write-back frees the same space.
     } finally {
       await engine.close(false);
-    }
-  }
-
-  async #read(range: KeyRange): Promise<ShortRead> {
-    const { storage } = this.#engine;
-    let snapshot = await storage.snapshot({ cached: true });
-    if (snapshot.watermark < this.#settled) {
-      snapshot.release();
-      snapshot = await storage.snapshot();
-    }
-    try {
-      const page = await snapshot.scan({ ...range, ...SHORT_READ });
-      if (page.records.length === 0 && snapshot.watermark >= this.#settled)
-        this.#dropped?.check(snapshot, range);
-      return { ...page, watermark: snapshot.watermark };
-    } finally {
-      snapshot.release();
     }
   }
 

@@ -15,7 +15,7 @@ const BATCH = 2;
 const CHANGE = 3;
 const FIELDS = 4;
 const FIRST_CAPACITY = 256;
-const ENTRIES_BETWEEN_YIELDS = 4096;
+const ENTRIES_BETWEEN_YIELDS = 2048;
 /** Entries count from 1. */
 export const NO_ENTRY = 0;
 
@@ -98,17 +98,25 @@ export class ChangeIndex {
 
   /** The last change up to a position of every record, in order of address. */
   async writes(position: number): Promise<StorageWrite[]> {
-    const writes: (StorageWrite & { name: string })[] = [];
-    const seen = new Set<string>();
+    const latest = new Map<string, StorageWrite>();
     for (let entry = this.#count; entry > NO_ENTRY; entry--) {
       if (entry % ENTRIES_BETWEEN_YIELDS === 0) await setImmediate();
       if (this.positionOf(entry) > position) continue;
       const key = this.#addressOf(entry);
       const name = byteString(key);
-      if (seen.add(name).size > writes.length)
-        writes.push({ key, value: this.afterImageOf(entry), name });
+      if (!latest.has(name)) latest.set(name, { key, value: this.afterImageOf(entry) });
     }
-    return writes.sort((a, b) => (a.name < b.name ? -1 : 1));
+    // Sorted in pieces, so that no step holds up the event loop. The last sort only merges them.
+    const names = [...latest.keys()];
+    const pieces: string[][] = [];
+    for (let at = 0; at < names.length; at += ENTRIES_BETWEEN_YIELDS) {
+      if (at > 0) await setImmediate();
+      pieces.push(names.slice(at, at + ENTRIES_BETWEEN_YIELDS).sort());
+    }
+    return pieces
+      .flat()
+      .sort()
+      .map((name) => latest.get(name) as StorageWrite);
   }
 
   #batchOf(entry: number): FramedBatch {

@@ -27,7 +27,7 @@ test("kills during write-back leave whole commits, and all that were acknowledge
   let actor = await startActor(spec);
   for (const afterMs of [0, 10, 40, 80]) {
     const next = startIdleActor(spec);
-    // The first write-back starts the writer thread, so the kill goes into a later one.
+    // The first write-back starts the LMDB thread, so the kill goes into a later one.
     await actor.call("churn", version + 1, version + 7, 100, 10_000);
     await actor.call("trap", { at: "apply", signal: "SIGKILL", afterMs });
     await expect(actor.call("churn", version + 8, 1e6, 100, 10_000)).rejects.toThrow("SIGKILL");

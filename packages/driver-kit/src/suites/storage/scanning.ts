@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { byteString, type DataSetStorage, type ScanRequest } from "@stillopen/core";
+import { byteString, checksumOf, type DataSetStorage, type ScanRequest } from "@stillopen/core";
 import type { Checks } from "../suite.js";
 import {
   batchOn,
@@ -51,6 +51,38 @@ export const scanning: Checks<DataSetStorage> = {
         entries.toReversed(),
       );
     });
+  },
+
+  async "scanForCopy, if there is one, gives the latest state, and pages last until they are released"({
+    open,
+  }) {
+    const [storage, other] = [await open(), await open()];
+    if (!storage.scanForCopy) return;
+    await fill(storage, "bdf");
+    const first = await storage.scanForCopy({
+      ...range("a", "z"),
+      maxRecords: 2,
+      maxBytes: 2 ** 20,
+    });
+    const batch = batchOn(1, [["d", "new"]]);
+    await mustApply(other, batch);
+    (await storage.scanForCopy(EVERYTHING)).release?.();
+    const later = await storage.scanForCopy({ ...EVERYTHING, ...range("c", "e") });
+    assert.deepEqual([first.more, later.more, later.watermark], [true, false, batch.watermark]);
+    const values = [...first.records, ...later.records].map(({ value }) => byteString(value));
+    assert.deepEqual(values, ["b".repeat(1000), "d".repeat(1000), "new"]);
+  },
+
+  async "a record's checksum, if it has one, is that of its key and value"({ open }) {
+    const storage = await open();
+    await fill(storage, "bd");
+    const page = await withSnapshot(storage.snapshot(), (snapshot) => snapshot.scan(EVERYTHING));
+    const copied = await storage.scanForCopy?.(EVERYTHING);
+    for (const { key, value, checksum } of [...page.records, ...(copied?.records ?? [])])
+      assert.ok(
+        checksum === undefined || checksum === checksumOf(key, value),
+        "A checksum is wrong.",
+      );
   },
 
   async "a scan includes its start and excludes its end, in both directions"({ open }) {
