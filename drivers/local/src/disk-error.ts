@@ -5,6 +5,11 @@ const CODES: [ErrorCode, (keyof typeof constants.errno)[], string?][] = [
   ["DISK_FULL", ["ENOSPC", "EDQUOT", "EFBIG"]],
   ["ACCESS_DENIED", ["EACCES", "EPERM", "EROFS"], "Check the owner, the modes and the mount."],
   ["INVALID_ARGUMENT", ["ENOTDIR", "ENAMETOOLONG"], "A location on disk is a folder."],
+  [
+    "STORAGE_FAILED",
+    ["EISDIR"],
+    "Check the location: the one that you mean may be a folder in it.",
+  ],
 ];
 
 /** Node gives a system error's name; LMDB gives its number. */

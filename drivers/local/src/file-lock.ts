@@ -16,6 +16,8 @@ export class FileLock {
   readonly #path: string;
   readonly #fd: number;
   readonly #inode: number;
+  /** From then on the descriptor's number may be another file's. */
+  #closed = false;
 
   constructor(path: string) {
     this.#path = path;
@@ -33,7 +35,7 @@ export class FileLock {
   async take(timeoutMs: number): Promise<void> {
     this.checkInPlace();
     const deadline = performance.now() + timeoutMs;
-    for (let tries = 0; !tryLock(this.#fd); tries++) {
+    for (let tries = 0; !this.#tryLock(); tries++) {
       if (performance.now() > deadline) throw this.#timedOut(timeoutMs);
       await (tries < EAGER_TRIES ? setImmediate() : setTimeout(1));
     }
@@ -48,15 +50,21 @@ export class FileLock {
   takeBlocking(timeoutMs: number): void {
     const deadline = performance.now() + timeoutMs;
     const never = new Int32Array(new SharedArrayBuffer(4));
-    while (!tryLock(this.#fd) && performance.now() < deadline) Atomics.wait(never, 0, 0, 1);
+    while (!this.#tryLock() && performance.now() < deadline) Atomics.wait(never, 0, 0, 1);
   }
 
   release(): void {
-    unlock(this.#fd);
+    if (!this.#closed) unlock(this.#fd);
   }
 
   close(): void {
+    this.#closed = true;
     closeSync(this.#fd);
+  }
+
+  #tryLock(): boolean {
+    if (this.#closed) throw new StillOpenError("CLOSED", `The handle on ${this.#path} is closed.`);
+    return tryLock(this.#fd);
   }
 
   #timedOut(timeoutMs: number): StillOpenError {

@@ -1,6 +1,14 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
@@ -62,4 +70,37 @@ test("a creation that was cut short starts again, with room for its lock file", 
   expect(await storage.apply({ ...batch, revision: 1 })).toBe(true);
   const { blocks, size } = statSync(at("data", "lock.mdb"));
   expect(blocks * 512).toBeGreaterThanOrEqual(size);
+});
+
+test("a wait for a turn ends with its handle, and spares the file that gets its descriptor", async () => {
+  const at = scratch();
+  const holder = closing(await local(at()).openCoordinator());
+  const waiter = await local(at()).openCoordinator();
+  await holder.takeTurn(1000);
+  const waiting = waiter.takeTurn(10_000).catch((error) => error);
+  writeFileSync(at("other"), "the app's own");
+  const closed = waiter.close();
+  const fd = openSync(at("other"), "r+");
+  const [outcome] = await Promise.all([waiting, closed]).finally(() => closeSync(fd));
+  expect(readFileSync(at("other"), "utf8")).toBe("the app's own");
+  expect(outcome).toMatchObject({ code: "CLOSED" });
+});
+
+test("a turn that is ended after its handle has closed leaves the next holder's alone", async () => {
+  const at = scratch();
+  const open = async () => closing(await local(at()).openCoordinator());
+  const [first, second, third] = [await open(), await open(), await open()];
+  const late = await first.takeTurn(1000);
+  await Promise.all([first.close(), second.takeTurn(1000)]);
+  late.end();
+  await expect(third.takeTurn(10)).rejects.toMatchObject({ code: "LOCKED" });
+});
+
+test("a folder in an object's place is no absence, and the hint doubts the location", async () => {
+  const at = scratch();
+  mkdirSync(at("store", "data"), { recursive: true });
+  await expect(local(at()).objects.read("store", {})).rejects.toMatchObject({
+    code: "STORAGE_FAILED",
+    hint: expect.stringContaining("Check the location"),
+  });
 });
