@@ -99,11 +99,9 @@ export class Objects {
     } catch (error) {
       if (!isStillOpenError(error)) throw error;
       const { code, message, hint, details, cause } = error;
-      throw new StillOpenError(code, message.replaceAll(`/${folder}`, ""), {
-        hint,
-        details,
-        cause,
-      });
+      // Only where a path ends with it: the location may have a folder of that name too.
+      const ending = new RegExp(`/${folder}(?=[:' ]|$)`, "g");
+      throw new StillOpenError(code, message.replace(ending, ""), { hint, details, cause });
     }
   }
 

@@ -41,7 +41,8 @@ export async function withRetries<T>(request: Request<T>, options: RetryOptions)
         const code = retryable ? "UNAVAILABLE" : "STORAGE_FAILED";
         const tries = attempt > 1 ? ` ${attempt} times` : "";
         const message = `${request.what} failed${tries}: ${messageOf(error)}`;
-        throw new StillOpenError(code, message, { cause: error });
+        const { hint, details } = isStillOpenError(error) ? error : {};
+        throw new StillOpenError(code, message, { cause: error, hint, details });
       }
     }
     await wait(Math.min(50 * 2 ** attempt, 10_000) * (0.5 + Math.random()), request.signal);

@@ -1,3 +1,4 @@
+import { StillOpenError } from "@stillopen/core";
 import { describe, expect, test } from "vitest";
 import { checkConditions, Objects, objectDriver } from "../dist/index.js";
 import { fails, fakeTime, once, place } from "./place.ts";
@@ -30,6 +31,13 @@ describe("retries", () => {
       message: expect.stringContaining("/a failed 6 times: busy"),
     });
     expect(down.calls).toHaveLength(6);
+  });
+
+  test("that run out keep the driver's hint and details", async () => {
+    const said = { hint: "Set the clock.", details: { status: 403 } };
+    const skewed = () => Promise.reject(new StillOpenError("UNAVAILABLE", "skewed", said));
+    const { objects } = reading(skewed, { attempts: 1 });
+    expect(await outcomeOf(objects.read("a"))).toMatchObject({ code: "UNAVAILABLE", ...said });
   });
 
   test("are not made for a refusal or a driver's own error", async () => {
@@ -126,6 +134,16 @@ describe("a create whose reply is lost", () => {
     await fails(vault.race("a", BYTES), "DAMAGED");
   });
 });
+
+test.each(["/srv/backups/app", "s3://backups", "s3://bucket/backups"])(
+  "a first look that fails names the location %s whole",
+  async (location) => {
+    const list = () => Promise.reject(new Error(`cannot scan '${location}/backups/'`));
+    const driver = objectDriver({ ...place().objects.driver.objects, list }, { location });
+    const { message } = await outcomeOf(new Objects(driver).holds("backups/"));
+    expect(message).toBe(`Listing ${location} failed: cannot scan '${location}'`);
+  },
+);
 
 test("an upload that the server dropped is an error", async () => {
   const vault = place().vault(once("create", "a", { kind: "drop-write" }));
