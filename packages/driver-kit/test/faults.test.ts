@@ -162,12 +162,22 @@ test("a driver keeps its location and its native parts", async () => {
     async openStorage() {
       return this.#storage.open();
     }
+    async fingerprint(name: string) {
+      return `${this.location}:${name}`;
+    }
+    under(folder: string) {
+      return Object.assign(new Native(), { location: `${this.location}/${folder}` });
+    }
   }
   const faulty = withFaults(new Native(), () => ({ kind: "fail" }));
   expect(faulty).toMatchObject({ location: "/here", remote: false });
   expect(faulty.openLogSink).toBeUndefined();
   expect(await (await faulty.openStorage?.())?.snapshot()).toMatchObject({ revision: 0 });
-  await expect(faulty.objects.stat("a", {})).rejects.toThrow("Injected");
+  expect(await faulty.fingerprint?.("a")).toBe("/here:a");
+  const inside = faulty.under?.("in");
+  expect(inside?.location).toBe("/here/in");
+  for (const each of [faulty, inside])
+    await expect(each?.objects.stat("a", {})).rejects.toThrow("Injected");
 });
 
 test("random faults follow the seed, the rate and the method", () => {

@@ -16,11 +16,15 @@ export function withFaults(driver: Driver, rule: FaultRule): Driver;
 export function withFaults(objects: ObjectStore, rule: FaultRule): ObjectStore;
 export function withFaults(inner: Driver | ObjectStore, rule: FaultRule): Driver | ObjectStore {
   if (!isDriver(inner)) return faultyObjects(inner, rule);
+  const under = inner.under?.bind(inner);
   // Spreading the driver would lose the methods of one that is a class.
   return {
     location: inner.location,
     remote: inner.remote,
     objects: faultyObjects(inner.objects, rule),
+    ...(under && { under: (folder) => withFaults(under(folder), rule) }),
+    ...(inner.move && { move: inner.move.bind(inner) }),
+    ...(inner.fingerprint && { fingerprint: inner.fingerprint.bind(inner) }),
     ...(inner.openStorage && { openStorage: inner.openStorage.bind(inner) }),
     ...(inner.openLogSink && { openLogSink: inner.openLogSink.bind(inner) }),
     ...(inner.openCoordinator && { openCoordinator: inner.openCoordinator.bind(inner) }),
