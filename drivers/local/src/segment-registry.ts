@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { closeSync, readSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { NO_BYTES, type Segment } from "@stillopen/core";
+import { NO_BYTES, padded, type Segment } from "@stillopen/core";
 import {
   makeFolder,
   namesIn,
@@ -58,7 +58,7 @@ export class SegmentRegistry {
   }
 
   async create(base: number, log: string): Promise<Segment> {
-    const name = `${String(base).padStart(15, "0")}-${log}-${randomBytes(4).toString("hex")}.log`;
+    const name = `${padded(base)}-${log}-${randomBytes(4).toString("hex")}.log`;
     this.#mark(CREATIONS_AT, UNDER_WAY);
     // The file first: a twin without its file means a lost log.
     for (const folder of [this.#files, this.#twins]) {

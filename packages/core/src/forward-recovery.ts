@@ -134,8 +134,10 @@ export class ForwardRecovery {
       const writes = slice.filter(({ key }) => this.#recovers(dataSetOf(key))).map(withChecksum);
       if (writes.length === 0) continue;
       await this.#writing;
-      const keys = this.#options.checked === false ? [] : writes.map(({ key }) => key);
-      const replaced = keys.length > 0 ? await this.#target.read(keys) : [];
+      const replaced =
+        this.#options.checked === false
+          ? []
+          : await this.#target.read(writes.map(({ key }) => key));
       for (const [index, { key, checksum }] of writes.entries()) {
         const after = checksum === undefined ? undefined : termOfChecksum(checksum);
         this.#tallies.change(key, replaced[index], after);

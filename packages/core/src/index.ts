@@ -16,6 +16,7 @@ export type * from "./contracts/source.js";
 export * from "./data-set-manager.js";
 export * from "./errors.js";
 export * from "./forward-recovery.js";
+export * from "./in-order.js";
 export * from "./ledger.js";
 export * from "./log/cursor.js";
 export * from "./log/frame.js";

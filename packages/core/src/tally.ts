@@ -32,8 +32,8 @@ export function termOfChecksum(checksum: number): number {
 }
 
 /** The CRC-32 of one field followed by another. */
-export function checksumOf(first: Uint8Array | string, second: Uint8Array): number {
-  return checksumAfter(typeof first === "string" ? crc32(first) : checksumAfter(0, first), second);
+export function checksumOf(first: Uint8Array, second: Uint8Array): number {
+  return checksumAfter(checksumAfter(0, first), second);
 }
 
 /** Goes on from the CRC-32 of what came before. */

@@ -10,6 +10,8 @@ import { type Request, type RetryOptions, withRetries } from "./retry.js";
 
 // No dots alone, backslashes or capitals: some servers and file systems would change the name.
 const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
+/** So that a deadline covers a bounded amount of work. */
+const NAMES_PER_DELETE = 250;
 
 export const objectNameSchema = v.pipe(v.string(), v.regex(NAME));
 
@@ -107,13 +109,17 @@ export class Objects {
 
   async delete(names: readonly string[]): Promise<void> {
     names.forEach(checkName);
-    // In parts, so that the deadline covers a bounded amount of work.
-    for (let start = 0; start < names.length; start += 250) {
-      const part = names.slice(start, start + 250);
+    for (let start = 0; start < names.length; start += NAMES_PER_DELETE) {
+      const part = names.slice(start, start + NAMES_PER_DELETE);
       await this.#request("Deleting", part[0] as string, 0, (options) =>
         this.driver.objects.delete(part, options),
       );
     }
+  }
+
+  /** Deletes what one listing of the prefix shows. */
+  async deleteAll(prefix: string): Promise<void> {
+    await this.delete((await this.list(prefix)).map(({ name }) => name));
   }
 
   #request<T>(verb: string, name: string, uploadBytes: number, run: Request<T>["run"]): Promise<T> {

@@ -9,7 +9,7 @@ const keySchema = v.pipe(v.string(), v.regex(/^[^\u0100-\uffff]*$/));
  * A sorted run is a list of parts in key order. A part is one sealed object: blocks of entries,
  * then an index block. An entry with no value is a deletion.
  */
-export const runPartSchema = v.object({
+const runPartSchema = v.object({
   name: objectNameSchema,
   size: naturalSchema,
   /** Of its keys and values, before compression. */

@@ -5,6 +5,7 @@ import type { Vault } from "../sealed/vault.js";
 import { type Run, type RunPart, readEntries } from "./run-format.js";
 
 const PARALLEL_PARTS = 4;
+const BLOCKS_AT_A_TIME = 2;
 
 export interface PartContents {
   readonly part: RunPart;
@@ -13,15 +14,10 @@ export interface PartContents {
 
 /** Reads a run from end to end, a part at a time, while the next few parts download. */
 export async function* streamRun(vault: Vault, run: Run): AsyncGenerator<PartContents> {
-  const download = async (part: RunPart) => ({ part, ...(await vault.blocks(part.name)) });
-  for await (const { part, size, blocks } of readAhead(run, PARALLEL_PARTS, download)) {
-    const object = vault.named(part.name);
-    if (size !== part.size) throw damagedObject(object, `has ${size} bytes, not ${part.size}`);
+  for await (const { part, what, blocks } of download(vault, run, PARALLEL_PARTS)) {
     const entries: StorageWrite[] = [];
     // The last block is the index.
-    for (const block of [...blocks].slice(0, -1)) {
-      readEntries(block, `Object ${object.shown}`, entries);
-    }
+    for (const block of [...blocks].slice(0, -1)) readEntries(block, what, entries);
     yield { part, entries };
   }
 }
@@ -33,8 +29,6 @@ export async function readRun(vault: Vault, run: Run): Promise<StorageWrite[]> {
   return all;
 }
 
-const BLOCKS_AT_A_TIME = 2;
-
 /** As `streamRun`, for many runs side by side: it holds few parts, and unpacks a few blocks at a time. */
 export async function* streamRunInBlocks(
   vault: Vault,
@@ -42,16 +36,13 @@ export async function* streamRunInBlocks(
   ahead: number,
   onPart?: (part: RunPart) => Promise<void>,
 ): AsyncGenerator<StorageWrite[]> {
-  const download = async (part: RunPart) => ({ part, ...(await vault.blocks(part.name)) });
-  for await (const { part, size, blocks } of readAhead(run, ahead, download)) {
-    const object = vault.named(part.name);
-    if (size !== part.size) throw damagedObject(object, `has ${size} bytes, not ${part.size}`);
+  for await (const { part, what, blocks } of download(vault, run, ahead)) {
     let entries: StorageWrite[] = [];
     let count = 0;
     // One block behind, since the last one is the index.
     let previous: Buffer | undefined;
     for (const block of blocks) {
-      if (previous) readEntries(previous, `Object ${object.shown}`, entries);
+      if (previous) readEntries(previous, what, entries);
       previous = block;
       if (++count % BLOCKS_AT_A_TIME > 0) continue;
       yield entries;
@@ -60,4 +51,17 @@ export async function* streamRunInBlocks(
     yield entries;
     await onPart?.(part);
   }
+}
+
+function download(
+  vault: Vault,
+  run: Run,
+  ahead: number,
+): AsyncGenerator<{ part: RunPart; what: string; blocks: Iterable<Buffer> }> {
+  return readAhead(run, ahead, async (part) => {
+    const object = vault.named(part.name);
+    const { size, blocks } = await vault.blocks(part.name);
+    if (size !== part.size) throw damagedObject(object, `has ${size} bytes, not ${part.size}`);
+    return { part, what: `Object ${object.shown}`, blocks };
+  });
 }

@@ -1,6 +1,7 @@
 import {
   type KeyRange,
   type Page,
+  rangeHolds,
   type ScanRequest,
   type StorageWrite,
   type StoredRecord,
@@ -78,10 +79,7 @@ export class Layer {
     const span = spanOf(top) ?? spanOf(below);
     const ascending = <T>(items: readonly T[]): readonly T[] =>
       reverse ? items.toReversed() : items;
-    const under = below.records.filter(
-      ({ key }) =>
-        !span || (Buffer.compare(key, span.start) >= 0 && Buffer.compare(key, span.end) < 0),
-    );
+    const under = below.records.filter(({ key }) => !span || rangeHolds(span, key));
     const merged = mergeEntries(ascending(top.records.map(unflagged)), ascending(under));
     return {
       records: ascending(merged).filter(

@@ -1,7 +1,13 @@
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Driver, messageOf, type ObjectStore, StillOpenError } from "@stillopen/core";
+import {
+  type Driver,
+  messageOf,
+  type ObjectStore,
+  type ReadOptions,
+  StillOpenError,
+} from "@stillopen/core";
 import { randomId } from "../random-id.js";
 
 /** Most jobs need no more, and so work where no temporary folder is writable. */
@@ -52,10 +58,7 @@ export class ScratchFile implements ObjectStore {
     return "created";
   }
 
-  async read(
-    name: string,
-    { offset = 0, length }: Parameters<ObjectStore["read"]>[1],
-  ): Promise<Uint8Array | undefined> {
+  async read(name: string, { offset = 0, length }: ReadOptions): Promise<Uint8Array | undefined> {
     const extent = this.#extents.get(name);
     if (!extent) return undefined;
     const size = Math.max(Math.min(extent.size - offset, length ?? extent.size), 0);

@@ -5,7 +5,7 @@ import { type Cipher, cipherFor, type Key } from "./cipher.js";
 import { type Compressor, type Packed, pack, unpack } from "./codec.js";
 
 // A header, then blocks that each open alone. docs/formats.md has the layout.
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const MAGIC = "STOP";
 const AT = { version: 4, key: 5, salt: 13, checksum: 29 };
 export const HEADER_BYTES = 33;

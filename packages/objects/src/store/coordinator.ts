@@ -4,6 +4,8 @@ import { Hints } from "./hints.js";
 import { isLive, LEASE_MS, mayBeLive, ObjectLease } from "./lease.js";
 import { Registers } from "./registers.js";
 
+export const LEASE_FOLDER = "log/leases/";
+
 /**
  * Leases and hints as objects. Turns exclude nobody: the log's conditional creates decide the order
  * of commits, so an updater that is paused in its turn holds up no other.
@@ -18,7 +20,7 @@ export class ObjectCoordinator implements Coordinator {
 
   constructor(vault: Vault, leaseMs: number = LEASE_MS) {
     // A handle of an earlier store at this location can leave a lease under its own key.
-    this.#leases = new Registers(vault, "log/leases/", true);
+    this.#leases = new Registers(vault, LEASE_FOLDER, true);
     this.#hints = new Hints(new Registers(vault, "log/hints/"));
     this.#leaseMs = leaseMs;
   }

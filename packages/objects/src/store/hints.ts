@@ -1,4 +1,4 @@
-import { StillOpenError } from "@stillopen/core";
+import { inOrder, StillOpenError } from "@stillopen/core";
 import type { Registers } from "./registers.js";
 
 /** Hints are read, and passing ones written, at most this often. */
@@ -10,9 +10,9 @@ export class Hints {
   readonly #registers: Registers;
   /** This handle's latest posts, until they are written. */
   readonly #unsent = new Map<string, string>();
+  readonly #inOrder = inOrder();
   #readAt: number | undefined;
   #reading: Promise<unknown> | undefined;
-  #sending: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(registers: Registers) {
@@ -73,11 +73,5 @@ export class Hints {
   async #write(topic: string, hint: string): Promise<unknown> {
     await this.#registers.readAll();
     return this.#registers.write(topic, (this.#registers.known(topic)?.serial ?? 0) + 1, hint);
-  }
-
-  #inOrder(work: () => Promise<void>): Promise<void> {
-    const result = this.#sending.then(work);
-    this.#sending = result.catch(() => {});
-    return result;
   }
 }

@@ -1,4 +1,4 @@
-import type { Lease } from "@stillopen/core";
+import { inOrder, type Lease } from "@stillopen/core";
 import type { Register, Registers } from "./registers.js";
 
 export const LEASE_MS = 30_000;
@@ -26,10 +26,10 @@ export class ObjectLease implements Lease {
   readonly #name: string;
   readonly #leaseMs: number;
   readonly #isWanted: () => boolean;
+  readonly #inOrder = inOrder();
   #info: string;
   #mine: Register | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #writing: Promise<unknown> = Promise.resolve();
   #released = false;
 
   /** It is renewed only while `isWanted`. */
@@ -99,11 +99,5 @@ export class ObjectLease implements Lease {
     this.#renewLater();
     // The next renewal tries again.
     this.take().catch(() => {});
-  }
-
-  #inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#writing.then(work);
-    this.#writing = result.catch(() => {});
-    return result;
   }
 }

@@ -1,11 +1,12 @@
-import { locationGone, type NumberedLogSink } from "@stillopen/core";
-import { padded } from "../objects.js";
+import { locationGone, type NumberedLogSink, padded } from "@stillopen/core";
 import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";
 import { numberIn } from "./run-map.js";
 
 const SEGMENTS = "log/batches/";
 const FLOORS = "log/floor/";
+/** Where an ObjectLogSink keeps its objects. */
+export const LOG_FOLDERS: readonly string[] = [SEGMENTS, FLOORS];
 /** Shows, in every look at the floor, that the location has not been emptied for another store. */
 const SIGN = `${FLOORS}of-`;
 /**

@@ -1,4 +1,4 @@
-import { padded } from "../objects.js";
+import { padded } from "@stillopen/core";
 import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";
 import { MAPS, numberIn, READERS, RUNS, type RunMap, readMap } from "./run-map.js";

@@ -1,6 +1,5 @@
-import { isStillOpenError, naturalSchema } from "@stillopen/core";
+import { isStillOpenError, naturalSchema, padded } from "@stillopen/core";
 import * as v from "valibot";
-import { padded } from "../objects.js";
 import type { Vault } from "../sealed/vault.js";
 
 const bodySchema = v.object({ text: v.nullable(v.string()), time: naturalSchema });

@@ -1,7 +1,6 @@
-import { idSchema, naturalSchema } from "@stillopen/core";
+import { idSchema, naturalSchema, padded } from "@stillopen/core";
 import * as v from "valibot";
-import { padded } from "../objects.js";
-import { runSchema } from "../runs/run-format.js";
+import { type Run, runSchema } from "../runs/run-format.js";
 import type { Vault } from "../sealed/vault.js";
 
 export const MAPS = "data/maps/";
@@ -20,7 +19,7 @@ const runMapSchema = v.object({
   recent: v.array(v.object({ tag: idSchema, time: naturalSchema })),
 });
 export type RunMap = Omit<v.InferOutput<typeof runMapSchema>, "runs"> & {
-  readonly runs: readonly (readonly v.InferOutput<typeof runSchema>[number][])[];
+  readonly runs: readonly Run[];
 };
 
 export const EMPTY_MAP: RunMap = { revision: 0, watermark: 0, note: "", runs: [], recent: [] };

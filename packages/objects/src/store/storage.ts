@@ -2,11 +2,11 @@ import {
   asBuffer,
   type DataSetStorage,
   isStillOpenError,
+  padded,
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
 } from "@stillopen/core";
-import { padded } from "../objects.js";
 import { randomId } from "../random-id.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { lookUp, scanRuns } from "../runs/run-lookup.js";

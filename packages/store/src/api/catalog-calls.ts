@@ -1,13 +1,15 @@
-import { type DataSetState, dataSetNotFound } from "@stillopen/core";
+import { dataSetNotFound } from "@stillopen/core";
 import { checkDataSetCount } from "../limits.js";
 import type { Engine } from "../updater/engine.js";
 import type { Committed } from "../updater/proposal.js";
+import { originOf } from "./resolve.js";
 
 /** The id that handles know a data set by, or undefined if there is none of that name. */
 export async function findDataSet(engine: Engine, name: string): Promise<number | undefined> {
   (await engine.view()).release();
   const { catalog, head } = engine.replica;
-  const id = originOf(catalog.named(name));
+  const found = catalog.named(name);
+  const id = found && originOf(found);
   await engine.harden(id ?? head.position);
   return id;
 }
@@ -16,8 +18,9 @@ export async function createDataSet(engine: Engine, name: string): Promise<numbe
   await engine.waitOutHold();
   let id = 0;
   await engine.change((catalog, position) => {
-    id = originOf(catalog.named(name)) ?? position;
-    if (id !== position) return [];
+    const found = catalog.named(name);
+    id = found ? originOf(found) : position;
+    if (found) return [];
     checkDataSetCount(catalog.size + 1);
     return [{ type: "create", dataSet: id, name }];
   });
@@ -33,8 +36,4 @@ export async function dropDataSet(engine: Engine, name: string): Promise<Committ
   });
   if (!dataSets.some((each) => each.name === name)) throw dataSetNotFound(name);
   return { position: point.position, time: point.time };
-}
-
-function originOf(dataSet: DataSetState | undefined): number | undefined {
-  return dataSet?.origin ?? dataSet?.id;
 }

@@ -15,6 +15,7 @@ import { encodeNote } from "../location/storage-note.js";
 import type { Engine } from "../updater/engine.js";
 import { Presence } from "../updater/presence.js";
 import type { Committed } from "../updater/proposal.js";
+import { originOf } from "./resolve.js";
 import type { Entry } from "./scan.js";
 
 const CHUNK_BYTES = 8 * 2 ** 20;
@@ -62,7 +63,7 @@ export async function loadUnlogged(
       if (!catalog.loading.some((each) => each.id === dataSet)) throw givenUp();
       const old = catalog.named(name);
       if (!old) checkDataSetCount(catalog.size + 1);
-      const origin = old ? (old.origin ?? old.id) : position;
+      const origin = old ? originOf(old) : position;
       const load = {
         type: "load",
         dataSet,
@@ -141,7 +142,8 @@ class Filler {
     while (!replaced);
     for (const [index, { key, value }] of writes.entries())
       tallyChange(this.tally, key, replaced[index], value);
-    this.#highest = [this.#highest, names.at(-1) ?? ""].sort()[1] as string;
+    const last = names.at(-1) ?? "";
+    if (last > this.#highest) this.#highest = last;
     this.#chunk = new Map();
     this.#bytes = 0;
   }

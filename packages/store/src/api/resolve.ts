@@ -1,4 +1,4 @@
-import { dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core";
+import { type DataSetState, dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core";
 import type { View } from "../updater/view.js";
 
 /** What a handle knows of its data set. The id is the position that first created it. */
@@ -6,6 +6,11 @@ export interface Named {
   readonly id: number;
   readonly name: string;
   readonly timeline: string;
+}
+
+/** The id that handles know a data set by, which an unlogged load does not change. */
+export function originOf({ origin, id }: DataSetState): number {
+  return origin ?? id;
 }
 
 /** The id that a data set's records have in a view. One that is newer than the view is empty in it. */

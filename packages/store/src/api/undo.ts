@@ -10,7 +10,7 @@ import {
 import { decodeKey, type Key } from "../encoding/keys.js";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
-import { pendingError } from "./resolve.js";
+import { originOf, pendingError } from "./resolve.js";
 import type { Runner } from "./runner.js";
 
 export interface UndoOptions {
@@ -117,7 +117,7 @@ export async function undo(
     }
     if (dataSet.pending) throw pendingError(dataSet.name);
     const handle = {
-      id: dataSet.origin ?? dataSet.id,
+      id: originOf(dataSet),
       name: dataSet.name,
       timeline: runner.context.timeline,
     };

@@ -41,16 +41,11 @@ export async function openReplacement(
   return {
     logs: logsOf(parts, places.logs.location, timeline),
     async openWriter(signal) {
-      for (const { objects } of places.distinct) {
-        await objects.delete((await objects.list(`${NEXT}/`)).map(({ name }) => name));
-      }
+      for (const { objects } of places.distinct) await objects.deleteAll(`${NEXT}/`);
       return openWriter(next, signal);
     },
     async swap() {
-      const aside = `replaced-${new Date()
-        .toISOString()
-        .replaceAll(/[-:]|\..*/g, "")
-        .toLowerCase()}z-${randomId().slice(0, 4)}`;
+      const aside = newAsideName();
       await places.data.objects.create(SWAP + aside, Buffer.from(aside));
       // From here the marker keeps everyone out, and our lease must not follow the files.
       await parts.close();
@@ -58,6 +53,12 @@ export async function openReplacement(
     },
     close: parts.close,
   };
+}
+
+/** Such as "replaced-20300102t030405z-1a2b": an object's name has no capital or colon. */
+function newAsideName(): string {
+  const time = new Date().toISOString().replaceAll(/[-:]|\..*/g, "");
+  return `replaced-${time.toLowerCase()}z-${randomId().slice(0, 4)}`;
 }
 
 async function lock({ coordinator }: LogParts, location: string): Promise<void> {
@@ -84,7 +85,7 @@ async function swap(places: Places, aside: string): Promise<string> {
   } finally {
     await coordinator.close();
   }
-  await objects.delete((await objects.list("")).map(({ name }) => name));
+  await objects.deleteAll("");
   return places.under(aside).data.location;
 }
 

@@ -9,7 +9,13 @@ import {
 import { HOLDS, whatIsAt } from "../location/contents.js";
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
 import { writeOrigin } from "../location/origin.js";
-import { type LogParts, openLogParts, openStorage, waitForLease } from "../location/parts.js";
+import {
+  type LogParts,
+  openLogParts,
+  openStorage,
+  RESTORE_LEASE,
+  waitForLease,
+} from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, headOf } from "../location/storage-note.js";
 import { openReplacement } from "./replacement.js";
@@ -76,7 +82,7 @@ async function openWriter(places: Places, signal: AbortSignal | undefined): Prom
   let storage: DataSetStorage | undefined;
   try {
     // Restores take turns out of courtesy. Storage's revisions are what keeps them apart.
-    await waitForLease(parts.coordinator, "restore", signal);
+    await waitForLease(parts.coordinator, RESTORE_LEASE, signal);
     storage = await openStorage(places.data);
     const { revision, note } = await headOf(storage);
     if (note.length > 0) throw await explainNotEmpty(places);

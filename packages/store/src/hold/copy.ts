@@ -3,12 +3,18 @@ import { logsOf } from "../backup/surviving-logs.js";
 import { whatIsAt } from "../location/contents.js";
 import { readClaim } from "../location/identity.js";
 import { readHalf, wrongPairing } from "../location/pairing.js";
-import { type LogParts, openLogParts, openStorage, waitForLease } from "../location/parts.js";
+import {
+  type LogParts,
+  openLogParts,
+  openStorage,
+  RESTORE_LEASE,
+  waitForLease,
+} from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { type HoldNote, headOf, readNote } from "../location/storage-note.js";
 import { whoIsPresent } from "../updater/presence.js";
 import { mayBeCopy, standingOf } from "./marker.js";
-import { RECOVERY_LEASE, StoreCopy } from "./store-copy.js";
+import { StoreCopy } from "./store-copy.js";
 
 /** The copy at these locations, or undefined if there is none. One process at a time gets it. */
 export async function openHeldCopy(
@@ -47,7 +53,7 @@ export async function openHeldCopy(
     // Locks are never copied, so this is the original, reached by another path.
     if (coordinator.exclusiveTurns && (await whoIsPresent(coordinator)).length > 0)
       return undefined;
-    await waitForLease(coordinator, RECOVERY_LEASE, signal);
+    await waitForLease(coordinator, RESTORE_LEASE, signal);
     const found = await find();
     if (!found) return undefined;
     const timeline = (await readHalf(data, "data"))?.timeline ?? claim.timeline;

@@ -19,10 +19,7 @@ export async function removeMarkers(
   places: Places,
   sides: readonly Side[] = ["logs", "data"],
 ): Promise<void> {
-  for (const side of sides) {
-    const { objects } = places[side];
-    await objects.delete((await objects.list(FOLDERS[side])).map(({ name }) => name));
-  }
+  for (const side of sides) await places[side].objects.deleteAll(FOLDERS[side]);
 }
 
 export function mayBeCopy(data: Place): Promise<boolean> {

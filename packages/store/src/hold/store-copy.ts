@@ -12,21 +12,18 @@ import {
   type SurvivingLogs,
   successorOf,
 } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
+import { LEASE_FOLDER, LOG_FOLDERS, randomId } from "@stillopen/objects";
 import { StorageWriter } from "../backup/storage-writer.js";
 import { writeOrigin } from "../location/origin.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
-import { type LogParts, startLog } from "../location/parts.js";
+import { type LogParts, RESTORE_LEASE, startLog } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
 import { DURABLE } from "../log/commit-log.js";
 import { removeMarkers } from "./marker.js";
 
 /** All that the original's log location passes on, and that a new timeline must start without. */
-const INHERITED = ["log/batches/", "log/floor/", "log/notes/"];
-/** Leases that are objects get copied too, and would pass for those of live handles. */
-const LEASES = "log/leases/";
-export const RECOVERY_LEASE = "restore";
+const INHERITED = [...LOG_FOLDERS, "log/notes/"];
 
 export interface Opened {
   readonly places: Places;
@@ -138,11 +135,11 @@ export class StoreCopy implements HeldCopy {
     }
     const { objects } = places.logs;
     if (parts.sink.kind === "appending") await parts.sink.retire(Number.MAX_SAFE_INTEGER);
-    for (const folder of INHERITED)
-      await objects.delete((await objects.list(folder)).map(({ name }) => name));
+    for (const folder of INHERITED) await objects.deleteAll(folder);
     if (!parts.coordinator.exclusiveTurns) {
-      const names = (await objects.list(LEASES)).map(({ name }) => name);
-      await objects.delete(names.filter((name) => !name.startsWith(LEASES + RECOVERY_LEASE)));
+      // Leases that are objects get copied too, and would pass for those of live handles.
+      const names = (await objects.list(LEASE_FOLDER)).map(({ name }) => name);
+      await objects.delete(names.filter((name) => !name.startsWith(LEASE_FOLDER + RESTORE_LEASE)));
     }
     await parts.coordinator.post(DURABLE, "0", { durable: true });
     await startLog(places.logs);

@@ -1,5 +1,4 @@
-import { idSchema, StillOpenError } from "@stillopen/core";
-import { padded } from "@stillopen/objects";
+import { idSchema, padded, StillOpenError } from "@stillopen/core";
 import * as v from "valibot";
 import type { Place, Places } from "./place.js";
 

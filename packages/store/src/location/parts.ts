@@ -22,6 +22,8 @@ export interface LogParts {
 }
 
 export const TURN_TIMEOUT_MS = 30_000;
+/** Held by whoever restores to a location, or recovers a copy in it. */
+export const RESTORE_LEASE = "restore";
 
 /** The driver's own storage, or else storage built on its objects. */
 export async function openStorage(place: Place): Promise<DataSetStorage> {
