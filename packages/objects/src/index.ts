@@ -14,6 +14,7 @@ export * from "./runs/run-stream.js";
 export * from "./runs/run-writer.js";
 export * from "./scratch/scratch-map.js";
 export { type Compressor, defaultCompressor } from "./sealed/codec.js";
+export * from "./sealed/encryption-options.js";
 export * from "./sealed/keyring.js";
 export * from "./sealed/lz4-package.js";
 export { damagedObject } from "./sealed/sealed-object.js";

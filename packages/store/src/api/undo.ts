@@ -1,16 +1,8 @@
-import {
-  asBuffer,
-  byteString,
-  type Commit,
-  dataSetOf,
-  type State,
-  StillOpenError,
-  throwIfAborted,
-} from "@stillopen/core";
+import { dataSetOf, type State, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { decodeKey, type Key } from "../encoding/keys.js";
-import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
-import { originOf, pendingError } from "./resolve.js";
+import { type Named, originOf, pendingError } from "./resolve.js";
+import { type Reversal, Reversals, same } from "./reversals.js";
 import type { Runner } from "./runner.js";
 
 export interface UndoOptions {
@@ -29,15 +21,6 @@ export interface UndoResult {
   readonly position: number | undefined;
   /** What happens to each record: it gets its old value back, or is deleted because it was new. */
   readonly records: readonly (RecordName & { readonly action: "put" | "delete" })[];
-}
-
-/** One record's values on either side of the range. */
-interface Reversal {
-  readonly key: Uint8Array;
-  readonly before: Uint8Array | undefined;
-  after: Uint8Array | undefined;
-  /** The first commit after the range that changed it. */
-  changedAt?: number;
 }
 
 const NAMES_SHOWN = 10;
@@ -76,7 +59,8 @@ export async function undo(
     if (next <= head) throw logGoneError(next);
     return reversals.list();
   });
-  const named = all.map((reversal) => ({ reversal, ...nameOf(reversal, state) }));
+  const { timeline } = runner.context;
+  const named = all.map((reversal) => ({ reversal, ...nameOf(reversal, state, timeline) }));
   const refuseIf = (changed: typeof named): void => {
     if (changed.length > 0)
       throw conflictError(
@@ -103,76 +87,26 @@ export async function undo(
     options.signal,
   );
   return { position, records };
-
-  function nameOf({ key }: Reversal, { dataSets }: State) {
-    const dataSet = dataSets.find(({ id }) => id === dataSetOf(key));
-    if (!dataSet) {
-      throw new StillOpenError(
-        "CONFLICT",
-        "A data set that those commits changed has since been dropped or loaded.",
-        {
-          hint: "Nothing was changed. Restore to an earlier position instead.",
-        },
-      );
-    }
-    if (dataSet.pending) throw pendingError(dataSet.name);
-    const handle = {
-      id: originOf(dataSet),
-      name: dataSet.name,
-      timeline: runner.context.timeline,
-    };
-    return { handle, name: { dataSet: dataSet.name, key: decodeKey(key) } };
-  }
 }
 
-class Reversals {
-  readonly #byName = new Map<string, Reversal>();
-  #bytes = 0;
-
-  add({ position, events, changes }: Commit): void {
-    if (events.some(({ type }) => type === "drop" || type === "load")) {
-      throw new StillOpenError(
-        "UNSUPPORTED",
-        `Position ${position} dropped or loaded a data set, and has no before images.`,
-        {
-          hint: "Restore that data set to an earlier position instead.",
-        },
-      );
-    }
-    for (const { key, before, after } of changes) {
-      const name = byteString(key);
-      const known = this.#byName.get(name);
-      // Copies, so that they do not keep the whole log in memory.
-      const reversal = known ?? {
-        key,
-        before: copyOf(before as Uint8Array | undefined),
-        after: undefined,
-      };
-      if (!known) this.#bytes += BYTES_PER_CHANGE + key.length + (reversal.before?.length ?? 0);
-      this.#bytes += (after?.length ?? 0) - (reversal.after?.length ?? 0);
-      checkTransactionSize(this.#bytes);
-      this.#byName.set(name, { ...reversal, after: copyOf(after) });
-    }
-  }
-
-  noteLater({ position, changes }: Commit): void {
-    for (const { key } of changes) {
-      const reversal = this.#byName.get(byteString(key));
-      if (reversal) reversal.changedAt ??= position;
-    }
-  }
-
-  list(): Reversal[] {
-    return [...this.#byName.values()].filter(
-      ({ before, after, changedAt }) => changedAt || !same(before, after),
+function nameOf(
+  { key }: Reversal,
+  { dataSets }: State,
+  timeline: string,
+): { handle: Named; name: RecordName } {
+  const dataSet = dataSets.find(({ id }) => id === dataSetOf(key));
+  if (!dataSet) {
+    throw new StillOpenError(
+      "CONFLICT",
+      "A data set that those commits changed has since been dropped or loaded.",
+      {
+        hint: "Nothing was changed. Restore to an earlier position instead.",
+      },
     );
   }
-}
-
-const copyOf = (bytes: Uint8Array | undefined): Buffer | undefined => bytes && Buffer.from(bytes);
-
-function same(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
-  return a && b ? asBuffer(a).equals(b) : a === b;
+  if (dataSet.pending) throw pendingError(dataSet.name);
+  const handle = { id: originOf(dataSet), name: dataSet.name, timeline };
+  return { handle, name: { dataSet: dataSet.name, key: decodeKey(key) } };
 }
 
 function conflictError(
