@@ -54,7 +54,7 @@ export class Archiving {
   ): Promise<void> {
     const { vault } = this.#access;
     // A backup that began later can have ended first, with a log that starts after ours has to.
-    if (existing && existing.cover(recoveryTime.position, existing.head).reached >= existing.head) {
+    if (existing?.hasLog(recoveryTime.position, existing.head)) {
       this.#writers.push(new ArchiveWriter(vault, existing.id, existing.end));
       this.#from = existing.head;
       try {

@@ -178,10 +178,9 @@ export class Capture {
     const { point } = found.state;
     // It may be one that began later and is still running. Nobody has answered us for its Recovery Time.
     if (point.position > fresh.point.position) return undefined;
-    const archived =
-      existing && existing.cover(point.position, existing.head).reached >= existing.head;
+    const archived = existing?.hasLog(point.position, existing.head) ? existing.end : undefined;
     // The whole log since then is needed, so both the archive's part and the source's must be there.
-    const after = archived && existing.head > point.position ? existing.end : point;
+    const after = archived && archived.position > point.position ? archived : point;
     const through = Math.min(after.position + 1, await this.#session.head());
     return (await starts(this.#session.log(after, through))) ? found : undefined;
   }

@@ -29,8 +29,7 @@ export async function* logSince(
       throw error;
     // What a prune has cut, or a gap has left out, is no damage.
     const wanted = Math.min(through, archived.head);
-    if (archived.cover(point.position, wanted).reached < wanted && archived.holes().length === 0)
-      throw error;
+    if (!archived.hasLog(point.position, wanted) && archived.holes().length === 0) throw error;
   }
   for await (const batch of readArchive(
     access,

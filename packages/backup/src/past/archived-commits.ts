@@ -81,7 +81,7 @@ function olderLogOf(store: Store, { repository, signal }: WithArchive): OlderLog
   return async function* (from, through) {
     const access = await repository.require(signal);
     const all = await access.history();
-    const own = all.timelines.findLast(({ latest }) => latest.source === store.timeline);
+    const own = all.findBySource(store.timeline);
     if (own) return yield* readLine(access, all, own, from, through);
     // A restored store that has not been backed up yet has its past in its parent.
     const [fork] = store.ancestors;

@@ -78,8 +78,7 @@ async function openWithTail(
 ): Promise<Past> {
   const named = [options.timeline, options.source, options.backup].some((id) => id !== undefined);
   for (let triedAt: number | undefined; ; ) {
-    const { timelines } = await access.history();
-    const own = timelines.findLast(({ latest }) => latest.source === tail.timeline);
+    const own = (await access.history()).findBySource(tail.timeline);
     const request = named ? options : { ...options, timeline: own?.id };
     try {
       return await openAt(access, request, tail);

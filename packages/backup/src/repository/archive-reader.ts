@@ -43,7 +43,7 @@ export async function* readArchive(
         throw prunedMeanwhile("this part of the log");
       }
       if (now.log.some((object) => object.name === name)) throw error;
-      if (now.cover(point.position, through).reached < through) throw error;
+      if (!now.hasLog(point.position, through)) throw error;
       timeline = now;
     }
   }

@@ -69,6 +69,11 @@ export class History {
     return this.timelines.find((timeline) => timeline.id === id);
   }
 
+  /** The timeline of the source that knows itself by this id. After a forked copy, the newest. */
+  findBySource(id: string): Timeline | undefined {
+    return this.timelines.findLast(({ latest }) => latest.source === id);
+  }
+
   get backups(): Manifest[] {
     return this.timelines.flatMap(({ backups }) => backups);
   }

@@ -81,9 +81,5 @@ async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise
     ...((await history()).find(timeline)?.log ?? []),
     ...manifest.log.flatMap((name) => parseLogName(name) ?? []),
   ];
-  const { reached } = new Timeline(timeline, [manifest], log, cuts).cover(
-    recoveryTime.position,
-    end.position,
-  );
-  return reached >= end.position;
+  return new Timeline(timeline, [manifest], log, cuts).hasLog(recoveryTime.position, end.position);
 }

@@ -102,6 +102,11 @@ export class Timeline {
     return { objects, reached };
   }
 
+  /** Whether the archive has all of the log after one position, through another. */
+  hasLog(after: number, through: number): boolean {
+    return this.cover(after, through).reached >= through;
+  }
+
   /** What should be restorable from these backups. Only prune and a source's lost log leave gaps. */
   promisedRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
     return this.#ranges(backups, (backup) => this.#promisedEnd(backup));

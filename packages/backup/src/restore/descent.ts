@@ -103,10 +103,8 @@ class Descent {
   }
 
   #backedUpAs(id: string | undefined): Timeline | undefined {
-    const { timelines } = this.#history;
-    const timeline =
-      timelines.find((each) => each.id === id) ??
-      timelines.findLast(({ latest }) => latest.source === id);
+    if (id === undefined) return undefined;
+    const timeline = this.#history.find(id) ?? this.#history.findBySource(id);
     return timeline?.backupsOf(this.#request.dataSets).length ? timeline : undefined;
   }
 }

@@ -35,8 +35,7 @@ export class LaterImages {
     const backup = timeline.backups.find(({ dataSets }) =>
       dataSets.some(({ id }) => id === dataSet),
     );
-    if (!backup || timeline.cover(this.#target, backup.end.position).reached < backup.end.position)
-      return false;
+    if (!backup || !timeline.hasLog(this.#target, backup.end.position)) return false;
     const copy = await StoredCopy.open(this.#access.vault, chainOf(timeline, backup));
     await recovery.discard(dataSet);
     for await (const records of copy.records(new Set([dataSet]))) await recovery.load(records);

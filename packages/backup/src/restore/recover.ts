@@ -64,7 +64,7 @@ export async function recover(location: Driver, options: RecoverOptions = {}): P
 
 async function archiveOf(access: Access, copy: HeldCopy): Promise<Archived> {
   const history = await access.history();
-  const timeline = history.timelines.findLast(({ latest }) => latest.source === copy.timeline);
+  const timeline = history.findBySource(copy.timeline);
   if (timeline) return { access, timeline, heads: history.headsOf(timeline.latest.member) };
   throw new StillOpenError(
     "FOREIGN_HISTORY",

@@ -85,8 +85,7 @@ function ifUnfit(error: unknown): "present" {
 }
 
 async function timelineOf(access: Access, logs: SurvivingLogs): Promise<Timeline | undefined> {
-  const { timelines } = await access.history();
-  return timelines.findLast(({ latest }) => latest.source === logs.timeline);
+  return (await access.history()).findBySource(logs.timeline);
 }
 
 /** Unless the user names another, the target's own timeline is meant, its tail included. */
