@@ -23,8 +23,8 @@ import {
 } from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import { Reports } from "../protect/reports.js";
+import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { ifAbandoned } from "../upkeep/overtaken.js";
 import { kinOf, rivalsWarning } from "./admission.js";
 import { askParticipants, BackupRun } from "./backup-run.js";
 import { commonPoint } from "./common-point.js";

@@ -29,11 +29,11 @@ import {
 import * as v from "valibot";
 import { namesSchema } from "../backup/backup.js";
 import { reporterOf } from "../long-call.js";
+import { ifPruned } from "../repository/overtaken.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { executePlan } from "../restore/execute.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "../restore/goal.js";
 import { planRestore } from "../restore/plan.js";
-import { ifPruned } from "../upkeep/overtaken.js";
 import { checkHoldsRecords } from "./kinds.js";
 import { ScratchTarget } from "./scratch-target.js";
 import { comesOfRetiring, openTail } from "./tail.js";

@@ -14,6 +14,8 @@ export const TOMBSTONES = "tombstones/";
  * held up on its way, or is sent again, can bring back its manifest or its receipt.
  */
 export const ABANDONED = "abandoned/";
+/** Ends the name of the marker of a backup that was finished. */
+export const DONE = "-done";
 /** `<timeline>/<first>-<last>`: this part of the log was removed on purpose. */
 export const CUTS = "cuts/";
 
@@ -69,6 +71,3 @@ export function prunedMeanwhile(what: string): StillOpenError {
     hint: "Run it again.",
   });
 }
-
-/** Ends the name of the marker of a backup that was finished. */
-export const DONE = "-done";

@@ -1,5 +1,6 @@
 import { parseLogName } from "./log-object.js";
 import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
+import { takenForDead } from "./overtaken.js";
 import {
   CUTS,
   doomedBackups,
@@ -57,7 +58,7 @@ export async function publish(access: Access, manifest: Manifest): Promise<void>
   await vault.uploadJson(manifestNameOf(manifest), manifest);
   const doomed = (await doomedBackups(vault)).has(manifest.id);
   if (doomed || (await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
-    throw prunedMeanwhile("this backup, having taken it for a dead one,");
+    throw takenForDead();
   }
   await vault.uploadJson(nameOf.receipt(manifest), {});
   const epoch = nameOf.epoch(manifest.epoch);

@@ -102,8 +102,7 @@ export class Repository implements AsyncDisposable {
       // A key comes before any backup, so look in the other order.
       const used = await objects.holds(MANIFESTS);
       this.#keyring = await Keyring.open(objects, KEYS, this.#options);
-      if (used && !this.#keyring)
-        throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`);
+      if (used && !this.#keyring) throw lostKey(this.location);
     }
     return this.#keyring && this.#access(this.#keyring, objects);
   }
@@ -158,9 +157,7 @@ export class Repository implements AsyncDisposable {
     const vault = new Vault(objects, keyring, this.#compressor);
     const confirmKey = async (): Promise<void> => {
       if (await keyring.isStored(objects)) return;
-      throw damaged(`The repository at ${this.location} has lost its key, in ${KEYS}.`, {
-        hint: "If it was emptied on purpose, back up again.",
-      });
+      throw lostKey(this.location, "If it was emptied on purpose, back up again.");
     };
     return {
       vault,
@@ -169,6 +166,10 @@ export class Repository implements AsyncDisposable {
       confirmKey,
     };
   }
+}
+
+function lostKey(location: string, hint?: string): StillOpenError {
+  return damaged(`The repository at ${location} has lost its key, in ${KEYS}.`, { hint });
 }
 
 /** Checks the credentials, and the passphrase if the repository exists. It creates nothing. */

@@ -2,14 +2,12 @@ import {
   type Batch,
   dataSetNotFound,
   ForwardRecovery,
-  isStillOpenError,
   type State,
   type TargetWriter,
 } from "@stillopen/core";
 import { sizeOfRun } from "@stillopen/objects";
 import type { Report } from "../long-call.js";
-import { manifestNameOf } from "../repository/manifest.js";
-import { prunedMeanwhile } from "../repository/pruning-marks.js";
+import { ifPruned } from "../repository/overtaken.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { withEarlierBackup, withLastGood } from "./last-good.js";
@@ -38,14 +36,9 @@ export async function executePlan(
     timeline.backups.some(({ parent }) => parent === id),
   );
   let chain = [backup];
-  const inCopy = async (error: unknown): Promise<never> => {
-    const pruned =
-      isStillOpenError(error, "DAMAGED") &&
-      (await vault.objects.sizeOf(manifestNameOf(backup))) === undefined;
-    throw pruned
-      ? prunedMeanwhile(`backup ${backup.id}`)
-      : withEarlierBackup(error, timeline, chain, position);
-  };
+  const inCopy = ifPruned(access, backup, (error) =>
+    withEarlierBackup(error, timeline, chain, position),
+  );
   try {
     chain = chainOf(timeline, backup);
   } catch (error) {

@@ -11,12 +11,12 @@ import { type BackupInfo, backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { type Manifest, nameOf } from "../repository/manifest.js";
+import { ifAbandoned, ifPruned } from "../repository/overtaken.js";
 import { declareOver, publish, showSignsOfLife } from "../repository/publish.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { chooseTimeline } from "../restore/choose.js";
 import type { PointOptions } from "../restore/goal.js";
-import { ifAbandoned, ifPruned } from "./overtaken.js";
 
 export interface FoldOptions
   extends LongCallOptions,
