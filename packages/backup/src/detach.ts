@@ -6,8 +6,9 @@ import {
   type Source,
   StillOpenError,
 } from "@stillopen/core";
+import { isEarlyPin } from "./location-key.js";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
-import { keyOf, Reports, readReports } from "./protect/reports.js";
+import { Reports, readReports } from "./reports.js";
 
 export interface DetachResult {
   readonly detached: readonly Attachment[];
@@ -66,12 +67,10 @@ async function chosenOf(
   wanted: string,
   source: string,
 ): Promise<Attachment[]> {
-  // While a first backup runs, a pin stands for the location, and not for a repository.
-  const isEarly = ({ repository, location }: Attachment): boolean => repository === keyOf(location);
   const byId = attachments.find(({ repository }) => repository === wanted);
   const there = attachments.filter(({ location }) => location === (byId?.location ?? wanted));
-  const settled = there.filter((each) => !isEarly(each));
-  if (byId) return settled.some((each) => each !== byId) || isEarly(byId) ? [byId] : there;
+  const settled = there.filter((each) => !isEarlyPin(each));
+  if (byId) return settled.some((each) => each !== byId) || isEarlyPin(byId) ? [byId] : there;
 
   // Holds that were given one label go together.
   const holds = new Set((await ledger.copies()).map(({ id }) => id));

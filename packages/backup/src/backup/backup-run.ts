@@ -10,7 +10,7 @@ import {
   type State,
 } from "@stillopen/core";
 import { sizeOfRun, wait } from "@stillopen/objects";
-import { keyOf } from "../protect/reports.js";
+import { keyOf } from "../location-key.js";
 import { type Manifest, nameOf } from "../repository/manifest.js";
 import { publish, showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";

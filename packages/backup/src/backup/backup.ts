@@ -3,7 +3,6 @@ import {
   checkOptions,
   type Driver,
   flagSchema,
-  havingMethods,
   type LongCallOptions,
   longCallEntries,
   type Participant,
@@ -22,7 +21,8 @@ import {
   sourceOf,
 } from "../locations.js";
 import { reporterOf } from "../long-call.js";
-import { Reports } from "../protect/reports.js";
+import { namesSchema, participantsSchema, positiveSchema } from "../option-schemas.js";
+import { Reports } from "../reports.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { kinOf, rivalsWarning } from "./admission.js";
@@ -64,12 +64,6 @@ export interface BackupResult extends BackupInfo {
   readonly keptBytes: number;
   readonly warnings: readonly string[];
 }
-
-export const positiveSchema = v.optional(v.pipe(v.number(), v.minValue(1)));
-export const namesSchema = v.optional(v.pipe(v.array(v.string()), v.nonEmpty()));
-export const participantsSchema = v.optional(
-  v.array(havingMethods("a participant", "writeTieUps", "writeBack")),
-);
 
 const backupEntries = {
   mode: v.optional(v.picklist(["fuzzy", "snapshot", "sharp"])),

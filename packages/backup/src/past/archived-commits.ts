@@ -10,6 +10,7 @@ import {
   type UndoResult,
 } from "@stillopen/store";
 import * as v from "valibot";
+import { textSchema } from "../option-schemas.js";
 import { readLine } from "../repository/archive-reader.js";
 import { checkRepository, Repository } from "../repository/repository.js";
 import { chooseTimeline } from "../restore/choose.js";
@@ -47,11 +48,7 @@ export async function* history(
   key: Key,
   options: HistoryOptions = {},
 ): AsyncGenerator<RecordChange> {
-  checkOptions(
-    "history",
-    { timeline: v.optional(v.string()), source: v.optional(v.string()), ...archiveEntries },
-    options,
-  );
+  checkOptions("history", { timeline: textSchema, source: textSchema, ...archiveEntries }, options);
   if (!(of instanceof Repository)) return yield* of.history(dataSet, key, olderLogOf(of, options));
   const access = await of.require(options.signal);
   const all = await access.history();

@@ -27,8 +27,8 @@ import {
   type ScanOptions,
 } from "@stillopen/store";
 import * as v from "valibot";
-import { namesSchema } from "../backup/backup.js";
 import { reporterOf } from "../long-call.js";
+import { namesSchema } from "../option-schemas.js";
 import { ifPruned } from "../repository/overtaken.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { executePlan } from "../restore/execute.js";

@@ -1,9 +1,9 @@
 import type { StillOpenError } from "@stillopen/core";
 import type { BackupResult } from "../backup/backup.js";
+import type { Task } from "../reports.js";
 import type { CompactResult } from "../upkeep/compact.js";
 import type { DrillResult } from "../upkeep/drill.js";
 import type { PruneResult } from "../upkeep/prune.js";
-import type { Task } from "./reports.js";
 
 export interface Shipped {
   /** The repository now has the log up to here. */

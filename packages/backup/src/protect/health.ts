@@ -1,7 +1,7 @@
 import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
 import { rivalsWarning } from "../backup/admission.js";
+import type { Reports, Task } from "../reports.js";
 import type { GuardEvent } from "./events.js";
-import type { Reports, Task } from "./reports.js";
 
 /** These come round every second, so only a change is noted. */
 const FREQUENT: readonly Task[] = ["shipping", "timeline"];

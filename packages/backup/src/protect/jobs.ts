@@ -1,5 +1,6 @@
 import { isStillOpenError, Ledger, type Source, type SourceSession } from "@stillopen/core";
 import { type BackupOptions, backup } from "../backup/backup.js";
+import { keyOf } from "../location-key.js";
 import { reporterOf } from "../long-call.js";
 import type { Repository } from "../repository/repository.js";
 import { compactTimeline } from "../upkeep/compact.js";
@@ -8,7 +9,6 @@ import type { Policy } from "../upkeep/policy.js";
 import { prune } from "../upkeep/prune.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing } from "./footing.js";
-import { keyOf } from "./reports.js";
 import type { Job } from "./schedule.js";
 
 export interface JobSettings {

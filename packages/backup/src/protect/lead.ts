@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { Lease, SourceSession } from "@stillopen/core";
-import { keyOf } from "./reports.js";
+import { keyOf } from "../location-key.js";
 
 export function leaseNameOf(location: string): string {
   return `protect-${keyOf(location)}`;

@@ -9,7 +9,6 @@ import {
   type Source,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { participantsSchema, positiveSchema } from "../backup/backup.js";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import {
   checkApart,
@@ -18,6 +17,7 @@ import {
   sourceEntries,
   sourceOf,
 } from "../locations.js";
+import { participantsSchema, positiveSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
 import type { GuardEvent } from "./events.js";

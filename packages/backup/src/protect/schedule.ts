@@ -1,8 +1,8 @@
 import type { DataSetState } from "@stillopen/core";
+import type { Task, TaskReport } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 import { unprotectedLoads } from "./loads.js";
-import type { Task, TaskReport } from "./reports.js";
 
 /** In milliseconds. Infinity is never. */
 export interface Intervals {

@@ -1,9 +1,9 @@
 import type { SourceSession } from "@stillopen/core";
+import type { Reports, Task } from "../reports.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 import type { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
-import type { Reports, Task } from "./reports.js";
 import {
   dueTimes,
   type Intervals,

@@ -11,12 +11,13 @@ import {
 } from "@stillopen/core";
 import * as v from "valibot";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { isEarlyPin } from "../location-key.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { readReports, type TaskReport } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { problemsIn } from "./cross-check.js";
 import { leaseNameOf } from "./lead.js";
 import { loadProblem, loadsBesides } from "./loads.js";
-import { keyOf, readReports, type TaskReport } from "./reports.js";
 
 export interface StatusOptions extends SourceOptions {
   /** More lag than this is unhealthy. The default is a minute past `protect`'s pace, and otherwise 25 hours. */
@@ -160,8 +161,7 @@ async function repositoryStatus(
   maxLagMs: number | undefined,
 ): Promise<RepositoryStatus> {
   const [attachment, ...earlier] = facts.attachments
-    // That one only keeps the log while a first backup runs.
-    .filter(({ repository }) => repository !== keyOf(location))
+    .filter((each) => !isEarlyPin(each))
     .sort((a, b) => b.position - a.position);
   const lagMs = attachment ? await lagOf(session, attachment, head) : 0;
   const holders = (await session.coordinator?.holders()) ?? [];

@@ -1,10 +1,11 @@
 import { isStillOpenError, Ledger, type SourceSession, StillOpenError } from "@stillopen/core";
+import { isEarlyPin } from "../location-key.js";
+import { Reports, type Task, type TaskReport } from "../reports.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 import { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
 import { Lead } from "./lead.js";
-import { keyOf, Reports, type Task, type TaskReport } from "./reports.js";
 import type { Intervals } from "./schedule.js";
 import { Scheduler } from "./scheduler.js";
 import { Shipper } from "./shipper.js";
@@ -209,7 +210,7 @@ export class Worker {
     if (!pins.has(this.#pinId ?? "")) {
       // A pin is placed just before a first backup is published, so ask the repository once.
       const attached = (await this.#ledger.attachments()).some(
-        (each) => each.location === location && each.repository !== keyOf(location),
+        (each) => each.location === location && !isEarlyPin(each),
       );
       const footing = attached ? await this.#look(signal) : undefined;
       this.#pinId = footing?.loss ? undefined : footing?.access.ids.find((id) => pins.has(id));

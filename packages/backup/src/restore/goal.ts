@@ -1,5 +1,6 @@
 import { type Batch, endOf, naturalSchema, type Point, StillOpenError } from "@stillopen/core";
 import * as v from "valibot";
+import { textSchema } from "../option-schemas.js";
 import { marksIn } from "../repository/marks.js";
 import { type Time, timeOf, timeSchema } from "./time.js";
 
@@ -23,7 +24,6 @@ export interface PointOptions extends GoalOptions {
   readonly backup?: string | undefined;
 }
 
-const textSchema = v.optional(v.string());
 export const goalEntries = {
   position: v.optional(naturalSchema),
   at: v.optional(timeSchema),

@@ -11,8 +11,8 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { namesSchema } from "../backup/backup.js";
 import { survivingLogsAt, type TargetOptions, targetEntries, targetOf } from "../locations.js";
+import { namesSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
 import type { Plan } from "./plan.js";

@@ -5,10 +5,10 @@ import {
   StillOpenError,
 } from "@stillopen/core";
 import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects";
-import * as v from "valibot";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
+import { textSchema } from "../option-schemas.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { type Manifest, nameOf } from "../repository/manifest.js";
 import { ifAbandoned, ifPruned } from "../repository/overtaken.js";
@@ -29,8 +29,11 @@ export interface FoldResult extends BackupInfo {
 
 /** Merges a chain, by default the latest, into a new full backup, without touching the source. */
 export async function fold(repository: Repository, options: FoldOptions = {}): Promise<FoldResult> {
-  const text = v.optional(v.string());
-  checkOptions("fold", { timeline: text, source: text, backup: text, ...longCallEntries }, options);
+  checkOptions(
+    "fold",
+    { timeline: textSchema, source: textSchema, backup: textSchema, ...longCallEntries },
+    options,
+  );
   checkRepository(repository);
   const access = await repository.require(options.signal);
   const { vault } = access;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   checkStored,
   isStillOpenError,
@@ -9,6 +8,7 @@ import {
   padded,
 } from "@stillopen/core";
 import * as v from "valibot";
+import { keyOf } from "./location-key.js";
 
 const TASKS = ["shipping", "backup", "drill", "compact", "prune", "timeline"] as const;
 export type Task = (typeof TASKS)[number];
@@ -28,11 +28,6 @@ export type TaskReport = v.InferOutput<typeof reportSchema>;
 const FOLDER = "reports/";
 /** For these, when they last ran matters, and not just how. */
 const TIMED: readonly Task[] = ["drill", "compact", "prune"];
-
-/** Stands for a repository's location in names. It is known even when the repository cannot be reached. */
-export function keyOf(location: string): string {
-  return createHash("sha256").update(location).digest("hex").slice(0, 16);
-}
 
 /** The last report of each task, for every repository. */
 export async function readReports(notes: Notes, prefix = ""): Promise<TaskReport[]> {

@@ -1,0 +1,12 @@
+import { createHash } from "node:crypto";
+import type { Attachment } from "@stillopen/core";
+
+/** Stands for a repository's location in names. It is known even when the repository cannot be reached. */
+export function keyOf(location: string): string {
+  return createHash("sha256").update(location).digest("hex").slice(0, 16);
+}
+
+/** While a first backup runs, a pin stands for the location, and not for a repository. */
+export function isEarlyPin({ repository, location }: Attachment): boolean {
+  return repository === keyOf(location);
+}
