@@ -19,16 +19,13 @@ export {
   type TimelineInfo,
 } from "./list.js";
 export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
-export { openPast, type Past, type PastDataSet, type PastOptions } from "./past/open-past.js";
+export { openPast, type PastOptions } from "./past/open-past.js";
+export type { Past, PastDataSet } from "./past/past.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
 export type { Guard } from "./protect/guard.js";
 export { type ProtectOptions, protect } from "./protect/protect.js";
-export {
-  type RepositoryStatus,
-  type Status,
-  type StatusOptions,
-  status,
-} from "./protect/status.js";
+export type { RepositoryStatus } from "./protect/repository-status.js";
+export { type Status, type StatusOptions, status } from "./protect/status.js";
 export {
   openRepository,
   type Repository,

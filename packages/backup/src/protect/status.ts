@@ -2,44 +2,23 @@ import {
   type Attachment,
   type CopyNote,
   checkOptions,
-  type DataSetState,
   type Driver,
-  isStillOpenError,
   Ledger,
   type Source,
-  type SourceSession,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
-import { isEarlyPin } from "../location-key.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
-import { readReports, type TaskReport } from "../reports.js";
+import { readReports } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { problemsIn } from "./cross-check.js";
-import { leaseNameOf } from "./lead.js";
-import { loadProblem, loadsBesides } from "./loads.js";
+import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
 export interface StatusOptions extends SourceOptions {
   /** More lag than this is unhealthy. The default is a minute past `protect`'s pace, and otherwise 25 hours. */
   readonly maxLag?: Duration | undefined;
   /** Also asks this repository whether it still has all that the source has shipped to it. */
   readonly repository?: Repository | undefined;
-}
-
-const MAX_LAG_MS = { protected: 60_000, otherwise: 25 * 3_600_000 };
-
-export interface RepositoryStatus {
-  readonly location: string;
-  /** The process that is protecting it now. Across hosts, one shows only while there is work. */
-  readonly protectedBy: string | undefined;
-  /** The repository has the log up to here. Undefined if it is not attached. */
-  readonly position: number | undefined;
-  /** How many commits it lacks, and the age of the oldest. */
-  readonly backlog: number;
-  readonly lagMs: number;
-  readonly lastBackup: { readonly id: string; readonly time: number } | undefined;
-  readonly lastDrill: { readonly time: number; readonly passed: boolean } | undefined;
-  readonly problems: readonly string[];
 }
 
 export interface Status {
@@ -142,73 +121,4 @@ function problemsUnattached(copies: readonly CopyNote[], head: number, limitMs: 
   if (!last?.whole || head <= last.whole.end || Date.now() - last.time <= limitMs) return [];
   const taken = new Date(last.time).toISOString();
   return [`No repository is attached, and no backup has the commits since ${taken}.`];
-}
-
-interface Facts {
-  readonly attachments: readonly Attachment[];
-  readonly copies: readonly CopyNote[];
-  readonly reports: readonly TaskReport[];
-  readonly dataSets: readonly DataSetState[];
-  /** By asking the repository. */
-  readonly found: readonly string[];
-}
-
-async function repositoryStatus(
-  session: SourceSession,
-  head: number,
-  location: string,
-  facts: Facts,
-  maxLagMs: number | undefined,
-): Promise<RepositoryStatus> {
-  const [attachment, ...earlier] = facts.attachments
-    .filter((each) => !isEarlyPin(each))
-    .sort((a, b) => b.position - a.position);
-  const lagMs = attachment ? await lagOf(session, attachment, head) : 0;
-  const holders = (await session.coordinator?.holders()) ?? [];
-  const backup = facts.copies.findLast(({ kind }) => kind === "backup");
-  const drill = facts.reports.find(({ task }) => task === "drill");
-  const shipping = facts.reports.find(({ task }) => task === "shipping");
-  const limitMs =
-    maxLagMs ?? (shipping ? MAX_LAG_MS.protected + (shipping.everyMs ?? 0) : MAX_LAG_MS.otherwise);
-  const problems = facts.reports.flatMap(({ task, problem }) => {
-    if (problem === undefined) return [];
-    return task === "timeline" ? [problem] : [`The last ${task} failed. ${problem}`];
-  });
-  const whole = facts.copies.findLast((each) => each.whole)?.whole;
-  if (whole) problems.push(...loadsBesides(whole.loads, facts.dataSets).map(loadProblem));
-  problems.push(...facts.found.filter((problem) => !problems.includes(problem)));
-  for (const each of earlier) {
-    if ((await lagOf(session, each, head)) > Math.max(limitMs, MAX_LAG_MS.otherwise))
-      problems.push(
-        `Log is still kept for an earlier repository there. Detach ${each.repository}.`,
-      );
-  }
-  if (!backup) problems.push("Its first backup has not finished.");
-  if (lagMs > limitMs) problems.push(`It lacks commits from ${Math.round(lagMs / 1000)} s ago.`);
-  return {
-    location,
-    protectedBy: holders.find(({ name }) => name === leaseNameOf(location))?.info,
-    position: attachment?.position,
-    backlog: attachment ? Math.max(head - attachment.position, 0) : 0,
-    lagMs,
-    lastBackup: backup && { id: backup.id, time: backup.time },
-    lastDrill: drill && { time: drill.time, passed: drill.problem === undefined },
-    problems,
-  };
-}
-
-async function lagOf(
-  session: SourceSession,
-  attachment: Attachment,
-  head: number,
-): Promise<number> {
-  if (head <= attachment.position) return 0;
-  try {
-    for await (const { time } of session.log(attachment, attachment.position + 1))
-      return Math.max(Date.now() - time, 0);
-  } catch (error) {
-    // Shipping has moved on since the attachment was read, or the source has lost its continuity.
-    if (!isStillOpenError(error, "RETIRED")) throw error;
-  }
-  return Math.max(Date.now() - attachment.time, 0);
 }

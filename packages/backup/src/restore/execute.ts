@@ -12,7 +12,8 @@ import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { withEarlierBackup, withLastGood } from "./last-good.js";
 import { LaterImages } from "./later-images.js";
-import { logOf, logOfSequel, type Plan } from "./plan.js";
+import type { Plan } from "./plan.js";
+import { logOf, logOfSequel } from "./planned-log.js";
 
 export interface Recovered {
   readonly state: State;

@@ -1,8 +1,6 @@
 import {
   type Ancestry,
-  type Batch,
   damaged,
-  endOf,
   isStillOpenError,
   type Point,
   StillOpenError,
@@ -131,31 +129,6 @@ async function resolve(
       ? (goal.position ?? chosen.head)
       : await positionAt(access, timeline, range, time);
   return { timeline, range, position };
-}
-
-/** The log from a backup's Recovery Time to the target: the archive, then the surviving logs. */
-export async function* logOf(
-  access: Access,
-  { timeline, backup, position, surviving }: Plan,
-): AsyncGenerator<Batch> {
-  yield* readArchive(access, timeline, backup.recoveryTime, Math.min(position, timeline.head));
-  if (surviving) yield* logThrough(surviving, timeline.end, position);
-}
-
-export function logOfSequel({ logs, point, position }: Sequel): AsyncGenerator<Batch> {
-  return logThrough(logs, point, position);
-}
-
-async function* logThrough(
-  logs: SurvivingLogs,
-  after: Point,
-  position: number,
-): AsyncGenerator<Batch> {
-  for await (const batch of logs.log(after)) {
-    yield batch;
-    if (endOf(batch).position >= position) return;
-  }
-  throw damaged(`The logs at ${logs.location} no longer reach position ${position}.`);
 }
 
 /** The last position whose commit is no later than a time. Object names narrow it to one object. */

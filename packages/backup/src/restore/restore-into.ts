@@ -10,7 +10,8 @@ import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
 import { planWithLogs } from "./descent.js";
 import { executePlan } from "./execute.js";
-import { logOf, logOfSequel, type Plan, type PlanRequest } from "./plan.js";
+import type { Plan, PlanRequest } from "./plan.js";
+import { logOf, logOfSequel } from "./planned-log.js";
 import { describePlan, forkFrom, outcomeOf, type Restored } from "./result.js";
 
 /** A plan whose backup suits the target. */
