@@ -1,4 +1,10 @@
-import { checkOptions, dataSetNotFound, flagSchema, signalSchema } from "@stillopen/core";
+import {
+  checkOptions,
+  dataSetNotFound,
+  flagSchema,
+  StillOpenError,
+  signalSchema,
+} from "@stillopen/core";
 import {
   type Commits,
   changesTo,
@@ -31,12 +37,13 @@ export interface HistoryOptions extends WithArchive {
 const archiveEntries = { repository: v.optional(v.unknown()), signal: signalSchema };
 
 /** `store.undo`, reading a repository's archive where the store's own log is gone. */
-export function undo(
+export async function undo(
   store: Store,
   commits: Commits,
   options: UndoOptions & WithArchive = {},
 ): Promise<UndoResult> {
   checkOptions("undo", { dryRun: flagSchema, ...archiveEntries }, options);
+  if (typeof store?.undo !== "function") throw wrongHandle("undo() takes an open store.");
   const { repository: _, ...rest } = options;
   return store.undo(commits, rest, olderLogOf(store, options));
 }
@@ -49,7 +56,11 @@ export async function* history(
   options: HistoryOptions = {},
 ): AsyncGenerator<RecordChange> {
   checkOptions("history", { timeline: textSchema, source: textSchema, ...archiveEntries }, options);
-  if (!(of instanceof Repository)) return yield* of.history(dataSet, key, olderLogOf(of, options));
+  if (!(of instanceof Repository)) {
+    if (typeof of?.history !== "function")
+      throw wrongHandle("history() takes an open store, or a repository.");
+    return yield* of.history(dataSet, key, olderLogOf(of, options));
+  }
   const access = await of.require(options.signal);
   const all = await access.history();
   const timeline = chooseTimeline(all, of.location, options);
@@ -70,6 +81,12 @@ export async function* history(
   }
   yield* changesTo(dataSet, key, known, batches());
   if (!exists) throw dataSetNotFound(dataSet);
+}
+
+function wrongHandle(message: string): StillOpenError {
+  return new StillOpenError("INVALID_ARGUMENT", message, {
+    hint: "Open the location first, and check the order of the arguments.",
+  });
 }
 
 function olderLogOf(store: Store, { repository, signal }: WithArchive): OlderLog | undefined {
