@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import {
+  type Coordinator,
   type Replacement,
   type RestoreTarget,
   type SessionPurpose,
@@ -51,19 +52,20 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
     });
   }
 
-  openSession(purpose: SessionPurpose | "protect"): Promise<SourceSession> {
+  openSession(purpose: SessionPurpose): Promise<SourceSession> {
     return this.#use(async () => {
       const layout = this.#layout;
       if (purpose === "protect" && !this.#enableWal) checkBegun(layout.database);
       const { follower, leave } = this.#join();
+      let coordinator: Coordinator | undefined;
       try {
         const { identity, isWal } = await follower.identify();
         if (purpose === "protect" && !isWal) throw this.#needsWal();
-        const coordinator = await openCoordinator(layout);
+        coordinator = await openCoordinator(layout);
         const lease = purpose === "backup" ? (await enter(coordinator, "backup")).name : undefined;
         return new Session({ layout, identity, coordinator, follower, leave, lease });
       } catch (error) {
-        await leave();
+        await Promise.all([leave(), coordinator?.close()]);
         throw error;
       }
     });

@@ -5,6 +5,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -112,6 +113,22 @@ test("a cancelled restore does not wait for its integrity check", async () => {
   await failure(restore(repository, target, { signal: stop.signal, onProgress }), "ABORTED");
   expect(existsSync(path("new.db"))).toBe(false);
 });
+
+test.runIf(LISTS_PROCESSES)(
+  "a restore that gives up waiting for another keeps no file open",
+  async () => {
+    const path = scratch();
+    const target = await sqlite(path("app.db"));
+    const first = await target.openWriter();
+    await failure(target.openWriter(AbortSignal.abort()), "ABORTED");
+    await first.close();
+    const open = readdirSync("/proc/self/fd")
+      .map((fd) => `/proc/self/fd/${fd}`)
+      .filter(existsSync)
+      .map((link) => readlinkSync(link));
+    expect(open.filter((file) => file.includes("app.db-stillopen"))).toEqual([]);
+  },
+);
 
 test("a schema that needs the app's own function restores", async () => {
   const { app, path, repository, guarding } = await scene();

@@ -7,7 +7,7 @@ import {
   throwIfAborted,
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
-import { fingerprintOf, ifPresent, syncPath } from "../disk.js";
+import { fingerprintAt, ifPresent, syncPath } from "../disk.js";
 import { codeOf, guarded } from "../failure.js";
 import { COMPANIONS, type Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
@@ -27,11 +27,16 @@ export function inspect({ database }: Layout): "absent" | "present" | "occupied"
 /** Restores of one path take turns. The lease goes with the coordinator. */
 export async function waitToRestore(layout: Layout, signal?: AbortSignal): Promise<Coordinator> {
   const coordinator = await openCoordinator(layout);
-  while (!(await coordinator.acquire("restore", ""))) {
-    await wait(100, signal);
-    throwIfAborted(signal);
+  try {
+    while (!(await coordinator.acquire("restore", ""))) {
+      await wait(100, signal);
+      throwIfAborted(signal);
+    }
+    return coordinator;
+  } catch (error) {
+    await coordinator.close();
+    throw error;
   }
-  return coordinator;
 }
 
 export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
@@ -63,7 +68,7 @@ export async function install(
   place: (restored: string) => void,
 ): Promise<void> {
   const restored = restoredFileOf(layout);
-  const file = fingerprintOf(lstatSync(restored, { bigint: true }));
+  const file = fingerprintAt(restored);
   const turn = await coordinator.takeTurn(TURN_MS);
   try {
     place(restored);
