@@ -28,7 +28,10 @@ test("waits for the store, serves metrics, and ships the tail on SIGTERM", async
   const scrape = async () => (await fetch(url)).text();
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/metrics$/);
   await logged(guard, "waiting");
-  expect(await scrape()).toMatch(/^stillopen_healthy 0$/m);
+  const first = await scrape();
+  expect(first).toMatch(/^stillopen_healthy 0$/m);
+  for (const task of ["start", "shipping", "backup", "compact", "prune", "drill", "timeline"])
+    expect(first).toContain(`stillopen_problems_total{task="${task}"} 0\n`);
   await put("s", { a: 1 });
   await logged(guard, "ready");
   await until(scrape).toMatch(/^stillopen_healthy 1$.*^stillopen_tasks_total{task="backup"} 1$/ms);

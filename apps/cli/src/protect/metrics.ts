@@ -21,6 +21,7 @@ export class Metrics {
     for (const task of ["shipping", "backup", "compact", "prune", "drill"]) {
       for (const counter of [this.#tasks, this.#problems]) counter.inc({ task }, 0);
     }
+    for (const task of ["start", "timeline"]) this.#problems.inc({ task }, 0);
   }
 
   get contentType(): string {
