@@ -109,6 +109,10 @@ export class Context {
     return open();
   }
 
+  async optionalRepository(location: string | undefined): Promise<Repository | undefined> {
+    return location === undefined ? undefined : this.repository(location);
+  }
+
   /** The arguments of `openStore`, but for `moved`. */
   async store(
     location: string,

@@ -2,7 +2,7 @@ import { millisecondsOf } from "@stillopen/backup";
 import bytes from "bytes-iec";
 import { InvalidArgumentError } from "commander";
 
-/** The longest that a timer can wait is not much more. */
+/** A timer that is set for more than about 25 days fires at once. */
 const MAX_TIMEOUT_MS = 86_400_000;
 
 export function parseCount(text: string): number {

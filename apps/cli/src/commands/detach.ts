@@ -1,17 +1,14 @@
 import { detach } from "@stillopen/backup";
 import { isStillOpenError } from "@stillopen/core";
-import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
+import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 
 export const detachCommand: Definition = (program, action) => {
-  program
-    .command("detach")
+  addStoreOptions(program.command("detach"))
     .description("stop a store keeping its log for a repository")
     .argument("<store>")
     .argument("<repo>", "its location or its id, or a hold's --copy-at label; it is not contacted")
-    .addOption(logsOption)
-    .addOption(movedOption)
     .action(action(run));
 };
 

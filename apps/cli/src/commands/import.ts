@@ -1,5 +1,5 @@
 import { checkDataSetName, openStore } from "@stillopen/store";
-import { logsOption, movedOption, type StoreFlags } from "../arguments/store-flags.js";
+import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { type Input, openInput } from "../import/input.js";
@@ -9,16 +9,14 @@ import { UnloggedLoader } from "../import/unlogged-loader.js";
 import { countOf } from "../output/format.js";
 
 export const importCommand: Definition = (program, action) => {
-  program
+  const command = program
     .command("import")
     .description("put JSON Lines of keys and values in a data set")
     .argument("<store>", "created if absent")
     .argument("<data-set>", "created if absent")
     .argument("[file]", "the default is standard input")
-    .option("--unlogged", "replace the data set in one step, and log only that this happened")
-    .addOption(logsOption)
-    .addOption(movedOption)
-    .action(action(run));
+    .option("--unlogged", "replace the data set in one step, and log only that this happened");
+  addStoreOptions(command).action(action(run));
 };
 
 async function run(

@@ -25,8 +25,7 @@ async function run(context: Context, copy: string, flags: Flags): Promise<Outcom
   const point = await pointOf(flags);
   const survivingLogs = await context.locations.optionalDriver(flags.survivingLogs);
   const { driver, options } = await context.store(copy, flags, { alsoReads: [survivingLogs] });
-  await using repository =
-    flags.repository === undefined ? undefined : await context.repository(flags.repository);
+  await using repository = await context.optionalRepository(flags.repository);
   const { result, failure } = await evenIfPending(
     recover(driver, {
       ...options,

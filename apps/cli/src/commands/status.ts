@@ -26,8 +26,7 @@ async function run(
   flags: StoreFlags & { maxLag?: string; repository?: string },
 ): Promise<Outcome> {
   const source = await context.source(store, flags);
-  await using repository =
-    flags.repository === undefined ? undefined : await context.repository(flags.repository);
+  await using repository = await context.optionalRepository(flags.repository);
   const found = await status(source, { maxLag: flags.maxLag, repository });
   return {
     result: withIsoTimes(found),

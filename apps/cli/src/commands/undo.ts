@@ -5,7 +5,7 @@ import { parseCommits } from "../arguments/position.js";
 import { addStoreOptions, repositoryOption, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
-import { countOf } from "../output/format.js";
+import { countOf, positionsOf } from "../output/format.js";
 import { tableOf } from "../output/table.js";
 import { withRepositoryOf } from "../past/attached.js";
 
@@ -44,7 +44,7 @@ async function run(
   });
 
   const { from, to } = commits;
-  const what = from === to ? `position ${from}` : `positions ${from} to ${to}`;
+  const what = positionsOf(from, to);
   const changed = countOf(records.length, "record");
   const result = { store: store.location, from, to, dryRun, position, records };
   if (records.length === 0)

@@ -15,6 +15,10 @@ export function countOf(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function positionsOf(first: number, last: number): string {
+  return first === last ? `position ${first}` : `positions ${first} to ${last}`;
+}
+
 export function recordsIn(dataSets: readonly { readonly count: number }[]): number {
   return dataSets.reduce((sum, { count }) => sum + count, 0);
 }

@@ -1,7 +1,7 @@
 import type { Listing, TimelineInfo } from "@stillopen/backup";
 import { backupTable } from "./backup-table.js";
 import { chartOf, LEGEND } from "./chart.js";
-import { isoOf } from "./format.js";
+import { isoOf, positionsOf } from "./format.js";
 
 export function linesOfListing(listing: Listing): string[] {
   const { location, encrypted, timelines, backups, problems } = listing;
@@ -42,8 +42,4 @@ function linesOfTimeline(timeline: TimelineInfo, { backups }: Listing): string[]
     ),
     ...backupTable(backups.filter((backup) => backup.timeline === id)),
   ];
-}
-
-function positionsOf(first: number, last: number): string {
-  return first === last ? `position ${first}` : `positions ${first} to ${last}`;
 }

@@ -46,24 +46,22 @@ export class Passphrases {
   /** Whether nothing has been chosen yet, and there is someone to ask. */
   get canAsk(): boolean {
     const undecided = this.#main === undefined && this.#flags.encryption;
-    return undecided && process.stdin.isTTY && process.stderr.isTTY;
+    return undecided && hasTerminal();
   }
 
   async ask(location: string, isNew: boolean): Promise<void> {
-    const { promptForPassphrase } = await import("./prompt.js");
-    this.#main = await promptForPassphrase(location, isNew, this.#signal);
+    this.#main = await this.#prompt(location, isNew);
   }
 
   /** What a repository's passphrase is to become. */
   async next(location: string, file: string | undefined): Promise<string> {
     if (file !== undefined) return readPassphraseFile(file);
     if (process.env.STILLOPEN_NEW_PASSPHRASE) return process.env.STILLOPEN_NEW_PASSPHRASE;
-    if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    if (!hasTerminal()) {
       const hint = "Set STILLOPEN_NEW_PASSPHRASE or give --new-passphrase-file.";
       throw usageError("There is no new passphrase, and no terminal to ask on.", hint);
     }
-    const { promptForPassphrase } = await import("./prompt.js");
-    return promptForPassphrase(location, true, this.#signal);
+    return this.#prompt(location, true);
   }
 
   forRepository(): Encryption {
@@ -87,8 +85,17 @@ export class Passphrases {
     return this.forRepository();
   }
 
+  async #prompt(location: string, isNew: boolean): Promise<string> {
+    const { promptForPassphrase } = await import("./prompt.js");
+    return promptForPassphrase(location, isNew, this.#signal);
+  }
+
   async #hasKey({ objects }: Driver): Promise<boolean> {
     for await (const _ of objects.list(STORE_KEYS, { signal: this.#signal })) return true;
     return false;
   }
+}
+
+function hasTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
 }

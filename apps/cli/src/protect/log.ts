@@ -15,10 +15,14 @@ export function log(level: Level, event: string, fields: object = {}): void {
   );
 }
 
+export function logProblem(task: string, error: unknown): void {
+  log("error", "problem", { task, error: errorOf(failureOf(error)) });
+}
+
 export function logEvent(event: GuardEvent): void {
   const { type, ...fields } = event;
   if (event.type === "problem") {
-    log("error", type, { task: event.task, error: errorOf(failureOf(event.error)) });
+    logProblem(event.task, event.error);
   } else if (event.type === "prune") {
     // The whole of every backup that is kept would make each line huge.
     const removed = event.removed.map(({ id }) => id);

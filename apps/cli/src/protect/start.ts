@@ -1,8 +1,6 @@
 import { isStillOpenError } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
-import { failureOf } from "../failure.js";
-import { errorOf } from "../output/print.js";
-import { log } from "./log.js";
+import { log, logProblem } from "./log.js";
 
 const PAUSE_MS = { first: 250, forSource: 1000, most: 10_000 };
 
@@ -32,7 +30,7 @@ export async function patiently<T>(
         pauseMs = Math.min(pauseMs, PAUSE_MS.forSource);
       } else {
         if (!isStillOpenError(error, "UNAVAILABLE") || patience.stop.aborted) throw error;
-        log("error", "problem", { task: "start", error: errorOf(failureOf(error)) });
+        logProblem("start", error);
         patience.onOutage();
       }
     }
