@@ -36,7 +36,7 @@ export function hasLz4(bench: Bench): boolean {
 
 export interface Ran {
   readonly seconds: number;
-  /** The peak of anonymous resident memory, since LMDB maps its file. Linux only. */
+  /** The peak of anonymous resident memory, since LMDB maps its file, with any child processes. Linux only. */
   readonly memory: number;
   readonly output: string;
 }
@@ -66,21 +66,34 @@ export async function run(
   return { seconds: (performance.now() - started) / 1000, memory, output };
 }
 
-function anonymousBytesOf(pid: number | undefined): number {
+function anonymousBytesOf(pid: number | string | undefined): number {
   try {
-    return (
-      1024 * Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0)
-    );
+    const status = readFileSync(`/proc/${pid}/status`, "utf8");
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    const own = 1024 * Number(/RssAnon:\s+(\d+)/.exec(status)?.[1] ?? 0);
+    return children.reduce((sum, child) => sum + anonymousBytesOf(child), own);
   } catch {
     return 0;
   }
 }
 
+function filesAt(path: string): string[] {
+  if (statSync(path).isFile()) return [path];
+  return readdirSync(path, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name));
+}
+
 export function bytesIn(folder: string): number {
-  const sizes = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) =>
-    statSync(join(folder, name)),
-  );
-  return sizes.reduce((sum, each) => sum + (each.isFile() ? each.size : 0), 0);
+  return filesAt(folder).reduce((sum, file) => sum + statSync(file).size, 0);
+}
+
+/**
+ * Brings files into the page cache, so that no contender is timed on a colder one than another.
+ * Another process reads them: closing a database's file in this one would drop SQLite's locks.
+ */
+export function warmUp(path: string): void {
+  spawnSync("cat", filesAt(path), { stdio: "ignore" });
 }
 
 /** So that one contender does not pay for the last one's unwritten pages. */

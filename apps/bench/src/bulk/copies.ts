@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
 import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
-import { copyAndSync, flushDisk, has, hasLz4 } from "../programs.js";
+import { copyAndSync, flushDisk, has, hasLz4, warmUp } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -34,14 +34,18 @@ async function cycle(
   destination: Destination,
   tool: Tool,
 ): Promise<Figures> {
-  flushDisk();
+  const prepare = (input: string | undefined): void => {
+    flushDisk();
+    if (input) warmUp(input);
+  };
+  prepare(tool.subject.path);
   const full = await tool.full();
   const fullBytes = await destination.bytes();
   await tool.subject.change();
-  flushDisk();
+  prepare(tool.subject.path);
   const incremental = await tool.incremental();
   const addedBytes = (await destination.bytes()) - fullBytes;
-  flushDisk();
+  prepare(destination.server ? undefined : destination.url);
   const restore = await tool.restore(bench.folder("restored"));
   await tool.subject.expect(restore.restored, name);
   bench.folder("restored");
@@ -133,6 +137,7 @@ async function compare(
       Litestream: (to: Destination) => litestream(file, to, bench.folder("config")),
     }),
   };
+  warmUp(file.path);
   const plainCopy = await copyAndSync(file.path, join(bench.folder("restored"), "copy"));
   const results = await alternate(bench, Object.keys(tools), async (name) => {
     const destination = destinationOn(bench, server);
@@ -175,6 +180,7 @@ async function compare(
             target: share,
           },
         ]),
+    ...(onSqlite ? [memoryRow("of the same SQLite file", onSqlite)] : []),
     memoryRow(where, ours, { restic: ofRestic, Litestream: ofLitestream }),
     ...(server
       ? []
