@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { link, open, readdir, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { open, readdir, rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import {
   type ObjectInfo,
@@ -9,7 +8,10 @@ import {
   throwIfAborted,
 } from "@stillopen/core";
 import { diskError, hasCode, ignoreAbsence, onDisk } from "./disk-error.js";
-import { makeFolder, OWNER_FILE, syncFolder } from "./files.js";
+import { createFromDraft, removeDeadDrafts } from "./drafts.js";
+import { makeFolder, syncFolder } from "./files.js";
+
+const CREATE_TRIES = 100;
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {
@@ -25,23 +27,11 @@ export class FileObjects implements ObjectStore {
     { signal }: RequestOptions,
   ): Promise<"created" | "exists"> {
     const path = join(this.#root, name);
-    const folder = dirname(path);
     return onDisk(path, async () => {
       throwIfAborted(signal);
-      await makeFolder(folder);
-      const draft = join(folder, `.draft-${randomUUID()}`);
-      try {
-        await writeFile(draft, bytes, { mode: OWNER_FILE, flush: true });
-        // Unlike a rename, a link never replaces what is there.
-        await link(draft, path);
-        return "created";
-      } catch (error) {
-        if (hasCode(error, "EEXIST")) return "exists";
-        throw error;
-      } finally {
-        await rm(draft, { force: true });
-        await syncFolder(folder);
-      }
+      const outcome = await createWithFolder(path, bytes);
+      await this.#syncNearest(dirname(path));
+      return outcome;
     });
   }
 
@@ -92,8 +82,11 @@ export class FileObjects implements ObjectStore {
       throwIfAborted(signal);
       const paths = names.map((name) => join(this.#root, name));
       for (const path of paths) await unlink(path).catch(ignoreAbsence);
-      for (const folder of new Set(paths.map(dirname)))
-        await syncFolder(folder).catch(ignoreAbsence);
+      for (const folder of new Set(paths.map(dirname))) {
+        await this.#syncNearest(folder).catch(ignoreAbsence);
+        // It only frees space, and mostly stops at a folder that is not empty.
+        await this.#tidy(folder).catch(() => {});
+      }
     });
   }
 
@@ -116,6 +109,23 @@ export class FileObjects implements ObjectStore {
     });
   }
 
+  /** A folder may have been emptied and removed meanwhile. Then its removal is what has to last. */
+  async #syncNearest(folder: string): Promise<void> {
+    try {
+      await syncFolder(folder);
+    } catch (error) {
+      if (folder.length <= this.#root.length || !hasCode(error, "ENOENT")) throw error;
+      await this.#syncNearest(dirname(folder));
+    }
+  }
+
+  /** Each backup has a folder, and every listing would go on walking those of the pruned ones. */
+  async #tidy(folder: string): Promise<void> {
+    await removeDeadDrafts(folder);
+    for (let each = folder; each.length > this.#root.length; each = dirname(each))
+      await rmdir(each);
+  }
+
   async *#walk(folder: string, prefix: string): AsyncGenerator<ObjectInfo> {
     for (const entry of (await readdir(join(this.#root, folder)).catch(ignoreAbsence)) ?? []) {
       const name = folder + entry;
@@ -124,6 +134,20 @@ export class FileObjects implements ObjectStore {
       const info = await stat(join(this.#root, name)).catch(ignoreAbsence);
       if (info?.isDirectory()) yield* this.#walk(`${name}/`, prefix);
       else if (info) yield { name, size: info.size };
+    }
+  }
+}
+
+/** A delete can take the folder away until the draft is in it. */
+async function createWithFolder(path: string, bytes: Uint8Array): Promise<"created" | "exists"> {
+  for (let tries = 1; ; tries++) {
+    try {
+      await makeFolder(dirname(path));
+      return await createFromDraft(path, bytes);
+    } catch (error) {
+      // A recursive mkdir says ENOTDIR of a parent that vanishes under it.
+      const vanished = hasCode(error, "ENOENT") || hasCode(error, "ENOTDIR");
+      if (!vanished || tries === CREATE_TRIES) throw error;
     }
   }
 }

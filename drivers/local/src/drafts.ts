@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { link, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { hasCode } from "./disk-error.js";
+import { OWNER_FILE } from "./files.js";
+
+const DRAFT = /^\.draft-[0-9a-f-]{36}$/;
+/** A wrong guess costs only time: a writer that loses its draft makes another. */
+const DEAD_AFTER_MS = 10 * 60_000;
+
+/** Makes a file appear whole, unless its name is taken. The caller syncs the folder. */
+export async function createFromDraft(
+  path: string,
+  bytes: Uint8Array,
+): Promise<"created" | "exists"> {
+  const draft = join(dirname(path), `.draft-${randomUUID()}`);
+  try {
+    await writeFile(draft, bytes, { mode: OWNER_FILE, flush: true });
+    // Unlike a rename, a link never replaces what is there.
+    await link(draft, path);
+    return "created";
+  } catch (error) {
+    if (hasCode(error, "EEXIST")) return "exists";
+    throw error;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** No listing shows what a killed writer left, so nothing above the driver can remove it. */
+export async function removeDeadDrafts(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    if (!DRAFT.test(name)) continue;
+    const draft = join(folder, name);
+    if ((await stat(draft)).mtimeMs < Date.now() - DEAD_AFTER_MS) await rm(draft);
+  }
+}
