@@ -1,9 +1,8 @@
-import type { KeyRange } from "@stillopen/core";
-import type { Write } from "../updater/proposal.js";
+import type { KeyRange, StorageWrite } from "@stillopen/core";
 import { SortedNames } from "../updater/sorted-names.js";
 
 interface Version {
-  readonly write: Write;
+  readonly write: StorageWrite;
   readonly serial: number;
   readonly older: Version | undefined;
 }
@@ -14,22 +13,22 @@ export class OwnWrites {
   readonly #sorted = new SortedNames();
   #count = 0;
 
-  constructor(writes: ReadonlyMap<string, Write>) {
+  constructor(writes: ReadonlyMap<string, StorageWrite>) {
     for (const [name, write] of writes) this.add(name, write);
   }
 
-  add(name: string, write: Write): void {
+  add(name: string, write: StorageWrite): void {
     this.#sorted.add(name);
     this.#newest.set(name, { write, serial: ++this.#count, older: this.#newest.get(name) });
   }
 
   /** Gives the writes so far, a range at a time. */
-  freeze(reverse: boolean): (range: KeyRange) => Iterable<Write> {
+  freeze(reverse: boolean): (range: KeyRange) => Iterable<StorageWrite> {
     const count = this.#count;
     return (range) => this.#within(range, count, reverse);
   }
 
-  *#within(range: KeyRange, count: number, reverse: boolean): Generator<Write> {
+  *#within(range: KeyRange, count: number, reverse: boolean): Generator<StorageWrite> {
     for (const name of this.#sorted.within(range, reverse)) {
       let version = this.#newest.get(name);
       while (version && version.serial > count) version = version.older;

@@ -1,5 +1,5 @@
 import { type Batch, endOf, isStillOpenError, StillOpenError } from "@stillopen/core";
-import { earliestPoint } from "../log/open-log.js";
+import { earliestPoint } from "../log/earliest-point.js";
 import type { Engine } from "../updater/engine.js";
 
 /** Batches from elsewhere, in order, that hold the positions `from` to `through`, as far as it has them. */
@@ -13,7 +13,7 @@ export async function* batchesFrom(
   older?: OlderLog,
 ): AsyncGenerator<Batch> {
   for (let next = from, tried = -1; next <= head; ) {
-    const start = (await earliestPoint(engine.parts, next)) ?? engine.replica.head;
+    const start = (await earliestPoint(engine.parts.sink, next)) ?? engine.replica.head;
     if (start.position >= next && older) yield* older(next, start.position);
     next = Math.max(next, start.position + 1);
     try {

@@ -100,7 +100,7 @@ export class Runner {
         const attempt = new Attempt(view, ticket, this.context);
         let verdict: Verdict;
         let value: T;
-        engine.replica.bases.add(attempt);
+        engine.replica.attempts.add(attempt);
         this.#inCallback++;
         callbacksRunning++;
         try {
@@ -126,7 +126,7 @@ export class Runner {
           ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
           verdict = await engine.committer.submit(attempt);
         } finally {
-          engine.replica.bases.delete(attempt);
+          engine.replica.attempts.delete(attempt);
         }
         if ("lostOn" in verdict) {
           leaveLine ??= await this.#lines.join(verdict.lostOn, signal);

@@ -1,8 +1,14 @@
-import { byteString, type KeyRange, StillOpenError, successorOf } from "@stillopen/core";
+import {
+  byteString,
+  type KeyRange,
+  StillOpenError,
+  type StorageWrite,
+  successorOf,
+} from "@stillopen/core";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
-import type { Proposal, Write } from "../updater/proposal.js";
+import type { Proposal } from "../updater/proposal.js";
 import type { Ticket } from "../updater/tickets.js";
 import type { View } from "../updater/view.js";
 import type { DataSet } from "./data-set.js";
@@ -37,7 +43,7 @@ export class Attempt implements Transaction, Proposal {
   readonly ticket: Ticket;
   readonly reads = new Map<string, { value: Uint8Array | undefined } | undefined>();
   readonly ranges: KeyRange[] = [];
-  readonly writes = new Map<string, Write>();
+  readonly writes = new Map<string, StorageWrite>();
   readonly dataSets: number[] = [];
   /** False once the callback has returned. */
   running = true;
@@ -100,7 +106,7 @@ export class Attempt implements Transaction, Proposal {
     range: KeyRange,
     reverse: boolean,
     limit: number,
-    own: (span: KeyRange) => Iterable<Write>,
+    own: (span: KeyRange) => Iterable<StorageWrite>,
   ): AsyncGenerator<Entry<K, V>> {
     if (limit === 0) return;
     this.#checkRunning();

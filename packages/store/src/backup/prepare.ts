@@ -3,7 +3,7 @@ import { wait } from "@stillopen/objects";
 import type { Engine } from "../updater/engine.js";
 import { Ticket, TicketQueue } from "../updater/tickets.js";
 
-const TURN_TIMEOUT_MS = 500;
+const TURN_WAIT_MS = 500;
 /** Across hosts, updaters take about a second to see a ticket. */
 const QUIET = { tries: 12, pauseMs: 200, ticketMs: 2000 };
 
@@ -13,7 +13,7 @@ export async function prepare(engine: Engine): Promise<Prepared> {
   // Most of the reading is done before anyone has to wait for it.
   await engine.state();
   // An updater that is stopped in its turn holds the commits just as well, and `confirm` checks that.
-  const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS).catch((error) => {
+  const turn = await coordinator.takeTurn(TURN_WAIT_MS).catch((error) => {
     if (!isStillOpenError(error, "LOCKED")) throw error;
   });
   const [tickets, ticket] = [new TicketQueue(coordinator), Ticket.forEverything(QUIET.ticketMs)];

@@ -39,7 +39,7 @@ export async function openReplacement(
     throw error;
   }
   return {
-    logs: logsOf(parts, places.logs.location, timeline),
+    logs: logsOf(parts, timeline),
     async openWriter(signal) {
       for (const { objects } of places.distinct) await objects.deleteAll(`${NEXT}/`);
       return openWriter(next, signal);

@@ -20,8 +20,9 @@ import {
 import { checkNotSwapping } from "../location/identity.js";
 import type { Places } from "../location/place.js";
 import { headOf } from "../location/storage-note.js";
+import { checkNoReplacer } from "../updater/admission.js";
 import { Engine } from "../updater/engine.js";
-import { checkNoReplacer, whoIsPresent } from "../updater/presence.js";
+import { whoIsPresent } from "../updater/presence.js";
 import { retireLog } from "../updater/retirement.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
 import { CopyReader } from "./copy-reader.js";
@@ -88,11 +89,8 @@ class StoreSession implements SourceSession {
     return this.#reader.read(range);
   }
 
-  async head(): Promise<number> {
-    const view = await this.#engine.view();
-    view.release();
-    await this.#engine.harden(view.head.position);
-    return view.head.position;
+  head(): Promise<number> {
+    return this.#engine.head();
   }
 
   async settledState(): Promise<State> {

@@ -19,15 +19,15 @@ export async function survivingLogsAt(place: Place): Promise<SurvivingLogs> {
   }
   const origin = await readOrigin(place, half.timeline);
   const parts = await openLogParts(place);
-  return { ...logsOf(parts, place.location, half.timeline), origin, close: parts.close };
+  return { ...logsOf(parts, half.timeline), origin, close: parts.close };
 }
 
 /** For parts that someone else closes. */
-export function logsOf(parts: LogParts, location: string, timeline: string): SurvivingLogs {
+export function logsOf(parts: LogParts, timeline: string): SurvivingLogs {
   return {
-    location,
+    location: parts.location,
     timeline,
-    log: (after) => readLog(parts, location, after),
+    log: (after) => readLog(parts, after),
     close: async () => {},
   };
 }

@@ -59,7 +59,7 @@ export async function openHeldCopy(
     const timeline = (await readHalf(data, "data"))?.timeline ?? claim.timeline;
     const own =
       found.logsAre === "copied"
-        ? asCopied(logsOf(parts, logs.location, timeline), found.hold.position)
+        ? asCopied(logsOf(parts, timeline), found.hold.position)
         : undefined;
     copy = new StoreCopy({ places, storage, parts, timeline, logs: own, ...found });
     return copy;

@@ -16,6 +16,7 @@ import type { Place } from "./place.js";
 
 /** The contracts of a log location. */
 export interface LogParts {
+  readonly location: string;
   readonly sink: LogSink;
   readonly coordinator: Coordinator;
   close(): Promise<void>;
@@ -43,7 +44,8 @@ export async function openLogParts(place: Place): Promise<LogParts> {
         hint: "It needs a coordinator of its own.",
       });
     }
-    return { sink, coordinator, close: () => sink.close().finally(() => coordinator.close()) };
+    const close = (): Promise<void> => sink.close().finally(() => coordinator.close());
+    return { location: place.location, sink, coordinator, close };
   } catch (error) {
     await coordinator.close();
     throw error;

@@ -7,9 +7,10 @@ import {
   type Point,
   type Segment,
 } from "@stillopen/core";
+import { baseAfter, basesOf } from "./bases.js";
 import { holeError, notedDurable, retiredError } from "./commit-log.js";
 
-export class SegmentCursor extends LogCursor {
+class SegmentCursor extends LogCursor {
   readonly segment: Segment;
 
   constructor(sink: AppendingLogSink, segment: Segment) {
@@ -110,8 +111,7 @@ export class SegmentFollower {
 
   /** Gives each segment of the head's generation a cursor. Returns whether any is new. */
   #enterGeneration(): boolean {
-    const next = this.#merge.head.position + 1;
-    const base = this.#bases.findLast((each) => each <= next) ?? 0;
+    const base = baseAfter(this.#bases, this.#merge.head.position);
     if (base !== this.base) this.cursors = [];
     this.base = base;
     const known = new Set(this.cursors.map(({ segment }) => segment.name));
@@ -125,9 +125,7 @@ export class SegmentFollower {
   async #searchForWitnesses(): Promise<boolean> {
     let raised = false;
     for (const cursor of this.cursors) {
-      if (isStuck(cursor)) {
-        raised = this.#witnessed(await cursor.searchForWitness()) || raised;
-      }
+      if (isStuck(cursor) && this.#witnessed(await cursor.searchForWitness())) raised = true;
     }
     return raised;
   }
@@ -135,8 +133,4 @@ export class SegmentFollower {
 
 function isStuck({ frame, tail }: SegmentCursor): boolean {
   return frame !== undefined || tail === "torn";
-}
-
-export function basesOf(segments: readonly Segment[]): number[] {
-  return [...new Set(segments.map(({ base }) => base))].sort((a, b) => a - b);
 }

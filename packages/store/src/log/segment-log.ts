@@ -9,9 +9,10 @@ import {
   Tokens,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { basesOf } from "./bases.js";
 import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";
 import { Hardener } from "./hardener.js";
-import { basesOf, SegmentFollower } from "./segment-follower.js";
+import { SegmentFollower } from "./segment-follower.js";
 
 /** Opening reads one generation, and every read polls each of its segments. */
 const GENERATION_BYTES = 8 * 2 ** 20;
@@ -31,11 +32,11 @@ export class SegmentLog implements CommitLog {
     sink: AppendingLogSink,
     coordinator: Coordinator,
     location: string,
-    name: string | undefined,
+    name: string,
     after: Point,
   ) {
     this.#sink = sink;
-    this.#name = name ?? "reader";
+    this.#name = name;
     this.#follower = new SegmentFollower(sink, coordinator, location, after);
     this.#hardener = new Hardener(sink, coordinator);
     this.#hardener.learn(after.position);

@@ -6,11 +6,12 @@ import {
   dataSetOf,
   ID_BYTES,
   rangeHolds,
+  type StorageWrite,
   type Tally,
   tallyChange,
 } from "@stillopen/core";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
-import type { Proposal, Write } from "./proposal.js";
+import type { Proposal } from "./proposal.js";
 import type { Replica } from "./replica.js";
 import type { View } from "./view.js";
 
@@ -31,7 +32,7 @@ export class BatchBuilder {
   readonly #replica: Replica;
   readonly #view: View;
   /** What the batch's commits so far have written. */
-  readonly #staged = new Map<string, Write>();
+  readonly #staged = new Map<string, StorageWrite>();
   readonly #tallies = new Map<number, Running>();
 
   constructor(replica: Replica, view: View) {

@@ -116,7 +116,7 @@ export class Committer {
           ? this.#decideChange(change, view)
           : this.#decide(proposals, view));
         this.#turnMs = performance.now() - started;
-        if (replies.size === 0) this.#giveUpOnOldest(group, replies);
+        if (replies.size === 0) this.#giveUpOnOverdue(group, replies);
         await this.#tickets.save();
         return replies;
       } finally {
@@ -131,7 +131,7 @@ export class Committer {
 
   async #decide(group: readonly WaitingProposal[], view: View): Promise<Replies> {
     const batch = new BatchBuilder(this.#replica, view);
-    const time = Math.max(Date.now(), view.head.time);
+    const time = timeAfter(view.head);
     const images = await batch.fetchBeforeImages(group.map(({ work }) => work));
     let durable: Promise<void> | undefined;
     const acknowledge = (): Promise<void> => {
@@ -194,7 +194,7 @@ export class Committer {
     const position = head.position + 1;
     const events = waiting.work(catalog, position);
     const commits = events.length > 0 ? [{ position, events, changes: [], tallies: [] }] : [];
-    const point = await this.#append(commits, head, Math.max(Date.now(), view.head.time));
+    const point = await this.#append(commits, head, timeAfter(view.head));
     return new Map(point && [[waiting, () => waiting.resolve({ ...before, point })]]);
   }
 
@@ -214,7 +214,7 @@ export class Committer {
   }
 
   /** Bounds the wait of work that keeps being held back, or keeps losing the race for a position. */
-  #giveUpOnOldest(group: readonly (WaitingProposal | WaitingChange)[], replies: Replies): void {
+  #giveUpOnOverdue(group: readonly (WaitingProposal | WaitingChange)[], replies: Replies): void {
     const { turnTimeoutMs } = this.#options;
     for (const waiting of group) {
       if (performance.now() - waiting.since < turnTimeoutMs) continue;
@@ -223,4 +223,9 @@ export class Committer {
       replies.set(waiting, () => waiting.reject(new StillOpenError("CONFLICT", message, { hint })));
     }
   }
+}
+
+/** Times never go back as positions go up, whatever the updaters' clocks say. */
+function timeAfter(head: Point): number {
+  return Math.max(Date.now(), head.time);
 }

@@ -23,19 +23,13 @@ import {
 } from "../location/identity.js";
 import { type LogParts, openLogParts, openStorage, TURN_TIMEOUT_MS } from "../location/parts.js";
 import type { Places } from "../location/place.js";
-import { headOf, readNote, type StorageNote } from "../location/storage-note.js";
+import { headOf, readNote, type StorageHead, type StorageNote } from "../location/storage-note.js";
 import { type CommitLog, commitUnknown, DURABLE, notedDurable } from "../log/commit-log.js";
 import { openCommitLog, readFramedLog, readLog } from "../log/open-log.js";
+import { admit } from "./admission.js";
 import { Committer } from "./committer.js";
 import { checkLogMeetsData } from "./log-check.js";
-import {
-  enter,
-  newHandleName,
-  type Presence,
-  type Present,
-  type Role,
-  whoIsPresent,
-} from "./presence.js";
+import { newHandleName, type Presence, type Present, type Role, whoIsPresent } from "./presence.js";
 import type { CatalogChange } from "./proposal.js";
 import { Replica, type ViewOptions } from "./replica.js";
 import { retireLog } from "./retirement.js";
@@ -91,27 +85,33 @@ export class Engine {
     const ledger = new Ledger(notesIn(await places.logs.vault(), "log/notes/"));
     const parts = await openLogParts(places.logs);
     let storage: DataSetStorage | undefined;
+    let engine: Engine | undefined;
     try {
-      const presence = await enter(parts.coordinator, role, name, exclusive, places.data.location);
+      const presence = await admit(
+        parts.coordinator,
+        { role, name, exclusive },
+        places.data.location,
+      );
       // A replacement may have begun since the first look.
       await checkNotSwapping(places.data);
       storage = await openStorage(places.data);
-      const snapshot = await storage.snapshot();
       const opened = { places, identity, name, storage, parts, ledger, presence };
-      const engine = new Engine(opened, snapshot, options);
+      engine = new Engine(opened, await headOf(storage), options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
-      const { position } = await engine.state().then(({ point }) => point);
+      const { position } = (await engine.state()).point;
       // A backup may still save data that is whole.
       if (role !== "backup") await checkLogMeetsData(engine);
       if (role === "updater") engine.writeBack.schedule(position);
       return engine;
     } catch (error) {
+      // Recovery may have spilled to a file.
+      await engine?.replica.close();
       await Promise.allSettled([storage?.close(), parts.close()]);
       throw error;
     }
   }
 
-  private constructor(opened: Opened, snapshot: StorageSnapshot, options: EngineOptions) {
+  private constructor(opened: Opened, head: StorageHead, options: EngineOptions) {
     const { storage, parts, presence, places } = opened;
     this.places = places;
     this.name = opened.name;
@@ -122,12 +122,11 @@ export class Engine {
     this.parts = parts;
     this.ledger = opened.ledger;
     this.presence = presence;
-    const { state, ancestry } = this.noteOf(snapshot);
-    snapshot.release();
+    const { state, ancestry } = this.noteOf(head);
     this.ancestry = ancestry;
 
-    const logName = options.logGroup ? logNameOf(options.logGroup) : (presence?.slot ?? "reader");
-    const log = openCommitLog(parts, places.logs.location, logName, state.point);
+    const logName = options.logGroup ? logNameOf(options.logGroup) : presence?.slot;
+    const log = openCommitLog(parts, state.point, logName);
     const replica = new Replica(storage, log, state, (each) => this.noteOf(each).state);
     this.log = log;
     this.replica = replica;
@@ -144,7 +143,7 @@ export class Engine {
       dueBatches: DUE_BATCHES[parts.sink.kind],
       noteOf: (each) => this.noteOf(each),
       whoMayBePresent: () => this.whoMayBePresent(),
-      readLog: (after, through) => readFramedLog(parts, places.logs.location, after, through),
+      readLog: (after, through) => readFramedLog(parts, after, through),
       afterwards: (watermark) => this.#afterWriteBack(watermark),
     });
   }
@@ -159,7 +158,7 @@ export class Engine {
   }
 
   readLog(after: Point, through: number): AsyncIterable<Batch> {
-    return readLog(this.parts, this.places.logs.location, after, through);
+    return readLog(this.parts, after, through);
   }
 
   /** Changes to the catalog wait for a hold to end. */
@@ -181,12 +180,22 @@ export class Engine {
     return this.#stopped ? Promise.reject(this.#stopped) : this.replica.view(options);
   }
 
+  /** The last commit's position, once that is durable. */
+  async head(): Promise<number> {
+    return (await this.#durableView()).head.position;
+  }
+
   /** The catalog at the head, once that is durable. */
   async state(): Promise<State> {
-    const view = await this.view({ withState: true });
+    return (await this.#durableView({ withState: true })).state as State;
+  }
+
+  /** It is released already, so no record can be read from it. */
+  async #durableView(options?: ViewOptions): Promise<Pick<View, "head" | "state">> {
+    const view = await this.view(options);
     view.release();
     await this.harden(view.head.position);
-    return view.state as State;
+    return view;
   }
 
   /**

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
-import { type Coordinator, decodeJson, type Lease, StillOpenError } from "@stillopen/core";
-import { randomId, wait } from "@stillopen/objects";
+import { type Coordinator, decodeJson, type Lease } from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 
 const infoSchema = v.object({
@@ -13,10 +13,11 @@ const infoSchema = v.object({
 });
 type Info = v.InferOutput<typeof infoSchema>;
 
-export type Role = "updater" | "reader" | "backup" | "hold" | "loader" | "replace";
-export type Present = Info & { readonly slot: string; readonly role: Role };
+const ROLES = ["updater", "reader", "backup", "hold", "loader", "replace"] as const;
+const SLOT = new RegExp(`^(${ROLES.join("|")})-\\d+$`);
 
-const TRIES = 5;
+export type Role = (typeof ROLES)[number];
+export type Present = Info & { readonly slot: string; readonly role: Role };
 
 /** Says which host and process a handle is, and differs between two handles of one process. */
 export function newHandleName(): string {
@@ -26,18 +27,11 @@ export function newHandleName(): string {
 /** Who has the store open. With `doubtful`, also those that only a comparison of clocks shows to be gone. */
 export async function whoIsPresent(coordinator: Coordinator, doubtful = false): Promise<Present[]> {
   return (await coordinator.holders({ doubtful })).flatMap(({ name: slot, info }) => {
-    const role = /^(updater|reader|backup|hold|loader|replace)-\d+$/.exec(slot)?.[1] as
-      | Role
-      | undefined;
+    const role = SLOT.exec(slot)?.[1] as Role | undefined;
     if (!role) return [];
     // One that has only just arrived has said nothing yet.
-    return [
-      {
-        ...(info ? decodeJson(infoSchema, Buffer.from(info), "A lease") : blank(slot)),
-        slot,
-        role,
-      },
-    ];
+    const said = info ? decodeJson(infoSchema, Buffer.from(info), "A lease") : blank(slot);
+    return [{ ...said, slot, role }];
   });
 }
 
@@ -76,23 +70,6 @@ export class Presence {
     }
   }
 
-  /** An updater shows itself before it looks for rivals, so that of two at least one sees the other. */
-  static async enterAsUpdater(
-    coordinator: Coordinator,
-    name: string,
-    exclusive: boolean,
-    location: string,
-  ): Promise<Presence> {
-    for (let tries = 1; ; tries++) {
-      const presence = await Presence.enter(coordinator, "updater", name);
-      const rival = await presence.findRival(exclusive);
-      if (!rival) return presence;
-      await presence.leave();
-      if (tries === TRIES) throw lockedError(location, rival);
-      await wait(Math.random() * 20 * tries);
-    }
-  }
-
   /** With `exclusive`, this keeps updaters out from now on, and any that is in already is a rival. */
   async findRival(exclusive: boolean): Promise<Present | undefined> {
     if (exclusive) await this.announce({ exclusive });
@@ -111,35 +88,4 @@ export class Presence {
   leave(): Promise<void> {
     return this.#lease.release();
   }
-}
-
-function lockedError(location: string, { role, name, exclusive }: Present): StillOpenError {
-  let how = exclusive ? "open exclusively in" : "open in";
-  if (role === "backup") how = "locked for a sharp backup by";
-  if (role === "replace") how = "being replaced by";
-  return new StillOpenError("LOCKED", `The store at ${location} is ${how} ${name}.`, {
-    hint: "Wait until that has closed it, or open it with readOnly.",
-    details: { holder: name },
-  });
-}
-
-/** Shows a handle to the others, unless something keeps it out. */
-export async function enter(
-  coordinator: Coordinator,
-  role: Role,
-  name: string,
-  exclusive: boolean,
-  location: string,
-): Promise<Presence | undefined> {
-  if (role === "updater") return Presence.enterAsUpdater(coordinator, name, exclusive, location);
-  // Across hosts a reader may lack the right to write, and must not make requests while idle.
-  if (role === "reader" && !coordinator.exclusiveTurns) return undefined;
-  const presence = await Presence.enter(coordinator, role, name);
-  await checkNoReplacer(coordinator, location);
-  return presence;
-}
-
-export async function checkNoReplacer(coordinator: Coordinator, location: string): Promise<void> {
-  const replacer = (await whoIsPresent(coordinator)).find((other) => other.role === "replace");
-  if (replacer) throw lockedError(location, replacer);
 }

@@ -1,11 +1,5 @@
-import type { Catalog, CommitEvent, KeyRange } from "@stillopen/core";
+import type { Catalog, CommitEvent, KeyRange, StorageWrite } from "@stillopen/core";
 import type { Ticket } from "./tickets.js";
-
-export interface Write {
-  readonly key: Uint8Array;
-  /** Undefined deletes the record. */
-  readonly value: Uint8Array | undefined;
-}
 
 /** What one attempt at a transaction read and wants to write. Records go by `byteString(key)`. */
 export interface Proposal {
@@ -14,7 +8,7 @@ export interface Proposal {
   /** Each record that it read, with the value if that is still at hand. */
   readonly reads: ReadonlyMap<string, { readonly value: Uint8Array | undefined } | undefined>;
   readonly ranges: readonly KeyRange[];
-  readonly writes: ReadonlyMap<string, Write>;
+  readonly writes: ReadonlyMap<string, StorageWrite>;
   /** Every data set that it read or wrote. */
   readonly dataSets: readonly number[];
   readonly ticket: Ticket;

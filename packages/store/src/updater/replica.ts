@@ -46,8 +46,8 @@ export class Replica {
   watermark: number;
   /** No unlogged load that was read or skipped is later than this. */
   lastLoad = 0;
-  /** The positions that running transactions read from. */
-  readonly bases = new Set<{ readonly basis: number }>();
+  /** Running transactions, with the positions that they read from. */
+  readonly attempts = new Set<{ readonly basis: number }>();
   /** The position of the last backup request that was read, and whom to tell of the next. */
   lastRequest = 0;
   onRequest: (() => void) | undefined;
@@ -148,7 +148,7 @@ export class Replica {
     const { watermark } = snapshot;
     if (watermark < this.watermark) throw damaged("The store's data has gone back in time.");
     if (watermark > this.head.position) {
-      if (this.bases.size > 0) return;
+      if (this.attempts.size > 0) return;
       this.#skipTo(snapshot);
     }
     this.watermark = watermark;
@@ -224,7 +224,7 @@ export class Replica {
 
   #oldestBasis(): number {
     let oldest = Number.POSITIVE_INFINITY;
-    for (const { basis } of this.bases) oldest = Math.min(oldest, basis);
+    for (const { basis } of this.attempts) oldest = Math.min(oldest, basis);
     return oldest;
   }
 }

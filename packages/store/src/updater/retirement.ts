@@ -1,3 +1,4 @@
+import { baseAfter } from "../log/bases.js";
 import type { Engine } from "./engine.js";
 
 /**
@@ -9,8 +10,8 @@ import type { Engine } from "./engine.js";
 export async function retireLog(engine: Engine, watermark: number): Promise<void> {
   const { log, parts, ledger, places } = engine;
   const bases = await log.bases();
-  const cutAt = (position: number): number => bases.findLast((base) => base <= position + 1) ?? 0;
-  if (cutAt(watermark) <= (bases[0] ?? 0)) return;
+  const [oldest = 0] = bases;
+  if (baseAfter(bases, watermark) <= oldest) return;
 
   if ((await engine.whoMayBePresent()).some(({ role }) => role === "backup" || role === "hold"))
     return;
@@ -18,6 +19,6 @@ export async function retireLog(engine: Engine, watermark: number): Promise<void
   const irreplaceable = places.logs.driver.remote && !places.data.driver.remote;
   if (irreplaceable && !(await ledger.isBackedUp())) return;
   const pins = (await ledger.pins()).values();
-  const base = cutAt(Math.min(watermark, ...pins));
-  if (base > (bases[0] ?? 0)) await parts.sink.retire(base);
+  const base = baseAfter(bases, Math.min(watermark, ...pins));
+  if (base > oldest) await parts.sink.retire(base);
 }

@@ -7,7 +7,7 @@ const TOPIC = "tickets";
 const LOSSES_BEFORE_A_TICKET = 2;
 const RACES_BEFORE_A_TICKET = 16;
 const RACE_HOLD_MS = 500;
-/** There hints arrive late and overwrite each other, so tickets are rarer and last longer. */
+/** Across hosts, hints arrive late and overwrite each other, so tickets are rarer and last longer. */
 const ACROSS_HOSTS = { losses: 8, lateMs: 1000 };
 const MAX_TICKETS = 16;
 const MAX_MARKS = 12;
@@ -132,11 +132,8 @@ export class TicketQueue {
   /** After a loss or a wait: joins the queue if it is time to, or keeps its place. */
   renew(ticket: Ticket, turnMs: number): void {
     const acrossHosts = !this.#coordinator.exclusiveTurns;
-    if (
-      ticket.losses <
-      (acrossHosts && !ticket.forUpdater ? ACROSS_HOSTS.losses : LOSSES_BEFORE_A_TICKET)
-    )
-      return;
+    const enough = acrossHosts && !ticket.forUpdater ? ACROSS_HOSTS.losses : LOSSES_BEFORE_A_TICKET;
+    if (ticket.losses < enough) return;
     ticket.id ??= randomId();
     const found = this.#queue.findIndex(({ id }) => id === ticket.id);
     const place = found < 0 ? this.#queue.length : found;

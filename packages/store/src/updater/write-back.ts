@@ -129,8 +129,11 @@ export class WriteBack {
     const { storage, log, replica, afterwards } = this.#parts;
     const view = await replica.view({ toEnd: false, withState: true });
     const batch = await nextBatch(view, this.#parts).finally(() => view.release());
-    if (batch === "held") this.#heldUntil = performance.now() + HOLD_POLL_MS;
-    if (batch === "held" || !batch) return batch !== "held";
+    if (!batch) return true;
+    if (batch === "held") {
+      this.#heldUntil = performance.now() + HOLD_POLL_MS;
+      return false;
+    }
     await log.harden(batch.watermark);
     const applied = await storage.apply(batch);
     this.#slack = applied ? EXPERIENCED_SLACK : anySlack();
