@@ -48,7 +48,12 @@ async function ask(
 
   // A stand-in may have a whole buffer to write, or a hold to wait out.
   if (standIn)
-    trouble = await within(undefined, (each) => standIn.call(participant, each), request, options);
+    trouble = await within(
+      LONGEST_WAIT_MS,
+      (each) => standIn.call(participant, each),
+      request,
+      options,
+    );
   if (!trouble) return void (await onProgress?.({ step: "stand-in", participant: name }));
   if (standIn && isStillOpenError(trouble.cause)) throw trouble.cause;
   throw new StillOpenError("NO_ANSWER", `Participant ${JSON.stringify(name)} ${trouble.what}`, {
@@ -60,7 +65,7 @@ async function ask(
 
 /** Runs one step of a participant's. Returns what went wrong, if anything did. */
 async function within(
-  ms: number | undefined,
+  ms: number,
   step: (request: BackupRequest) => unknown,
   request: BackupRequest,
   { wait }: GatherOptions,
@@ -69,9 +74,7 @@ async function within(
   const over = new AbortController();
   const signal = AbortSignal.any([request.signal, over.signal]);
   const done = (async () => void (await step({ ...request, signal })))();
-  const silence = wait(ms ?? LONGEST_WAIT_MS, signal).then(() => ({
-    what: `did not answer in ${ms ?? LONGEST_WAIT_MS} ms.`,
-  }));
+  const silence = wait(ms, signal).then(() => ({ what: `did not answer in ${ms} ms.` }));
   const trouble = await Promise.race([done, silence]).catch((cause) => ({
     what: `failed: ${messageOf(cause)}`,
     cause,

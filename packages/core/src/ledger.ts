@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { type Point, pointSchema } from "./commit.js";
 import type { Notes } from "./contracts/notes.js";
-import { checkStored, idSchema, naturalSchema, padded } from "./schema.js";
+import { idSchema, naturalSchema } from "./schema.js";
+import { checkStored, padded } from "./stored.js";
 
 /** A repository, or a copy made under a hold, for which a source keeps its log after this point. */
 export interface Attachment extends Point {

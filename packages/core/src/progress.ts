@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { signalSchema } from "./schema.js";
+import { signalSchema } from "./options.js";
 
 export type Step =
   // Backup, in order.

@@ -61,9 +61,8 @@ export class LogCursor {
     this.#searchedFrom = this.offset;
     let witness = 0;
     for (let offset = this.offset; ; ) {
-      const bytes =
-        (await this.#complete(offset, (await this.#read(offset, READ_BYTES)) ?? NO_BYTES)) ??
-        NO_BYTES;
+      const first = (await this.#read(offset, READ_BYTES)) ?? NO_BYTES;
+      const bytes = (await this.#complete(offset, first)) ?? NO_BYTES;
       const frames = framesIn(bytes);
       for (const frame of frames) {
         witness = Math.max(witness, frame.durable);

@@ -2,12 +2,21 @@ import { crc32 } from "node:zlib";
 import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
 import { type Batch, type Commit, firstPositionOf } from "../commit.js";
-import { encodeJson, MAX_POSITION } from "../schema.js";
+import { MAX_POSITION } from "../schema.js";
+import { encodeJson } from "../stored.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
 // A frame is one batch as a log stores it. docs/formats.md has the layout.
-const AT = { checksum: 0, length: 4, first: 8, count: 14, durable: 18, time: 24, stamp: 30 };
-const PREVIOUS_AT = 38;
+const AT = {
+  checksum: 0,
+  length: 4,
+  first: 8,
+  count: 14,
+  durable: 18,
+  time: 24,
+  stamp: 30,
+  previous: 38,
+};
 export const FRAME_HEADER_BYTES = 46;
 
 /** A frame whose checksum holds. Its body is decoded only if it is wanted. */
@@ -54,7 +63,7 @@ export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
   frame.writeUIntBE(batch.durable, AT.durable, 6);
   frame.writeUIntBE(batch.time, AT.time, 6);
   frame.write(batch.stamp, AT.stamp, 8, "hex");
-  frame.write(batch.previous, PREVIOUS_AT, 8, "hex");
+  frame.write(batch.previous, AT.previous, 8, "hex");
   frame.writeUInt32BE(crc32(frame.subarray(AT.length)), AT.checksum);
   return frame;
 }
@@ -102,8 +111,8 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
   return {
     first,
     last: first + count - 1,
-    stamp: bytes.toString("hex", AT.stamp, PREVIOUS_AT),
-    previous: bytes.toString("hex", PREVIOUS_AT, FRAME_HEADER_BYTES),
+    stamp: bytes.toString("hex", AT.stamp, AT.previous),
+    previous: bytes.toString("hex", AT.previous, FRAME_HEADER_BYTES),
     durable: bytes.readUIntBE(AT.durable, 6),
     time: bytes.readUIntBE(AT.time, 6),
     bytes,

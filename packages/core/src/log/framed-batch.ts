@@ -9,7 +9,7 @@ import {
   eventSchema,
   type Point,
 } from "../commit.js";
-import { decodeJson } from "../schema.js";
+import { decodeJson } from "../stored.js";
 import type { Image } from "../tally.js";
 import { type Frame, IMAGE, readTieUps } from "./frame.js";
 import type { TieUps } from "./tie-ups.js";
