@@ -36,6 +36,8 @@ export class ObjectCoordinator implements Coordinator {
     info: string,
     options: LeaseOptions = {},
   ): Promise<Lease | undefined> {
+    // A handle may live long, and take a lease for each piece of work.
+    for (const old of this.#held) if (old.released) this.#held.delete(old);
     const isWanted = (): boolean =>
       !options.whileWorking || performance.now() - this.#lastTurnAt < this.#leaseMs / 3;
     const lease = new ObjectLease(this.#leases, name, info, this.#leaseMs, isWanted);

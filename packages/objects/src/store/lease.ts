@@ -47,6 +47,10 @@ export class ObjectLease implements Lease {
     this.#isWanted = isWanted;
   }
 
+  get released(): boolean {
+    return this.#released;
+  }
+
   /** Takes or renews the lease. False if someone else holds it. */
   take(): Promise<boolean> {
     return this.#inOrder(async () => {
