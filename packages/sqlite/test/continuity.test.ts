@@ -58,7 +58,7 @@ describe("after a time with no follower", () => {
     ["reset and written to", (app) => app.db.pragma("wal_checkpoint(RESTART)") && app.commit(30)],
     ["removed", (app) => app.close()],
   ])("a WAL that was %s gives a new base and a gap", async (_, meanwhile) => {
-    const { app, record, position, resume, ranges, restored } = await stopped();
+    const { app, record, position, resume, ranges, restored, repository } = await stopped();
     app.commit(2);
     meanwhile(app);
     await resume();
@@ -66,6 +66,9 @@ describe("after a time with no follower", () => {
     expect([first, more]).toEqual([[2, position], []]);
     expect(second[0]).toBeGreaterThan(position + 1);
     await failure(restored({ position: position + 1 }), "OUT_OF_RANGE");
+    const at = (await list(repository)).timelines[0].ranges[0].until + 1;
+    const { hint } = await failure(restored({ at }), "OUT_OF_RANGE");
+    expect(hint).toMatch(new RegExp(`give --position ${position} in place.*no log from there`));
     expect(await restored({ position })).toEqual(record);
     expect(await restored()).toEqual(app.record);
   });

@@ -170,6 +170,23 @@ test("a caller that stalls in a common point does not keep the writers out", asy
   await session.close();
 });
 
+test("a time after an idle database's last commit needs a later one, or the position named", async () => {
+  const { app, source, guarding, restored, ranges } = await scene();
+  const guard = await guarding();
+  const record = app.commit(2);
+  const { position } = await guard.sync();
+  const at = Date.now() + 1;
+  await until(() => Date.now() > at);
+  const hintFor = async (at) => (await failure(restored({ at }), "OUT_OF_RANGE")).hint;
+  expect(await hintFor(at)).toMatch(new RegExp(`give --position ${position} in place.*idle`));
+  expect(await hintFor(0)).toContain(`earliest point, give --position ${(await ranges())[0][0]} `);
+  expect(await restored({ position })).toEqual(record);
+  await source.mark("still idle");
+  app.commit();
+  await guard.close();
+  expect(await restored({ at })).toEqual(record);
+});
+
 test("an encrypted repository shows no content, and is pruned like any other", async () => {
   const { app, file, path, source, guarding, restored } = await scene();
   const repository = await openRepository(local(path("sealed")), { passphrase: "a long phrase" });

@@ -1,8 +1,9 @@
 import { StillOpenError } from "@stillopen/core";
-import { rangeInfoOf } from "../list.js";
 import type { History } from "../repository/history.js";
 import type { Range, Timeline } from "../repository/timeline.js";
 import type { Goal, PointOptions } from "./goal.js";
+import { IN_RANGE_HINT, nearestPointHint, outOfRange } from "./out-of-range.js";
+import { isoOf } from "./time.js";
 
 /** The timeline that the user named, by itself or by a backup, or else the current one. */
 export function chooseTimeline(
@@ -71,17 +72,22 @@ export function locate(
   const forks = start.standing.ancestry.ancestors;
   const line = history.lineOf(start);
   const offered: Range[] = [];
+  let hint: string | undefined;
   for (const { timeline, shared } of line) {
     const index = forks.findIndex((fork) => fork.timeline === timeline.id);
     const [left, began] = [forks[index]?.time ?? Infinity, forks[index + 1]?.time ?? 0];
-    for (const range of timeline.promisedRanges(timeline.backupsOf(names))) {
+    const wasUpdated = time !== undefined && began <= time && time < left;
+    const ranges = timeline.promisedRanges(timeline.backupsOf(names));
+    if (wasUpdated)
+      hint = nearestPointHint(time, ranges, timeline === start ? undefined : timeline.id);
+    for (const range of ranges) {
       const { from, to, until } = range;
       const hit =
         time === undefined
           ? position !== undefined &&
             from.position <= position &&
             position <= Math.min(to.position, shared)
-          : Math.max(began, from.time) <= time && time < left && time <= until;
+          : wasUpdated && from.time <= time && time <= until;
       if (hit) return { timeline, range };
       if (time !== undefined || to.position <= shared) offered.push(range);
       else if (from.position <= shared) offered.push({ ...range, to: { ...to, position: shared } });
@@ -93,55 +99,6 @@ export function locate(
       line.some((each) => each.timeline.id === timeline) &&
       (end <= (position ?? Infinity) || end === Infinity),
   );
-  throw lost?.error ?? outOfRange(start, goal, offered, history.timelines.length > 1);
-}
-
-export function outOfRange(
-  timeline: Pick<Timeline, "id">,
-  goal: Goal,
-  ranges: readonly Range[],
-  others = false,
-): StillOpenError {
-  if (ranges.length === 0) {
-    return new StillOpenError(
-      "OUT_OF_RANGE",
-      `Timeline ${timeline.id} has only backups of chosen data sets, and none has all that is asked for.`,
-      {
-        hint: "Name the data sets to restore (--data-set). `list` shows which each backup has.",
-      },
-    );
-  }
-  const byTime = goal.time !== undefined;
-  const wanted = byTime ? isoOf(goal.time) : `Position ${goal.position}`;
-  const joined = joinRanges(ranges, byTime);
-  const offered = joined.map(({ from, to, until }) =>
-    byTime
-      ? `${isoOf(from.time)} to ${isoOf(until)}`
-      : `positions ${from.position} to ${to.position}`,
-  );
-  return new StillOpenError(
-    "OUT_OF_RANGE",
-    `${wanted} cannot be restored. Timeline ${timeline.id} has ${offered.join(", and ")}.`,
-    {
-      hint: `Choose a target in that range, or none for the latest.${others ? " Other timelines need --timeline." : ""}`,
-      details: { ranges: joined.map(rangeInfoOf) },
-    },
-  );
-}
-
-/** A timeline's ranges overlap or touch those of its ancestors. */
-function joinRanges(ranges: readonly Range[], byTime: boolean): Range[] {
-  const startOf = ({ from }: Range): number => (byTime ? from.time : from.position);
-  const endOf = ({ to, until }: Range): number => (byTime ? until : to.position);
-  const joined: Range[] = [];
-  for (const range of ranges.toSorted((a, b) => startOf(a) - startOf(b))) {
-    const last = joined.at(-1);
-    if (!last || startOf(range) > endOf(last) + 1) joined.push(range);
-    else if (endOf(range) > endOf(last)) joined.splice(-1, 1, { ...range, from: last.from });
-  }
-  return joined;
-}
-
-function isoOf(time: number): string {
-  return new Date(time).toISOString();
+  const others = history.timelines.length > 1 ? " Other timelines need --timeline." : "";
+  throw lost?.error ?? outOfRange(start, goal, offered, `${hint ?? IN_RANGE_HINT}${others}`);
 }

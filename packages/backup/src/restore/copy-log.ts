@@ -11,8 +11,8 @@ import { readArchive } from "../repository/archive-reader.js";
 import { readMarks } from "../repository/marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
-import { outOfRange } from "./choose.js";
 import { type Goal, isLatest, noSuchMark, Search } from "./goal.js";
+import { outOfRange } from "./out-of-range.js";
 
 /** What a repository has of a copy's original. */
 export interface Archived {

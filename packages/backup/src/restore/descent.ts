@@ -2,9 +2,9 @@ import { isStillOpenError, StillOpenError, type SurvivingLogs } from "@stillopen
 import type { History } from "../repository/history.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
-import { outOfRange } from "./choose.js";
 import { type Goal, goalOf, noSuchMark, Search } from "./goal.js";
 import { withLastGoodPosition } from "./last-good.js";
+import { outOfRange } from "./out-of-range.js";
 import { endOfPlan, type Plan, type PlanRequest, planRestore } from "./plan.js";
 
 type Origin = NonNullable<SurvivingLogs["origin"]>;

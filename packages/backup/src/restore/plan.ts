@@ -12,9 +12,10 @@ import type { Manifest } from "../repository/manifest.js";
 import { readMarks } from "../repository/marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Range, Timeline } from "../repository/timeline.js";
-import { chooseTimeline, locate, outOfRange } from "./choose.js";
+import { chooseTimeline, locate } from "./choose.js";
 import { type Goal, goalOf, isLatest, noSuchMark, type PointOptions, Search } from "./goal.js";
 import { withLastGood } from "./last-good.js";
+import { outOfRange } from "./out-of-range.js";
 
 export interface Plan {
   readonly history: History;

@@ -15,3 +15,7 @@ export function timeOf(time: Time): number {
     hint: "Give a Date, milliseconds since 1970, or ISO 8601 such as 2026-03-01T12:00:00Z.",
   });
 }
+
+export function isoOf(time: number): string {
+  return new Date(time).toISOString();
+}

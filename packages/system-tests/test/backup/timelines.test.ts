@@ -54,6 +54,17 @@ test("a restored store is updated, backed up and restored again, over three time
   await expectRestore(childEnd, { timeline: child.store.timeline }, { like: child });
 });
 
+test("a time between a parent's last commit and the restore names the parent's point", async () => {
+  const { path, repository, expectRestore, restoreAs, first, last } = await usedRepository();
+  const at = (await list(repository)).timelines[0].ranges[0].until + 1;
+  await expect.poll(Date.now).toBeGreaterThan(at);
+  const child = await restoreAs("child", first.position, { position: first.position });
+  await backup(child.store, repository);
+  const { hint } = await failure(restore(repository, local(path("new")), { at }), "OUT_OF_RANGE");
+  expect(hint).toContain(`give --timeline ${last.timeline} --position ${last.position} in place`);
+  await expectRestore(last.position, { timeline: last.timeline, position: last.position });
+});
+
 test("restore, verify and list write nothing to the repository", async () => {
   const { path, model, repository, expectRestore, restoreAs, first, last } = await usedRepository();
   const before = fingerprint(path("repository"));
