@@ -11,11 +11,11 @@ export class Subprocess {
   readonly #database: string;
   #lastWords = "";
 
-  constructor(main: URL, database: string) {
+  constructor(main: URL, database: string, flags: string[] = []) {
     this.#database = database;
     this.process = fork(main, [database], {
       // The app's loaders and debugger are not for this process.
-      execArgv: [],
+      execArgv: flags,
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

@@ -66,13 +66,10 @@ function readTransaction(
   pageSize: number,
 ): Transaction | undefined {
   const images = new Map<number, Buffer>();
-  for (let end = start; end.frame < index.frames && images.size * pageSize <= COMMIT_BYTES; ) {
-    const frame = wal.frameAfter(end, index);
-    if (!frame) break;
-    images.set(frame.page, frame.image);
-    end = frame.cursor;
-    if (frame.pageCount > 0)
-      return { images, lastPage: lastPageOf(frame.pageCount, pageSize), start, end };
+  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(start, index)) {
+    images.set(page, image);
+    if (pageCount > 0) return { images, lastPage: lastPageOf(pageCount, pageSize), start, end };
+    if (images.size * pageSize > COMMIT_BYTES) break;
   }
   return undefined;
 }

@@ -10,6 +10,7 @@ import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
 import { Follower } from "./follower.js";
+import { collectGarbage } from "./garbage.js";
 import { checkNobodyHasOpen, checkSelfContained, lockAgainstAll } from "./sole-use.js";
 
 const HOLD_WAIT_MS = 250;
@@ -87,6 +88,7 @@ export class Service {
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
     return this.#published(() => {
+      collectGarbage();
       const state = this.#add(event);
       // A backup's log starts a segment, so that no damage to the spool before it is in its way.
       this.#follower.tracker.chronicle.save();
@@ -95,6 +97,7 @@ export class Service {
   }
 
   read(range: PageRange): Promise<{ stretch: Stretch; watermark: number }> {
+    collectGarbage();
     return this.#published(() => ({
       stretch: this.#stretch(range),
       watermark: this.#follower.tracker.chronicle.point.position,

@@ -1,5 +1,5 @@
 import { endianness } from "node:os";
-import { readAt } from "../disk.js";
+import { readAt, readInto } from "../disk.js";
 
 const HEADER = { salt: 16, checksum: 24, bytes: 32 };
 const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };
@@ -96,12 +96,29 @@ export class Wal {
     return readAt(this.fd, this.#offsetOf(frame) + FRAME.bytes, this.#pageSize);
   }
 
-  /** The next frame, if its salt and its running checksum hold. */
-  frameAfter(previous: Cursor, { salt, bigEndian }: WalIndex): WalFrame | undefined {
-    const frame = previous.frame + 1;
+  /** The published frames after a cursor, for as long as their salts and the running checksum hold. */
+  *framesAfter(start: Cursor, index: WalIndex): Generator<WalFrame> {
     const length = FRAME.bytes + this.#pageSize;
-    const bytes = readAt(this.fd, this.#offsetOf(frame), length);
-    if (bytes.length < length || previous.salt !== salt) return undefined;
+    let room = Buffer.alloc(0);
+    for (let cursor = start; cursor.frame < index.frames; room = room.subarray(length)) {
+      // It doubles, since the system gets large buffers back, and not thousands of small ones.
+      if (room.length === 0) room = Buffer.allocUnsafe(length * (cursor.frame - start.frame || 1));
+      const frame = this.#frameAfter(cursor, index, room.subarray(0, length));
+      if (!frame) return;
+      yield frame;
+      cursor = frame.cursor;
+    }
+  }
+
+  #frameAfter(
+    previous: Cursor,
+    { salt, bigEndian }: WalIndex,
+    bytes: Buffer,
+  ): WalFrame | undefined {
+    const frame = previous.frame + 1;
+    const { length } = bytes;
+    if (readInto(this.fd, this.#offsetOf(frame), bytes) < length || previous.salt !== salt)
+      return undefined;
     if (bytes.toString("hex", FRAME.salt, FRAME.checksum) !== salt) return undefined;
 
     const words = new DataView(bytes.buffer, bytes.byteOffset, length);
