@@ -11,7 +11,9 @@ export class Layout {
   readonly state: string;
   /** A restore's state, which counts once its file has taken the database's place. */
   readonly nextState: string;
+  /** The folder of a restore that is under way, and the file that it builds there. */
   readonly restoring: string;
+  readonly restoredFile: string;
 
   constructor(database: string) {
     this.database = database;
@@ -19,6 +21,7 @@ export class Layout {
     this.state = join(this.folder, "state");
     this.nextState = join(this.folder, "state-next");
     this.restoring = join(this.folder, "restoring");
+    this.restoredFile = join(this.restoring, "database");
   }
 
   timeline(id: string): string {

@@ -51,9 +51,7 @@ export function checkPolicy(policy: Policy): void {
     throw new StillOpenError(
       "INVALID_ARGUMENT",
       `keepWithin ${JSON.stringify(keepWithin)} could mean minutes or months.`,
-      {
-        hint: 'Write "min" or "months".',
-      },
+      { hint: 'Write "min" or "months".' },
     );
   }
   if (keepWithin !== undefined) millisecondsOf("keepWithin", keepWithin);

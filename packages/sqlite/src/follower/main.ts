@@ -1,7 +1,7 @@
-// The follower's process: the only one of ours that ever opens a user's database.
+// The follower's process: the only one of ours that ever opens a database in use.
 import { wait } from "@stillopen/objects";
+import type { Reply, Request } from "../child.js";
 import { failureOf } from "../failure.js";
-import type { Reply, Request } from "../source/child.js";
 import { Service } from "./service.js";
 
 const LEAVE_MS = 5000;

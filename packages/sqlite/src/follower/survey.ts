@@ -4,11 +4,11 @@ import { addressOfPage, lastPageOf } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
 import { PageTerms } from "../state/page-terms.js";
 import { GAP } from "../state/segments.js";
+import { STRETCH_BYTES } from "../stretch.js";
 import type { Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
 import { type Cursor, textOf } from "./wal.js";
 
-const STRETCH_BYTES = 2 ** 20;
 const STILL_MS = 200;
 /** A bridge past this size, and past half the database, saves too little over a full backup. */
 const SMALL_BRIDGE_BYTES = 64 * 2 ** 20;

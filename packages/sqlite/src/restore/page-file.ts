@@ -4,8 +4,7 @@ import { readAt, writeAt } from "../disk.js";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
 import { PageTerms } from "../state/page-terms.js";
-
-const STRETCH_BYTES = 2 ** 20;
+import { STRETCH_BYTES } from "../stretch.js";
 
 /** A file that a restore or a drill builds from pages. */
 export class PageFile {

@@ -7,13 +7,13 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { Child } from "../child.js";
 import { guarded } from "../failure.js";
 import type { Layout } from "../layout.js";
-import { Child } from "../source/child.js";
 import { Chronicle } from "../state/chronicle.js";
 import { SpoolReader } from "../state/spool-reader.js";
+import { install, waitToRestore } from "./install.js";
 import { Aside } from "./set-aside.js";
-import { install, waitToRestore } from "./target.js";
 import { openPageWriter } from "./writer.js";
 
 /** Locks a database against opening, and lets another be restored beside it and take its place. */

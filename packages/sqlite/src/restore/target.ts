@@ -1,42 +1,17 @@
-import { linkSync, lstatSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
-import {
-  type Coordinator,
-  StillOpenError,
-  type TargetWriter,
-  throwIfAborted,
-} from "@stillopen/core";
-import { wait } from "@stillopen/objects";
-import { fingerprintAt, ifPresent, syncPath } from "../disk.js";
+import { linkSync, lstatSync } from "node:fs";
+import { type Coordinator, StillOpenError, type TargetWriter } from "@stillopen/core";
+import { ifPresent } from "../disk.js";
 import { codeOf, guarded } from "../failure.js";
 import { COMPANIONS, type Layout } from "../layout.js";
-import { Chronicle } from "../state/chronicle.js";
-import { openCoordinator } from "../state/sharing.js";
+import { install, waitToRestore } from "./install.js";
 import { Aside } from "./set-aside.js";
-import { openPageWriter, restoredFileOf } from "./writer.js";
-
-const TURN_MS = 60_000;
+import { openPageWriter } from "./writer.js";
 
 /** It must not open the file: this process may have SQLite's locks on it. */
 export function inspect({ database }: Layout): "absent" | "present" | "occupied" {
   const found = ifPresent(() => lstatSync(database));
   if (!found) return "absent";
   return found.isFile() ? "present" : "occupied";
-}
-
-/** Restores of one path take turns. The lease goes with the coordinator. */
-export async function waitToRestore(layout: Layout, signal?: AbortSignal): Promise<Coordinator> {
-  const coordinator = await openCoordinator(layout);
-  try {
-    while (!(await coordinator.acquire("restore", ""))) {
-      await wait(100, signal);
-      throwIfAborted(signal);
-    }
-    return coordinator;
-  } catch (error) {
-    await coordinator.close();
-    throw error;
-  }
 }
 
 export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
@@ -57,27 +32,6 @@ export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<
   } catch (error) {
     await coordinator.close();
     throw error;
-  }
-}
-
-/** `place` is the one step after which the restore has happened. */
-export async function install(
-  layout: Layout,
-  coordinator: Coordinator,
-  aside: Aside | undefined,
-  place: (restored: string) => void,
-): Promise<void> {
-  const restored = restoredFileOf(layout);
-  const file = fingerprintAt(restored);
-  const turn = await coordinator.takeTurn(TURN_MS);
-  try {
-    place(restored);
-    syncPath(dirname(layout.database));
-    Chronicle.adoptRestored(layout, file);
-    aside?.takeSpools();
-  } finally {
-    turn.end();
-    rmSync(layout.restoring, { recursive: true, force: true });
   }
 }
 

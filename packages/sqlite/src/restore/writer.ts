@@ -1,6 +1,5 @@
 import { rmSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { join } from "node:path";
 import type { Ancestry, State, TargetWriter } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { createFolder, fingerprintAt, OWNER_ONLY } from "../disk.js";
@@ -10,16 +9,12 @@ import { writeState } from "../state/state-file.js";
 import { Checker, unsound } from "./checker.js";
 import { PageFile } from "./page-file.js";
 
-export function restoredFileOf(layout: Layout): string {
-  return join(layout.restoring, "database");
-}
-
 /**
  * Writes pages to a file in the state folder. `finish` checks it, and leaves it there with its state.
  * The caller has the lease that keeps other restores out.
  */
 export async function openPageWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
-  const path = restoredFileOf(layout);
+  const path = layout.restoredFile;
   rmSync(layout.restoring, { recursive: true, force: true });
   createFolder(layout.restoring);
   const pages = new PageFile(await open(path, "wx+", OWNER_ONLY), layout.database);

@@ -15,6 +15,7 @@ import {
   type State,
   StillOpenError,
 } from "@stillopen/core";
+import type { Result } from "../child.js";
 import { readInto, withFile } from "../disk.js";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/service.js";
@@ -23,8 +24,7 @@ import { KIND, type PageRange, pagesIn } from "../pages.js";
 import { enter, notesOf, retire } from "../state/sharing.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import type { Identity } from "../state/state-file.js";
-import type { Result } from "./child.js";
-import { recordsOf, stretchOf } from "./short-read.js";
+import { recordsOf, stretchOf } from "../stretch.js";
 import { Supervisor } from "./supervisor.js";
 
 export interface SessionParts {
@@ -83,12 +83,11 @@ export class Session implements SourceSession {
   }
 
   async read(range: KeyRange): Promise<ShortRead> {
-    const copy = this.#copy;
+    const [copy, pages] = [this.#copy, pagesIn(range)];
     if (!copy) {
-      const { stretch, watermark } = await this.#readAhead(pagesIn(range));
+      const { stretch, watermark } = await this.#readAhead(pages);
       return { ...recordsOf(stretch), watermark };
     }
-    const pages = pagesIn(range);
     const offset = (pages.first - 1) * copy.pageSize;
     const stretch = await guarded(this.#parts.layout.database, () =>
       withFile(this.#copyPath, "r", (fd) =>

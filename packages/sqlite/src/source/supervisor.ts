@@ -1,7 +1,7 @@
 import { StillOpenError } from "@stillopen/core";
+import { Child, type Method, type Result } from "../child.js";
 import type { Opening, Service } from "../follower/service.js";
 import type { Identity } from "../state/state-file.js";
-import { Child, type Method, type Result } from "./child.js";
 
 const TRIES = 3;
 const RESTART_MS = 1000;

@@ -1,6 +1,6 @@
 import { type ErrorCode, StillOpenError } from "@stillopen/core";
-import type { Service } from "../follower/service.js";
-import { Subprocess } from "../subprocess.js";
+import type { Service } from "./follower/service.js";
+import { Subprocess } from "./subprocess.js";
 
 /** For follower/garbage.ts: it collects, and then asks at once how much is left. */
 const FLAGS = ["--expose-gc", "--no-concurrent-array-buffer-sweeping"];
@@ -26,7 +26,7 @@ export class Child extends Subprocess {
   #calls = 0;
 
   constructor(database: string) {
-    super(new URL("../follower/main.js", import.meta.url), database, FLAGS);
+    super(new URL("./follower/main.js", import.meta.url), database, FLAGS);
     this.process.on("message", (reply: Reply) => this.#waiting.get(reply.id)?.(reply));
     void this.ended.then(() => {
       for (const [id, settle] of this.#waiting) settle({ id, failure: this.death() });

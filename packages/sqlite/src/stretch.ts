@@ -1,7 +1,8 @@
 import type { Page, StoredRecord } from "@stillopen/core";
-import { addressOfPage, lockPageOf, type PageRange } from "../pages.js";
+import { addressOfPage, lockPageOf, type PageRange } from "./pages.js";
 
-const READ_BYTES = 2 ** 20;
+/** How much of a database is read at a time. */
+export const STRETCH_BYTES = 2 ** 20;
 
 /** Consecutive pages in one buffer, which is cheap to pass between processes. */
 export interface Stretch {
@@ -24,9 +25,9 @@ export function stretchOf(
 ): Stretch {
   const last = Math.min(range.last, lastPage);
   const wanted = Math.max(last - range.first + 1, 0) * pageSize;
-  const bytes = Buffer.allocUnsafe(Math.min(wanted, READ_BYTES));
+  const bytes = Buffer.allocUnsafe(Math.min(wanted, STRETCH_BYTES));
   fill(bytes);
-  return { first: range.first, pageSize, bytes, more: wanted > READ_BYTES };
+  return { first: range.first, pageSize, bytes, more: wanted > STRETCH_BYTES };
 }
 
 export function recordsOf({ first, pageSize, bytes, more }: Stretch): Page {
