@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import {
   chmodSync,
+  chownSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -160,6 +161,19 @@ describe("replace", () => {
     const [old, current] = (await list(repository)).timelines;
     expect(current).toMatchObject({ id: result.timeline, current: true });
     expect(await restored({ timeline: old.id })).toEqual(app.record);
+  });
+
+  // Only root can set this up on any machine.
+  test.runIf(process.getuid?.() === 0)("keeps the group for a member of it", async () => {
+    const { app, file, source, repository, record } = await backedUp();
+    app.close();
+    chownSync(file, -1, 4001);
+    vi.spyOn(process, "getuid").mockReturnValue(4000);
+    vi.spyOn(process, "getgroups").mockReturnValue([4000, 4001]);
+    onTestFinished(() => void vi.restoreAllMocks());
+    await restore(repository, source, { replace: true });
+    expect(statSync(file).gid).toBe(4001);
+    expect(journalOf(file)).toEqual(record);
   });
 
   test("is refused while protect runs", async () => {

@@ -92,6 +92,8 @@ function logsOf(layout: Layout, unreadable: string | undefined): SurvivingLogs {
 /** The app has to be able to open the new file as it did the old. */
 function copyAccess(from: string, to: string): void {
   const { mode, uid, gid } = statSync(from);
-  chmodSync(to, mode);
+  // Anyone but root can give a file only to a group of their own.
   if (process.getuid?.() === 0) chownSync(to, uid, gid);
+  else if (process.getgroups?.().includes(gid)) chownSync(to, -1, gid);
+  chmodSync(to, mode);
 }
