@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { addGlobalOptions, type GlobalOptions } from "./arguments/global-flags.js";
+import { checkNoValueIsMissing } from "./arguments/missing-value.js";
 import type { Action, Outcome } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
 import { Context } from "./context.js";
@@ -24,6 +25,7 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
       writeErr: (text) => standardError.post(text),
       outputError: () => {},
     })
+    .hook("preAction", (_, command) => checkNoValueIsMissing(command, words))
     .exitOverride();
   addGlobalOptions(program);
   const options = (): GlobalOptions => program.opts<GlobalOptions>();

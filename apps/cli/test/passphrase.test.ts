@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { backup, openRepository } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { readPassphraseFile } from "../dist/passphrase/file.js";
 import { linesOf, MAIN, scratch, until } from "./command-line.js";
@@ -42,6 +44,36 @@ test("encryption is never turned off, or on, by accident", async () => {
   write("p", `${env.STILLOPEN_PASSPHRASE}\r\n`);
   await ok("restore r t --passphrase-file p", wrong);
   expect(await ok("export t d")).toBe(linesOf(3));
+});
+
+test("nothing new gets a passphrase with a flaw that nobody sees, and what has one opens", async () => {
+  const { ok, run, write, names, path } = scratch();
+  const under = (passphrase, more) => ({ env: { STILLOPEN_PASSPHRASE: passphrase, ...more } });
+  write("d.mjs", FOLDER_DRIVER);
+  write("in", linesOf(3));
+  await ok("import s d in");
+  const flawed = under("secret\r");
+  for (const [line, options, cause] of [
+    ["backup s r", flawed, /line end/],
+    ["backup s r", under("cl\ufffd"), /not UTF-8/],
+    ["import far://x d in --driver d.mjs", flawed, /line end/],
+  ])
+    expect(await run(line, options)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(cause),
+    });
+  expect(names()).not.toContain("r");
+
+  await backup(
+    local(path("s")),
+    await openRepository(local(path("r")), { passphrase: "secret\r" }),
+  );
+  expect(
+    (await run("passphrase r", under("secret\r", { STILLOPEN_NEW_PASSPHRASE: "new\n" }))).code,
+  ).toBe(2);
+  await ok("backup s r", flawed);
+  await ok("restore r far://y --driver d.mjs", flawed);
+  expect(await ok("export far://y d --driver d.mjs", flawed)).toBe(linesOf(3));
 });
 
 const hasScript = /util-linux/.test(String(spawnSync("script", ["--version"]).stdout));

@@ -10,6 +10,11 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError("Give a whole number.");
 }
 
+export function parseAttempts(text: string): number {
+  if (parseCount(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give 1 or more.");
+}
+
 export function parseSize(text: string): number {
   const size = bytes.parse(text);
   if (size !== null && size >= 1) return size;

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { PassphraseFlags } from "../passphrase/passphrases.js";
-import { parseCount, parseTimeoutMs } from "./amounts.js";
+import { parseAttempts, parseTimeoutMs } from "./amounts.js";
 import { repeatable } from "./repeatable.js";
 
 export interface GlobalOptions extends PassphraseFlags {
@@ -22,7 +22,11 @@ export function addGlobalOptions(program: Command): void {
     .addOption(
       new Option("--compressor <package>", "compress with this optional package").choices(["lz4"]),
     )
-    .option("--request-attempts <count>", "how often to try one request (default: 6)", parseCount)
+    .option(
+      "--request-attempts <count>",
+      "how often to try one request (default: 6)",
+      parseAttempts,
+    )
     .option(
       "--request-timeout <duration>",
       "how long one may stall (default: 20s)",

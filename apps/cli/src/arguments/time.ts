@@ -9,15 +9,18 @@ export interface TimeReading {
   readonly readAs: string;
 }
 
-const UNIT_SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 } as const;
-const AGO = /^(\d{1,7}(?:\.\d+)?) *(second|minute|hour|day|week)s? +ago$/i;
+/** By a unit's first letter. */
+const UNIT_SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 } as const;
+/** Months and years have no one length, and "m" may be either minutes or months. */
+const AGO = /^(\d{1,7}(?:\.\d+)?) *([shdw]|(?:sec|second|min|minute|hour|day|week)s?) +ago$/i;
 
 /** Reads ISO 8601 or "10 minutes ago". It never guesses between two moments. */
 export function readTime(text: string): TimeReading {
   const trimmed = text.trim();
   const [, count, unit] = AGO.exec(trimmed) ?? [];
   if (unit) {
-    const seconds = Number(count) * UNIT_SECONDS[unit.toLowerCase() as keyof typeof UNIT_SECONDS];
+    const letter = unit.charAt(0).toLowerCase() as keyof typeof UNIT_SECONDS;
+    const seconds = Number(count) * UNIT_SECONDS[letter];
     const time = Date.now() - Math.round(seconds * 1000);
     return { text, time, readAs: "counted back from this machine's clock" };
   }

@@ -2,6 +2,7 @@ import { checkDataSetName, openStore } from "@stillopen/store";
 import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
+import { usageError } from "../failure.js";
 import { type Input, openInput } from "../import/input.js";
 import { Loader } from "../import/loader.js";
 import { recordsOf } from "../import/records.js";
@@ -27,6 +28,12 @@ async function run(
   flags: StoreFlags & { readonly unlogged?: boolean },
 ): Promise<Outcome> {
   checkDataSetName(dataSet);
+  if (file === undefined && /\.(?:jsonl?|ndjson)$/i.test(dataSet)) {
+    throw usageError(
+      `${dataSet} looks like the file, so the data set's name is missing.`,
+      "Name the store, the data set and then the file. For a data set of that name, give - as the file.",
+    );
+  }
   const { driver, options } = await context.store(location, flags, { creates: true });
   const open = () => openStore(driver, { ...options, moved: flags.moved });
   const loader = new (flags.unlogged ? UnloggedLoader : Loader)(open, dataSet, context.signal);

@@ -3,6 +3,7 @@ import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { usageError } from "../failure.js";
 import { BUILT_IN_SCHEMES, type Scheme, type SchemeLoader } from "./schemes.js";
+import { checkedPath } from "./typed-path.js";
 
 /** Two letters or more, so that C:\data is a path. */
 const SCHEME = /^\s*([a-z][a-z0-9+.-]+):/i;
@@ -69,7 +70,7 @@ function schemeOf(location: string): string | undefined {
 }
 
 function folderAt(path: string): Driver {
-  if (!isFile(path)) return local(path);
+  if (!isFile(path)) return local(checkedPath(path));
   throw usageError(
     `${path} is a file, and a store or a repository is a folder.`,
     `For a SQLite database, write sqlite:${path}`,

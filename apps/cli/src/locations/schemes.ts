@@ -1,4 +1,5 @@
 import type { Driver, RestoreTarget, Source } from "@stillopen/core";
+import { checkedPath } from "./typed-path.js";
 
 /** What can be backed up and restored to, but holds pages and not records. */
 export interface Database extends Source, RestoreTarget {
@@ -25,7 +26,7 @@ export const BUILT_IN_SCHEMES: Readonly<Record<string, SchemeLoader>> = {
   sqlite: async () => ({
     async database(location, options) {
       const { sqlite } = await import("@stillopen/sqlite");
-      return sqlite(location.slice(location.indexOf(":") + 1), options);
+      return sqlite(checkedPath(location.slice(location.indexOf(":") + 1)), options);
     },
   }),
 };
