@@ -44,6 +44,21 @@ test("backup, list, verify, restore and detach", async () => {
   expect(await json(`detach s ${remaining[0].repository}`)).toMatchObject({ remaining: [] });
 });
 
+test("--if-absent needs the repository only where there is no store", async () => {
+  const { ok, json, write } = scratch();
+  write(
+    "down.mjs",
+    `const fail = () => { throw new Error("down"); };
+    const objects = { create: fail, read: fail, stat: fail, list: fail, delete: fail };
+    export default { schemes: { down: () => ({ location: "down://r", remote: true, objects }) } };`,
+  );
+  await ok("import s d", { input: linesOf(1) });
+  const start = (target) =>
+    json(`restore down://r ${target} --if-absent --if-backed-up --driver down.mjs`);
+  expect(await start("s")).toMatchObject({ code: 0, outcome: "skipped", reason: "target-exists" });
+  expect(await start("t")).toMatchObject({ code: 1, error: { code: "STORAGE_FAILED" } });
+});
+
 test("separate logs can move, and outlive the data", async () => {
   const { ok, json, path } = scratch();
   await ok("import s d --logs old", { input: linesOf(1) });

@@ -62,6 +62,16 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
   const survivingLogs =
     flags.survivingLogs &&
     (await Promise.all(flags.survivingLogs.map((each) => context.locations.driver(each))));
+  if (ifAbsent) {
+    // An outage of the repository must not keep an app from starting on the data that it has.
+    const { target } = await context.target(to, flags, {});
+    if ((await target.inspect()) === "present") {
+      return {
+        result: { outcome: "skipped", reason: "target-exists", target: target.location },
+        lines: [nothingDone(`${target.location} exists`)],
+      };
+    }
+  }
   await using repository = await context.repository(repo);
   const use = { creates: !dryRun, alsoReads: survivingLogs ?? [] };
   const { target, options } = await context.target(to, flags, use);
@@ -93,6 +103,10 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
   };
 }
 
+function nothingDone(because: string): string {
+  return `Nothing was done: ${because}.`;
+}
+
 function linesOf(
   result: RestoreResult,
   { location: target, kind }: RestoreTarget,
@@ -100,7 +114,7 @@ function linesOf(
 ): string[] {
   if (result.outcome === "skipped") {
     const exists = result.reason === "target-exists";
-    return [`Nothing was done: ${exists ? `${target} exists` : `${repository} has no backup`}.`];
+    return [nothingDone(exists ? `${target} exists` : `${repository} has no backup`)];
   }
   const { position, fromTimeline, backup, copyBytes, commits, survivingCommits } = result;
   const surviving = survivingCommits > 0 ? `, ${survivingCommits} from the surviving logs` : "";
