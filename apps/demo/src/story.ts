@@ -18,7 +18,7 @@ export async function tellStory(stage: Stage): Promise<void> {
   await updaters.work();
 
   timeline.chapter("Back up while they run, and kill one during the copy");
-  const full = await backUp(stage, { halfWay: () => updaters.kill("B") });
+  const full = await backUp(stage, () => updaters.kill("B"));
   await updaters.work();
 
   timeline.chapter("Make a mistake");

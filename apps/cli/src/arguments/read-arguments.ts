@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { KEY_HELP, parseKey } from "./key.js";
 import { addPointOptions } from "./point-flags.js";
 import { addStoreOptions, repositoryOption } from "./store-flags.js";
 
@@ -8,4 +9,8 @@ export function addReadArguments(command: Command): Command {
     .argument("<store-or-repo>")
     .argument("<data-set>")
     .addOption(repositoryOption);
+}
+
+export function addRecordArguments(command: Command): Command {
+  return addReadArguments(command).argument("<key>", KEY_HELP, parseKey);
 }

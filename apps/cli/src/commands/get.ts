@@ -1,7 +1,7 @@
 import type { Key } from "@stillopen/store";
-import { KEY_HELP, keyHint, parseKey } from "../arguments/key.js";
+import { keyHint } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
-import { addReadArguments } from "../arguments/read-arguments.js";
+import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { Failure } from "../failure.js";
@@ -10,9 +10,8 @@ import { withIsoTimes } from "../output/format.js";
 import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
 
 export const getCommand: Definition = (program, action) => {
-  addReadArguments(program.command("get"))
+  addRecordArguments(program.command("get"))
     .description("print one record, as it is or as it was")
-    .argument("<key>", KEY_HELP, parseKey)
     .action(action(run));
 };
 

@@ -1,7 +1,7 @@
 import type { Key, RecordChange } from "@stillopen/store";
-import { KEY_HELP, keyHint, parseKey } from "../arguments/key.js";
+import { keyHint } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
-import { addReadArguments } from "../arguments/read-arguments.js";
+import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { withTypes } from "../json-lines/record.js";
@@ -14,9 +14,8 @@ import type { ReadFlags } from "../past/reading.js";
 const MAX_VALUE_LENGTH = 200;
 
 export const historyCommand: Definition = (program, action) => {
-  addReadArguments(program.command("history"))
+  addRecordArguments(program.command("history"))
     .description("list a record's changes, with the positions that `undo` takes")
-    .argument("<key>", KEY_HELP, parseKey)
     .action(action(run));
 };
 

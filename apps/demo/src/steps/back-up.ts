@@ -1,40 +1,30 @@
-import { type BackupResult, backup, openRepository, type Progress } from "@stillopen/backup";
+import type { BackupResult, Progress } from "@stillopen/backup";
 import { count } from "../output/timeline.js";
-import { driverOf } from "../setup/location.js";
 import type { Stage } from "../stage.js";
 
 const COPY_PARTS = 4;
 
-export interface BackUpOptions {
-  /** Runs when half of the records are copied. */
-  readonly halfWay?: () => Promise<void>;
-}
-
-export async function backUp(stage: Stage, { halfWay }: BackUpOptions = {}): Promise<BackupResult> {
-  const { places, passphrase, timeline, updaters, witness } = stage;
+/** `halfWay` runs when half of the records are copied. */
+export async function backUp(stage: Stage, halfWay: () => Promise<void>): Promise<BackupResult> {
+  const { timeline, updaters } = stage;
   let partsCopied = 0;
 
   // The copy is held at each quarter until more moves commit, so it is fuzzy on any machine.
   async function onCopy({ done = 0, total = 0 }: Progress): Promise<void> {
     while (partsCopied < COPY_PARTS && done * COPY_PARTS >= total * (partsCopied + 1)) {
       timeline.event("copy", `${count(done)} of ${count(total)} records, while updates go on`);
-      if (++partsCopied === COPY_PARTS / 2) await halfWay?.();
+      if (++partsCopied === COPY_PARTS / 2) await halfWay();
       if (partsCopied < COPY_PARTS) await updaters.commit(1 / COPY_PARTS);
     }
   }
 
-  await using repository = await openRepository(await driverOf(places.repository), { passphrase });
-  const result = await backup(await driverOf(places.data), repository, {
-    logs: await driverOf(places.logs),
-    passphrase,
+  const result = await stage.backUp({
     onProgress(progress) {
       if (progress.step === "copy") return onCopy(progress);
       const line = describe(progress, updaters.nameOf(progress.participant ?? ""));
       return line && timeline.event(...line);
     },
   });
-  // The request is a commit too.
-  witness.committed(result.recoveryTime);
   const kibibytes = Math.round((result.copyBytes + result.logBytes) / 1024);
   timeline.event("backed up", `${count(kibibytes)} KiB, compressed and encrypted`, "green");
   for (const warning of result.warnings) timeline.event("warning", warning, "red");

@@ -1,4 +1,4 @@
-import { openRepository, restore } from "@stillopen/backup";
+import { restore } from "@stillopen/backup";
 import { compare } from "../check/compare.js";
 import { count } from "../output/timeline.js";
 import { driverOf, inside, openStoreAt } from "../setup/location.js";
@@ -10,7 +10,7 @@ export async function restoreAndCompare(stage: Stage, name: string, time?: numbe
   const data = inside(places.restores, name);
   timeline.event("target", time === undefined ? "the last commit" : new Date(time).toISOString());
 
-  await using repository = await openRepository(await driverOf(places.repository), { passphrase });
+  await using repository = await stage.openRepository();
   const { position, commits, survivingCommits } = await restore(repository, await driverOf(data), {
     at: time,
     survivingLogs: await driverOf(places.logs),

@@ -1,16 +1,16 @@
-import { history, openRepository, undo } from "@stillopen/backup";
+import { history, undo } from "@stillopen/backup";
 import type { City } from "../cities.js";
 import { count } from "../output/timeline.js";
-import { driverOf, openStoreAt } from "../setup/location.js";
+import { openStoreAt } from "../setup/location.js";
 import type { Stage } from "../stage.js";
 import type { Mistake } from "./make-mistake.js";
 
 /** Goes as an operator would: from one missing city to the commit, and then backs that out. */
 export async function undoMistake(stage: Stage, { ids }: Mistake): Promise<void> {
-  const { places, passphrase, timeline, witness } = stage;
+  const { timeline, witness } = stage;
   const cityOf = (id: number): City => witness.loadedCities.get(id) as City;
   const missed = ids.reduce((a, b) => (cityOf(a).population >= cityOf(b).population ? a : b));
-  await using repository = await openRepository(await driverOf(places.repository), { passphrase });
+  await using repository = await stage.openRepository();
   await using store = await openStoreAt(stage.store, { create: false });
 
   let culprit: number | undefined;
