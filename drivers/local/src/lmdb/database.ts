@@ -1,5 +1,12 @@
 import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core";
-import { type Database, type DatabaseOptions, open, type RootDatabase } from "lmdb";
+import {
+  type Database,
+  type DatabaseOptions,
+  open,
+  type RootDatabase,
+  type Transaction,
+} from "lmdb";
+import { withMapGuard } from "./map-guard.js";
 
 /** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
 export const CHECKSUM_BYTES = 8;
@@ -43,6 +50,10 @@ const keyEncoder = {
 
 /** This waits for LMDB's write lock and blocks the thread meanwhile: hold our own lock first. */
 export function openTables(path: string): Tables {
+  return withMapGuard(() => openUnguarded(path));
+}
+
+function openUnguarded(path: string): Tables {
   // With overlapping syncs, a commit would return before it is durable.
   const root = open({
     path,
@@ -59,6 +70,13 @@ export function openTables(path: string): Tables {
     root.close().catch(() => {});
     throw error;
   }
+}
+
+/** A transaction on the latest state, which the caller has to end. */
+export function beginRead(root: RootDatabase): Transaction {
+  // Other processes' commits are invisible until this.
+  root.resetReadTxn();
+  return withMapGuard(() => root.useReadTransaction());
 }
 
 /** Writes a value as it is stored. `checksum` is the record's, if that is known. */

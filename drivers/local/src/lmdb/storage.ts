@@ -9,7 +9,7 @@ import {
 } from "@stillopen/core";
 import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
-import { checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";
+import { beginRead, checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";
 import { Environment } from "./environment.js";
 import { CACHED_MS, LmdbSnapshot, Reading } from "./snapshot.js";
 import { storageError } from "./storage-error.js";
@@ -84,9 +84,7 @@ class LmdbStorage implements DataSetStorage {
     const { path } = this.#environment;
     let transaction: Transaction | undefined;
     try {
-      // Other processes' commits are invisible until this.
-      root.resetReadTxn();
-      transaction = root.useReadTransaction();
+      transaction = beginRead(root);
       const { revision, watermark } = readHead(state.get(HEAD_KEY, { transaction }), path);
       if (revision !== this.#note.revision) {
         const stored = state.get(NOTE_KEY, { transaction }) ?? NO_BYTES;

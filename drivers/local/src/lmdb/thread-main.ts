@@ -7,9 +7,11 @@ import {
   type ScanRequest,
   type StorageBatch,
 } from "@stillopen/core";
+import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
 import {
   badRecord,
+  beginRead,
   DOWNWARDS,
   encodeHead,
   HEAD_KEY,
@@ -60,7 +62,19 @@ function apply(batch: PackedBatch): boolean {
   return true;
 }
 
+function withLatest<T>(work: (transaction: Transaction) => T): T {
+  const transaction = beginRead(root);
+  try {
+    return work(transaction);
+  } finally {
+    transaction.done();
+    root.resetReadTxn();
+  }
+}
+
 function write(batch: PackedBatch): Reply {
+  // A write is too long for the map's guard. After this read, it finds the map grown already.
+  withLatest(() => {});
   // A killed reader would keep every old page alive.
   root.readerCheck();
   // The asynchronous form commits what came before a throw, and ends the process on a failure.
@@ -71,20 +85,14 @@ function write(batch: PackedBatch): Reply {
 }
 
 function read(request: ScanRequest, spare: ArrayBuffer | undefined): Reply {
-  // Other processes' commits are invisible until this.
-  root.resetReadTxn();
-  const transaction = root.useReadTransaction();
-  try {
+  return withLatest((transaction) => {
     const { watermark } = readHead(state.get(HEAD_KEY, { transaction }), path);
     const packer = new Packer(spare?.byteLength ?? FIRST_PAGE_BYTES, spare);
     const more = new CheckedReader(records, transaction, path).visit(request, (key, stored) => {
       if (!packer.addStored(key, stored)) throw badRecord(path);
     });
     return { result: { more, watermark }, packed: packer.packed };
-  } finally {
-    transaction.done();
-    root.resetReadTxn();
-  }
+  });
 }
 
 parentPort?.on("message", (job: Job | "close") => {

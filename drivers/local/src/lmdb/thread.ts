@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { CopyPage, ScanRequest, StorageBatch } from "@stillopen/core";
 import { type Packed, packWrites, recordsIn } from "./packed.js";
@@ -59,7 +58,8 @@ export class Thread {
     this.#worker = undefined;
     worker.ref();
     worker.postMessage("close");
-    await once(worker, "exit");
+    // A failure of the thread must not keep the rest from being closed.
+    await new Promise((resolve) => worker.once("exit", resolve));
   }
 
   async #ask<T>(job: Job, memory: ArrayBuffer | undefined): Promise<{ result: T; packed: Packed }> {
@@ -86,9 +86,15 @@ export class Thread {
       this.#waiting.shift()?.resolve(reply);
       if (this.#waiting.length === 0 && this.#worker === worker) worker.unref();
     });
-    return worker.on("error", (error) => {
+    let failure: unknown;
+    worker.on("error", (error) => {
+      failure = error;
+    });
+    // It can end without an error. The next job starts another.
+    return worker.on("exit", (code) => {
       this.#worker = undefined;
-      for (const { reject } of this.#waiting.splice(0)) reject(error);
+      for (const { reject } of this.#waiting.splice(0))
+        reject(failure ?? new Error(`LMDB's thread ended with code ${code}`));
     });
   }
 }

@@ -1,0 +1,128 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { promisify } from "node:util";
+import { Worker } from "node:worker_threads";
+import { crc32 } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { local } from "../dist/index.js";
+
+const DRIVER = JSON.stringify(new URL("../dist/index.js", import.meta.url).href);
+const GUARD = JSON.stringify(new URL("../dist/lmdb/map-guard.js", import.meta.url).href);
+const ALL = { start: Buffer.alloc(0), end: Buffer.of(255), maxRecords: 100, maxBytes: 2 ** 20 };
+const batchOf = (revision, writes) => ({
+  revision,
+  watermark: revision + 1,
+  note: Buffer.alloc(0),
+  clear: [],
+  writes,
+});
+const opening = (path) =>
+  `const storage = await (await import(${DRIVER})).local(${JSON.stringify(path)}).openStorage();`;
+const node = (script) =>
+  promisify(execFile)(process.execPath, ["-e", `(async () => { ${script} })()`]);
+const SCAN =
+  "storage.scanForCopy({ start: Buffer.of(0), end: Buffer.of(255), maxRecords: 9, maxBytes: 9 })";
+
+test("a copy has empty, odd and huge records as they were written, in memory that is reused", async () => {
+  const storage = closing(await local(scratch()()).openStorage());
+  const keys = [[0], [0, 0], [0, 255], [1], Array(1906).fill(254), [254, 255]];
+  const sizes = [0, 1, 2 ** 24 + 9, 8184, 300_000, 0];
+  const writes = keys.map((key, at) => ({
+    key: Buffer.from(key),
+    value: Buffer.alloc(sizes[at], `value ${at}`),
+  }));
+  await storage.apply(batchOf(0, writes));
+  const summary = ({ key, value }) => [
+    Buffer.from(key).toString("hex"),
+    value.length,
+    crc32(value),
+  ];
+  for (const maxRecords of [1, 100]) {
+    const seen = [];
+    for (let start = ALL.start, more = true; more; ) {
+      const page = await storage.scanForCopy({ ...ALL, start, maxRecords });
+      seen.push(...page.records.map(summary));
+      [start, more] = [Buffer.concat([page.records.at(-1).key, Buffer.of(0)]), page.more];
+      page.release();
+    }
+    expect(seen).toEqual(writes.map(summary));
+  }
+});
+
+test("a copy refuses a damaged value, and the thread goes on", async () => {
+  const at = scratch();
+  const first = await local(at()).openStorage();
+  const values = ["a sound value", "a doomed value"].map((text) => Buffer.from(text));
+  await first.apply(
+    batchOf(
+      0,
+      values.map((value, key) => ({ key: Buffer.of(key), value })),
+    ),
+  );
+  await first.close();
+  const bytes = readFileSync(at("data", "data.mdb"));
+  bytes.write("D", bytes.indexOf("doomed"));
+  writeFileSync(at("data", "data.mdb"), bytes);
+  const storage = closing(await local(at()).openStorage());
+  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "DAMAGED" });
+  const { records } = await storage.scanForCopy({ ...ALL, end: Buffer.of(1) });
+  expect(records.map(({ value }) => Buffer.from(value))).toEqual([values[0]]);
+});
+
+test("scans that are under way when storage closes still end", async () => {
+  const storage = await local(scratch()()).openStorage();
+  await storage.apply(batchOf(0, [{ key: Buffer.of(1), value: Buffer.of(2) }]));
+  const scans = [storage.scanForCopy(ALL), storage.scanForCopy(ALL)];
+  await storage.close();
+  for (const { records } of await Promise.all(scans)) expect([...records[0].value]).toEqual([2]);
+  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "CLOSED" });
+});
+
+test("a thread that ends fails its jobs, and the next job starts another", async () => {
+  const storage = closing(await local(scratch()()).openStorage());
+  const end = (worker) => void worker.terminate();
+  process.once("worker", end);
+  onTestFinished(() => void process.off("worker", end));
+  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "STORAGE_FAILED" });
+  const [[worker]] = await Promise.all([once(process, "worker"), storage.scanForCopy(ALL)]);
+  await worker.terminate();
+  expect(await storage.apply(batchOf(0, []))).toBe(true);
+  expect(await storage.scanForCopy(ALL)).toMatchObject({ watermark: 1 });
+});
+
+test("the thread keeps a process alive for its job, and no longer", async () => {
+  const script = `${opening(scratch()())} await ${SCAN}; console.log((await ${SCAN}).watermark);`;
+  expect(await node(script)).toEqual({ stdout: "0\n", stderr: "" });
+});
+
+test("a copy reads what another process has grown the file by", async () => {
+  const path = scratch()();
+  const storage = closing(await local(path).openStorage());
+  expect((await storage.scanForCopy(ALL)).records).toEqual([]);
+  await node(`${opening(path)}
+    const writes = [{ key: Buffer.of(1), value: Buffer.alloc(5e6, "grown") }];
+    await storage.apply({ revision: 0, watermark: 1, note: Buffer.of(), clear: [], writes });`);
+  const { records } = await storage.scanForCopy(ALL);
+  expect(records.map(({ value }) => crc32(value))).toEqual([crc32(Buffer.alloc(5e6, "grown"))]);
+});
+
+test.each([
+  ["a snapshot", (storage) => storage.snapshot()],
+  ["a scan", (storage) => storage.scanForCopy(ALL)],
+  ["a batch", (storage) => storage.apply(batchOf(0, []))],
+])("%s does not begin while another thread may be mapping the file", async (_, begin) => {
+  const storage = closing(await local(scratch()()).openStorage());
+  await storage.scanForCopy(ALL);
+  const left = new Int32Array(new SharedArrayBuffer(4));
+  const script = `const { parentPort, workerData: left } = require("node:worker_threads");
+    import(${GUARD}).then(({ withMapGuard }) => withMapGuard(() => {
+      parentPort.postMessage("inside");
+      Atomics.wait(left, 0, 0, 50);
+      Atomics.store(left, 0, 1);
+    }));`;
+  await once(new Worker(script, { eval: true, execArgv: [], workerData: left }), "message");
+  await begin(storage);
+  expect(Atomics.load(left, 0)).toBe(1);
+});
