@@ -57,6 +57,12 @@ export function percentile(values: readonly number[], share: number): number {
   );
 }
 
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] as number) + (sorted[Math.ceil(middle)] as number)) / 2;
+}
+
 /** Runs the contenders in turn, round after round, and gives the median of each of their figures. */
 export async function alternate<Name extends string, Figures extends Record<string, number>>(
   bench: Bench,
@@ -77,10 +83,7 @@ export async function alternate<Name extends string, Figures extends Record<stri
     Object.fromEntries(
       Object.keys(rounds[0] ?? {}).map((figure) => [
         figure,
-        percentile(
-          rounds.map((each) => each[figure] ?? 0),
-          0.5,
-        ),
+        median(rounds.map((each) => each[figure] as number)),
       ]),
     );
   return Object.fromEntries(

@@ -34,7 +34,7 @@ const base = values.tiny ? SIZES.tiny : SIZES.full;
 const size = { ...base, rounds: Number(values.rounds ?? base.rounds) };
 if (
   values.help ||
-  !(size.rounds >= 1) ||
+  !(Number.isInteger(size.rounds) && size.rounds >= 1) ||
   positionals.some((name) => !Object.hasOwn(SUITES, name))
 ) {
   console.error(USAGE);
@@ -55,5 +55,7 @@ try {
   }
 } finally {
   const machine = `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`;
-  console.log(`${tableOf(rows)}\n\nMedians of ${size.rounds} alternating rounds, on ${machine}.`);
+  const rounds = size.rounds > 1 ? `Medians of ${size.rounds} alternating rounds` : "One round";
+  const caveat = values.tiny ? " At the tiny size, which only shows that the benchmarks run." : "";
+  console.log(`${tableOf(rows)}\n\n${rounds}, on ${machine}.${caveat}`);
 }

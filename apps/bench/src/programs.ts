@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { lz4Compressor } from "@stillopen/objects";
@@ -102,7 +102,11 @@ export function flushDisk(): void {
 }
 
 /** The seconds that the disk needs for these bytes, with no other work. */
-export async function copyAndSync(from: string, to: string): Promise<number> {
+export async function copyAndSync(bench: Bench, from: string): Promise<number> {
+  const to = join(bench.folder("plain"), "copy");
   flushDisk();
-  return (await run("dd", [`if=${from}`, `of=${to}`, "bs=4194304", "conv=fsync"])).seconds;
+  warmUp(from);
+  const { seconds } = await run("dd", [`if=${from}`, `of=${to}`, "bs=4194304", "conv=fsync"]);
+  rmSync(to);
+  return seconds;
 }

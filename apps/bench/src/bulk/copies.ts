@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
-import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
-import { copyAndSync, flushDisk, has, hasLz4, warmUp } from "../programs.js";
+import { alternate, type Bench, check, median, type Row, type Suite } from "../bench.js";
+import { copyAndSync, flushDisk, has, hasLz4, type Ran, warmUp } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -51,18 +51,23 @@ async function cycle(
   bench.folder("restored");
   await tool.forget();
   await destination.remove();
-  const copyBytesOf = (output: string): number =>
-    name.startsWith("StillOpen") ? JSON.parse(output).copyBytes : Number.NaN;
   return {
     full: full.seconds,
     incremental: incremental.seconds,
     restore: restore.seconds,
     fullBytes,
     addedBytes,
-    copyShare: copyBytesOf(incremental.output) / copyBytesOf(full.output),
+    copyShare: name.startsWith("StillOpen") ? shareOf(incremental, full) : Number.NaN,
     backupMemory: Math.max(full.memory, incremental.memory),
     restoreMemory: restore.memory,
   };
+}
+
+/** Where it cannot take an increment, our command takes a full backup. That is not what the row says. */
+function shareOf(incremental: Ran, full: Ran): number {
+  const { copyBytes, fullBecause } = JSON.parse(incremental.output);
+  check(!fullBecause, `the increment was a full backup, because ${fullBecause}`);
+  return copyBytes / JSON.parse(full.output).copyBytes;
 }
 
 function memoryOf({ backupMemory, restoreMemory }: Figures): string {
@@ -76,7 +81,7 @@ function memoryRow(
 ): Row {
   const { backupMemory, restoreMemory } = ours;
   const target = { text: "256 MiB", met: Math.max(backupMemory, restoreMemory) < MEMORY_LIMIT };
-  check(backupMemory > 0, "memory could not be measured");
+  check(backupMemory > 0 && restoreMemory > 0, "memory could not be measured");
   return {
     work: `Memory of backup and restore, ${where}`,
     ours: memoryOf(ours),
@@ -137,11 +142,11 @@ async function compare(
       Litestream: (to: Destination) => litestream(file, to, bench.folder("config")),
     }),
   };
-  warmUp(file.path);
-  const plainCopy = await copyAndSync(file.path, join(bench.folder("restored"), "copy"));
+  const plainCopies: number[] = [];
   const results = await alternate(bench, Object.keys(tools), async (name) => {
     const destination = destinationOn(bench, server);
     file.checkpoint();
+    if (name === "StillOpen" && !server) plainCopies.push(await copyAndSync(bench, file.path));
     return cycle(
       bench,
       name,
@@ -157,6 +162,7 @@ async function compare(
     "StillOpen on SQLite": onSqlite,
   } = results;
   const ours = results.StillOpen as Figures;
+  const plainCopy = median(plainCopies);
   const share = { text: "1.5%", met: ours.copyShare < 0.015 };
   return [
     ...(ofRestic

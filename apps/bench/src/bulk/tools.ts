@@ -68,7 +68,10 @@ export function stillOpen(
       ...(await command("restore", url, scheme + join(folder, "copy"))),
       restored: join(folder, "copy"),
     }),
-    forget: () => command("detach", source, url),
+    async forget() {
+      await command("detach", source, url);
+      if (scheme) rmSync(`${subject.path}-stillopen`, { recursive: true });
+    },
   };
 }
 

@@ -3,7 +3,15 @@ import { backup, openRepository, protect, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { s3 } from "@stillopen/driver-s3";
 import { type FaultProxy, startMinio, startProxy } from "@stillopen/test-servers";
-import { alternate, type Bench, PASSPHRASE, percentile, type Row, type Suite } from "../bench.js";
+import {
+  alternate,
+  type Bench,
+  check,
+  PASSPHRASE,
+  percentile,
+  type Row,
+  type Suite,
+} from "../bench.js";
 import { has } from "../programs.js";
 import { perSecond, seconds as shownSeconds } from "../table.js";
 import { openLedger } from "./ledgers.js";
@@ -34,6 +42,7 @@ export const recovery: Suite = async (bench) => {
       if (step === "load") loadedAt = performance.now();
     };
     await restore(repository, local(restored), { backup: first.id, position, onProgress });
+    check(loadedAt > 0, "the restore did not tell when its copy was loaded");
     const replayed = transfers / ((performance.now() - loadedAt) / 1000);
     await audit("StillOpen", restored, accounts, transfers);
     return { made: rate, replayed };
@@ -87,24 +96,20 @@ export const shipping: Suite = (bench) =>
         await setTimeout(1);
       }
       while ((waiting.at(-1)?.position ?? 0) > (guard.position ?? 0)) await setTimeout(20);
-      const writes =
-        (proxy.count("write") + proxy.count("list")) / ((performance.now() - started) / 1000);
+      const seconds = (performance.now() - started) / 1000;
+      const [writes, lists] = [proxy.count("write") / seconds, proxy.count("list") / seconds];
       await Promise.all([guard.close(), ledger.close()]);
       const restored = bench.folder("restored");
       await restore(repository, local(restored));
       await audit("StillOpen", restored, bench.accounts, transfers);
-      return {
-        p99: percentile(lags, 0.99),
-        writes,
-        puts: proxy.count("write") / ((performance.now() - started) / 1000),
-      };
+      return { p99: percentile(lags, 0.99), writes, withLists: writes + lists };
     });
-    const ours = `${shownSeconds(lag.p99)}; ${lag.puts.toFixed(1)} writes a second, ${lag.writes.toFixed(1)} with listings`;
+    const ours = `${shownSeconds(lag.p99)}; ${lag.writes.toFixed(1)} writes a second, ${lag.withLists.toFixed(1)} with listings`;
     return [
       {
         work: "Commit to archived under protect, 99th percentile",
         ours,
-        target: { text: "1.5 s, 2 writes", met: lag.p99 <= 1.5 && lag.puts <= 2 },
+        target: { text: "1.5 s, 2 writes", met: lag.p99 <= 1.5 && lag.writes <= 2 },
       },
     ];
   });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { alternate, check, PASSPHRASE, type Row, type Suite } from "../bench.js";
 import { destinationOn, litestreamConfig } from "../bulk/tools.js";
-import { has, run, STILLOPEN } from "../programs.js";
+import { bytesIn, has, run, STILLOPEN } from "../programs.js";
 import { against, mebibytes, perSecond } from "../table.js";
 import { audit, fill, runTellers } from "./workload.js";
 
@@ -47,6 +47,8 @@ export const protectedSqlite: Suite = async (bench) => {
             ["restore", ...config, "-o", `${restored}/bank.db`, path],
             /\.ltx$/,
           ];
+    // Litestream's other levels repeat its first copy, which is no cost of the transfers.
+    const shipped = (): number => bytesIn(name === "StillOpen" ? url : join(url, "ltx", "0"));
     const sidecar = spawn(program, start, { env: { ...process.env, ...env }, stdio: "ignore" });
     const exited = once(sidecar, "exit");
     let firstCopyBytes = 0;
@@ -59,13 +61,13 @@ export const protectedSqlite: Suite = async (bench) => {
         check(sidecar.exitCode === null, `${name} ended before its first backup`);
         await setTimeout(50);
       }
-      firstCopyBytes = await destination.bytes();
+      firstCopyBytes = shipped();
       return transfer();
     })().finally(() => sidecar.kill("SIGTERM"));
     await exited;
     await run(program, restore, env);
     await audit("SQLite", restored, accounts, transfers);
-    return { rate, bytes: ((await destination.bytes()) - firstCopyBytes) / transfers };
+    return { rate, bytes: (shipped() - firstCopyBytes) / transfers };
   });
 
   const { nothing, StillOpen: ours, Litestream: peer } = results;

@@ -3,7 +3,7 @@ import { backup, openRepository, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { alternate, type Bench, PASSPHRASE, type Suite } from "../bench.js";
 import { Records } from "../bulk/records.js";
-import { milliseconds, perSecond } from "../table.js";
+import { mebibytes, milliseconds, perSecond } from "../table.js";
 import { openLedger, storeAt } from "./ledgers.js";
 import { audit, fill, runTellers } from "./workload.js";
 
@@ -40,8 +40,16 @@ export const underBackup: Suite = async (bench) => {
     const location = await bankWithBallast(bench);
     const to = bench.folder("repository");
     const repository = await openRepository(local(to), { passphrase: PASSPHRASE });
-    const onStart = async (): Promise<unknown> =>
-      how === "beside" && backup(local(location), repository, { rateLimit: RATE_LIMIT });
+    // A backup that fell short of its limit would cost the updaters less, so its pace is shown too.
+    let copied = 0;
+    const onStart = async (): Promise<unknown> => {
+      const until = performance.now() + seconds * 1000;
+      const onProgress = ({ step, bytes = 0 }: { step: string; bytes?: number }): void => {
+        if (step === "copy" && performance.now() <= until) copied = bytes;
+      };
+      const options = { rateLimit: RATE_LIMIT, onProgress };
+      return how === "beside" && backup(local(location), repository, options);
+    };
     const result = await runTellers(
       { engine: "StillOpen", location, accounts, inFlight: 32, warmUpSeconds, seconds },
       { onStart },
@@ -49,14 +57,14 @@ export const underBackup: Suite = async (bench) => {
     await (how === "beside"
       ? auditRestore(bench, location, to, result.transfers)
       : audit("StillOpen", location, accounts, result.transfers));
-    return result;
+    return { ...result, pace: copied / seconds };
   });
   const ratio = beside.rate / alone.rate;
   const target = { text: "0.7 ×", met: ratio >= 0.7 };
   return [
     {
       work: "Transfers, 4 × 32, during a backup at 25 MiB/s",
-      ours: perSecond(beside.rate),
+      ours: `${perSecond(beside.rate)}, while it copied ${mebibytes(beside.pace)}/s`,
       peer: `without it ${perSecond(alone.rate)}`,
       ratio,
       target,
