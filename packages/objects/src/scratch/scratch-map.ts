@@ -13,7 +13,8 @@ export type { Layer, Readable } from "./layer.js";
 
 const MEMORY_BYTES = 16 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 240;
-const ENTRIES_AT_A_TIME = 1024;
+/** A reader waits, for a rate limit or the event loop, only between these. */
+const AT_A_TIME = { entries: 1024, bytes: 256 * 1024 };
 const PART_BYTES = 2 ** 20;
 /** This many runs of one size become one of the next, so that a read meets few runs. */
 const FAN_IN = 8;
@@ -84,9 +85,16 @@ export class ScratchMap {
 
   async *#inMemory(): EntryStream {
     const memory = this.#memory;
-    const names = [...memory.keys()].sort();
-    for (let at = 0; at < names.length; at += ENTRIES_AT_A_TIME)
-      yield names.slice(at, at + ENTRIES_AT_A_TIME).map((name) => memory.get(name) as StorageWrite);
+    let [entries, bytes]: [StorageWrite[], number] = [[], 0];
+    for (const name of [...memory.keys()].sort()) {
+      const entry = memory.get(name) as StorageWrite;
+      entries.push(entry);
+      bytes += name.length + (entry.value?.length ?? 0);
+      if (entries.length < AT_A_TIME.entries && bytes < AT_A_TIME.bytes) continue;
+      yield entries;
+      [entries, bytes] = [[], 0];
+    }
+    if (entries.length > 0) yield entries;
   }
 
   async #write(stream: EntryStream): Promise<Run> {
