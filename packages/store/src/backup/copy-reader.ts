@@ -15,6 +15,7 @@ const SHORT_READ = { maxRecords: 2048, maxBytes: 2 ** 20 };
 export class CopyReader {
   /** No read may show less than this. */
   settled = 0;
+  /** Set for a snapshot. */
   dropped: DroppedWatch | undefined;
   readonly #storage: DataSetStorage;
   #ahead: (KeyRange & { readonly page: Promise<CopyPage> | undefined }) | undefined;
@@ -27,15 +28,17 @@ export class CopyReader {
     const page = await this.#readAside(range);
     // Only a snapshot's note tells why a range is empty.
     if (page && page.records.length > 0 && page.watermark >= this.settled) return page;
+    page?.release?.();
     return againIfRetired(() => this.#readSnapshot(range));
   }
 
-  /** Storage reads the next page while this one is being stored. */
+  /** Storage reads the next page while this one is being stored. Undefined if it has no `scanForCopy`. */
   async #readAside({ start, end }: KeyRange): Promise<CopyPage | undefined> {
     const ahead = this.#ahead;
     this.#ahead = undefined;
     const isAhead =
       ahead && compareKeys(ahead.start, start) === 0 && compareKeys(ahead.end, end) === 0;
+    if (!isAhead) ahead?.page?.then((unused) => unused.release?.()).catch(() => {});
     const page = await (isAhead ? ahead.page : this.#scan({ start, end }));
     const last = page?.more && page.records.at(-1);
     if (last) {
