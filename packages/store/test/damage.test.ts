@@ -106,3 +106,32 @@ test.each(["key", "value"])("a flipped byte in a stored %s is DAMAGED", async (p
   await refusal(() => set.put("key 2", "over it"), "DAMAGED");
   expect(await store.listDataSets()).toMatchObject([{ count: 3 }]);
 });
+
+// A leaf has a header of 24 bytes, whose 21st holds twice the number of records. Their offsets follow.
+test.each([
+  ["a record is dropped", (leaf) => leaf.writeUInt16LE(leaf.readUInt16LE(20) - 2, 20), false],
+  ["an offset is repeated", (leaf) => leaf.copy(leaf, 28, 26, 28), true],
+  ["an offset names a later record", (leaf) => leaf.copy(leaf, 28, 60, 62), true],
+  ["the keys are emptied", (leaf) => leaf.fill(0, 24 + leaf.readUInt16LE(22)), true],
+])("where %s in a page of LMDB, a scan is DAMAGED", async (_, spoil, showsInPart) => {
+  const at = scratch();
+  const first = await open(at("store"));
+  await first.store.transaction((tx) => {
+    for (let key = 0; key < 1000; key++) tx.put(first.set, key, `value ${key};`);
+  });
+  await first.store.close();
+  const file = at("store", "data", "data.mdb");
+  const bytes = readFileSync(file);
+  const start = bytes.indexOf("value 500;") & ~8191;
+  spoil(bytes.subarray(start, start + 8192));
+  writeFileSync(file, bytes);
+
+  const { store, set } = await open(at("store"));
+  const getAll = () => Promise.all(Array.from({ length: 1000 }, (_, key) => set.get(key)));
+  if (showsInPart) await refusal(getAll, "DAMAGED");
+  for (const reverse of [false, true]) {
+    await refusal(() => all(set.scan({ reverse })), "DAMAGED");
+    await refusal(() => store.transaction((tx) => all(tx.scan(set, { reverse }))), "DAMAGED");
+    if (showsInPart) await refusal(() => all(set.scan({ start: 1, reverse })), "DAMAGED");
+  }
+});

@@ -2,7 +2,6 @@ import type { Driver } from "@stillopen/core";
 import type { LocationOptions } from "@stillopen/store";
 import { usageError } from "../failure.js";
 import { readPassphraseFile } from "./file.js";
-import { hiddenFlawOf } from "./hidden-flaw.js";
 
 export interface PassphraseFlags {
   readonly passphraseFile?: string;
@@ -22,7 +21,6 @@ export class Passphrases {
   readonly #signal: AbortSignal;
   #main: string | undefined;
   #store: string | undefined;
-  #servesRepository = false;
 
   private constructor(flags: PassphraseFlags, signal: AbortSignal) {
     this.#flags = flags;
@@ -51,34 +49,22 @@ export class Passphrases {
     return undecided && hasTerminal();
   }
 
-  /** Whether it matters if a location is new: one is asked for twice, and gets no flawed passphrase. */
-  get needsCare(): boolean {
-    return this.canAsk || hiddenFlawOf(this.#main ?? "") !== undefined;
-  }
-
-  /** Asks, if nothing has been chosen. What exists already opens with whatever it was made with. */
-  async settle(location: string, isNew: boolean): Promise<void> {
-    if (this.canAsk) this.#main = await this.#prompt(location, isNew);
-    if (isNew && this.#main !== undefined) checkNew(this.#main);
+  async ask(location: string, isNew: boolean): Promise<void> {
+    this.#main = await this.#prompt(location, isNew);
   }
 
   /** What a repository's passphrase is to become. */
   async next(location: string, file: string | undefined): Promise<string> {
-    if (file !== undefined) return checkNew(await readPassphraseFile(file));
-    if (process.env.STILLOPEN_NEW_PASSPHRASE) return checkNew(process.env.STILLOPEN_NEW_PASSPHRASE);
+    if (file !== undefined) return readPassphraseFile(file);
+    if (process.env.STILLOPEN_NEW_PASSPHRASE) return process.env.STILLOPEN_NEW_PASSPHRASE;
     if (!hasTerminal()) {
       const hint = "Set STILLOPEN_NEW_PASSPHRASE or give --new-passphrase-file.";
       throw usageError("There is no new passphrase, and no terminal to ask on.", hint);
     }
-    return checkNew(await this.#prompt(location, true));
+    return this.#prompt(location, true);
   }
 
   forRepository(): Encryption {
-    this.#servesRepository = true;
-    return this.#mainEncryption();
-  }
-
-  #mainEncryption(): Encryption {
     if (this.#flags.encryption) return { passphrase: this.#main };
     if (this.#main === undefined) return { encryption: false };
     // Letting either win would give someone the opposite of what they rely on.
@@ -95,10 +81,8 @@ export class Passphrases {
     if (!first) return {};
     if (this.#store !== undefined) return { passphrase: this.#store };
     if (!this.#flags.storeEncryption) return { encryption: false };
-    // A restored store follows its repository, whatever that was made with.
-    if (this.#servesRepository ? this.canAsk : this.needsCare)
-      await this.settle(first.location, creates && !(await this.#hasKey(first)));
-    return this.#mainEncryption();
+    if (this.canAsk) await this.ask(first.location, creates && !(await this.#hasKey(first)));
+    return this.forRepository();
   }
 
   async #prompt(location: string, isNew: boolean): Promise<string> {
@@ -110,15 +94,6 @@ export class Passphrases {
     for await (const _ of objects.list(STORE_KEYS, { signal: this.#signal })) return true;
     return false;
   }
-}
-
-function checkNew(passphrase: string): string {
-  const flaw = hiddenFlawOf(passphrase);
-  if (flaw === undefined) return passphrase;
-  throw usageError(
-    `The new passphrase ${flaw}, so it would not work as you have written it down.`,
-    "Correct it where it is set. The usual causes are a file of variables saved on Windows, and a secret made by echo without -n.",
-  );
 }
 
 function hasTerminal(): boolean {

@@ -39,7 +39,8 @@ export class CheckedReader {
     if (this.#inGap(key)) return undefined;
     const stored = this.#records.get(key, this.#options);
     if (stored) return checkedValue(key, stored, this.#path);
-    this.#gap = { below: this.#nearest(key, true), above: this.#nearest(key, false) };
+    const below = this.#nearest(key, true);
+    this.#gap = { below, above: this.#after(below) };
     if (!this.#inGap(key)) throw this.#outOfOrder();
     return undefined;
   }
@@ -64,20 +65,24 @@ export class CheckedReader {
     // A record right at the start must also be found by the search that begins the walk.
     if (behind && !reverse && compareKeys(behind, from) === 0) this.get(from);
     let [count, bytes] = [0, 0];
+    let last: Uint8Array | undefined;
     for (const { key, value } of this.#walk(from, reverse)) {
+      if (last && compareKeys(last, key) !== (reverse ? 1 : -1)) throw this.#outOfOrder();
+      last = key;
       if (count === 0) {
         this.#checkFirst(key, value, from, reverse);
         if (reverse && compareKeys(key, end) === 0) continue;
       }
       if (reverse ? compareKeys(key, start) < 0 : compareKeys(key, end) >= 0) {
         checkKey(key, value, this.#path);
-        break;
+        return false;
       }
       if (count >= maxRecords || bytes >= maxBytes) return true;
       count++;
       bytes += key.length + value.length - CHECKSUM_BYTES;
       take(key, value);
     }
+    this.#checkEnd(from, last, reverse);
     return false;
   }
 
@@ -94,7 +99,37 @@ export class CheckedReader {
       this.#checkFirst(key, value, from, down);
       return key;
     }
+    this.#checkEnd(from, undefined, down);
     return undefined;
+  }
+
+  /** The next key, by steps. A damaged entry can name a sound record, so the one beyond must agree. */
+  #after(below: Uint8Array | undefined): Uint8Array | undefined {
+    const from = below ?? LOWEST_KEY;
+    const keys: Uint8Array[] = [];
+    for (const { key, value } of this.#walk(from, false)) {
+      checkKey(key, value, this.#path);
+      const last = keys.at(-1);
+      if (last ? compareKeys(last, key) >= 0 : below && compareKeys(below, key) !== 0)
+        throw this.#outOfOrder();
+      if (keys.push(key) === 3) break;
+    }
+    if (keys.length < 3) this.#checkEnd(from, keys.at(-1), false);
+    return keys[below ? 1 : 0];
+  }
+
+  /** A damaged page can end a walk as if the table ended there, so look at that end from outside. */
+  #checkEnd(from: Uint8Array, last: Uint8Array | undefined, down: boolean): void {
+    const { transaction } = this.#options;
+    const [edge] = this.#records.getKeys({
+      transaction,
+      limit: 1,
+      ...(down ? { start: LOWEST_KEY } : DOWNWARDS),
+    });
+    const reached = last
+      ? edge && compareKeys(edge, last) === 0
+      : !edge || compareKeys(edge, from) === (down ? 1 : -1);
+    if (!reached) throw damaged(`Some records in ${this.#path} cannot be reached.`);
   }
 
   /** For a walk's first key. A damaged branch page sends a search to the wrong leaf. */

@@ -1,7 +1,7 @@
 import { closeSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
-import type { CopyPage, ScanRequest, StorageBatch } from "@stillopen/core";
+import { type CopyPage, inOrder, type ScanRequest, type StorageBatch } from "@stillopen/core";
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";
@@ -29,7 +29,7 @@ export class Environment {
   readonly #thread: Thread;
   #opened: { tables: Tables; namespaceFd: number } | undefined;
   #users = 0;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = inOrder();
 
   static {
     // Node closes what was left open, after this. The lock goes with the process.
@@ -122,11 +122,5 @@ export class Environment {
     } finally {
       this.#lock.release();
     }
-  }
-
-  #inOrder<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }

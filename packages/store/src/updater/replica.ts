@@ -140,6 +140,7 @@ export class Replica {
       this.buffer,
       this.head,
       this.#dataSets,
+      this.#overflow ? undefined : () => this.#stateOf(snapshot),
     );
   }
 

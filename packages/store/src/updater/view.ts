@@ -1,8 +1,12 @@
 import {
+  compareKeys,
   type DataSetState,
+  damaged,
+  dataSetOf,
   isStillOpenError,
   type KeyRange,
   type Point,
+  rangeOfDataSet,
   type State,
   type StorageSnapshot,
   type StorageWrite,
@@ -28,13 +32,17 @@ export class View {
   /** The whole catalog, where it was asked for. */
   state: State | undefined;
   users = 0;
+  /** What the snapshot should hold. Undefined where an overflow lies over it. */
+  readonly #stored: (() => State) | undefined;
 
   constructor(
     snapshot: StorageSnapshot,
     buffer: ChangeBuffer,
     head: Point,
     dataSets: ReadonlyMap<number, DataSetState>,
+    stored: (() => State) | undefined,
   ) {
+    this.#stored = stored;
     this.snapshot = snapshot;
     this.buffer = buffer.changes;
     this.bufferFloor = buffer.floor;
@@ -56,6 +64,7 @@ export class View {
     over?: (span: KeyRange) => Iterable<StorageWrite>,
   ): AsyncGenerator<Iterable<StoredRecord>> {
     let rest = range;
+    let found = 0;
     // Many scans want only their first few records.
     for (
       let maxRecords = FIRST_PAGE_RECORDS;
@@ -63,6 +72,8 @@ export class View {
       maxRecords = Math.min(maxRecords * 8, PAGE_RECORDS)
     ) {
       const page = await this.snapshot.scan({ ...rest, reverse, maxRecords, maxBytes: PAGE_BYTES });
+      found += page.records.length;
+      if (!page.more) this.#checkCount(range, found);
       let span = rest;
       if (page.more) {
         const { key } = page.records.at(-1) as StoredRecord;
@@ -82,6 +93,18 @@ export class View {
 
   release(): void {
     if (--this.users === 0) this.snapshot.release();
+  }
+
+  /** Records that storage has lost whole leave no checksum to fail. */
+  #checkCount({ start, end }: KeyRange, found: number): void {
+    const id = dataSetOf(start);
+    const whole = rangeOfDataSet(id);
+    if (compareKeys(start, whole.start) !== 0 || compareKeys(end, whole.end) !== 0) return;
+    const stored = this.#stored?.().dataSets.find((each) => each.id === id);
+    if (!stored || stored.count === found) return;
+    throw damaged(
+      `Storage has ${found} records of data set ${JSON.stringify(stored.name)}, and should have ${stored.count}.`,
+    );
   }
 }
 
