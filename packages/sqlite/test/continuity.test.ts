@@ -14,6 +14,7 @@ import { backup, list, protect, restore, status } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { closing } from "../../system-tests/harness/scratch.js";
 import { filesIn } from "../../system-tests/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { App, failure, followersOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
@@ -197,9 +198,9 @@ describe("while it is protected", () => {
     expect(await restored({ position })).toEqual(app.record);
   });
 
-  test.runIf(LISTS_PROCESSES)(
-    "a hidden change fails one backup, and then gives a gap",
-    async () => {
+  test.runIf(LISTS_PROCESSES).each(["the same", "another"])(
+    "a hidden change fails one backup, by %s follower, and then gives a gap",
+    async (which) => {
       const { app, file, path, source, repository, guarding, restored, ranges } = await scene();
       const guard = await guarding();
       app.db.exec(paddingOf(200_000));
@@ -213,7 +214,8 @@ describe("while it is protected", () => {
       writeFileSync(file, readFileSync(other.file), { flag: "r+" });
       utimesSync(file, 1, 1);
       process.kill(follower, "SIGCONT");
-      const error = await failure(backup(source, repository), "DAMAGED");
+      const reader = which === "another" ? closing(await sqlite(file)) : source;
+      const error = await failure(backup(reader, repository), "DAMAGED");
       expect(error.message).toContain("is not what SQLite committed");
       await guard.sync();
       expect(await ranges()).toHaveLength(2);

@@ -15,6 +15,8 @@ import { isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 /** Hints: the last position that was handed out, and the empty WAL that a cursor was found to lead to. */
 const WITNESS = "witness";
 const SIGHTED = "sighted";
+/** A hint that a page was found to differ from its term, which every follower has to hear. */
+const DOUBTED = "doubted";
 
 export interface TrackerParts {
   readonly layout: Layout;
@@ -39,8 +41,6 @@ export class Tracker {
   #chronicle: Chronicle | undefined;
   /** The file's pages have been compared with the terms since it was opened. */
   #verified = false;
-  /** A page was found to differ from its term. */
-  #doubted = false;
   /** Ever since the last `catchUp` a reader of ours has kept uncopied frames from being lost. */
   #pinned = false;
   #dataVersion: unknown;
@@ -63,6 +63,7 @@ export class Tracker {
   async catchUp(anotherPins: boolean): Promise<boolean> {
     const { file, connections, coordinator } = this.#parts;
     const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
+    const doubted = (await coordinator.peek(DOUBTED)) === "yes";
     const known = await this.#readChronicle();
     const overwritten = this.#isOverwritten;
     if (overwritten) await Survey.untilStill(file);
@@ -78,7 +79,7 @@ export class Tracker {
     const vouched = anotherPins && known?.identity.file === file.fingerprint;
     let outcome: boolean | "wait" = false;
     if (overwritten) file.readHeader();
-    const trusted = (this.#verified || vouched) && !overwritten && !this.#doubted;
+    const trusted = (this.#verified || vouched) && !overwritten && !doubted;
     if (known && known.cursor !== GAP && trusted) {
       outcome = file.wal
         ? await this.#followWal(known, sighting, file.wal, vouched)
@@ -88,12 +89,12 @@ export class Tracker {
     if (!outcome) await this.#survey(known, sighting);
 
     this.#verified = true;
-    this.#doubted = false;
     this.#pinned = index !== undefined;
     this.#frozenAt = frozenAt;
     this.#timeline = this.chronicle.identity.timeline;
     if (!index) this.#dataVersion = connections?.dataVersion();
     else if (index.frames === 0) await coordinator.post(SIGHTED, this.#sighted(index));
+    if (doubted) await coordinator.post(DOUBTED, "no");
     connections?.dropOlder();
     return true;
   }
@@ -111,11 +112,12 @@ export class Tracker {
 
   /** Consecutive pages at the chronicle's point. One that changed unseen has the file read afresh. */
   readPages(first: number, images: Buffer): void {
-    const { file } = this.#parts;
+    const { file, coordinator } = this.#parts;
     file.readPages(first, images, this.index);
     const page = this.chronicle.terms.firstOther(first, images);
     if (page === undefined) return;
-    this.#doubted = true;
+    // If the hint is lost, the next backup fails here too.
+    coordinator.post(DOUBTED, "yes").catch(() => {});
     throw damaged(`Page ${page} of ${file.path} (data set "pages") is not what SQLite committed.`, {
       hint: "Something else wrote to the file, or the disk is failing. The next backup takes the file as it is, after a gap.",
     });
