@@ -99,12 +99,12 @@ export class Context {
       });
     try {
       const repository = await open();
-      if (!creates || !passphrases.needsCare || (await repository.exists({ signal })))
+      if (!creates || !passphrases.canAsk || (await repository.exists({ signal })))
         return repository;
-      await passphrases.settle(driver.location, true);
+      await passphrases.ask(driver.location, true);
     } catch (error) {
       if (!isStillOpenError(error, "PASSPHRASE_REQUIRED") || !passphrases.canAsk) throw error;
-      await passphrases.settle(driver.location, false);
+      await passphrases.ask(driver.location, false);
     }
     return open();
   }

@@ -8,15 +8,6 @@ import { FOLDER_DRIVER } from "./folder-driver.js";
 
 const env = { STILLOPEN_PASSPHRASE: "clé secrète" };
 
-test.each(["clé x", "clé x\n", "\ufeffclé x\r\n", "clé x\r", "\nclé x \n \n"])(
-  "the file %j holds the same passphrase",
-  async (content) => {
-    const { write, path } = scratch();
-    write("p", content);
-    expect(await readPassphraseFile(path("p"))).toBe("clé x");
-  },
-);
-
 test.each([
   ["", /empty/],
   ["\ufeff \r\n", /empty/],
@@ -46,34 +37,26 @@ test("encryption is never turned off, or on, by accident", async () => {
   expect(await ok("export t d")).toBe(linesOf(3));
 });
 
-test("nothing new gets a passphrase with a flaw that nobody sees, and what has one opens", async () => {
+test("blanks and line ends make no difference, in a program, a variable or a file", async () => {
   const { ok, run, write, names, path } = scratch();
-  const under = (passphrase, more) => ({ env: { STILLOPEN_PASSPHRASE: passphrase, ...more } });
-  write("d.mjs", FOLDER_DRIVER);
+  const under = (passphrase) => ({ env: { STILLOPEN_PASSPHRASE: passphrase } });
   write("in", linesOf(3));
   await ok("import s d in");
-  const flawed = under("secret\r");
-  for (const [line, options, cause] of [
-    ["backup s r", flawed, /line end/],
-    ["backup s r", under("cl\ufffd"), /not UTF-8/],
-    ["import far://x d in --driver d.mjs", flawed, /line end/],
-  ])
-    expect(await run(line, options)).toMatchObject({
-      code: 2,
-      stderr: expect.stringMatching(cause),
-    });
+  for (const [passphrase, cause] of [
+    ["cl\ufffd", /UTF-8/],
+    [" \r", /blank/],
+  ]) {
+    const refusal = { code: 2, stderr: expect.stringMatching(cause) };
+    expect(await run("backup s r", under(passphrase))).toMatchObject(refusal);
+  }
   expect(names()).not.toContain("r");
 
-  await backup(
-    local(path("s")),
-    await openRepository(local(path("r")), { passphrase: "secret\r" }),
-  );
-  expect(
-    (await run("passphrase r", under("secret\r", { STILLOPEN_NEW_PASSPHRASE: "new\n" }))).code,
-  ).toBe(2);
-  await ok("backup s r", flawed);
-  await ok("restore r far://y --driver d.mjs", flawed);
-  expect(await ok("export far://y d --driver d.mjs", flawed)).toBe(linesOf(3));
+  const repository = await openRepository(local(path("r")), { passphrase: "clé\nx\n" });
+  await backup(local(path("s")), repository);
+  await ok("list r", under("clé\nx\r"));
+  write("p", "\ufeff\nclé\r\nx \r\n");
+  await ok("restore r t --passphrase-file p", under(undefined));
+  expect(await ok("export t d")).toBe(linesOf(3));
 });
 
 const hasScript = /util-linux/.test(String(spawnSync("script", ["--version"]).stdout));

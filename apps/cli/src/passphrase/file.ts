@@ -2,7 +2,6 @@ import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { fileFailed, usageError } from "../failure.js";
 
-/** What an editor does not show makes no difference: a byte order mark, CRs, blanks around it. */
 export async function readPassphraseFile(path: string): Promise<string> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw fileFailed("read the passphrase file", error);
@@ -14,10 +13,7 @@ export async function readPassphraseFile(path: string): Promise<string> {
       "Save it as UTF-8, not as UTF-16 or in a legacy encoding.",
     );
   }
-  const passphrase = new TextDecoder()
-    .decode(bytes)
-    .replace(/\r+\n?/g, "\n")
-    .trim();
-  if (passphrase !== "") return passphrase;
+  const passphrase = bytes.toString();
+  if (passphrase.trim() !== "") return passphrase;
   throw usageError(`The passphrase file ${path} is empty.`, "Put the passphrase in it.");
 }

@@ -1,4 +1,5 @@
-import { checkOptions, StillOpenError, signalSchema } from "@stillopen/core";
+import { checkOptions, signalSchema } from "@stillopen/core";
+import { passphraseSchema } from "@stillopen/objects";
 import { checkRepository, type Repository } from "../repository/repository.js";
 
 /** Changes a repository's passphrase without rewriting its data. Fails if the old one would still work. */
@@ -9,8 +10,6 @@ export async function changePassphrase(
 ): Promise<void> {
   checkOptions("changePassphrase", { signal: signalSchema }, options);
   checkRepository(repository);
-  if (typeof passphrase !== "string" || passphrase === "") {
-    throw new StillOpenError("INVALID_ARGUMENT", "A passphrase is a string that is not empty.");
-  }
+  checkOptions("changePassphrase", { passphrase: passphraseSchema }, { passphrase });
   await repository.changePassphrase(passphrase, options.signal);
 }

@@ -7,8 +7,23 @@ export interface EncryptionOptions {
   readonly encryption?: boolean | undefined;
 }
 
+/** Keyboards and editors spell an accent in two ways, and add blanks and CRs that nobody sees. */
+export function canonical(passphrase: string): string {
+  return passphrase
+    .normalize("NFC")
+    .replace(/\r+\n?/g, "\n")
+    .trim();
+}
+
+export const passphraseSchema = v.pipe(
+  v.string(),
+  v.check((text) => canonical(text) !== "", "expected text that is not blank"),
+  // Node reads every byte of a legacy encoding as this one character, which makes a weak passphrase.
+  v.check((text) => !text.includes("\ufffd"), "expected UTF-8 text"),
+);
+
 export const encryptionEntries = {
-  passphrase: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  passphrase: v.optional(passphraseSchema),
   encryption: flagSchema,
 };
 

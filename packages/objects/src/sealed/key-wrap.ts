@@ -2,6 +2,7 @@ import { randomBytes, scrypt } from "node:crypto";
 import { idSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { cipherFor, type Key } from "./cipher.js";
+import { canonical } from "./encryption-options.js";
 
 const hex = (bytes: number) => v.pipe(v.string(), v.hexadecimal(), v.length(bytes * 2));
 
@@ -54,8 +55,7 @@ async function wrappingCipher(
 ) {
   const options = { N: 2 ** log2N, r: 8, p, maxmem: 2 ** 28 };
   const secret = await new Promise<Buffer>((resolve, reject) => {
-    // Keyboards and editors spell an accent in two ways.
-    scrypt(passphrase.normalize("NFC"), fromHex(salt), 32, options, (error, derived) =>
+    scrypt(canonical(passphrase), fromHex(salt), 32, options, (error, derived) =>
       error ? reject(error) : resolve(derived),
     );
   });

@@ -3,7 +3,11 @@ import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import type { Objects } from "../objects.js";
 import { randomId } from "../random-id.js";
 import type { Key } from "./cipher.js";
-import { type EncryptionOptions, requireEncryptionChoice } from "./encryption-options.js";
+import {
+  canonical,
+  type EncryptionOptions,
+  requireEncryptionChoice,
+} from "./encryption-options.js";
 import { type KeyFile, keyFileSchema, unwrapKey, wrapKey } from "./key-wrap.js";
 import { damagedObject } from "./sealed-object.js";
 import { type Keys, PLAIN, Vault } from "./vault.js";
@@ -99,7 +103,7 @@ export class Keyring implements Keys {
         },
       );
     }
-    if (old.normalize("NFC") === passphrase.normalize("NFC")) {
+    if (canonical(old) === canonical(passphrase)) {
       throw new StillOpenError(
         "INVALID_ARGUMENT",
         "The new passphrase is the same as the old one.",
