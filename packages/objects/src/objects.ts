@@ -134,5 +134,3 @@ function checkName(name: string): void {
     throw new StillOpenError("INVALID_ARGUMENT", `${JSON.stringify(name)} is not an object name.`);
   }
 }
-
-export { padded } from "@stillopen/core";

@@ -51,10 +51,10 @@ export class Capture {
 
   /** An increment's changes come from the log, so they are gathered while the `answers` come in. */
   async run(state: State, answers: Promise<void>): Promise<Captured> {
-    const { incremental, scratchBytes } = this.#settings;
+    const { incremental } = this.#settings;
     const { existing } = this.#admission;
     const gathering = incremental
-      ? gatherIncrement(this.#session, this.#access, existing, state, scratchBytes)
+      ? gatherIncrement(this.#session, this.#access, existing, state, this.#settings)
       : undefined;
     await Promise.allSettled([gathering, answers]);
     const gathered = await gathering;

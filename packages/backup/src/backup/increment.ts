@@ -5,6 +5,7 @@ import {
   type SourceSession,
   type State,
   Tallies,
+  throwIfAborted,
 } from "@stillopen/core";
 import { type EntryStream, ScratchMap } from "@stillopen/objects";
 import type { Manifest } from "../repository/manifest.js";
@@ -13,6 +14,7 @@ import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 import { logSince } from "./log-since.js";
+import type { RunSettings } from "./settings.js";
 
 /** Each link costs a restore some memory. */
 const MAX_CHAIN = 64;
@@ -37,11 +39,11 @@ export async function gatherIncrement(
   access: Access,
   timeline: Timeline | undefined,
   state: State,
-  limitBytes: number,
+  { scratchBytes, signal }: RunSettings,
 ): Promise<Increment | string> {
   const parent = timeline?.backupsOf().findLast(({ end }) => end.position <= state.point.position);
   if (!timeline || !parent) return "this timeline has no backup of the whole source yet";
-  const images = new ScratchMap("last", limitBytes);
+  const images = new ScratchMap("last", scratchBytes);
   try {
     const chain = chainOf(timeline, parent);
     if (chain.length >= MAX_CHAIN) return `its chain has reached ${MAX_CHAIN} backups`;
@@ -67,6 +69,7 @@ export async function gatherIncrement(
       start.point,
       state.point.position,
     )) {
+      throwIfAborted(signal);
       const changes = commits
         .flatMap((commit) => commit.changes)
         .filter(({ key }) => logged.has(dataSetOf(key)));

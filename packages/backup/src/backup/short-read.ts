@@ -10,7 +10,7 @@ import {
 } from "@stillopen/core";
 
 export const BAD_SOURCE_HINT =
-  "Nothing was published. Restore an earlier backup with the store's logs as surviving logs: that loses no commit.";
+  "Nothing was published. For a store, restore an earlier backup with its logs as surviving logs: that loses no commit. For a database, check the file and its disk: the next backup takes it as it is, after a gap.";
 
 /** One read of the source, checked for what no digest would show. */
 export async function shortRead(

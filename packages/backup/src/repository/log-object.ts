@@ -6,9 +6,10 @@ import {
   frameAt,
   frameLengthAt,
   type Point,
+  padded,
   TieUps,
 } from "@stillopen/core";
-import { damagedObject, padded, randomId, type Vault } from "@stillopen/objects";
+import { damagedObject, randomId, type Vault } from "@stillopen/objects";
 
 export const ARCHIVE = "archive/";
 

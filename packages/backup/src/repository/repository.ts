@@ -102,7 +102,10 @@ export class Repository implements AsyncDisposable {
       // A key comes before any backup, so look in the other order.
       const used = await objects.holds(MANIFESTS);
       this.#keyring = await Keyring.open(objects, KEYS, this.#options);
-      if (used && !this.#keyring) throw lostKey(this.location);
+      if (used && !this.#keyring)
+        throw (await whatIsAt(objects)) === "other"
+          ? inOtherUse(this.location)
+          : lostKey(this.location);
     }
     return this.#keyring && this.#access(this.#keyring, objects);
   }
@@ -166,6 +169,16 @@ export class Repository implements AsyncDisposable {
       confirmKey,
     };
   }
+}
+
+function inOtherUse(location: string): StillOpenError {
+  return new StillOpenError(
+    "NOT_EMPTY",
+    `${location} is no repository: its ${MANIFESTS} holds other files.`,
+    {
+      hint: "Give a repository a folder or prefix of its own.",
+    },
+  );
 }
 
 function lostKey(location: string, hint?: string): StillOpenError {

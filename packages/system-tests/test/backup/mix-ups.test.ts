@@ -18,6 +18,13 @@ test("a repository inside the store's data or logs is refused", async () => {
   expect(await backUpTo("store-backups")).toMatchObject({ createdRepository: true });
 });
 
+test("somebody's own backups folder is not taken for a damaged repository", async () => {
+  const path = scratch();
+  mkdirSync(path("disk", "backups"), { recursive: true });
+  writeFileSync(path("disk", "backups", "notes.txt"), "mine");
+  await failure(openRepository(local(path("disk")), PLAIN), "NOT_EMPTY");
+});
+
 test("a store is not made in a folder that is in other use", async () => {
   const path = scratch();
   mkdirSync(path("mine", "keys"), { recursive: true });
