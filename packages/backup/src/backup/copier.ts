@@ -24,8 +24,8 @@ import type { CopyCheck } from "./copy-check.js";
 import { shortRead } from "./short-read.js";
 import type { Sidefile } from "./sidefile.js";
 
-/** A copy is mostly read whole, and each block costs a trip to another thread. */
-const BLOCK_BYTES = 256 * 1024;
+/** Each block costs a trip to another thread. With this, fetching one record stays under 256 KiB. */
+const BLOCK_BYTES = 224 * 1024;
 /** A restore holds a part of every link in a chain at once. */
 const INCREMENT_PART_BYTES = 2 ** 20;
 

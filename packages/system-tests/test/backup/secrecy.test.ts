@@ -50,7 +50,7 @@ test("a wrong, missing or needless passphrase is refused, and never shown", asyn
   const { position } = await backup(model.store, sealed);
   await backup(model.store, repository);
   const errors = [
-    await failure(open("sealed", { passphrase: `${PASSPHRASE} ` }), "WRONG_PASSPHRASE"),
+    await failure(open("sealed", { passphrase: `${PASSPHRASE}.` }), "WRONG_PASSPHRASE"),
     await failure(open("sealed"), "PASSPHRASE_REQUIRED"),
     await failure(open("sealed", PLAIN), "PASSPHRASE_REQUIRED"),
     await failure(backup(model.store, early), "PASSPHRASE_REQUIRED"),
