@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
 import { alternate, type Bench, check, median, type Row, type Suite } from "../bench.js";
-import { copyAndSync, flushDisk, has, hasLz4, type Ran, warmUp } from "../programs.js";
+import { copyAndSync, flushDisk, has, hasLz4, type Ran, run, warmUp } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -19,6 +19,7 @@ type Figures = Record<
   | "full"
   | "incremental"
   | "restore"
+  | "durableRestore"
   | "fullBytes"
   | "addedBytes"
   | "copyShare"
@@ -47,6 +48,8 @@ async function cycle(
   const addedBytes = (await destination.bytes()) - fullBytes;
   prepare(destination.server ? undefined : destination.url);
   const restore = await tool.restore(bench.folder("restored"));
+  // restic ends with its file still in the page cache.
+  const flush = await run("sync", []);
   await tool.subject.expect(restore.restored, name);
   bench.folder("restored");
   await tool.forget();
@@ -55,6 +58,7 @@ async function cycle(
     full: full.seconds,
     incremental: incremental.seconds,
     restore: restore.seconds,
+    durableRestore: restore.seconds + flush.seconds,
     fullBytes,
     addedBytes,
     copyShare: name.startsWith("StillOpen") ? shareOf(incremental, full) : Number.NaN,
@@ -101,7 +105,7 @@ function rowsOf(
 ): Row[] {
   const row = (
     work: string,
-    figure: "full" | "incremental" | "restore",
+    figure: "full" | "incremental" | "restore" | "durableRestore",
     bytes?: "fullBytes" | "addedBytes",
   ): Row => {
     const shown = (each: Figures): string =>
@@ -117,6 +121,7 @@ function rowsOf(
     row("Full backup", "full", "fullBytes"),
     row("Backup after a 1% change", "incremental", "addedBytes"),
     row("Restore", "restore"),
+    ...(name === "restic" ? [row("Restore and sync", "durableRestore")] : []),
   ];
 }
 
@@ -166,7 +171,12 @@ async function compare(
   const share = { text: "1.5%", met: ours.copyShare < 0.015 };
   return [
     ...(ofRestic
-      ? rowsOf(where, ours, "restic", ofRestic, { full: 1.5, incremental: 10, restore: 0.75 })
+      ? rowsOf(where, ours, "restic", ofRestic, {
+          full: 1.5,
+          incremental: 10,
+          restore: 0.75,
+          durableRestore: 0.75,
+        })
       : []),
     ...(ofLitestream
       ? rowsOf(where, ours, "Litestream", ofLitestream, { full: 2, restore: 3 })
