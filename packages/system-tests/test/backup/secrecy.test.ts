@@ -7,15 +7,19 @@ import { PASSPHRASE } from "../../harness/locations.js";
 import { failure, filesIn, PLAIN, scene } from "./scene.js";
 
 // They share no run of letters, so compression alone hides none of them.
-const SECRETS = { name: "payrollqz", key: "employeewx", value: "salaryjv", dropped: "formerkb" };
+const SECRETS = { name: "payrollqz", key: "employeewx", value: "salaryjv", dropped: "unwantkb" };
+// A chance match with the random bytes around a secret takes only these letters.
+const padded = (secret) => `QXJ${secret}ZVK`;
 
 test("no value, key or data set name is in any object's bytes or name", async () => {
   const { path, model, repository: plain, expectRestore } = await scene();
   const sealed = await openRepository(local(path("sealed")), { passphrase: PASSPHRASE });
   for (let round = 0; round < 2; round++) {
-    await model.create(SECRETS.dropped);
-    await model.drop(SECRETS.dropped);
-    await model.write(SECRETS.name, { [SECRETS.key]: `${SECRETS.value} ${round}` });
+    await model.create(padded(SECRETS.dropped));
+    await model.drop(padded(SECRETS.dropped));
+    await model.write(padded(SECRETS.name), {
+      [padded(SECRETS.key)]: padded(SECRETS.value) + round,
+    });
     for (const repository of [plain, sealed]) await backup(model.store, repository);
   }
   const readableIn = (folder) => {
