@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { link, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { StillOpenError } from "@stillopen/core";
 import { hasCode } from "./disk-error.js";
 import { OWNER_FILE } from "./files.js";
 
@@ -21,10 +22,23 @@ export async function createFromDraft(
     return "created";
   } catch (error) {
     if (hasCode(error, "EEXIST")) return "exists";
-    throw error;
+    throw isRefusedLink(error) ? noHardLinks(dirname(path), error) : error;
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** The draft is ours and lies in that very folder, so no permission can be lacking. */
+function isRefusedLink(error: unknown): boolean {
+  const refused = hasCode(error, "EPERM") || hasCode(error, "ENOTSUP");
+  return refused && (error as NodeJS.ErrnoException).syscall === "link";
+}
+
+function noHardLinks(folder: string, cause: unknown): StillOpenError {
+  return new StillOpenError("UNSUPPORTED", `The file system at ${folder} has no hard links.`, {
+    cause,
+    hint: "FAT, exFAT and some network shares lack them. Use a location on another file system.",
+  });
 }
 
 /** No listing shows what a killed writer left, so nothing above the driver can remove it. */
