@@ -3,6 +3,7 @@ import {
   type Driver,
   damaged,
   type ErrorCode,
+  flagSchema,
   havingMethods,
   isDriver,
   StillOpenError,
@@ -30,6 +31,8 @@ export interface RepositoryOptions extends EncryptionOptions {
   readonly retry?: RetryOptions | undefined;
   /** Another LZ4 encoder. Whatever it writes is decompressed and compared before it is stored. */
   readonly compressor?: "lz4" | Compressor | undefined;
+  /** Leaves every check to the first call that needs the repository, so that an app can start in an outage. */
+  readonly lazy?: boolean | undefined;
   /** Cancels the opening only. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -43,6 +46,7 @@ const repositoryEntries = {
       'expected "lz4", or an object with compress()',
     ),
   ),
+  lazy: flagSchema,
   signal: signalSchema,
 };
 
@@ -198,7 +202,7 @@ export async function openRepository(
   checkOptions("openRepository", repositoryEntries, options);
   checkEncryptionOptions(options);
   const repository = new Repository(location, options);
-  await repository.find(options.signal);
+  if (!options.lazy) await repository.find(options.signal);
   return repository;
 }
 
