@@ -59,6 +59,11 @@ prove<Coordinator>(
       (good) => ({ acquire: (name, info) => good.acquire(name, info.slice(0, 1000)) }),
     ],
     [
+      "shows only doubtful holders when asked for them",
+      "doubtful holders",
+      (good) => ({ holders: async (options) => (options?.doubtful ? [] : good.holders()) }),
+    ],
+    [
       "has leases that do not exclude",
       "a held lease",
       (good) => ({

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import type {
   DataSetStorage,
   Page,
@@ -5,7 +6,7 @@ import type {
   StorageBatch,
   StorageSnapshot,
 } from "@stillopen/core";
-import { StillOpenError, successorOf } from "@stillopen/core";
+import { byteString, StillOpenError, successorOf } from "@stillopen/core";
 import { dataSetStorageSuite, memoryStorage } from "@stillopen/driver-kit";
 import { type Change, cached, prove } from "./prove.js";
 
@@ -55,6 +56,22 @@ const copying =
       },
     };
   };
+
+/** Adds `getNow`. One that is `live` reads what was last applied. */
+const immediate =
+  (live: boolean): StorageChange =>
+  (good, shared) => ({
+    async apply(batch) {
+      const applied = await good.apply(batch);
+      if (applied) for (const { key, value } of batch.writes) shared.set(byteString(key), value);
+      return applied;
+    },
+    async snapshot(options) {
+      const values = live ? shared : new Map(shared);
+      const getNow = (key: Uint8Array) => values.get(byteString(key)) as Uint8Array | undefined;
+      return { ...(await good.snapshot(options)), getNow };
+    },
+  });
 
 prove<DataSetStorage>(
   dataSetStorageSuite,
@@ -135,7 +152,7 @@ prove<DataSetStorage>(
         async apply(batch) {
           const applied = await good.apply(batch);
           shared.set("unwritten", batch.writes.at(-1)?.key);
-          await new Promise((resolve) => setTimeout(resolve, 5));
+          await setTimeout(5);
           shared.delete("unwritten");
           return applied;
         },
@@ -219,11 +236,46 @@ prove<DataSetStorage>(
       "maxBytes",
       pages(({ records, more }) => ({ records: more ? records.slice(0, -1) : records })),
     ],
+    [
+      "does not count keys as bytes",
+      "keys count",
+      requests(({ maxBytes }) => ({ maxBytes: maxBytes + 200 })),
+    ],
+    ["has a getNow that waits", "getNow", snapshots(({ get }) => ({ getNow: get as never }))],
+    ["has a getNow that shows later batches", "getNow", immediate(true)],
+    [
+      "lets a small batch overtake a large one",
+      "queuesBatches",
+      (good) => ({
+        queuesBatches: true,
+        async apply(batch) {
+          if (batch.writes.some(({ value }) => value && value.length > 1000)) await setTimeout(1);
+          return good.apply(batch);
+        },
+      }),
+    ],
+    [
+      "copies only forwards",
+      "a page for a copy",
+      (good) => ({
+        scanForCopy: async (request) => ({
+          ...(await (await good.snapshot()).scan({ ...request, reverse: false })),
+          watermark: 0,
+        }),
+      }),
+    ],
+    [
+      "drops a write with a checksum",
+      "comes with a checksum",
+      batches(({ writes }) => ({
+        writes: writes.filter(({ checksum }) => checksum === undefined),
+      })),
+    ],
     ["copies from its cache", "scanForCopy", copying(true)],
     ["uses a page's memory again before it is released", "scanForCopy", copying(false, true)],
     [
       "gives wrong checksums",
-      "checksum",
+      "a record's checksum",
       pages(({ records }) => ({ records: records.map((record) => ({ ...record, checksum: 1 })) })),
     ],
     [
@@ -237,6 +289,8 @@ prove<DataSetStorage>(
       more: more || records.length === maxRecords,
     })),
     "reads pages for copies": copying(false),
+    "reads without waiting": immediate(false),
+    "queues batches": () => ({ queuesBatches: true }),
     "never uses a cache": (good) => ({ snapshot: () => good.snapshot() }),
     "retires a snapshot at the next batch": snapshots((snapshot, good) => ({
       async scan(request) {

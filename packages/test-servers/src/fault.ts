@@ -12,7 +12,6 @@ export interface ProxiedRequest {
 }
 
 export type Fault =
-  | { readonly type: "pass" }
   /** Forwards the request after a wait, even if the client has given up by then. */
   | { readonly type: "delay"; readonly milliseconds: number }
   /** Answers in the server's place. The server never sees the request. */

@@ -48,7 +48,7 @@ export async function startProxy(targetEndpoint: string): Promise<FaultProxy> {
       ruleErrors.push(error);
       throw error;
     }
-    await carryOut(fault ?? { type: "pass" }, target, request, body, reply);
+    await carryOut(fault, target, request, body, reply);
   }
 
   const server = http.createServer((incoming, reply) => {
@@ -81,31 +81,31 @@ export async function startProxy(targetEndpoint: string): Promise<FaultProxy> {
 }
 
 async function carryOut(
-  fault: Fault,
+  fault: Fault | undefined,
   target: URL,
   request: ProxiedRequest,
   body: Buffer,
   reply: http.ServerResponse,
 ): Promise<void> {
-  if (fault.type === "stall") return;
-  if (fault.type === "answer") {
+  if (fault?.type === "stall") return;
+  if (fault?.type === "answer") {
     const length = Buffer.byteLength(fault.body ?? "");
     const headers = { "content-type": "application/xml", "content-length": length };
     reply.writeHead(fault.status, { ...headers, ...fault.headers }).end(fault.body);
     return;
   }
-  if (fault.type === "delay") await sleep(fault.milliseconds);
+  if (fault?.type === "delay") await sleep(fault.milliseconds);
 
-  const sent = fault.type === "strip-conditions" ? stripConditions(request) : request.headers;
+  const sent = fault?.type === "strip-conditions" ? stripConditions(request) : request.headers;
   const answer = await forward(target, { ...request, headers: sent }, body);
   const bytes = await buffer(answer);
-  if (fault.type === "lose-reply") return void reply.destroy();
+  if (fault?.type === "lose-reply") return void reply.destroy();
 
   reply.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers));
-  if (fault.type !== "stall-body" && fault.type !== "cut-body") return void reply.end(bytes);
+  if (fault?.type !== "stall-body" && fault?.type !== "cut-body") return void reply.end(bytes);
   reply.flushHeaders();
   reply.write(bytes.subarray(0, bytes.length >> 1), () => {
-    if (fault.type === "cut-body") reply.destroy();
+    if (fault?.type === "cut-body") reply.destroy();
   });
 }
 

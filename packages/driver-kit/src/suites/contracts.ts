@@ -19,6 +19,7 @@ import { creating } from "./objects/creating.js";
 import { listing } from "./objects/listing.js";
 import { reading } from "./objects/reading.js";
 import { applying } from "./storage/applying.js";
+import { optional } from "./storage/optional.js";
 import { scanning } from "./storage/scanning.js";
 import { snapshots } from "./storage/snapshots.js";
 import { type Case, type Checks, type SuiteOptions, suiteOf, suiteOptionEntries } from "./suite.js";
@@ -37,7 +38,7 @@ export function dataSetStorageSuite(
   factory: PlaceFactory<DataSetStorage>,
   options: SuiteOptions = {},
 ): Case[] {
-  const checks = { ...applying, ...snapshots, ...scanning };
+  const checks = { ...applying, ...snapshots, ...scanning, ...optional };
   return suiteOf<DataSetStorage>({ call: "dataSetStorageSuite", checks, close }, factory, options);
 }
 

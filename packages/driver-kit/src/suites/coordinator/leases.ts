@@ -17,8 +17,9 @@ async function mustAcquire(coordinator: Coordinator, name: string, info: string)
 async function expectHolders(
   coordinator: Coordinator,
   expected: Record<string, string>,
+  options?: { readonly doubtful: boolean },
 ): Promise<void> {
-  const found = (await coordinator.holders()).map(({ name, info }) => [name, info]);
+  const found = (await coordinator.holders(options)).map(({ name, info }) => [name, info]);
   assert.deepEqual(found.sort(), Object.entries(expected).sort());
 }
 
@@ -30,6 +31,13 @@ export const leases: Checks<Coordinator> = {
     await mustAcquire(second, LONGEST_NAME, LONGEST_TEXT);
     for (const each of [first, second])
       await expectHolders(each, { a: "", [LONGEST_NAME]: LONGEST_TEXT });
+  },
+
+  async "doubtful holders include those that are certain"({ open }) {
+    const [holder, other] = [await open(), await open()];
+    await mustAcquire(holder, "a", "x");
+    await (await mustAcquire(holder, "released", "x")).release();
+    for (const each of [other, holder]) await expectHolders(each, { a: "x" }, { doubtful: true });
   },
 
   async "a held lease is refused to every handle, its holder too"({ open }) {

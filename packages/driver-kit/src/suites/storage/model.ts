@@ -47,6 +47,17 @@ export async function mustApply(storage: DataSetStorage, batch: StorageBatch): P
   assert.ok(applied === true, `A batch on the current revision, ${batch.revision}, was refused.`);
 }
 
+/** Each value has 1,000 bytes. */
+export async function fill(storage: DataSetStorage, keys: string): Promise<void> {
+  await mustApply(
+    storage,
+    batchOn(
+      0,
+      [...keys].map((key) => [key, key.repeat(1000)]),
+    ),
+  );
+}
+
 export async function withSnapshot<T>(
   taking: Promise<StorageSnapshot>,
   use: (snapshot: StorageSnapshot) => Promise<T>,

@@ -1,27 +1,17 @@
 import assert from "node:assert/strict";
-import { byteString, checksumOf, type DataSetStorage, type ScanRequest } from "@stillopen/core";
+import { byteString, type DataSetStorage, type ScanRequest } from "@stillopen/core";
 import type { Checks } from "../suite.js";
 import {
   batchOn,
   type Entries,
   EVERYTHING,
   expectSnapshot,
+  fill,
   mustApply,
   range,
   scanAll,
   withSnapshot,
 } from "./model.js";
-
-/** Each value has 1,000 bytes. */
-async function fill(storage: DataSetStorage, keys: string): Promise<void> {
-  await mustApply(
-    storage,
-    batchOn(
-      0,
-      [...keys].map((key) => [key, key.repeat(1000)]),
-    ),
-  );
-}
 
 async function expectPage(
   storage: DataSetStorage,
@@ -53,38 +43,6 @@ export const scanning: Checks<DataSetStorage> = {
     });
   },
 
-  async "scanForCopy, if there is one, gives the latest state, and pages last until they are released"({
-    open,
-  }) {
-    const [storage, other] = [await open(), await open()];
-    if (!storage.scanForCopy) return;
-    await fill(storage, "bdf");
-    const first = await storage.scanForCopy({
-      ...range("a", "z"),
-      maxRecords: 2,
-      maxBytes: 2 ** 20,
-    });
-    const batch = batchOn(1, [["d", "new"]]);
-    await mustApply(other, batch);
-    (await storage.scanForCopy(EVERYTHING)).release?.();
-    const later = await storage.scanForCopy({ ...EVERYTHING, ...range("c", "e") });
-    assert.deepEqual([first.more, later.more, later.watermark], [true, false, batch.watermark]);
-    const values = [...first.records, ...later.records].map(({ value }) => byteString(value));
-    assert.deepEqual(values, ["b".repeat(1000), "d".repeat(1000), "new"]);
-  },
-
-  async "a record's checksum, if it has one, is that of its key and value"({ open }) {
-    const storage = await open();
-    await fill(storage, "bd");
-    const page = await withSnapshot(storage.snapshot(), (snapshot) => snapshot.scan(EVERYTHING));
-    const copied = await storage.scanForCopy?.(EVERYTHING);
-    for (const { key, value, checksum } of [...page.records, ...(copied?.records ?? [])])
-      assert.ok(
-        checksum === undefined || checksum === checksumOf(key, value),
-        "A checksum is wrong.",
-      );
-  },
-
   async "a scan includes its start and excludes its end, in both directions"({ open }) {
     const storage = await open();
     await fill(storage, "bdfh");
@@ -110,13 +68,25 @@ export const scanning: Checks<DataSetStorage> = {
     await expectPage(storage, { maxRecords: 6 }, { keys: "abcde", more: false });
   },
 
-  // These bounds give the same pages whether or not keys count as bytes.
   async "a page ends with the record that reaches maxBytes"({ open }) {
     const storage = await open();
     await fill(storage, "abcde");
     await expectPage(storage, { maxBytes: 2500 }, { keys: "abc", more: true });
     await expectPage(storage, { maxBytes: 1500, reverse: true }, { keys: "ed", more: true });
     await expectPage(storage, { maxBytes: 1 }, { keys: "a", more: true });
+  },
+
+  async "keys count as bytes of a page"({ open }) {
+    const storage = await open();
+    const keys = [..."abc"].map((letter) => letter.repeat(100));
+    await mustApply(
+      storage,
+      batchOn(
+        0,
+        keys.map((key) => [key, "x"]),
+      ),
+    );
+    await expectPage(storage, { maxBytes: 202 }, { keys: keys.slice(0, 2).join(""), more: true });
   },
 
   async "deleted records neither fill a page nor end a scan"({ open }) {
