@@ -107,6 +107,63 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     replace: "",
     logs: "disk",
   },
+  "let-time-go-back": {
+    module: "store/updater/committer",
+    find: "Math.max(Date.now(), head.time)",
+    replace: "Date.now()",
+  },
+  "ignore-rivals-in-a-batch": {
+    module: "store/updater/batch-builder",
+    find: "this.#staged.has(name) || ",
+    replace: "",
+  },
+  "ignore-the-last-record-scanned": {
+    module: "store/api/transaction",
+    find: "successorOf(record.key)",
+    replace: "record.key",
+    rare: true,
+  },
+  "undo-over-a-later-commit": {
+    module: "store/api/undo",
+    find: "changed.length > 0",
+    replace: "false",
+    rare: true,
+  },
+  "ship-past-a-failed-upload": {
+    module: "backup/protect/shipper",
+    find: "await writer.flush();",
+    replace: "await writer.flush().catch(() => {});",
+    rare: true,
+  },
+  "prune-all-but-one": {
+    module: "backup/upkeep/policy",
+    find: "policy.keepLast ?? 0",
+    replace: "1",
+  },
+  "restore-a-whole-batch": {
+    module: "core/forward-recovery",
+    find: "commit.position > through",
+    replace: "false",
+    rare: true,
+  },
+  "stop-short-of-the-time": {
+    module: "backup/restore/goal",
+    find: "batch.time > time",
+    replace: "batch.time >= time",
+    rare: true,
+  },
+  "leave-a-copied-load-pending": {
+    module: "backup/restore/execute",
+    find: "images.supply(event, recovery)",
+    replace: "false",
+    rare: true,
+  },
+  "take-half-a-restore-for-a-store": {
+    module: "store/backup/target",
+    find: "(await headOf(storage)).note.length > 0",
+    replace: "true",
+    rare: true,
+  },
 
   // These undo the fixes of faults that the simulation found.
   "resume-a-later-backup": {

@@ -1,8 +1,9 @@
 import { openRepository, type Repository } from "@stillopen/backup";
-import { type Driver, type ErrorCode, isStillOpenError, messageOf } from "@stillopen/core";
+import { type Driver, type ErrorCode, isStillOpenError } from "@stillopen/core";
 import type { LocationOptions } from "@stillopen/store";
+import { blame, excusedCodes, slipIn } from "./excuses.js";
 import type { Kernel, Process } from "./kernel.js";
-import { LAYOUTS, type Layout, type Medium } from "./layouts.js";
+import { LAYOUTS, type Layout, logMediumOf, type Medium } from "./layouts.js";
 import { History } from "./model/history.js";
 import type { Random } from "./random.js";
 import { Violation } from "./violation.js";
@@ -14,18 +15,6 @@ import type { Watcher } from "./world/objects.js";
 /** Every data set's name, key and value has this in it. */
 export const SECRET = "hidden";
 
-/** What faults and rivals can cause. Nothing here damages what is durable, so DAMAGED is not among them. */
-const EXCUSED: readonly ErrorCode[] = [
-  "UNAVAILABLE",
-  "STORAGE_FAILED",
-  "DISK_FULL",
-  "COMMIT_UNKNOWN",
-  "CONFLICT",
-  "LOCKED",
-  "LOCK_LOST",
-  "RETIRED",
-];
-
 const LAPSING = ["pause", "outage", "lost reply", "late write"] as const;
 
 /** One seed's places, and what its processes have in common. */
@@ -33,7 +22,6 @@ export class Scene {
   readonly random: Random;
   readonly nemesis: Nemesis;
   readonly history = new History();
-  readonly layout: (typeof LAYOUTS)[Layout];
   /** About how long a user waits between calls. */
   readonly tempoMs: number;
   readonly secrecy: { readonly passphrase: string } | { readonly encryption: false };
@@ -44,6 +32,7 @@ export class Scene {
   readonly mayDelete = new Set<Process>();
   /** How often each kind of work succeeded. */
   readonly done = new Map<string, number>();
+  readonly #layout: Layout;
   #serial = 0;
 
   constructor(
@@ -53,13 +42,14 @@ export class Scene {
     const { random } = kernel;
     this.random = random;
     this.nemesis = new Nemesis(kernel);
-    this.layout = LAYOUTS[layout];
-    const { data, logs } = this.layout;
+    this.#layout = layout;
+    const { data, logs } = LAYOUTS[layout];
     this.tempoMs = random.spread(data === "disk" && logs !== "bucket" ? 2 : 60, 8000);
     this.secrecy = random.chance(0.3) ? { passphrase: "open sesame" } : { encryption: false };
     this.data = this.place(data, "data");
     this.storeOptions = { ...this.secrecy, logs: logs && this.place(logs, "logs") };
     this.repository = this.place(random.pick(["disk", "bucket"]), "repository", {
+      ...this.#unreadable("repository"),
       delete: (process, name) => {
         if (!this.mayDelete.has(process))
           kernel.stop(new Violation("write-once", `${process.name} deleted ${name}.`));
@@ -67,22 +57,20 @@ export class Scene {
     });
   }
 
-  /**
-   * Whether the archive must have no gap. In a bucket, a first backup whose lease lapses can lose
-   * the log that follows it, before its repository is attached.
-   */
-  get keepsWholeLog(): boolean {
-    const { data, logs = data } = this.layout;
-    return logs === "disk" || !LAPSING.some((fault) => this.nemesis.counts.has(fault));
+  /** Whether a prune or a compaction may have changed what a listing showed. */
+  get isTidied(): boolean {
+    return this.mayDelete.size > 0;
+  }
+
+  /** In a bucket, a backup whose lease lapses can lose log that no attached repository pins yet. */
+  get leasesMayLapse(): boolean {
+    return logMediumOf(this.#layout) === "bucket" && this.nemesis.hasStruck(...LAPSING);
   }
 
   place(medium: Medium, name: string, watcher: Watcher = {}): Driver {
-    if (medium === "disk") return new Disk(name, this.nemesis, watcher).driver;
-    const create = (object: string, bytes: Buffer): void => {
-      if ("passphrase" in this.secrecy && (object.includes(SECRET) || bytes.includes(SECRET)))
-        this.kernel.stop(new Violation("secrecy", `${name}/${object} is readable.`));
-    };
-    return new Bucket(name, this.nemesis, { ...watcher, create }).driver;
+    return medium === "disk"
+      ? new Disk(name, this.nemesis, watcher).driver
+      : new Bucket(name, this.nemesis, { ...this.#unreadable(name), ...watcher }).driver;
   }
 
   openRepository(): Promise<Repository> {
@@ -113,16 +101,25 @@ export class Scene {
 
   /** Returns if the error is one that a user has to expect, here or with these codes. */
   excuse(error: unknown, ...codes: ErrorCode[]): undefined {
-    if (!isStillOpenError(error, ...EXCUSED, ...codes)) throw this.blame(error);
-    this.kernel.note(this.kernel.current, `ERROR ${error.code} ${error.message}`);
+    const { kernel, nemesis } = this;
+    const usual = excusedCodes({
+      diskWasFull: nemesis.hasStruck("full disk"),
+      diskFailed: nemesis.hasStruck("failed sync", "disk error"),
+      heldUp: nemesis.hasStruck(...LAPSING, "refused request"),
+      storeUsesBucket: Object.values(LAYOUTS[this.#layout]).includes("bucket"),
+      tidied: this.isTidied,
+    });
+    if (!isStillOpenError(error, ...usual, ...codes) || slipIn(error))
+      throw blame(kernel.current.name, error);
+    kernel.note(kernel.current, `ERROR ${error.code} ${error.message}`);
   }
 
-  blame(error: unknown): Violation {
-    if (error instanceof Violation) return error;
-    const who = this.kernel.current.name;
-    if (!isStillOpenError(error))
-      return new Violation("typed errors", `${who} met: ${messageOf(error)}`, error);
-    const promise = error.code === "DAMAGED" ? "false damage" : "progress";
-    return new Violation(promise, `${who} met ${error.code}: ${error.message}`, error);
+  #unreadable(place: string): Watcher {
+    return {
+      create: (name, bytes) => {
+        if ("passphrase" in this.secrecy && (name.includes(SECRET) || bytes.includes(SECRET)))
+          this.kernel.stop(new Violation("secrecy", `${place}/${name} is readable.`));
+      },
+    };
   }
 }

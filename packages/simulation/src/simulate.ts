@@ -4,6 +4,7 @@ import { backupJob, protector } from "./actors/backups.js";
 import { restorer } from "./actors/restores.js";
 import { updater } from "./actors/updater.js";
 import { upkeeper } from "./actors/upkeep.js";
+import { blame } from "./excuses.js";
 import { Kernel } from "./kernel.js";
 import { turnKnobs } from "./knobs.js";
 import { layoutOf } from "./layouts.js";
@@ -53,7 +54,7 @@ export async function simulate(seed: number, trace?: (line: string) => void): Pr
   const failure = await kernel.run();
   process.off("unhandledRejection", crash).off("uncaughtException", crash);
   return {
-    violation: failure === undefined ? undefined : scene.blame(failure),
+    violation: failure === undefined ? undefined : blame(kernel.current.name, failure),
     counts: new Map([...nemesis.counts, ...scene.done, ["step", kernel.steps]]),
   };
 }

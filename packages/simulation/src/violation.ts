@@ -1,7 +1,9 @@
 export type BrokenPromise =
   | "durability"
   | "serializability"
+  | "time"
   | "restore"
+  | "retention"
   | "write-once"
   | "secrecy"
   | "progress"

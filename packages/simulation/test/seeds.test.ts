@@ -10,6 +10,7 @@ const FINDERS = "151 272 321 422 612 848 897 1083 1111 1980 2361 3865 9789 10196
 const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
   ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
+  ...["undo", "restore by time", "restore by mark"],
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {

@@ -6,22 +6,29 @@ import { Violation } from "../violation.js";
 import { noteBackup } from "./backups.js";
 import { Client } from "./client.js";
 import { contentsOf } from "./contents.js";
-import { listedPoint, restoreAndRead } from "./restores.js";
+import { restoreAndRead } from "./restores.js";
+import { LATEST, listedPoint } from "./wishes.js";
 
 /** Once faults have stopped and everyone else has gone, nothing may fail. Returns the last records. */
 export async function audit(scene: Scene): Promise<Records> {
   const { history, random } = scene;
   const repository = await scene.openRepository();
+  const unbrokenFrom = scene.isTidied ? Infinity : history.settledAt;
+  // From here on, what is listed stays.
+  scene.mayDelete.clear();
   if (history.archived >= 0) {
     const listing = await list(repository);
-    const reach = listing.timelines.flatMap(({ ranges }) => ranges).at(-1)?.to.position ?? -1;
+    const last = listing.timelines.flatMap(({ ranges }) => ranges).at(-1);
+    const [start, reach] = [last?.from.position ?? 0, last?.to.position ?? -1];
     history.sawAt("The last listing", "restore", { position: reach, least: history.archived }, []);
+    if (start > unbrokenFrom)
+      throw new Violation("restore", `The archive has a gap between ${unbrokenFrom} and ${start}.`);
     if (listing.problems.length > 0) throw new Violation("restore", listing.problems.join(" "));
     await verify(repository);
     await restoreAndRead(scene, repository, listedPoint(scene, listing));
-    if (scene.keepsWholeLog && random.chance(0.3)) {
+    if (!scene.leasesMayLapse && random.chance(0.3)) {
       const survivingLogs = scene.storeOptions.logs ?? scene.data;
-      await restoreAndRead(scene, repository, { survivingLogs });
+      await restoreAndRead(scene, repository, { goal: { survivingLogs } });
     }
   }
 
@@ -29,7 +36,9 @@ export async function audit(scene: Scene): Promise<Records> {
   await new Client(scene, store).transact(true);
   if (history.archived < 0 || random.chance(0.3)) {
     noteBackup(scene, await backup(store, repository, { incremental: true }));
-    await restoreAndRead(scene, repository, {});
+    // This backup has the loads that only the store had.
+    const wish = random.chance(0.5) ? LATEST : listedPoint(scene, await list(repository));
+    await restoreAndRead(scene, repository, wish);
   }
   const least = history.highest;
   const { value, position } = await contentsOf(store);

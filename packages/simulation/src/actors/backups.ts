@@ -1,4 +1,5 @@
 import { type BackupResult, backup, type GuardEvent, protect } from "@stillopen/backup";
+import type { ErrorCode } from "@stillopen/core";
 import type { Store } from "@stillopen/store";
 import type { Scene } from "../scene.js";
 import { Violation } from "../violation.js";
@@ -8,21 +9,32 @@ const MODES = ["fuzzy", "fuzzy", "fuzzy", "snapshot", "snapshot", "sharp"] as co
 
 /** One backup, in any mode, of a handle or of the store's location. */
 export async function backUp(scene: Scene, store?: Store): Promise<void> {
-  const { random, history } = scene;
+  const { random, history, kernel } = scene;
+  // A sharp backup succeeds only while no updater runs, which is seldom.
+  const closed = ![...kernel.living].some(({ name }) => name.startsWith("updater"));
   const options = {
-    mode: random.pick(MODES),
+    mode: closed && random.chance(0.3) ? "sharp" : random.pick(MODES),
     incremental: random.chance(0.4),
     // Slow enough for write-backs to come between its reads.
     rateLimit: random.chance(0.5) ? Math.max(200_000 / scene.tempoMs, 1) : undefined,
   };
   const [who, least] = [scene.label(`backup ${JSON.stringify(options)}`), history.highest];
+  const attached = history.attachedAt < Infinity;
+  const codes = ifNoStore(scene);
+  if (options.mode === "sharp") codes.push("STORE_OPEN");
   const result = await backup(store ?? scene.data, await scene.openRepository(), {
     ...scene.storeOptions,
     ...options,
-  }).catch((error) => scene.excuse(error, "STORE_OPEN", "STORE_NOT_FOUND"));
+  }).catch((error) => scene.excuse(error, ...codes));
   if (!result) return;
   history.sawAt(who, "restore", { position: result.position, least }, []);
+  if (attached) history.settledAt = Math.min(history.settledAt, result.position);
   noteBackup(scene, result);
+}
+
+/** Call it before the work begins. */
+function ifNoStore({ history }: Scene): ErrorCode[] {
+  return history.highest === 0 ? ["STORE_NOT_FOUND"] : [];
 }
 
 export function noteBackup(scene: Scene, result: BackupResult): void {
@@ -30,10 +42,11 @@ export function noteBackup(scene: Scene, result: BackupResult): void {
   for (const warning of warnings) {
     // A first backup that failed may be listed all the same, but has promised to keep no log.
     const gapAfter = Number(/log after position (\d+)/.exec(warning)?.[1]);
-    if (scene.keepsWholeLog && !(gapAfter < scene.history.attachedAt))
+    if (!scene.leasesMayLapse && !(gapAfter < scene.history.attachedAt))
       throw new Violation("restore", `Backup ${id} warns: ${warning}`);
   }
   scene.history.attachedAt = Math.min(scene.history.attachedAt, position);
+  scene.history.times.note(`backup ${id}`, result);
   scene.history.reachedRepository(position);
   scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
 }
@@ -75,8 +88,9 @@ export function protector(scene: Scene, name: string, syncs: number): Actor {
       this.left--;
       if (upkeep) scene.mayDelete.add(kernel.current);
       const options = { ...scene.storeOptions, ...schedule, shipEvery: every(1), onEvent };
+      const codes = ifNoStore(scene);
       const guard = await protect(scene.data, await scene.openRepository(), options).catch(
-        (error) => scene.excuse(error, "STORE_NOT_FOUND"),
+        (error) => scene.excuse(error, ...codes),
       );
       if (!guard) return;
       do {

@@ -1,6 +1,7 @@
 import { isStillOpenError, type Store, type Transaction } from "@stillopen/store";
 import type { Update } from "../model/history.js";
 import { type Change, type Read, readOfAll, readOfOne } from "../model/records.js";
+import type { Moment } from "../model/times.js";
 import { type Scene, SECRET } from "../scene.js";
 import { collect, dataSetOf, nameOf, SETS, type TextSet } from "./contents.js";
 
@@ -21,12 +22,13 @@ export class Client {
   async act(): Promise<void> {
     const roll = this.#scene.random.next();
     try {
-      if (roll < 0.52) await this.transact(true);
+      if (roll < 0.47) await this.transact(true);
+      else if (roll < 0.52) await this.#regret();
       else if (roll < 0.64) await this.#writeBlind();
       else if (roll < 0.74) await this.transact(false);
       else if (roll < 0.84) await this.#get();
-      else if (roll < 0.9) await this.#scan();
-      else if (roll < 0.92) await this.#commit("mark", undefined, () => this.#store.mark(SECRET));
+      else if (roll < 0.89) await this.#scan();
+      else if (roll < 0.92) await this.#mark();
       else if (roll < 0.94) await this.#load();
       else if (roll < 0.955) await this.#hold();
       else await this.#drop();
@@ -68,7 +70,9 @@ export class Client {
       update.receipt = nameOf(receipts, receipt);
       update.change = { writes };
     };
-    const { position } = await this.#unlessRefused(update, this.#store.transaction(callback));
+    const result = await this.#unlessRefused(update, this.#store.transaction(callback));
+    const { position } = result;
+    history.times.note(who, result);
     // No callback sees a mixed state, not even one that has to run again.
     for (const reads of attempts.slice(0, -1)) history.sawSince(who, update.after, reads);
     if (writing) history.acknowledge(update, position);
@@ -80,8 +84,12 @@ export class Client {
     const { random } = this.#scene;
     const key = random.pick(KEYS);
     if (random.chance(0.7)) return readOfOne(nameOf(set, key), await tx.get(set, key));
-    const found = await collect(set, tx.scan(set, { start: key, reverse: random.chance(0.5) }));
-    return { ...readOfAll(nameOf(set), found), start: nameOf(set, key) };
+    const [reverse, limit] = [random.chance(0.5), random.pick([1, 2, KEYS.length])];
+    const found = await collect(set, tx.scan(set, { start: key, reverse, limit }), reverse);
+    const read = { ...readOfAll(nameOf(set), found), start: nameOf(set, key) };
+    // A scan that reaches its limit says nothing of what lies beyond.
+    const last = [...found.keys()][limit - 1];
+    return last ? { ...read, ...(reverse ? { start: last } : { end: `${last}\0` }) } : read;
   }
 
   async #readAll(tx: Transaction, set: TextSet): Promise<Read> {
@@ -110,7 +118,38 @@ export class Client {
     await this.#commit("write", change, () => (value ? set.put(key, value) : set.delete(key)));
   }
 
-  #drop(): Promise<void> {
+  /** Changes a record that it has read, so that the model knows what an undo has to bring back. */
+  async #regret(): Promise<void> {
+    const { history, random } = this.#scene;
+    const [set, key, after] = [await this.#set(SETS.main), random.pick(KEYS), this.#scene.unique()];
+    const name = nameOf(set, key);
+    let before: string | undefined;
+    const mistake = await this.#commit("write", { writes: new Map([[name, after]]) }, (update) =>
+      this.#store.transaction(async (tx) => {
+        before = await tx.get(set, key);
+        update.reads = [readOfOne(name, before)];
+        tx.put(set, key, after);
+      }),
+    );
+    if (random.chance(0.5)) await this.#scene.think();
+    const who = this.#scene.label(`undo of ${mistake}`);
+    const update = history.begin(who, { writes: new Map([[name, before]]) });
+    update.reads = [readOfOne(name, after)];
+    const undone = await this.#unlessRefused(update, this.#store.undo(mistake)).catch((error) =>
+      this.#scene.excuse(error, "RETIRED"),
+    );
+    if (!undone) return;
+    history.acknowledge(update, undone.position ?? 0);
+    this.#scene.count("undo", `${who} at ${undone.position}`);
+  }
+
+  async #mark(): Promise<void> {
+    const name = this.#scene.unique();
+    const position = await this.#commit("mark", undefined, () => this.#store.mark(name));
+    this.#scene.history.marks.set(name, position);
+  }
+
+  #drop(): Promise<number> {
     const change = { clears: `${SETS.passing}/`, writes: new Map() };
     return this.#commit("drop", change, () => this.#store.dropDataSet(SETS.passing));
   }
@@ -132,13 +171,15 @@ export class Client {
   async #commit(
     what: string,
     change: Change | undefined,
-    call: () => Promise<{ position: number }>,
-  ): Promise<void> {
+    call: (update: Update) => Promise<Moment>,
+  ): Promise<number> {
     const { history } = this.#scene;
     const update = history.begin(this.#scene.label(what), change);
-    const { position } = await this.#unlessRefused(update, call());
+    const { position, time } = await this.#unlessRefused(update, call(update));
+    history.times.note(update.who, { position, time });
     history.acknowledge(update, position);
     this.#scene.count(what === "load" ? what : "commit", `${update.who} at ${position}`);
+    return position;
   }
 
   /** Any error but one says that nothing was committed. */

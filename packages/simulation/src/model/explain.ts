@@ -79,4 +79,5 @@ export function explain(history: History, final: Records): void {
   }
 
   if (!goesOn(0, new Map(), candidates, [])) throw furthest.violation;
+  history.times.check();
 }

@@ -1,5 +1,6 @@
 import { type BrokenPromise, Violation } from "../violation.js";
 import type { Change, Read } from "./records.js";
+import { Times } from "./times.js";
 
 /** A call that may commit. Until it is settled, it may have or not. */
 export interface Update {
@@ -30,6 +31,11 @@ export class History {
   archived = -1;
   /** The lowest end of a backup that succeeded. The store has promised to keep the log from there. */
   attachedAt = Infinity;
+  /** The same, of backups that began after one had succeeded. First ones that overlap need not join up. */
+  settledAt = Infinity;
+  readonly times = new Times();
+  /** The positions of the marks that were acknowledged, by name. */
+  readonly marks = new Map<string, number>();
   readonly acknowledged = new Map<number, Update>();
   readonly doubtful = new Set<Update>();
   readonly sights: Sight[] = [];
@@ -77,6 +83,19 @@ export class History {
       throw new Violation(promise, `${who} got position ${position}, after ${least} was promised.`);
     this.sights.push({ who, promise, reads, first: position, last: position });
     this.highest = Math.max(this.highest, position);
+  }
+
+  /** The acknowledged drops and loads from one position through another. */
+  clearings(first: number, last: number): number[] {
+    return [...this.acknowledged].flatMap(([position, { change }]) =>
+      change?.clears && first <= position && position <= last ? [position] : [],
+    );
+  }
+
+  /** Whether there may be a drop or load after one position, through another. */
+  mayHaveCleared(after: number, through: number): boolean {
+    const doubted = [...this.doubtful].some((each) => each.change?.clears && each.after < through);
+    return doubted || this.clearings(after + 1, through).length > 0;
   }
 
   reachedRepository(position: number): void {

@@ -9,6 +9,7 @@ import {
   type StorageSnapshot,
   type StoredRecord,
 } from "@stillopen/core";
+import { kernel } from "../kernel.js";
 import type { Disk } from "./disk.js";
 
 interface State extends Pick<StorageSnapshot, "revision" | "watermark" | "note"> {
@@ -22,7 +23,9 @@ export function storageOn(disk: Disk): () => DataSetStorage {
   return () => {
     // `cached` is as old as the contract allows.
     let known: State | undefined;
+    let applying: Promise<unknown> = Promise.resolve();
     return {
+      queuesBatches: kernel.random.chance(0.5),
       async snapshot({ cached = false } = {}) {
         if (!cached || !known) {
           const effect = (): number => {
@@ -55,7 +58,10 @@ export function storageOn(disk: Disk): () => DataSetStorage {
           known = latest;
           return true;
         };
-        return disk.call({ verb: "apply", name: `to ${batch.watermark}`, writes: true, effect });
+        const call = { verb: "apply", name: `to ${batch.watermark}`, writes: true, effect };
+        const applied = applying.then(() => disk.call(call));
+        applying = applied.catch(() => {});
+        return applied;
       },
       async close() {},
     };

@@ -54,6 +54,10 @@ export class Nemesis {
     return true;
   }
 
+  hasStruck(...faults: Fault[]): boolean {
+    return faults.some((fault) => this.counts.has(fault));
+  }
+
   /** From a moment to longer than any lease, timeout or grace period. */
   durationMs(): number {
     return this.#random.spread(this.#random.pick([5, 1000, 20_000]), LONGEST_FAULT_MS);
