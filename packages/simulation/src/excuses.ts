@@ -22,10 +22,10 @@ export function excusedCodes(run: Circumstances): ErrorCode[] {
     ["LOCKED", true],
     ["DISK_FULL", run.diskWasFull],
     ["UNAVAILABLE", overtaken],
-    ["LOCK_LOST", run.storeUsesBucket],
-    ["COMMIT_UNKNOWN", diskTrouble || run.storeUsesBucket],
+    ["LOCK_LOST", overtaken],
+    ["COMMIT_UNKNOWN", diskTrouble || overtaken],
     ["RETIRED", overtaken || run.tidied],
-    ["STORAGE_FAILED", diskTrouble || run.heldUp || run.tidied],
+    ["STORAGE_FAILED", diskTrouble || overtaken || run.tidied],
   ];
   return excused.flatMap(([code, isExcused]) => (isExcused ? [code] : []));
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { explain } from "../dist/model/explain.js";
 import { History } from "../dist/model/history.js";
 import { readOfAll, readOfOne } from "../dist/model/records.js";
+import { Times } from "../dist/model/times.js";
 
 const put = (value) => ({ writes: new Map([["a", value]]) });
 
@@ -53,4 +54,15 @@ test("an acknowledged update has to be there at the end", () => {
   const history = new History();
   history.acknowledge(history.begin("first", put("1")), 1);
   expect(check(history, 1, undefined)).toThrow("a as absent");
+});
+
+test("a restore by time has every listed commit up to that time, and no later one", () => {
+  const times = new Times();
+  for (const [position, time] of [10, 20, 20, 30].entries())
+    times.note("commit", { position, time });
+  expect(() => times.stopped("late", 29, { position: 3, time: 30 }, 3)).toThrow("from 30");
+  times.stopped("at the range's end", 20, { position: 1, time: 20 }, 1);
+  expect(() => times.check()).not.toThrow();
+  times.stopped("early", 20, { position: 1, time: 20 }, 3);
+  expect(() => times.check()).toThrow("early stopped at 1");
 });

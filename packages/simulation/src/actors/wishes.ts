@@ -33,11 +33,12 @@ export function listedPoint({ random, history }: Scene, { timelines, backups }: 
     const { id, position } = random.pick(backups);
     return { goal: { backup: id, position }, position };
   }
-  const { from, to } = random.pick(ranges);
+  const { from, to, until } = random.pick(ranges);
   const [first, reach] = [from.position, to.position];
   if (random.chance(0.4)) {
     const near = random.pick([from.time, to.time, ...history.times.between(first, reach)]);
-    return { goal: { at: Math.max(near - random.integer(0, 1), from.time) }, reach };
+    const at = Math.min(Math.max(near - random.integer(0, 1), from.time), until);
+    return { goal: { at }, reach };
   }
   const telling = [...history.times.tied(first, reach), ...history.clearings(first, reach)];
   const position = random.pick(
