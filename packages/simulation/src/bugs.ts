@@ -63,6 +63,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     find: "return this.#floor;",
     replace: "return 0;",
     logs: "bucket",
+    rare: true,
   },
   "retire-pinned-log": {
     module: "store/updater/retirement",
@@ -116,6 +117,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "store/updater/batch-builder",
     find: "this.#staged.has(name) || ",
     replace: "",
+    rare: true,
   },
   "ignore-the-last-record-scanned": {
     module: "store/api/transaction",
@@ -139,6 +141,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "backup/upkeep/policy",
     find: "policy.keepLast ?? 0",
     replace: "1",
+    rare: true,
   },
   "restore-a-whole-batch": {
     module: "core/forward-recovery",
