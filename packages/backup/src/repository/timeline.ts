@@ -166,6 +166,10 @@ export class Timeline {
       const seenAt = ending.map((each) => ("endedAt" in each ? each.endedAt : 0));
       ranges.push({ from, to, until: Math.max(to.time, ...seenAt) });
     }
-    return ranges;
+    // A backup's clock may have been ahead, and a later commit overrules it.
+    return ranges.map((range, index) => ({
+      ...range,
+      until: Math.min(range.until, ranges[index + 1]?.from.time ?? Infinity),
+    }));
   }
 }

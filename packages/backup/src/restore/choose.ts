@@ -80,7 +80,8 @@ export function locate(
     const ranges = timeline.promisedRanges(timeline.backupsOf(names));
     if (wasUpdated)
       hint = nearestPointHint(time, ranges, timeline === start ? undefined : timeline.id);
-    for (const range of ranges) {
+    // Many commits can have one time, and it stands for the last of them.
+    for (const range of ranges.toReversed()) {
       const { from, to, until } = range;
       const hit =
         time === undefined

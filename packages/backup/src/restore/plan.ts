@@ -139,10 +139,9 @@ async function positionAt(
   range: Range,
   time: number,
 ): Promise<number> {
-  if (time >= range.to.time) return range.to.position;
   const ends = [...timeline.backups, ...timeline.log]
     .map(({ end }) => end)
-    .filter((end) => end.time <= time);
+    .filter((end) => end.time <= time && end.position <= range.to.position);
   const search = new Search(ends.reduce((a, b) => (b.position > a.position ? b : a), range.from));
   await search
     .through(readArchive(access, timeline, search.end, range.to.position), { time })
