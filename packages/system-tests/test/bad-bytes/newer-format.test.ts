@@ -1,4 +1,4 @@
-import { list, openRepository, prune, restore, verify } from "@stillopen/backup";
+import { list, openRepository, prune, restore, status, verify } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
@@ -31,6 +31,10 @@ test.each([/^store$/, /^store-keys/, /^pairing/, /maps\//, /runs\//, /batches\//
     await expectRefusal(contentsOf(openStore(driver, PLAIN)));
   },
 );
+
+test.each([/pins\//, /history\//, /reports\//])("so is one whose %s is newer", async (pattern) => {
+  await expectRefusal(status(await bucketOf(newer(specimen("used-store").files, pattern)), PLAIN));
+});
 
 test.each([/^keys/, /^backups/, /control$/, /contents$/, /part-/, /^archive/, /^marks/])(
   "a repository whose %s is newer is refused by name",

@@ -6,15 +6,12 @@ import {
   openPast,
   openRepository,
   prune,
-  restore,
   verify,
 } from "@stillopen/backup";
-import { memory } from "@stillopen/driver-kit";
-import { openStore } from "@stillopen/store";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { contentsAt, contentsOf, PASSPHRASE, PLAIN } from "../frozen/record.js";
-import { bucketOf } from "../frozen/thaw.js";
+import { bucketOf, restored } from "../frozen/thaw.js";
 import { forgery, withForgery } from "./forgery.js";
 import { byteMutation, choice, jsonMutation, mutateBytes, mutateName, pick } from "./mutations.js";
 import { forAll, kindsIn, specimen, unlessRefused } from "./property.js";
@@ -33,12 +30,6 @@ const goal = fc.constantFrom(
 
 const open = (from, options = PLAIN) =>
   unlessRefused(async () => openRepository(await bucketOf(from), options));
-
-async function restored(repository, options) {
-  const target = memory();
-  const { position } = await restore(repository, target, { ...PLAIN, ...options });
-  return { position, contents: await contentsOf(openStore(target, { ...PLAIN, readOnly: true })) };
-}
 
 /** Everything else that reads a repository. */
 const reader = fc.constantFrom(

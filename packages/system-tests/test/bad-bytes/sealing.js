@@ -80,3 +80,14 @@ export function withLengthAndChecksum(frame) {
     Buffer.concat([Buffer.alloc(4), numberBytes(frame.length, 4), frame.subarray(8)]),
   );
 }
+
+/** Where a database's state file has these. */
+export const STATE = { format: 4, jsonBytes: 16, json: 20 };
+
+export function withStateJson(bytes, change) {
+  const end = STATE.json + bytes.readUInt32BE(STATE.jsonBytes);
+  const json = change(bytes.subarray(STATE.json, end));
+  const changed = Buffer.concat([bytes.subarray(0, STATE.json), json, bytes.subarray(end)]);
+  changed.writeUInt32BE(json.length, STATE.jsonBytes);
+  return withChecksum(changed);
+}

@@ -13,7 +13,7 @@ import { bucketOf } from "../frozen/thaw.js";
 import { forgeContent, forgery, withForgery } from "./forgery.js";
 import { choice, mutateBytes, mutateJson, pick } from "./mutations.js";
 import { forAll, specimen, unlessRefused } from "./property.js";
-import { withChecksum } from "./sealing.js";
+import { STATE, withChecksum, withStateJson } from "./sealing.js";
 
 const PAGE_BYTES = 512;
 
@@ -64,16 +64,10 @@ async function killedApp() {
   return { file, names: filesIn(saved()), reset, backUpAndRestore };
 }
 
-const STATE = { format: 4, jsonBytes: 16, json: 20 };
-
-function forgeState(bytes, how) {
-  if (how.layer !== "fields") return withChecksum(mutateBytes(bytes, how.bytes));
-  const end = STATE.json + bytes.readUInt32BE(STATE.jsonBytes);
-  const json = mutateJson(bytes.subarray(STATE.json, end), how.json);
-  const forged = Buffer.concat([bytes.subarray(0, STATE.json), json, bytes.subarray(end)]);
-  forged.writeUInt32BE(json.length, STATE.jsonBytes);
-  return withChecksum(forged);
-}
+const forgeState = (bytes, how) =>
+  how.layer === "fields"
+    ? withStateJson(bytes, (json) => mutateJson(json, how.json))
+    : withChecksum(mutateBytes(bytes, how.bytes));
 
 /** Changes a frame, and runs the WAL's checksum over it and all after it. */
 function forgeWal(bytes, how) {
@@ -96,6 +90,9 @@ function forgeWal(bytes, how) {
 
 const change = (bytes, how) => mutateBytes(bytes, how.bytes);
 
+const changeHeader = (bytes, how) =>
+  Buffer.concat([change(bytes.subarray(0, 100), how), bytes.subarray(100)]);
+
 // Each case starts processes, so there are few of them outside the long suite.
 describe("the next backup restores to what SQLite itself sees, or is refused", () => {
   test.each([
@@ -103,6 +100,7 @@ describe("the next backup restores to what SQLite itself sees, or is refused", (
     ["its spool", /spool/, forgeContent],
     ["its WAL", /-wal$/, forgeWal],
     ["a note or a hint", /stillopen\/.*(notes|hints)/, change],
+    ["its header", /app.db$/, changeHeader],
   ])("after a change to %s", async (_, pattern, forge) => {
     const { file, names, reset, backUpAndRestore } = await killedApp();
     const wanted = names.filter((name) => pattern.test(name));

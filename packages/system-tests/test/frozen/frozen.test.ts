@@ -1,5 +1,14 @@
-import { cpSync } from "node:fs";
-import { backup, list, openRepository, restore, verify } from "@stillopen/backup";
+import { cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  backup,
+  list,
+  openRepository,
+  prune,
+  recover,
+  restore,
+  status,
+  verify,
+} from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
@@ -7,7 +16,7 @@ import { openStore } from "@stillopen/store";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { scratch } from "../../harness/scratch.js";
-import { blocksOf, isSealed, versionOf } from "../bad-bytes/sealing.js";
+import { blocksOf, isSealed, versionOf, withStateJson } from "../bad-bytes/sealing.js";
 import {
   contentsAt,
   contentsOf,
@@ -17,15 +26,11 @@ import {
   recordOf,
   VERSIONS,
 } from "./record.js";
-import { bucketOf, readFiles } from "./thaw.js";
+import { bucketOf, readFiles, restored, returnToTimeOf } from "./thaw.js";
 
 const optionsOf = (name) => (name.endsWith("encrypted") ? { passphrase: PASSPHRASE } : PLAIN);
 
-async function restored(repository, options) {
-  const target = memory();
-  await restore(repository, target, { ...PLAIN, ...options });
-  return contentsOf(openStore(target, PLAIN));
-}
+const contentsFrom = async (...given) => (await restored(...given)).contents;
 
 test("the format that this build writes is frozen", async () => {
   const driver = memory();
@@ -46,7 +51,7 @@ describe.each(VERSIONS)("format version %i", (version) => {
     const repository = await openRepository(memory(), PLAIN);
     await backup(store, repository);
     await store.close();
-    expect(await restored(repository)).toEqual(contents);
+    expect(await contentsFrom(repository)).toEqual(contents);
   }
 
   test("a store on disk recovers the log that was not written back", async () => {
@@ -73,25 +78,73 @@ describe.each(VERSIONS)("format version %i", (version) => {
     expect(backups.filter(({ parent }) => parent)).toHaveLength(1);
     for (const { id: timeline, ranges } of timelines) {
       for (let { position } = ranges[0].from; position <= ranges.at(-1).to.position; position++)
-        expect(await restored(repository, { timeline, position })).toEqual(
+        expect(await contentsFrom(repository, { timeline, position })).toEqual(
           contentsAt(record, position),
         );
     }
     const { mark, position } = record.find((each) => each.mark);
-    expect(await restored(repository, { mark })).toEqual(contentsAt(record, position));
-    expect(await restored(repository)).toEqual(contentsAt(record));
+    expect(await contentsFrom(repository, { mark })).toEqual(contentsAt(record, position));
+    expect(await contentsFrom(repository)).toEqual(contentsAt(record));
   });
 
-  test("a SQLite database restores to each mark", async () => {
+  async function expectEachMark(name, repository) {
     const path = scratch();
-    const repository = await openRepository(await thawed("sqlite-repository"), PLAIN);
-    expect(await verify(repository)).toMatchObject({ backups: 2 });
-    for (const { mark, rows } of recordOf(version, "sqlite-repository")) {
+    for (const { mark, rows } of recordOf(version, name)) {
       await restore(repository, await sqlite(path(mark)), { mark });
       const database = new Database(path(mark));
       expect(database.prepare("select * from notes").all()).toEqual(rows);
       database.close();
     }
+  }
+
+  test("a SQLite database restores to each mark", async () => {
+    const repository = await openRepository(await thawed("sqlite-repository"), PLAIN);
+    expect(await verify(repository)).toMatchObject({ backups: 2 });
+    await expectEachMark("sqlite-repository", repository);
+  });
+
+  test("a store remembers its copies, and goes on with the backup that failed", async () => {
+    const record = recordOf(version, "used-store");
+    returnToTimeOf(record);
+    const driver = await thawed("used-store");
+    const { repositories, copies } = await status(driver, PLAIN);
+    expect(repositories.map(({ location }) => location)).toContain("frozen://used-repository");
+    expect(copies.at(-1)).toMatchObject({ kind: "hold", location: "nightly" });
+    const repository = await openRepository(await thawed("used-repository"), PLAIN);
+    await verify(repository);
+    expect((await backup(driver, repository, PLAIN)).keptBytes).toBeGreaterThan(0);
+    await prune(repository, { keepLast: 1 });
+    expect(await contentsFrom(repository)).toEqual(contentsAt(record));
+  });
+
+  test("a copy that was made under a hold rolls forward", async () => {
+    const copy = await thawed("held-copy");
+    await recover(copy, { ...PLAIN, survivingLogs: await thawed("used-store") });
+    expect(await contentsOf(openStore(copy, PLAIN))).toEqual(
+      contentsAt(recordOf(version, "held-copy")),
+    );
+  });
+
+  test("a SQLite database's state folder gives up the commits that were not shipped", async () => {
+    const path = scratch();
+    cpSync(frozenPath(version, "sqlite-database"), path(), { recursive: true });
+    // The state knows its files by inode, and a copy would be another database.
+    const fingerprintOf = (name) => {
+      const { ino, birthtimeMs } = statSync(path(name), { bigint: true });
+      return `${ino}:${birthtimeMs}`;
+    };
+    const adopt = (json) => {
+      const head = JSON.parse(json);
+      head.identity.file = fingerprintOf("app.db");
+      head.identity.folder = fingerprintOf("app.db-stillopen");
+      return Buffer.from(JSON.stringify(head));
+    };
+    const state = path("app.db-stillopen/state");
+    writeFileSync(state, withStateJson(readFileSync(state), adopt));
+
+    const repository = await openRepository(local(path("repository")), PLAIN);
+    await backup(await sqlite(path("app.db")), repository, { incremental: true });
+    await expectEachMark("sqlite-database", repository);
   });
 
   test("it holds no path or host name of the machine that made it", () => {
@@ -99,7 +152,8 @@ describe.each(VERSIONS)("format version %i", (version) => {
       const readable = isSealed(bytes) && !name.includes("encrypted");
       const text = Buffer.concat(readable ? blocksOf(bytes) : [bytes]).toString("latin1");
       expect(text, name).not.toMatch(/\/(tmp|home|root|var|Users)\/|stillopen-\w{6}\b/);
-      for (const [, host] of text.matchAll(/(?:([\w.-]+):\d+:[0-9a-f]{6})/g))
+      // A handle's name. A cursor in a WAL looks like one with a longer end.
+      for (const [, host] of text.matchAll(/([\w.-]+):\d+:[0-9a-f]{6}(?![0-9a-f]{10})/g))
         expect(host, name).toMatch(/frozen$/);
       for (const [, host] of text.matchAll(/process \d+ on ([\w.-]+)/g))
         expect(host, name).toMatch(/^frozen/);

@@ -1,8 +1,10 @@
 // Freezes what this build writes: `pnpm freeze VERSION`. Once a version is released, its folder stays.
+import { rejects } from "node:assert/strict";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import os from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { frozenPath, PASSPHRASE, PLAIN, textOf } from "./record.js";
 import { SQL, STEPS } from "./steps.js";
@@ -10,8 +12,8 @@ import { SQL, STEPS } from "./steps.js";
 // Logs and leases name their host, and some read its name as they load.
 os.hostname = () => "frozen";
 syncBuiltinESMExports();
-const { backup, openRepository, protect, restore } = await import("@stillopen/backup");
-const { memory } = await import("@stillopen/driver-kit");
+const { backup, openRepository, protect, prune, restore } = await import("@stillopen/backup");
+const { memory, withFaults } = await import("@stillopen/driver-kit");
 const { local } = await import("@stillopen/driver-local");
 const { objectDriver } = await import("@stillopen/objects");
 const { sqlite } = await import("@stillopen/sqlite");
@@ -24,8 +26,8 @@ const bucket = (name) =>
   objectDriver(local(join(work, name)).objects, { location: `frozen://${name}` });
 
 function freeze(name, record) {
-  // These two tell of the system that has the store open, and are made anew.
-  const filter = (path) => !/lock\.mdb$|pid-namespace/.test(path);
+  // These tell of the system that has the store open, and are made anew.
+  const filter = (path) => !/lock\.mdb$|pid-namespace|-stillopen\/log\/(turn|leases)/.test(path);
   cpSync(join(work, name), frozenPath(version, name), { recursive: true, filter });
   const lines = record.map((line) => `${JSON.stringify(line)}\n`);
   writeFileSync(frozenPath(version, `${name}.jsonl`), lines.join(""));
@@ -90,6 +92,17 @@ async function freezeRepository(name, options) {
   freeze(name, record);
 }
 
+/** Runs statements, and returns their record. */
+async function markEach(app, source, statements) {
+  const record = [];
+  for (const sql of statements) {
+    const rows = app.exec(sql).prepare("select * from notes").all();
+    const mark = `mark ${record.length + 1}`;
+    record.push({ position: (await source.mark(mark)).position, mark, rows });
+  }
+  return record;
+}
+
 async function freezeDatabaseRepository(name) {
   const repository = await openRepository(bucket(name), PLAIN);
   const app = new Database(join(work, "app.db"));
@@ -100,13 +113,61 @@ async function freezeDatabaseRepository(name) {
   await backup(source, repository, { incremental: true });
   const guard = await protect(source, repository, { drillEvery: false });
   await guard.ready;
-  const record = [];
-  for (const sql of SQL.slice(2)) {
-    const rows = app.exec(sql).prepare("select * from notes").all();
-    const mark = `mark ${record.length + 1}`;
-    record.push({ position: (await source.mark(mark)).position, mark, rows });
-  }
+  const record = await markEach(app, source, SQL.slice(2));
   await guard.close();
+  await source.close();
+  app.close();
+  freeze(name, record);
+}
+
+/**
+ * A store that was restored, protected and held, and whose last backup failed; its repository, which
+ * was pruned; and the copy of its data that was made under the hold.
+ */
+async function freezeUsed() {
+  let failing = false;
+  const faulty = withFaults(bucket("used-repository"), ({ method, name }) =>
+    failing && method === "create" && name.endsWith("contents")
+      ? { kind: "fail", error: "final" }
+      : undefined,
+  );
+  const repository = await openRepository(faulty, PLAIN);
+  const original = await openStore(memory(), PLAIN);
+  const record = await commit(original, 0, 2);
+  await backup(original, repository);
+  await original.close();
+
+  await restore(repository, bucket("used-store"), PLAIN);
+  const store = await openStore(bucket("used-store"), PLAIN);
+  const guard = await protect(store, repository, { drillEvery: false });
+  await guard.ready;
+  record.push(...(await commit(store, 2, 9)));
+  await guard.close();
+  await backup(store, repository);
+  // Log is retired only once it is some seconds old.
+  await setTimeout(5000);
+  const filter = (path) => !path.endsWith("log");
+  const copy = () =>
+    cpSync(join(work, "used-store"), join(work, "held-copy"), { recursive: true, filter });
+  await store.hold(copy, { copyAt: "nightly" });
+  await prune(repository, { keepLast: 1 });
+  record.push(...(await commit(store, 9)));
+  failing = true;
+  await rejects(backup(store, repository), { code: "STORAGE_FAILED" });
+  await store.close();
+  record.at(-1).time = Date.now();
+  for (const name of ["used-store", "used-repository", "held-copy"]) freeze(name, record);
+}
+
+/** A database whose last commits are only in its state folder's spool, and its repository. */
+async function freezeDatabase(name) {
+  const repository = await openRepository(bucket(`${name}/repository`), PLAIN);
+  mkdirSync(join(work, name));
+  const app = new Database(join(work, name, "app.db"));
+  app.exec(`pragma page_size = 512; pragma journal_mode = WAL; ${SQL[0]}`);
+  const source = await sqlite(join(work, name, "app.db"));
+  await backup(source, repository);
+  const record = await markEach(app, source, SQL.slice(1));
   await source.close();
   app.close();
   freeze(name, record);
@@ -123,4 +184,6 @@ for (const [suffix, options] of [
   await freezeRepository(`repository${suffix}`, options);
 }
 await freezeDatabaseRepository("sqlite-repository");
+await freezeUsed();
+await freezeDatabase("sqlite-database");
 rmSync(work, { recursive: true });
