@@ -1,4 +1,3 @@
-import { cpSync, existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -81,11 +80,7 @@ test("pnpm installs the packed command with every build script refused", () => {
 });
 
 test("npm installs the command from Git", () => {
-  // A repository of the files as they are now, committed or not.
-  const origin = new Project();
-  const files = origin.run(["git", "-C", ROOT, "ls-files", "-zco", "--exclude-standard"]);
-  for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each))))
-    cpSync(join(ROOT, file), origin.path(file));
+  const origin = Project.ofCheckout();
   origin.run(["git", "init"]);
   origin.run(["git", "add", "."]);
   origin.run(["git", "-c", "user.name=check", "-c", "user.email=", "commit", "-m", "Check"]);

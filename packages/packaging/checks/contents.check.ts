@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { relative } from "node:path";
 import { describe, expect, inject, test } from "vitest";
 import { manifestIn, PUBLISHED, ROOT } from "../published.js";
 import { Project } from "./project.js";
@@ -32,3 +34,22 @@ test.each(["dependencies", "optionalDependencies"])(
     expect(new Set(linesOf(manifestIn(ROOT)))).toEqual(new Set(PUBLISHED.flatMap(linesOf)));
   },
 );
+
+test("in a release, each README's links lead to files of the released commit", () => {
+  const copy = Project.ofCheckout();
+  Object.assign(copy.env, {
+    GITHUB_SERVER_URL: "https://example.com",
+    GITHUB_REPOSITORY: "a/b",
+    GITHUB_SHA: "c",
+  });
+  copy.run(["node", "packages/packaging/link.js"]);
+  const links = PUBLISHED.flatMap(({ folder }) => {
+    const directory = relative(ROOT, folder);
+    expect(manifestIn(copy.path(directory)).repository).toMatchObject({ directory });
+    const readme = readFileSync(copy.path(directory, "README.md"), "utf8");
+    return [...readme.matchAll(/\]\((.*?)[#)]/g)].map(([, link]) => link);
+  });
+  expect(links).toContain("https://example.com/a/b/blob/c/docs/s3.md");
+  const pathOf = (link) => link.replace("https://example.com/a/b/blob/c/", "");
+  expect(links.filter((link) => !existsSync(copy.path(pathOf(link))))).toEqual([]);
+});

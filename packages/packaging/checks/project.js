@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, inject } from "vitest";
 import { scratch } from "../../system-tests/harness/scratch.js";
+import { ROOT } from "../published.js";
 
 /** pnpm fails an install until each build script is allowed or refused. None has to run. */
 const NO_BUILDS = { lmdb: false, "msgpackr-extract": false, "better-sqlite3": false };
@@ -27,6 +29,15 @@ export class Project {
     const settings = { overrides, allowBuilds: NO_BUILDS, hoist: false, preferOffline: true };
     project.write("pnpm-workspace.yaml", JSON.stringify(settings));
     return project;
+  }
+
+  /** The checkout's files as they are now, committed or not. */
+  static ofCheckout() {
+    const copy = new Project();
+    const files = copy.run(["git", "-C", ROOT, "ls-files", "-zco", "--exclude-standard"]);
+    for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each))))
+      cpSync(join(ROOT, file), copy.path(file));
+    return copy;
   }
 
   write(name, text) {
