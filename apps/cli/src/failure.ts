@@ -54,7 +54,7 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   PASSPHRASE_REQUIRED:
     "Set STILLOPEN_PASSPHRASE or give --passphrase-file. For a location that is to have no encryption, give --no-encryption.",
   WRONG_PASSPHRASE:
-    "Check it: any quotes, spaces or line ends in STILLOPEN_PASSPHRASE count. A cloud store whose passphrase is not the repository's needs --store-passphrase-file.",
+    "Check it: any quotes around it count as part of it. A cloud store whose passphrase is not the repository's needs --store-passphrase-file.",
   NOT_ENCRYPTED:
     "If you expected encryption, do not trust it. Otherwise unset STILLOPEN_PASSPHRASE and leave out --passphrase-file, or, for a cloud store, give --no-store-encryption.",
 };
