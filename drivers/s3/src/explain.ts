@@ -79,7 +79,7 @@ function diagnose(failure: Failure, action: Action): Diagnosis {
   }
   const signedWrongly = code === "AuthorizationHeaderMalformed";
   if (OTHER_REGION.test(code) || status === 301 || (signedWrongly && bucketRegion)) {
-    const hint = `Set AWS_REGION to ${bucketRegion ?? "the bucket's region"}.`;
+    const hint = `Set AWS_REGION, or the client's region, to ${bucketRegion ?? "the bucket's region"}.`;
     return ["WRONG_REGION", `the bucket is in ${bucketRegion ?? "another region"}`, hint];
   }
   if (REFUSED_CREDENTIALS.test(code) || signedWrongly || status === 401) {
