@@ -1,6 +1,6 @@
 import { type Replacement, StillOpenError, type TargetWriter } from "@stillopen/core";
 import { ObjectCoordinator, PLAIN, randomId, Vault } from "@stillopen/objects";
-import { identify, SWAP } from "../location/identity.js";
+import { identify, SWAP, SWAP_MARKERS } from "../location/identity.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts, waitForLease } from "../location/parts.js";
 import type { Place, Places } from "../location/place.js";
@@ -20,7 +20,7 @@ export async function openReplacement(
   openWriter: (places: Places, signal: AbortSignal | undefined) => Promise<TargetWriter>,
 ): Promise<Replacement> {
   const next = places.under(NEXT);
-  const [unfinished] = await places.data.objects.list(SWAP);
+  const [unfinished] = await places.data.objects.list(SWAP_MARKERS);
   if (unfinished) {
     const aside = unfinished.name.slice(SWAP.length);
     const noWriter = (): never => {

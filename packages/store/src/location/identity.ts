@@ -37,9 +37,11 @@ export function restoreIncomplete(location: string): StillOpenError {
 
 /** Is there while a restored store is taking this one's place. */
 export const SWAP = "swap/";
+/** How our markers there start. Any other file in a folder of that name is the user's. */
+export const SWAP_MARKERS = `${SWAP}replaced-`;
 
 export async function checkNotSwapping(data: Place): Promise<void> {
-  if (!(await data.holds(SWAP))) return;
+  if (!(await data.holds(SWAP_MARKERS))) return;
   throw new StillOpenError(
     "RESTORE_INCOMPLETE",
     `The store at ${data.location} is being replaced.`,
