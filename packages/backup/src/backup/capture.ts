@@ -13,6 +13,7 @@ import {
   CopyJournal,
   findInterrupted,
   type Interrupted,
+  isConfirmed,
   keepParts,
   ownerOf,
 } from "./resumption.js";
@@ -174,7 +175,7 @@ export class Capture {
       this.#access.ids[0] as string,
       standing.timeline,
     );
-    if (!found) return undefined;
+    if (!found || !(await isConfirmed(this.#access.vault, found))) return undefined;
     const { point } = found.state;
     // It may be one that began later and is still running. Nobody has answered us for its Recovery Time.
     if (point.position > fresh.point.position) return undefined;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   checkStored,
   fromByteString,
@@ -11,7 +12,7 @@ import {
 } from "@stillopen/core";
 import { type Run, type RunPart, runSchema, streamRun, type Vault } from "@stillopen/objects";
 import * as v from "valibot";
-import { type Read, readSchema } from "../repository/manifest.js";
+import { controlSchema, nameOf, type Read, readSchema } from "../repository/manifest.js";
 import type { CopyCheck } from "./copy-check.js";
 
 // A fuzzy copy's parts stay good for as long as the log from its Recovery Time can be had. The source
@@ -28,6 +29,7 @@ const startSchema = v.object({
 const stepSchema = v.object({ parts: runSchema, reads: v.array(readSchema) });
 
 export interface Interrupted {
+  readonly id: string;
   readonly state: State;
   readonly parts: Run;
   readonly reads: readonly Read[];
@@ -55,10 +57,25 @@ export async function findInterrupted(
       checkStored(stepSchema, step, "A note of an interrupted backup"),
     );
     const parts = checked.flatMap((step) => step.parts);
+    // The owners go into the new backup's control record, which has to be readable.
+    if (!parts.every((part) => v.is(idSchema, ownerOf(part)))) continue;
     if (parts.length > (best?.parts.length ?? 0))
-      best = { state: start.state, parts, reads: checked.flatMap(({ reads }) => reads) };
+      best = {
+        id: start.id,
+        state: start.state,
+        parts,
+        reads: checked.flatMap(({ reads }) => reads),
+      };
   }
   return best;
+}
+
+/** The new backup takes its whole catalog from the note, so the old one's control record has to agree. */
+export async function isConfirmed(vault: Vault, { id, state }: Interrupted): Promise<boolean> {
+  const control = await vault.readJson(nameOf.control(id), controlSchema).catch((error) => {
+    if (!isStillOpenError(error, "DAMAGED")) throw error;
+  });
+  return isDeepStrictEqual(control?.state, state);
 }
 
 /** Reads the parts back and counts them. Returns those that are whole, up to the first that is not. */

@@ -40,7 +40,8 @@ function eachKind(place, pattern, read) {
         copy,
       });
       if (!found) return;
-      if (change !== "forged") return expect(found).toEqual(contentsAt(record));
+      if (change !== "forged" || kind.includes("resume"))
+        return expect(found).toEqual(contentsAt(record));
       // A forged catalog cannot be told from a true one. The digests still guard the records.
       for (const records of Object.values(found))
         expect(Object.values(contentsAt(record))).toContainEqual(records);
