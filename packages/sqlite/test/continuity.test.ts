@@ -17,7 +17,7 @@ import { describe, expect, test } from "vitest";
 import { closing } from "../../system-tests/harness/scratch.js";
 import { filesIn } from "../../system-tests/test/backup/scene.js";
 import { journalOf } from "./journal.js";
-import { App, failure, followersOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
+import { App, failure, followerOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
 
 /** A database that was protected for a few commits, and is not now. */
 async function stopped() {
@@ -171,7 +171,7 @@ describe("while it is protected", () => {
     const guard = await guarding();
     app.db.pragma("wal_checkpoint(TRUNCATE)");
     app.close();
-    const [follower] = followersOf(file);
+    const follower = await followerOf(file);
     const other = otherDatabase(path);
     renameSync(other.file, file);
     await until(() => hasEnded(follower));
@@ -209,7 +209,7 @@ describe("while it is protected", () => {
       utimesSync(file, 1, 1);
       const { position } = await guard.sync();
       const other = otherDatabase(path);
-      const [follower] = followersOf(file);
+      const follower = await followerOf(file);
       process.kill(follower, "SIGSTOP");
       writeFileSync(file, readFileSync(other.file), { flag: "r+" });
       utimesSync(file, 1, 1);

@@ -5,13 +5,10 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { filesIn } from "../../system-tests/test/backup/scene.js";
+import { bytesIn, filesIn } from "../../system-tests/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { failure, PLAIN, scene, until } from "./scene.js";
 import { sqlOf } from "./transactions.js";
-
-const bytesIn = (folder) =>
-  filesIn(folder).reduce((sum, name) => sum + statSync(`${folder}/${name}`).size, 0);
 
 test("each commit has a position, and marks and times lead to them", async () => {
   const { app, source, guarding, restored, repository } = await scene();
@@ -188,7 +185,7 @@ test("a time after an idle database's last commit needs a later one, or the posi
 });
 
 test("an encrypted repository shows no content, and is pruned like any other", async () => {
-  const { app, file, path, source, guarding, restored } = await scene();
+  const { app, file, path, source, guarding, restored, repository: plain } = await scene();
   const repository = await openRepository(local(path("sealed")), { passphrase: "a long phrase" });
   const guard = await guarding({}, source, repository);
   app.commit(2);
@@ -199,8 +196,12 @@ test("an encrypted repository shows no content, and is pruned like any other", a
   await verify(repository, { drill: true });
   expect(await restored({}, repository)).toEqual(app.record);
   await failure(restored({ position: 2 }, repository), "OUT_OF_RANGE");
-  for (const name of filesIn(path("sealed")))
-    expect(readFileSync(path("sealed", name), "latin1")).not.toMatch(/SQLite format|journal/);
+  await backup(source, plain);
+  const showsContent = (folder) =>
+    filesIn(path(folder)).some((name) =>
+      /SQLite format|journal/.test(readFileSync(path(folder, name), "latin1")),
+    );
+  expect([showsContent("repository"), showsContent("sealed")]).toEqual([true, false]);
   for (const name of ["", ...readdirSync(`${file}-stillopen`, { recursive: true })])
     expect(statSync(`${file}-stillopen/${name}`).mode & 0o077).toBe(0);
 });

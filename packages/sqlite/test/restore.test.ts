@@ -6,7 +6,6 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -18,6 +17,7 @@ import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startChild } from "../../system-tests/harness/child.js";
+import { openFilesOf } from "../../system-tests/harness/open-files.js";
 import { scratch } from "../../system-tests/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { failure, LISTS_PROCESSES, PLAIN, scene } from "./scene.js";
@@ -121,13 +121,11 @@ test.runIf(LISTS_PROCESSES)(
     const path = scratch();
     const target = await sqlite(path("app.db"));
     const first = await target.openWriter();
+    const open = () => openFilesOf(process.pid).filter((file) => file.includes("app.db-stillopen"));
     await failure(target.openWriter(AbortSignal.abort()), "ABORTED");
+    expect(open()).not.toEqual([]);
     await first.close();
-    const open = readdirSync("/proc/self/fd")
-      .map((fd) => `/proc/self/fd/${fd}`)
-      .filter(existsSync)
-      .map((link) => readlinkSync(link));
-    expect(open.filter((file) => file.includes("app.db-stillopen"))).toEqual([]);
+    expect(open()).toEqual([]);
   },
 );
 

@@ -5,12 +5,11 @@ import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { onTestFinished, vi } from "vitest";
 import { closing, scratch } from "../../system-tests/harness/scratch.js";
+import { PLAIN } from "../../system-tests/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { SCHEMA, sqlOf } from "./transactions.js";
 
-export { failure } from "../../system-tests/test/backup/scene.js";
-
-export const PLAIN = { encryption: false };
+export { failure, PLAIN } from "../../system-tests/test/backup/scene.js";
 
 export const LONG = process.env.STILLOPEN_LONG === "1";
 
@@ -85,8 +84,8 @@ export async function scene(pragmas = undefined) {
   return { path, file, app, source, repository, restored, guarding, ranges };
 }
 
-/** The followers that a process has started for a database. */
-export function followersOf(file, parent = process.pid) {
+/** The follower that a process has started for a database, once there is one. */
+export function followerOf(file, parent = process.pid) {
   const read = (path) => {
     try {
       return readFileSync(path, "utf8");
@@ -94,10 +93,10 @@ export function followersOf(file, parent = process.pid) {
       return "";
     }
   };
-  return readdirSync("/proc")
-    .filter((pid) => read(`/proc/${pid}/cmdline`).endsWith(`main.js\0${file}\0`))
-    .filter((pid) => read(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`))
-    .map(Number);
+  const isIt = (pid) =>
+    read(`/proc/${pid}/cmdline`).endsWith(`main.js\0${file}\0`) &&
+    read(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`);
+  return until(() => readdirSync("/proc").find(isIt)).then(Number);
 }
 
 export const LISTS_PROCESSES = existsSync("/proc/self/cmdline");

@@ -6,7 +6,7 @@ import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startChild } from "../../system-tests/harness/child.js";
 import { journalOf } from "./journal.js";
-import { App, followersOf, hasEnded, LISTS_PROCESSES, LONG, PLAIN, scene, until } from "./scene.js";
+import { App, followerOf, hasEnded, LISTS_PROCESSES, LONG, PLAIN, scene, until } from "./scene.js";
 import { hasShell, Writers } from "./writers.js";
 
 /** Restores the ends of every range and points between. Each must be a prefix of the journal. */
@@ -93,7 +93,7 @@ describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", 
     writers.node({ checkpoints: "PASSIVE" });
     for (let kills = 0; kills < (LONG ? 10 : 2); kills++) {
       await writers.advance(10);
-      const [pid] = await until(() => followersOf(file).length > 0 && followersOf(file));
+      const pid = await followerOf(file);
       process.kill(pid, "SIGKILL");
       await until(() => hasEnded(pid));
       const before = writers.acknowledged();
@@ -148,7 +148,7 @@ test.runIf(LISTS_PROCESSES)(
     await first.message();
     await writers.node(options).message();
     await writers.advance(10);
-    const [follower] = followersOf(file, first.pid);
+    const follower = await followerOf(file, first.pid);
     await first.kill();
     await until(() => hasEnded(follower));
     await writers.advance(20);
@@ -177,7 +177,7 @@ test.runIf(LISTS_PROCESSES)(
     const reader = new Database(file).exec("BEGIN; SELECT * FROM journal");
     app.commit();
     await guard.sync();
-    const [follower] = followersOf(file);
+    const follower = await followerOf(file);
     process.kill(follower, "SIGSTOP");
     try {
       app.commit();

@@ -89,9 +89,7 @@ test("moved is refused while the old folder is still being updated", async () =>
   const { at, logs } = await storeWithLogsApart();
   cpSync(at("data"), at("copy"), { recursive: true });
   await open(at("data"), { logs });
-  await expect(open(at("copy"), { logs, moved: true })).rejects.toMatchObject({
-    name: "StillOpenError",
-  });
+  await refusal(() => open(at("copy"), { logs, moved: true }), "LOCKED");
 });
 
 test("only the owner can read any file or folder", async () => {

@@ -99,7 +99,7 @@ test("a cancelled transaction commits nothing", async () => {
 
 test("a retry that is stuck in its callback does not keep other losers out for good", async () => {
   const { store, set, theirs } = await twoHandles();
-  const [changed, stuck, released] = [gate(), gate(), gate()];
+  const [slowRead, quickRead, changed, stuck, released] = [gate(), gate(), gate(), gate(), gate()];
   const increment = (firstRun, laterRuns) => {
     let runs = 0;
     return store.transaction(async (tx) => {
@@ -109,14 +109,15 @@ test("a retry that is stuck in its callback does not keep other losers out for g
     });
   };
   const slow = increment(
-    () => changed.opened,
+    () => slowRead.open() ?? changed.opened,
     () => stuck.open() ?? released.opened,
   );
   let committed = false;
   const quick = increment(
-    () => stuck.opened,
+    () => quickRead.open() ?? stuck.opened,
     () => {},
   ).then(() => (committed = true));
+  await Promise.all([slowRead.opened, quickRead.opened]);
   await theirs.set.put(10, 100).then(changed.open);
   await expect
     .poll(() => committed, { timeout: 15_000 })

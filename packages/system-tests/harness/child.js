@@ -25,7 +25,8 @@ export function startChild(script, input, env = {}) {
     kill,
     pause: () => child.kill("SIGSTOP"),
     resume: () => child.kill("SIGCONT"),
-    send: (message) => child.send(message),
+    // If it has just died, `message` and `exited` say how, and not that the pipe is broken.
+    send: (message) => child.send(message, () => {}),
     /** The first message, past or future, that passes the test. */
     async message(wanted = () => true) {
       const died = exited.then((how) => ({ how }));

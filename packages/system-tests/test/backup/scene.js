@@ -60,11 +60,20 @@ export async function failure(call, code) {
   return error;
 }
 
-export function filesIn(folder) {
-  return readdirSync(folder, { recursive: true })
-    .filter((name) => statSync(join(folder, name)).isFile())
-    .sort();
+/** A live store or follower may remove a file while they are being listed. */
+function sizesIn(folder) {
+  return readdirSync(folder, { recursive: true }).flatMap((name) => {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    return stats?.isFile() ? [{ name, size: stats.size }] : [];
+  });
 }
+
+export const filesIn = (folder) =>
+  sizesIn(folder)
+    .map(({ name }) => name)
+    .sort();
+
+export const bytesIn = (folder) => sizesIn(folder).reduce((sum, { size }) => sum + size, 0);
 
 /** Each file's hash, by name. */
 export function fingerprint(folder) {

@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, readlinkSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { list, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { describe, expect, test } from "vitest";
 import { seededBytes } from "../../../driver-kit/src/seeded.ts";
+import { openFilesOf } from "../../harness/open-files.js";
 import { scratch } from "../../harness/scratch.js";
 import { startHalted } from "./jobs.js";
 import { storedAt } from "./stored.js";
@@ -97,9 +98,7 @@ test("a sidefile spills to a file that a kill leaves nothing of", async () => {
   await world.reopen();
   await job.next();
   if (process.platform === "linux") {
-    const fds = `/proc/${job.pid}/fd`;
-    const open = readdirSync(fds).map((fd) => readlinkSync(`${fds}/${fd}`));
-    expect(open.filter((name) => name.startsWith(path("tmp")))).toHaveLength(1);
+    expect(openFilesOf(job.pid).filter((name) => name.startsWith(path("tmp")))).toHaveLength(1);
   }
   await job.kill();
   expect(readdirSync(path("tmp"))).toEqual([]);

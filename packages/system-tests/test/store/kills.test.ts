@@ -15,8 +15,8 @@ test.each([undefined, "all"])("kills at any moment lose no commit (group %s)", a
     tellers[round % 3] = await bank.startTeller({ pauseMs: 0 });
   }
   await bank.progress(30);
+  await expect.poll(() => logOf(spec.logs).first, { timeout: 60_000 }).toBeGreaterThan(1);
   await Promise.all(tellers.map(({ kill }) => kill()));
-  expect(logOf(spec.logs).first).toBeGreaterThan(1);
   expect(bank.attempts().filter(({ failed }) => failed)).toEqual([]);
   await bank.expectAt(spec);
 });
