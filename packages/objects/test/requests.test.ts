@@ -106,6 +106,7 @@ describe("deadlines", () => {
     ["a request", () => new Promise(() => {})],
     ["the pause after one", busy],
   ])("cancelling ends %s", async (_, read) => {
+    fakeTime();
     const caller = new AbortController();
     const { objects, calls } = reading(read, {}, caller.signal);
     const outcome = objects.read("a");

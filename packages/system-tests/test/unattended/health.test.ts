@@ -6,6 +6,7 @@ import {
   expectRestore,
   failure,
   guarding,
+  listedPoints,
   loadInto,
   skippingClock,
   world,
@@ -95,12 +96,20 @@ test("once a drill finds damage, nothing is pruned, and the next backup is a ful
 test("a queue that is empty at every look still gets backups, so its log can be pruned", async () => {
   const skip = skippingClock();
   const { model, repository } = await world();
+  await model.create("queue");
   const queue = await model.store.dataSet("queue");
-  await backup(model.store, repository);
+  const first = await backup(model.store, repository);
   const jobs = Array.from({ length: 60 }, (_, key) => key);
   await Promise.all(jobs.map((key) => queue.put(key, "job").then(() => queue.delete(key))));
   skip(7 * HOUR_MS);
-  await (await guarding(model.store, repository)).next("backup");
+  const guard = await guarding(model.store, repository);
+  const increment = await guard.next("backup");
+  await guard.close();
+  await prune(repository, { keepLast: 1 });
+  expect(await listedPoints(repository)).toMatchObject(
+    [first, increment].map(({ position }) => ({ position })),
+  );
+  await expectRestore(repository, model);
 });
 
 test("sync rejects where the backup that a load needs is denied", async () => {

@@ -2,19 +2,19 @@ import { setImmediate } from "node:timers/promises";
 import { backup, restore, status } from "@stillopen/backup";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { namesIn } from "../cloud/bucket.ts";
+import { expect, test, vi } from "vitest";
+import { contentsOf, fakeTime, namesIn } from "../cloud/bucket.ts";
 import { atStep, guarding, HASTY, vault } from "./world.js";
 
 const HOUR_MS = 3_600_000;
 
 /** A store in a bucket, with the clocks stopped. */
 async function bucketWorld() {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date", "performance"] });
-  onTestFinished(() => void vi.useRealTimers());
+  fakeTime();
   const place = await vault();
   const { calls } = place;
-  const driver = withFaults(memory(), (call) => void calls.push(call));
+  const watched = () => withFaults(memory(), (call) => void calls.push(call));
+  const driver = watched();
   /** Lets requests finish, then goes to the next timer, until the check passes. */
   async function until(check) {
     for (;;) {
@@ -33,13 +33,19 @@ async function bucketWorld() {
     await Promise.allSettled([result, until(() => done)]);
     return result;
   }
+  async function restored() {
+    const target = watched();
+    await restore(place.repository, target, HASTY);
+    const opened = await openStore(target, { ...HASTY, readOnly: true });
+    return contentsOf(opened).finally(() => opened.close());
+  }
   const store = await run(openStore(driver, HASTY));
   const set = await run(store.dataSet("set"));
-  return { place, calls, driver, store, set, until, pass, run };
+  return { place, calls, driver, store, set, until, pass, run, restored };
 }
 
 test("an idle day makes no write or list request, but for scheduled work", async () => {
-  const { place, calls, driver, store, set, pass, run, until } = await bucketWorld();
+  const { place, calls, driver, store, set, pass, run, until, restored } = await bucketWorld();
   const options = { shipEvery: "1s", drillEvery: "32h" };
   const guards = [
     await run(guarding(store, place.repository, options)),
@@ -65,10 +71,11 @@ test("an idle day makes no write or list request, but for scheduled work", async
   expect(Date.now() - time).toBeLessThanOrEqual(1000);
   expect(told("problem")).toEqual([]);
   for (const handle of [...guards, store]) await run(handle.close());
+  expect(await run(restored())).toEqual({ 0: 0, 1: 1, 2: 2, 3: 3, late: 1 });
 });
 
 test("an idle sidecar notices commits though a backup has let their log be retired", async () => {
-  const { place, driver, store, set, pass, run, until } = await bucketWorld();
+  const { place, driver, store, set, pass, run, until, restored } = await bucketWorld();
   const guard = await run(guarding(driver, place.repository, { ...HASTY, shipEvery: "1min" }));
   await run(guard.ready);
   await pass(5 * 60_000 + 1);
@@ -86,6 +93,7 @@ test("an idle sidecar notices commits though a backup has let their log be retir
     repositories: [{ backlog: 0 }],
   });
   await run(guard.close());
+  expect(await run(restored())).toEqual({ a: 1, b: 1, c: 1 });
 });
 
 test.each(["during", "after"])(

@@ -3,6 +3,7 @@ import { local } from "@stillopen/driver-local";
 import { seededRandom } from "../../../driver-kit/dist/seeded.js";
 import {
   expectRestore,
+  failure,
   guarding,
   listedPoints,
   loadInto,
@@ -16,6 +17,8 @@ export const HOUR_MS = 3_600_000;
 /** A repository with a past, made step by step. `models` has each timeline's own record. */
 export async function pastTimes() {
   const skip = skippingClock();
+  // Policies go by days and hours in UTC, so every run starts at half past midnight.
+  skip(24 * HOUR_MS - (Date.now() % (24 * HOUR_MS)) + HOUR_MS / 2);
   const made = await world();
   const { path, place, repository } = made;
   const past = { ...made, skip, models: new Map([[made.model.store.timeline, made.model]]) };
@@ -57,7 +60,7 @@ export async function pastTimes() {
       const dying = await place.open(({ method, name }) =>
         method === "create" && name.startsWith("backups/") ? OUTAGE : undefined,
       );
-      await backup(past.model.store, dying).catch(({ code }) => code);
+      await failure(backup(past.model.store, dying), "UNAVAILABLE");
     },
     async timeline() {
       const folder = path(`store-${past.models.size}`);

@@ -66,11 +66,17 @@ test("a start-up restore that a backup and a prune overtake never finds the repo
   const past = await pastTimes();
   await past.take("full");
   const renew = () => past.take("full").then(() => pruneHard(past.repository));
+  let restores = 0;
   for (let at = 0; at < 10; at++) {
     const { repository } = await interrupted(past.place, at, renew);
-    const result = await orPruned(restore(repository, memory(), { ...PLAIN, ifBackedUp: true }));
-    expect(result?.outcome).not.toBe("skipped");
+    const target = memory();
+    const result = await orPruned(restore(repository, target, { ...PLAIN, ifBackedUp: true }));
+    if (!result) continue;
+    expect(result.outcome).toBe("restored");
+    await past.model.expectAt(target, result.position, PLAIN);
+    restores++;
   }
+  expect(restores).toBeGreaterThan(0);
 });
 
 test.each([

@@ -1,10 +1,8 @@
-import { statSync } from "node:fs";
-import { backup, list, prune, restore, verify } from "@stillopen/backup";
-import { memory } from "@stillopen/driver-kit";
+import { backup, list, prune, verify } from "@stillopen/backup";
 import { expect, test } from "vitest";
-import { filesIn } from "../backup/scene.js";
+import { bytesIn, filesIn } from "../backup/scene.js";
 import { edgesOf, HOUR_MS, pastTimes } from "./past-times.js";
-import { expectRestore, failure, ifLong, listedPoints, OUTAGE, PLAIN, world } from "./world.js";
+import { expectRestore, failure, ifLong, listedPoints, OUTAGE, world } from "./world.js";
 
 const idsOf = (backups) => backups.map(({ id }) => id);
 const SEEDS = Number(process.env.PRUNE_SEEDS ?? ifLong(8, 1));
@@ -84,10 +82,13 @@ test("each rule keeps exactly what it says", async () => {
     await prune(repository, policy);
     const [timeline] = (await list(repository)).timelines;
     expect(timeline.ranges.map(({ from, to }) => [from.position, to.position])).toEqual(ranges);
-    for (const { from, until } of timeline.ranges)
-      expect(
-        (await restore(repository, memory(), { ...PLAIN, at: until })).position,
-      ).toBeGreaterThanOrEqual(from.position);
+    for (const { from, to, until } of timeline.ranges) {
+      const restoreAt = (at) => expectRestore(repository, past.model, { at });
+      expect([await restoreAt(from.time), await restoreAt(until)]).toEqual([
+        from.position,
+        to.position,
+      ]);
+    }
   }
 });
 
@@ -201,8 +202,6 @@ test("listings that are short, each or all, never cost what is needed", async ()
 
 test("over 100 cycles of backup and prune, local and remote bytes level off", async () => {
   const { model, repository, place, path } = await world();
-  const localBytes = () =>
-    filesIn(path("store")).reduce((sum, name) => sum + statSync(path("store", name)).size, 0);
   const samples = [];
   for (let cycle = 0; cycle < 100; cycle++) {
     await model.write("notes", { filler: `${cycle} `.padEnd(200_000, "filler") });
@@ -210,7 +209,7 @@ test("over 100 cycles of backup and prune, local and remote bytes level off", as
     await backup(model.store, repository, { incremental: cycle % 5 > 0 });
     await prune(repository, { keepLast: 2 });
     samples.push({
-      local: localBytes(),
+      local: bytesIn(path("store")),
       files: filesIn(path("store")).length,
       remote: await place.bytes(),
       objects: (await place.names()).length,
@@ -221,4 +220,4 @@ test("over 100 cycles of backup and prune, local and remote bytes level off", as
     expect(peak(70, 100), measure).toBeLessThan(peak(35, 65) * 1.1);
   }
   await expectRestore(repository, model);
-});
+}, 400_000);

@@ -81,7 +81,8 @@ export async function guarding(source, repository, options = {}) {
 export async function expectRestore(repository, model, options = {}) {
   const target = memory();
   const { position } = await restore(repository, target, { ...PLAIN, ...options });
-  await model.expectAt(target, options.position ?? (options.backup ? position : Infinity), PLAIN);
+  const wanted = options.position ?? (options.backup || options.at ? position : Infinity);
+  await model.expectAt(target, wanted, PLAIN);
   return position;
 }
 
