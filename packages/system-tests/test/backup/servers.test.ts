@@ -1,56 +1,24 @@
 import { backup, detach, list, openRepository, restore, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
-import {
-  type FaultProxy,
-  hasMinio,
-  startAzurite,
-  startMinio,
-  startProxy,
-  type TestServer,
-} from "@stillopen/test-servers";
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { driverOf, PASSPHRASE } from "../../harness/locations.js";
+import { refusal, SERVICES, useProxiedServer } from "../cloud/servers.ts";
+import { eventually, guarding } from "../unattended/world.js";
 import { atStep, failure, PLAIN, scene } from "./scene.js";
 
-const answer = (status, code) => ({
-  type: "answer",
-  status,
-  headers: { "x-ms-error-code": code },
-  body: `<?xml version="1.0"?><Error><Code>${code}</Code><Message>No.</Message></Error>`,
-});
-const SERVERS = [
-  { name: "MinIO", start: startMinio, present: hasMinio(), denial: "AccessDenied" },
-  {
-    name: "Azurite",
-    start: startAzurite,
-    present: true,
-    denial: "AuthorizationPermissionMismatch",
-  },
-];
-
-describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, denial }) => {
-  let server: TestServer;
-  let proxy: FaultProxy;
-  beforeAll(async () => {
-    server = await start();
-    proxy = await startProxy(server.endpoint);
-    for (const entry of Object.entries(server.envThrough(proxy.endpoint))) vi.stubEnv(...entry);
-  });
-  beforeEach(() => proxy.reset());
-  afterAll(async () => {
-    vi.unstubAllEnvs();
-    await proxy.stop();
-    await server.stop();
-  });
+describe.each(SERVICES)("on $name", ({ start, denial }) => {
+  let [server, proxy] = [];
+  useProxiedServer(start, (started) => ({ server, proxy } = started));
 
   async function remoteScene() {
     const url = server.url();
     const open = async (options) => openRepository(await driverOf(url), options);
     const made = await scene();
     const from = await open({ ...PLAIN, retry: { attempts: 2 } });
-    // Its short deadline is for calls that are meant to fail.
-    const hasty = await open({ ...PLAIN, retry: { attempts: 1, timeoutMs: 500 } });
+    // Its short deadline is for requests that stall. On a busy machine, others can miss it too.
+    const hasty = () =>
+      eventually(() => open({ ...PLAIN, retry: { attempts: 1, timeoutMs: 500 } }));
     const backUp = (to = from) =>
       backup(made.model.store, to, { onProgress: atStep("copy", () => made.model.advance(1)) });
     const expectRestore = (position, options) => made.expectRestore(position, options, { from });
@@ -58,23 +26,37 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
   }
   const touching = (kind, part) => (request) =>
     request.kind === kind && decodeURIComponent(request.path).includes(part);
+  /** Repeats a call that is meant to fail until it has got as far as the fault. */
+  async function meeting(matches, fault, attempt) {
+    let met = false;
+    proxy.setRule((request) => {
+      if (!matches(request)) return undefined;
+      met = true;
+      return fault;
+    });
+    for (let tries = 0; !met && tries < 20; tries++) await attempt();
+    expect(met).toBe(true);
+  }
 
   test("a bucket that denies overwrite and delete is never asked for either", async () => {
-    const { repository, backUp, expectRestore } = await remoteScene();
+    const { model, repository, backUp, expectRestore } = await remoteScene();
     const [written, denied] = [new Set(), []];
     proxy.setRule(({ kind, path }) => {
       if (kind === "delete" || (kind === "write" && written.has(path))) {
         denied.push(path);
-        return answer(403, denial);
+        return denial;
       }
       if (kind === "write") written.add(path);
       return undefined;
     });
     await backUp();
-    const { position } = await backUp();
+    await backUp();
+    const guard = await guarding(model.store, repository);
+    for (let round = 0; round < 2; round++) await model.advance(1).then(() => guard.sync());
+    await guard.close();
     const writes = proxy.count("write");
     expect(await verify(repository)).toMatchObject({ backups: 2 });
-    await expectRestore(position);
+    await expectRestore(model.position);
     expect(proxy.count("write")).toBe(writes);
     expect(denied).toEqual([]);
   });
@@ -84,15 +66,16 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
     await backUp();
     const faults = ["/control", "/part-", "/archive/", "/contents", "/backups/"].map((part) => [
       touching("write", part),
-      answer(200, "InternalError"),
+      refusal(200, "InternalError"),
       repository,
     ]);
-    faults.push([touching("write", "/archive/"), { type: "stall" }, hasty]);
+    faults.push([touching("write", "/archive/"), { type: "stall" }, await hasty()]);
     for (const [matches, fault, to] of faults) {
-      proxy.setRule((request) => (matches(request) ? fault : undefined));
-      await expect(backUp(to)).rejects.toMatchObject({
-        code: expect.stringMatching(/^(UNAVAILABLE|STORAGE_FAILED)$/),
-      });
+      await meeting(matches, fault, () =>
+        expect(backUp(to)).rejects.toMatchObject({
+          code: expect.stringMatching(/^(UNAVAILABLE|STORAGE_FAILED)$/),
+        }),
+      );
     }
     proxy.reset();
     expect(await verify(repository)).toMatchObject({ backups: 1 });
@@ -101,7 +84,7 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
 
   test("an upload that fails once, or loses its reply, is retried", async () => {
     const { repository, backUp, expectRestore } = await remoteScene();
-    const faults = [{ type: "lose-reply" }, answer(503, "ServerBusy")];
+    const faults = [{ type: "lose-reply" }, refusal(503, "ServerBusy")];
     const tried = new Set();
     proxy.setRule(({ kind, path }) =>
       kind === "write" && !tried.has(path) ? faults[tried.add(path).size % 2] : undefined,
@@ -118,16 +101,17 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
     const { position } = await backUp();
     const lastLog = touching("read", `-${position}-`);
     for (const [matches, fault, code, from = repository] of [
-      [lastLog, answer(403, denial), "ACCESS_DENIED"],
-      [lastLog, answer(500, "InternalError"), "UNAVAILABLE"],
+      [lastLog, denial, "ACCESS_DENIED"],
+      [lastLog, refusal(500, "InternalError"), "UNAVAILABLE"],
       [lastLog, { type: "cut-body" }, "UNAVAILABLE"],
-      [lastLog, { type: "stall" }, "UNAVAILABLE", hasty],
-      [lastLog, { type: "stall-body" }, "UNAVAILABLE", hasty],
-      [touching("list", "archive/"), answer(500, "InternalError"), "UNAVAILABLE"],
-      [touching("list", "backups/"), answer(403, denial), "ACCESS_DENIED"],
+      [lastLog, { type: "stall" }, "UNAVAILABLE", await hasty()],
+      [lastLog, { type: "stall-body" }, "UNAVAILABLE", await hasty()],
+      [touching("list", "archive/"), refusal(500, "InternalError"), "UNAVAILABLE"],
+      [touching("list", "backups/"), denial, "ACCESS_DENIED"],
     ]) {
-      proxy.setRule((request) => (matches(request) ? fault : undefined));
-      await failure(restore(from, local(path("new")), { ifBackedUp: true }), code);
+      await meeting(matches, fault, () =>
+        failure(restore(from, local(path("new")), { ifBackedUp: true }), code),
+      );
       await failure(openStore(local(path("new"))), "RESTORE_INCOMPLETE");
     }
     proxy.reset();

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { backup, compact, list, prune, status, verify } from "@stillopen/backup";
-import { hasMinio, startAzurite, startMinio, startProxy } from "@stillopen/test-servers";
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { driverOf } from "../../harness/locations.js";
 import { filesIn } from "../backup/scene.js";
+import { refusal, SERVICES, useProxiedServer } from "../cloud/servers.ts";
 import { edgesOf } from "./past-times.js";
 import {
   atStep,
@@ -19,58 +19,25 @@ import {
   world,
 } from "./world.js";
 
-const xml = (status, body, headers = {}) => ({
-  type: "answer",
-  status,
-  headers,
-  body: `<?xml version="1.0"?>${body}`,
-});
-const refusal = (status, code) =>
-  xml(status, `<Error><Code>${code}</Code><Message>No.</Message></Error>`, {
-    "x-ms-error-code": code,
-  });
+const xml = (body) => ({ type: "answer", status: 200, body: `<?xml version="1.0"?>${body}` });
 const wallClock = Date.now;
 const isSignedAhead = ({ "x-amz-date": signed = "" }) =>
   signed > new Date(wallClock() + 600_000).toISOString().replaceAll(/[-:]/g, "");
-const SERVERS = [
-  {
-    name: "MinIO",
-    start: startMinio,
-    present: hasMinio(),
-    denial: refusal(403, "AccessDenied"),
-    page: (keys, more) =>
-      xml(
-        200,
-        `<ListBucketResult><IsTruncated>${more}</IsTruncated>${more ? "<NextContinuationToken>two</NextContinuationToken>" : ""}${keys.map((key) => `<Contents><Key>${key}</Key><Size>1</Size></Contents>`).join("")}</ListBucketResult>`,
-      ),
-  },
-  {
-    name: "Azurite",
-    start: startAzurite,
-    present: true,
-    denial: refusal(403, "AuthorizationPermissionMismatch"),
-    page: (keys, more) =>
-      xml(
-        200,
-        `<EnumerationResults ContainerName="container"><Blobs>${keys.map((key) => `<Blob><Name>${key}</Name><Properties><Content-Length>1</Content-Length></Properties></Blob>`).join("")}</Blobs><NextMarker>${more ? "two" : ""}</NextMarker></EnumerationResults>`,
-      ),
-  },
-];
+/** One page of a listing, by service. */
+const PAGES = {
+  MinIO: (keys, more) =>
+    xml(
+      `<ListBucketResult><IsTruncated>${more}</IsTruncated>${more ? "<NextContinuationToken>two</NextContinuationToken>" : ""}${keys.map((key) => `<Contents><Key>${key}</Key><Size>1</Size></Contents>`).join("")}</ListBucketResult>`,
+    ),
+  Azurite: (keys, more) =>
+    xml(
+      `<EnumerationResults ContainerName="container"><Blobs>${keys.map((key) => `<Blob><Name>${key}</Name><Properties><Content-Length>1</Content-Length></Properties></Blob>`).join("")}</Blobs><NextMarker>${more ? "two" : ""}</NextMarker></EnumerationResults>`,
+    ),
+};
 
-describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, denial, page }) => {
-  let server: Awaited<ReturnType<typeof start>>;
-  let proxy: Awaited<ReturnType<typeof startProxy>>;
-  beforeAll(async () => {
-    server = await start();
-    proxy = await startProxy(server.endpoint);
-    for (const entry of Object.entries(server.envThrough(proxy.endpoint))) vi.stubEnv(...entry);
-  });
-  beforeEach(() => proxy.reset());
-  afterAll(async () => {
-    vi.unstubAllEnvs();
-    await proxy.stop();
-    await server.stop();
-  });
+describe.each(SERVICES)("on $name", ({ name: service, start, denial }) => {
+  let [server, proxy] = [];
+  useProxiedServer(start, (started) => ({ server, proxy } = started));
   const remote = async () => world(await driverOf(server.url()));
 
   test("shipping never passes an upload that fails for good, and catches up after a long outage", async () => {
@@ -208,7 +175,7 @@ describe.each(SERVERS.filter(({ present }) => present))("on $name", ({ start, de
         if (query.has("marker") || query.has("continuation-token"))
           return refusal(500, "InternalError");
         const keys = before.filter((name) => name.startsWith(folder)).slice(0, keep);
-        return page(
+        return PAGES[service](
           keys.map((name) => `${root}/${name}`),
           more,
         );
