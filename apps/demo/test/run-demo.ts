@@ -1,18 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { scratch } from "../../../packages/system-tests/harness/scratch.js";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "stillopen-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratchFolder = () => scratch()();
 
 /** Runs in a process group of its own, with `folder` as its home, working and temporary folder. */
 export function startDemo(flags, env = {}) {

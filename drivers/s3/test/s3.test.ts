@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
 import { S3 } from "@aws-sdk/client-s3";
 import { hasMinio, startMinio } from "@stillopen/test-servers";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { scratch } from "../../../packages/system-tests/harness/scratch.js";
 import {
   bytesOf,
   calls,
@@ -29,17 +28,16 @@ const LAST = "<IsTruncated>false</IsTruncated>";
 
 /** No keys and no region, and these files in place of the developer's own. */
 function withFiles(config, credentials = "") {
-  const folder = mkdtempSync(join(tmpdir(), "stillopen-aws-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  writeFileSync(join(folder, "config"), config);
-  writeFileSync(join(folder, "credentials"), credentials);
+  const path = scratch();
+  writeFileSync(path("config"), config);
+  writeFileSync(path("credentials"), credentials);
   const inherited = Object.keys(process.env).filter((name) => /^AWS_(?!EC2|ENDPOINT)/.test(name));
   return {
     ...Object.fromEntries(inherited.map((name) => [name, undefined])),
     AWS_ACCESS_KEY_ID: undefined,
     AWS_SECRET_ACCESS_KEY: undefined,
-    AWS_CONFIG_FILE: join(folder, "config"),
-    AWS_SHARED_CREDENTIALS_FILE: join(folder, "credentials"),
+    AWS_CONFIG_FILE: path("config"),
+    AWS_SHARED_CREDENTIALS_FILE: path("credentials"),
   };
 }
 

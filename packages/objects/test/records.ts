@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-export const EVERYTHING = { start: Buffer.from([0]), end: Buffer.from([255]) };
+const EVERYTHING = { start: Buffer.from([0]), end: Buffer.from([255]) };
 
 export const keyOf = (number) => Buffer.from(`k${String(number).padStart(8, "0")}`);
 

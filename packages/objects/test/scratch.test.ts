@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { mergeStreams, ScratchMap } from "@stillopen/objects";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { scratch } from "../../system-tests/harness/scratch.js";
 
 const SEEDED = { seed: 4, numRuns: 60 };
 const keyOf = (number) => Buffer.of(1, number);
@@ -102,12 +101,9 @@ test("streams merge in one pass, however they are cut, and the newest wins", () 
   ));
 
 function useTemporaryFolder(name = "") {
-  const folder = mkdtempSync(join(tmpdir(), "stillopen-"));
-  vi.stubEnv("TMPDIR", join(folder, name));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(folder, { recursive: true });
-  });
+  const folder = scratch()(name);
+  vi.stubEnv("TMPDIR", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
   return folder;
 }
 const mebibytes = (count) =>

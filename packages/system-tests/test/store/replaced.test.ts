@@ -7,9 +7,9 @@ import { Objects, objectDriver } from "@stillopen/objects";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { closing, scratch } from "../../harness/scratch.js";
+import { namesIn } from "../cloud/bucket.ts";
 
 const options = { encryption: false };
-const namesIn = async (driver) => (await new Objects(driver).list("")).map(({ name }) => name);
 
 test.each(["moved", "deleted", "emptied"])(
   "a forgotten updater cannot write into the store that is restored where its own was %s",

@@ -3,14 +3,9 @@ import { backup, detach, history, openPast, openRepository, prune } from "@still
 import { local } from "@stillopen/driver-local";
 import { storeSource } from "@stillopen/store";
 import { expect, test, vi } from "vitest";
+import { all } from "../../../store/test/stores.ts";
 import { pastTimes } from "./past-times.js";
 import { failure, guarding, listedPoints, loadInto, PLAIN, world } from "./world.js";
-
-async function all(iterable) {
-  const found = [];
-  for await (const each of iterable) found.push(each);
-  return found;
-}
 
 test("every restorable point reads as the store did, and nothing is written", async () => {
   const made = await pastTimes();
