@@ -109,6 +109,8 @@ export class Keyring implements Keys {
         "The new passphrase is the same as the old one.",
       );
     }
+    // Where deletes are denied, a new key object would only be a second way in.
+    await objects.delete([`${this.#folder}none`]);
     const plain = new Vault(objects, PLAIN);
     const before = await readKeyFiles(plain, this.#folder);
     const written: string[] = [];

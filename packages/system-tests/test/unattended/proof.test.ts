@@ -68,7 +68,12 @@ test("a new passphrase rewrites no data, and fails while the old one works", asy
   await guard.ready;
   const data = async () => (await place.names()).filter((name) => !name.startsWith("keys/"));
   const before = await data();
+  const keys = await place.names("keys/");
   place.rule = ({ method }) => (method === "delete" ? DENIED : undefined);
+  await failure(changePassphrase(place.repository, "new"), "ACCESS_DENIED");
+  expect(await place.names("keys/")).toEqual(keys);
+  place.rule = ({ method, name }) =>
+    method === "delete" && keys.includes(name) ? DENIED : undefined;
   const { message } = await failure(changePassphrase(place.repository, "new"), "ACCESS_DENIED");
   expect(message).toContain("The old passphrase still opens");
   place.rule = undefined;
