@@ -37,12 +37,14 @@ async function admitUpdater(
   location: string,
 ): Promise<Presence> {
   for (let tries = 1; ; tries++) {
+    const startedAt = performance.now();
     const presence = await Presence.enter(coordinator, "updater", name);
     const rival = await presence.findRival(exclusive);
     if (!rival) return presence;
     await presence.leave();
     if (tries === UPDATER_TRIES) throw lockedError(location, rival);
-    await wait(Math.random() * 20 * tries);
+    // Two that turned each other away get apart only by pauses that outlast a try.
+    await wait(Math.random() * tries * (20 + 2 * (performance.now() - startedAt)));
   }
 }
 
