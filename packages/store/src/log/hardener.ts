@@ -6,6 +6,7 @@ import {
   frameAt,
   type Segment,
 } from "@stillopen/core";
+import { basesOf } from "./bases.js";
 import { DURABLE, notedDurable } from "./commit-log.js";
 
 /** A batch that is in a log, and not yet known to be on disk. */
@@ -70,9 +71,11 @@ export class Hardener {
       const others = batches.filter((batch) => !batch.own && batch.last > this.durable);
       for (const batch of others) await this.#rewrite(batch);
       await this.#sync(others);
+      // A slow sync should not take the note back.
+      if (others.length > 0) this.learn(await notedDurable(this.#coordinator));
     } catch (error) {
       // Someone else may have rewritten and synced it all, and even retired it since.
-      this.learn(await notedDurable(this.#coordinator));
+      this.learn(await this.#witnessed().catch(() => 0));
       // Even so, the failure may have taken the pages of batches that were written meanwhile.
       this.#doubtful = this.#doubtful.map((batch) => ({ ...batch, own: false }));
       if (this.durable >= last) return;
@@ -84,6 +87,12 @@ export class Hardener {
     this.learn(last);
     // It only saves others the same work.
     await this.#coordinator.post(DURABLE, String(last)).catch(() => {});
+  }
+
+  /** The note can still go back. A generation begins only when all before it is durable. */
+  async #witnessed(): Promise<number> {
+    const base = basesOf(await this.#sink.list()).at(-1) ?? 1;
+    return Math.max(base - 1, await notedDurable(this.#coordinator));
   }
 
   async #rewrite({ segment, offset, length, last }: Doubtful): Promise<void> {
