@@ -62,14 +62,19 @@ export class Reports {
   }
 
   /** False if it could not be noted, which must not hide how the work itself went. */
-  async note(task: Task, problem: string | undefined, code?: string): Promise<boolean> {
+  async note(
+    task: Task,
+    problem: string | undefined,
+    code?: string,
+    asOf: number = Date.now(),
+  ): Promise<boolean> {
     const prefix = `${keyOf(this.#location)}/${task}-`;
     try {
       const [last] = await readReports(this.#notes, prefix);
       const everyMs = task === "shipping" ? this.#shipEveryMs : undefined;
       const same = last && last.problem === problem && last.everyMs === everyMs;
       if (same && !TIMED.includes(task)) return true;
-      const time = Math.max(Date.now(), (last?.time ?? 0) + 1);
+      const time = Math.max(asOf, (last?.time ?? 0) + 1);
       await this.#notes.create(FOLDER + prefix + padded(time), {
         location: this.#location,
         task,

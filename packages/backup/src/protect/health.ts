@@ -41,8 +41,8 @@ export class Health {
     return error;
   }
 
-  async succeeded(task: Task): Promise<void> {
-    await this.#note(task, undefined);
+  async succeeded(task: Task, asOf?: number): Promise<void> {
+    await this.#note(task, undefined, asOf);
     if (this.#failures.delete(task)) this.#tell({ type: "recovered", task });
   }
 
@@ -56,9 +56,9 @@ export class Health {
     );
   }
 
-  async #note(task: Task, error: StillOpenError | undefined): Promise<void> {
+  async #note(task: Task, error: StillOpenError | undefined, asOf?: number): Promise<void> {
     const [noted, outcome] = [this.#noted, error?.code ?? "well"];
     if (!noted || (FREQUENT.includes(task) && noted.get(task) === outcome)) return;
-    if (await this.#reports.note(task, error?.message, error?.code)) noted.set(task, outcome);
+    if (await this.#reports.note(task, error?.message, error?.code, asOf)) noted.set(task, outcome);
   }
 }

@@ -115,10 +115,12 @@ export class Scheduler {
   async #runJob(job: Job, footing: Footing): Promise<void> {
     const { jobs, health, every, tell } = this.#parts;
     const task = TASK_OF[job];
+    // What is shipped during a compaction is left for the next.
+    const asOf = job === "compact" ? Date.now() : undefined;
     try {
       const event = await jobs.run(job, footing, this.#stop.signal);
       this.#notBefore.set(task, task === "backup" ? 0 : Date.now() + every[job]);
-      await health.succeeded(task);
+      await health.succeeded(task, asOf);
       if (event) tell(event);
     } catch (error) {
       const pauseMs = Math.min(RETRY_MS.first * 2 ** health.failuresOf(task), RETRY_MS.most);
