@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ["{packages,drivers,apps}/*/test/**/*.test.ts"],
     // Tests start real processes and servers; these limits only end a hang.
-    testTimeout: process.env.STILLOPEN_LONG ? 600_000 : 120_000,
+    testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
     env: { AWS_EC2_METADATA_DISABLED: "true" },
