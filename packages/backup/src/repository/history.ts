@@ -11,7 +11,7 @@ import {
   parsePublication,
   RECEIPTS,
 } from "./manifest.js";
-import { ABANDONED, CUTS, DONE, parseCut, parseMarker } from "./pruning-marks.js";
+import { ABANDONED, CUTS, DONE, doomedBackups, parseCut, parseMarker } from "./pruning-marks.js";
 import { Timeline } from "./timeline.js";
 
 const PARALLEL_MANIFESTS = 16;
@@ -54,10 +54,10 @@ export class History {
     this.leftovers = leftovers;
   }
 
-  /** `cache` keeps manifests between calls; they never change. */
-  static async read(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
+  /** `cache` keeps manifests between calls; they never change. For `firm`, see `Access`. */
+  static async read(vault: Vault, cache: Map<string, Manifest>, firm = false): Promise<History> {
     for (let listings = 1; ; listings++) {
-      const { history, outdated } = await readOnce(vault, cache);
+      const { history, outdated } = await readOnce(vault, cache, firm);
       // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
       const whole =
         !outdated && history.timelines.every((timeline) => timeline.holes().length === 0);
@@ -124,6 +124,7 @@ export class History {
 async function readOnce(
   vault: Vault,
   cache: Map<string, Manifest>,
+  firm: boolean,
 ): Promise<{ history: History; outdated: boolean }> {
   const namesIn = async (folder: string): Promise<string[]> =>
     (await vault.objects.list(folder)).map(({ name }) => name);
@@ -148,13 +149,15 @@ async function readOnce(
   const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
   for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
 
+  const doubtful = firm ? await doubtfulOf(vault, listed) : [];
+
   const manifests: Manifest[] = [];
   const unreadable: Unreadable[] = [];
   let outdated = false;
   const load = async (publication: Publication): Promise<void> => {
     const { name, receipt, id } = publication;
     outdated ||= abandoned.has(id);
-    if (abandoned.has(id)) return;
+    if (abandoned.has(id) || doubtful.includes(id)) return;
     try {
       const manifest = cache.get(name) ?? (await vault.readJson(name, manifestSchema));
       if (manifest) {
@@ -194,4 +197,16 @@ async function readOnce(
     withdrawn,
   });
   return { history, outdated };
+}
+
+/**
+ * The backups whose manifests may have come after a prune's last look. One with a receipt has seen no
+ * tombstone, and a prune whose tombstone comes after this look will see the manifest.
+ */
+async function doubtfulOf(vault: Vault, listed: readonly Publication[]): Promise<string[]> {
+  const confirmed = new Set(listed.flatMap(({ id, receipt }) => (receipt ? [id] : [])));
+  const unconfirmed = listed.flatMap(({ id }) => (confirmed.has(id) ? [] : [id]));
+  if (unconfirmed.length === 0) return [];
+  const doomed = await doomedBackups(vault);
+  return unconfirmed.filter((id) => doomed.has(id));
 }
