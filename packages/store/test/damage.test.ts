@@ -1,4 +1,5 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { Disk, ioError } from "./disk.js";
 import { all, keysOf, open, refusal, scratch } from "./stores.js";
@@ -134,4 +135,18 @@ test.each([
     await refusal(() => store.transaction((tx) => all(tx.scan(set, { reverse }))), "DAMAGED");
     if (showsInPart) await refusal(() => all(set.scan({ start: 1, reverse })), "DAMAGED");
   }
+});
+
+test.each([-1, 1])("a watermark that is %i off its catalog's position is damage", async (off) => {
+  const path = scratch()("store");
+  const { store, set } = await open(path);
+  await set.put(1, "value");
+  await store.close();
+  const storage = await local(path).openStorage();
+  const snapshot = await storage.snapshot();
+  const { revision, watermark, note } = snapshot;
+  snapshot.release();
+  await storage.apply({ revision, watermark: watermark + off, note, clear: [], writes: [] });
+  await storage.close();
+  await refusal(() => open(path), "DAMAGED");
 });

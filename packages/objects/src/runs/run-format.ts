@@ -1,4 +1,11 @@
-import { ByteReader, type ByteWriter, naturalSchema, type StorageWrite } from "@stillopen/core";
+import {
+  ByteReader,
+  type ByteWriter,
+  compareKeys,
+  damaged,
+  naturalSchema,
+  type StorageWrite,
+} from "@stillopen/core";
 import * as v from "valibot";
 import { objectNameSchema } from "../objects.js";
 
@@ -39,14 +46,21 @@ export function writeEntry(
   block.optionalBytes(value);
 }
 
-/** The entries share the block's memory. */
+/** The entries share the block's memory. Every search and merge relies on their order, after `last`. */
 export function readEntries(
   block: Buffer,
   what: string,
   into: StorageWrite[] = [],
+  last?: Uint8Array,
 ): StorageWrite[] {
   const reader = new ByteReader(block, what);
-  while (!reader.done) into.push({ key: reader.bytes(), value: reader.optionalBytes() });
+  for (let previous = last; !reader.done; ) {
+    const key = reader.bytes();
+    if (previous && compareKeys(previous, key) >= 0)
+      throw damaged(`${what} has keys out of order.`);
+    into.push({ key, value: reader.optionalBytes() });
+    previous = key;
+  }
   return into;
 }
 

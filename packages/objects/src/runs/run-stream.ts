@@ -14,10 +14,12 @@ export interface PartContents {
 
 /** Reads a run from end to end, a part at a time, while the next few parts download. */
 export async function* streamRun(vault: Vault, run: Run): AsyncGenerator<PartContents> {
+  let last: Uint8Array | undefined;
   for await (const { part, what, blocks } of download(vault, run, PARALLEL_PARTS)) {
     const entries: StorageWrite[] = [];
     // The last block is the index.
-    for (const block of [...blocks].slice(0, -1)) readEntries(block, what, entries);
+    for (const block of [...blocks].slice(0, -1))
+      last = readEntries(block, what, entries, last).at(-1)?.key ?? last;
     yield { part, entries };
   }
 }
@@ -36,13 +38,14 @@ export async function* streamRunInBlocks(
   ahead: number,
   onPart?: (part: RunPart) => Promise<void>,
 ): AsyncGenerator<StorageWrite[]> {
+  let last: Uint8Array | undefined;
   for await (const { part, what, blocks } of download(vault, run, ahead)) {
     let entries: StorageWrite[] = [];
     let count = 0;
     // One block behind, since the last one is the index.
     let previous: Buffer | undefined;
     for (const block of blocks) {
-      if (previous) readEntries(previous, what, entries);
+      if (previous) last = readEntries(previous, what, entries, last).at(-1)?.key ?? last;
       previous = block;
       if (++count % BLOCKS_AT_A_TIME > 0) continue;
       yield entries;

@@ -2,6 +2,7 @@ import {
   type Ancestry,
   ancestrySchema,
   type DataSetStorage,
+  damaged,
   decodeJson,
   encodeJson,
   idSchema,
@@ -52,15 +53,19 @@ export function encodeNote(note: StorageNote): Buffer {
 }
 
 export function readNote(
-  snapshot: Pick<StorageSnapshot, "note">,
+  { note: bytes, watermark }: Omit<StorageHead, "revision">,
   identity: Identity,
   location: string,
 ): StorageNote {
-  if (snapshot.note.length > 0)
-    return decodeJson(noteSchema, snapshot.note, `The catalog of ${location}`);
-  if (identity.by === "restore") throw restoreIncomplete(location);
+  const what = `The catalog of ${location}`;
+  if (bytes.length === 0 && identity.by === "restore") throw restoreIncomplete(location);
   const point = { position: 0, time: 0, stamp: identity.timeline };
-  return { state: { point, dataSets: [] }, ancestry: NO_ANCESTRY };
+  const note =
+    bytes.length > 0
+      ? decodeJson(noteSchema, bytes, what)
+      : { state: { point, dataSets: [] }, ancestry: NO_ANCESTRY };
+  if (note.state.point.position === watermark) return note;
+  throw damaged(`${what} is not of position ${watermark}, as its records are.`);
 }
 
 export type StorageHead = Pick<StorageSnapshot, "revision" | "watermark" | "note">;

@@ -148,7 +148,7 @@ export class Engine {
     });
   }
 
-  noteOf(snapshot: Pick<StorageSnapshot, "note">): StorageNote {
+  noteOf(snapshot: Pick<StorageSnapshot, "note" | "watermark">): StorageNote {
     return readNote(snapshot, this.#identity, this.places.data.location);
   }
 

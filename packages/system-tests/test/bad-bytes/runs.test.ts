@@ -3,12 +3,14 @@ import { memory } from "@stillopen/driver-kit";
 import {
   BlockCache,
   lookUp,
+  mergeStreams,
   Objects,
   PLAIN,
   RunWriter,
   readRun,
   runSchema,
   scanRuns,
+  streamRunInBlocks,
   Vault,
 } from "@stillopen/objects";
 import fc from "fast-check";
@@ -94,3 +96,13 @@ test.each([
     await expect(vault.read(name)).rejects.toMatchObject({ code: "DAMAGED" });
   }),
 );
+
+test("keys that are out of order are damage, which a merge would otherwise never get past", async () => {
+  const vault = new Vault(new Objects(memory()), PLAIN);
+  const unsorted = new RunWriter(vault, (index) => `part-${index}`);
+  await unsorted.add([0, 5, 6, 1].map((index) => ENTRIES[index]));
+  const streams = [await unsorted.finish(), RUN].map((run) =>
+    streamRunInBlocks(run === RUN ? written : vault, run, 1),
+  );
+  await expect(mergeStreams(streams).next()).rejects.toMatchObject({ code: "DAMAGED" });
+});
