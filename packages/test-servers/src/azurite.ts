@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { AZURITE_ACCOUNT } from "./accounts.js";
 import { startServer, type TestServer } from "./test-server.js";
 
@@ -11,7 +11,7 @@ function connectionString(endpoint: string): string {
 }
 
 export function startAzurite(): Promise<TestServer> {
-  const main = createRequire(import.meta.url).resolve("azurite/dist/src/blob/main.js");
+  const main = fileURLToPath(new URL("./azurite-main.js", import.meta.url));
   return startServer({
     name: "azurite",
     rootUrl: `az://${CONTAINER}`,
