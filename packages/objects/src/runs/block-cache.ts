@@ -42,7 +42,10 @@ export class BlockCache {
   }
 
   async indexOf(part: RunPart): Promise<readonly BlockInfo[]> {
-    return (await this.#open(part)).index;
+    const { index } = await this.#open(part);
+    // It was checked against whichever part of this name came first.
+    if (index[0]?.first === part.first) return index;
+    throw damagedObject(this.#vault.named(part.name), "is listed under another part's keys");
   }
 
   /** The entries of some neighbouring blocks, in at most one request. */

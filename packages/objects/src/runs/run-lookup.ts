@@ -1,5 +1,6 @@
 import {
   byteString,
+  damaged,
   fromByteString,
   type KeyRange,
   type Page,
@@ -55,6 +56,7 @@ export async function scanRuns(
     );
     const cut = (reverse ? cuts.at(-1) : cuts[0]) as Uint8Array;
     const [start, end] = reverse ? [cut, range.end] : [range.start, cut];
+    if (Buffer.compare(start, end) >= 0) throw damaged("A run's list of parts does not fit them.");
     const merged = spans
       .map(({ entries }) => entries.slice(countBelow(entries, start), countBelow(entries, end)))
       .reduce<StorageWrite[]>((newer, older) => mergeEntries(newer, older), []);

@@ -106,3 +106,12 @@ test("keys that are out of order are damage, which a merge would otherwise never
   );
   await expect(mergeStreams(streams).next()).rejects.toMatchObject({ code: "DAMAGED" });
 });
+
+test.each([false, true])("so is a part that is listed twice (reverse: %s)", async (reverse) => {
+  const { name, size, indexOffset } = RUN.at(reverse ? -1 : 0);
+  const run = RUN.map((part) => ({ ...part, name, size, indexOffset }));
+  const request = { ...EVERY_ADDRESS, reverse, maxRecords: 200, maxBytes: Infinity };
+  await expect(scanRuns(new BlockCache(written), [run], request)).rejects.toMatchObject({
+    code: "DAMAGED",
+  });
+});
