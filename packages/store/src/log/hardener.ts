@@ -31,6 +31,8 @@ export class Hardener {
   #round: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
   #hasOwn = false;
+  /** A failed sync may have taken the pages of any write, even one that has yet to be reported. */
+  #hasFailed = false;
 
   constructor(sink: AppendingLogSink, coordinator: Coordinator) {
     this.#sink = sink;
@@ -62,7 +64,9 @@ export class Hardener {
   }
 
   async #runRound(): Promise<void> {
-    const batches = [...this.#doubtful];
+    const batches = this.#doubtful.map((batch) =>
+      this.#hasFailed ? { ...batch, own: false } : batch,
+    );
     const last = batches.at(-1)?.last;
     if (last === undefined) throw damaged("A position that was never read cannot be made durable.");
     try {
@@ -74,10 +78,9 @@ export class Hardener {
       // A slow sync should not take the note back.
       if (others.length > 0) this.learn(await notedDurable(this.#coordinator));
     } catch (error) {
+      this.#hasFailed = true;
       // Someone else may have rewritten and synced it all, and even retired it since.
       this.learn(await this.#witnessed().catch(() => 0));
-      // Even so, the failure may have taken the pages of batches that were written meanwhile.
-      this.#doubtful = this.#doubtful.map((batch) => ({ ...batch, own: false }));
       if (this.durable >= last) return;
       // One that only reads writes every batch again before it syncs, so it may try again.
       if (this.#hasOwn) this.#failure = { error };
