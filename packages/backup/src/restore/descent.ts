@@ -95,7 +95,15 @@ class Descent {
     const id = origin.ancestry.ancestors[0]?.timeline;
     const timeline = this.#backedUpAs(id);
     const logs = this.#given.find((each) => each.timeline === (timeline?.latest.source ?? id));
-    if (!timeline && logs?.origin) return this.through(logs, logs.origin, goal);
+    if (!timeline && logs?.origin) {
+      // Each is used once, so that origins which name one another come to an end.
+      const rest = this.#given.filter((each) => each !== logs);
+      return new Descent(this.#access, this.#history, this.#request, rest).through(
+        logs,
+        logs.origin,
+        goal,
+      );
+    }
     if (!timeline) throw forkOutOfReach(child, origin);
     const { position, time: at, mark } = goal;
     const point = { timeline: timeline.id, position, at, mark };

@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { backup, list, recover, restore } from "@stillopen/backup";
+import { NO_ANCESTRY, padded } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
+import { PLAIN as NO_KEYS, Objects, Vault } from "@stillopen/objects";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { TOOLS } from "../methods/tools.js";
@@ -163,4 +165,22 @@ test("with logs in a bucket too, and a restore that lacks them says so", async (
   expect(warnings).toEqual([expect.stringContaining(logs.location)]);
   for (const options of [{ position: archived.position }, { survivingLogs: logs }])
     expect((await expectRestore(options.position ?? model.position, options)).warnings).toEqual([]);
+});
+
+test("logs that name themselves as their parent are refused", async () => {
+  const { model, repository, logsOf, restoreApart, lose, refused } = await lossScene();
+  await backup(model.store, repository);
+  const child = await restoreApart("child", model);
+  const { timeline } = child.store;
+  await lose(child);
+  const [survivingLogs] = logsOf("child");
+  const at = { position: child.position, time: 0 };
+  await new Vault(new Objects(survivingLogs), NO_KEYS).createJson(
+    `log/notes/origin/${padded(99)}`,
+    {
+      point: { ...at, stamp: timeline },
+      ancestry: { ...NO_ANCESTRY, ancestors: [{ ...at, timeline }] },
+    },
+  );
+  await refused({ survivingLogs }, "FOREIGN_HISTORY");
 });
