@@ -18,7 +18,7 @@ export interface Admission {
     Manifest,
     "timeline" | "source" | "member" | "kind" | "ancestry" | "epoch" | "replaces"
   >;
-  /** What the repository has of this timeline already. */
+  /** What the repository has of this timeline already, and will keep. */
   readonly existing: Timeline | undefined;
   /** Other timelines of this source that stay current beside this one. */
   readonly rivals: readonly string[];
@@ -54,13 +54,15 @@ export async function admit(
   const namesakes = kin.filter(({ latest }) => latest.source === session.timeline);
   let existing: Timeline | undefined;
   for (const timeline of namesakes) if (await isOwn(timeline, applicant)) existing = timeline;
+  // A doomed backup can also stay, and restores see it. So it has a say in the standing.
+  const firm = history.firm.find(({ id }) => id === existing?.id);
 
   if (existing && !takeOver) {
     const { timeline, source, member, kind, ancestry, epoch, replaces } = existing.standing;
     const rivals = history.currentOf(member).flatMap(({ id }) => (id === timeline ? [] : [id]));
     return {
       standing: { timeline, source, member, kind, ancestry, epoch, replaces },
-      existing,
+      existing: firm,
       rivals,
     };
   }
@@ -88,7 +90,7 @@ export async function admit(
     epoch: Math.max(0, ...history.timelines.map(({ standing }) => standing.epoch)) + 1,
     replaces: history.headsOf(member),
   };
-  return { standing, existing, rivals: [] };
+  return { standing, existing: firm, rivals: [] };
 }
 
 export function rivalsWarning(rivals: readonly string[]): string {

@@ -123,7 +123,7 @@ export class BackupRun {
 
   async #admit({ point }: State): Promise<Admission> {
     const { location, name, takeOver, mayJoin } = this.#settings;
-    const admission = await admit(await this.#access.firmHistory(), location, {
+    const admission = await admit(await this.#access.history(), location, {
       session: this.#session,
       name,
       point,

@@ -39,7 +39,7 @@ export function lookFor(session: SourceSession, repository: Repository, name: st
     const pin = (await new Ledger(session.notes).attachments()).find((each) =>
       access.ids.includes(each.repository),
     );
-    const history = await access.firmHistory();
+    const history = await access.history();
     const { location } = repository;
     const { existing: timeline, rivals } = await admit(history, location, { session, name });
     const backup = timeline?.backupsOf().at(-1);

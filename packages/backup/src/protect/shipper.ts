@@ -139,7 +139,8 @@ export class Shipper {
     let alone = true;
     for (const name of listed) {
       const other = parseLogName(name);
-      if (other && !names.includes(name) && !listed.includes(withdrawalOf(name)))
+      // No look shows what a failed backup left, so giving way to that would never end.
+      if (other && !other.backup && !names.includes(name) && !listed.includes(withdrawalOf(name)))
         alone &&= await leadsTo(this.#session, start, other.end);
     }
     for (const name of alone ? [] : names.toReversed())

@@ -12,7 +12,8 @@ import {
   RECEIPTS,
 } from "./manifest.js";
 import { ABANDONED, CUTS, DONE, doomedBackups, parseCut, parseMarker } from "./pruning-marks.js";
-import { Timeline } from "./timeline.js";
+import type { Timeline } from "./timeline.js";
+import { timelinesOf } from "./timelines-of.js";
 
 const PARALLEL_MANIFESTS = 16;
 const LISTINGS_BEFORE_DAMAGE = 3;
@@ -35,6 +36,8 @@ export interface Leftovers {
 export class History {
   /** Oldest first. */
   readonly timelines: readonly Timeline[];
+  /** What may be built on: the same, without the backups that a prune may yet take back. */
+  readonly firm: readonly Timeline[];
   /** Manifests that are damaged or lost. One of them need not spoil the other backups. */
   readonly unreadable: readonly Unreadable[];
   /** Every log object that was listed, whether or not it counts. */
@@ -43,21 +46,23 @@ export class History {
 
   constructor(
     timelines: readonly Timeline[],
+    firm: readonly Timeline[],
     unreadable: readonly Unreadable[],
     listedLog: readonly LogObject[],
     leftovers: Leftovers,
   ) {
     const startOf = ({ backups }: Timeline): number => backups[0]?.startedAt ?? 0;
     this.timelines = timelines.toSorted((a, b) => startOf(a) - startOf(b));
+    this.firm = firm;
     this.unreadable = unreadable;
     this.listedLog = listedLog;
     this.leftovers = leftovers;
   }
 
-  /** `cache` keeps manifests between calls; they never change. For `firm`, see `Access`. */
-  static async read(vault: Vault, cache: Map<string, Manifest>, firm = false): Promise<History> {
+  /** `cache` keeps manifests between calls; they never change. */
+  static async read(vault: Vault, cache: Map<string, Manifest>): Promise<History> {
     for (let listings = 1; ; listings++) {
-      const { history, outdated } = await readOnce(vault, cache, firm);
+      const { history, outdated } = await readOnce(vault, cache);
       // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
       const whole =
         !outdated && history.timelines.every((timeline) => timeline.holes().length === 0);
@@ -124,7 +129,6 @@ export class History {
 async function readOnce(
   vault: Vault,
   cache: Map<string, Manifest>,
-  firm: boolean,
 ): Promise<{ history: History; outdated: boolean }> {
   const namesIn = async (folder: string): Promise<string[]> =>
     (await vault.objects.list(folder)).map(({ name }) => name);
@@ -149,15 +153,13 @@ async function readOnce(
   const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
   for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
 
-  const doubtful = firm ? await doubtfulOf(vault, listed) : [];
-
   const manifests: Manifest[] = [];
   const unreadable: Unreadable[] = [];
   let outdated = false;
   const load = async (publication: Publication): Promise<void> => {
     const { name, receipt, id } = publication;
     outdated ||= abandoned.has(id);
-    if (abandoned.has(id) || doubtful.includes(id)) return;
+    if (abandoned.has(id)) return;
     try {
       const manifest = cache.get(name) ?? (await vault.readJson(name, manifestSchema));
       if (manifest) {
@@ -177,20 +179,14 @@ async function readOnce(
   const publications = new Map(listed.map((each) => [each.name, each]));
   for await (const _ of readAhead(publications.values(), PARALLEL_MANIFESTS, load));
 
-  const timelines = [...new Set(manifests.map(({ timeline }) => timeline))].map((id) => {
-    const ofThis = <T extends { timeline: string }>(all: readonly T[]): T[] =>
-      all.filter(({ timeline }) => timeline === id);
-    const backups = ofThis(manifests);
-    const counts = ({ backup, first, end }: LogObject): boolean =>
-      !backup ||
-      pruned.has(backup) ||
-      unreadable.some((each) => each.id === backup) ||
-      backups.some(
-        (each) => first <= each.end.position && end.position > each.recoveryTime.position,
-      );
-    return new Timeline(id, backups, ofThis(log).filter(counts), ofThis(cuts), ofThis(logReceipts));
-  });
-  const history = new History(timelines, unreadable, log, {
+  const vouched = new Set([...pruned, ...unreadable.map(({ id }) => id)]);
+  const build = (some: readonly Manifest[]): Timeline[] =>
+    timelinesOf(some, { log, cuts, logReceipts, vouched });
+  const timelines = build(manifests);
+  const doubtful = await doubtfulOf(vault, listed);
+  const firm =
+    doubtful.length > 0 ? build(manifests.filter(({ id }) => !doubtful.includes(id))) : timelines;
+  const history = new History(timelines, firm, unreadable, log, {
     abandoned,
     publications: [...publications.values()],
     logReceipts,

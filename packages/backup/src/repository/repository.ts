@@ -56,8 +56,6 @@ export interface Access {
   /** There are several if two hosts created it at once. */
   readonly ids: readonly string[];
   history(): Promise<History>;
-  /** For whoever adds to the archive: without the backups that a prune may yet take back unseen. */
-  firmHistory(): Promise<History>;
   /** Throws if the key that seals new objects is no longer stored: nobody could read them. */
   confirmKey(): Promise<void>;
 }
@@ -172,7 +170,6 @@ export class Repository implements AsyncDisposable {
       vault,
       ids: keyring.ids,
       history: () => History.read(vault, this.#manifests),
-      firmHistory: () => History.read(vault, this.#manifests, true),
       confirmKey,
     };
   }

@@ -47,10 +47,22 @@ export class Needs {
 
     const hasReceipt = ({ id }: Manifest): boolean =>
       history.leftovers.publications.some((each) => each.id === id && each.receipt);
-    const newest = history.current.flatMap((timeline) => {
+    // Until a backup has its receipt, another prune may be taking it for a dead one.
+    const isReplaced = ({ id, head, standing }: Timeline): boolean =>
+      history.backups.some(
+        (each) =>
+          each.epoch > standing.epoch && (each.replaces[id] ?? -1) >= head && hasReceipt(each),
+      );
+    const current = new Set([
+      ...history.current,
+      ...history.timelines.filter((each) => !isReplaced(each)),
+    ]);
+    const newest = [...current].flatMap((timeline) => {
       const whole = timeline.backupsOf();
-      // Until it has its receipt, another prune may be taking the newest for a dead one.
-      const kept = whole.length > 0 ? [whole.at(-1), whole.findLast(hasReceipt)] : timeline.backups;
+      const kept =
+        whole.length > 0
+          ? [whole.at(-1), whole.findLast(hasReceipt) ?? whole[0]]
+          : timeline.backups;
       return kept.flatMap((backup) => (backup ? [[backup, true] as const] : []));
     });
     for (const [backup, onwards] of [...matched, ...newest]) {

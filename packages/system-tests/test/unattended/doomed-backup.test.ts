@@ -1,7 +1,8 @@
-import { backup, detach, list, prune, verify } from "@stillopen/backup";
+import { backup, detach, list, prune, restore, verify } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { gate } from "../../../store/test/stores.ts";
-import { atStep, expectRestore, failure, guarding, skippingClock, world } from "./world.js";
+import { atStep, DENIED, expectRestore, failure, guarding, skippingClock, world } from "./world.js";
 
 /**
  * A backup after a gap, which a prune took for dead just before its manifest came. It is listed until
@@ -77,4 +78,85 @@ test("protect does not ship onto a doomed backup", async () => {
   await finishPrune();
   await expectSound(repository);
   await expectRestore(repository, model);
+});
+
+test("a store that was restored from a doomed backup takes its place", async () => {
+  const made = await world();
+  const { model, path, repository } = made;
+  const finishPrune = await doomed(made);
+  const { position } = await restore(repository, local(path("new")));
+  const child = await model.branch(path("new"), position);
+  await child.advance();
+  await backup(child.store, repository);
+  // A prune that was killed never finishes.
+  await expectRestore(repository, child);
+  await finishPrune();
+  await expectRestore(repository, child);
+});
+
+test("a second prune keeps the timeline that only a doomed backup has replaced", async () => {
+  const { model, path, place, repository } = await world();
+  const { position } = await backup(model.store, repository);
+  await restore(repository, local(path("new")));
+  const finishPrune = await doomed({ model: await model.branch(path("new"), position), place });
+  await prune(repository, { keepLast: 1 });
+  await finishPrune();
+  await expectRestore(repository, model);
+});
+
+test("a second prune keeps a first backup that lacks its receipt, beside a doomed one", async () => {
+  const made = await world();
+  const { model, place, repository } = made;
+  const cutOff = await place.open(({ method, name }) =>
+    method === "create" && name.startsWith("published/") ? DENIED : undefined,
+  );
+  await failure(backup(model.store, cutOff, { mode: "snapshot" }), "ACCESS_DENIED");
+  const guard = await guarding(model.store, repository);
+  await model.advance();
+  const { position } = await guard.sync();
+  await guard.close();
+  await model.advance();
+  const finishPrune = await doomed(made);
+  await prune(repository, { keepLast: 1 });
+  await finishPrune();
+  await expectRestore(repository, model, { position });
+});
+
+test("nobody joins a dead backup's log, though a published backup overlaps it", async () => {
+  const { model, place, repository } = await world();
+  const skip = skippingClock();
+  const [started, checked, decided] = [gate(), gate(), gate()];
+  const [archive, publish, sweep] = [gate(), gate(), gate()];
+  const cutOff = await place.open(({ method, name }) =>
+    method === "create" && name.startsWith("backups/") ? DENIED : undefined,
+  );
+  const dead = backup(model.store, cutOff, {
+    onProgress: atStep("copy", () => started.open() ?? archive.opened),
+  });
+  await started.opened;
+  await model.advance();
+  skip(20 * 60_000);
+  const running = backup(model.store, repository, {
+    onProgress: atStep("check", () => checked.open() ?? publish.opened),
+  });
+  await checked.opened;
+  await model.advance();
+  archive.open();
+  await failure(dead, "ACCESS_DENIED");
+
+  const pruner = await place.open(({ method, name }) =>
+    method === "create" && name.startsWith("abandoned/")
+      ? (decided.open() ?? sweep.opened)
+      : undefined,
+  );
+  const pruned = prune(pruner, { keepLast: 9, abandonedAfter: "10min" });
+  await decided.opened;
+  publish.open();
+  await running;
+  await model.advance();
+  await backup(model.store, repository);
+  sweep.open();
+  await pruned;
+  await expectSound(repository);
+  await expectRestore(repository, model, { position: model.position - 4 });
 });

@@ -1,11 +1,11 @@
 import { cpSync } from "node:fs";
-import { list, protect, prune, restore, status, verify } from "@stillopen/backup";
+import { backup, list, protect, prune, restore, status, verify } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { Model } from "../backup/model.js";
 import { gate } from "../cloud/bucket.ts";
-import { expectRestore, failure, guarding, PLAIN, world } from "./world.js";
+import { atStep, DENIED, expectRestore, failure, guarding, PLAIN, world } from "./world.js";
 
 /** A protected store that was stopped, and a copy of its folder. */
 async function forked() {
@@ -121,3 +121,29 @@ test("an old pod that ships after the new one has begun is unhealthy, and hides 
   expect((await status(pod.store, { repository })).healthy).toBe(true);
   await expectRestore(repository, pod);
 });
+
+test.each([3, 9])(
+  "the %i commits of a forked copy's failed backup do the original no harm",
+  async (count) => {
+    const { model, path, place, repository } = await world();
+    await model.store.close();
+    cpSync(path("store"), path("copy"), { recursive: true });
+    await model.reopen();
+    const copy = await model.branch(path("copy"));
+    const cutOff = await place.open(({ method, name }) =>
+      method === "create" && name.startsWith("backups/") ? DENIED : undefined,
+    );
+    const onProgress = atStep("copy", () => copy.advance(count));
+    await failure(backup(copy.store, cutOff, { onProgress }), "ACCESS_DENIED");
+    await backup(model.store, repository);
+    // Otherwise a shipper that gave way to that log would go round for good.
+    place.rule = ({ name }) => (name?.endsWith(".withdrawn") ? DENIED : undefined);
+    const guard = await guarding(model.store, repository);
+    await model.advance(1);
+    await guard.close();
+    await expectRestore(repository, model);
+    await model.advance(1);
+    await backup(model.store, repository);
+    await expectRestore(repository, model);
+  },
+);
