@@ -194,10 +194,4 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     logs: "disk",
     rare: true,
   },
-  "build-on-a-doomed-chain": {
-    module: "backup/backup/increment",
-    find: "doomed.has(id)",
-    replace: "false",
-    rare: true,
-  },
 };

@@ -160,3 +160,13 @@ test("nobody joins a dead backup's log, though a published backup overlaps it", 
   await expectSound(repository);
   await expectRestore(repository, model, { position: model.position - 4 });
 });
+
+test("an increment is a full backup where a killed prune left its parent's tombstone", async () => {
+  const { model, place, repository } = await world();
+  const { id } = await backup(model.store, repository);
+  await place.driver.objects.create(`tombstones/${id}-${Date.now()}-killed`, Buffer.of(), {});
+  await model.advance();
+  const { parent, fullBecause } = await backup(model.store, repository, { incremental: true });
+  expect({ parent, fullBecause }).toEqual({ fullBecause: expect.stringContaining("a prune") });
+  await expectRestore(repository, model);
+});
