@@ -57,6 +57,24 @@ const copying =
     };
   };
 
+const drafting =
+  (
+    apply: (
+      good: DataSetStorage,
+      batch: Omit<StorageBatch, "writes">,
+      pieces: StorageBatch["writes"][],
+    ) => Promise<boolean>,
+  ): StorageChange =>
+  (good) => ({
+    draft() {
+      const pieces: StorageBatch["writes"][] = [];
+      return {
+        add: async (writes) => void pieces.push(writes),
+        apply: (batch) => apply(good, batch, pieces),
+      };
+    },
+  });
+
 /** Adds `getNow`. One that is `live` reads what was last applied. */
 const immediate =
   (live: boolean): StorageChange =>
@@ -244,15 +262,19 @@ prove<DataSetStorage>(
     ["has a getNow that waits", "getNow", snapshots(({ get }) => ({ getNow: get as never }))],
     ["has a getNow that shows later batches", "getNow", immediate(true)],
     [
-      "lets a small batch overtake a large one",
-      "queuesBatches",
-      (good) => ({
-        queuesBatches: true,
-        async apply(batch) {
-          if (batch.writes.some(({ value }) => value && value.length > 1000)) await setTimeout(1);
-          return good.apply(batch);
-        },
-      }),
+      "applies only a draft's last writes",
+      "a draft",
+      drafting((good, batch, pieces) => good.apply({ ...batch, writes: pieces.at(-1) ?? [] })),
+    ],
+    [
+      "applies a draft at any revision",
+      "a draft",
+      drafting((good, batch, pieces) => force(good, { ...batch, writes: pieces.flat() })),
+    ],
+    [
+      "leaves out a draft's ranges",
+      "a draft",
+      drafting((good, batch, pieces) => good.apply({ ...batch, clear: [], writes: pieces.flat() })),
     ],
     [
       "copies only forwards",
@@ -290,7 +312,9 @@ prove<DataSetStorage>(
     })),
     "reads pages for copies": copying(false),
     "reads without waiting": immediate(false),
-    "queues batches": () => ({ queuesBatches: true }),
+    "has drafts": drafting((good, batch, pieces) =>
+      good.apply({ ...batch, writes: pieces.flat() }),
+    ),
     "never uses a cache": (good) => ({ snapshot: () => good.snapshot() }),
     "retires a snapshot at the next batch": snapshots((snapshot, good) => ({
       async scan(request) {

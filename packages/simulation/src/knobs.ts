@@ -21,6 +21,16 @@ const KNOBS: readonly Knob[] = [
   ],
   // This one grows: waiting for a silent updater would otherwise be most of a run.
   ["store/backup/answering", "POLL_MS", () => ({ exclusiveTurns: 200, otherwise: 500 })],
+  [
+    "store/backup/storage-writer",
+    "BATCH",
+    (random) => ({ bytes: 2 ** 20, writes: random.integer(1, 20) }),
+  ],
+  [
+    "backup/repository/stored-copy",
+    "CHUNK",
+    (random) => ({ bytes: 2 ** 20, records: random.integer(1, 6) }),
+  ],
   ["objects/runs/run-writer", "BLOCK_BYTES", between(200, 2000)],
   ["objects/runs/run-writer", "PART_BYTES", between(400, 4000)],
   ["objects/scratch/scratch-map", "MEMORY_BYTES", between(1000, 20_000)],

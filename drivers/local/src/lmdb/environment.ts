@@ -1,7 +1,13 @@
 import { closeSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
-import { type CopyPage, inOrder, type ScanRequest, type StorageBatch } from "@stillopen/core";
+import {
+  type BatchDraft,
+  type CopyPage,
+  inOrder,
+  type ScanRequest,
+  type StorageBatch,
+} from "@stillopen/core";
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";
@@ -10,6 +16,7 @@ import { joinNamespace } from "./namespace.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
 import { Thread } from "./thread.js";
+import type { PackedBatch } from "./thread-main.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
 /**
@@ -65,10 +72,15 @@ export class Environment {
   apply(batch: StorageBatch): Promise<boolean> {
     const packing = this.#thread.pack(batch);
     packing.catch(() => {});
-    return this.#inOrder(async () => {
-      const packed = await packing;
-      return this.#locked(() => this.#thread.apply(packed));
-    });
+    return this.#apply(packing);
+  }
+
+  draft(): BatchDraft {
+    const packer = this.#thread.packer();
+    return {
+      add: (writes) => packer.addWrites(writes),
+      apply: (batch) => this.#apply({ ...batch, packed: packer.packed }),
+    };
   }
 
   scan(request: ScanRequest): Promise<CopyPage> {
@@ -93,6 +105,13 @@ export class Environment {
       if (this.#users > 0 || environments.get(this.#key) !== this) return;
       environments.delete(this.#key);
       this.#lock.close();
+    });
+  }
+
+  #apply(packing: PackedBatch | Promise<PackedBatch>): Promise<boolean> {
+    return this.#inOrder(async () => {
+      const packed = await packing;
+      return this.#locked(() => this.#thread.apply(packed));
     });
   }
 

@@ -22,10 +22,7 @@ export async function packWrites(
   for (const { key, value } of writes)
     size += LENGTHS_BYTES + key.length + (value ? CHECKSUM_BYTES + value.length : 0);
   const packer = new Packer(size, spare);
-  for (let start = 0; start < writes.length; start += WRITES_BETWEEN_YIELDS) {
-    if (start > 0) await setImmediate();
-    packer.addWrites(writes.slice(start, start + WRITES_BETWEEN_YIELDS));
-  }
+  await packer.addWrites(writes);
   return packer.packed;
 }
 
@@ -43,7 +40,14 @@ export class Packer {
     return { memory: this.#memory, size: this.#size };
   }
 
-  addWrites(writes: readonly StorageWrite[]): void {
+  async addWrites(writes: readonly StorageWrite[]): Promise<void> {
+    for (let start = 0; start < writes.length; start += WRITES_BETWEEN_YIELDS) {
+      if (start > 0) await setImmediate();
+      this.#addWrites(writes.slice(start, start + WRITES_BETWEEN_YIELDS));
+    }
+  }
+
+  #addWrites(writes: readonly StorageWrite[]): void {
     for (const { key, value, checksum } of writes) {
       const at = this.#begin(key, value ? CHECKSUM_BYTES + value.length : 0);
       if (value) writeStored(key, value, this.#bytes, at, checksum);

@@ -1,4 +1,5 @@
 import {
+  type BatchDraft,
   type CopyPage,
   type DataSetStorage,
   NO_BYTES,
@@ -24,7 +25,6 @@ export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
 }
 
 class LmdbStorage implements DataSetStorage {
-  readonly queuesBatches = true;
   readonly #environment: Environment;
   readonly #tables: Tables;
   readonly #readings = new Set<Reading>();
@@ -60,14 +60,13 @@ class LmdbStorage implements DataSetStorage {
     }
   }
 
-  async apply(batch: StorageBatch): Promise<boolean> {
-    try {
-      return await this.#environment.apply(batch);
-    } catch (error) {
-      throw storageError(error, this.#environment.path);
-    } finally {
-      this.#forgetLatest();
-    }
+  apply(batch: StorageBatch): Promise<boolean> {
+    return this.#outcomeOf(this.#environment.apply(batch));
+  }
+
+  draft(): BatchDraft {
+    const { add, apply } = this.#environment.draft();
+    return { add, apply: (batch) => this.#outcomeOf(apply(batch)) };
   }
 
   async close(): Promise<void> {
@@ -77,6 +76,16 @@ class LmdbStorage implements DataSetStorage {
     // Reading a closed environment would crash the process.
     for (const reading of this.#readings) reading.end();
     await this.#environment.leave();
+  }
+
+  async #outcomeOf(applying: Promise<boolean>): Promise<boolean> {
+    try {
+      return await applying;
+    } catch (error) {
+      throw storageError(error, this.#environment.path);
+    } finally {
+      this.#forgetLatest();
+    }
   }
 
   #beginReading(): Reading {

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import type { CopyPage, ScanRequest, StorageBatch } from "@stillopen/core";
-import { type Packed, packWrites, recordsIn } from "./packed.js";
+import { type Packed, Packer, packWrites, recordsIn } from "./packed.js";
 import type { Job, PackedBatch, Reply, Scanned } from "./thread-main.js";
 
 const SPARE_BYTES = 16 * 2 ** 20;
@@ -27,6 +27,10 @@ export class Thread {
   async pack({ revision, watermark, note, clear, writes }: StorageBatch): Promise<PackedBatch> {
     const packed = await packWrites(writes, this.#spares.writes.pop());
     return { revision, watermark, note, clear, packed };
+  }
+
+  packer(): Packer {
+    return new Packer(0, this.#spares.writes.pop());
   }
 
   async apply(batch: PackedBatch): Promise<boolean> {

@@ -11,7 +11,8 @@ import {
 import { contentsSchema, controlSchema, type Manifest, nameOf, type Read } from "./manifest.js";
 import type { Timeline } from "./timeline.js";
 
-const CHUNK = { bytes: 4 * 2 ** 20, records: 16_384 };
+/** Small, so that records die young. The collector would otherwise take a third of a restore's CPU. */
+const CHUNK = { bytes: 400 * 1024, records: 1024 };
 const BASE_PARTS_AHEAD = 4;
 
 /** A backup and those that it lies over, newest first. The last is a full one. */

@@ -61,6 +61,14 @@ export interface StorageBatch {
   readonly writes: readonly StorageWrite[];
 }
 
+/** A batch whose writes come a few at a time. Storage is untouched until `apply`, which may never come. */
+export interface BatchDraft {
+  /** One call at a time. The keys go on ascending from call to call. */
+  add(writes: readonly StorageWrite[]): Promise<void>;
+  /** As `DataSetStorage.apply`, with all that was added. It is called once at most. */
+  apply(batch: Omit<StorageBatch, "writes">): Promise<boolean>;
+}
+
 /**
  * Ordered records that several handles share. Keys have 1 to 1,920 bytes and sort bytewise.
  *
@@ -82,8 +90,8 @@ export interface DataSetStorage {
    * batch's revision. False means that another batch came first, and nothing was changed.
    */
   apply(batch: StorageBatch): Promise<boolean>;
-  /** True if batches that are given while another is under way are applied in the order of the calls. */
-  readonly queuesBatches?: boolean;
+  /** Begins a batch, for storage that can copy writes as they come. It saves a restore much time. */
+  draft?(): BatchDraft;
 
   close(): Promise<void>;
 }

@@ -9,7 +9,6 @@ import {
   type StorageSnapshot,
   type StoredRecord,
 } from "@stillopen/core";
-import { kernel } from "../kernel.js";
 import type { Disk } from "./disk.js";
 
 interface State extends Pick<StorageSnapshot, "revision" | "watermark" | "note"> {
@@ -25,7 +24,6 @@ export function storageOn(disk: Disk): () => DataSetStorage {
     let known: State | undefined;
     let applying: Promise<unknown> = Promise.resolve();
     return {
-      queuesBatches: kernel.random.chance(0.5),
       async snapshot({ cached = false } = {}) {
         if (!cached || !known) {
           const effect = (): number => {

@@ -1,46 +1,96 @@
-import { type DataSetStorage, StillOpenError, type StorageBatch } from "@stillopen/core";
+import { setImmediate } from "node:timers/promises";
+import {
+  type BatchDraft,
+  compareKeys,
+  type DataSetStorage,
+  inOrder,
+  type KeyRange,
+  NO_BYTES,
+  StillOpenError,
+  type StorageBatch,
+  type StorageWrite,
+} from "@stillopen/core";
+import { rawBytesOf } from "@stillopen/objects";
 
-type Batch = Omit<StorageBatch, "revision">;
+const BATCH = { bytes: 4 * 2 ** 20, writes: 16_384 };
 
-/** Writes storage that nobody else should be writing. Its revisions show it if somebody is. */
+interface Gathered {
+  readonly draft: BatchDraft;
+  readonly clear: readonly KeyRange[];
+  bytes: number;
+  writes: number;
+  lastKey: Uint8Array;
+}
+
+/**
+ * Writes storage that nobody else should be writing. Its revisions show it if somebody is. A batch
+ * waits for the outcome of the one before: its revision could otherwise come true by another's work.
+ */
 export class StorageWriter {
   readonly #storage: DataSetStorage;
+  readonly #inOrder = inOrder();
   #revision: number;
-  #posted: Promise<void> | undefined;
+  #gathered: Gathered | undefined;
+  #applying: Promise<void> | undefined;
 
   constructor(storage: DataSetStorage, revision: number) {
     this.#storage = storage;
     this.#revision = revision;
   }
 
-  /** Higher than that of any writer that was here before. */
+  /** After `flush`, higher than that of any writer that was here before. */
   get revision(): number {
     return this.#revision;
   }
 
-  async apply(batch: Batch): Promise<void> {
-    await this.#posted;
-    await this.#apply(batch);
+  async apply(batch: Omit<StorageBatch, "revision">): Promise<void> {
+    await this.flush();
+    await checked(this.#storage.apply({ ...batch, revision: this.#revision++ }));
   }
 
-  /** As `apply`, but storage may get one batch ahead. A failure is then thrown by the next call. */
-  async post(batch: Batch): Promise<void> {
-    if (!this.#storage.queuesBatches) return this.#apply(batch);
-    const previous = this.#posted;
-    this.#posted = this.#apply(batch);
-    this.#posted.catch(() => {});
-    await previous;
-  }
-
-  async #apply(batch: Batch): Promise<void> {
-    if (await this.#storage.apply({ ...batch, revision: this.#revision++ })) return;
-    throw new StillOpenError("LOCKED", "Another restore has taken over this target.", {
-      hint: "Let that one finish.",
+  /**
+   * For storage that is no store yet. It gathers the next batch while storage applies the last, so a
+   * failure is thrown by a later call.
+   */
+  post(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    return this.#inOrder(async () => {
+      const [first, last] = [writes[0], writes.at(-1)];
+      const goesBack =
+        first && this.#gathered && compareKeys(first.key, this.#gathered.lastKey) <= 0;
+      if (goesBack || clear.length > 0) await this.#send();
+      this.#gathered ??= {
+        draft: draftFor(this.#storage),
+        clear,
+        bytes: 0,
+        writes: 0,
+        lastKey: NO_BYTES,
+      };
+      const gathered = this.#gathered;
+      await gathered.draft.add(writes);
+      gathered.lastKey = last?.key ?? gathered.lastKey;
+      gathered.bytes += rawBytesOf(writes);
+      gathered.writes += writes.length;
+      const isFull = gathered.bytes >= BATCH.bytes || gathered.writes >= BATCH.writes;
+      // Downloads move on only as the event loop turns.
+      await (isFull || clear.length > 0 ? this.#send() : setImmediate());
     });
   }
 
+  /** Resolves once storage has all that was posted. */
+  flush(): Promise<void> {
+    return this.#inOrder(async () => {
+      await this.#send();
+      await this.#applying;
+    });
+  }
+
+  /** After a failure: waits until nothing is still being written. */
+  async settle(): Promise<void> {
+    await this.#inOrder(async () => this.#applying).catch(() => {});
+  }
+
   async read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
-    await this.#posted;
+    await this.flush();
     const snapshot = await this.#storage.snapshot({ cached: true });
     try {
       if (snapshot.getNow) return keys.map((key) => snapshot.getNow?.(key));
@@ -49,4 +99,31 @@ export class StorageWriter {
       snapshot.release();
     }
   }
+
+  async #send(): Promise<void> {
+    if (!this.#gathered) return;
+    await this.#applying;
+    const { draft, clear } = this.#gathered;
+    this.#gathered = undefined;
+    const batch = { revision: this.#revision++, watermark: 0, note: NO_BYTES, clear };
+    this.#applying = checked(draft.apply(batch));
+    this.#applying.catch(() => {});
+  }
+}
+
+function draftFor(storage: DataSetStorage): BatchDraft {
+  const pieces: (readonly StorageWrite[])[] = [];
+  return (
+    storage.draft?.() ?? {
+      add: async (writes) => void pieces.push(writes),
+      apply: (batch) => storage.apply({ ...batch, writes: pieces.flat() }),
+    }
+  );
+}
+
+async function checked(applying: Promise<boolean>): Promise<void> {
+  if (await applying) return;
+  throw new StillOpenError("LOCKED", "Another restore has taken over this target.", {
+    hint: "Let that one finish.",
+  });
 }

@@ -1,7 +1,6 @@
 import {
   type DataSetStorage,
   EVERY_ADDRESS,
-  NO_BYTES,
   type RestoreTarget,
   StillOpenError,
   type TargetWriter,
@@ -104,11 +103,12 @@ function writerOn(
 ): TargetWriter {
   const writer = new StorageWriter(storage, revision);
   return {
-    write: (writes, clear) => writer.post({ watermark: 0, note: NO_BYTES, clear, writes }),
+    write: (writes, clear) => writer.post(writes, clear),
     read: (keys) => writer.read(keys),
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
       const state = { point: { ...point, stamp: timeline }, dataSets };
+      await writer.flush();
       await writeOrigin(places.logs, writer.revision, { point: state.point, ancestry });
       await writer.apply({
         watermark: point.position,
@@ -118,6 +118,9 @@ function writerOn(
       });
       return timeline;
     },
-    close: () => storage.close().finally(parts.close),
+    async close() {
+      await writer.settle();
+      await storage.close().finally(parts.close);
+    },
   };
 }

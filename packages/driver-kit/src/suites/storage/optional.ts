@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { byteString, checksumOf, type DataSetStorage, fromByteString } from "@stillopen/core";
 import { orCode } from "../expect.js";
-import { together } from "../race.js";
 import type { Checks } from "../suite.js";
 import {
   batchOn,
@@ -45,14 +44,30 @@ export const optional: Checks<DataSetStorage> = {
     });
   },
 
-  async "with queuesBatches, batches that overlap are applied in the order of the calls"({ open }) {
-    const storage = await open();
-    if (!storage.queuesBatches) return;
-    // The first is the slowest, so that the others could overtake it.
-    const values = ["x".repeat(2 ** 20), "second", "third", "last"];
-    const batches = values.map((value, revision) => batchOn(revision, [["a", value]]));
-    await together(batches.map((batch) => mustApply(storage, batch)));
-    await expectLatest(storage, values.length, [["a", "last"]]);
+  async "a draft, if there is one, changes nothing until it is applied, and then as one batch"({
+    open,
+  }) {
+    const [storage, other] = [await open(), await open()];
+    if (!storage.draft) return;
+    const before: Entries = [
+      ["a", "old"],
+      ["m", "old"],
+      ["x", "old"],
+    ];
+    await mustApply(storage, batchOn(0, before));
+    const entries: Entries = [
+      ["a", undefined],
+      ["b", "x".repeat(2 ** 20)],
+      ["m", "new"],
+    ];
+    const { writes, ...batch } = batchOn(1, entries, [range("m", "z")]);
+    const [draft, late, dropped] = [storage.draft(), storage.draft(), storage.draft()];
+    await dropped.add(batchOn(1, [["dropped", "1"]]).writes);
+    for (const write of writes) await draft.add([write]);
+    await late.add(batchOn(1, [["late", "1"]]).writes);
+    await expectLatest(other, 1, before);
+    assert.deepEqual([await draft.apply(batch), await late.apply(batch)], [true, false]);
+    await expectLatest(other, 2, entries);
   },
 
   async "scanForCopy, if there is one, gives the latest state, and pages last until they are released"({
