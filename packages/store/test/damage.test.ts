@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
+import { closing } from "../../system-tests/harness/scratch.js";
 import { Disk, ioError } from "./disk.js";
 import { all, keysOf, open, refusal, scratch } from "./stores.js";
 
@@ -90,6 +91,27 @@ test("logs that are older than the data are damage", async () => {
   rmSync(at("store", "log"), { recursive: true });
   cpSync(at("old"), at("store", "log"), { recursive: true });
   await refusal(() => open(at("store")), "DAMAGED");
+});
+
+test("log that is retired during an opening, with no write-back meanwhile, is no damage", async () => {
+  for (let moment = 1; ; moment++) {
+    const path = scratch()("store");
+    const first = await open(path);
+    const { position } = await first.set.put(1, "kept");
+    await first.store.close();
+    const sink = closing(await local(path).openLogSink());
+    let reads = 0;
+    async function read(proceed) {
+      if (++reads === moment) {
+        await sink.create(position + 1, "other");
+        await sink.retire(position + 1);
+      }
+      return proceed();
+    }
+    const { set } = await open(new Disk(path).driver({ read }), { readOnly: true });
+    expect(await set.get(1)).toBe("kept");
+    if (reads < moment) return expect(moment).toBeGreaterThan(3);
+  }
 });
 
 test.each(["key", "value"])("a flipped byte in a stored %s is DAMAGED", async (part) => {

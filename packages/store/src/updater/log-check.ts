@@ -24,8 +24,9 @@ export async function checkLogMeetsData(engine: Engine): Promise<void> {
     }
     for await (const _ of readFramedLog(parts, start, point.position));
   } catch (error) {
-    // A write-back may have let that part be retired meanwhile.
-    const moved = (await headOf(engine.storage)).watermark > point.position;
-    if (!(moved && isStillOpenError(error, "DAMAGED", "RETIRED"))) throw error;
+    if (!isStillOpenError(error, "DAMAGED", "RETIRED")) throw error;
+    // That part may be retired once a later one starts at the watermark, or the watermark moves on.
+    if (baseAfter(await engine.log.bases(), point.position) > point.position) return;
+    if ((await headOf(engine.storage)).watermark <= point.position) throw error;
   }
 }
