@@ -263,18 +263,33 @@ prove<DataSetStorage>(
     ["has a getNow that shows later batches", "getNow", immediate(true)],
     [
       "applies only a draft's last writes",
-      "a draft",
+      "a draft, if",
       drafting((good, batch, pieces) => good.apply({ ...batch, writes: pieces.at(-1) ?? [] })),
     ],
     [
       "applies a draft at any revision",
-      "a draft",
+      "a draft, if",
       drafting((good, batch, pieces) => force(good, { ...batch, writes: pieces.flat() })),
     ],
     [
       "leaves out a draft's ranges",
-      "a draft",
+      "a draft, if",
       drafting((good, batch, pieces) => good.apply({ ...batch, clear: [], writes: pieces.flat() })),
+    ],
+    [
+      "keeps only the first of each addition",
+      "a draft, if",
+      drafting((good, batch, pieces) =>
+        good.apply({ ...batch, writes: pieces.flatMap((some) => some.slice(0, 1)) }),
+      ),
+    ],
+    [
+      "skips a draft with no writes",
+      "only ranges",
+      drafting(
+        async (good, batch, pieces) =>
+          pieces.flat().length === 0 || good.apply({ ...batch, writes: pieces.flat() }),
+      ),
     ],
     [
       "copies only forwards",

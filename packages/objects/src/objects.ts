@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import {
   asBuffer,
   type Driver,
@@ -35,6 +36,8 @@ export class Objects {
     this.driver = driver;
     this.#retry = retry;
     this.#signal = signal;
+    // Each request listens while it runs, and past ten Node would warn of a leak.
+    if (signal) setMaxListeners(0, signal);
   }
 
   /** The same objects, for one call that can be cancelled. */

@@ -28,7 +28,7 @@ const KNOBS: readonly Knob[] = [
   ],
   [
     "backup/repository/stored-copy",
-    "CHUNK",
+    "SMALL_CHUNK",
     (random) => ({ bytes: 2 ** 20, records: random.integer(1, 6) }),
   ],
   ["objects/runs/run-writer", "BLOCK_BYTES", between(200, 2000)],

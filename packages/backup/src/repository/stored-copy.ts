@@ -11,8 +11,9 @@ import {
 import { contentsSchema, controlSchema, type Manifest, nameOf, type Read } from "./manifest.js";
 import type { Timeline } from "./timeline.js";
 
-/** Small, so that records die young. The collector would otherwise take a third of a restore's CPU. */
-const CHUNK = { bytes: 400 * 1024, records: 1024 };
+const CHUNK = { bytes: 4 * 2 ** 20, records: 16_384 };
+/** These records die young. With whole chunks, the collector takes a third of a restore's CPU. */
+const SMALL_CHUNK = { bytes: 400 * 1024, records: 1024 };
 const BASE_PARTS_AHEAD = 4;
 
 /** A backup and those that it lies over, newest first. The last is a full one. */
@@ -93,7 +94,9 @@ export class StoredCopy {
   async *records(
     ids: ReadonlySet<number>,
     onPart?: (part: RunPart) => Promise<void>,
+    fewAtATime = false,
   ): AsyncGenerator<StorageWrite[]> {
+    const most = fewAtATime ? SMALL_CHUNK : CHUNK;
     const runs = this.runsOf(ids);
     const longest = Math.max(...runs.map((run) => run.length));
     const streams = runs.map((run) =>
@@ -104,7 +107,7 @@ export class StoredCopy {
       for (const entry of entries)
         if (entry.value && ids.has(dataSetOf(entry.key))) chunk.push(entry);
       bytes += rawBytesOf(entries);
-      if (bytes < CHUNK.bytes && chunk.length < CHUNK.records) continue;
+      if (bytes < most.bytes && chunk.length < most.records) continue;
       if (chunk.length > 0) yield chunk;
       [chunk, bytes] = [[], 0];
     }

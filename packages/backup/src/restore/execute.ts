@@ -27,7 +27,7 @@ export interface Recovered {
 export async function executePlan(
   access: Access,
   plan: Plan,
-  target: Pick<TargetWriter, "read" | "write">,
+  target: Pick<TargetWriter, "read" | "write" | "gathersWrites">,
   report: Report,
   inPlace = false,
 ): Promise<Recovered> {
@@ -53,7 +53,7 @@ export async function executePlan(
     supply: async (event) => copy.late.includes(event.dataSet) || images.supply(event, recovery),
   });
   try {
-    if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
+    if (!inPlace) await loadCopy(copy, names, recovery, report, target.gathersWrites).catch(inCopy);
     await rollForward(logOf(access, plan), recovery, position, report).catch((error) => {
       throw withLastGood(error, timeline, recovery.point.position);
     });
@@ -75,20 +75,25 @@ async function loadCopy(
   names: Plan["names"],
   recovery: ForwardRecovery,
   report: Report,
+  fewAtATime: boolean | undefined,
 ): Promise<void> {
   const ids = copy.idsOf(names);
   const total = sizeOfRun(copy.runsOf(ids).flat());
-  let done = 0;
-  const tell = (): Promise<void> =>
-    report({ step: "load", done, total, unit: "bytes", bytes: done });
+  let [done, told] = [0, 0];
+  const tell = (): Promise<void> => {
+    told = done;
+    return report({ step: "load", done, total, unit: "bytes", bytes: done });
+  };
   await tell();
   const countPart = async ({ size }: { size: number }): Promise<void> => {
     done += size;
   };
-  for await (const records of copy.records(ids, countPart)) {
+  for await (const records of copy.records(ids, countPart, fewAtATime)) {
     await recovery.load(records);
-    await tell();
+    // The work waits for each report.
+    if (done > told) await tell();
   }
+  if (done > told) await tell();
 }
 
 export async function rollForward(

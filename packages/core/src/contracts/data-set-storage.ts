@@ -61,9 +61,12 @@ export interface StorageBatch {
   readonly writes: readonly StorageWrite[];
 }
 
-/** A batch whose writes come a few at a time. Storage is untouched until `apply`, which may never come. */
+/**
+ * A batch whose writes come a few at a time. Several can be open at once. Storage is untouched until
+ * `apply`, which may never come: what a draft holds has to go with the storage's `close` at the latest.
+ */
 export interface BatchDraft {
-  /** One call at a time. The keys go on ascending from call to call. */
+  /** Copies the writes, if there are any. One call at a time, and the keys ascend from call to call. */
   add(writes: readonly StorageWrite[]): Promise<void>;
   /** As `DataSetStorage.apply`, with all that was added. It is called once at most. */
   apply(batch: Omit<StorageBatch, "writes">): Promise<boolean>;

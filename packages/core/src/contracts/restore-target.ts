@@ -10,6 +10,8 @@ import type { Source, SurvivingLogs } from "./source.js";
 export interface TargetWriter {
   /** Empties the ranges, then writes. Keys are addresses, in ascending order, each once. */
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void>;
+  /** True if `write` copies what it gets into larger batches. It is then given few records at a time. */
+  readonly gathersWrites?: boolean;
   /** The values that earlier writes left at these addresses. */
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
   /** Makes the result durable, and only then usable. Returns its new timeline's id. */

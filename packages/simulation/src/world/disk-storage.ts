@@ -1,4 +1,5 @@
 import {
+  type BatchDraft,
   byteString,
   type DataSetStorage,
   fromByteString,
@@ -7,8 +8,10 @@ import {
   type ScanRequest,
   type StorageBatch,
   type StorageSnapshot,
+  type StorageWrite,
   type StoredRecord,
 } from "@stillopen/core";
+import { kernel } from "../kernel.js";
 import type { Disk } from "./disk.js";
 
 interface State extends Pick<StorageSnapshot, "revision" | "watermark" | "note"> {
@@ -23,7 +26,7 @@ export function storageOn(disk: Disk): () => DataSetStorage {
     // `cached` is as old as the contract allows.
     let known: State | undefined;
     let applying: Promise<unknown> = Promise.resolve();
-    return {
+    const storage: DataSetStorage = {
       async snapshot({ cached = false } = {}) {
         if (!cached || !known) {
           const effect = (): number => {
@@ -63,6 +66,15 @@ export function storageOn(disk: Disk): () => DataSetStorage {
       },
       async close() {},
     };
+    return kernel.random.chance(0.5) ? { ...storage, draft: () => draftFor(storage) } : storage;
+  };
+}
+
+function draftFor(storage: DataSetStorage): BatchDraft {
+  const writes: StorageWrite[] = [];
+  return {
+    add: async (some) => void writes.push(...some),
+    apply: (batch) => storage.apply({ ...batch, writes }),
   };
 }
 

@@ -13,6 +13,7 @@ import {
 import { rawBytesOf } from "@stillopen/objects";
 
 const BATCH = { bytes: 4 * 2 ** 20, writes: 16_384 };
+const NO_STORE = { watermark: 0, note: NO_BYTES };
 
 interface Gathered {
   readonly draft: BatchDraft;
@@ -49,17 +50,19 @@ export class StorageWriter {
   }
 
   /**
-   * For storage that is no store yet. It gathers the next batch while storage applies the last, so a
-   * failure is thrown by a later call.
+   * For storage that is no store yet. With drafts, it gathers the next batch while storage applies the
+   * last, so a failure is thrown by a later call.
    */
   post(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    const begin = this.#storage.draft?.bind(this.#storage);
+    if (!begin) return this.apply({ ...NO_STORE, clear, writes });
     return this.#inOrder(async () => {
       const [first, last] = [writes[0], writes.at(-1)];
       const goesBack =
         first && this.#gathered && compareKeys(first.key, this.#gathered.lastKey) <= 0;
       if (goesBack || clear.length > 0) await this.#send();
       this.#gathered ??= {
-        draft: draftFor(this.#storage),
+        draft: begin(),
         clear,
         bytes: 0,
         writes: 0,
@@ -105,20 +108,9 @@ export class StorageWriter {
     await this.#applying;
     const { draft, clear } = this.#gathered;
     this.#gathered = undefined;
-    const batch = { revision: this.#revision++, watermark: 0, note: NO_BYTES, clear };
-    this.#applying = checked(draft.apply(batch));
+    this.#applying = checked(draft.apply({ ...NO_STORE, revision: this.#revision++, clear }));
     this.#applying.catch(() => {});
   }
-}
-
-function draftFor(storage: DataSetStorage): BatchDraft {
-  const pieces: (readonly StorageWrite[])[] = [];
-  return (
-    storage.draft?.() ?? {
-      add: async (writes) => void pieces.push(writes),
-      apply: (batch) => storage.apply({ ...batch, writes: pieces.flat() }),
-    }
-  );
 }
 
 async function checked(applying: Promise<boolean>): Promise<void> {

@@ -104,6 +104,7 @@ function writerOn(
   const writer = new StorageWriter(storage, revision);
   return {
     write: (writes, clear) => writer.post(writes, clear),
+    gathersWrites: storage.draft !== undefined,
     read: (keys) => writer.read(keys),
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.

@@ -3,7 +3,8 @@ import { backup, detach, list, openRepository, restore, verify } from "@stillope
 import { type Fault, withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { closing } from "../../harness/scratch.js";
 import { BACKUP_STEPS } from "./jobs.js";
 import { atStep, failure, fingerprint, PLAIN, scene } from "./scene.js";
 
@@ -120,6 +121,33 @@ test("a cancelled restore leaves a target that will not open", async () => {
     await failure(openStore(local(path("new"))), "RESTORE_INCOMPLETE");
   }
   await expectRestore(position, {}, { to: "new" });
+});
+
+test("a long chain restores with no warning, and tells each step of its load once", async () => {
+  const { path, model, repository } = await scene();
+  const blobs = await model.store.dataSet("blobs");
+  await model.store.transaction((tx) => {
+    for (let key = 0; key < 64; key++) tx.put(blobs, key, Buffer.alloc(2 ** 17, key));
+  });
+  await backup(model.store, repository);
+  for (let link = 0; link < 12; link++) {
+    await blobs.put(link, link);
+    await backup(model.store, repository, { incremental: true });
+  }
+  const warnings = vi.spyOn(process, "emitWarning");
+  onTestFinished(() => warnings.mockRestore());
+  const told = [];
+  const onProgress = ({ step, done, total }) => step === "load" && told.push(done / total);
+  const target = local(path("new"));
+  await restore(repository, target, { signal: new AbortController().signal, onProgress });
+  expect(warnings).not.toHaveBeenCalled();
+  expect([told[0], told.at(-1), new Set(told).size]).toEqual([0, 1, told.length]);
+  const store = closing(await openStore(target, { readOnly: true }));
+  const restored = await store.dataSet("blobs");
+  for (let key = 0; key < 64; key++) {
+    const value = await restored.get(key);
+    expect(key < 12 ? value === key : Buffer.alloc(2 ** 17, key).equals(value)).toBe(true);
+  }
 });
 
 test("cancelling ends a transfer that has stalled", async () => {

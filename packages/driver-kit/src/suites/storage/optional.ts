@@ -8,6 +8,7 @@ import {
   EVERYTHING,
   entriesOf,
   expectLatest,
+  expectSnapshot,
   fill,
   mustApply,
   range,
@@ -58,16 +59,36 @@ export const optional: Checks<DataSetStorage> = {
     const entries: Entries = [
       ["a", undefined],
       ["b", "x".repeat(2 ** 20)],
+      ["c", "new"],
       ["m", "new"],
     ];
     const { writes, ...batch } = batchOn(1, entries, [range("m", "z")]);
     const [draft, late, dropped] = [storage.draft(), storage.draft(), storage.draft()];
     await dropped.add(batchOn(1, [["dropped", "1"]]).writes);
-    for (const write of writes) await draft.add([write]);
+    for (const some of [writes.slice(0, 1), [], writes.slice(1)]) await draft.add(some);
     await late.add(batchOn(1, [["late", "1"]]).writes);
     await expectLatest(other, 1, before);
     assert.deepEqual([await draft.apply(batch), await late.apply(batch)], [true, false]);
     await expectLatest(other, 2, entries);
+  },
+
+  async "a draft can be filled while the last is applied, or have only ranges to empty"({ open }) {
+    const storage = await open();
+    const [first, second] = [storage.draft?.(), storage.draft?.()];
+    if (!first || !second) return;
+    await fill(storage, "ab");
+    const expectCached = (revision: number, entries: Entries): Promise<void> =>
+      withSnapshot(storage.snapshot({ cached: true }), (snapshot) =>
+        expectSnapshot(snapshot, revision, entries),
+      );
+    (await storage.snapshot()).release();
+    const { writes: none, ...clearing } = batchOn(1, [], [range("a", "z")]);
+    const { writes, ...batch } = batchOn(2, [["c", "new"]]);
+    await first.add(none);
+    const [applied] = await Promise.all([first.apply(clearing), second.add(writes)]);
+    await expectCached(2, []);
+    assert.deepEqual([applied, await second.apply(batch)], [true, true]);
+    await expectCached(3, [["c", "new"]]);
   },
 
   async "scanForCopy, if there is one, gives the latest state, and pages last until they are released"({
