@@ -38,11 +38,11 @@ export class Needs {
       uses?.forEach(keep);
     };
     const folded = new Set(history.backups.map(({ takenAs }) => takenAs));
-    const keepOnwards = (backup: Manifest): void => {
-      this.#spans.push({ ...spanOf(backup), through: Infinity });
+    const keepOnwards = (timeline: string, logAfter: number, position: number): void => {
+      this.#spans.push({ timeline, after: logAfter, through: Infinity });
       // A later backup may be what explains a gap, or all that has an unlogged load.
-      for (const { id, end } of history.find(backup.timeline)?.backups ?? [])
-        if (end.position > backup.end.position && !folded.has(id)) keep(id);
+      for (const { id, end } of history.find(timeline)?.backups ?? [])
+        if (end.position > position && !folded.has(id)) keep(id);
     };
 
     const hasReceipt = ({ id }: Manifest): boolean =>
@@ -67,16 +67,12 @@ export class Needs {
     });
     for (const [backup, onwards] of [...matched, ...newest]) {
       keep(backup.id);
-      if (onwards) keepOnwards(backup);
+      if (onwards) keepOnwards(backup.timeline, backup.recoveryTime.position, backup.end.position);
     }
     for (const { id, control } of unfinished.filter(isAlive)) {
       keep(id);
-      if (control)
-        this.#spans.push({
-          timeline: control.timeline,
-          after: control.logAfter,
-          through: Infinity,
-        });
+      // Once it is published, it promises every point that this log leads to.
+      if (control) keepOnwards(control.timeline, control.logAfter, control.state.point.position);
     }
   }
 

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
-import { backup, list, verify } from "@stillopen/backup";
-import { describe, expect, test } from "vitest";
+import { backup, list, prune, verify } from "@stillopen/backup";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { atStep, scene } from "./scene.js";
 
 describe.each(["first", "later"])("two %s backups of one store that overlap", (which) => {
@@ -29,6 +29,28 @@ describe.each(["first", "later"])("two %s backups of one store that overlap", (w
       }
     },
   );
+});
+
+test("a prune keeps the backup that explains a gap after one that is still running", async () => {
+  const { model, repository, expectRestore, ranges } = await scene();
+  // By its clock it starts last, so the others do not make it look dead.
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+  onTestFinished(() => clock.mockRestore());
+  const quick = [];
+  const onProgress = atStep("copy", async () => {
+    clock.mockRestore();
+    for (let count = 0; count < 2; count++) {
+      await model.advance();
+      quick.push((await backup(model.store, repository)).position);
+    }
+    await prune(repository, { keepLast: 1 });
+  });
+  const slow = await backup(model.store, repository, { mode: "snapshot", onProgress });
+
+  expect((await list(repository)).problems).toEqual([]);
+  await verify(repository);
+  expect(await ranges()).toEqual([[slow.position, slow.position], quick]);
+  for (const position of [slow.position, ...quick]) await expectRestore(position, { position });
 });
 
 test("a forked copy that backs up during its original's backup does not mix the two", async () => {
