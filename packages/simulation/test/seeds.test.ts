@@ -4,7 +4,7 @@ import { LONG, simulate } from "./run.js";
 
 /** Each of these once found a fault. bugs.ts can put the commoner ones back. */
 const FINDERS =
-  "151 272 321 422 612 848 897 1083 1111 1980 2158 2361 3865 5908 9789 29940 101966 102702 103312 113146 116433 202188".split(
+  "151 272 321 422 612 848 897 1083 1111 1980 2158 2361 3865 5908 9789 29940 101966 102702 103312 113146 116433 133880 202188".split(
     " ",
   );
 

@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { closing } from "../../system-tests/harness/scratch.js";
+import { storeSource } from "../dist/index.js";
 import { Disk, ioError } from "./disk.js";
 import { all, keysOf, open, refusal, scratch } from "./stores.js";
 
@@ -112,6 +113,31 @@ test("log that is retired during an opening, with no write-back meanwhile, is no
     expect(await set.get(1)).toBe("kept");
     if (reads < moment) return expect(moment).toBeGreaterThan(3);
   }
+});
+
+test("what a kill leaves of log that was being retired counts as retired", async () => {
+  const at = scratch();
+  const retire = async () => {
+    const name = readdirSync(at("store", "log", "segments")).find((each) =>
+      /^0*1\D.*updater-2/.test(each),
+    );
+    for (const folder of ["registry", "segments"]) rmSync(at("store", "log", folder, name));
+  };
+  const disk = new Disk(at("store"));
+  const [first, second] = [
+    await open(disk.driver({ retire })),
+    await open(disk.driver({ retire })),
+  ];
+  await second.set.put(0, "in the lost segment");
+  for (let key = 1; key < 5; key++) await first.set.put(key, Buffer.alloc(2 ** 22));
+  for (const { store } of [first, second]) await store.close();
+
+  const session = closing(await storeSource(local(at("store")), {}).openSession("watch"));
+  const start = { position: 0, time: 0, stamp: session.timeline };
+  await refusal(() => all(session.log(start, 2)), "RETIRED");
+  writeFileSync(at("store", "log", "hints", "floor"), "");
+  await refusal(() => all(session.log(start, 2)), "DAMAGED");
+  expect(await keysOf((await open(at("store"))).set.scan())).toEqual([0, 1, 2, 3, 4]);
 });
 
 test.each(["key", "value"])("a flipped byte in a stored %s is DAMAGED", async (part) => {

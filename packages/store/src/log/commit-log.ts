@@ -44,6 +44,13 @@ export async function notedDurable(coordinator: Coordinator): Promise<number> {
   return Number((await coordinator.peek(DURABLE)) ?? 0);
 }
 
+/** The topic for the base below which appended log is retired. A kill can cut that work short. */
+export const FLOOR = "floor";
+
+export async function notedFloor(coordinator: Coordinator): Promise<number> {
+  return Number((await coordinator.peek(FLOOR)) ?? 0);
+}
+
 export function holeError(
   location: string,
   head: number,

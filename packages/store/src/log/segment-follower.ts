@@ -8,7 +8,7 @@ import {
   type Segment,
 } from "@stillopen/core";
 import { baseAfter, basesOf } from "./bases.js";
-import { holeError, notedDurable, retiredError } from "./commit-log.js";
+import { holeError, notedDurable, notedFloor, retiredError } from "./commit-log.js";
 
 class SegmentCursor extends LogCursor {
   readonly segment: Segment;
@@ -83,10 +83,12 @@ export class SegmentFollower {
     this.#witnessed(merge.witness);
     if (this.base === 0 && this.#bases.length > 0) throw retiredError(this.#location, position);
     const gone = this.cursors.find(({ tail }) => tail === "gone")?.segment.name;
+    const endsShort = gone || this.base === 0 || position < this.witness;
+    if (endsShort && position + 1 < (await notedFloor(this.#coordinator)))
+      throw retiredError(this.#location, position);
     if (!gone) merge.checkAnchor();
-    if (gone || this.base === 0 || position < this.witness) {
+    if (endsShort)
       throw holeError(this.#location, position, this.witness, gone && `: ${gone} is gone`);
-    }
   }
 
   #witnessed(position: number): boolean {

@@ -1,4 +1,5 @@
 import { baseAfter } from "../log/bases.js";
+import { FLOOR, notedFloor } from "../log/commit-log.js";
 import type { Engine } from "./engine.js";
 
 /**
@@ -20,5 +21,10 @@ export async function retireLog(engine: Engine, watermark: number): Promise<void
   if (irreplaceable && !(await ledger.isBackedUp())) return;
   const pins = (await ledger.pins()).values();
   const base = baseAfter(bases, Math.min(watermark, ...pins));
-  if (base > oldest) await parts.sink.retire(base);
+  if (base <= oldest) return;
+  const { sink, coordinator } = parts;
+  // Numbered log has a floor of its own. A full disk must not keep space from being freed.
+  if (sink.kind === "appending" && !(base <= (await notedFloor(coordinator))))
+    await coordinator.post(FLOOR, String(base), { durable: true }).catch(() => {});
+  await sink.retire(base);
 }
