@@ -6,6 +6,7 @@ import {
 } from "@stillopen/core";
 import { ScratchMap } from "@stillopen/objects";
 import { readArchive } from "../repository/archive-reader.js";
+import { ifPruned } from "../repository/overtaken.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -36,9 +37,13 @@ export class LaterImages {
       dataSets.some(({ id }) => id === dataSet),
     );
     if (!backup || !timeline.hasLog(this.#target, backup.end.position)) return false;
-    const copy = await StoredCopy.open(this.#access.vault, chainOf(timeline, backup));
-    await recovery.discard(dataSet);
-    for await (const records of copy.records(new Set([dataSet]))) await recovery.load(records);
+    try {
+      const copy = await StoredCopy.open(this.#access.vault, chainOf(timeline, backup));
+      await recovery.discard(dataSet);
+      for await (const records of copy.records(new Set([dataSet]))) await recovery.load(records);
+    } catch (error) {
+      await ifPruned(this.#access, backup)(error);
+    }
     this.#supplied.add(dataSet);
     this.#through = Math.max(this.#through, backup.end.position);
     return true;

@@ -62,6 +62,17 @@ test("a restore beside a prune and a compaction is right, or says that it was pr
   }
 });
 
+test("a restore says so if the backup that was to supply an unlogged load is pruned", async () => {
+  const past = await pastTimes();
+  const [{ id: base }] = await past.take("full", "load");
+  const { id: supplier, position } = (await list(past.repository)).backups.at(-1);
+  const wish = { ...PLAIN, backup: base, position };
+  await expectRestore(past.repository, past.model, wish);
+  const its = (await past.place.names()).filter((name) => name.includes(supplier));
+  const onProgress = atStep("load", () => past.place.remove(...its));
+  await failure(restore(past.repository, memory(), { ...wish, onProgress }), "RETIRED");
+});
+
 test("a start-up restore that a backup and a prune overtake never finds the repository empty", async () => {
   const past = await pastTimes();
   await past.take("full");
