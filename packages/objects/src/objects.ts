@@ -37,7 +37,7 @@ export class Objects {
     this.#retry = retry;
     this.#signal = signal;
     // Each request listens while it runs, and past ten Node would warn of a leak.
-    if (signal) setMaxListeners(0, signal);
+    if (signal) setMaxListeners(Number.POSITIVE_INFINITY, signal);
   }
 
   /** The same objects, for one call that can be cancelled. */

@@ -1,4 +1,5 @@
 import { type Batch, endOf, isStillOpenError, StillOpenError } from "@stillopen/core";
+import { notedFloor } from "../log/commit-log.js";
 import { earliestPoint } from "../log/earliest-point.js";
 import type { Engine } from "../updater/engine.js";
 
@@ -13,7 +14,9 @@ export async function* batchesFrom(
   older?: OlderLog,
 ): AsyncGenerator<Batch> {
   for (let next = from, tried = -1; next <= head; ) {
-    const start = (await earliestPoint(engine.parts.sink, next)) ?? engine.replica.head;
+    const { sink, coordinator } = engine.parts;
+    const floor = sink.kind === "appending" ? await notedFloor(coordinator) : 0;
+    const start = (await earliestPoint(sink, Math.max(floor, next))) ?? engine.replica.head;
     if (start.position >= next && older) yield* older(next, start.position);
     next = Math.max(next, start.position + 1);
     try {

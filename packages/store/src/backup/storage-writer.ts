@@ -46,7 +46,8 @@ export class StorageWriter {
 
   async apply(batch: Omit<StorageBatch, "revision">): Promise<void> {
     await this.flush();
-    await checked(this.#storage.apply({ ...batch, revision: this.#revision++ }));
+    this.#applying = checked(this.#storage.apply({ ...batch, revision: this.#revision++ }));
+    await this.#applying;
   }
 
   /**

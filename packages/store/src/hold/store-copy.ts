@@ -19,7 +19,7 @@ import { readHalf, writeHalf } from "../location/pairing.js";
 import { type LogParts, RESTORE_LEASE, startLog } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
-import { DURABLE } from "../log/commit-log.js";
+import { DURABLE, FLOOR } from "../log/commit-log.js";
 import { removeMarkers } from "./marker.js";
 
 /** All that the original's log location passes on, and that a new timeline must start without. */
@@ -141,7 +141,8 @@ export class StoreCopy implements HeldCopy {
       const names = (await objects.list(LEASE_FOLDER)).map(({ name }) => name);
       await objects.delete(names.filter((name) => !name.startsWith(LEASE_FOLDER + RESTORE_LEASE)));
     }
-    await parts.coordinator.post(DURABLE, "0", { durable: true });
+    for (const topic of [DURABLE, FLOOR])
+      await parts.coordinator.post(topic, "0", { durable: true });
     await startLog(places.logs);
     const { state, ancestry } = this.#note;
     await writeOrigin(places.logs, this.#writer.revision, { point: state.point, ancestry });

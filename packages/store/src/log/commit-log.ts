@@ -48,7 +48,7 @@ export async function notedDurable(coordinator: Coordinator): Promise<number> {
 export const FLOOR = "floor";
 
 export async function notedFloor(coordinator: Coordinator): Promise<number> {
-  return Number((await coordinator.peek(FLOOR)) ?? 0);
+  return Number(await coordinator.peek(FLOOR)) || 0;
 }
 
 export function holeError(

@@ -84,11 +84,16 @@ export class SegmentFollower {
     if (this.base === 0 && this.#bases.length > 0) throw retiredError(this.#location, position);
     const gone = this.cursors.find(({ tail }) => tail === "gone")?.segment.name;
     const endsShort = gone || this.base === 0 || position < this.witness;
-    if (endsShort && position + 1 < (await notedFloor(this.#coordinator)))
-      throw retiredError(this.#location, position);
+    if (endsShort) await this.#checkNotRetired();
     if (!gone) merge.checkAnchor();
     if (endsShort)
       throw holeError(this.#location, position, this.witness, gone && `: ${gone} is gone`);
+  }
+
+  async #checkNotRetired(): Promise<void> {
+    const { position } = this.#merge.head;
+    if (position + 1 < (await notedFloor(this.#coordinator)))
+      throw retiredError(this.#location, position);
   }
 
   #witnessed(position: number): boolean {
@@ -100,6 +105,9 @@ export class SegmentFollower {
   /** Returns whether there is anything new to read, or to check. */
   async #relist(): Promise<boolean> {
     const listing = await this.#sink.list();
+    // Callers take log that starts to go on. What is left of a retired generation does not.
+    if (!this.#listing && listing.some(({ base }) => base > this.#merge.head.position + 1))
+      await this.#checkNotRetired();
     const changed = listing !== this.#listing;
     if (changed) {
       this.#listing = listing;

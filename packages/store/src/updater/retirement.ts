@@ -24,7 +24,7 @@ export async function retireLog(engine: Engine, watermark: number): Promise<void
   if (base <= oldest) return;
   const { sink, coordinator } = parts;
   // Numbered log has a floor of its own. A full disk must not keep space from being freed.
-  if (sink.kind === "appending" && !(base <= (await notedFloor(coordinator))))
+  if (sink.kind === "appending" && base > (await notedFloor(coordinator)))
     await coordinator.post(FLOOR, String(base), { durable: true }).catch(() => {});
   await sink.retire(base);
 }

@@ -1,7 +1,7 @@
 import { recover } from "@stillopen/backup";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startHalted } from "./jobs.js";
 import {
   copyPlace,
@@ -90,6 +90,17 @@ describe.each(KINDS)("a copy of the data of a store in %s", (kind) => {
     expect(error.details.dataSets).toEqual(["late"]);
     expect(await readAt(copies[1])).toEqual({ ...world.contents, late: "pending" });
   });
+});
+
+test("a copy does not keep its original's floor, which would pass its lost log off as retired", async () => {
+  const world = await World.open(placesOf("folder"));
+  const position = await world.write("set", recordsOf(3));
+  const [copy] = await heldCopies(world, 1, true);
+  const coordinator = await copy.openCoordinator();
+  onTestFinished(() => coordinator.close());
+  await coordinator.post("floor", "1");
+  await expectRecovery(world, copy, position, {});
+  expect(await coordinator.peek("floor")).toBe("0");
 });
 
 test("a repository that is behind never costs a copy the commits in its own logs", async () => {
