@@ -6,12 +6,21 @@ prefix=$(realpath "$1")
 shift
 export PATH="$prefix/bin:$PATH"
 
-# better-sqlite3 fits one major version of Node, so this builds another and puts the first one back.
-addon=$(realpath node_modules/better-sqlite3)
-[ -d "$addon/build-aside" ] || mv "$addon/build" "$addon/build-aside"
-trap 'rm -rf "$addon/build"; mv "$addon/build-aside" "$addon/build"' EXIT
-# Without optimisation that takes seconds, not minutes.
-(cd "$addon" && CFLAGS="-O0 -w" CXXFLAGS="-O0 -w" npm_config_nodedir="$prefix" npm run --silent build-release > /dev/null)
+# These addons fit one major version of Node, so this builds others and puts the first ones back.
+addons=()
+trap 'for addon in "${addons[@]}"; do rm -rf "$addon/build"; mv "$addon/build-aside" "$addon/build"; done' EXIT
+rebuild() {
+  local addon
+  addon=$(realpath "$1")
+  [ -d "$addon/build-aside" ] || mv "$addon/build" "$addon/build-aside"
+  addons+=("$addon")
+  # Without optimisation that takes seconds, not minutes. libuv's headers may lie beside Node's.
+  local flags="-O0 -w -idirafter $prefix/include"
+  (cd "$addon" && CFLAGS="$flags" CXXFLAGS="$flags" npm_config_nodedir="$prefix" npm run --silent "$2" > /dev/null)
+}
+rebuild node_modules/better-sqlite3 build-release
+# It is optional, and may never have been built.
+if [ -d packages/objects/node_modules/lz4/build ]; then rebuild packages/objects/node_modules/lz4 install; fi
 
 node --version
 node node_modules/vitest/vitest.mjs run "$@"
