@@ -9,6 +9,8 @@ const forkSchema = v.object({
   time: naturalSchema,
   /** Only chosen data sets were restored, so it must not take that ancestor's place unasked. */
   partial: v.optional(v.literal(true)),
+  /** It was restored in the place of that ancestor's own source, and is to become the current one. */
+  inPlace: v.optional(v.literal(true)),
 });
 export type Fork = v.InferOutput<typeof forkSchema>;
 

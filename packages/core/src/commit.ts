@@ -5,7 +5,7 @@ import type { Image } from "./tally.js";
 /** The end of a batch. Its random stamp tells this history from any other that reached the position. */
 export const pointSchema = v.object({
   position: positionSchema,
-  /** Milliseconds since 1970. It never goes back as positions go up. */
+  /** Milliseconds since 1970. It goes back only where a clock was put back: see `commitTime`. */
   time: v.pipe(naturalSchema, v.maxValue(2 ** 48 - 1)),
   stamp: idSchema,
 });
@@ -80,4 +80,16 @@ export function endOf(batch: Batch): Point {
 
 export function follows(batch: Batch, point: Point): boolean {
   return batch.previous === point.stamp && firstPositionOf(batch) === point.position + 1;
+}
+
+/** Clocks that are in order differ by less than this. */
+export const CLOCK_SKEW_MS = 2000;
+
+/**
+ * The time of a commit that follows one with the time `previous`. It hides a small skew between
+ * clocks. A larger step back is recorded as it is, so that a clock which was ahead for a moment does
+ * not move later commits' times.
+ */
+export function commitTime(now: number, previous: number): number {
+  return previous - now > CLOCK_SKEW_MS ? now : Math.max(now, previous);
 }

@@ -4,10 +4,9 @@ import type { Batch, Commit, LoadEvent, Point } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import type { TargetWriter } from "./contracts/restore-target.js";
 import { NetChanges } from "./net-changes.js";
+import { SIZES } from "./sizes.js";
 import { Tallies } from "./tallies.js";
 import { checksumOf, termOfChecksum } from "./tally.js";
-
-const FLUSH_BYTES = 24 * 2 ** 20;
 
 export interface RecoveryOptions {
   /** The names of the data sets to recover. The default is all. */
@@ -74,7 +73,7 @@ export class ForwardRecovery {
       for (const { key, after } of commit.changes) this.#changes.put(key, after);
       this.point = { position: commit.position, time, stamp };
     }
-    if (this.#changes.bytes >= FLUSH_BYTES) await this.#flush();
+    if (this.#changes.bytes >= SIZES.recoveryFlushBytes) await this.#flush();
   }
 
   /** Overrides records after the log is applied: for taking a later copy back by before images. */

@@ -1,5 +1,6 @@
 export * from "./address.js";
 export * from "./ancestry.js";
+export * from "./backlog.js";
 export * from "./bytes.js";
 export * from "./catalog.js";
 export * from "./commit.js";
@@ -26,6 +27,7 @@ export * from "./log/tie-ups.js";
 export * from "./options.js";
 export * from "./progress.js";
 export * from "./schema.js";
+export * from "./sizes.js";
 export * from "./stored.js";
 export * from "./tallies.js";
 export * from "./tally.js";

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { type Point, pointSchema } from "./commit.js";
 import type { Notes } from "./contracts/notes.js";
+import { isStillOpenError } from "./errors.js";
 import { idSchema, naturalSchema } from "./schema.js";
 import { checkStored, padded } from "./stored.js";
 
@@ -12,6 +13,9 @@ export interface Attachment extends Point {
 }
 
 const pinSchema = v.object({ ...pointSchema.entries, location: v.string() });
+/** `bytes` is null for no limit. */
+const limitSchema = v.object({ location: v.string(), bytes: v.nullable(naturalSchema) });
+
 /** A listing is no snapshot, and can miss a pin that is moving. Its anchor stays, and shows that. */
 const ANCHOR = "anchor";
 const LISTINGS = 8;
@@ -33,6 +37,7 @@ const copySchema = v.object({
 export type CopyNote = v.InferOutput<typeof copySchema>;
 
 const PINS = "pins/";
+const LIMITS = "limits/";
 const HISTORY = "history/";
 const DONE = "-done";
 const BACKED_UP = "backed-up";
@@ -84,6 +89,30 @@ export class Ledger {
   async detach(repository: string): Promise<void> {
     const names = await this.notes.list(`${PINS}${repository}-`);
     if (names.length > 0) await this.notes.delete(names.toReversed());
+  }
+
+  /** The limits that users have given to backlogs, by the repository's location. */
+  async backlogLimits(): Promise<Map<string, number>> {
+    const limits = new Map<string, number>();
+    for (const name of await this.notes.list(LIMITS)) {
+      // A limit that cannot be read gives way to the default, so that log is still retired.
+      const note = await this.notes.read(name).catch((error) => {
+        if (!isStillOpenError(error, "DAMAGED")) throw error;
+      });
+      if (v.is(limitSchema, note))
+        limits.set(note.location, note.bytes ?? Number.POSITIVE_INFINITY);
+    }
+    return limits;
+  }
+
+  /** `key` stands for the location in a name. Undefined brings the default back. */
+  async limitBacklog(key: string, location: string, bytes: number | undefined): Promise<void> {
+    const unlimited = bytes === Number.POSITIVE_INFINITY;
+    const name = `${LIMITS}${key}-${unlimited ? "never" : bytes}`;
+    const names = await this.notes.list(`${LIMITS}${key}-`);
+    if (bytes !== undefined && !names.includes(name))
+      await this.notes.create(name, { location, bytes: unlimited ? null : bytes });
+    await this.notes.delete(names.filter((each) => each !== name));
   }
 
   /** Comes before a backup is published. A forked copy of the source will lack the note. */

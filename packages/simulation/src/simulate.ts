@@ -1,3 +1,4 @@
+import { SIZES } from "@stillopen/core";
 import type { Actor } from "./actors/actor.js";
 import { audit } from "./actors/audit.js";
 import { backupJob, protector } from "./actors/backups.js";
@@ -26,7 +27,7 @@ export interface Result {
 /** Runs one seed: everybody at once under faults, then an audit in calm, then the model. */
 export async function simulate(seed: number, trace?: (line: string) => void): Promise<Result> {
   const kernel = new Kernel(new Random(seed), trace);
-  const knobs = turnKnobs(kernel.random);
+  const knobs = turnKnobs(SIZES, kernel.random);
   const scene = new Scene(kernel, layoutOf(seed));
   const { nemesis, tempoMs, secrecy, random } = scene;
   trace?.(JSON.stringify({ layout: layoutOf(seed), tempoMs, secrecy, odds: nemesis.odds, knobs }));

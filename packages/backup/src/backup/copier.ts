@@ -4,6 +4,7 @@ import {
   type DataSetState,
   type KeyRange,
   rangeOfDataSet,
+  SIZES,
   type SourceSession,
   type StorageWrite,
   successorOf,
@@ -23,11 +24,6 @@ import { nameOf } from "../repository/manifest.js";
 import type { CopyCheck } from "./copy-check.js";
 import { shortRead } from "./short-read.js";
 import type { Sidefile } from "./sidefile.js";
-
-/** Each block costs a trip to another thread. With this, fetching one record stays under 256 KiB. */
-const BLOCK_BYTES = 224 * 1024;
-/** A restore holds a part of every link in a chain at once. */
-const INCREMENT_PART_BYTES = 2 ** 20;
 
 export interface CopierSettings {
   readonly backup: string;
@@ -67,14 +63,14 @@ export class Copier {
   copy(dataSets: readonly DataSetState[], options: CopyOptions = {}): Promise<Run> {
     this.#progress.total += dataSets.reduce((sum, { count }) => sum + count, 0);
     return this.#write(this.#read(dataSets, options), {
-      blockBytes: BLOCK_BYTES,
+      blockBytes: SIZES.copyBlockBytes,
       ...(options.onPart && { onPart: options.onPart }),
     });
   }
 
   /** Writes an increment's changes, deletions included. */
   copyChanges(changes: EntryStream): Promise<Run> {
-    return this.#write(changes, { partBytes: INCREMENT_PART_BYTES });
+    return this.#write(changes, { partBytes: SIZES.incrementPartBytes });
   }
 
   async #write(stream: EntryStream, options: RunWriterOptions): Promise<Run> {

@@ -4,15 +4,14 @@ import {
   endOf,
   firstPositionOf,
   type Point,
+  SIZES,
   Tokens,
 } from "@stillopen/core";
 import { readAhead, type Vault } from "@stillopen/objects";
 import { newLogName } from "./log-object.js";
 import { indexMark, marksIn } from "./marks.js";
 
-const BLOCK_BYTES = 256 * 1024;
 const PARALLEL_BLOCKS = 4;
-const OBJECT_BYTES = 4 * 2 ** 20;
 /** More than sealing adds to a block, or to an object. */
 const SEAL_BYTES = 64;
 
@@ -49,7 +48,7 @@ export class ArchiveWriter {
     const end = endOf(batch);
     if (end.position <= this.end.position) return;
     if (this.#blocks.length === 0) this.#first = firstPositionOf(batch);
-    if (this.#blocks.length === 0 || this.#blockBytes >= BLOCK_BYTES) {
+    if (this.#blocks.length === 0 || this.#blockBytes >= SIZES.archiveBlockBytes) {
       this.#blocks.push([]);
       this.#blockBytes = 0;
       this.#tokens = new Map();
@@ -62,7 +61,7 @@ export class ArchiveWriter {
     this.#objectBytes += frame.length;
     this.end = end;
     for (const mark of marksIn(batch)) await indexMark(this.#vault, this.#timeline, mark);
-    if (this.#objectBytes >= OBJECT_BYTES) await this.#startUpload();
+    if (this.#objectBytes >= SIZES.archiveObjectBytes) await this.#startUpload();
   }
 
   /** Resolves once all that was added is stored. */
@@ -105,8 +104,10 @@ export class ArchiveWriter {
  */
 function blocksOf(frames: Buffer[]): Buffer[] {
   const last = frames.at(-1) as Buffer;
-  const blocks: Buffer[] = [Buffer.concat([...frames.slice(0, -1), last.subarray(0, BLOCK_BYTES)])];
-  for (let at = BLOCK_BYTES; at < last.length; at += BLOCK_BYTES)
-    blocks.push(last.subarray(at, at + BLOCK_BYTES));
+  const blocks: Buffer[] = [
+    Buffer.concat([...frames.slice(0, -1), last.subarray(0, SIZES.archiveBlockBytes)]),
+  ];
+  for (let at = SIZES.archiveBlockBytes; at < last.length; at += SIZES.archiveBlockBytes)
+    blocks.push(last.subarray(at, at + SIZES.archiveBlockBytes));
   return blocks;
 }

@@ -1,4 +1,11 @@
-import { damaged, dataSetOf, fromByteString, type State, type StorageWrite } from "@stillopen/core";
+import {
+  damaged,
+  dataSetOf,
+  fromByteString,
+  SIZES,
+  type State,
+  type StorageWrite,
+} from "@stillopen/core";
 import {
   damagedObject,
   mergeStreams,
@@ -13,7 +20,7 @@ import type { Timeline } from "./timeline.js";
 
 const CHUNK = { bytes: 4 * 2 ** 20, records: 16_384 };
 /** These records die young. With whole chunks, the collector takes a third of a restore's CPU. */
-const SMALL_CHUNK = { bytes: 400 * 1024, records: 1024 };
+const SMALL_CHUNK_BYTES = 400 * 1024;
 const BASE_PARTS_AHEAD = 4;
 
 /** A backup and those that it lies over, newest first. The last is a full one. */
@@ -96,7 +103,9 @@ export class StoredCopy {
     onPart?: (part: RunPart) => Promise<void>,
     fewAtATime = false,
   ): AsyncGenerator<StorageWrite[]> {
-    const most = fewAtATime ? SMALL_CHUNK : CHUNK;
+    const most = fewAtATime
+      ? { bytes: SMALL_CHUNK_BYTES, records: SIZES.restoreChunkRecords }
+      : CHUNK;
     const runs = this.runsOf(ids);
     const longest = Math.max(...runs.map((run) => run.length));
     const streams = runs.map((run) =>

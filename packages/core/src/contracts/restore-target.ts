@@ -16,7 +16,14 @@ export interface TargetWriter {
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
   /** Makes the result durable, and only then usable. Returns its new timeline's id. */
   finish(state: State, ancestry: Ancestry): Promise<string>;
+  /** After `finish`: what the user should know of the result. */
+  warnings?(): readonly string[];
   close(): Promise<void>;
+}
+
+export interface WriterOptions {
+  /** Installs the commit's exact records even if the source's own check of them fails. */
+  readonly unchecked?: boolean | undefined;
 }
 
 /** Anything that a backup can be restored into. */
@@ -30,7 +37,7 @@ export interface RestoreTarget {
   /** For a target that is not absent: a `NOT_EMPTY` error that says what is in the way. */
   explainNotEmpty?(): Promise<Error>;
   /** Throws `NOT_EMPTY` unless the target is absent. Discards what an unfinished restore left. */
-  openWriter(signal?: AbortSignal): Promise<TargetWriter>;
+  openWriter(signal?: AbortSignal, options?: WriterOptions): Promise<TargetWriter>;
   /** For a target that is present: locks it against opening, or throws `STORE_OPEN`. */
   openReplacement?(): Promise<Replacement>;
   /** What was restored, as something to back up. */
@@ -41,7 +48,7 @@ export interface RestoreTarget {
 export interface Replacement {
   /** The logs of what is there now. Undefined if an earlier swap was cut short: just `swap` again. */
   readonly logs: SurvivingLogs | undefined;
-  openWriter(signal?: AbortSignal): Promise<TargetWriter>;
+  openWriter(signal?: AbortSignal, options?: WriterOptions): Promise<TargetWriter>;
   /** Returns where the old files are. */
   swap(): Promise<string>;
   close(): Promise<void>;

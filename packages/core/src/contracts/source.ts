@@ -1,9 +1,10 @@
 import type { KeyRange } from "../address.js";
 import type { Ancestry } from "../ancestry.js";
+import type { KeptLog } from "../backlog.js";
 import type { DataSetState, State } from "../catalog.js";
 import type { Batch, Point } from "../commit.js";
 import type { Coordinator } from "./coordinator.js";
-import type { CopyPage } from "./data-set-storage.js";
+import type { CopyPage, StorageWrite } from "./data-set-storage.js";
 import type { Notes } from "./notes.js";
 import type { Participant } from "./participant.js";
 
@@ -30,6 +31,17 @@ export interface CaptureStart {
 
 export interface ShortRead extends CopyPage {
   /** The page shows every change to its part of the range up to this position, and none after. */
+  readonly watermark: number;
+}
+
+/** The next stretch of addresses, in a read of only what has changed since a position. */
+export interface ChangedRead {
+  /**
+   * In order of address: every record of the stretch that changed after that position and up to the
+   * watermark, as it was then. Deletions are included, and unchanged records may be.
+   */
+  readonly writes: readonly StorageWrite[];
+  /** No lower than the Recovery Time. If it is higher, the log has whole before images. */
   readonly watermark: number;
 }
 
@@ -89,7 +101,8 @@ export interface SourceSession {
   /**
    * The merged log after the end of a batch, through the batch that holds a durable position.
    * Throws `RETIRED` if it no longer goes back that far, and `FOREIGN_HISTORY` if the point is not
-   * in this history.
+   * in this history. `details.gapAfter`, on `RETIRED`, is a position after which the source made a gap
+   * of its own, and so never had the next commit.
    */
   log(after: Point, through: number): AsyncIterable<Batch>;
 
@@ -98,6 +111,24 @@ export interface SourceSession {
    * records, but are not commits: they serve an increment, and are never archived.
    */
   changes?(after: Point, through: number): AsyncIterable<Batch>;
+
+  /**
+   * For a source that knows what has changed without its log. Called after `start` in snapshot mode,
+   * with a position of its own history. Undefined if it cannot tell that far back.
+   */
+  changedSince?(position: number): Promise<AsyncIterable<ChangedRead> | undefined>;
+
+  /** For a source that keeps log for its attachments. It retires that by `neededAfter`. */
+  keptLog?(): Promise<KeptLog>;
+
+  /** Differs between this source and a copy of its files. */
+  fingerprint?(): Promise<string>;
+
+  /** Where damage can hide a record: reads them all, and throws `DAMAGED` unless they are as committed. */
+  scrub?(signal: AbortSignal | undefined): Promise<void>;
+
+  /** A sentence for each thing that the source knows to be wrong with itself. */
+  problems?(): Promise<readonly string[]>;
 
   /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
   prepare?(): Promise<Prepared>;

@@ -1,11 +1,8 @@
-import { ByteWriter, byteString, type StorageWrite } from "@stillopen/core";
+import { ByteWriter, byteString, SIZES, type StorageWrite } from "@stillopen/core";
 import type { SealedWriter } from "../sealed/sealed-object.js";
 import type { Vault } from "../sealed/vault.js";
 import { type Run, type RunPart, writeEntry } from "./run-format.js";
 
-/** LZ4 looks back no further, and one record costs no more than this to fetch. */
-const BLOCK_BYTES = 64 * 1024;
-export const PART_BYTES = 4 * 2 ** 20;
 const PARALLEL_PARTS = 4;
 /** Enough to keep a core compressing meanwhile. Memory that lives longer costs a full collection. */
 const SEALING_BYTES = 1.5 * 2 ** 20;
@@ -40,7 +37,7 @@ export class RunWriter {
 
   constructor(vault: Vault, nameOf: (index: number) => string, options: RunWriterOptions = {}) {
     this.#options = options;
-    this.#blockBytes = options.blockBytes ?? BLOCK_BYTES;
+    this.#blockBytes = options.blockBytes ?? SIZES.runBlockBytes;
     this.#vault = vault;
     this.#nameOf = nameOf;
   }
@@ -93,7 +90,7 @@ export class RunWriter {
     // Its failure is thrown when it is waited for, below or with its part.
     done.catch(() => {});
     this.#sealing.push({ bytes: entries.length, done });
-    if (part.rawBytes >= (this.#options.partBytes ?? PART_BYTES)) await this.#endPart();
+    if (part.rawBytes >= (this.#options.partBytes ?? SIZES.runPartBytes)) await this.#endPart();
     while (this.#sealing.reduce((sum, { bytes }) => sum + bytes, 0) > SEALING_BYTES)
       await this.#sealing.shift()?.done;
   }

@@ -1,4 +1,4 @@
-import { byteString, type StorageWrite } from "@stillopen/core";
+import { byteString, SIZES, type StorageWrite } from "@stillopen/core";
 import { Objects } from "../objects.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";
@@ -11,7 +11,6 @@ import { ScratchFile } from "./scratch-file.js";
 
 export type { Layer, Readable } from "./layer.js";
 
-const MEMORY_BYTES = 16 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 240;
 /** A reader waits, for a rate limit or the event loop, only between these. */
 const AT_A_TIME = { entries: 1024, bytes: 256 * 1024 };
@@ -51,7 +50,8 @@ export class ScratchMap {
       // Flagging copies the value, which lets go of whatever it was a part of.
       this.#memory.set(name, flagged({ key: Buffer.from(write.key), value: write.value }));
       this.#memoryBytes += ENTRY_OVERHEAD_BYTES + name.length + (write.value?.length ?? 0);
-      if (this.#memoryBytes >= Math.min(MEMORY_BYTES, this.#limitBytes)) await this.#spill();
+      if (this.#memoryBytes >= Math.min(SIZES.scratchMemoryBytes, this.#limitBytes))
+        await this.#spill();
     }
   }
 

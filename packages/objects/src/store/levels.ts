@@ -3,19 +3,20 @@ import {
   fromByteString,
   type KeyRange,
   rangeHolds,
+  SIZES,
   type StorageWrite,
 } from "@stillopen/core";
 import { countBelow, countWhile, mergeEntries, rawBytesOf } from "../runs/entries.js";
 import type { Run, RunPart } from "../runs/run-format.js";
 import { readRun } from "../runs/run-stream.js";
-import { PART_BYTES, RunWriter } from "../runs/run-writer.js";
+import { RunWriter } from "../runs/run-writer.js";
 import type { Vault } from "../sealed/vault.js";
 
 const capacityOf = (level: number): number => 64 * 1024 * 8 ** level;
 /** These hold at most one full part, so they move down whole, through memory. */
 const SMALL_LEVELS = 3;
 /** A smaller part takes in its new neighbours, or appends would leave a part for each write-back. */
-const SMALL_PART_BYTES = PART_BYTES / 2;
+const SMALL_PART_BYTES = SIZES.runPartBytes / 2;
 
 const sizeOf = (run: Run): number => run.reduce((sum, { rawBytes }) => sum + rawBytes, 0);
 

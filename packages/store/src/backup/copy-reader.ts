@@ -3,13 +3,19 @@ import {
   compareKeys,
   type DataSetStorage,
   type KeyRange,
+  type ScanRequest,
   type ShortRead,
+  SIZES,
   successorOf,
 } from "@stillopen/core";
 import { againIfRetired } from "../updater/view.js";
 import type { DroppedWatch } from "./dropped-watch.js";
 
-const SHORT_READ = { maxRecords: 2048, maxBytes: 2 ** 20 };
+const shortReadOf = (range: KeyRange): ScanRequest => ({
+  ...range,
+  maxRecords: SIZES.shortReadRecords,
+  maxBytes: 2 ** 20,
+});
 
 /** A backup's short reads of storage. */
 export class CopyReader {
@@ -50,7 +56,7 @@ export class CopyReader {
   }
 
   #scan(range: KeyRange): Promise<CopyPage> | undefined {
-    return this.#storage.scanForCopy?.({ ...range, ...SHORT_READ });
+    return this.#storage.scanForCopy?.(shortReadOf(range));
   }
 
   async #readSnapshot(range: KeyRange): Promise<ShortRead> {
@@ -60,7 +66,7 @@ export class CopyReader {
       snapshot = await this.#storage.snapshot();
     }
     try {
-      const page = await snapshot.scan({ ...range, ...SHORT_READ });
+      const page = await snapshot.scan(shortReadOf(range));
       if (page.records.length === 0 && snapshot.watermark >= this.settled)
         this.dropped?.check(snapshot, range);
       return { ...page, watermark: snapshot.watermark };

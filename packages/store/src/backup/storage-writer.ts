@@ -6,13 +6,14 @@ import {
   inOrder,
   type KeyRange,
   NO_BYTES,
+  SIZES,
   StillOpenError,
   type StorageBatch,
   type StorageWrite,
 } from "@stillopen/core";
 import { rawBytesOf } from "@stillopen/objects";
 
-const BATCH = { bytes: 4 * 2 ** 20, writes: 16_384 };
+const BATCH_BYTES = 4 * 2 ** 20;
 const NO_STORE = { watermark: 0, note: NO_BYTES };
 
 interface Gathered {
@@ -74,7 +75,7 @@ export class StorageWriter {
       gathered.lastKey = last?.key ?? gathered.lastKey;
       gathered.bytes += rawBytesOf(writes);
       gathered.writes += writes.length;
-      const isFull = gathered.bytes >= BATCH.bytes || gathered.writes >= BATCH.writes;
+      const isFull = gathered.bytes >= BATCH_BYTES || gathered.writes >= SIZES.restoreBatchWrites;
       // Downloads move on only as the event loop turns.
       await (isFull || clear.length > 0 ? this.#send() : setImmediate());
     });

@@ -6,6 +6,7 @@ import {
   type FramedBatch,
   type Point,
   type Segment,
+  SIZES,
   Tokens,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
@@ -14,8 +15,6 @@ import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";
 import { Hardener } from "./hardener.js";
 import { SegmentFollower } from "./segment-follower.js";
 
-/** Opening reads one generation, and every read polls each of its segments. */
-const GENERATION_BYTES = 8 * 2 ** 20;
 const GENERATION_SEGMENTS = 256;
 
 /** The commit log over segments that grow, where turns decide the order. */
@@ -107,7 +106,7 @@ export class SegmentLog implements CommitLog {
     const bytes = cursors.reduce((sum, { offset }) => sum + offset, 0);
     const worn =
       tidy.length < cursors.length ||
-      bytes >= GENERATION_BYTES ||
+      bytes >= SIZES.generationBytes ||
       cursors.length >= GENERATION_SEGMENTS;
     if (worn && head.position >= base) {
       await this.harden(head.position);

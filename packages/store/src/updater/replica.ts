@@ -7,6 +7,7 @@ import {
   type FramedBatch,
   isStillOpenError,
   type Point,
+  SIZES,
   type State,
   type StorageSnapshot,
 } from "@stillopen/core";
@@ -30,8 +31,6 @@ interface Group {
   withState: boolean;
 }
 
-/** Commits wait for a write-back well before this, unless a hold has stopped it. */
-const OVERFLOW_BYTES = 48 * 2 ** 20;
 const BYTES_BETWEEN_YIELDS = 2 ** 20;
 
 /**
@@ -163,7 +162,7 @@ export class Replica {
     let yieldAt = this.buffer.bytes + BYTES_BETWEEN_YIELDS;
     try {
       for await (const batches of this.#log.read(toEnd || watermark > this.head.position)) {
-        const full = this.buffer.bytes > OVERFLOW_BYTES;
+        const full = this.buffer.bytes > SIZES.bufferOverflowBytes;
         for (const batch of batches) this.#apply(batch);
         if (full && watermark > this.head.position) break;
         if (full) await this.#spill();

@@ -1,10 +1,9 @@
-import { type Coordinator, type DataSetStorage, throwIfAborted } from "@stillopen/core";
+import { type Coordinator, type DataSetStorage, SIZES, throwIfAborted } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Replica } from "./replica.js";
 import { type BatchSources, nextBatch } from "./write-back-batch.js";
 
-const DUE_BYTES = 12 * 2 ** 20;
 /** Commits wait while the buffer is this full, unless a hold has stopped write-back. */
 const FULL_BYTES = 32 * 2 ** 20;
 const DUE_AFTER_MS = 5000;
@@ -72,7 +71,7 @@ export class WriteBack {
     const { replica, dueBatches } = this.#parts;
     const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
-    const fill = Math.max(buffer.bytes / DUE_BYTES, buffer.batches / dueBatches);
+    const fill = Math.max(buffer.bytes / SIZES.writeBackBytes, buffer.batches / dueBatches);
     const due = fill > this.#slack || replica.watermark < buffer.floor;
     if (due && !this.#running && performance.now() > Math.max(this.#pausedUntil, this.#heldUntil)) {
       this.#inBackground();

@@ -1,0 +1,33 @@
+const [KIB, MIB] = [2 ** 10, 2 ** 20];
+
+/**
+ * The sizes at which work rolls over, spills or splits. No promise depends on their values. Read them
+ * where they are used: the simulation has a few kilobytes of data, and sets them lower for each run.
+ */
+export const SIZES = {
+  /** Opening a store reads one generation of log, and every read polls each of its segments. */
+  generationBytes: 8 * MIB,
+  /** A store's buffer is written back once it holds this much. */
+  writeBackBytes: 12 * MIB,
+  /** Commits wait for a write-back well before this, unless a hold has stopped it. */
+  bufferOverflowBytes: 48 * MIB,
+  /** One short read of a store's copy. */
+  shortReadRecords: 2048,
+  /** What a restore applies to a store's storage at once. */
+  restoreBatchWrites: 16_384,
+  /** What a restore hands to a target that gathers writes. So few records die young. */
+  restoreChunkRecords: 1024,
+  /** After images that forward recovery nets out before it writes them. */
+  recoveryFlushBytes: 24 * MIB,
+  /** LZ4 looks back no further, and one record costs no more than this to fetch. */
+  runBlockBytes: 64 * KIB,
+  runPartBytes: 4 * MIB,
+  /** Each block costs a trip to another thread. With this, fetching one record stays under 256 KiB. */
+  copyBlockBytes: 224 * KIB,
+  /** A restore holds a part of every link in a chain at once. */
+  incrementPartBytes: MIB,
+  /** What scratch space holds in memory before it spills to a file. */
+  scratchMemoryBytes: 16 * MIB,
+  archiveBlockBytes: 256 * KIB,
+  archiveObjectBytes: 4 * MIB,
+};
