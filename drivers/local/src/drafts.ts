@@ -1,11 +1,17 @@
-import { randomUUID } from "node:crypto";
-import { link, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { link, lstat, open, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
 import { hasCode } from "./disk-error.js";
-import { OWNER_FILE } from "./files.js";
+import {
+  DRAFT,
+  draftBeside,
+  giveTo,
+  isRefusedLink,
+  OWNER_FILE,
+  ownerFor,
+  removeDraft,
+} from "./ownership.js";
 
-const DRAFT = /^\.draft-[0-9a-f-]{36}$/;
 /** A wrong guess costs only time: a writer that loses its draft makes another. */
 const DEAD_AFTER_MS = 10 * 60_000;
 
@@ -14,9 +20,16 @@ export async function createFromDraft(
   path: string,
   bytes: Uint8Array,
 ): Promise<"created" | "exists"> {
-  const draft = join(dirname(path), `.draft-${randomUUID()}`);
+  const draft = draftBeside(path);
   try {
-    await writeFile(draft, bytes, { mode: OWNER_FILE, flush: true });
+    const file = await open(draft, "wx", OWNER_FILE);
+    try {
+      giveTo(file.fd, ownerFor(path));
+      await file.writeFile(bytes);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
     // Unlike a rename, a link never replaces what is there.
     await link(draft, path);
     return "created";
@@ -26,12 +39,6 @@ export async function createFromDraft(
   } finally {
     await rm(draft, { force: true });
   }
-}
-
-/** The draft is ours and lies in that very folder, so no permission can be lacking. */
-function isRefusedLink(error: unknown): boolean {
-  const refused = hasCode(error, "EPERM") || hasCode(error, "ENOTSUP");
-  return refused && (error as NodeJS.ErrnoException).syscall === "link";
 }
 
 function noHardLinks(folder: string, cause: unknown): StillOpenError {
@@ -46,6 +53,6 @@ export async function removeDeadDrafts(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
     if (!DRAFT.test(name)) continue;
     const draft = join(folder, name);
-    if ((await stat(draft)).mtimeMs < Date.now() - DEAD_AFTER_MS) await rm(draft);
+    if ((await lstat(draft)).mtimeMs < Date.now() - DEAD_AFTER_MS) removeDraft(draft);
   }
 }

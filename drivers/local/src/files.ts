@@ -1,19 +1,21 @@
 import {
+  closeSync,
   constants,
   fdatasync,
+  fsyncSync,
   mkdirSync,
   openSync,
   readdirSync,
   statSync,
   writeSync,
 } from "node:fs";
-import { mkdir, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { ignoreAbsence } from "./disk-error.js";
+import { hasCode, ignoreAbsence } from "./disk-error.js";
+import { OWNER_FILE, OWNER_FOLDER, ownerFor, placeFile, placeFolder } from "./ownership.js";
 
-export const OWNER_FILE = 0o600;
-const OWNER_FOLDER = 0o700;
+const OPEN_TRIES = 5;
 
 export const syncData: (fd: number) => Promise<void> = promisify(fdatasync);
 
@@ -26,18 +28,62 @@ export async function syncFolder(path: string): Promise<void> {
   }
 }
 
+// Run as root, these give what they make to the owner of the file `like`, or else of its folder.
+// Missing folders on the way go to the owner of the nearest one that exists.
+
 /** A new folder is durable only once its parent is synced. */
-export async function makeFolder(path: string): Promise<void> {
-  const highest = await mkdir(path, { recursive: true, mode: OWNER_FOLDER });
-  for (let made = path; highest && made.length >= highest.length; made = dirname(made)) {
-    await syncFolder(dirname(made));
+export async function makeFolder(path: string, like?: string): Promise<void> {
+  for (const made of makeMissing(path, like)) await syncFolder(dirname(made));
+}
+
+export function makeFolderSync(path: string, like?: string): void {
+  for (const made of makeMissing(path, like)) {
+    const parent = openSync(dirname(made), "r");
+    try {
+      fsyncSync(parent);
+    } finally {
+      closeSync(parent);
+    }
   }
 }
 
+/** Returns the folders that were missing. */
+function makeMissing(path: string, like?: string): string[] {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) return [];
+  const above = found ? [] : makeMissing(dirname(path));
+  const owner = found ? undefined : ownerFor(path, like);
+  try {
+    if (owner) placeFolder(path, owner);
+    else mkdirSync(path, OWNER_FOLDER);
+  } catch (error) {
+    // A rival may have made it, and even removed it again.
+    if (found || !hasCode(error, "EEXIST")) throw error;
+  }
+  return [...above, path];
+}
+
+/** A new, empty file, open for reading and writing. EEXIST if the name is taken. */
+export function createFile(path: string, like?: string): number {
+  const owner = ownerFor(path, like);
+  if (!owner) return openSync(path, "wx+", OWNER_FILE);
+  placeFile(path, owner);
+  return openSync(path, constants.O_RDWR | constants.O_NOFOLLOW);
+}
+
 /** For reading and writing, created if need be. Its name may not outlive a power cut. */
-export function openOrCreate(path: string): number {
-  mkdirSync(dirname(path), { recursive: true, mode: OWNER_FOLDER });
-  return openSync(path, constants.O_RDWR | constants.O_CREAT, OWNER_FILE);
+export function openOrCreate(path: string, like?: string): number {
+  for (let tries = 1; ; tries++) {
+    try {
+      const fd = openIfPresent(path, "r+");
+      if (fd !== undefined) return fd;
+      makeMissing(dirname(path));
+      return createFile(path, like);
+    } catch (error) {
+      const raced = hasCode(error, "EEXIST") || hasCode(error, "ENOENT");
+      if (!raced || tries === OPEN_TRIES) throw error;
+    }
+  }
 }
 
 export function openIfPresent(path: string, flags: "r" | "r+"): number | undefined {

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, readSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { NO_BYTES, padded, type Segment } from "@stillopen/core";
+import { padded, type Segment } from "@stillopen/core";
 import {
+  createFile,
   makeFolder,
   namesIn,
-  OWNER_FILE,
   openIfPresent,
   openOrCreate,
   syncFolder,
@@ -63,7 +63,7 @@ export class SegmentRegistry {
     // The file first: a twin without its file means a lost log.
     for (const folder of [this.#files, this.#twins]) {
       await makeFolder(folder);
-      await writeFile(join(folder, name), NO_BYTES, { mode: OWNER_FILE, flag: "wx" });
+      closeSync(createFile(join(folder, name)));
       await syncFolder(folder);
     }
     this.#mark(CREATIONS_AT, randomBytes(FIELD_BYTES));

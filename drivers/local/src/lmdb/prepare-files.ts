@@ -1,9 +1,9 @@
 // LMDB maps its files, so a page that is missing, or has no room on disk, would end the process.
 import { closeSync, existsSync, fstatSync, ftruncateSync, statSync } from "node:fs";
-import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { damaged } from "@stillopen/core";
-import { OWNER_FILE, openIfPresent, openOrCreate, syncFolder } from "../files.js";
+import { createFromDraft } from "../drafts.js";
+import { openIfPresent, openOrCreate, syncFolder } from "../files.js";
 import { readNote, writeNote } from "../note-file.js";
 import { MAX_READERS, PAGE_BYTES } from "./database.js";
 
@@ -25,11 +25,7 @@ export async function prepareFiles(folder: string): Promise<void> {
   }
   // Never open it once it exists: closing it would drop the locks of this process's other threads.
   const lock = join(folder, "lock.mdb");
-  if (!existsSync(lock)) {
-    const draft = join(folder, ".draft-lock");
-    await writeFile(draft, Buffer.alloc(LOCK_FILE_BYTES), { mode: OWNER_FILE });
-    await rename(draft, lock);
-  }
+  if (!existsSync(lock)) await createFromDraft(lock, Buffer.alloc(LOCK_FILE_BYTES));
   await syncFolder(folder);
 }
 
