@@ -108,11 +108,6 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     replace: "",
     logs: "disk",
   },
-  "let-time-go-back": {
-    module: "store/updater/committer",
-    find: "Math.max(Date.now(), head.time)",
-    replace: "Date.now()",
-  },
   "ignore-rivals-in-a-batch": {
     module: "store/updater/batch-builder",
     find: "this.#staged.has(name) || ",

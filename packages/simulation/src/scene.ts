@@ -30,6 +30,8 @@ export class Scene {
   readonly repository: Driver;
   /** Processes that prune or compact. */
   readonly mayDelete = new Set<Process>();
+  /** The backups that have uploaded three parts or more. */
+  readonly splitCopies = new Set<string>();
   /** How often each kind of work succeeded. */
   readonly done = new Map<string, number>();
   readonly #layout: Layout;
@@ -49,7 +51,11 @@ export class Scene {
     this.data = this.place(data, "data");
     this.storeOptions = { ...this.secrecy, logs: logs && this.place(logs, "logs") };
     this.repository = this.place(random.pick(["disk", "bucket"]), "repository", {
-      ...this.#unreadable("repository"),
+      create: (name, bytes) => {
+        this.#unreadable("repository").create?.(name, bytes);
+        const [, backup] = /^copies\/(\w+)\/part-2$/.exec(name) ?? [];
+        if (backup) this.splitCopies.add(backup);
+      },
       delete: (process, name) => {
         if (!this.mayDelete.has(process))
           kernel.stop(new Violation("write-once", `${process.name} deleted ${name}.`));

@@ -39,6 +39,7 @@ export async function simulate(seed: number, trace?: (line: string) => void): Pr
     if (random.chance(0.7)) nemesis.cutPower();
     // By then every late write has landed, and every lease has lapsed.
     kernel.spawn("audit", 3 * LONGEST_FAULT_MS, async () => {
+      scene.history.times.clocksAgree = !nemesis.hasStruck("clock jump");
       explain(scene.history, await audit(scene));
       kernel.stop();
     });

@@ -11,7 +11,7 @@ const FINDERS =
 const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
   ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
-  ...["undo", "restore by time", "restore by mark"],
+  ...["undo", "restore by time", "restore by mark", "full copy in several parts", "resumed backup"],
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {

@@ -49,6 +49,8 @@ export function noteBackup(scene: Scene, result: BackupResult): void {
   scene.history.times.note(`backup ${id}`, result);
   scene.history.reachedRepository(position);
   scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
+  if (!parent && scene.splitCopies.has(id)) scene.count("full copy in several parts");
+  if (result.keptBytes > 0) scene.count("resumed backup");
 }
 
 export function backupJob(scene: Scene, name: string, runs: number): Actor {

@@ -26,8 +26,8 @@ export class Client {
       else if (roll < 0.52) await this.#regret();
       else if (roll < 0.64) await this.#writeBlind();
       else if (roll < 0.74) await this.transact(false);
-      else if (roll < 0.84) await this.#get();
-      else if (roll < 0.89) await this.#scan();
+      else if (roll < 0.82) await this.#get();
+      else if (roll < 0.86) await this.#scan();
       else if (roll < 0.92) await this.#mark();
       else if (roll < 0.94) await this.#load();
       else if (roll < 0.955) await this.#hold();

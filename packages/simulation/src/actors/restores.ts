@@ -22,12 +22,15 @@ export async function restoreAndRead(
   const least = wish.position ?? (point.at === undefined ? latest : 0);
   let whole = true;
   const result = await restore(repository, target, { ...secrecy, ...wish.goal }).catch((error) => {
+    const ambiguous = point.at !== undefined && scene.nemesis.hasStruck("clock jump");
+    if (ambiguous && isStillOpenError(error, "OUT_OF_RANGE")) return undefined;
     // An unlogged load is in no log. A backup, though, has every load up to its end.
     const promised = point.backup || (wish.supplied && !scene.isTidied);
     if (!isStillOpenError(error, "RECOVERY_PENDING") || promised) throw error;
     whole = false;
     return error.details.result as Outcome;
   });
+  if (!result) return;
   history.times.note(who, result);
   if (point.at !== undefined)
     history.times.stopped(who, point.at, result, scene.isTidied ? 0 : (wish.reach ?? 0));

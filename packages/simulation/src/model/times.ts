@@ -5,8 +5,13 @@ export interface Moment {
   readonly time: number;
 }
 
+/** A commit's time follows its clock back only by a step that is larger than this. */
+export const HIDDEN_SKEW_MS = 2000;
+
 /** The times of the positions that anyone was told of, and what restores by time made of them. */
 export class Times {
+  /** False once any clock has been wrong. */
+  clocksAgree = true;
   readonly #byPosition = new Map<number, { who: string; time: number }>();
   readonly #stops: { who: string; at: number; position: number; reach: number }[] = [];
 
@@ -44,11 +49,16 @@ export class Times {
   /** Call it last, when most is known. */
   check(): void {
     for (const [position, { who, time }] of this.#byPosition) {
-      if (this.between(0, position).some((earlier) => earlier > time))
-        throw new Violation("time", `Time goes back at position ${position}, for ${who}.`);
+      const stepBack = (this.#byPosition.get(position - 1)?.time ?? time) - time;
+      const wrong = this.clocksAgree
+        ? this.between(0, position).some((earlier) => earlier > time)
+        : stepBack > 0 && stepBack <= HIDDEN_SKEW_MS;
+      if (wrong) throw new Violation("time", `Time goes back at position ${position}, for ${who}.`);
     }
     for (const { who, at, position, reach } of this.#stops) {
-      if (this.between(position + 1, reach).some((later) => later <= at))
+      // Past the next commit, an earlier time may be that of a clock which is behind.
+      const last = this.clocksAgree ? reach : Math.min(reach, position + 1);
+      if (this.between(position + 1, last).some((later) => later <= at))
         throw new Violation("restore", `${who} stopped at ${position}, short of that time.`);
     }
   }
