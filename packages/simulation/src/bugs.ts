@@ -1,7 +1,11 @@
-import type { Medium } from "./layouts.js";
+import type { Family, Medium } from "./layouts.js";
 import type { Rewrite } from "./platform/rewrite.js";
 
 export interface Bug extends Rewrite {
+  /** Where the product guards against it twice, the changes that take the other guards away. */
+  readonly also?: readonly Rewrite[];
+  /** Which seeds look for it. The default is crowds. */
+  readonly family?: Family;
   /** Seeds with their logs elsewhere cannot show it, and are passed over. */
   readonly logs?: Medium;
   /** It takes from dozens to thousands of seeds to show, so only the long suite looks for it. */

@@ -13,6 +13,10 @@ export class Process {
   pausedUntil = 0;
   /** How far its wall clock is ahead. Its steady clock is always right. */
   skewMs = 0;
+  /** No fault strikes it. */
+  sheltered = false;
+  /** It is killed when it has been about to write, or has just written, this many times. */
+  killedAfter = Infinity;
   /** What the system does when it ends, such as releasing its locks. */
   readonly onEnd: (() => void)[] = [];
 

@@ -28,3 +28,11 @@ export function layoutOf(seed: number): Layout {
 export function logMediumOf(layout: Layout): Medium {
   return LAYOUTS[layout].logs ?? LAYOUTS[layout].data;
 }
+
+/** In a crowd everybody works at once for some minutes. A story has one event after another, for weeks. */
+export type Family = "crowd" | "story";
+
+/** Three shares no factor with the number of layouts, so each family gets them all. */
+export function familyOf(seed: number): Family {
+  return seed % 3 === 0 ? "story" : "crowd";
+}

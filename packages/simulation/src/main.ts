@@ -1,11 +1,11 @@
 import { inspect, parseArgs } from "node:util";
 import { BUGS } from "./bugs.js";
 import { knobRewrites } from "./knobs.js";
-import { layoutOf, logMediumOf } from "./layouts.js";
+import { familyOf, layoutOf, logMediumOf } from "./layouts.js";
 import { replaceGlobals } from "./platform/globals.js";
 import { hookProduct } from "./platform/rewrite.js";
 
-const USAGE = `Usage: pnpm simulate <seed or first-last>... [--trace] [--keep-going] [--bug NAME]
+const USAGE = `Usage: pnpm simulate <seed or first-last>... [--trace] [--keep-going] [--family crowd|story] [--bug NAME]
 Bugs: ${Object.keys(BUGS).join(", ")}`;
 
 const { values, positionals } = parseArgs({
@@ -13,17 +13,20 @@ const { values, positionals } = parseArgs({
   options: {
     trace: { type: "boolean" },
     "keep-going": { type: "boolean" },
+    family: { type: "string" },
     bug: { type: "string" },
   },
 });
 const bug = BUGS[values.bug ?? ""];
-const wellFormed = positionals.every((each) => /^\d{1,9}(-\d{1,9})?$/.test(each));
+const wellFormed =
+  positionals.every((each) => /^\d{1,9}(-\d{1,9})?$/.test(each)) &&
+  [undefined, "crowd", "story"].includes(values.family);
 if (positionals.length === 0 || !wellFormed || (values.bug !== undefined && !bug)) {
   console.error(USAGE);
   process.exit(2);
 }
 
-hookProduct([...knobRewrites, ...(bug ? [bug] : [])]);
+hookProduct([...knobRewrites, ...(bug ? [bug, ...(bug.also ?? [])] : [])]);
 const { simulate } = await import("./simulate.js");
 replaceGlobals();
 // Errors are common, and only a replay shows their stacks.
@@ -37,11 +40,16 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
   });
 }
 
+function isWanted(seed: number): boolean {
+  const family = values.family ?? (bug && (bug.family ?? "crowd"));
+  if (family && family !== familyOf(seed)) return false;
+  return !bug?.logs || bug.logs === logMediumOf(layoutOf(seed));
+}
+
 function* seeds(): Generator<number> {
   for (const range of positionals) {
     const [first = 0, last = first] = range.split("-").map(Number);
-    for (let seed = first; seed <= last && !interrupted; seed++)
-      if (!bug?.logs || bug.logs === logMediumOf(layoutOf(seed))) yield seed;
+    for (let seed = first; seed <= last && !interrupted; seed++) if (isWanted(seed)) yield seed;
   }
 }
 
@@ -52,7 +60,9 @@ for (const seed of seeds()) {
   for (const [what, count] of counts) totals.counts[what] = (totals.counts[what] ?? 0) + count;
   if (!violation) continue;
   totals.failed++;
-  console.log(`Seed ${seed} (${layoutOf(seed)}) breaks ${violation.promise}: ${violation.message}`);
+  console.log(
+    `Seed ${seed} (${familyOf(seed)}, ${layoutOf(seed)}) breaks ${violation.promise}: ${violation.message}`,
+  );
   if (values.trace && violation.cause) console.log(inspect(violation.cause));
   console.log(`  Replay: pnpm simulate ${seed} --trace${bug ? ` --bug ${values.bug}` : ""}`);
   if (!values["keep-going"]) break;

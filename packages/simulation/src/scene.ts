@@ -9,13 +9,19 @@ import type { Random } from "./random.js";
 import { Violation } from "./violation.js";
 import { Bucket } from "./world/bucket.js";
 import { Disk } from "./world/disk.js";
-import { Nemesis } from "./world/nemesis.js";
+import { type Fault, Nemesis } from "./world/nemesis.js";
 import type { Watcher } from "./world/objects.js";
 
 /** Every data set's name, key and value has this in it. */
 export const SECRET = "hidden";
 
 const LAPSING = ["pause", "outage", "lost reply", "late write"] as const;
+
+export interface StorePlaces {
+  readonly data: Driver;
+  /** A passphrase is among them only where there is a bucket to encrypt. */
+  readonly options: LocationOptions;
+}
 
 /** One seed's places, and what its processes have in common. */
 export class Scene {
@@ -28,9 +34,11 @@ export class Scene {
   readonly data: Driver;
   readonly storeOptions: LocationOptions;
   readonly repository: Driver;
+  /** For checks beyond the usual ones. */
+  repositoryWatcher: Watcher = {};
   /** Processes that prune or compact. */
   readonly mayDelete = new Set<Process>();
-  /** The backups that have uploaded three parts or more. */
+  /** The backups that have uploaded more than one part. */
   readonly splitCopies = new Set<string>();
   /** How often each kind of work succeeded. */
   readonly done = new Map<string, number>();
@@ -40,23 +48,25 @@ export class Scene {
   constructor(
     readonly kernel: Kernel,
     layout: Layout,
+    faults: readonly Fault[],
   ) {
     const { random } = kernel;
     this.random = random;
-    this.nemesis = new Nemesis(kernel);
+    this.nemesis = new Nemesis(kernel, faults);
     this.#layout = layout;
     const { data, logs } = LAYOUTS[layout];
     this.tempoMs = random.spread(data === "disk" && logs !== "bucket" ? 2 : 60, 8000);
     this.secrecy = random.chance(0.3) ? { passphrase: "open sesame" } : { encryption: false };
-    this.data = this.place(data, "data");
-    this.storeOptions = { ...this.secrecy, logs: logs && this.place(logs, "logs") };
+    ({ data: this.data, options: this.storeOptions } = this.placeStore("store"));
     this.repository = this.place(random.pick(["disk", "bucket"]), "repository", {
       create: (name, bytes) => {
         this.#unreadable("repository").create?.(name, bytes);
-        const [, backup] = /^copies\/(\w+)\/part-2$/.exec(name) ?? [];
+        const [, backup] = /^copies\/(\w+)\/part-1$/.exec(name) ?? [];
         if (backup) this.splitCopies.add(backup);
+        this.repositoryWatcher.create?.(name, bytes);
       },
       delete: (process, name) => {
+        this.repositoryWatcher.delete?.(process, name);
         if (!this.mayDelete.has(process))
           kernel.stop(new Violation("write-once", `${process.name} deleted ${name}.`));
       },
@@ -71,6 +81,16 @@ export class Scene {
   /** In a bucket, a backup whose lease lapses can lose log that no attached repository pins yet. */
   get leasesMayLapse(): boolean {
     return logMediumOf(this.#layout) === "bucket" && this.nemesis.hasStruck(...LAPSING);
+  }
+
+  /** Empty locations for a store, in this seed's layout. */
+  placeStore(name: string): StorePlaces {
+    const { data, logs } = LAYOUTS[this.#layout];
+    const secrecy = [data, logs].includes("bucket") ? this.secrecy : {};
+    return {
+      data: this.place(data, `${name}-data`),
+      options: { ...secrecy, logs: logs && this.place(logs, `${name}-logs`) },
+    };
   }
 
   place(medium: Medium, name: string, watcher: Watcher = {}): Driver {

@@ -17,7 +17,8 @@ test.each(caught)(
 );
 
 test("every bug still fits the product, and one that does not is an error", () => {
-  for (const bug of Object.values(BUGS)) expect(rewritten([bug]).size).toBe(1);
+  for (const bug of Object.values(BUGS))
+    expect(rewritten([bug, ...(bug.also ?? [])]).size).toBeGreaterThan(0);
   const stale = { module: "core/ledger", find: "no such text", replace: "" };
   expect(() => rewritten([stale])).toThrow("core/ledger has 0 matches");
   expect(() => rewritten([{ ...stale, find: "const " }])).toThrow("not one");

@@ -15,11 +15,12 @@ export async function restoreAndRead(
   wish: Wish,
   target = scene.place("disk", "target"),
 ): Promise<void> {
-  const { history, secrecy } = scene;
+  const { history } = scene;
   const { survivingLogs, ...point } = wish.goal;
   const who = scene.label(`restore ${JSON.stringify(point)}`);
   const latest = survivingLogs ? history.highest : history.archived;
   const least = wish.position ?? (point.at === undefined ? latest : 0);
+  const secrecy = target.remote || survivingLogs?.remote ? scene.secrecy : {};
   let whole = true;
   const result = await restore(repository, target, { ...secrecy, ...wish.goal }).catch((error) => {
     const ambiguous = point.at !== undefined && scene.nemesis.hasStruck("clock jump");
@@ -48,7 +49,7 @@ async function readTarget(
   least: number,
   whole: boolean,
 ): Promise<number> {
-  const store = await openStore(target, { ...secrecy, readOnly: true });
+  const store = await openStore(target, { ...(target.remote && secrecy), readOnly: true });
   const { value, position } = await contentsOf(store);
   const prefixes = whole ? [""] : [SETS.main, SETS.receipts];
   const reads = prefixes.map((prefix) => readOfAll(prefix, value));

@@ -1,10 +1,12 @@
 import type { Listing, RestoreOptions } from "@stillopen/backup";
+import type { Driver } from "@stillopen/core";
 import type { Scene } from "../scene.js";
 import { Violation } from "../violation.js";
 
 /** What a restore is asked for, and what a listing has promised of it. */
 export interface Wish {
-  readonly goal: Pick<RestoreOptions, "position" | "backup" | "mark" | "survivingLogs"> & {
+  readonly goal: Pick<RestoreOptions, "position" | "backup" | "mark"> & {
+    readonly survivingLogs?: Driver;
     readonly at?: number;
   };
   /** Where it has to end. A restore by time finds that out itself. */

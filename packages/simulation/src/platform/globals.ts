@@ -1,7 +1,7 @@
 import { type Event, kernel } from "../kernel.js";
 
 /** Virtual time starts here. */
-const EPOCH_MS = Date.UTC(2030, 0, 1);
+export const EPOCH_MS = Date.UTC(2030, 0, 1);
 /** Virtual time has to move, or a loop of immediates would starve everybody else. */
 export const IMMEDIATE_MS = 0.02;
 
@@ -54,6 +54,9 @@ export function replaceGlobals(): void {
     clearImmediate: clear,
   });
   Date.now = () => Math.floor(EPOCH_MS + kernel.now + kernel.current.skewMs);
+  globalThis.Date = new Proxy(Date, {
+    construct: (real, given) => Reflect.construct(real, given.length > 0 ? given : [Date.now()]),
+  });
   performance.now = () => kernel.now;
   Math.random = () => kernel.random.next();
   Object.defineProperty(process, "pid", { get: () => kernel.current.pid });

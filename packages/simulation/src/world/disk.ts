@@ -1,11 +1,16 @@
-import { type Driver, StillOpenError } from "@stillopen/core";
+import {
+  type DataSetStorage,
+  type Driver,
+  type ObjectStore,
+  StillOpenError,
+} from "@stillopen/core";
 import { kernel } from "../kernel.js";
 import { type Call, never, type Outcome, perform, unwrap } from "./call.js";
 import { DiskLocks } from "./disk-locks.js";
 import { DiskLog } from "./disk-log.js";
 import { storageOn } from "./disk-storage.js";
-import type { Nemesis } from "./nemesis.js";
-import { type Device, objectsOn, type Watcher } from "./objects.js";
+import type { Nemesis, Volatile } from "./nemesis.js";
+import { type Device, objectsOn, objectsUnder, type Watcher } from "./objects.js";
 
 export const diskFull = (): StillOpenError => new StillOpenError("DISK_FULL", "ENOSPC");
 export const diskError = (): StillOpenError => new StillOpenError("STORAGE_FAILED", "EIO");
@@ -16,19 +21,75 @@ export class Disk implements Device {
   readonly nemesis: Nemesis;
   readonly #syncMs = kernel.random.spread(0.3, 20);
   #fullUntil = 0;
+  /** A file keeps its array when it is renamed, so the array stands for its inode. */
+  readonly #files = new Map<string, Uint8Array>();
+  readonly #storages = new Map<Uint8Array, () => DataSetStorage>();
+  readonly #logs = new Map<Uint8Array, DiskLog>();
+  readonly #locks = new Map<Uint8Array, DiskLocks>();
+  readonly #fingerprints = new Map<Uint8Array, string>();
 
   constructor(name: string, nemesis: Nemesis, watcher?: Watcher) {
     this.nemesis = nemesis;
-    const [log, locks, openStorage] = [new DiskLog(this), new DiskLocks(this), storageOn(this)];
-    nemesis.volatile.push(log, locks);
-    this.driver = {
-      location: `/${name}`,
-      remote: false,
-      objects: objectsOn(this, watcher),
-      openStorage: async () => openStorage(),
-      openLogSink: async () => log.open(),
-      openCoordinator: async () => locks.open(),
+    this.driver = this.#folder(`/${name}`, "", objectsOn(this, watcher, this.#files));
+  }
+
+  #folder(location: string, path: string, objects: ObjectStore): Driver {
+    const volatile = <T extends Volatile>(part: T): T => {
+      this.nemesis.volatile.push(part);
+      return part;
     };
+    return {
+      location,
+      remote: false,
+      objects,
+      under: (folder) =>
+        this.#folder(
+          `${location}/${folder}`,
+          `${path}${folder}/`,
+          objectsUnder(objects, `${folder}/`),
+        ),
+      move: (from, to) => this.#move(path + from, path + to),
+      fingerprint: (name) =>
+        this.quick({ verb: "fingerprint", name, effect: () => this.#fingerprint(path + name) }),
+      openStorage: async () =>
+        this.#part(this.#storages, `${path}data/all`, () => storageOn(this))(),
+      openLogSink: async () =>
+        this.#part(this.#logs, `${path}log/segments/all`, () => volatile(new DiskLog(this))).open(),
+      openCoordinator: async () =>
+        this.#part(this.#locks, `${path}log/leases/all`, () =>
+          volatile(new DiskLocks(this)),
+        ).open(),
+    };
+  }
+
+  /** Each native part shows in listings as one empty file, and is moved or deleted with that file. */
+  #part<T>(parts: Map<Uint8Array, T>, name: string, make: () => T): T {
+    const file = this.#files.get(name) ?? new Uint8Array();
+    const part = parts.get(file) ?? make();
+    this.#files.set(name, file);
+    parts.set(file, part);
+    return part;
+  }
+
+  #move(from: string, to: string): Promise<void> {
+    const effect = (): void => {
+      this.#files.set(to, this.#fileAt(from));
+      this.#files.delete(from);
+    };
+    return this.call({ verb: "move", name: `${from} to ${to}`, writes: true, effect });
+  }
+
+  #fingerprint(name: string): string {
+    const file = this.#fileAt(name);
+    const print = this.#fingerprints.get(file) ?? kernel.random.bytes(8).toString("hex");
+    this.#fingerprints.set(file, print);
+    return print;
+  }
+
+  #fileAt(name: string): Uint8Array {
+    const file = this.#files.get(name);
+    if (!file) throw new StillOpenError("STORAGE_FAILED", `ENOENT: ${name}`);
+    return file;
   }
 
   /** Asked by whatever needs room. */

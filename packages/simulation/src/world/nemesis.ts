@@ -33,25 +33,39 @@ export interface Volatile {
 export class Nemesis {
   /** While false, nothing new goes wrong. */
   active = true;
+  /** How many faults there have been. */
+  struck = 0;
   readonly counts = new Map<Fault, number>();
   readonly odds: Partial<Record<Fault, number>> = {};
   readonly volatile: Volatile[] = [];
   readonly #kernel: Kernel;
   readonly #random: Random;
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: Kernel, faults: readonly Fault[]) {
     this.#kernel = kernel;
     this.#random = kernel.random;
-    for (const fault of FAULTS)
+    for (const fault of faults)
       if (this.#random.chance(0.55)) this.odds[fault] = ODDS[fault] * this.#random.spread(0.4, 3);
   }
 
   strikes(fault: Fault, process: Process, weight = 1): boolean {
     const odds = this.odds[fault];
-    if (!odds || !this.active || !this.#random.chance(odds * weight)) return false;
-    this.counts.set(fault, (this.counts.get(fault) ?? 0) + 1);
-    this.#kernel.note(process, `FAULT ${fault}`);
+    if (!odds || !this.active || process.sheltered) return false;
+    if (!this.#random.chance(odds * weight)) return false;
+    this.note(fault, process);
     return true;
+  }
+
+  /** Counts a fault, whether chance or a story decided it. */
+  note(fault: Fault, process: Process): void {
+    this.counts.set(fault, (this.counts.get(fault) ?? 0) + 1);
+    this.struck++;
+    this.#kernel.note(process, `FAULT ${fault}`);
+  }
+
+  kill(process: Process): void {
+    this.note("kill", process);
+    this.#kernel.kill(process, "is killed");
   }
 
   hasStruck(...faults: Fault[]): boolean {
@@ -66,7 +80,8 @@ export class Nemesis {
   /** What may befall a process just before or after a call on a driver. */
   visit(process: Process, writes: boolean, weight = 1): void {
     if (!this.active || !process.alive || !(writes || this.#random.chance(READ_WEIGHT))) return;
-    if (this.strikes("kill", process, weight)) this.#kernel.kill(process, "is killed");
+    if (writes && --process.killedAfter <= 0) this.kill(process);
+    else if (this.strikes("kill", process, weight)) this.#kernel.kill(process, "is killed");
     else if (this.strikes("power cut", process, weight)) this.cutPower();
     else if (this.strikes("pause", process, weight))
       process.pausedUntil = Math.max(process.pausedUntil, this.#kernel.now + this.durationMs());
@@ -81,7 +96,8 @@ export class Nemesis {
   }
 
   cutPower(): void {
-    for (const process of [...this.#kernel.living]) this.#kernel.kill(process, "loses power");
+    for (const process of [...this.#kernel.living])
+      if (!process.sheltered) this.#kernel.kill(process, "loses power");
     for (const each of this.volatile) each.cutPower();
   }
 }

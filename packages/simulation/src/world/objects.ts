@@ -15,8 +15,11 @@ export interface Watcher {
 }
 
 /** The objects of one place, on a disk or in a bucket. */
-export function objectsOn(device: Device, watcher: Watcher = {}): ObjectStore {
-  const objects = new Map<string, Uint8Array>();
+export function objectsOn(
+  device: Device,
+  watcher: Watcher = {},
+  objects = new Map<string, Uint8Array>(),
+): ObjectStore {
   const under = (prefix: string): ObjectInfo[] => {
     const found: ObjectInfo[] = [];
     for (const [name, bytes] of objects)
@@ -66,5 +69,23 @@ export function objectsOn(device: Device, watcher: Watcher = {}): ObjectStore {
         });
       }
     },
+  };
+}
+
+/** The objects whose names start with a prefix, by the rest of their names. */
+export function objectsUnder(objects: ObjectStore, prefix: string): ObjectStore {
+  return {
+    create: (name, ...rest) => objects.create(prefix + name, ...rest),
+    read: (name, options) => objects.read(prefix + name, options),
+    stat: (name, options) => objects.stat(prefix + name, options),
+    async *list(start, options) {
+      for await (const { name, size } of objects.list(prefix + start, options))
+        yield { name: name.slice(prefix.length), size };
+    },
+    delete: (names, options) =>
+      objects.delete(
+        names.map((name) => prefix + name),
+        options,
+      ),
   };
 }

@@ -1,0 +1,36 @@
+import type { Commit } from "./timeline.js";
+import { HIDDEN_SKEW_MS } from "./times.js";
+
+/** A stretch of true time in which a source's clock was wrong. */
+export interface Spell {
+  readonly from: number;
+  readonly to: number;
+  /** How far it was ahead. */
+  readonly skewMs: number;
+}
+
+/** Whether nothing from one true time to another lies between a spell and what its clock showed. */
+export function isClear(spells: readonly Spell[], first: number, last: number): boolean {
+  return spells.every(
+    ({ from, to, skewMs }) =>
+      last < from + Math.min(skewMs, 0) - HIDDEN_SKEW_MS ||
+      first > to + Math.max(skewMs, 0) + HIDDEN_SKEW_MS,
+  );
+}
+
+/**
+ * A commit of a range that a restore to the time `at` should have had and lacks, or the other way
+ * round. A wrong time can be trusted only if nothing gives it away.
+ */
+export function misplaced(
+  commits: readonly Commit[],
+  at: number,
+  position: number,
+): Commit | undefined {
+  return commits.find((commit, index) => {
+    const included = commit.position <= position;
+    if (included === commit.trueTime <= at) return false;
+    const exposed = commits.slice(index).some(({ time }) => time < commit.time - HIDDEN_SKEW_MS);
+    return exposed || included !== commit.time <= at;
+  });
+}
