@@ -4,8 +4,10 @@ import {
   type Driver,
   Ledger,
   type Source,
+  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
+import { limitBacklog } from "./backlog.js";
 import { isEarlyPin } from "./location-key.js";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
 import { Reports, readReports } from "./reports.js";
@@ -50,14 +52,18 @@ export async function detach(
     }
     for (const { repository } of detached) await ledger.detach(repository);
     for (const location of new Set([wanted, ...detached.map((each) => each.location)])) {
-      if (!remaining.some((each) => each.location === location))
-        await new Reports(session.notes, location).clear();
+      if (!remaining.some((each) => each.location === location)) await forget(session, location);
     }
     await session.retire?.();
     return { detached, remaining };
   } finally {
     await session.close();
   }
+}
+
+async function forget(session: SourceSession, location: string): Promise<void> {
+  await new Reports(session.notes, location).clear();
+  await limitBacklog(session, location, {});
 }
 
 /** Disks that take turns at one location are different repositories, and the others still need their log. */

@@ -7,6 +7,7 @@ export {
   type Source,
   StillOpenError,
 } from "@stillopen/core";
+export type { BacklogOptions } from "./backlog.js";
 export { type BackupOptions, type BackupResult, backup } from "./backup/backup.js";
 export { type DetachResult, detach } from "./detach.js";
 export { type Duration, millisecondsOf } from "./duration.js";

@@ -10,3 +10,13 @@ export function keyOf(location: string): string {
 export function isEarlyPin({ repository, location }: Attachment): boolean {
   return repository === keyOf(location);
 }
+
+/** Of the repositories that have been at a location, the one that has the most log. */
+export function newestAt(
+  attachments: readonly Attachment[],
+  location: string,
+): Attachment | undefined {
+  return attachments
+    .filter((each) => each.location === location && !isEarlyPin(each))
+    .sort((a, b) => b.position - a.position)[0];
+}

@@ -1,16 +1,25 @@
 import {
-  checkStored,
   isStillOpenError,
   Ledger,
   messageOf,
   type Notes,
   naturalSchema,
   padded,
+  readUnlessDamaged,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { keyOf } from "./location-key.js";
 
-const TASKS = ["shipping", "backup", "drill", "compact", "prune", "timeline"] as const;
+const TASKS = [
+  "shipping",
+  "backup",
+  "drill",
+  "compact",
+  "prune",
+  "scrub",
+  "timeline",
+  "backlog",
+] as const;
 export type Task = (typeof TASKS)[number];
 
 const reportSchema = v.object({
@@ -27,17 +36,25 @@ export type TaskReport = v.InferOutput<typeof reportSchema>;
 
 const FOLDER = "reports/";
 /** For these, when they last ran matters, and not just how. */
-const TIMED: readonly Task[] = ["drill", "compact", "prune"];
+const TIMED: readonly Task[] = ["drill", "compact", "prune", "scrub"];
+/** The number only orders a task's reports. It is their time, unless a clock was put back. */
+const NAME = /^reports\/[0-9a-f]{16}\/[a-z]+-(\d{15})$/;
 
-/** The last report of each task, for every repository. */
+async function namesOf(notes: Notes, prefix: string): Promise<string[]> {
+  return (await notes.list(FOLDER + prefix)).filter((name) => NAME.test(name));
+}
+
+/** The last report of each task, for every repository. A damaged one is as if the task had not run. */
 export async function readReports(notes: Notes, prefix = ""): Promise<TaskReport[]> {
   const latest = new Map(
-    (await notes.list(FOLDER + prefix)).map((name) => [name.slice(0, name.lastIndexOf("-")), name]),
+    (await namesOf(notes, prefix)).map((name) => [name.slice(0, name.lastIndexOf("-")), name]),
   );
-  const values = await Promise.all([...latest.values()].map((name) => notes.read(name)));
+  const values = await Promise.all(
+    [...latest.values()].map((name) => readUnlessDamaged(notes, name)),
+  );
   // One that is gone has just been replaced.
   if (values.includes(undefined)) return readReports(notes, prefix);
-  return values.map((value) => checkStored(reportSchema, value, "A report"));
+  return values.filter((value) => v.is(reportSchema, value));
 }
 
 /** How the work for one repository last went. It is kept with the source, where `status` finds it. */
@@ -74,16 +91,17 @@ export class Reports {
       const everyMs = task === "shipping" ? this.#shipEveryMs : undefined;
       const same = last && last.problem === problem && last.everyMs === everyMs;
       if (same && !TIMED.includes(task)) return true;
-      const time = Math.max(asOf, (last?.time ?? 0) + 1);
-      await this.#notes.create(FOLDER + prefix + padded(time), {
+      const older = await namesOf(this.#notes, prefix);
+      const number = Math.max(asOf, Number(NAME.exec(older.at(-1) ?? "")?.[1] ?? 0) + 1);
+      await this.#notes.create(FOLDER + prefix + padded(number), {
         location: this.#location,
         task,
-        time,
+        time: asOf,
         problem,
         code,
         everyMs,
       });
-      await this.#notes.delete((await this.#notes.list(FOLDER + prefix)).slice(0, -1));
+      await this.#notes.delete(older);
       return true;
     } catch {
       // The backlog still shows in status.
@@ -95,13 +113,17 @@ export class Reports {
   async failedIfKnown(task: Task, error: unknown): Promise<void> {
     if (isStillOpenError(error, "ABORTED", "INVALID_ARGUMENT", "DATA_SET_NOT_FOUND", "STORE_OPEN"))
       return;
-    const attachments = await new Ledger(this.#notes).attachments().catch(() => []);
-    if (attachments.some(({ location }) => location === this.#location))
+    const ledger = new Ledger(this.#notes);
+    const known = await Promise.all([ledger.attachments(), this.all()]).then(
+      ([attachments, reports]) => [...attachments, ...reports.values()],
+      () => [],
+    );
+    if (known.some(({ location }) => location === this.#location))
       await this.note(task, messageOf(error), isStillOpenError(error) ? error.code : undefined);
   }
 
   /** Of one task, or of all. */
   async clear(task: Task | "" = ""): Promise<void> {
-    await this.#notes.delete(await this.#notes.list(`${FOLDER}${keyOf(this.#location)}/${task}`));
+    await this.#notes.delete(await namesOf(this.#notes, `${keyOf(this.#location)}/${task}`));
   }
 }

@@ -3,10 +3,12 @@ import { type Point, pointSchema } from "./commit.js";
 import type { Notes } from "./contracts/notes.js";
 import { isStillOpenError } from "./errors.js";
 import { idSchema, naturalSchema } from "./schema.js";
-import { checkStored, padded } from "./stored.js";
+import { padded } from "./stored.js";
 
 /** A repository, or a copy made under a hold, for which a source keeps its log after this point. */
-export interface Attachment extends Point {
+export interface Attachment extends Omit<Point, "stamp"> {
+  /** Undefined if its note is damaged. */
+  readonly stamp: string | undefined;
   /** Its id. */
   readonly repository: string;
   readonly location: string;
@@ -19,6 +21,7 @@ const limitSchema = v.object({ location: v.string(), bytes: v.nullable(naturalSc
 /** A listing is no snapshot, and can miss a pin that is moving. Its anchor stays, and shows that. */
 const ANCHOR = "anchor";
 const LISTINGS = 8;
+const UNKNOWN_LOCATION = "(unknown)";
 /** Of each repository's backups. */
 const NOTES_KEPT = 32;
 
@@ -30,6 +33,8 @@ const copySchema = v.object({
   /** The copy needs the log after this position. */
   logAfter: naturalSchema,
   time: naturalSchema,
+  /** For a backup that ended a gap which nobody chose: the last position that restores before it. */
+  gapAfter: v.optional(naturalSchema),
   /** For a backup of the whole source: where it ends, and the ids of the unlogged loads that it has. */
   whole: v.optional(v.object({ end: naturalSchema, loads: v.array(naturalSchema) })),
 });
@@ -37,6 +42,7 @@ const copySchema = v.object({
 export type CopyNote = v.InferOutput<typeof copySchema>;
 
 const PINS = "pins/";
+const PIN = /^pins\/([0-9a-f]{16})-(\d{15})$/;
 const LIMITS = "limits/";
 const HISTORY = "history/";
 const DONE = "-done";
@@ -44,6 +50,14 @@ const BACKED_UP = "backed-up";
 
 const pinName = (repository: string, position: number): string =>
   `${PINS}${repository}-${padded(position)}`;
+
+/** For a note that can be done without. Null if it is damaged, and undefined if there is none. */
+export function readUnlessDamaged(notes: Notes, name: string): Promise<unknown> {
+  return notes.read(name).catch((error) => {
+    if (isStillOpenError(error, "DAMAGED")) return null;
+    throw error;
+  });
+}
 
 /** What a source remembers between backups. */
 export class Ledger {
@@ -62,10 +76,14 @@ export class Ledger {
   async attachments(): Promise<Attachment[]> {
     const attachments: Attachment[] = [];
     for (const [repository, position] of await this.pins()) {
-      const pin = await this.notes.read(pinName(repository, position));
+      const pin = await readUnlessDamaged(this.notes, pinName(repository, position));
       // It has just been moved on.
       if (pin === undefined) return this.attachments();
-      attachments.push({ repository, ...checkStored(pinSchema, pin, "An attachment") });
+      // The name alone says what log to keep, and the next shipment or backup writes the rest anew.
+      const known = v.is(pinSchema, pin)
+        ? pin
+        : { position, time: 0, stamp: undefined, location: UNKNOWN_LOCATION };
+      attachments.push({ repository, ...known });
     }
     return attachments;
   }
@@ -75,7 +93,7 @@ export class Ledger {
     await this.notes.create(pinName(repository, pin.position), pin);
     const anchor = `${PINS}${repository}-${ANCHOR}`;
     const names = await this.notes.list(`${PINS}${repository}-`);
-    const older = names.filter((name) => name !== anchor).slice(0, -1);
+    const older = names.filter((name) => PIN.test(name)).slice(0, -1);
     if (older.length === 0) return;
     if (!names.includes(anchor)) await this.notes.create(anchor, {});
     await this.notes.delete(older);
@@ -96,9 +114,7 @@ export class Ledger {
     const limits = new Map<string, number>();
     for (const name of await this.notes.list(LIMITS)) {
       // A limit that cannot be read gives way to the default, so that log is still retired.
-      const note = await this.notes.read(name).catch((error) => {
-        if (!isStillOpenError(error, "DAMAGED")) throw error;
-      });
+      const note = await readUnlessDamaged(this.notes, name);
       if (v.is(limitSchema, note))
         limits.set(note.location, note.bytes ?? Number.POSITIVE_INFINITY);
     }
@@ -121,7 +137,7 @@ export class Ledger {
   }
 
   async remembers(id: string): Promise<boolean> {
-    return (await this.notes.read(HISTORY + id)) !== undefined;
+    return (await readUnlessDamaged(this.notes, HISTORY + id)) !== undefined;
   }
 
   async finish(id: string): Promise<void> {
@@ -137,7 +153,7 @@ export class Ledger {
 
   /** Neither a pin nor the history shows this: holds and backups of chosen data sets have those too. */
   async isBackedUp(): Promise<boolean> {
-    return (await this.notes.read(BACKED_UP)) !== undefined;
+    return (await readUnlessDamaged(this.notes, BACKED_UP)) !== undefined;
   }
 
   /** The backups and holds that finished, oldest first. */
@@ -145,17 +161,18 @@ export class Ledger {
     const copies: CopyNote[] = [];
     for (const name of await this.notes.list(HISTORY)) {
       const note = name.endsWith(DONE)
-        ? await this.notes.read(name.slice(0, -DONE.length))
+        ? await readUnlessDamaged(this.notes, name.slice(0, -DONE.length))
         : undefined;
-      if (note !== undefined) copies.push(checkStored(copySchema, note, "A note of a backup"));
+      if (v.is(copySchema, note)) copies.push(note);
     }
-    return copies.sort((a, b) => a.time - b.time);
+    // By position first, since a clock may have been wrong.
+    return copies.sort((a, b) => a.logAfter - b.logAfter || a.time - b.time);
   }
 
   async #forgetOldBackups(): Promise<void> {
     const names = (await this.notes.list(HISTORY)).filter((name) => !name.endsWith(DONE));
     if (names.length <= NOTES_KEPT) return;
-    const notes = await Promise.all(names.map((name) => this.notes.read(name)));
+    const notes = await Promise.all(names.map((name) => readUnlessDamaged(this.notes, name)));
     const backups = notes
       .flatMap((note) => (v.is(copySchema, note) && note.kind === "backup" ? [note] : []))
       .sort((a, b) => b.logAfter - a.logAfter || b.time - a.time);
@@ -174,7 +191,7 @@ export class Ledger {
   async #pins(listings = LISTINGS): Promise<{ repository: string; position: number }[]> {
     const names = await this.notes.list(PINS);
     const pins = names.flatMap((name) => {
-      const [, repository, position] = /^pins\/([0-9a-f]{16})-(\d{15})$/.exec(name) ?? [];
+      const [, repository, position] = PIN.exec(name) ?? [];
       return repository ? [{ repository, position: Number(position) }] : [];
     });
     const missed = names.some(

@@ -44,3 +44,7 @@ export function parseTimeoutMs(text: string): number {
   if (ms <= MAX_TIMEOUT_MS) return ms;
   throw new InvalidArgumentError("A timeout is a day at most.");
 }
+
+export function parseSizeLimit(text: string): number | "never" {
+  return text === "never" ? text : parseSize(text);
+}

@@ -15,7 +15,7 @@ interface Flags extends CopyFlags {
   readonly mode?: BackupMode;
   readonly incremental?: boolean;
   readonly dataSet?: string[];
-  readonly attach: boolean;
+  readonly attach?: boolean;
   readonly logs?: string[];
   readonly moved?: boolean;
 }
@@ -34,6 +34,10 @@ export const backupCommand: Definition = (program, action) => {
     )
     .option("--incremental", "store only what changed since the last backup")
     .option("--data-set <name>", "copy only this one (repeatable)", repeatable)
+    .option(
+      "--attach",
+      "keep a SQLite database's commits for this repository until its next backup",
+    )
     .option("--no-attach", "do not make the store keep its log for this repository");
   addCopyOptions(command)
     .option("--logs <location>", "where the logs live, if apart; once for each store", repeatable)
@@ -70,7 +74,11 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
   // A copy's short-lived buffers count against a small heap, which V8 then collects whole every few
   // blocks. This is the most growth that it would choose by itself. A database's pages leave no room for it.
   if (!incremental && !context.hasDatabase) setFlagsFromString("--heap-growing-percent=300");
-  const backups = await backup(sources, repository, { ...choices, ...context.longCall });
+  const backups = await backup(sources, repository, {
+    ...choices,
+    maxBacklog: flags.maxBacklog,
+    ...context.longCall,
+  });
 
   const several = backups.length > 1;
   const lines = [
@@ -92,10 +100,13 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
 }
 
 function whatFollows({ kind, attached }: BackupResult): string {
-  if (kind === "sqlite")
-    return "A database's commits between backups can be restored only if `stillopen protect` is running.";
+  if (kind === "sqlite") {
+    return attached
+      ? "The repository is attached: the commits that `stillopen protect` sees are kept until it has them; `stillopen detach` ends that."
+      : "Nothing is kept for this repository. To restore the commits between backups too, run `stillopen protect`.";
+  }
   return attached
-    ? "The repository is attached: the store keeps its log until the next backup archives it, so that every commit can be restored. The log grows until then; `stillopen detach` ends that."
+    ? "The repository is attached: the store keeps its log until the next backup archives it, so that every commit can be restored. The log grows until then, up to --max-backlog; `stillopen detach` ends that."
     : "The repository is not attached: commits between this backup and the next may not be restorable.";
 }
 

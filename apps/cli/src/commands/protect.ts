@@ -11,7 +11,14 @@ import { errorOf } from "../output/print.js";
 import { log } from "../protect/log.js";
 import { type ProtectFlags, protectUntilStopped } from "../protect/run.js";
 
-const SCHEDULE = { incremental: "6h", full: "7d", compact: "10min", prune: "6h", drill: "7d" };
+const SCHEDULE = {
+  incremental: "6h",
+  full: "7d",
+  compact: "10min",
+  prune: "6h",
+  drill: "7d",
+  scrub: "1h",
+};
 
 export const protectCommand: Definition = (program, action) => {
   const command = program
@@ -27,7 +34,7 @@ export const protectCommand: Definition = (program, action) => {
     )
     .option(
       "--stop-timeout <duration>",
-      "after SIGTERM, give up shipping after this long",
+      "after SIGTERM, keep trying to ship for this long",
       parseTimeoutMs,
     )
     .option("--ship-every <duration>", "how often to ship the log (default: 1s)", parseDuration);

@@ -22,6 +22,7 @@ interface Flags extends PointFlags {
   readonly ifBackedUp?: boolean;
   readonly replace?: boolean;
   readonly takeOver?: boolean;
+  readonly unchecked?: boolean;
 }
 
 export const restoreCommand: Definition = (program, action) => {
@@ -46,6 +47,7 @@ export const restoreCommand: Definition = (program, action) => {
       ).conflicts(["ifAbsent", "dataSet", "survivingLogs"]),
     )
     .option("--take-over", "with --replace: even if the target's commits cannot be archived")
+    .option("--unchecked", "install a database's pages even if SQLite finds its structure broken")
     .addOption(logsOption)
     .action(action(run));
 };
@@ -84,6 +86,7 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     ifBackedUp,
     replace,
     takeOver,
+    unchecked: flags.unchecked,
   };
   const { result, failure } = await watchTarget(target, (watched) =>
     evenIfPending(

@@ -1,4 +1,5 @@
 import type { RepositoryStatus, Status } from "@stillopen/backup";
+import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { countOf, isoOf } from "./format.js";
 import { tableOf } from "./table.js";
@@ -28,9 +29,28 @@ function linesOfRepository(repository: RepositoryStatus): string[] {
     position === undefined
       ? "  Not attached"
       : `  Has the log up to position ${position}; backlog ${countOf(backlog, "commit")}, lag ${prettyMs(lagMs)}`,
+    ...linesOfBacklog(repository),
     `  Last backup: ${lastBackup ? `${lastBackup.id} at ${isoOf(lastBackup.time)}` : "none"}`,
     `  Last drill: ${drill ?? "none"}`,
   ];
+}
+
+function linesOfBacklog({
+  position,
+  backlogBytes,
+  maxBacklogBytes,
+  lastGap,
+}: RepositoryStatus): string[] {
+  const limit =
+    maxBacklogBytes === undefined ? "no limit" : `limit ${prettyBytes(maxBacklogBytes)}`;
+  const lines: string[] = [];
+  if (position !== undefined && backlogBytes !== undefined)
+    lines.push(`  Backlog size: ${prettyBytes(backlogBytes)} (${limit})`);
+  if (lastGap)
+    lines.push(
+      `  Last gap: between positions ${lastGap.after} and ${lastGap.before}, ended at ${isoOf(lastGap.time)}`,
+    );
+  return lines;
 }
 
 function linesOfCopies({ copies }: Status): string[] {

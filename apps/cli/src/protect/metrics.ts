@@ -21,7 +21,7 @@ export class Metrics {
     for (const task of ["shipping", "backup", "compact", "prune", "drill"]) {
       for (const counter of [this.#tasks, this.#problems]) counter.inc({ task }, 0);
     }
-    for (const task of ["start", "timeline"]) this.#problems.inc({ task }, 0);
+    for (const task of ["start", "timeline", "backlog", "scrub"]) this.#problems.inc({ task }, 0);
   }
 
   get contentType(): string {
@@ -64,6 +64,8 @@ export class Metrics {
     set("updaters", "Handles that are open for update", found?.updaters.length);
     set("shipped_position", "The last commit in the repository", attached?.position);
     set("backlog_commits", "Commits that the repository lacks", attached?.backlog);
+    set("backlog_bytes", "The disk that their log takes", attached?.backlogBytes);
+    set("backlog_limit_bytes", "Past this they become a gap", attached?.maxBacklogBytes);
     set("lag_seconds", "The age of the oldest of those", attached && attached.lagMs / 1000);
     set(
       "last_backup_timestamp_seconds",

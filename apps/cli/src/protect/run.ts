@@ -57,6 +57,7 @@ export async function protectUntilStopped(
   const patience = {
     forSource: wait ?? false,
     stop,
+    deadline: stopTimeout === undefined ? stop : signal,
     onOutage: () => metrics?.countProblem("start"),
   };
   let onGone: (error: unknown) => void;
@@ -86,7 +87,7 @@ export async function protectUntilStopped(
     await guard.close({ signal: AbortSignal.abort() }).catch(() => {});
     throw error;
   }
-  await guard.close({ signal });
+  await guard.close(stopTimeout === undefined ? {} : { signal });
   return { ...names, position: guard.position };
 }
 

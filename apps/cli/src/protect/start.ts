@@ -9,6 +9,8 @@ export interface Patience {
   readonly forSource: boolean;
   /** Ends the waiting, after one more attempt: there may be commits to ship by now. */
   readonly stop: AbortSignal;
+  /** Ends the trying through an outage. */
+  readonly deadline: AbortSignal;
   onOutage(): void;
 }
 
@@ -29,11 +31,11 @@ export async function patiently<T>(
         saidWaiting = true;
         pauseMs = Math.min(pauseMs, PAUSE_MS.forSource);
       } else {
-        if (!isStillOpenError(error, "UNAVAILABLE") || patience.stop.aborted) throw error;
+        if (!isStillOpenError(error, "UNAVAILABLE") || patience.deadline.aborted) throw error;
         logProblem("start", error);
         patience.onOutage();
       }
     }
-    await wait(pauseMs, patience.stop);
+    await (isLast ? wait(PAUSE_MS.first, patience.deadline) : wait(pauseMs, patience.stop));
   }
 }

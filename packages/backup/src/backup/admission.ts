@@ -1,5 +1,7 @@
 import {
   type Ancestry,
+  type Attachment,
+  endOf,
   isStillOpenError,
   Ledger,
   NO_ANCESTRY,
@@ -8,6 +10,7 @@ import {
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -26,6 +29,7 @@ export interface Admission {
 
 export interface Applicant {
   readonly session: SourceSession;
+  readonly repositoryIds: readonly string[];
   /** What to call the source, if the repository does not know it yet. */
   readonly name: string;
   /** A point of the source's history, such as the Recovery Time. */
@@ -98,7 +102,8 @@ export function rivalsWarning(rivals: readonly string[]): string {
 }
 
 /** A copied folder has its original's id, but lacks its later backups, or has another log. */
-async function isOwn({ end, latest }: Timeline, { session, point }: Applicant): Promise<boolean> {
+async function isOwn(timeline: Timeline, applicant: Applicant): Promise<boolean> {
+  const [{ end, latest }, { session, point }] = [timeline, applicant];
   if (!(await new Ledger(session.notes).remembers(latest.takenAs ?? latest.id))) return false;
   if (point?.position === end.position) return point.stamp === end.stamp;
   const head = await session.head();
@@ -108,10 +113,44 @@ async function isOwn({ end, latest }: Timeline, { session, point }: Applicant): 
     return true;
   } catch (error) {
     if (isStillOpenError(error, "FOREIGN_HISTORY")) return false;
-    // Archiving meets the same trouble, and deals with it.
-    if (isStillOpenError(error, "RETIRED", "DAMAGED")) return true;
+    if (isStillOpenError(error, "RETIRED", "DAMAGED")) return mayHaveShipped(timeline, applicant);
     throw error;
   }
+}
+
+/** For a source that lacks the log at a timeline's end: whether the archive's last commits can be its own. */
+async function mayHaveShipped(
+  { end, latest }: Timeline,
+  { session, repositoryIds }: Applicant,
+): Promise<boolean> {
+  const pin = (await new Ledger(session.notes).attachments()).find(({ repository }) =>
+    repositoryIds.includes(repository),
+  );
+  const known = pin && pin.position > latest.end.position ? pin : latest.end;
+  if (known.position >= end.position) return true;
+  // A pin moves after the upload, so a kill can leave it behind what this source did ship.
+  return (await leadsTo(session, known, end)) ?? !(await isUnclaimedCopy(session, repositoryIds));
+}
+
+/** Whether a point is in the source's history, as `from` is. Undefined if its log no longer tells. */
+export async function leadsTo(
+  session: SourceSession,
+  from: Point | Attachment,
+  point: Point,
+): Promise<boolean | undefined> {
+  if (from.position > point.position) return true;
+  if (point.position > (await session.head())) return false;
+  let { stamp } = from;
+  if (stamp === undefined) return undefined;
+  try {
+    for await (const batch of session.log({ ...from, stamp }, point.position))
+      stamp = endOf(batch).stamp;
+  } catch (error) {
+    if (!isStillOpenError(error, "RETIRED", "DAMAGED")) throw error;
+    // A source that made a gap there never had the commits that the archive has in its place.
+    return error.details.gapAfter === undefined ? undefined : false;
+  }
+  return stamp === point.stamp;
 }
 
 /** `member` is undefined for a source that is no kin of any here. */

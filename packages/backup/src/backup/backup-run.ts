@@ -3,24 +3,26 @@ import {
   dataSetNotFound,
   endOf,
   gatherAnswers,
-  Ledger,
+  isStillOpenError,
   type Participant,
   type Point,
   type SourceSession,
   type State,
 } from "@stillopen/core";
 import { sizeOfRun, wait } from "@stillopen/objects";
-import { keyOf } from "../location-key.js";
-import { type Manifest, nameOf } from "../repository/manifest.js";
-import { publish, showSignsOfLife } from "../repository/publish.js";
+import { contentsSchema, type Manifest, manifestSchema, nameOf } from "../repository/manifest.js";
+import { showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
+import { checkBatch, checkFromSource, startSchema } from "../source-checks.js";
 import { type Admission, admit, rivalsWarning } from "./admission.js";
 import { Archiving } from "./archiving.js";
+import { publishAndAttach } from "./attachment.js";
 import { Capture, type Captured } from "./capture.js";
 import { logSince } from "./log-since.js";
 import { forgetInterrupted, ownerOf } from "./resumption.js";
 import type { RunSettings } from "./settings.js";
 import { BAD_SOURCE_HINT } from "./short-read.js";
+import { StartOver } from "./start-over.js";
 
 const STAND_IN_AFTER_MS = 1000;
 
@@ -70,6 +72,7 @@ export class BackupRun {
 
   async run({ state, basis, participants }: CaptureStart): Promise<Published> {
     const { id, report, chosen } = this.#settings;
+    checkFromSource("start", startSchema, { state, basis });
     // A data set can be newer than the oldest buffered change. The log then has all of it.
     const newer = chosen && basis === "oldest-buffered" ? await this.#session.dataSets?.() : [];
     const known = [...state.dataSets, ...(newer ?? [])];
@@ -81,23 +84,30 @@ export class BackupRun {
     const answers = askParticipants(everyone, state.point.position, this.#settings);
 
     const stopSigns = showSignsOfLife(this.#access, id);
+    const capture = new Capture(this.#session, this.#access, this.#settings, admission);
+    const forgetParts = (): Promise<void> =>
+      forgetInterrupted(this.#session.notes, this.#access.ids[0] as string);
     let archiving: Archiving | undefined;
     try {
-      const captured = await new Capture(
-        this.#session,
-        this.#access,
-        this.#settings,
-        admission,
-      ).run(state, answers);
+      const captured = await capture.run(state, answers);
       archiving = new Archiving(this.#session, this.#access, report, captured.end);
       const end = await this.#archiveAndCheck(captured, archiving);
       const manifest = await this.#describe(captured, archiving, end, basis);
       // Others may have moved on while this ran.
       const { standing, rivals } = await this.#admit(captured.state);
       const published = { ...manifest, ...standing };
-      const attached = await this.#publish(published, archiving.end);
+      checkFromSource("backup", manifestSchema, published);
+      const { attached, expectedLog } = await publishAndAttach(
+        this.#session,
+        this.#access,
+        this.#settings,
+        published,
+        archiving.end,
+      );
+      if (!manifest.parent && !manifest.chosen) await forgetParts();
+      await report({ step: "publish", position: manifest.end.position });
       const warnings = rivals.length > 0 ? [rivalsWarning(rivals)] : [];
-      if (archiving.gapAfter) {
+      if (archiving.gapAfter && expectedLog) {
         warnings.push(
           `The source no longer has its log after position ${archiving.gapAfter}, so the commits from there to this backup cannot be restored.`,
         );
@@ -115,6 +125,10 @@ export class BackupRun {
         rivals,
         warnings,
       };
+    } catch (error) {
+      if (!capture.resumes || !isStillOpenError(error, "RETIRED", "DAMAGED")) throw error;
+      await forgetParts();
+      throw new StartOver(error);
     } finally {
       stopSigns();
       await archiving?.settle();
@@ -124,6 +138,7 @@ export class BackupRun {
   async #admit({ point }: State): Promise<Admission> {
     const { location, name, takeOver, mayJoin } = this.#settings;
     const admission = await admit(await this.#access.history(), location, {
+      repositoryIds: this.#access.ids,
       session: this.#session,
       name,
       point,
@@ -150,6 +165,7 @@ export class BackupRun {
       end,
       through,
     )) {
+      checkBatch(batch, end);
       check.roll(batch);
       await archiving.add(batch);
       end = endOf(batch);
@@ -168,11 +184,9 @@ export class BackupRun {
   ): Promise<Omit<Manifest, keyof Admission["standing"]>> {
     const { id, mode, group, chosen, startedAt } = this.#settings;
     const { runs, check, late, state, parent, endedAt, keptParts } = captured;
-    const contentsBytes = await this.#access.vault.uploadJson(nameOf.contents(id), {
-      runs,
-      reads: check.reads,
-      late,
-    });
+    const contents = { runs, reads: check.reads, late };
+    checkFromSource("read", contentsSchema, contents);
+    const contentsBytes = await this.#access.vault.uploadJson(nameOf.contents(id), contents);
     return {
       id,
       mode,
@@ -192,51 +206,5 @@ export class BackupRun {
       copyBytes: sizeOfRun(runs.flat()) + contentsBytes,
       logBytes: archiving.bytes,
     };
-  }
-
-  /** The source keeps its log before the manifest can be seen, and lets go of it only afterwards. */
-  async #publish(manifest: Manifest, archived: Point): Promise<boolean> {
-    const ledger = new Ledger(this.#session.notes);
-    const { ids } = this.#access;
-    const { id, location, attach, startedAt, report } = this.#settings;
-    const pins = await ledger.pins();
-    const pinned = ids.find((each) => pins.has(each));
-    const attachment = { repository: pinned ?? (ids[0] as string), location, ...archived };
-
-    const loads = manifest.dataSets.filter(({ origin }) => origin !== undefined);
-    await ledger.remember({
-      id,
-      kind: "backup",
-      location,
-      logAfter: manifest.recoveryTime.position,
-      time: startedAt,
-      ...(!manifest.chosen && {
-        whole: { end: manifest.end.position, loads: loads.map((each) => each.id) },
-      }),
-    });
-    // A first backup's pin goes by the location until it is published, so that a failure can take it
-    // away without touching one that another backup has made meanwhile.
-    const early = keyOf(location);
-    const pinsEarly = attach && !pinned && !pins.has(early);
-    if (pinsEarly) await ledger.attach({ ...attachment, repository: early });
-    try {
-      await publish(this.#access, manifest);
-    } catch (error) {
-      // If this fails too, `status` shows the unfinished backup.
-      if (pinsEarly) await ledger.detach(early).catch(() => {});
-      throw error;
-    }
-    if (attach || pinned) await ledger.attach(attachment);
-    // It may also be one that a killed backup or protect left.
-    if (pinsEarly || pins.has(early)) await ledger.detach(early);
-    // Hosts that created the repository at once each attached it under their own key.
-    for (const other of ids)
-      if (pins.has(other) && other !== attachment.repository) await ledger.detach(other);
-    await ledger.finish(id);
-    if (!manifest.chosen) await ledger.noteBackedUp();
-    if (!manifest.parent && !manifest.chosen)
-      await forgetInterrupted(ledger.notes, ids[0] as string);
-    await report({ step: "publish", position: manifest.end.position });
-    return attach || pinned !== undefined;
   }
 }

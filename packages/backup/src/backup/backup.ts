@@ -1,5 +1,6 @@
 import {
   type BackupMode,
+  type CaptureStart,
   checkOptions,
   type Driver,
   flagSchema,
@@ -12,6 +13,7 @@ import {
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
+import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import {
   checkApart,
@@ -25,12 +27,14 @@ import { namesSchema, participantsSchema, positiveSchema } from "../option-schem
 import { Reports } from "../reports.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { openCheckedSession } from "../source-checks.js";
 import { kinOf, rivalsWarning } from "./admission.js";
-import { askParticipants, BackupRun } from "./backup-run.js";
+import { askParticipants, BackupRun, type Published } from "./backup-run.js";
 import { commonPoint } from "./common-point.js";
 import type { RunSettings } from "./settings.js";
+import { StartOver } from "./start-over.js";
 
-export interface BackupOptions extends LongCallOptions, SourceOptions {
+export interface BackupOptions extends LongCallOptions, SourceOptions, BacklogOptions {
   /**
    * "fuzzy", the default, copies while updates go on, and needs the log of that time. "snapshot" is
    * exact at one position, and the only mode for several sources. "sharp" locks a closed store.
@@ -44,7 +48,10 @@ export interface BackupOptions extends LongCallOptions, SourceOptions {
   readonly participants?: readonly Participant[] | undefined;
   /** How long each of those may take. The default is 30,000. */
   readonly answerTimeoutMs?: number | undefined;
-  /** False keeps the source from holding its log for this repository, unless it does already. */
+  /**
+   * Whether the source keeps its log until this repository's next backup, so that every commit
+   * restores. The default is true for a store, and false for a SQLite database.
+   */
   readonly attach?: boolean | undefined;
   /** Makes this source the repository's current one, even if the repository belongs to another. */
   readonly takeOver?: boolean | undefined;
@@ -75,6 +82,7 @@ const backupEntries = {
   takeOver: flagSchema,
   rateLimit: positiveSchema,
   scratchBytes: positiveSchema,
+  ...backlogEntries,
   ...sourceEntries,
   ...longCallEntries,
 };
@@ -105,7 +113,7 @@ export async function backup(
   const sessions: SourceSession[] = [];
   try {
     for (const source of sources) {
-      const session = await source.openSession("backup");
+      const session = await openCheckedSession(source, "backup");
       sessions.push(session);
       checkApart(source, session, repository.location);
     }
@@ -130,6 +138,8 @@ async function backUp(
   const { signal, participants = [], incremental = false } = options;
   const found = await repository.find(signal);
   if (!found) await repository.checkCreatable(signal);
+  if (options.maxBacklog !== undefined)
+    for (const session of sessions) await limitBacklog(session, repository.location, options);
   const several = sessions.length > 1;
   const mode = options.mode ?? (several ? "snapshot" : "fuzzy");
   const history = several ? await found?.history() : undefined;
@@ -144,7 +154,7 @@ async function backUp(
     incremental,
     chosen: options.dataSets && [...options.dataSets],
     participants: mode === "snapshot" ? [] : participants,
-    attach: options.attach ?? true,
+    attach: options.attach,
     takeOver: options.takeOver ?? false,
     answerTimeoutMs: options.answerTimeoutMs ?? 30_000,
     rateLimit: options.rateLimit,
@@ -178,9 +188,20 @@ async function backUp(
 
   const results: BackupResult[] = [];
   for (const [index, { session, settings }] of runs.entries()) {
-    const { manifest, rivals, ...rest } = await new BackupRun(session, access, settings)
-      .run(starts[index] as (typeof starts)[number])
-      .catch(ifAbandoned(access, settings.id));
+    const run = (each: RunSettings): Promise<Published> =>
+      new BackupRun(session, access, each)
+        .run(starts[index] as CaptureStart)
+        .catch(ifAbandoned(access, each.id));
+    const { manifest, rivals, ...rest } = await run(settings).catch((error) => {
+      if (!(error instanceof StartOver)) throw error;
+      // By a later start, prune knows that the first try has been overtaken.
+      return run({
+        ...settings,
+        id: randomId(),
+        startedAt: settings.startedAt + 1,
+        startedOver: error,
+      });
+    });
     const reports = new Reports(session.notes, repository.location);
     await reports.note("backup", undefined);
     await reports.note("timeline", rivals.length > 0 ? rivalsWarning(rivals) : undefined);

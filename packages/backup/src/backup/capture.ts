@@ -1,13 +1,19 @@
-import type { DataSetState, SourceSession, State } from "@stillopen/core";
-import type { Run } from "@stillopen/objects";
+import {
+  type DataSetState,
+  isStillOpenError,
+  type SourceSession,
+  type State,
+} from "@stillopen/core";
+import type { EntryStream, Run } from "@stillopen/objects";
 import type { Control, Manifest } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
+import type { StoredCopy } from "../repository/stored-copy.js";
 import type { Admission } from "./admission.js";
-import { Copier } from "./copier.js";
+import { Copier, type CopyOptions } from "./copier.js";
 import { CopyCheck } from "./copy-check.js";
-import { gatherIncrement, type Increment } from "./increment.js";
-import { starts } from "./log-since.js";
+import { cannotBuildOn, gatherIncrement, type Increment } from "./increment.js";
+import { isWhole } from "./log-since.js";
 import {
   addressAfter,
   CopyJournal,
@@ -19,6 +25,7 @@ import {
 } from "./resumption.js";
 import type { RunSettings } from "./settings.js";
 import { Sidefile } from "./sidefile.js";
+import { StartOver } from "./start-over.js";
 
 /** A copy that is stored, and not yet checked against the log. */
 export interface Captured {
@@ -38,6 +45,8 @@ export interface Captured {
 
 /** Writes the control record, and then the copy, in whichever way the settings and the repository allow. */
 export class Capture {
+  /** Whether it has taken an interrupted backup's Recovery Time for its own. */
+  resumes = false;
   readonly #session: SourceSession;
   readonly #access: Access;
   readonly #settings: RunSettings;
@@ -52,11 +61,12 @@ export class Capture {
 
   /** An increment's changes come from the log, so they are gathered while the `answers` come in. */
   async run(state: State, answers: Promise<void>): Promise<Captured> {
-    const { incremental } = this.#settings;
+    const { incremental, startedOver } = this.#settings;
     const { existing } = this.#admission;
-    const gathering = incremental
-      ? gatherIncrement(this.#session, this.#access, existing, state, this.#settings)
-      : undefined;
+    const gathering =
+      incremental && !startedOver
+        ? gatherIncrement(this.#session, this.#access, existing, state, this.#settings)
+        : startedOver?.fullBecause;
     await Promise.allSettled([gathering, answers]);
     const gathered = await gathering;
     try {
@@ -65,13 +75,13 @@ export class Capture {
         ? { ...(await this.#increment(state, gathered)), fullBecause: undefined }
         : { ...(await this.#full(state)), fullBecause: gathered };
     } finally {
-      if (typeof gathered === "object") await gathered.close();
+      if (typeof gathered === "object") await gathered.changes?.close();
     }
   }
 
   async #increment(
     state: State,
-    { chain, loaded, changes }: Increment,
+    { chain, beneath, changes }: Increment,
   ): Promise<Omit<Captured, "fullBecause">> {
     const parent = chain[0] as Manifest;
     const control = this.#controlOf(
@@ -85,14 +95,16 @@ export class Capture {
       chain,
     );
     await this.#settings.report({ step: "control-record", position: state.point.position });
+    const copied = changes?.loaded ?? this.#wanted(state);
     const check = new CopyCheck(
       state,
       undefined,
-      state.dataSets.filter((each) => !loaded.includes(each)),
+      state.dataSets.filter((each) => !copied.includes(each)),
     );
     const copier = this.#copierOf(state, check);
-    const runs = [await copier.copyChanges(changes())];
-    if (loaded.length > 0) runs.push(await this.#copy(copier, state, loaded));
+    const runs = changes ? [await copier.copyChanges(changes.entries())] : [];
+    const over = changes ? undefined : recordsBeneath(beneath, parent, copied);
+    if (copied.length > 0) runs.push(await this.#copy(copier, state, copied, { over }));
     return { state, check, parent, keptParts: [], ...(await this.#finish(copier, state, runs)) };
   }
 
@@ -100,7 +112,9 @@ export class Capture {
     const { id, chosen, mode, startedAt, report } = this.#settings;
     const { vault, ids } = this.#access;
     const resumable = mode === "fuzzy" && !chosen;
-    const interrupted = resumable ? await this.#findResumable(fresh) : undefined;
+    const interrupted =
+      resumable && !this.#settings.startedOver ? await this.#findResumable(fresh) : undefined;
+    this.resumes = interrupted !== undefined;
     const state = interrupted?.state ?? fresh;
     const owners = [...new Set(interrupted?.parts.map(ownerOf))];
     const doomed = await declare(this.#access, id, this.#controlOf(state, owners));
@@ -131,7 +145,7 @@ export class Capture {
     copier: Copier,
     state: State,
     dataSets: readonly DataSetState[],
-    options = {},
+    options: CopyOptions = {},
   ): Promise<Run> {
     if (this.#settings.mode !== "snapshot") return copier.copy(dataSets, options);
     const sidefile = new Sidefile(
@@ -140,7 +154,7 @@ export class Capture {
       new Set(dataSets.map(({ id }) => id)),
       this.#settings.scratchBytes,
     );
-    return copier.copy(dataSets, { sidefile }).finally(() => sidefile.close());
+    return copier.copy(dataSets, { ...options, sidefile }).finally(() => sidefile.close());
   }
 
   /** Finds the copy's end. What was loaded without logging before then has to be copied too. */
@@ -182,8 +196,7 @@ export class Capture {
     const archived = existing?.hasLog(point.position, existing.head) ? existing.end : undefined;
     // The whole log since then is needed, so both the archive's part and the source's must be there.
     const after = archived && archived.position > point.position ? archived : point;
-    const through = Math.min(after.position + 1, await this.#session.head());
-    return (await starts(this.#session.log(after, through))) ? found : undefined;
+    return (await isWhole(this.#session.log(after, fresh.point.position))) ? found : undefined;
   }
 
   #wanted({ dataSets }: State): DataSetState[] {
@@ -212,5 +225,18 @@ export class Capture {
       signal,
       report,
     });
+  }
+}
+
+async function* recordsBeneath(
+  copy: StoredCopy,
+  parent: Manifest,
+  dataSets: readonly DataSetState[],
+): EntryStream {
+  try {
+    yield* copy.records(new Set(dataSets.map(({ id }) => id)), undefined, true);
+  } catch (error) {
+    if (!isStillOpenError(error, "DAMAGED", "ARCHIVED")) throw error;
+    throw new StartOver(error, cannotBuildOn(parent, error));
   }
 }

@@ -22,6 +22,7 @@ import {
 import type { Report } from "../long-call.js";
 import { nameOf } from "../repository/manifest.js";
 import type { CopyCheck } from "./copy-check.js";
+import { differences } from "./differences.js";
 import { shortRead } from "./short-read.js";
 import type { Sidefile } from "./sidefile.js";
 
@@ -37,6 +38,8 @@ export interface CopierSettings {
 export interface CopyOptions {
   /** Makes the copy exact at the Recovery Time. Without it the copy is fuzzy. */
   readonly sidefile?: Sidefile | undefined;
+  /** A parent's records of the same data sets. Only what differs from them is written. */
+  readonly over?: EntryStream | undefined;
   /** Where an interrupted copy stopped. */
   readonly from?: Uint8Array | undefined;
   readonly onPart?: ((upload: Promise<RunPart>) => void) | undefined;
@@ -61,6 +64,8 @@ export class Copier {
 
   /** The data sets are in order of id. */
   copy(dataSets: readonly DataSetState[], options: CopyOptions = {}): Promise<Run> {
+    if (options.over)
+      return this.copyChanges(differences(this.#read(dataSets, options), options.over));
     this.#progress.total += dataSets.reduce((sum, { count }) => sum + count, 0);
     return this.#write(this.#read(dataSets, options), {
       blockBytes: SIZES.copyBlockBytes,

@@ -15,35 +15,41 @@ import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 import { logSince } from "./log-since.js";
 import type { RunSettings } from "./settings.js";
+import { Sidefile } from "./sidefile.js";
 
 /** Each link costs a restore some memory. */
 const MAX_CHAIN = 64;
 
-/** What has changed since a parent's Recovery Time. */
-export interface Increment {
-  /** The parent first. */
-  readonly chain: readonly Manifest[];
+/** What has changed between a parent's Recovery Time and this backup's. */
+export interface KnownChanges {
   /** Data sets that were loaded without logging since, and have to be copied whole. */
   readonly loaded: readonly DataSetState[];
-  /** The last after image of every other record that changed, deletions included. */
-  changes(): EntryStream;
+  /** Every other record that changed, as of the Recovery Time. Deletions are included. */
+  entries(): EntryStream;
   close(): Promise<void>;
 }
 
+export interface Increment {
+  /** The parent first. */
+  readonly chain: readonly Manifest[];
+  readonly beneath: StoredCopy;
+  /** Undefined where nothing has a record of them. The source is then compared with `beneath`. */
+  readonly changes: KnownChanges | undefined;
+}
+
 /**
- * The record of changes is the log itself: the source keeps it until this repository has it, and the
- * repository keeps it from its last backup on. Returns the reason if there can be no increment.
+ * Chooses a parent, and asks what has changed since: first the source, and then the log. Returns the
+ * reason if there can be no increment.
  */
 export async function gatherIncrement(
   session: SourceSession,
   access: Access,
   timeline: Timeline | undefined,
   state: State,
-  { scratchBytes, signal }: RunSettings,
+  settings: RunSettings,
 ): Promise<Increment | string> {
   const parent = timeline?.backupsOf().findLast(({ end }) => end.position <= state.point.position);
   if (!timeline || !parent) return "this timeline has no backup of the whole source yet";
-  const images = new ScratchMap("last", scratchBytes);
   try {
     const chain = chainOf(timeline, parent);
     if (chain.length >= MAX_CHAIN) return `its chain has reached ${MAX_CHAIN} backups`;
@@ -52,22 +58,72 @@ export async function gatherIncrement(
     if (chain.some(({ id }) => doomed.has(id))) return "a prune has begun to remove its chain";
     const beneath = await StoredCopy.open(access.vault, chain);
     await beneath.checkPresent();
-    const start = beneath.state;
     const inParent = new Set(parent.dataSets.map(({ id }) => id));
     const loaded = state.dataSets.filter(
       ({ id, origin }) => origin !== undefined && !inParent.has(id),
     );
-    const logged = new Set(
-      state.dataSets.flatMap((each) => (loaded.includes(each) ? [] : [each.id])),
-    );
+    const span = { start: beneath.state, end: state, loaded };
+    const changes =
+      (await changesBySource(session, span, settings)) ??
+      (await changesByLog(session, access, timeline, span, settings));
+    return { chain, beneath, changes };
+  } catch (error) {
+    if (!isStillOpenError(error, "RETIRED", "DAMAGED", "LIMIT_EXCEEDED")) throw error;
+    return cannotBuildOn(parent, error);
+  }
+}
 
-    const tallies = new Tallies(start.dataSets);
+export function cannotBuildOn({ id }: Manifest, { message }: Error): string {
+  return `backup ${id} cannot be built on: ${message.replace(/\.$/, "")}`;
+}
+
+/** From the parent's Recovery Time to this backup's. */
+interface Span {
+  readonly start: State;
+  readonly end: State;
+  readonly loaded: readonly DataSetState[];
+}
+
+async function changesBySource(
+  session: SourceSession,
+  { start, end, loaded }: Span,
+  { scratchBytes }: RunSettings,
+): Promise<KnownChanges | undefined> {
+  const reads = await session.changedSince?.(start.point.position);
+  if (!reads) return undefined;
+  const sidefile = new Sidefile(
+    session,
+    end.point,
+    new Set(end.dataSets.map(({ id }) => id)),
+    scratchBytes,
+  );
+  return {
+    loaded,
+    async *entries() {
+      for await (const read of reads) yield await sidefile.rewind(read);
+    },
+    close: () => sidefile.close(),
+  };
+}
+
+/** Undefined if neither the source nor the archive has all of that log. */
+async function changesByLog(
+  session: SourceSession,
+  access: Access,
+  timeline: Timeline,
+  { start, end, loaded }: Span,
+  { scratchBytes, signal }: RunSettings,
+): Promise<KnownChanges | undefined> {
+  const images = new ScratchMap("last", scratchBytes);
+  const logged = new Set(end.dataSets.flatMap((each) => (loaded.includes(each) ? [] : [each.id])));
+  const tallies = new Tallies(start.dataSets);
+  try {
     for await (const { commits } of logSince(
-      { log: (session.changes ?? session.log).bind(session) },
+      session,
       access,
       timeline,
       start.point,
-      state.point.position,
+      end.point.position,
     )) {
       throwIfAborted(signal);
       const changes = commits
@@ -81,14 +137,14 @@ export async function gatherIncrement(
       await images.put(changes.map(({ key, after }) => ({ key, value: after })));
     }
     tallies.check(
-      state.dataSets.filter(({ id }) => logged.has(id)),
+      end.dataSets.filter(({ id }) => logged.has(id)),
       "The log",
       "",
     );
-    return { chain, loaded, changes: () => images.entries(), close: () => images.close() };
+    return { loaded, entries: () => images.entries(), close: () => images.close() };
   } catch (error) {
     await images.close();
-    if (!isStillOpenError(error, "RETIRED", "DAMAGED", "LIMIT_EXCEEDED")) throw error;
-    return `backup ${parent.id} cannot be built on: ${error.message.replace(/\.$/, "")}`;
+    if (isStillOpenError(error, "RETIRED")) return undefined;
+    throw error;
   }
 }

@@ -44,9 +44,22 @@ export async function* logSince(
 }
 
 /** Whether the first step of a log can be read. */
-export async function starts(log: AsyncIterable<Batch>): Promise<boolean> {
-  try {
+export function starts(log: AsyncIterable<Batch>): Promise<boolean> {
+  return isReadable(async () => {
     for await (const _ of log) break;
+  });
+}
+
+/** Whether all of a log can be read. */
+export function isWhole(log: AsyncIterable<Batch>): Promise<boolean> {
+  return isReadable(async () => {
+    for await (const _ of log);
+  });
+}
+
+async function isReadable(read: () => Promise<void>): Promise<boolean> {
+  try {
+    await read();
     return true;
   } catch (error) {
     if (isStillOpenError(error, "RETIRED", "DAMAGED", "FOREIGN_HISTORY")) return false;

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import {
-  checkStored,
   fromByteString,
   idSchema,
   isStillOpenError,
   type Notes,
   naturalSchema,
   padded,
+  readUnlessDamaged,
   type State,
   stateSchema,
 } from "@stillopen/core";
@@ -49,14 +49,11 @@ export async function findInterrupted(
     const [start, ...steps] = await Promise.all(
       names
         .filter((name) => name.startsWith(first.slice(0, -padded(0).length)))
-        .map((name) => notes.read(name)),
+        .map((name) => readUnlessDamaged(notes, name)),
     );
-    if (!v.is(startSchema, start) || steps.includes(undefined)) continue;
+    if (!v.is(startSchema, start) || !v.is(v.array(stepSchema), steps)) continue;
     if (start.timeline !== timeline || Date.now() - start.startedAt > MAX_AGE_MS) continue;
-    const checked = steps.map((step) =>
-      checkStored(stepSchema, step, "A note of an interrupted backup"),
-    );
-    const parts = checked.flatMap((step) => step.parts);
+    const parts = steps.flatMap((step) => step.parts);
     // The owners go into the new backup's control record, which has to be readable.
     if (!parts.every((part) => v.is(idSchema, ownerOf(part)))) continue;
     if (parts.length > (best?.parts.length ?? 0))
@@ -64,7 +61,7 @@ export async function findInterrupted(
         id: start.id,
         state: start.state,
         parts,
-        reads: checked.flatMap(({ reads }) => reads),
+        reads: steps.flatMap(({ reads }) => reads),
       };
   }
   return best;

@@ -1,5 +1,6 @@
 import type { BackupMode, Participant } from "@stillopen/core";
 import type { Report } from "../long-call.js";
+import type { StartOver } from "./start-over.js";
 
 /** One backup's options, with every default filled in. */
 export interface RunSettings {
@@ -15,7 +16,10 @@ export interface RunSettings {
   readonly incremental: boolean;
   readonly chosen: string[] | undefined;
   readonly participants: readonly Participant[];
-  readonly attach: boolean;
+  /** Undefined leaves it to the kind of source. */
+  readonly attach: boolean | undefined;
+  /** Set on a second try, which builds on nothing. */
+  readonly startedOver?: StartOver;
   readonly takeOver: boolean;
   readonly answerTimeoutMs: number;
   readonly rateLimit: number | undefined;

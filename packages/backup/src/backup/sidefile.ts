@@ -1,4 +1,5 @@
 import {
+  type ChangedRead,
   dataSetOf,
   endOf,
   type KeyRange,
@@ -39,6 +40,13 @@ export class Sidefile {
   ): Promise<{ records: readonly StoredRecord[]; left: KeyRange | undefined }> {
     if (read.watermark > this.#followed.position) await this.#follow(read.watermark, range.start);
     return (await this.#images.layer()).mend({ ...range, ...PAGE }, read);
+  }
+
+  /** Changed records, as they were at time zero. */
+  async rewind({ writes, watermark }: ChangedRead): Promise<readonly StorageWrite[]> {
+    const [first] = writes;
+    if (first && watermark > this.#followed.position) await this.#follow(watermark, first.key);
+    return (await this.#images.layer()).overrule(writes);
   }
 
   close(): Promise<void> {

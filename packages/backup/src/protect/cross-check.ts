@@ -1,6 +1,7 @@
 import { isStillOpenError, type SourceSession } from "@stillopen/core";
 import { rivalsWarning } from "../backup/admission.js";
 import type { Repository } from "../repository/repository.js";
+import { BaseWatch } from "./base-watch.js";
 import { lookFor } from "./footing.js";
 import { loadProblem, unprotectedLoads } from "./loads.js";
 
@@ -14,8 +15,9 @@ export async function problemsIn(
     const footing = await lookFor(session, repository, name)(undefined);
     if (!footing) return ["It has no backup that the source's log joins."];
     const { loss, rivals, timeline } = footing;
+    const losses = [loss, await new BaseWatch().lossOf(footing)];
     return [
-      ...(loss ? [loss.message] : []),
+      ...losses.flatMap((each) => each?.message ?? []),
       ...(rivals.length > 0 ? [rivalsWarning(rivals)] : []),
       ...unprotectedLoads(timeline, (await session.dataSets?.()) ?? []).map(loadProblem),
     ];

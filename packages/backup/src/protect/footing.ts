@@ -1,14 +1,5 @@
-import {
-  type Attachment,
-  damaged,
-  endOf,
-  isStillOpenError,
-  Ledger,
-  type Point,
-  type SourceSession,
-  StillOpenError,
-} from "@stillopen/core";
-import { admit } from "../backup/admission.js";
+import { damaged, Ledger, type Point, type SourceSession, StillOpenError } from "@stillopen/core";
+import { admit, leadsTo } from "../backup/admission.js";
 import { manifestNameOf } from "../repository/manifest.js";
 import type { Access, Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -41,11 +32,15 @@ export function lookFor(session: SourceSession, repository: Repository, name: st
     );
     const history = await access.history();
     const { location } = repository;
-    const { existing: timeline, rivals } = await admit(history, location, { session, name });
+    const { existing: timeline, rivals } = await admit(history, location, {
+      session,
+      name,
+      repositoryIds: access.ids,
+    });
     const backup = timeline?.backupsOf().at(-1);
     if (!timeline || !backup) return undefined;
     const head = await session.head();
-    if (pin && head === timeline.head && !(await leadsTo(session, pin, timeline.end)))
+    if (pin && head === timeline.head && (await leadsTo(session, pin, timeline.end)) === false)
       throw forkedError(location);
     if (timeline.promisedRanges().at(-1)?.to.position !== timeline.head) return undefined;
 
@@ -67,25 +62,6 @@ export function lookFor(session: SourceSession, repository: Repository, name: st
     // A look that was held up can pair an old listing with the cuts of a later prune.
     return footing?.loss ? look(signal) : footing;
   };
-}
-
-/** False if the source's log shows that `point` is of another history. `from` is of its own. */
-export async function leadsTo(
-  session: SourceSession,
-  from: Point | Attachment,
-  point: Point,
-): Promise<boolean> {
-  if (from.position > point.position) return true;
-  if (point.position > (await session.head())) return false;
-  let { stamp } = from;
-  try {
-    for await (const batch of session.log(from, point.position)) stamp = endOf(batch).stamp;
-  } catch (error) {
-    // The source retires only what it has archived itself.
-    if (isStillOpenError(error, "RETIRED")) return true;
-    throw error;
-  }
-  return stamp === point.stamp;
 }
 
 function forkedError(location: string): StillOpenError {

@@ -37,6 +37,9 @@ const HOPELESS = [
   "CLOSED",
 ] as const;
 
+/** These may well end before a stop's time is up. */
+const PASSING = ["UNAVAILABLE", "DISK_FULL", "STORAGE_FAILED", "RETIRED", "LOCKED"] as const;
+
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 
 export interface GuardParts extends Omit<WorkerParts, "tell" | "wake"> {
@@ -114,13 +117,16 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     return { position };
   }
 
-  /** Stops, and ships the tail or rejects. A first backup that is under way is finished first. */
+  /**
+   * Stops, and ships the tail or rejects. A first backup that is under way is finished first. With a
+   * `signal`, it keeps trying through an outage until that fires.
+   */
   async close(options: CallOptions = {}): Promise<void> {
     checkOptions("close", { signal: signalSchema }, options);
     const cancel = (): void => this.#cancel.abort();
     options.signal?.addEventListener("abort", cancel);
     if (options.signal?.aborted) cancel();
-    this.#closed ??= this.#close();
+    this.#closed ??= this.#close(options.signal !== undefined);
     this.#nap.abort();
     await this.#closed.finally(() => options.signal?.removeEventListener("abort", cancel));
   }
@@ -129,12 +135,14 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     return this.close();
   }
 
-  async #close(): Promise<void> {
+  async #close(patiently: boolean): Promise<void> {
     const worker = this.#worker;
     this.#stopListening?.();
     try {
       await Promise.all([worker.scheduler.stop(), this.#loop]);
-      await this.#shipTail(this.#cancel.signal);
+      await (patiently
+        ? this.#shipTailPatiently(this.#cancel.signal)
+        : this.#shipTail(this.#cancel.signal));
       this.#waiters.release(worker.archived);
       this.#waiters.fail(new StillOpenError("CLOSED", "The guard was closed."));
     } catch (error) {
@@ -143,6 +151,19 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     } finally {
       await worker.lead.resign();
       await this.#parts.session.close();
+    }
+  }
+
+  async #shipTailPatiently(signal: AbortSignal): Promise<void> {
+    for (let failure: unknown; ; await wait(RETRY_MS.first, signal)) {
+      try {
+        return await this.#shipTail(signal);
+      } catch (error) {
+        // The outage says more than that the time ran out.
+        if (signal.aborted) throw failure ?? error;
+        if (!isStillOpenError(error, ...PASSING)) throw error;
+        failure = error;
+      }
     }
   }
 

@@ -58,7 +58,9 @@ export class Health {
 
   async #note(task: Task, error: StillOpenError | undefined, asOf?: number): Promise<void> {
     const [noted, outcome] = [this.#noted, error?.code ?? "well"];
-    if (!noted || (FREQUENT.includes(task) && noted.get(task) === outcome)) return;
+    // `status` sees a lost backlog for itself, even if no protect was running then.
+    if (!noted || task === "backlog" || (FREQUENT.includes(task) && noted.get(task) === outcome))
+      return;
     if (await this.#reports.note(task, error?.message, error?.code, asOf)) noted.set(task, outcome);
   }
 }

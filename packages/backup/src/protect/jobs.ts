@@ -41,15 +41,19 @@ export class Jobs {
   }
 
   /** A first backup, or a new base after a gap. The log is kept from its start, so that it can be resumed. */
-  async base(signal: AbortSignal | undefined, takeOver: boolean): Promise<GuardEvent> {
+  async base(
+    signal: AbortSignal | undefined,
+    how: Pick<BackupOptions, "takeOver" | "incremental">,
+  ): Promise<GuardEvent> {
     const ledger = new Ledger(this.#session.notes);
     const { location } = this.#repository;
     const repository = keyOf(location);
     const { onProgress } = this.#settings.backup;
     const result = await backup(this.#source, this.#repository, {
       ...this.#settings.backup,
+      ...how,
       signal,
-      takeOver,
+      attach: true,
       async onProgress(progress) {
         const { step, position = 0 } = progress;
         if (step === "control-record")
@@ -79,6 +83,7 @@ export class Jobs {
     const report = reporterOf({ signal });
     if (job === "drill")
       return { type: "drill", ...(await drillTimeline(access, timeline, report, signal)) };
+    if (job === "scrub") return void (await this.#session.scrub?.(signal));
     if (job === "prune") return this.#prune(signal);
     if (job === "compact") {
       if (!this.#mayDelete) return undefined;
@@ -93,7 +98,7 @@ export class Jobs {
   }
 
   async backUp(incremental: boolean, signal: AbortSignal): Promise<GuardEvent> {
-    const options = { ...this.#settings.backup, signal, incremental };
+    const options = { ...this.#settings.backup, signal, incremental, attach: true };
     try {
       return { type: "backup", ...(await backup(this.#source, this.#repository, options)) };
     } catch (error) {
@@ -108,8 +113,9 @@ export class Jobs {
       const result = await prune(this.#repository, { ...this.#settings.policy, signal });
       return { type: "prune", ...result };
     } catch (error) {
-      // A source that has been idle for longer than the policy looks back.
-      if (isStillOpenError(error, "OUT_OF_RANGE")) return undefined;
+      // A source that has been idle for longer than the policy looks back, or two current timelines,
+      // which are reported as such.
+      if (isStillOpenError(error, "OUT_OF_RANGE", "AMBIGUOUS_TIMELINE")) return undefined;
       throw error;
     }
   }

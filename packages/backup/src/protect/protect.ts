@@ -9,6 +9,7 @@ import {
   type Source,
 } from "@stillopen/core";
 import * as v from "valibot";
+import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import {
   checkApart,
@@ -19,6 +20,7 @@ import {
 } from "../locations.js";
 import { participantsSchema, positiveSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { openCheckedSession } from "../source-checks.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
 import type { GuardEvent } from "./events.js";
 import { lookFor } from "./footing.js";
@@ -30,7 +32,7 @@ import type { Intervals } from "./schedule.js";
 type Every = Duration | false | undefined;
 
 /** With no rule of a `Policy`, no restore point is ever deleted. `signal` cancels the start only. */
-export interface ProtectOptions extends LongCallOptions, SourceOptions, Policy {
+export interface ProtectOptions extends LongCallOptions, SourceOptions, Policy, BacklogOptions {
   /** The default is a second. */
   readonly shipEvery?: Duration | undefined;
   /** The defaults are 6 hours and 7 days. No backup is taken of a source that has not changed. */
@@ -40,6 +42,8 @@ export interface ProtectOptions extends LongCallOptions, SourceOptions, Policy {
   readonly compactEvery?: Every;
   readonly pruneEvery?: Every;
   readonly drillEvery?: Every;
+  /** How often to read all of a store on disk for damage, while it changes. The default is an hour. */
+  readonly scrubEvery?: Every;
   /** As in `backup`. */
   readonly mode?: "fuzzy" | "snapshot" | undefined;
   readonly participants?: readonly Participant[] | undefined;
@@ -58,6 +62,8 @@ const protectEntries = {
   compactEvery: everySchema,
   pruneEvery: everySchema,
   drillEvery: everySchema,
+  scrubEvery: everySchema,
+  ...backlogEntries,
   ...policyEntries,
   mode: v.optional(v.picklist(["fuzzy", "snapshot"])),
   participants: participantsSchema,
@@ -93,10 +99,11 @@ export async function protect(
     onProgress,
   } = options;
   const from = sourceOf(source, options);
-  const session = await from.openSession("protect");
+  const session = await openCheckedSession(from, "protect");
   const look = lookFor(session, repository, nameOfSource(from));
   try {
     checkApart(from, session, repository.location);
+    await limitBacklog(session, repository.location, options);
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);
     if (!takeOver) await look(signal);
   } catch (error) {
@@ -117,7 +124,7 @@ export async function protect(
       backup: { mode, participants, rateLimit, scratchBytes, onProgress },
       policy,
     }),
-    every,
+    every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
     takeOver,
     onEvent,
     onCommit: from.onCommit?.bind(from),
@@ -136,5 +143,6 @@ function intervalsOf(options: ProtectOptions): Intervals {
     compact: of("compactEvery", "10min"),
     prune: hasPolicy(options) ? of("pruneEvery", "6h") : Number.POSITIVE_INFINITY,
     drill: of("drillEvery", "7d"),
+    scrub: of("scrubEvery", "1h"),
   };
 }

@@ -1,10 +1,14 @@
 import {
   type Attachment,
+  backlogLimit,
+  CLOCK_SKEW_MS,
   type CopyNote,
   type DataSetState,
   isStillOpenError,
+  type KeptLog,
   type SourceSession,
 } from "@stillopen/core";
+import { backlogLoss } from "../backlog.js";
 import { isEarlyPin } from "../location-key.js";
 import type { TaskReport } from "../reports.js";
 import { leaseNameOf } from "./lead.js";
@@ -21,6 +25,13 @@ export interface RepositoryStatus {
   /** How many commits it lacks, and the age of the oldest. */
   readonly backlog: number;
   readonly lagMs: number;
+  /** The disk that the source's log takes for it, and the most that it may. Undefined if unknown, or unlimited. */
+  readonly backlogBytes: number | undefined;
+  readonly maxBacklogBytes: number | undefined;
+  /** The last commits that were meant to be restore points, and are not: those between these positions. */
+  readonly lastGap:
+    | { readonly after: number; readonly before: number; readonly time: number }
+    | undefined;
   readonly lastBackup: { readonly id: string; readonly time: number } | undefined;
   readonly lastDrill: { readonly time: number; readonly passed: boolean } | undefined;
   readonly problems: readonly string[];
@@ -32,6 +43,9 @@ interface Facts {
   readonly copies: readonly CopyNote[];
   readonly reports: readonly TaskReport[];
   readonly dataSets: readonly DataSetState[];
+  readonly log: KeptLog | undefined;
+  /** The limit that was given to its backlog. */
+  readonly maxBacklog: number | undefined;
   /** By asking the repository. */
   readonly found: readonly string[];
 }
@@ -46,7 +60,14 @@ export async function repositoryStatus(
   const [attachment, ...earlier] = facts.attachments
     .filter((each) => !isEarlyPin(each))
     .sort((a, b) => b.position - a.position);
-  const lagMs = attachment ? await lagOf(session, attachment, head) : 0;
+  const lagOf = (each: Attachment): Promise<number> =>
+    ageOfBacklog(session, each, head, facts.copies);
+  const lagMs = attachment ? await lagOf(attachment) : 0;
+  const loss = backlogLoss(facts.log, attachment);
+  const keeps = attachment && !loss && head > attachment.position;
+  const backlogBytes = facts.log && (keeps ? facts.log.bytesAfter(attachment.position) : 0);
+  const limit = facts.log && backlogLimit(facts.maxBacklog, backlogBytes ?? 0, facts.log.freeBytes);
+  const gap = facts.copies.findLast(({ gapAfter }) => gapAfter !== undefined);
   const holders = (await session.coordinator?.holders()) ?? [];
   const backup = facts.copies.findLast(({ kind }) => kind === "backup");
   const drill = facts.reports.find(({ task }) => task === "drill");
@@ -61,11 +82,12 @@ export async function repositoryStatus(
   if (whole) problems.push(...loadsBesides(whole.loads, facts.dataSets).map(loadProblem));
   problems.push(...facts.found.filter((problem) => !problems.includes(problem)));
   for (const each of earlier) {
-    if ((await lagOf(session, each, head)) > Math.max(limitMs, MAX_LAG_MS.otherwise))
+    if ((await lagOf(each)) > Math.max(limitMs, MAX_LAG_MS.otherwise))
       problems.push(
         `Log is still kept for an earlier repository there. Detach ${each.repository}.`,
       );
   }
+  if (loss) problems.push(loss.message);
   if (!backup) problems.push("Its first backup has not finished.");
   if (lagMs > limitMs) problems.push(`It lacks commits from ${Math.round(lagMs / 1000)} s ago.`);
   return {
@@ -74,24 +96,38 @@ export async function repositoryStatus(
     position: attachment?.position,
     backlog: attachment ? Math.max(head - attachment.position, 0) : 0,
     lagMs,
+    backlogBytes,
+    maxBacklogBytes: Number.isFinite(limit) ? limit : undefined,
+    lastGap: gap && {
+      after: gap.gapAfter as number,
+      before: gap.whole?.end ?? gap.logAfter,
+      time: gap.time,
+    },
     lastBackup: backup && { id: backup.id, time: backup.time },
     lastDrill: drill && { time: drill.time, passed: drill.problem === undefined },
     problems,
   };
 }
 
-async function lagOf(
+/** Where a wrong clock has dated the oldest unshipped commit in the future, the last sound time before it counts. */
+async function ageOfBacklog(
   session: SourceSession,
   attachment: Attachment,
   head: number,
+  copies: readonly CopyNote[],
 ): Promise<number> {
   if (head <= attachment.position) return 0;
+  const times = [...copies.map(({ time }) => time), attachment.time];
+  const { stamp, position } = attachment;
   try {
-    for await (const { time } of session.log(attachment, attachment.position + 1))
-      return Math.max(Date.now() - time, 0);
+    for await (const { time } of stamp ? session.log({ ...attachment, stamp }, position + 1) : []) {
+      times.push(time);
+      break;
+    }
   } catch (error) {
     // Shipping has moved on since the attachment was read, or the source has lost its continuity.
     if (!isStillOpenError(error, "RETIRED")) throw error;
   }
-  return Math.max(Date.now() - attachment.time, 0);
+  const now = Date.now();
+  return Math.max(now - (times.findLast((time) => time <= now + CLOCK_SKEW_MS) ?? 0), 0);
 }

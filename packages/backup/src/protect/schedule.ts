@@ -1,4 +1,4 @@
-import type { DataSetState } from "@stillopen/core";
+import { CLOCK_SKEW_MS, type DataSetState } from "@stillopen/core";
 import type { Task, TaskReport } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -12,9 +12,10 @@ export interface Intervals {
   readonly compact: number;
   readonly prune: number;
   readonly drill: number;
+  readonly scrub: number;
 }
 
-export type Job = "full" | "incremental" | "compact" | "prune" | "drill";
+export type Job = "full" | "incremental" | "compact" | "prune" | "drill" | "scrub";
 
 export const TASK_OF: Record<Job, Task> = {
   full: "backup",
@@ -22,6 +23,7 @@ export const TASK_OF: Record<Job, Task> = {
   compact: "compact",
   prune: "prune",
   drill: "drill",
+  scrub: "scrub",
 };
 
 export interface Situation {
@@ -29,6 +31,9 @@ export interface Situation {
   readonly reports: ReadonlyMap<Task, TaskReport>;
   readonly head: number;
   readonly dataSets: readonly DataSetState[] | undefined;
+  readonly now: number;
+  /** Whether this process has yet to read all of the source, which may have been damaged while it was away. */
+  readonly unread: boolean;
 }
 
 export interface Due {
@@ -46,24 +51,27 @@ const IDLE_COMMITS = 100;
 
 /** Failures that nothing would ever clear, since their task is turned off. Damage is still there. */
 export function outdatedTasks(every: Intervals, reports: Situation["reports"]): Task[] {
-  return (["compact", "prune", "drill"] as const).filter((task) => {
+  return (["compact", "prune", "drill", "scrub"] as const).filter((task) => {
     const { problem, code } = reports.get(task) ?? {};
-    const mustPass = task === "drill" && code === "DAMAGED";
+    const mustPass = (task === "drill" || task === "scrub") && code === "DAMAGED";
     return problem !== undefined && !Number.isFinite(every[task]) && !mustPass;
   });
 }
 
 /** When each job is due, from what is stored: so it holds across restarts and takeovers. */
 export function dueTimes(every: Intervals, situation: Situation): Due[] {
-  const { timeline, reports, dataSets = [] } = situation;
+  const { timeline, reports, now, unread, dataSets = [] } = situation;
+  // What a wrong clock dated in the future is taken for long ago, or it would silence its job until then.
+  const past = (time = 0): number => (time > now + CLOCK_SKEW_MS ? 0 : time);
   const whole = timeline.backupsOf();
   const [last, lastFull] = [whole.at(-1), whole.findLast(({ parent }) => !parent)];
-  const fullAt = lastFull?.startedAt ?? 0;
+  const fullAt = past(lastFull?.startedAt);
   // The oldest backup moves on with each prune; the first report stays.
   const began = Math.min(whole[0]?.startedAt ?? 0, reports.get("timeline")?.time ?? Infinity);
   const failed = (task: Task): boolean => reports.get(task)?.problem !== undefined;
-  const next = (task: "compact" | "prune" | "drill"): number => {
-    const { time = began, code } = reports.get(task) ?? {};
+  const next = (task: "compact" | "prune" | "drill" | "scrub"): number => {
+    const { time: noted = began, code } = reports.get(task) ?? {};
+    const time = past(noted);
     const again = failed(task) && (!LASTING.includes(code) || time < fullAt);
     return again ? time : time + every[task];
   };
@@ -71,8 +79,11 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
   const unproven = drill?.code === "DAMAGED";
   // An increment would build on the damage. Its pace still holds, in case every backup is damaged.
   const mends = unproven && drill.time > fullAt;
+  const scrub = reports.get("scrub");
+  const scrubbedAt = Math.max(past(scrub?.time), fullAt);
   const loaded = unprotectedLoads(timeline, dataSets).length > 0;
-  const compacted = (reports.get("compact")?.time ?? 0) > timeline.end.time + every.ship;
+  const isQuietSince = (time: number): boolean => time > timeline.end.time + every.ship;
+  const compacted = isQuietSince(past(reports.get("compact")?.time));
   return [
     {
       job: "full",
@@ -81,7 +92,7 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
     },
     {
       job: "incremental",
-      at: loaded || failed("backup") ? 0 : (last?.startedAt ?? 0) + every.incremental,
+      at: loaded || failed("backup") ? 0 : past(last?.startedAt) + every.incremental,
       idle: isUnchanged(last, situation) && !failed("backup"),
     },
     {
@@ -90,8 +101,22 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
       idle: (compacted || timeline.log.length < 3) && !failed("compact"),
     },
     // The older backups may be the only ones that restore.
-    { job: "prune", at: unproven ? Infinity : next("prune"), idle: false },
+    {
+      job: "prune",
+      at: unproven || scrub?.code === "DAMAGED" ? Infinity : next("prune"),
+      idle: false,
+    },
     { job: "drill", at: next("drill"), idle: false },
+    {
+      job: "scrub",
+      at:
+        unread && Number.isFinite(every.scrub)
+          ? 0
+          : failed("scrub")
+            ? next("scrub")
+            : scrubbedAt + every.scrub,
+      idle: !unread && !failed("scrub") && isQuietSince(scrubbedAt),
+    },
   ];
 }
 

@@ -27,7 +27,10 @@ export interface SchedulerParts {
   readonly onDoubt: () => void;
 }
 
-/** Runs the jobs that are due, one at a time, beside shipping. */
+/**
+ * Runs the jobs that are due, one at a time, beside shipping. It waits by the monotonic clock, so that
+ * a wall clock which is put back delays nothing.
+ */
 export class Scheduler {
   readonly #parts: SchedulerParts;
   readonly #stop = new AbortController();
@@ -38,6 +41,7 @@ export class Scheduler {
   #planAt = 0;
   #planIfChangedAt = 0;
   #news: "change" | "urgent" | undefined;
+  #unread = true;
 
   constructor(parts: SchedulerParts) {
     this.#parts = parts;
@@ -51,16 +55,21 @@ export class Scheduler {
     if (this.busy || this.#stop.signal.aborted) return Number.POSITIVE_INFINITY;
     if (this.#news === "urgent") return 0;
     const at = this.#news ? Math.min(this.#planAt, this.#planIfChangedAt) : this.#planAt;
-    return Math.max(at - Date.now(), 0);
+    return Math.max(at - performance.now(), 0);
   }
 
   hear(news: "change" | "urgent"): void {
     if (this.#news !== "urgent") this.#news = news;
   }
 
+  /** A full backup reads and checks all that a scrub would. */
+  noteFullBackup(): void {
+    this.#unread = false;
+  }
+
   postpone(ms: number): void {
     this.#news = undefined;
-    this.#planAt = this.#planIfChangedAt = Date.now() + ms;
+    this.#planAt = this.#planIfChangedAt = performance.now() + ms;
   }
 
   /** Looks at the schedule, and runs the job that is most overdue, if any. It never rejects. */
@@ -97,13 +106,20 @@ export class Scheduler {
       await reports.clear(task);
       last.delete(task);
     }
-    const times = dueTimes(every, {
+    const [head, dataSets] = [await session.head(), await session.dataSets?.()];
+    const [wallNow, now] = [Date.now(), performance.now()];
+    const situation = {
       timeline,
       reports: last,
-      head: await session.head(),
-      dataSets: await session.dataSets?.(),
-    }).map((due) => ({ ...due, at: Math.max(due.at, this.#notBefore.get(TASK_OF[due.job]) ?? 0) }));
-    const now = Date.now();
+      head,
+      dataSets,
+      now: wallNow,
+      unread: this.#unread,
+    };
+    const times = dueTimes(every, situation).map((due) => ({
+      ...due,
+      at: Math.max(due.at - wallNow + now, this.#notBefore.get(TASK_OF[due.job]) ?? -Infinity),
+    }));
     this.#planAt = Math.min(...times.flatMap(({ at, idle }) => (idle ? [] : [at])));
     this.#planIfChangedAt = Math.min(
       // One that stays idle after a commit must not be planned for at every commit.
@@ -117,14 +133,15 @@ export class Scheduler {
     const task = TASK_OF[job];
     // What is shipped during a compaction is left for the next.
     const asOf = job === "compact" ? Date.now() : undefined;
+    if (job === "scrub") this.#unread = false;
     try {
       const event = await jobs.run(job, footing, this.#stop.signal);
-      this.#notBefore.set(task, task === "backup" ? 0 : Date.now() + every[job]);
+      this.#notBefore.set(task, task === "backup" ? -Infinity : performance.now() + every[job]);
       await health.succeeded(task, asOf);
       if (event) tell(event);
     } catch (error) {
       const pauseMs = Math.min(RETRY_MS.first * 2 ** health.failuresOf(task), RETRY_MS.most);
-      this.#notBefore.set(task, Date.now() + pauseMs);
+      this.#notBefore.set(task, performance.now() + pauseMs);
       await health.failed(task, error);
     }
   }

@@ -1,10 +1,12 @@
 import { isStillOpenError, Ledger, type Point, type SourceSession } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
+import { leadsTo } from "../backup/admission.js";
+import { claim } from "../claim.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import { logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
 import { nameOf } from "../repository/manifest.js";
 import type { Shipped } from "./events.js";
-import { type Footing, type Look, leadsTo } from "./footing.js";
+import type { Footing, Look } from "./footing.js";
 
 /** While it ships, it reads the repository's whole history this often. */
 const LOOK_EVERY_MS = 60_000;
@@ -26,6 +28,7 @@ export class Shipper {
   readonly #ledger: Ledger;
   #footing: Footing | undefined;
   #unconfirmed: Upload | undefined;
+  #claimed = false;
   #lookedAt = 0;
   #shippedAt: number | undefined;
 
@@ -71,9 +74,15 @@ export class Shipper {
     }
   }
 
-  /** Whether the newest object is still there, by one read. */
+  /** Whether the newest object is still there, and no other timeline has become current. It lists nothing. */
   async isIntact(signal: AbortSignal | undefined): Promise<boolean> {
-    return !this.#footing || has(this.#footing, this.#footing.newest, signal);
+    const footing = this.#footing;
+    if (!footing) return true;
+    const [there, replaced] = await Promise.all([
+      has(footing, footing.newest, signal),
+      has(footing, nameOf.epoch(footing.epoch + 1), signal),
+    ]);
+    return there && !replaced;
   }
 
   /** Nothing follows the newest log object, so only this shows a restore that it has been lost. */
@@ -87,12 +96,11 @@ export class Shipper {
     const [footing, now] = [this.#footing, performance.now()];
     if (!footing || now - this.#lookedAt > LOOK_EVERY_MS) return false;
     const paused = now - (this.#shippedAt ?? this.#lookedAt) > PAUSE_MS;
-    const [intact, replaced, next] = await Promise.all([
+    const [intact, next] = await Promise.all([
       this.isIntact(signal),
-      has(footing, nameOf.epoch(footing.epoch + 1), signal),
       paused ? namesAfter(footing, footing.end, signal) : [],
     ]);
-    return intact && !replaced && next.length === 0;
+    return intact && next.length === 0;
   }
 
   /** Undefined if it had to be withdrawn. */
@@ -105,6 +113,8 @@ export class Shipper {
     const writer = new ArchiveWriter(access.vault.withSignal(signal), timeline.id, start);
     let oldest: number | undefined;
     let loaded = false;
+    if (!this.#claimed) await claim(this.#session, access.ids);
+    this.#claimed = true;
     // After a failure some of it may have arrived, and the next look finds out.
     this.forget();
     try {
@@ -141,7 +151,7 @@ export class Shipper {
       const other = parseLogName(name);
       // No look shows what a failed backup left, so giving way to that would never end.
       if (other && !other.backup && !names.includes(name) && !listed.includes(withdrawalOf(name)))
-        alone &&= await leadsTo(this.#session, start, other.end);
+        alone &&= (await leadsTo(this.#session, start, other.end)) !== false;
     }
     for (const name of alone ? [] : names.toReversed())
       await footing.access.vault.withSignal(signal).createJson(withdrawalOf(name), {});

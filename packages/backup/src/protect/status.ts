@@ -56,7 +56,9 @@ export async function status(
     const ledger = new Ledger(session.notes);
     // Before the notes, so that a backup which ends meanwhile is not missed.
     const dataSets = (await session.dataSets?.()) ?? [];
-    const [attachments, copies, reports] = await Promise.all([
+    const log = await session.keptLog?.();
+    const [limits, attachments, copies, reports] = await Promise.all([
+      ledger.backlogLimits(),
       ledger.attachments(),
       ledger.copies(),
       readReports(session.notes),
@@ -74,6 +76,8 @@ export async function status(
         attachments: here(ofRepositories),
         copies: here(copies),
         reports: here(reports),
+        log,
+        maxBacklog: limits.get(location),
         dataSets,
         found:
           location === repository?.location
@@ -90,6 +94,7 @@ export async function status(
     else if (ofRepositories.length === 0)
       unprotected.push(...problemsUnattached(copies, position, maxLagMs ?? MAX_LAG_MS.otherwise));
     const problems = [
+      ...((await session.problems?.()) ?? []),
       ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
       ...unprotected,
       ...repositories.flatMap(({ location, problems }) =>
@@ -118,7 +123,8 @@ export async function status(
 /** No log is kept that would date the commits, so the last backup's age stands for theirs. */
 function problemsUnattached(copies: readonly CopyNote[], head: number, limitMs: number): string[] {
   const last = copies.findLast(({ whole }) => whole);
-  if (!last?.whole || head <= last.whole.end || Date.now() - last.time <= limitMs) return [];
+  if (!last?.whole || head <= last.whole.end || Math.abs(Date.now() - last.time) <= limitMs)
+    return [];
   const taken = new Date(last.time).toISOString();
   return [`No repository is attached, and no backup has the commits since ${taken}.`];
 }

@@ -1,6 +1,8 @@
 import { isStillOpenError, Ledger, type SourceSession, StillOpenError } from "@stillopen/core";
-import { isEarlyPin } from "../location-key.js";
+import { backlogLoss } from "../backlog.js";
+import { isEarlyPin, newestAt } from "../location-key.js";
 import { Reports, type Task, type TaskReport } from "../reports.js";
+import { BaseWatch } from "./base-watch.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 import { Health } from "./health.js";
@@ -44,6 +46,7 @@ export class Worker {
   readonly #reports: Reports;
   readonly #health: Health;
   readonly #shipper: Shipper;
+  readonly #base = new BaseWatch();
   #takeOver: boolean;
   /** The repository has to be looked at, even if there is nothing to ship. */
   #doubt = false;
@@ -93,10 +96,22 @@ export class Worker {
       else await this.#follow(signal);
       this.#workedAt = performance.now();
       await this.#health.succeeded("shipping");
+      await this.#health.succeeded("backlog");
       return true;
     } catch (error) {
+      await this.#tellOfLostBacklog().catch(() => {});
       throw await this.#health.failed("shipping", await this.#causeOf(error));
     }
+  }
+
+  /** At once, since the repository that would show the gap is most likely out of reach. */
+  async #tellOfLostBacklog(): Promise<void> {
+    if (this.#health.failuresOf("backlog") > 0) return;
+    const { session, location } = this.#parts;
+    const log = await session.keptLog?.();
+    const attachment = log && newestAt(await this.#ledger.attachments(), location);
+    const loss = backlogLoss(log, attachment);
+    if (loss) await this.#health.failed("backlog", loss);
   }
 
   /** Whatever went wrong, nothing may be noted in a store that has taken the source's place. */
@@ -135,10 +150,11 @@ export class Worker {
     }
   }
 
-  /** Has the next poll mend the archive if its newest object is gone. */
+  /** Has the next poll mend the repository if its newest log object, or a part of its base, is gone. */
   async check(signal: AbortSignal): Promise<void> {
     this.#checkedAt = performance.now();
-    if (!(await this.#shipper.isIntact(signal))) this.#doubt = true;
+    const whole = await Promise.all([this.#shipper.isIntact(signal), this.#base.probe(signal)]);
+    if (whole.includes(false)) this.#doubt = true;
   }
 
   /** Whether the repository may lack anything up to a position. */
@@ -176,7 +192,11 @@ export class Worker {
     const based = !shipped;
     if (!shipped) {
       if (!mayBackUp) return;
-      const event = await jobs.base(signal, this.#takeOver);
+      await this.#tellOfLostBacklog();
+      // With a footing, the repository has a sound backup and only the log since is missing.
+      const incremental = shipper.footing !== undefined;
+      const event = await jobs.base(signal, { takeOver: this.#takeOver, incremental });
+      if (!incremental) this.scheduler.noteFullBackup();
       this.#takeOver = false;
       tell(event);
       shipped = await shipper.ship(head, signal);
@@ -231,6 +251,12 @@ export class Worker {
       return undefined;
     }
     this.#takeOver = false;
+    const baseLoss = await this.#base.lossOf(footing);
+    if (baseLoss) {
+      this.archived = -1;
+      await this.#health.failed("shipping", baseLoss);
+      return undefined;
+    }
     if (footing.loss) {
       this.archived = Math.min(this.archived, footing.end.position);
       await this.#health.failed("shipping", footing.loss);

@@ -8,6 +8,7 @@ import {
   Tokens,
 } from "@stillopen/core";
 import { readAhead, type Vault } from "@stillopen/objects";
+import { checkBatch } from "../source-checks.js";
 import { newLogName } from "./log-object.js";
 import { indexMark, marksIn } from "./marks.js";
 
@@ -45,8 +46,9 @@ export class ArchiveWriter {
 
   /** Passes over a batch that the archive has already. */
   async add(batch: Batch): Promise<void> {
+    if (batch.commits.length > 0 && endOf(batch).position <= this.end.position) return;
+    checkBatch(batch, this.end);
     const end = endOf(batch);
-    if (end.position <= this.end.position) return;
     if (this.#blocks.length === 0) this.#first = firstPositionOf(batch);
     if (this.#blocks.length === 0 || this.#blockBytes >= SIZES.archiveBlockBytes) {
       this.#blocks.push([]);

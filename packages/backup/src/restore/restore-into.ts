@@ -5,6 +5,7 @@ import {
   type State,
   StillOpenError,
   type SurvivingLogs,
+  type WriterOptions,
 } from "@stillopen/core";
 import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
@@ -62,10 +63,10 @@ export async function restoreInto(
   target: Pick<RestoreTarget, "openWriter">,
   access: Access,
   plan: Plan,
-  options: LongCallOptions,
+  options: LongCallOptions & WriterOptions,
 ): Promise<{ state: State; result: Restored }> {
   const { history, timeline, position, names } = plan;
-  const writer = await target.openWriter(options.signal);
+  const writer = await target.openWriter(options.signal, { unchecked: options.unchecked });
   try {
     const { state } = await executePlan(access, plan, writer, reporterOf(options));
     const { ancestry, member } = timeline.standing;
@@ -76,9 +77,11 @@ export async function restoreInto(
       ? forkFrom(sequel.logs.timeline, sequel.ancestry, sequel.position, {}, partial)
       : forkFrom(timeline.id, ancestry, position, history.headsOf(member), partial);
     const id = await writer.finish(state, forked);
+    const described = describePlan(plan);
+    const warnings = [...described.warnings, ...(writer.warnings?.() ?? [])];
     return {
       state,
-      result: { outcome: "restored", ...describePlan(plan), ...outcomeOf(state, id) },
+      result: { outcome: "restored", ...described, ...outcomeOf(state, id), warnings },
     };
   } finally {
     await writer.close();

@@ -9,6 +9,7 @@ import {
   type RestoreTarget,
   StillOpenError,
   type SurvivingLogs,
+  type WriterOptions,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { survivingLogsAt, type TargetOptions, targetEntries, targetOf } from "../locations.js";
@@ -20,7 +21,11 @@ import { replace } from "./replace.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
 
-export interface RestoreOptions extends LongCallOptions, TargetOptions, PointOptions {
+export interface RestoreOptions
+  extends LongCallOptions,
+    TargetOptions,
+    PointOptions,
+    WriterOptions {
   /** Restores only these. */
   readonly dataSets?: readonly string[] | undefined;
   /**
@@ -54,6 +59,7 @@ const restoreEntries = {
   ifBackedUp: flagSchema,
   replace: flagSchema,
   takeOver: flagSchema,
+  unchecked: flagSchema,
   ...targetEntries,
   ...longCallEntries,
 };
@@ -110,7 +116,7 @@ export async function restore(
     ];
     if (options.dryRun) return { outcome: "planned", ...described, warnings };
     const { state, result } = await restoreInto(to, access, plan, options);
-    const restored = { ...result, warnings };
+    const restored = { ...result, warnings: [...new Set([...warnings, ...result.warnings])] };
     throwIfPending(state, restored);
     return restored;
   } catch (error) {

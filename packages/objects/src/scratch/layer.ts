@@ -60,6 +60,17 @@ export class Layer {
     };
   }
 
+  /** The same keys, each with this layer's write in place of its own where there is one. */
+  async overrule(writes: readonly StorageWrite[]): Promise<readonly StorageWrite[]> {
+    if (this.#runs.length === 0) return writes;
+    const result: StorageWrite[] = [];
+    for (const write of writes) {
+      const value = await lookUp(this.#cache, this.#runs, write.key);
+      result.push(value ? unflagged({ key: write.key, value }) : write);
+    }
+    return result;
+  }
+
   /** Lays the writes over one page. `left` is the part of the range that the result does not cover. */
   async mend(
     request: ScanRequest,
