@@ -15,7 +15,6 @@ export {
   type BackupInfo,
   type Listing,
   list,
-  type Moment,
   type RestorableRange,
   type TimelineInfo,
 } from "./list.js";
@@ -27,6 +26,7 @@ export type { Guard } from "./protect/guard.js";
 export { type ProtectOptions, protect } from "./protect/protect.js";
 export type { RepositoryStatus } from "./protect/repository-status.js";
 export { type Status, type StatusOptions, status } from "./protect/status.js";
+export type { Moment } from "./repository/chronology.js";
 export {
   openRepository,
   type Repository,

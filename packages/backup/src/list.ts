@@ -6,16 +6,12 @@ import {
   signalSchema,
 } from "@stillopen/core";
 import { holeError } from "./repository/archive-reader.js";
+import type { Moment } from "./repository/chronology.js";
 import type { Manifest } from "./repository/manifest.js";
-import { type Mark, readMarks } from "./repository/marks.js";
+import type { Mark } from "./repository/marks.js";
+import { sortOutMarks } from "./repository/real-marks.js";
 import { checkRepository, type Repository } from "./repository/repository.js";
 import type { Range, Timeline } from "./repository/timeline.js";
-
-export interface Moment {
-  readonly position: number;
-  /** Milliseconds since 1970. */
-  readonly time: number;
-}
 
 export interface BackupInfo extends Moment {
   readonly id: string;
@@ -107,8 +103,10 @@ export async function list(
 ): Promise<Listing> {
   checkOptions("list", { signal: signalSchema }, options);
   checkRepository(repository);
-  const { vault, history } = await repository.require(options.signal);
-  const { timelines, current, unreadable, backups } = await history();
+  const access = await repository.require(options.signal);
+  const { vault } = access;
+  const history = await access.history();
+  const { timelines, current, backups } = history;
 
   async function infoOf(timeline: Timeline): Promise<TimelineInfo> {
     const { ancestry, member, kind } = timeline.standing;
@@ -123,7 +121,7 @@ export async function list(
       current: current.includes(timeline),
       parent: fork && { timeline: fork.timeline, position: fork.position },
       ranges: ranges.map(rangeInfoOf),
-      marks: (await readMarks(vault, timeline.id)).filter(restorable),
+      marks: (await sortOutMarks(access, history, timeline)).marks.filter(restorable),
     };
   }
 
@@ -133,7 +131,7 @@ export async function list(
     timelines: await Promise.all(timelines.map(infoOf)),
     backups: backups.map(backupInfoOf),
     problems: [
-      ...unreadable.map(({ error }) => error.message),
+      ...history.problemsOf(vault),
       ...timelines.flatMap((timeline) =>
         timeline.holes().map((hole) => holeError(vault, timeline, hole).message),
       ),

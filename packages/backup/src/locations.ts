@@ -74,9 +74,14 @@ export function nameOfSource({ location }: Source): string {
   return location.split(/[\\/:]/).at(-1) as string;
 }
 
+/** Wherever a source keeps anything. */
+export function locationsOf(source: Source, session: SourceSession): (string | undefined)[] {
+  return [source.location, session.logsAt, session.stateAt];
+}
+
 /** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */
 export function checkApart(source: Source, session: SourceSession, repository: string): void {
-  const outer = [source.location, session.logsAt, session.stateAt].find(
+  const outer = locationsOf(source, session).find(
     (each) => each && ["/", "\\"].some((slash) => repository.startsWith(each + slash)),
   );
   if (outer === undefined) return;

@@ -36,6 +36,5 @@ async function run(context: Context, repo: string, flags: { drill?: boolean }): 
           `The drill passed: timeline ${timeline} restores to position ${position}, ${contentsOf(dataSets, kind)}, in ${prettyMs(durationMs)}.`,
       ),
     ],
-    warnings: backups === 0 ? ["The repository holds no backup."] : [],
   };
 }

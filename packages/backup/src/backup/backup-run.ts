@@ -128,7 +128,9 @@ export class BackupRun {
     } catch (error) {
       if (!capture.resumes || !isStillOpenError(error, "RETIRED", "DAMAGED")) throw error;
       await forgetParts();
-      throw new StartOver(error);
+      // A log that is gone, or tallies that differ, may be the fault of the parts that it kept.
+      const mayBeParts = error.code === "RETIRED" || error.details.dataSet !== undefined;
+      throw mayBeParts ? new StartOver(error) : error;
     } finally {
       stopSigns();
       await archiving?.settle();

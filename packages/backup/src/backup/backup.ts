@@ -17,6 +17,7 @@ import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import {
   checkApart,
+  locationsOf,
   nameOfSource,
   type SourceOptions,
   sourceEntries,
@@ -116,6 +117,7 @@ export async function backup(
       const session = await openCheckedSession(source, "backup");
       sessions.push(session);
       checkApart(source, session, repository.location);
+      repository.spareRoom.forSourceAt(locationsOf(source, session));
     }
     checkDistinct(sources, sessions);
     const results = await backUp(sources, sessions, repository, options);

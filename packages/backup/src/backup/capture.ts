@@ -5,7 +5,7 @@ import {
   type State,
 } from "@stillopen/core";
 import type { EntryStream, Run } from "@stillopen/objects";
-import type { Control, Manifest } from "../repository/manifest.js";
+import { type Control, type Manifest, nameOf } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import type { StoredCopy } from "../repository/stored-copy.js";
@@ -121,8 +121,12 @@ export class Capture {
     await report({ step: "control-record", position: state.point.position });
 
     const check = new CopyCheck(state, chosen);
-    const keptParts =
-      interrupted && doomed.length === 0 ? await keepParts(vault, interrupted, check) : [];
+    // A prune that has no room for a tombstone deletes the control record instead.
+    const controls = await Promise.all(
+      owners.map((each) => vault.objects.sizeOf(nameOf.control(each))),
+    );
+    const usable = doomed.length === 0 && !controls.includes(undefined);
+    const keptParts = interrupted && usable ? await keepParts(vault, interrupted, check) : [];
     const start = { id, timeline: this.#admission.standing.timeline, startedAt, state };
     const journal = resumable
       ? new CopyJournal(this.#session.notes, ids[0] as string, start, keptParts, check)

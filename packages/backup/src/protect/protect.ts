@@ -13,6 +13,7 @@ import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import {
   checkApart,
+  locationsOf,
   nameOfSource,
   type SourceOptions,
   sourceEntries,
@@ -103,6 +104,7 @@ export async function protect(
   const look = lookFor(session, repository, nameOfSource(from));
   try {
     checkApart(from, session, repository.location);
+    repository.spareRoom.forSourceAt(locationsOf(from, session));
     await limitBacklog(session, repository.location, options);
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);
     if (!takeOver) await look(signal);

@@ -3,8 +3,9 @@ import { wait } from "@stillopen/objects";
 import { leadsTo } from "../backup/admission.js";
 import { claim } from "../claim.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
-import { logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
+import { isWithdrawal, logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
 import { nameOf } from "../repository/manifest.js";
+import { openMarkers, writeMarker } from "../repository/markers.js";
 import type { Shipped } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 
@@ -74,15 +75,15 @@ export class Shipper {
     }
   }
 
-  /** Whether the newest object is still there, and no other timeline has become current. It lists nothing. */
+  /** Whether the newest object is still there, by one read. */
   async isIntact(signal: AbortSignal | undefined): Promise<boolean> {
+    return !this.#footing || has(this.#footing, this.#footing.newest, signal);
+  }
+
+  /** Whether no other timeline has become the current one since the last look, by one read. */
+  async isUnrivalled(signal: AbortSignal | undefined): Promise<boolean> {
     const footing = this.#footing;
-    if (!footing) return true;
-    const [there, replaced] = await Promise.all([
-      has(footing, footing.newest, signal),
-      has(footing, nameOf.epoch(footing.epoch + 1), signal),
-    ]);
-    return there && !replaced;
+    return !footing || !(await has(footing, nameOf.epoch(footing.epoch + 1), signal));
   }
 
   /** Nothing follows the newest log object, so only this shows a restore that it has been lost. */
@@ -96,11 +97,12 @@ export class Shipper {
     const [footing, now] = [this.#footing, performance.now()];
     if (!footing || now - this.#lookedAt > LOOK_EVERY_MS) return false;
     const paused = now - (this.#shippedAt ?? this.#lookedAt) > PAUSE_MS;
-    const [intact, next] = await Promise.all([
+    const [intact, unrivalled, next] = await Promise.all([
       this.isIntact(signal),
+      this.isUnrivalled(signal),
       paused ? namesAfter(footing, footing.end, signal) : [],
     ]);
-    return intact && next.length === 0;
+    return intact && unrivalled && next.length === 0;
   }
 
   /** Undefined if it had to be withdrawn. */
@@ -146,15 +148,22 @@ export class Shipper {
     if (!this.#unconfirmed) return true;
     const { footing, start, names } = this.#unconfirmed;
     const listed = await namesAfter(footing, start, signal);
+    const vault = footing.access.vault.withSignal(signal);
+    const { genuine: withdrawals } = await openMarkers(vault, listed.filter(isWithdrawal));
     let alone = true;
     for (const name of listed) {
       const other = parseLogName(name);
       // No look shows what a failed backup left, so giving way to that would never end.
-      if (other && !other.backup && !names.includes(name) && !listed.includes(withdrawalOf(name)))
+      if (
+        other &&
+        !other.backup &&
+        !names.includes(name) &&
+        !withdrawals.includes(withdrawalOf(name))
+      )
         alone &&= (await leadsTo(this.#session, start, other.end)) !== false;
     }
     for (const name of alone ? [] : names.toReversed())
-      await footing.access.vault.withSignal(signal).createJson(withdrawalOf(name), {});
+      await writeMarker(vault, withdrawalOf(name));
     this.#unconfirmed = undefined;
     return alone;
   }

@@ -15,6 +15,8 @@ import { Shipper } from "./shipper.js";
 const IDLE_LEASE_MS = 5000;
 /** An idle source's newest object in the repository is looked for this often. */
 const CHECK_EVERY_MS = 60_000;
+/** So are its base and any rival, but less often across hosts, where each poll of the source is paid for too. */
+const COSTLY_PROBE_EVERY_MS = 60 * 60_000;
 /** How long a process leaves the schedule to the leader before it tries for the lead again. */
 const PLAN_LATER_MS = 10_000;
 const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
@@ -53,6 +55,7 @@ export class Worker {
   #pinId: string | undefined;
   #workedAt = 0;
   #checkedAt = performance.now();
+  #probedAt = performance.now();
 
   constructor(parts: WorkerParts) {
     const { session, location, tell } = parts;
@@ -153,8 +156,12 @@ export class Worker {
   /** Has the next poll mend the repository if its newest log object, or a part of its base, is gone. */
   async check(signal: AbortSignal): Promise<void> {
     this.#checkedAt = performance.now();
-    const whole = await Promise.all([this.#shipper.isIntact(signal), this.#base.probe(signal)]);
-    if (whole.includes(false)) this.#doubt = true;
+    const checks = [this.#shipper.isIntact(signal)];
+    if (!this.lead.costly || this.#checkedAt - this.#probedAt > COSTLY_PROBE_EVERY_MS) {
+      this.#probedAt = this.#checkedAt;
+      checks.push(this.#shipper.isUnrivalled(signal), this.#base.probe(signal));
+    }
+    if ((await Promise.all(checks)).includes(false)) this.#doubt = true;
   }
 
   /** Whether the repository may lack anything up to a position. */

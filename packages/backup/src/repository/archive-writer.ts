@@ -10,7 +10,7 @@ import {
 import { readAhead, type Vault } from "@stillopen/objects";
 import { checkBatch } from "../source-checks.js";
 import { newLogName } from "./log-object.js";
-import { indexMark, marksIn } from "./marks.js";
+import { indexMarks } from "./marks.js";
 
 const PARALLEL_BLOCKS = 4;
 /** More than sealing adds to a block, or to an object. */
@@ -49,6 +49,9 @@ export class ArchiveWriter {
     if (batch.commits.length > 0 && endOf(batch).position <= this.end.position) return;
     checkBatch(batch, this.end);
     const end = endOf(batch);
+    // Objects end on both sides of a step back in time, so that their names show it.
+    const stepsBack = batch.time < this.end.time;
+    if (stepsBack && this.#blocks.length > 0) await this.#startUpload();
     if (this.#blocks.length === 0) this.#first = firstPositionOf(batch);
     if (this.#blocks.length === 0 || this.#blockBytes >= SIZES.archiveBlockBytes) {
       this.#blocks.push([]);
@@ -62,8 +65,8 @@ export class ArchiveWriter {
     this.#blockBytes += frame.length;
     this.#objectBytes += frame.length;
     this.end = end;
-    for (const mark of marksIn(batch)) await indexMark(this.#vault, this.#timeline, mark);
-    if (this.#objectBytes >= SIZES.archiveObjectBytes) await this.#startUpload();
+    await indexMarks(this.#vault, this.#timeline, batch);
+    if (stepsBack || this.#objectBytes >= SIZES.archiveObjectBytes) await this.#startUpload();
   }
 
   /** Resolves once all that was added is stored. */

@@ -1,6 +1,6 @@
 import { isStillOpenError, type StillOpenError } from "@stillopen/core";
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
-import { ARCHIVE, type LogObject, parseLogName, withdrawalOf } from "./log-object.js";
+import { ARCHIVE, isWithdrawal, type LogObject, parseLogName, withdrawalOf } from "./log-object.js";
 import {
   type LogReceipt,
   MANIFESTS,
@@ -11,6 +11,7 @@ import {
   parsePublication,
   RECEIPTS,
 } from "./manifest.js";
+import { doubtfulMarkerProblem, listMarkers, openMarkers } from "./markers.js";
 import { ABANDONED, CUTS, DONE, doomedBackups, parseCut, parseMarker } from "./pruning-marks.js";
 import type { Timeline } from "./timeline.js";
 import { timelinesOf } from "./timelines-of.js";
@@ -22,7 +23,7 @@ export interface Unreadable extends Publication {
   readonly error: StillOpenError;
 }
 
-/** What only prune has a use for. */
+/** What is there besides the backups and log that count. */
 export interface Leftovers {
   /** Unfinished backups that prune has given up on. */
   readonly abandoned: ReadonlySet<string>;
@@ -30,6 +31,8 @@ export interface Leftovers {
   readonly publications: readonly Publication[];
   readonly logReceipts: readonly LogReceipt[];
   readonly withdrawn: readonly LogObject[];
+  /** Named like markers, and passed over since they do not open. */
+  readonly doubtfulMarkers: readonly string[];
 }
 
 /** All that a repository holds, as of one listing. */
@@ -51,8 +54,11 @@ export class History {
     listedLog: readonly LogObject[],
     leftovers: Leftovers,
   ) {
-    const startOf = ({ backups }: Timeline): number => backups[0]?.startedAt ?? 0;
-    this.timelines = timelines.toSorted((a, b) => startOf(a) - startOf(b));
+    // By epoch first, since a clock may have been wrong.
+    const firstOf = ({ backups }: Timeline): Manifest => backups[0] as Manifest;
+    this.timelines = timelines.toSorted(
+      (a, b) => firstOf(a).epoch - firstOf(b).epoch || firstOf(a).startedAt - firstOf(b).startedAt,
+    );
     this.firm = firm;
     this.unreadable = unreadable;
     this.listedLog = listedLog;
@@ -68,6 +74,14 @@ export class History {
         !outdated && history.timelines.every((timeline) => timeline.holes().length === 0);
       if (whole || listings === LISTINGS_BEFORE_DAMAGE) return history;
     }
+  }
+
+  /** A sentence for each manifest and marker that does not open. */
+  problemsOf(vault: Vault): string[] {
+    return [
+      ...this.unreadable.map(({ error }) => error.message),
+      ...this.leftovers.doubtfulMarkers.map((name) => doubtfulMarkerProblem(vault, name)),
+    ];
   }
 
   find(id: string): Timeline | undefined {
@@ -137,25 +151,39 @@ async function readOnce(
   const listed = [...(await namesIn(MANIFESTS)), ...receipts].flatMap(
     (name) => parsePublication(name) ?? [],
   );
-  const logReceipts = receipts.flatMap((name) => parseLogReceipt(name) ?? []);
+  const { logReceipts, doubtfulReceipts } = await logReceiptsIn(vault, receipts);
   const archive = await vault.objects.list(ARCHIVE);
-  const archiveNames = new Set(archive.map(({ name }) => name));
-  const stands = ({ name }: LogObject): boolean => !archiveNames.has(withdrawalOf(name));
+  const withdrawals = await openMarkers(
+    vault,
+    archive.flatMap(({ name }) => (isWithdrawal(name) ? [name] : [])),
+  );
+  const withdrawalNames = new Set(withdrawals.genuine);
+  const stands = ({ name }: LogObject): boolean => !withdrawalNames.has(withdrawalOf(name));
   const objects = archive.flatMap(({ name, size }) => parseLogName(name, size) ?? []);
   const [log, withdrawn] = [objects.filter(stands), objects.filter((each) => !stands(each))];
-  const [cutNames, abandonedNames] = await Promise.all([namesIn(CUTS), namesIn(ABANDONED)]);
-  const cuts = cutNames.flatMap((name) => parseCut(name) ?? []);
-  const abandoned = new Set(abandonedNames.map((name) => parseMarker(name).id));
+  const [cutMarkers, removals] = await Promise.all([
+    listMarkers(vault, CUTS, parseCut),
+    listMarkers(vault, ABANDONED, parseMarker),
+  ]);
+  const cuts = cutMarkers.markers;
+  const abandoned = new Set(removals.markers.map(({ id }) => id));
   // Until a prune has cut such a backup's log, earlier backups' ranges may run through it.
   const pruned = new Set(
-    abandonedNames.flatMap((name) => (name.endsWith(DONE) ? parseMarker(name).id : [])),
+    removals.markers.flatMap(({ name, id }) => (name.endsWith(DONE) ? [id] : [])),
   );
+  const doubtfulMarkers = [
+    ...doubtfulReceipts,
+    ...withdrawals.doubtful,
+    ...cutMarkers.doubtful,
+    ...removals.doubtful,
+  ];
+
   const names = new Set(listed.flatMap(({ name, receipt }) => (receipt ? [] : [name])));
   for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
 
   const manifests: Manifest[] = [];
   const unreadable: Unreadable[] = [];
-  let outdated = false;
+  let { outdated } = withdrawals;
   const load = async (publication: Publication): Promise<void> => {
     const { name, receipt, id } = publication;
     outdated ||= abandoned.has(id);
@@ -191,8 +219,24 @@ async function readOnce(
     publications: [...publications.values()],
     logReceipts,
     withdrawn,
+    doubtfulMarkers,
   });
   return { history, outdated };
+}
+
+/** Only each timeline's furthest receipt says anything, so only that one has to be genuine. */
+async function logReceiptsIn(
+  vault: Vault,
+  names: readonly string[],
+): Promise<{ logReceipts: LogReceipt[]; doubtfulReceipts: string[] }> {
+  const [logReceipts, doubtfulReceipts]: [LogReceipt[], string[]] = [[], []];
+  for (const receipt of names.toReversed().flatMap((name) => parseLogReceipt(name) ?? [])) {
+    const isOutdone = logReceipts.at(-1)?.timeline === receipt.timeline;
+    const found = isOutdone ? undefined : await openMarkers(vault, [receipt.name]);
+    if (!found || found.genuine.length > 0) logReceipts.push(receipt);
+    else doubtfulReceipts.push(...found.doubtful);
+  }
+  return { logReceipts, doubtfulReceipts };
 }
 
 /**

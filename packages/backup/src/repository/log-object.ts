@@ -47,6 +47,11 @@ export function withdrawalOf(name: string): string {
   return `${name}.withdrawn`;
 }
 
+export function isWithdrawal(name: string): boolean {
+  const object = name.slice(0, name.lastIndexOf("."));
+  return name === withdrawalOf(object) && NAME.test(object);
+}
+
 export function parseLogName(name: string, size = 0): LogObject | undefined {
   const [, timeline, first, position, time, stamp, isForBackup, tag] = NAME.exec(name) ?? [];
   if (!timeline || !stamp) return undefined;

@@ -110,6 +110,11 @@ export const nameOf = {
   signOfLife: (backup: string, time: number): string => `${COPIES}${backup}/alive-${time}`,
 };
 
+/** The backup whose folder an object is in. Undefined for a name that no backup would write. */
+export function backupOfCopyObject(name: string): string | undefined {
+  return /^copies\/([0-9a-f]{16})\/(control|contents|part-\d+|alive-\d+)$/.exec(name)?.[1];
+}
+
 export function manifestNameOf({ timeline, recoveryTime, id }: Manifest): string {
   return nameOf.manifest(timeline, recoveryTime.position, id);
 }

@@ -1,5 +1,6 @@
 import { padded, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
+import { listMarkers } from "./markers.js";
 
 // What prune leaves for others to read. The names say it all.
 
@@ -42,13 +43,16 @@ export interface Marker {
   readonly last: number | undefined;
 }
 
-export function parseMarker(name: string): Marker {
-  const [id = "", time, , last] = name.slice(name.indexOf("/") + 1).split("-");
-  return { name, id, time: Number(time), last: last === undefined ? undefined : Number(last) };
+const MARKER =
+  /^(?:tombstones|abandoned)\/([0-9a-f]{16})-(\d+)(?:-(?:done|[0-9a-f]{16})(?:-(\d+))?)?$/;
+
+export function parseMarker(name: string): Marker | undefined {
+  const [, id, time, last] = MARKER.exec(name) ?? [];
+  return id ? { name, id, time: Number(time), last: last ? Number(last) : undefined } : undefined;
 }
 
 export async function readMarkers(vault: Vault, folder: string): Promise<Marker[]> {
-  return (await vault.objects.list(folder)).map(({ name }) => parseMarker(name));
+  return (await listMarkers(vault, folder, parseMarker)).markers;
 }
 
 /** The backups that prune has its eye on, or has given up on. */

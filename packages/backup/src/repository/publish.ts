@@ -1,5 +1,6 @@
 import { parseLogName } from "./log-object.js";
 import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
+import { listMarkers } from "./markers.js";
 import { takenForDead } from "./overtaken.js";
 import {
   CUTS,
@@ -74,9 +75,7 @@ async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise
     last > recoveryTime.position;
   // In this order, since prune writes the second before it deletes the first.
   if ((await readMarkers(vault, `${TOMBSTONES}${timeline}-`)).some(reaches)) return false;
-  const cuts = (await vault.objects.list(`${CUTS}${timeline}/`)).flatMap(
-    ({ name }) => parseCut(name) ?? [],
-  );
+  const { markers: cuts } = await listMarkers(vault, `${CUTS}${timeline}/`, parseCut);
   if (!cuts.some(reaches)) return true;
   const log = [
     ...((await history()).find(timeline)?.log ?? []),

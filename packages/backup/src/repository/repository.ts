@@ -26,6 +26,7 @@ import * as v from "valibot";
 import { HOLDS, whatIsAt } from "../locations.js";
 import { History } from "./history.js";
 import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
+import { SpareRoom } from "./spare-room.js";
 
 export interface RepositoryOptions extends EncryptionOptions {
   readonly retry?: RetryOptions | undefined;
@@ -64,6 +65,8 @@ export interface Access {
 export class Repository implements AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
+  /** @internal */
+  readonly spareRoom: SpareRoom;
   readonly #objects: Objects;
   readonly #compressor: Compressor | undefined;
   #options: RepositoryOptions;
@@ -75,7 +78,8 @@ export class Repository implements AsyncDisposable {
   /** @internal */
   constructor(driver: Driver, options: RepositoryOptions) {
     this.location = driver.location;
-    this.#objects = new Objects(driver, options.retry);
+    this.spareRoom = new SpareRoom(driver);
+    this.#objects = new Objects(this.spareRoom.driver, options.retry);
     this.#compressor = options.compressor === "lz4" ? lz4Compressor() : options.compressor;
     this.#options = options;
   }
@@ -133,6 +137,11 @@ export class Repository implements AsyncDisposable {
     await this.require(signal);
     await this.#keyring?.changePassphrase(this.#objects.withSignal(signal), passphrase);
     this.#options = { ...this.#options, passphrase };
+  }
+
+  /** @internal Up to so many names of whatever is at the location. */
+  async someNames(limit: number, signal: AbortSignal | undefined): Promise<string[]> {
+    return (await this.#objects.withSignal(signal).list("", limit)).map(({ name }) => name);
   }
 
   /** @internal Throws unless a repository could be created here. */

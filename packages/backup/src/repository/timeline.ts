@@ -1,4 +1,5 @@
 import type { Point } from "@stillopen/core";
+import { Chronology, isFuture, type Moment } from "./chronology.js";
 import { type LogObject, parseLogName } from "./log-object.js";
 import type { LogReceipt, Manifest } from "./manifest.js";
 import type { Cut } from "./pruning-marks.js";
@@ -29,6 +30,8 @@ export class Timeline {
   readonly receipts: readonly LogReceipt[];
   /** The last point that anything shows to have been archived, whether or not it is still there. */
   readonly end: Point;
+  #readMoments: readonly Moment[] = [];
+  #chronology: Chronology | undefined;
 
   constructor(
     id: string,
@@ -57,6 +60,29 @@ export class Timeline {
 
   get latest(): Manifest {
     return this.backups.at(-1) as Manifest;
+  }
+
+  /** The commits whose times are known, by the names of objects or by `addMoments`, in order. */
+  get moments(): Moment[] {
+    const all = [
+      ...this.backups.flatMap(({ recoveryTime, end }) => [recoveryTime, end]),
+      ...this.log.map(({ end }) => end),
+      this.end,
+      ...this.#readMoments,
+    ].sort((a, b) => a.position - b.position);
+    // Position 0 is no commit, and has no time.
+    return all.filter(({ position }, index) => position > (all[index - 1]?.position ?? 0));
+  }
+
+  get chronology(): Chronology {
+    this.#chronology ??= new Chronology(this.moments, Date.now());
+    return this.#chronology;
+  }
+
+  /** Takes in times that were read from within log objects. */
+  addMoments(moments: readonly Moment[]): void {
+    this.#readMoments = this.#readMoments.concat(moments);
+    this.#chronology = undefined;
   }
 
   /** The manifest that says which timelines this one has replaced. */
@@ -155,6 +181,8 @@ export class Timeline {
   }
 
   #ranges(backups: readonly Manifest[], reachOf: (backup: Manifest) => number): Range[] {
+    const { chronology } = this;
+    const corrected = (point: Point): Point => ({ ...point, time: chronology.timeOf(point) });
     const ranges: Range[] = [];
     for (const backup of backups) {
       const from = backup.end;
@@ -163,8 +191,11 @@ export class Timeline {
       if (position < from.position) continue;
       const ending = [...this.backups, ...this.log].filter(({ end }) => end.position === position);
       const to = ending[0]?.end ?? { ...from, position };
-      const seenAt = ending.map((each) => ("endedAt" in each ? each.endedAt : 0));
-      ranges.push({ from, to, until: Math.max(to.time, ...seenAt) });
+      const seenAt = ending
+        .map((each) => ("endedAt" in each && !chronology.doubts(to) ? each.endedAt : 0))
+        .filter((time) => !isFuture(time, Date.now()));
+      const until = Math.max(chronology.timeOf(to), ...seenAt);
+      ranges.push({ from: corrected(from), to: corrected(to), until });
     }
     // A backup's clock may have been ahead, and a later commit overrules it.
     return ranges.map((range, index) => ({

@@ -1,6 +1,7 @@
 import { StillOpenError } from "@stillopen/core";
 import type { History } from "../repository/history.js";
 import type { Range, Timeline } from "../repository/timeline.js";
+import { checkUnambiguous } from "./by-time.js";
 import type { Goal, PointOptions } from "./goal.js";
 import { IN_RANGE_HINT, nearestPointHint, outOfRange } from "./out-of-range.js";
 import { isoOf } from "./time.js";
@@ -29,7 +30,7 @@ export function chooseTimeline(
   const lacks = (what: string, hint: string): StillOpenError =>
     new StillOpenError("OUT_OF_RANGE", `The repository at ${location} ${what}.`, { hint });
   const names = members.map((name) => JSON.stringify(name)).join(", ");
-  if (timelines.length === 0) throw lacks("holds no backup", "Its first backup did not finish.");
+  if (timelines.length === 0) throw noBackup(location);
   if (id !== undefined)
     throw lacks(`has no timeline ${JSON.stringify(id)}`, `It has ${describe(timelines)}.`);
   if (ofSource.length === 0)
@@ -71,12 +72,14 @@ export function locate(
   const { position, time } = goal;
   const forks = start.standing.ancestry.ancestors;
   const line = history.lineOf(start);
+  const forkTimes = forkTimesOf(history, start);
   const offered: Range[] = [];
   let hint: string | undefined;
   for (const { timeline, shared } of line) {
     const index = forks.findIndex((fork) => fork.timeline === timeline.id);
-    const [left, began] = [forks[index]?.time ?? Infinity, forks[index + 1]?.time ?? 0];
+    const [left, began] = [forkTimes[index] ?? Infinity, forkTimes[index + 1] ?? 0];
     const wasUpdated = time !== undefined && began <= time && time < left;
+    if (wasUpdated) checkUnambiguous(timeline.chronology, time);
     const ranges = timeline.promisedRanges(timeline.backupsOf(names));
     if (wasUpdated)
       hint = nearestPointHint(time, ranges, timeline === start ? undefined : timeline.id);
@@ -102,4 +105,22 @@ export function locate(
   );
   const others = history.timelines.length > 1 ? " Other timelines need --timeline." : "";
   throw lost?.error ?? outOfRange(start, goal, offered, `${hint ?? IN_RANGE_HINT}${others}`);
+}
+
+/** When a timeline left each ancestor. A restore's clock may have been ahead, and the next commit overrules it. */
+function forkTimesOf(history: History, start: Timeline): number[] {
+  let child: Timeline | undefined = start;
+  let limit = Number.POSITIVE_INFINITY;
+  return start.standing.ancestry.ancestors.map(({ timeline, position, time }) => {
+    const next = child?.moments.find((each) => each.position > position);
+    limit = Math.min(limit, time, (next && child?.chronology.timeOf(next)) ?? Infinity);
+    child = history.find(timeline);
+    return limit;
+  });
+}
+
+export function noBackup(location: string): StillOpenError {
+  return new StillOpenError("OUT_OF_RANGE", `The repository at ${location} holds no backup.`, {
+    hint: "Its first backup did not finish.",
+  });
 }

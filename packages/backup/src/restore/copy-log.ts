@@ -8,7 +8,7 @@ import {
 } from "@stillopen/core";
 import { starts } from "../backup/log-since.js";
 import { readArchive } from "../repository/archive-reader.js";
-import { readMarks } from "../repository/marks.js";
+import { lastMarkNamed } from "../repository/real-marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import { type Goal, isLatest, noSuchMark, Search } from "./goal.js";
@@ -93,9 +93,9 @@ export class CopyLog {
   async #markBeforeLog({ mark }: Goal): Promise<number | undefined> {
     if (mark === undefined) return undefined;
     const archived = this.#archived;
-    const marks = archived ? await readMarks(archived.access.vault, archived.timeline.id) : [];
+
     const start = this.#copy.state.point.position;
-    const hit = marks.findLast(({ name, position }) => name === mark && position <= start);
+    const hit = archived && (await lastMarkNamed(archived.access, archived.timeline, mark, start));
     if (hit) return hit.position;
     throw noSuchMark(mark, `The log has none after position ${start}, where the copy stands.`);
   }

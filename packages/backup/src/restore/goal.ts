@@ -1,7 +1,16 @@
-import { type Batch, endOf, naturalSchema, type Point, StillOpenError } from "@stillopen/core";
+import {
+  type Batch,
+  endOf,
+  isStillOpenError,
+  naturalSchema,
+  type Point,
+  StillOpenError,
+} from "@stillopen/core";
 import * as v from "valibot";
 import { textSchema } from "../option-schemas.js";
+import { Chronology, type Moment } from "../repository/chronology.js";
 import { marksIn } from "../repository/marks.js";
+import { checkUnambiguous } from "./by-time.js";
 import { type Time, timeOf, timeSchema } from "./time.js";
 
 /** At most one of these. With none, the latest point. */
@@ -59,18 +68,19 @@ export class Search {
   /** The goal's position, if the log has shown it. */
   found: number | undefined;
 
-  constructor(start: Point) {
+  readonly #moments: Moment[];
+
+  /** `earlier` are known commits before the start, which help to tell whether a clock was wrong. */
+  constructor(start: Point, earlier: readonly Moment[] = []) {
     this.end = start;
+    this.#moments = [...earlier, start].filter(({ position }) => position > 0);
   }
 
   async through(log: AsyncIterable<Batch>, { position, time, mark }: Goal): Promise<void> {
+    if (time !== undefined) return this.#throughTime(log, time);
     if (position !== undefined && position <= this.end.position) this.found = position;
     if (this.found !== undefined) return;
     for await (const batch of log) {
-      if (time !== undefined && batch.time > time) {
-        this.found = this.end.position;
-        return;
-      }
       this.end = endOf(batch);
       if (mark !== undefined)
         this.found = marksIn(batch).findLast(({ name }) => name === mark)?.position ?? this.found;
@@ -79,6 +89,33 @@ export class Search {
         return;
       }
     }
+  }
+
+  /** A later commit does not end the search, since its clock may turn out to have been ahead. */
+  async #throughTime(log: AsyncIterable<Batch>, time: number): Promise<void> {
+    const [start, moments] = [this.end, this.#moments];
+    try {
+      for await (const batch of log) {
+        this.end = endOf(batch);
+        // Of commits within one second, on one side of the goal, the first and the last say it all.
+        const [first, last] = [moments.at(-2), moments.at(-1)];
+        const isAlike =
+          first &&
+          last &&
+          first.time <= last.time &&
+          last.time <= batch.time &&
+          batch.time - first.time < 1000;
+        if (isAlike && last !== start && first.time <= time === batch.time <= time) moments.pop();
+        moments.push(this.end);
+      }
+    } catch (error) {
+      if (!isStillOpenError(error, "DAMAGED", "RETIRED") || this.end.time <= time) throw error;
+    }
+    const chronology = new Chronology(moments, Date.now());
+    checkUnambiguous(chronology, time);
+    if (chronology.timeOf(this.end) <= time) return;
+    const reached = moments.findLast((each) => chronology.timeOf(each) <= time);
+    this.found = Math.max(reached?.position ?? 0, start.position);
   }
 }
 

@@ -6,12 +6,13 @@ import {
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
-import { holeError, readArchive } from "../repository/archive-reader.js";
+import { holeError } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
-import { readMarks } from "../repository/marks.js";
+import { lastMarkNamed } from "../repository/real-marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Range, Timeline } from "../repository/timeline.js";
+import { examineClock, positionAt } from "./by-time.js";
 import { chooseTimeline, locate } from "./choose.js";
 import { type Goal, goalOf, isLatest, noSuchMark, type PointOptions, Search } from "./goal.js";
 import { withLastGood } from "./last-good.js";
@@ -101,10 +102,14 @@ async function resolve(
   { dataSets: names, surviving }: PlanRequest,
 ): Promise<{ timeline: Timeline; range: Range; position: number }> {
   const { time } = goal;
+  if (time !== undefined)
+    for (const { timeline } of history.lineOf(chosen)) await examineClock(access, timeline, time);
   const last = chosen.promisedRanges(chosen.backupsOf(names)).at(-1);
   const reachesHead = last?.to.position === chosen.head;
-  const pastArchive =
-    time === undefined ? (goal.position ?? Infinity) > chosen.head : time >= chosen.end.time;
+  const pastArchive = async (logs: SurvivingLogs): Promise<boolean> =>
+    time === undefined
+      ? (goal.position ?? Infinity) > chosen.head
+      : isPastArchive(chosen, logs, time);
   if (isLatest(goal)) {
     // A manifest that cannot be read still shows, by its receipt, that the timeline went further.
     const beyond = history.unreadable.find(
@@ -112,7 +117,7 @@ async function resolve(
     );
     if (beyond) throw withLastGood(beyond.error, chosen, chosen.head);
   }
-  if (last && reachesHead && surviving && pastArchive) {
+  if (last && reachesHead && surviving && (await pastArchive(surviving))) {
     return {
       timeline: chosen,
       range: last,
@@ -132,23 +137,17 @@ async function resolve(
   return { timeline, range, position };
 }
 
-/** The last position whose commit is no later than a time. Object names narrow it to one object. */
-async function positionAt(
-  access: Access,
+/** Whether a time may lie past the archive's end. By a wrong clock, that end can be dated after it. */
+async function isPastArchive(
   timeline: Timeline,
-  range: Range,
+  logs: SurvivingLogs,
   time: number,
-): Promise<number> {
-  const ends = [...timeline.backups, ...timeline.log]
-    .map(({ end }) => end)
-    .filter((end) => end.time <= time && end.position <= range.to.position);
-  const search = new Search(ends.reduce((a, b) => (b.position > a.position ? b : a), range.from));
-  await search
-    .through(readArchive(access, timeline, search.end, range.to.position), { time })
-    .catch((error) => {
-      throw withLastGood(error, timeline, search.end.position);
-    });
-  return search.end.position;
+): Promise<boolean> {
+  if (time >= timeline.chronology.timeOf(timeline.end)) return true;
+  const search = await searchSurviving(logs, timeline, { time }).catch((error) => {
+    if (!isStillOpenError(error, "DAMAGED", "FOREIGN_HISTORY")) throw error;
+  });
+  return search !== undefined && (search.found ?? search.end.position) > timeline.head;
 }
 
 async function searchSurviving(
@@ -156,7 +155,10 @@ async function searchSurviving(
   timeline: Timeline,
   goal: Goal,
 ): Promise<Search> {
-  const search = new Search(timeline.end);
+  const search = new Search(
+    timeline.end,
+    goal.time === undefined ? [] : timeline.moments.slice(0, -1),
+  );
   await search.through(logs.log(timeline.end), goal).catch((error) => {
     const cause = isStillOpenError(error, "RETIRED")
       ? damaged(`The surviving logs do not join the archive. ${error.message}`, { cause: error })
@@ -192,9 +194,7 @@ async function findMark(
   if (found !== undefined) return found;
   for (const { timeline, shared } of history.lineOf(chosen)) {
     const last = Math.min(shared, timeline.head);
-    const hit = (await readMarks(access.vault, timeline.id)).findLast(
-      ({ name, position }) => name === mark && position <= last,
-    );
+    const hit = await lastMarkNamed(access, timeline, mark, last);
     if (hit) return hit.position;
   }
   throw noSuchMark(mark);

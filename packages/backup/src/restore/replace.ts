@@ -10,12 +10,16 @@ import { ArchiveWriter } from "../repository/archive-writer.js";
 import type { Access, Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import { goalOf, isLatest } from "./goal.js";
+import { awaitsFirstBackup, type Incumbent, incumbentOf, isRelated } from "./incumbent.js";
 import type { Plan } from "./plan.js";
 import type { RestoreOptions } from "./restore.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type RestoreResult, throwIfPending } from "./result.js";
 
-/** Recovery in place: archive the target's tail, restore beside it, swap, and become the current timeline. */
+/**
+ * Recovery in place: restore beside the target, and swap. The repository's own source also has its tail
+ * archived first, and becomes the current timeline. For any other target the repository is only read.
+ */
 export async function replace(
   repository: Repository,
   target: RestoreTarget,
@@ -32,37 +36,58 @@ export async function replace(
     backup(source(), repository, { takeOver, signal, onProgress });
   const access = await repository.require(signal);
   const absent = (await target.inspect().catch(ifUnfit)) === "absent";
+  let incumbent = absent ? undefined : await incumbentOf(source(), access.ids);
   let replacement = absent ? undefined : await open();
   let earlierAside: string | undefined;
+  /** What is done to the target as a source needs its lock released. */
+  const unlocked = async (work: () => Promise<unknown>): Promise<void> => {
+    await replacement?.close();
+    replacement = undefined;
+    await work();
+    replacement = await open();
+  };
   try {
     if (replacement && !replacement.logs) {
       if (dryRun) throw cutShortError();
       earlierAside = await replacement.swap();
-    }
-    // A restored store that is not backed up yet, as after a kill, needs a timeline for its commits.
-    const logs = replacement?.logs;
-    if (replacement && !dryRun && !(logs && (await timelineOf(access, logs)))) {
-      await replacement.close();
-      replacement = undefined;
-      await backUp(earlierAside !== undefined).catch((error) => {
-        if (!isStillOpenError(error, "FOREIGN_HISTORY", "DAMAGED")) throw error;
+      await unlocked(async () => {
+        incumbent = await incumbentOf(source(), access.ids);
       });
-      replacement = await open();
+    }
+    if (incumbent && !dryRun && awaitsFirstBackup(await access.history(), incumbent)) {
+      await unlocked(() =>
+        backUp(false).catch((error) => {
+          if (!isStillOpenError(error, "FOREIGN_HISTORY", "DAMAGED")) throw error;
+        }),
+      );
     }
 
-    const { plan, warnings } = await planBeside(access, target, replacement?.logs, options);
+    const { plan, warnings, isOwn } = await planBeside(
+      access,
+      target,
+      replacement?.logs,
+      incumbent,
+      options,
+    );
     if (absent) warnings.push(`There was no store at ${target.location} to replace.`);
     if (dryRun) {
-      const planned = describePlan(plan);
+      const planned = describePlan(plan, access.vault);
       return { outcome: "planned", ...planned, warnings: [...warnings, ...planned.warnings] };
     }
-    const { state, result } = await restoreInto(replacement ?? target, access, plan, options);
+    const { state, result } = await restoreInto(
+      replacement ?? target,
+      access,
+      plan,
+      options,
+      isOwn,
+    );
     if (replacement && !options.takeOver) checkNonePending(state);
     const aside = await replacement?.swap();
-    // With nothing replaced the target may be mistyped, and the real store still be shipping.
-    await backUp(!absent || options.takeOver === true).catch((error) => {
-      throw notCurrent(error, target.location);
-    });
+    if (isOwn) {
+      await backUp(true).catch((error) => {
+        throw notCurrent(error, target.location);
+      });
+    }
     if (earlierAside)
       warnings.push(`An earlier replacement was finished first. Its result is now in ${aside}.`);
     const setAside = earlierAside ?? aside;
@@ -84,25 +109,45 @@ function ifUnfit(error: unknown): "present" {
   throw error;
 }
 
-async function timelineOf(access: Access, logs: SurvivingLogs): Promise<Timeline | undefined> {
-  return (await access.history()).findBySource(logs.timeline);
-}
-
 /** Unless the user names another, the target's own timeline is meant, its tail included. */
 async function planBeside(
   access: Access,
   target: RestoreTarget,
   logs: SurvivingLogs | undefined,
+  incumbent: Incumbent | undefined,
   options: RestoreOptions,
-): Promise<{ plan: Plan; warnings: string[] }> {
-  const own = logs && (await timelineOf(access, logs));
-  const warnings = logs && !options.dryRun ? await archiveTail(access, own, logs, options) : [];
+): Promise<{ plan: Plan; warnings: string[]; isOwn: boolean }> {
+  const history = await access.history();
+  const known = logs && !incumbent?.isCopy ? history.findBySource(logs.timeline) : undefined;
+  // A source that has been displaced must not take the repository back unasked.
+  const isOwn =
+    known !== undefined && (history.current.includes(known) || options.takeOver === true);
+  const warnings: string[] = [];
+  if (logs && isOwn) {
+    if (!options.dryRun) warnings.push(...(await archiveTail(access, known, logs, options)));
+  } else if (logs) {
+    if (!known && !options.takeOver && !(incumbent && isRelated(history, incumbent)))
+      throw strangerError(logs);
+    warnings.push(
+      `${target.location} is not this repository's current source, so the repository is left as it is. Any commits of its own are only in the files that are set aside.`,
+    );
+  }
   const byBackup = options.backup !== undefined;
-  const timeline = options.timeline ?? (byBackup ? undefined : own?.id);
+  const timeline = options.timeline ?? (byBackup ? undefined : known?.id);
   // The logs also show that nothing was committed between their last commit and now.
-  const ownLogs = own && timeline === own.id && !byBackup && warnings.length === 0;
+  const ownLogs = isOwn && timeline === known.id && !byBackup && warnings.length === 0;
   const request = { ...options, timeline, surviving: ownLogs ? logs : undefined };
-  return { plan: await planFor(target, access, request), warnings };
+  return { plan: await planFor(target, access, request), warnings, isOwn };
+}
+
+function strangerError({ location }: SurvivingLogs): StillOpenError {
+  return new StillOpenError(
+    "FOREIGN_HISTORY",
+    `This repository holds no backup of what is at ${location}.`,
+    {
+      hint: "Nothing was changed. To replace it all the same, use takeOver (--take-over); its files are kept aside.",
+    },
+  );
 }
 
 function checkNonePending({ dataSets }: State): void {
@@ -127,17 +172,12 @@ function cutShortError(): StillOpenError {
 /** So that what is replaced can itself be restored. Returns warnings. */
 async function archiveTail(
   access: Access,
-  timeline: Timeline | undefined,
+  timeline: Timeline,
   logs: SurvivingLogs,
   options: RestoreOptions,
 ): Promise<string[]> {
-  const writer = timeline && new ArchiveWriter(access.vault, timeline.id, timeline.end);
+  const writer = new ArchiveWriter(access.vault, timeline.id, timeline.end);
   try {
-    if (!writer)
-      throw new StillOpenError(
-        "FOREIGN_HISTORY",
-        `This repository holds no backup of what is at ${logs.location}.`,
-      );
     for await (const batch of logs.log(writer.end)) await writer.add(batch);
     return [];
   } catch (error) {
@@ -157,7 +197,7 @@ async function archiveTail(
       },
     );
   } finally {
-    await writer?.flush();
+    await writer.flush();
   }
 }
 

@@ -64,20 +64,21 @@ export async function restoreInto(
   access: Access,
   plan: Plan,
   options: LongCallOptions & WriterOptions,
+  inPlace = false,
 ): Promise<{ state: State; result: Restored }> {
   const { history, timeline, position, names } = plan;
   const writer = await target.openWriter(options.signal, { unchecked: options.unchecked });
   try {
     const { state } = await executePlan(access, plan, writer, reporterOf(options));
     const { ancestry, member } = timeline.standing;
-    const partial = names !== undefined;
+    const how = { partial: names !== undefined, inPlace };
     const sequel = plan.sequels?.at(-1);
     // It stands in for the lost store, so what was news to that one is news to it.
     const forked = sequel
-      ? forkFrom(sequel.logs.timeline, sequel.ancestry, sequel.position, {}, partial)
-      : forkFrom(timeline.id, ancestry, position, history.headsOf(member), partial);
+      ? forkFrom(sequel.logs.timeline, sequel.ancestry, sequel.position, {}, how)
+      : forkFrom(timeline.id, ancestry, position, history.headsOf(member), how);
     const id = await writer.finish(state, forked);
-    const described = describePlan(plan);
+    const described = describePlan(plan, access.vault);
     const warnings = [...described.warnings, ...(writer.warnings?.() ?? [])];
     return {
       state,

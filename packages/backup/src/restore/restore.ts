@@ -15,6 +15,7 @@ import * as v from "valibot";
 import { survivingLogsAt, type TargetOptions, targetEntries, targetOf } from "../locations.js";
 import { namesSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
 import type { Plan } from "./plan.js";
 import { replace } from "./replace.js";
@@ -37,9 +38,12 @@ export interface RestoreOptions
   readonly dryRun?: boolean | undefined;
   /** Does nothing where the target exists. A half-restored one does not. */
   readonly ifAbsent?: boolean | undefined;
-  /** Does nothing where listings succeed and show no backup. */
+  /** Does nothing where listings succeed, and show no backup and no other data. */
   readonly ifBackedUp?: boolean | undefined;
-  /** Takes the place of a closed target, keeps its files aside, and becomes the current timeline. */
+  /**
+   * Takes the place of a closed target, and keeps its files aside. If that is the repository's own
+   * source, the result becomes the current timeline. Otherwise the repository is only read.
+   */
   readonly replace?: boolean | undefined;
   /** Lets `replace` go on where the target's own commits cannot be archived to this repository. */
   readonly takeOver?: boolean | undefined;
@@ -109,7 +113,7 @@ export async function restore(
     for (const location of [options.survivingLogs ?? []].flat())
       surviving.push(await survivingLogsAt(location, options));
     const plan = await planFor(to, access, options, surviving);
-    const described = describePlan(plan);
+    const described = describePlan(plan, access.vault);
     const warnings = [
       ...described.warnings,
       ...(surviving.length > 0 ? [] : ofLaterCommits(plan, options)),
@@ -149,13 +153,4 @@ function ofLaterCommits({ timeline, position }: Plan, options: RestoreOptions): 
   return [
     `The store kept its logs apart, at ${logsAt}. If they survive, they may have commits after position ${position}: to get those, restore with them as surviving logs (--surviving-logs).`,
   ];
-}
-
-async function holdsNoBackup(
-  repository: Repository,
-  signal: AbortSignal | undefined,
-): Promise<boolean> {
-  const history = await (await repository.find(signal))?.history();
-  if (!history) await repository.checkNoStore("REPOSITORY_NOT_FOUND", signal);
-  return !history || history.timelines.length + history.unreadable.length === 0;
 }

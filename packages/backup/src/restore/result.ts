@@ -1,4 +1,5 @@
 import { type Ancestry, type State, StillOpenError } from "@stillopen/core";
+import type { Vault } from "@stillopen/objects";
 import { chainOf } from "../repository/stored-copy.js";
 import { endOfPlan, type Plan } from "./plan.js";
 
@@ -35,7 +36,7 @@ export type RestoreResult =
   | (RestorePlan & { readonly outcome: "planned" })
   | { readonly outcome: "skipped"; readonly reason: "target-exists" | "not-backed-up" };
 
-export function describePlan(plan: Plan): RestorePlan {
+export function describePlan(plan: Plan, vault: Vault): RestorePlan {
   const { history, timeline, backup } = plan;
   const position = endOfPlan(plan);
   const chain = history.unreadable.length > 0 ? [backup] : chainOf(timeline, backup);
@@ -46,7 +47,7 @@ export function describePlan(plan: Plan): RestorePlan {
     copyBytes: chain.reduce((sum, { copyBytes }) => sum + copyBytes, 0),
     commits: position - backup.recoveryTime.position,
     survivingCommits: position - Math.min(plan.position, timeline.head),
-    warnings: history.unreadable.map(({ error }) => error.message),
+    warnings: history.problemsOf(vault),
   };
 }
 
@@ -56,9 +57,15 @@ export function forkFrom(
   ancestry: Ancestry,
   position: number,
   heads: Record<string, number>,
-  partial = false,
+  { partial, inPlace }: { readonly partial?: boolean; readonly inPlace?: boolean } = {},
 ): Ancestry {
-  const fork = { timeline: parent, position, time: Date.now(), ...(partial && { partial }) };
+  const fork = {
+    timeline: parent,
+    position,
+    time: Date.now(),
+    ...(partial && { partial }),
+    ...(inPlace && { inPlace }),
+  };
   return { ancestors: [fork, ...ancestry.ancestors], seen: { ...ancestry.seen, ...heads } };
 }
 

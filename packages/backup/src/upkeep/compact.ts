@@ -105,6 +105,7 @@ function groupsOf(timeline: Timeline): LogObject[][] {
     .map(({ recoveryTime }) => recoveryTime.position)
     .sort((a, b) => a - b);
   const stretchOf = (position: number): number => countWhile(edges, (edge) => edge < position);
+  const stepsBack = new Set(timeline.chronology.steps.map(({ after }) => after.position));
   for (const start of timeline.log) {
     if (start.end.position <= reached) continue;
     bytes = Number.POSITIVE_INFINITY;
@@ -114,10 +115,11 @@ function groupsOf(timeline: Timeline): LogObject[][] {
     ).objects) {
       const crosses = stretchOf(object.end.position) > stretchOf(reached);
       reached = object.end.position;
-      const small = object.size < SMALL_BYTES && !object.backup;
-      if (!small || crosses || bytes >= GROUP_BYTES) {
+      // The names have to go on showing where a clock was put back.
+      const mergeable = object.size < SMALL_BYTES && !object.backup && !stepsBack.has(reached);
+      if (!mergeable || crosses || bytes >= GROUP_BYTES) {
         groups.push([]);
-        bytes = small ? 0 : Number.POSITIVE_INFINITY;
+        bytes = mergeable ? 0 : Number.POSITIVE_INFINITY;
       }
       if (reached < timeline.head && !object.backup) groups.at(-1)?.push(object);
       bytes += object.size;

@@ -17,6 +17,12 @@ function spanOf({ timeline, recoveryTime, end }: Manifest): Span {
 export class Needs {
   readonly backups = new Set<string>();
   readonly #spans: Span[] = [];
+  readonly #removed: readonly string[];
+
+  /** `removed` are the timelines that a person has named for removal. */
+  constructor(removed: readonly string[]) {
+    this.#removed = removed;
+  }
 
   /** `matched` has the backups to keep: with `true`, every later point of their timelines too. */
   add(
@@ -58,6 +64,7 @@ export class Needs {
       ...history.timelines.filter((each) => !isReplaced(each)),
     ]);
     const newest = [...current].flatMap((timeline) => {
+      if (this.#removed.includes(timeline.id)) return [];
       const whole = timeline.backupsOf();
       const kept =
         whole.length > 0

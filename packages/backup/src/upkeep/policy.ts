@@ -4,8 +4,10 @@ import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
+import { Ages } from "./ages.js";
+import type { Lineage } from "./lineages.js";
 
-/** What any rule keeps is kept. The newest point of each current timeline always is. */
+/** What any rule keeps is kept. The newest point always is, also of a history that was displaced. */
 export interface Policy {
   /** Every point in this last stretch of time. */
   readonly keepWithin?: Duration | undefined;
@@ -40,6 +42,8 @@ const PERIODS = {
   keepYearly: (time: number) => new Date(time).toISOString().slice(0, 4),
 } as const;
 
+const COUNTS = ["keepLast", ...Object.keys(PERIODS)] as (keyof Policy)[];
+
 export function hasPolicy(policy: Policy): boolean {
   return Object.keys(policyEntries).some((rule) => policy[rule as keyof Policy] !== undefined);
 }
@@ -70,44 +74,72 @@ export function checkPolicy(policy: Policy): void {
   });
 }
 
-/** The backups that the rules match. With `true`, every later point of the timeline is kept too. */
-export function applyPolicy(history: History, policy: Policy, now: number): Map<Manifest, boolean> {
-  const kept = new Map<Manifest, boolean>();
-  const keep = (backup: Manifest | undefined, onwards: boolean): void =>
-    void (backup && kept.set(backup, onwards || kept.get(backup) === true));
-  for (const member of history.members) {
-    const timelines = history.timelines.filter(({ latest }) => latest.member === member);
-    // A folded backup stands in for the one that it was made from.
-    const folded = new Set(
-      timelines.flatMap(({ backups }) => backups.map(({ takenAs }) => takenAs)),
-    );
-    const newestFirst = timelines
-      .flatMap((timeline) => timeline.backupsOf())
-      .filter(({ id }) => !folded.has(id))
-      .reverse()
-      .sort((a, b) => b.endedAt - a.endedAt);
-    for (const backup of newestFirst.slice(0, policy.keepLast ?? 0)) keep(backup, true);
-    for (const [rule, periodOf] of Object.entries(PERIODS)) {
-      const periods = new Set<string>();
-      for (const backup of newestFirst) {
-        const period = periodOf(backup.endedAt);
-        if (periods.has(period) || periods.size >= (policy[rule as keyof typeof PERIODS] ?? 0))
-          continue;
-        periods.add(period);
-        keep(backup, false);
-      }
-    }
-    if (policy.keepWithin === undefined) continue;
-    const horizon = now - millisecondsOf("keepWithin", policy.keepWithin);
-    for (const timeline of timelines)
-      for (const backup of within(timeline, horizon)) keep(backup, true);
-  }
-  return kept;
+/** Whether the only rule is `keepWithin`, and by this clock every point is older than that. */
+export function matchesNothing(history: History, policy: Policy, now: number): boolean {
+  const { keepWithin } = policy;
+  if (keepWithin === undefined || COUNTS.some((rule) => policy[rule])) return false;
+  const horizon = now - millisecondsOf("keepWithin", keepWithin);
+  return history.timelines.every(
+    ({ end, latest, chronology }) => Math.max(chronology.timeOf(end), latest.endedAt) < horizon,
+  );
 }
 
-/** The backups since a time, and the last one before it, which that time is restored from. */
-function within(timeline: Timeline, horizon: number): Manifest[] {
-  if (Math.max(timeline.end.time, timeline.latest.endedAt) < horizon) return [];
-  const base = timeline.backupsOf().findLast(({ end }) => end.time <= horizon);
-  return timeline.backups.filter((backup) => backup === base || backup.end.time > horizon);
+/** A backup to keep. With `true`, every later point of its timeline is kept too. */
+export type Match = readonly [backup: Manifest, onwards: boolean];
+
+/** What the rules keep of one lineage, which always includes its newest point. */
+export function applyPolicy(lineage: Lineage, policy: Policy, now: number): Match[] {
+  // A folded backup stands in for the one that it was made from.
+  const folded = new Set(lineage.flatMap(({ backups }) => backups.map(({ takenAs }) => takenAs)));
+  // By position, which no clock can upset.
+  const newestFirst = lineage
+    .flatMap((timeline) => timeline.backupsOf())
+    .filter(({ id }) => !folded.has(id))
+    .reverse();
+  const tip = lineage.at(-1) as Timeline;
+  const last =
+    tip.backupsOf().length > 0
+      ? newestFirst.slice(0, Math.max(policy.keepLast ?? 0, 1))
+      : [...tip.backups];
+  const ages = new Ages(lineage, now);
+  const recent =
+    policy.keepWithin === undefined
+      ? []
+      : within(lineage, ages, millisecondsOf("keepWithin", policy.keepWithin));
+  const byCalendar = Object.entries(PERIODS).flatMap(([rule, periodOf]) =>
+    lastOfEachPeriod(newestFirst, ages, periodOf, policy[rule as keyof typeof PERIODS] ?? 0),
+  );
+  return [
+    ...[...last, ...recent].map((backup): Match => [backup, true]),
+    ...byCalendar.map((backup): Match => [backup, false]),
+  ];
+}
+
+/** A backup whose date is in doubt takes the place of no other, and stays as long as those around it. */
+function lastOfEachPeriod(
+  newestFirst: readonly Manifest[],
+  ages: Ages,
+  periodOf: (time: number) => string,
+  count: number,
+): Manifest[] {
+  const [sound, doubtful] = [new Map<string, Manifest>(), new Map<string, Manifest>()];
+  for (const backup of newestFirst) {
+    if (sound.size >= count) break;
+    const periods = ages.doubts(backup) ? doubtful : sound;
+    const period = periodOf(backup.endedAt);
+    if (!periods.has(period)) periods.set(period, backup);
+  }
+  return [...sound.values(), ...doubtful.values()];
+}
+
+/** The backups of a last stretch of time, and the last one before it, which its start is restored from. */
+function within(lineage: Lineage, ages: Ages, ms: number): Manifest[] {
+  const horizon = ages.present - ms;
+  return lineage.flatMap((timeline) => {
+    if (Math.max(ages.timeOf(timeline.end), timeline.latest.endedAt) < horizon) return [];
+    const base = timeline.backupsOf().findLast(({ end }) => ages.timeOf(end) <= horizon);
+    return timeline.backups.filter(
+      (backup) => backup === base || ages.timeOf(backup.end) > horizon,
+    );
+  });
 }

@@ -1,27 +1,42 @@
 import {
   checkOptions,
   flagSchema,
+  isStillOpenError,
   type LongCallOptions,
   longCallEntries,
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
-import type { BackupInfo } from "../list.js";
+import { type BackupInfo, backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
+import { namesSchema } from "../option-schemas.js";
+import type { History } from "../repository/history.js";
 import { checkMayDelete, TOMBSTONES } from "../repository/pruning-marks.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { goesFurther, shortListing } from "./fitness.js";
+import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
+import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
-import { applyPolicy, checkPolicy, type Policy, policyEntries } from "./policy.js";
+import {
+  applyPolicy,
+  checkPolicy,
+  hasPolicy,
+  type Match,
+  matchesNothing,
+  type Policy,
+  policyEntries,
+} from "./policy.js";
 import { type Survey, seemsAlive, survey } from "./survey.js";
-import { type Proposal, Sweep } from "./sweep.js";
+import { type Proposal, Sweep, type Swept } from "./sweep.js";
 
 export interface PruneOptions extends LongCallOptions, Policy {
   /** Says what would go, and changes nothing. */
   readonly dryRun?: boolean | undefined;
   /** How long an unfinished backup may be silent before it counts as killed. The default is a day. */
   readonly abandonedAfter?: Duration | undefined;
+  /** Removes these timelines whole. With no rule beside it, nothing else goes. */
+  readonly removeTimelines?: readonly string[] | undefined;
 }
 
 export interface PruneResult {
@@ -29,6 +44,8 @@ export interface PruneResult {
   readonly removed: readonly BackupInfo[];
   /** Backups that were never finished. */
   readonly abandoned: number;
+  /** Timelines that another has displaced. The rules keep each on its own, until `removeTimelines` names it. */
+  readonly displaced: readonly string[];
   readonly logObjects: number;
   readonly bytes: number;
   readonly dryRun: boolean;
@@ -38,20 +55,55 @@ export interface PruneResult {
 export async function prune(repository: Repository, options: PruneOptions): Promise<PruneResult> {
   checkOptions(
     "prune",
-    { ...policyEntries, dryRun: flagSchema, abandonedAfter: durationSchema, ...longCallEntries },
+    {
+      ...policyEntries,
+      dryRun: flagSchema,
+      abandonedAfter: durationSchema,
+      removeTimelines: namesSchema,
+      ...longCallEntries,
+    },
     options,
   );
   checkRepository(repository);
-  checkPolicy(options);
-  const now = Date.now();
-  const silentSince = now - millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");
+  if (hasPolicy(options) || !options.removeTimelines) checkPolicy(options);
+  const abandonedMs = millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");
   const access = await repository.require(options.signal);
-  const { vault } = access;
-  const needs = new Needs();
+  const freed: Freed = { removed: [], bytes: 0 };
+  for (let found = await survey(access); ; found = await survey(access)) {
+    if (freed.bytes === 0) checkKnown(found.history, options.removeTimelines ?? []);
+    const now = Date.now();
+    const silentSince = now - abandonedMs;
+    const needs = new Needs(options.removeTimelines ?? []);
+    needs.add(found, matchesOf(found, options, now), (each) =>
+      seemsAlive(each, found, silentSince),
+    );
+    const proposal = await propose(access, found, needs);
+    try {
+      const result = await carryOut(access, found, needs, proposal, options, now);
+      const removed = [...freed.removed.map(backupInfoOf), ...result.removed];
+      const displaced = displacedOf(found.history, options.removeTimelines ?? []);
+      return { ...result, removed, displaced, bytes: result.bytes + freed.bytes };
+    } catch (error) {
+      const room =
+        isStillOpenError(error, "DISK_FULL") &&
+        (await makeRoom(access, found, proposal.backups, now));
+      if (!room) throw error;
+      freed.removed.push(...room.removed);
+      freed.bytes += room.bytes;
+    }
+  }
+}
 
-  const first = await survey(access);
-  needs.add(first, matchesOf(first, options, now), (each) => seemsAlive(each, first, silentSince));
-  const proposal = await propose(access, first, needs);
+/** The two phases: say what is to go, look again, and remove what nothing has come to need. */
+async function carryOut(
+  access: Access,
+  first: Survey,
+  needs: Needs,
+  proposal: Proposal,
+  options: PruneOptions,
+  now: number,
+): Promise<Swept> {
+  const { vault } = access;
   if (options.dryRun) return new Sweep(access, first, needs, proposal).result(true);
 
   const tag = `${now}-${randomId()}`;
@@ -85,16 +137,30 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   }
 }
 
-function matchesOf(
-  { history }: Survey,
-  policy: Policy,
-  now: number,
-): ReturnType<typeof applyPolicy> {
-  const matched = applyPolicy(history, policy, now);
-  if (matched.size > 0 || history.backups.every(({ chosen }) => chosen)) return matched;
+function checkKnown(history: History, ids: readonly string[]): void {
+  const unknown = ids.find((id) => !history.find(id));
+  if (unknown === undefined) return;
+  throw new StillOpenError("OUT_OF_RANGE", `There is no timeline ${JSON.stringify(unknown)}.`, {
+    hint: "Nothing was deleted. `list` shows the timelines.",
+  });
+}
+
+function matchesOf({ history }: Survey, options: PruneOptions, now: number): Match[] {
+  const { removeTimelines: removed = [] } = options;
+  checkTimelinesSettled(history, removed);
+  const lineages = lineagesOf(history, removed);
+  if (!hasPolicy(options))
+    return lineages.flat().flatMap(({ backups }) => backups.map((each): Match => [each, true]));
+  if (history.backups.every(({ chosen }) => chosen) || !matchesNothing(history, options, now))
+    return lineages.flatMap((lineage) => applyPolicy(lineage, options, now));
   throw new StillOpenError("OUT_OF_RANGE", "The policy matches no restore point: all are older.", {
     hint: "Nothing was deleted. Check that backups are still being taken, or add keepLast (--keep-last).",
   });
+}
+
+function displacedOf(history: History, removed: readonly string[]): string[] {
+  const tips = lineagesOf(history, removed).flatMap((lineage) => lineage.slice(-1));
+  return tips.filter((tip) => !history.current.includes(tip)).map(({ id }) => id);
 }
 
 async function propose({ vault }: Access, found: Survey, needs: Needs): Promise<Proposal> {

@@ -1,7 +1,14 @@
 import { isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
+import { isFuture } from "../repository/chronology.js";
 import type { History } from "../repository/history.js";
-import { COPIES, type Control, controlSchema, nameOf } from "../repository/manifest.js";
+import {
+  backupOfCopyObject,
+  COPIES,
+  type Control,
+  controlSchema,
+  nameOf,
+} from "../repository/manifest.js";
 import { type Marker, readMarkers, TOMBSTONES } from "../repository/pruning-marks.js";
 import type { Access } from "../repository/repository.js";
 import { checkListed, checkNewest, shortListing } from "./fitness.js";
@@ -51,7 +58,7 @@ async function surveyOnce({ vault, history: readHistory }: Access): Promise<Surv
   // Listed last, so that it has the control record of whoever wrote anything above.
   const folders = new Map<string, ObjectInfo[]>();
   for (const object of await vault.objects.list(COPIES)) {
-    const id = /^copies\/([0-9a-f]{16})\//.exec(object.name)?.[1];
+    const id = backupOfCopyObject(object.name);
     if (id && !folders.has(id)) folders.set(id, []);
     folders.get(id ?? "")?.push(object);
   }
@@ -89,6 +96,12 @@ export function seemsAlive(
   const overtaken = history
     .find(control.timeline)
     ?.backupsOf()
-    .some(({ parent, takenAs, startedAt }) => !parent && !takenAs && startedAt > control.startedAt);
+    .some(({ parent, takenAs, startedAt, recoveryTime }) => {
+      // A start that is dated in the future would never be overtaken by the clock.
+      const isLater = isFuture(control.startedAt, Date.now())
+        ? recoveryTime.position > control.state.point.position
+        : startedAt > control.startedAt;
+      return !parent && !takenAs && isLater;
+    });
   return !overtaken;
 }

@@ -1,7 +1,8 @@
 import { backupInfoOf } from "../list.js";
 import { type LogObject, withdrawalOf } from "../repository/log-object.js";
 import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
-import { MARKS, positionOfMark } from "../repository/marks.js";
+import { writeMarker } from "../repository/markers.js";
+import { MARKS, parseMarkName } from "../repository/marks.js";
 import {
   ABANDONED,
   CUTS,
@@ -9,8 +10,10 @@ import {
   cutName,
   DONE,
   type Marker,
+  parseCut,
   readMarkers,
 } from "../repository/pruning-marks.js";
+import { sortOutMarks } from "../repository/real-marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Needs } from "./needs.js";
 import type { PruneResult } from "./prune.js";
@@ -27,6 +30,8 @@ export interface Proposal {
   /** By timeline. */
   readonly logThrough: ReadonlyMap<string, number>;
 }
+
+export type Swept = Omit<PruneResult, "displaced">;
 
 /** The deletions of one prune, in an order that leaves all that is listed whole at each step. */
 export class Sweep {
@@ -74,7 +79,7 @@ export class Sweep {
     );
   }
 
-  result(dryRun: boolean): PruneResult {
+  result(dryRun: boolean): Swept {
     const { history, folders } = this.#survey;
     const objects = [...this.#log, ...[...this.#doomed].flatMap((id) => folders.get(id) ?? [])];
     return {
@@ -88,6 +93,7 @@ export class Sweep {
   }
 
   async run(now: number): Promise<void> {
+    await this.#removeWithdrawnMarks();
     await this.#unpublish(now);
     await this.#cutLog();
     // The control record goes last: until then it tells the next prune what the folder was.
@@ -97,6 +103,16 @@ export class Sweep {
       await this.#remove([{ name: nameOf.control(id) }]);
     }
     await this.#clearMarkers(now);
+  }
+
+  /** Once a withdrawn object is gone, nothing says which marks to doubt. */
+  async #removeWithdrawnMarks(): Promise<void> {
+    const { history } = this.#survey;
+    const ids = new Set(history.leftovers.withdrawn.map(({ timeline }) => timeline));
+    for (const timeline of history.timelines.filter(({ id }) => ids.has(id))) {
+      const { withdrawn } = await sortOutMarks(this.#access, history, timeline);
+      await this.#access.vault.objects.delete(withdrawn);
+    }
   }
 
   async #unpublish(now: number): Promise<void> {
@@ -135,8 +151,8 @@ export class Sweep {
     await objects.delete(withdrawn.map(({ name }) => withdrawalOf(name)));
     const marks = (await objects.list(MARKS)).filter(({ name }) => {
       // A snapshot can stand on a cut's last position, so a mark there stays.
-      const position = positionOfMark(name);
-      return this.#isCut(name.split("/")[1] as string, position, position + 1);
+      const mark = parseMarkName(name);
+      return mark && this.#isCut(mark.timeline, mark.position, mark.position + 1);
     });
     const receipts = logReceipts.filter(
       ({ timeline, end }) =>
@@ -149,7 +165,10 @@ export class Sweep {
       (cut) => this.#cuts.some((outer) => within(outer, cut)),
     );
     await objects.delete(narrower.map(cutName));
-    for (const id of this.#ended) await this.#remove(await objects.list(`${CUTS}${id}/`));
+    for (const id of this.#ended)
+      await this.#remove(
+        (await objects.list(`${CUTS}${id}/`)).filter(({ name }) => parseCut(name)),
+      );
   }
 
   /** Another prune's tombstone goes once there is nothing left for it to announce. */
@@ -173,7 +192,7 @@ export class Sweep {
     const { timelines } = this.#survey.history;
     const known = new Set(timelines.flatMap((timeline) => timeline.cuts.map(cutName)));
     for (const name of cuts.map(cutName))
-      if (!known.has(name)) await this.#access.vault.createJson(name, {});
+      if (!known.has(name)) await writeMarker(this.#access.vault, name);
   }
 
   #remove(objects: readonly { readonly name: string }[]): Promise<void> {

@@ -19,6 +19,7 @@ import { readMarks } from "../repository/marks.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
+import { noBackup } from "../restore/choose.js";
 import { type DrillResult, drillTimeline } from "./drill.js";
 
 export interface VerifyOptions extends LongCallOptions {
@@ -75,11 +76,7 @@ export async function verify(
     timeline.holes().map((hole) => holeError(access.vault, timeline, hole)),
   );
   const problems = [
-    ...new Set([
-      ...now.unreadable.map(({ error }) => error.message),
-      ...found,
-      ...holes.map(({ message }) => message),
-    ]),
+    ...new Set([...now.problemsOf(access.vault), ...found, ...holes.map(({ message }) => message)]),
   ];
   if (problems.length > 0) {
     const more =
@@ -94,6 +91,7 @@ export async function verify(
       },
     );
   }
+  if (now.timelines.length === 0) throw noBackup(repository.location);
   const drills: DrillResult[] = [];
   for (const timeline of options.drill ? now.current : [])
     drills.push(await drillTimeline(access, timeline, report, options.signal));

@@ -1,4 +1,4 @@
-import { type FileHandle, open, unlink } from "node:fs/promises";
+import { type FileHandle, open, statfs, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
@@ -50,6 +50,12 @@ export class ScratchFile implements ObjectStore {
       return "created";
     }
     await this.#use(async (file) => {
+      // The app may need that volume too.
+      const { bsize, blocks, bavail } = await statfs(tmpdir());
+      if (blocks > 0 && this.#size > bavail * bsize - bytes.length)
+        throw Object.assign(new Error("it would take over half of the free space"), {
+          code: "ENOSPC",
+        });
       for (let done = 0; done < bytes.length; ) {
         done += (await file.write(bytes, done, bytes.length - done, start + done)).bytesWritten;
       }

@@ -15,9 +15,9 @@ test("an increment that is cancelled stops reading the log, and the next has its
     location: source.location,
     async openSession(purpose) {
       const session = await source.openSession(purpose);
-      const changes = (session.changes ?? session.log).bind(session);
-      session.changes = async function* (...range) {
-        for await (const batch of changes(...range)) {
+      const log = session.log.bind(session);
+      session.log = async function* (...range) {
+        for await (const batch of log(...range)) {
           if (++batches === 2) cancel.abort();
           yield batch;
         }

@@ -81,18 +81,22 @@ describe.each(KINDS)("increments of a store in %s", (kind) => {
     await world.expectRestore((await world.backUp(INCREMENTAL)).position, {});
   });
 
-  test("a log that was let go means a full backup, which says why", async () => {
+  test("a log that was let go still gives an increment, by comparing with the parent", async () => {
     const world = await World.open(placesOf(kind));
-    await world.write("set", recordsOf(10));
-    await world.backUp();
+    await world.write("set", recordsOf(3000));
+    const full = await world.backUp();
     await detach(world.store, world.repository);
-    await world.write("set", { [keyOf(1)]: undefined });
+    const deleted = Array.from({ length: 1500 }, (_, index) => [keyOf(index * 2 + 1), undefined]);
+    await world.write("set", { ...Object.fromEntries(deleted), [keyOf(2)]: "changed", new: 1 });
     await world.wearOutLog();
-    const full = await world.backUp(INCREMENTAL);
-    expect(full.parent).toBeUndefined();
-    expect(full.fullBecause).toMatch(/no longer has position/);
-    await world.expectRestore(full.position, {});
-    expect((await world.backUp(INCREMENTAL)).parent).toBe(full.id);
+    const compared = await world.backUp(INCREMENTAL);
+    expect(compared).toMatchObject({ parent: full.id, fullBecause: undefined });
+    expect(compared.copyBytes).toBeLessThan(full.copyBytes / 2);
+    await world.expectRestore(compared.position, {});
+    await world.write("set", { [keyOf(4)]: undefined });
+    const next = await world.backUp(INCREMENTAL);
+    expect(next.parent).toBe(compared.id);
+    await world.expectRestore(next.position, {});
   });
 });
 

@@ -164,7 +164,7 @@ test("nobody joins a dead backup's log, though a published backup overlaps it", 
 test("an increment is a full backup where a killed prune left its parent's tombstone", async () => {
   const { model, place, repository } = await world();
   const { id } = await backup(model.store, repository);
-  await place.driver.objects.create(`tombstones/${id}-${Date.now()}-killed`, Buffer.of(), {});
+  await place.writeMarker(`tombstones/${id}-${Date.now()}-0123456789abcdef`);
   await model.advance();
   const { parent, fullBecause } = await backup(model.store, repository, { incremental: true });
   expect({ parent, fullBecause }).toEqual({ fullBecause: expect.stringContaining("a prune") });

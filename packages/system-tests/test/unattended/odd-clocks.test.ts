@@ -25,19 +25,6 @@ async function pruneTheMiddle({ model, repository }, skip) {
   return { commit, last, ranges };
 }
 
-test("a time that commits on both sides of a gap have stands for the last of them", async () => {
-  const skip = skippingClock();
-  const made = await world();
-  const { model, repository } = made;
-  skip(3 * DAY_MS);
-  const ahead = await model.advance(1);
-  skip(-3 * DAY_MS);
-  await backup(model.store, repository);
-  const { commit, last } = await pruneTheMiddle(made, skip);
-  expect(commit.time).toBe(ahead.time);
-  await expectAtTime(repository, model, commit.time, last.position);
-});
-
 test("a backup whose clock jumped does not vouch for times that later commits have", async () => {
   const skip = skippingClock();
   const made = await world();
@@ -60,7 +47,7 @@ test("a time gives no later commit where a prune has cut the log within an objec
   await backup(model.store, repository);
   const { id: timeline } = (await list(repository)).timelines[0];
   const cut = cutName({ timeline, first: position + 1, last: position + 2 });
-  await place.driver.objects.create(cut, Buffer.from("{}"), {});
+  await place.writeMarker(cut);
 
   const [{ from, to }] = (await list(repository)).timelines[0].ranges;
   expect([from.position, to.position]).toEqual([first.position, position]);

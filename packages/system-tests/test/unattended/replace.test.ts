@@ -207,8 +207,7 @@ test("a mistyped target does not take the place of a store that goes on", async 
   await guard.ready.then(goOn);
   const onProgress = atStep("forward-recovery", goOn);
   const mistyped = restore(repository, local(path("stroe")), { replace: true, onProgress });
-  await failure(mistyped, "FOREIGN_HISTORY");
+  expect((await mistyped).warnings.join()).toContain("There was no store");
   await expectRestore(repository, model);
-  const { warnings } = await restore(repository, local(path("new")), { replace: true });
-  expect(warnings.join()).toContain("There was no store");
+  expect((await list(repository)).timelines).toHaveLength(1);
 });

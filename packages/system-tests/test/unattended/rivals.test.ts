@@ -112,7 +112,7 @@ test("an old pod that ships after the new one has begun is unhealthy, and hides 
   expect((await status(model.store)).problems.join()).toContain(pod.store.timeline);
   expect((await status(pod.store, { repository })).problems.join()).toContain(model.store.timeline);
   await failure(restore(repository, memory(), PLAIN), "AMBIGUOUS_TIMELINE");
-  await prune(repository, { keepLast: 1 });
+  await failure(prune(repository, { keepLast: 1 }), "AMBIGUOUS_TIMELINE");
   for (const each of [model, pod])
     await expectRestore(repository, each, { timeline: each.store.timeline });
 

@@ -30,6 +30,8 @@ export async function vault(driver = memory(), options = HASTY) {
     calls: [],
     names: (prefix) => namesIn(driver, prefix),
     remove: (...names) => driver.objects.delete(names, {}),
+    /** As the product would, under the repository's key. */
+    writeMarker: async (name) => (await place.repository.require()).vault.createJson(name, {}),
     /** Another host's handle. */
     open: (rule = () => {}) => openRepository(withFaults(driver, rule), options),
     async bytes() {
