@@ -473,6 +473,9 @@ importers:
       '@aws-sdk/client-s3':
         specifier: ^3.1194.0
         version: 3.1194.0
+      '@smithy/core':
+        specifier: ^3.44.0
+        version: 3.44.0
       '@stillopen/core':
         specifier: workspace:^
         version: link:../../packages/core

@@ -8,6 +8,7 @@ import {
   type RequestOptions,
   throwIfAborted,
 } from "@stillopen/core";
+import type { Connection } from "./connection.js";
 import { type Action, answerOf, explain, UnsoundReply } from "./explain.js";
 import type { AzureLocation } from "./location.js";
 import { download, upload } from "./transfer.js";
@@ -20,11 +21,11 @@ const TAKEN =
 
 export class BlobObjects implements ObjectStore {
   readonly #location: AzureLocation;
-  readonly #connect: () => Promise<ContainerClient>;
+  readonly #connection: Connection;
 
-  constructor(location: AzureLocation, connect: () => Promise<ContainerClient>) {
+  constructor(location: AzureLocation, connection: Connection) {
     this.#location = location;
-    this.#connect = connect;
+    this.#connection = connection;
   }
 
   create(name: string, bytes: Uint8Array, options: RequestOptions): Promise<"created" | "exists"> {
@@ -141,15 +142,18 @@ export class BlobObjects implements ObjectStore {
     const link = signal && addAbortListener(signal, () => own.abort());
     // Fetching a token does not always heed the signal.
     const aborted = new Promise<never>((_, reject) => addAbortListener(own.signal, reject));
+    const client = this.#connection.client();
     try {
-      const exchanged = this.#connect().then((container) => exchange(container, own.signal));
+      const exchanged = client.then((container) => exchange(container, own.signal));
       return await Promise.race([exchanged, aborted]);
     } catch (error) {
       // The SDK refuses some replies by their headers, and leaves the body on the connection.
       own.abort();
       throwIfAborted(signal);
       if (isStillOpenError(error)) throw error;
-      throw explain(error, action, `${this.#location.url}/${name}`);
+      const told = explain(error, action, `${this.#location.url}/${name}`);
+      if (told.code === "BAD_CREDENTIALS") this.#connection.refused(client);
+      throw told;
     } finally {
       link?.[Symbol.dispose]();
     }

@@ -3,7 +3,7 @@ import { checkOptions, type Driver, havingMethods, StillOpenError } from "@still
 import { objectDriver } from "@stillopen/objects";
 import * as v from "valibot";
 import { BlobObjects } from "./blob-objects.js";
-import { containerFromEnvironment } from "./default-client.js";
+import { Connection } from "./connection.js";
 import { parseLocation } from "./location.js";
 
 export interface AzureOptions {
@@ -24,14 +24,10 @@ const clientSchema = v.custom(
 export function azure(url: string, options: AzureOptions = {}): Driver {
   checkOptions("azure()", { client: v.optional(clientSchema) }, options);
   const location = parseLocation(url);
-  const given = options.client && containerOf(options.client, location.container);
-  const env = { ...process.env };
-  let container = given && Promise.resolve(given);
-  const connect = (): Promise<ContainerClient> => {
-    container ??= containerFromEnvironment(env, location.container);
-    return container;
-  };
-  return objectDriver(new BlobObjects(location, connect), { location: location.url });
+  const connection = options.client
+    ? Connection.of(containerOf(options.client, location.container))
+    : Connection.fromEnvironment(location.container);
+  return objectDriver(new BlobObjects(location, connection), { location: location.url });
 }
 
 function containerOf(client: BlobServiceClient | ContainerClient, name: string): ContainerClient {

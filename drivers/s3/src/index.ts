@@ -2,7 +2,8 @@ import type { S3Client } from "@aws-sdk/client-s3";
 import { checkOptions, type Driver, havingMethods } from "@stillopen/core";
 import { objectDriver } from "@stillopen/objects";
 import * as v from "valibot";
-import { defaultClient } from "./default-client.js";
+import { connectionOf } from "./connection.js";
+import { defaultConnection } from "./default-client.js";
 import { parseLocation } from "./location.js";
 import { S3Objects } from "./s3-objects.js";
 
@@ -16,7 +17,7 @@ export function s3(url: string, options: S3Options = {}): Driver {
   checkOptions("s3()", { client: v.optional(havingMethods("an S3Client", "send")) }, options);
   const location = parseLocation(url);
   const { client } = options;
-  const connect = client ? async () => client : defaultClient({ ...process.env });
+  const connect = client ? connectionOf(client) : defaultConnection();
   return objectDriver(new S3Objects(location, connect), { location: location.url });
 }
 

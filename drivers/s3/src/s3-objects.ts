@@ -12,11 +12,13 @@ import {
   type ObjectStore,
   type ReadOptions,
   type RequestOptions,
+  StillOpenError,
 } from "@stillopen/core";
+import type { Connect } from "./connection.js";
 import { type Action, explain, failureOf } from "./explain.js";
 import type { S3Location } from "./location.js";
 import { request } from "./request.js";
-import { BadReply, receive, sendContentMd5, watchTransfer } from "./wire.js";
+import { BadReply, onMinio, receive, sendContentMd5, watchTransfer } from "./wire.js";
 
 const MAX_KEYS_PER_DELETE = 1000;
 /** What consoles and Hadoop write to stand for a folder. */
@@ -27,9 +29,9 @@ type Send = S3Client["send"];
 export class S3Objects implements ObjectStore {
   // Private in earnest, so that printing a driver shows no credentials.
   readonly #location: S3Location;
-  readonly #connect: () => Promise<S3Client>;
+  readonly #connect: Connect;
 
-  constructor(location: S3Location, connect: () => Promise<S3Client>) {
+  constructor(location: S3Location, connect: Connect) {
     this.#location = location;
     this.#connect = connect;
   }
@@ -81,6 +83,8 @@ export class S3Objects implements ObjectStore {
         if (page.IsTruncated && (!next || next === token)) {
           throw new BadReply("the listing is cut short, with no way to go on");
         }
+        if (prefix === "" && !token && !next && !page.Contents?.length)
+          await this.#checkNotHidden(send);
         token = next;
         return (page.Contents ?? []).flatMap(({ Key: key, Size: size }) => {
           if (!key?.startsWith(query.Prefix) || size === undefined) {
@@ -97,6 +101,27 @@ export class S3Objects implements ObjectStore {
     while (distinct.length > 0) {
       await this.#deleteBatch(distinct.splice(0, MAX_KEYS_PER_DELETE), options);
     }
+  }
+
+  /** MinIO lists a prefix as empty while an object has that very key, whatever lies under it. */
+  async #checkNotHidden(send: Send): Promise<void> {
+    const { bucket, keyPrefix, url } = this.#location;
+    const key = keyPrefix.slice(0, -1);
+    if (key === "") return;
+    const command = new ListObjectsV2Command({ Bucket: bucket, Prefix: key, MaxKeys: 1 });
+    let hides = false;
+    onMinio(command.middlewareStack as S3Client["middlewareStack"], () => {
+      hides = true;
+    });
+    const page = await send(command).catch((error) => {
+      // A policy may allow listing only within the prefix.
+      if (failureOf(error).status !== 403) throw error;
+    });
+    if (!hides || page?.Contents?.[0]?.Key !== key) return;
+    const message = `Cannot list ${url}: an object has that very name, and MinIO then hides what is under it.`;
+    throw new StillOpenError("STORAGE_FAILED", message, {
+      hint: "Move that object away, or use another prefix.",
+    });
   }
 
   #deleteBatch(names: string[], options: RequestOptions): Promise<void> {

@@ -72,8 +72,23 @@ export function watchTransfer(stack: Stack, onProgress: (() => void) | undefined
 
 /** MinIO closes the connection after a 412 without saying so, which would fail the next request. */
 function isDroppedAfter(response: WireResponse): boolean {
-  const { statusCode, headers, body } = response;
-  return statusCode === 412 && /minio/i.test(headers.server ?? "") && body instanceof Readable;
+  return response.statusCode === 412 && isFromMinio(response) && response.body instanceof Readable;
+}
+
+function isFromMinio({ headers }: WireResponse): boolean {
+  return /minio/i.test(headers.server ?? "");
+}
+
+/** Calls `notice` if it is MinIO that answers the command. */
+export function onMinio(stack: Stack, notice: () => void): void {
+  stack.add(
+    (next) => async (call) => {
+      const result = await next(call);
+      if (isFromMinio(result.response as WireResponse)) notice();
+      return result;
+    },
+    { step: "deserialize" },
+  );
 }
 
 function withProgress(request: WireMessage, onProgress: (() => void) | undefined): WireMessage {

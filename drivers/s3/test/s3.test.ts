@@ -155,6 +155,13 @@ describe.runIf(hasMinio())("on MinIO", () => {
       expect(await listed(cloud.open({}, cloud.server.url("marked")))).toEqual(["d/x"]);
     });
 
+    test("a location that an object of its own name hides is not taken for empty", async () => {
+      const objects = cloud.open({}, `${cloud.url}/bank`);
+      await calls.create(objects);
+      await cloud.direct.create("bank", bytesOf("stray"), {});
+      expect((await failure(listed(objects), "STORAGE_FAILED")).message).toContain("hides");
+    });
+
     test("a failure inside a delete's 200 names the object", async () => {
       const objects = cloud.open({}, cloud.server.url("p"));
       const remove = (code) => {

@@ -14,6 +14,13 @@ const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
 /** So that a deadline covers a bounded amount of work. */
 const NAMES_PER_DELETE = 250;
 
+/** As in `desktop.ini` or `<ours>.bak`. Only a driver's native parts give such names to their files. */
+const EXTENSION = /\.(?!\d+$)[^/]*$/;
+const DESKTOP_LITTER = /(^|\/)(desktop\.ini|thumbs\.db)$/;
+
+/** The drivers for which some request has succeeded. */
+const admitted = new WeakSet<Driver>();
+
 export const objectNameSchema = v.pipe(v.string(), v.regex(NAME));
 
 export interface ByteRange {
@@ -83,24 +90,40 @@ export class Objects {
   }
 
   /** Sorted by name. With `limit`, any that many. */
-  async list(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<ObjectInfo[]> {
+  list(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<ObjectInfo[]> {
+    return this.#list(prefix, limit, () => true);
+  }
+
+  /** The names under a prefix, sorted, without those that StillOpen cannot have given. */
+  async ownNames(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
+    const { openStorage, openLogSink, openCoordinator } = this.driver;
+    const stray = openStorage || openLogSink || openCoordinator ? DESKTOP_LITTER : EXTENSION;
+    const own = await this.#list(prefix, limit, (name) => NAME.test(name) && !stray.test(name));
+    return own.map(({ name }) => name);
+  }
+
+  async #list(
+    prefix: string,
+    limit: number,
+    isWanted: (name: string) => boolean,
+  ): Promise<ObjectInfo[]> {
     const run: Request<ObjectInfo[]>["run"] = async (options) => {
       const found: ObjectInfo[] = [];
       for await (const info of this.driver.objects.list(prefix, options)) {
         options.onProgress();
-        if (found.push(info) >= limit) break;
+        if (isWanted(info.name) && found.push(info) >= limit) break;
       }
       return found;
     };
     const what = `Listing ${this.describe(prefix)}`;
-    const found = await withRetries({ what, signal: this.#signal, run }, this.#retry);
+    const found = await this.#send({ what, run });
     return found.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** Whether a folder has anything. This is how a location is first tried, so a failure names that. */
+  /** Whether a folder has anything of ours. A location is first tried so, and a failure names that. */
   async holds(folder: string): Promise<boolean> {
     try {
-      return (await this.list(folder, 1)).length > 0;
+      return (await this.ownNames(folder, 1)).length > 0;
     } catch (error) {
       if (!isStillOpenError(error)) throw error;
       const { code, message, hint, details, cause } = error;
@@ -120,15 +143,25 @@ export class Objects {
     }
   }
 
-  /** Deletes what one listing of the prefix shows. */
+  /** Deletes what one listing of the prefix shows, and leaves stray objects. */
   async deleteAll(prefix: string): Promise<void> {
-    await this.delete((await this.list(prefix)).map(({ name }) => name));
+    await this.delete(await this.ownNames(prefix));
   }
 
   #request<T>(verb: string, name: string, uploadBytes: number, run: Request<T>["run"]): Promise<T> {
     checkName(name);
     const what = `${verb} ${this.describe(name)}`;
-    return withRetries({ what, uploadBytes, signal: this.#signal, run }, this.#retry);
+    return this.#send({ what, uploadBytes, run });
+  }
+
+  async #send<T>(request: Omit<Request<T>, "signal">): Promise<T> {
+    const wasAdmitted = admitted.has(this.driver);
+    const result = await withRetries(
+      { ...request, signal: this.#signal, wasAdmitted },
+      this.#retry,
+    );
+    admitted.add(this.driver);
+    return result;
   }
 }
 

@@ -17,36 +17,81 @@ export interface Request<T> {
   readonly what: string;
   readonly uploadBytes?: number;
   readonly signal: AbortSignal | undefined;
+  /** Whether the service has accepted this driver's credentials before. */
+  readonly wasAdmitted?: boolean;
   run(options: { signal: AbortSignal; onProgress: () => void }): Promise<T>;
 }
 
-const MAX_TIMEOUTS = 3;
-const BYTES_PER_TIMEOUT = 16 * 2 ** 20;
+export const DEFAULT_TIMEOUT_MS = 20_000;
+export const MAX_TIMEOUTS = 3;
+export const BYTES_PER_TIMEOUT = 16 * 2 ** 20;
+const DEFAULT_ATTEMPTS = 6;
+/** The second is made with credentials that the driver has read afresh. */
+const ATTEMPTS_AT_ADMISSION = 2;
+
+/** Counts the tries of one request, and decides after each failure whether there is another. */
+export class Tries {
+  timeouts = 0;
+  #failures = 0;
+  readonly #request: Omit<Request<unknown>, "run">;
+  readonly #attempts: number;
+
+  constructor(request: Omit<Request<unknown>, "run">, options: RetryOptions) {
+    this.#request = request;
+    this.#attempts = options.attempts ?? DEFAULT_ATTEMPTS;
+  }
+
+  /** Pauses before the next try, or throws the request's final error. */
+  async failed(error: unknown): Promise<void> {
+    const failures = ++this.#failures;
+    if (failures >= this.#attemptsAfter(error)) throw this.explain(error);
+    const pauseMs = Math.min(50 * 2 ** failures, 10_000) * (0.5 + Math.random());
+    await wait(pauseMs, this.#request.signal);
+  }
+
+  /** What the caller gets if this error is the last. */
+  explain(error: unknown): StillOpenError {
+    const retryable = isRetryable(error);
+    if (!retryable && isStillOpenError(error)) return error;
+    const code = retryable ? "UNAVAILABLE" : "STORAGE_FAILED";
+    const tries = this.#failures > 1 ? ` ${this.#failures} times` : "";
+    const message = `${this.#request.what} failed${tries}: ${messageOf(error)}`;
+    const { hint, details } = isStillOpenError(error) ? error : {};
+    return new StillOpenError(code, message, { cause: error, hint, details });
+  }
+
+  #attemptsAfter(error: unknown): number {
+    if (this.timeouts >= MAX_TIMEOUTS) return 0;
+    if (!isStillOpenError(error, "BAD_CREDENTIALS")) return isRetryable(error) ? this.#attempts : 0;
+    // Credentials that have worked are being rotated, and the new ones may be a moment behind.
+    if (this.#request.wasAdmitted) return this.#attempts;
+    return Math.min(this.#attempts, ATTEMPTS_AT_ADMISSION);
+  }
+}
+
+function isRetryable(error: unknown): boolean {
+  return Reflect.get(Object(error), "retryable") === true;
+}
 
 /** Runs a request under a deadline on progress, and again while that may help. */
 export async function withRetries<T>(request: Request<T>, options: RetryOptions): Promise<T> {
-  const { attempts = 6, timeoutMs = 20_000 } = options;
-  let timeouts = 0;
-  for (let attempt = 1; ; attempt++) {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const tries = new Tries(request, options);
+  for (;;) {
     throwIfAborted(request.signal);
     // An upload often cannot report progress. Each timeout gives a slow link much more room.
-    const allowance = ((request.uploadBytes ?? 0) / BYTES_PER_TIMEOUT) * 6 ** timeouts;
+    const allowance = ((request.uploadBytes ?? 0) / BYTES_PER_TIMEOUT) * 6 ** tries.timeouts;
     try {
-      return await withDeadline(request, timeoutMs * (1 + allowance), () => timeouts++);
+      return await withDeadline(request, timeoutMs * (1 + allowance), () => tries.timeouts++);
     } catch (error) {
       throwIfAborted(request.signal);
-      const retryable = Reflect.get(Object(error), "retryable") === true;
-      if (!retryable && isStillOpenError(error)) throw error;
-      if (!retryable || attempt >= attempts || timeouts >= MAX_TIMEOUTS) {
-        const code = retryable ? "UNAVAILABLE" : "STORAGE_FAILED";
-        const tries = attempt > 1 ? ` ${attempt} times` : "";
-        const message = `${request.what} failed${tries}: ${messageOf(error)}`;
-        const { hint, details } = isStillOpenError(error) ? error : {};
-        throw new StillOpenError(code, message, { cause: error, hint, details });
-      }
+      await tries.failed(error);
     }
-    await wait(Math.min(50 * 2 ** attempt, 10_000) * (0.5 + Math.random()), request.signal);
   }
+}
+
+export function noProgress(ms: number): StillOpenError {
+  return new StillOpenError("UNAVAILABLE", `no progress for ${Math.round(ms)} ms.`);
 }
 
 async function withDeadline<T>(request: Request<T>, ms: number, onTimeout: () => void): Promise<T> {
@@ -60,9 +105,7 @@ async function withDeadline<T>(request: Request<T>, ms: number, onTimeout: () =>
   try {
     return await new Promise<T>((resolve, reject) => {
       // Listening first makes this the error that counts, even if the driver ignores the signal.
-      controller.signal.addEventListener("abort", () => {
-        reject(new StillOpenError("UNAVAILABLE", `no progress for ${Math.round(ms)} ms.`));
-      });
+      controller.signal.addEventListener("abort", () => reject(noProgress(ms)));
       const onProgress = (): void => void (controller.signal.aborted || timer.refresh());
       request.run({ signal: controller.signal, onProgress }).then(resolve, reject);
     });
