@@ -8,7 +8,10 @@ export function notesIn(vault: Vault, folder: string): Notes {
     create: async (name, value) => void (await vault.createJson(folder + name, value)),
     read: (name) => vault.readJson(folder + name, v.unknown()),
     list: async (prefix) =>
-      (await vault.objects.list(folder + prefix)).map(({ name }) => name.slice(folder.length)),
+      (await vault.objects.ownNames(folder + prefix))
+        .map((name) => name.slice(folder.length))
+        // No note has a dot in its name, and nearly every stray file does.
+        .filter((name) => !name.includes(".")),
     delete: (names) => vault.objects.delete(names.map((name) => folder + name)),
   };
 }

@@ -5,6 +5,8 @@ import { isLive, LEASE_MS, mayBeLive, ObjectLease } from "./lease.js";
 import { Registers } from "./registers.js";
 
 export const LEASE_FOLDER = "log/leases/";
+/** So few released leases are left for their next holders, which is cheaper than clearing them. */
+const RELEASED_KEPT = 3;
 
 /**
  * Leases and hints as objects. Turns exclude nobody: the log's conditional creates decide the order
@@ -48,15 +50,20 @@ export class ObjectCoordinator implements Coordinator {
       if (taken) this.#held.add(lease);
       else await lease.release();
     }
-    return taken ? lease : undefined;
+    if (!taken) return undefined;
+    await this.#clearDead(options.whileWorking ? kindOf(name) : undefined);
+    return lease;
   }
 
   async holders(options: { doubtful?: boolean } = {}): Promise<readonly LeaseHolder[]> {
-    return [...(await this.#leases.readAll())].flatMap(([name, register]) =>
+    const holders = [...(await this.#leases.readAll())].flatMap(([name, register]) =>
       isLive(register, this.#leaseMs) || (options.doubtful && mayBeLive(register, this.#leaseMs))
         ? [{ name, info: register.text ?? "" }]
         : [],
     );
+    // A handle that holds no lease may lack the right to write.
+    if (this.#held.size > 0) await this.#clearDead();
+    return holders;
   }
 
   async post(topic: string, hint: string, options: { durable?: boolean } = {}): Promise<void> {
@@ -79,4 +86,29 @@ export class ObjectCoordinator implements Coordinator {
     this.#held.clear();
     await Promise.all([this.#leases.idle(), this.#hints.close()]);
   }
+
+  /**
+   * Every open reads every lease, so those whose holders are gone are deleted. A lease is known to
+   * be dead once this handle has seen it stand still for its whole term. Only for `lapsingKind`, whose
+   * leases lapse anyway while their holders idle, is a comparison of clocks enough.
+   */
+  async #clearDead(lapsingKind?: string): Promise<void> {
+    const own = [...this.#held].flatMap((lease) => (lease.released ? [] : [lease.name]));
+    const dead = this.#leases
+      .listed()
+      .filter(
+        ([name, register]) =>
+          !own.includes(name) &&
+          !isLive(register, this.#leaseMs) &&
+          (kindOf(name) === lapsingKind || !mayBeLive(register, this.#leaseMs)),
+      );
+    if (dead.length <= RELEASED_KEPT && dead.every(([, { text }]) => text === null)) return;
+    // It only saves requests, and the next handle finds the same leases.
+    await this.#leases.clear(dead).catch(() => {});
+  }
+}
+
+/** Leases of one kind differ only in a number, as `updater-1` and `updater-2` do. */
+function kindOf(name: string): string {
+  return name.replace(/-\d+$/, "");
 }

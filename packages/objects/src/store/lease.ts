@@ -47,6 +47,10 @@ export class ObjectLease implements Lease {
     this.#isWanted = isWanted;
   }
 
+  get name(): string {
+    return this.#name;
+  }
+
   get released(): boolean {
     return this.#released;
   }
@@ -83,11 +87,15 @@ export class ObjectLease implements Lease {
     if (fresh) await registers.readAll();
     const latest = registers.known(this.#name);
     if (latest?.serial !== this.#mine?.serial && isLive(latest, this.#leaseMs)) return false;
-    this.#mine = await registers.write(this.#name, (latest?.serial ?? 0) + 1, text);
+    const after = Math.max(latest?.serial ?? 0, fresh ? registers.floor : 0);
+    this.#mine = await registers.write(this.#name, after + 1, text);
+    if (!fresh || !this.#mine) return this.#mine !== undefined;
     // The serial may have been used and deleted while we were held up.
-    if (fresh && (await registers.readAll()).get(this.#name)?.serial !== this.#mine?.serial) {
-      this.#mine = undefined;
-    }
+    const isLatest = (await registers.readAll()).get(this.#name)?.serial === after + 1;
+    if (!isLatest) this.#mine = undefined;
+    // Leases were cleared meanwhile, so a rival would try for the serial above the new floor.
+    else if (registers.floor > after)
+      this.#mine = await registers.write(this.#name, registers.floor + 1, text);
     return this.#mine !== undefined;
   }
 

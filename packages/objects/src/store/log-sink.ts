@@ -1,4 +1,5 @@
-import { locationGone, type NumberedLogSink, padded } from "@stillopen/core";
+import { idSchema, locationGone, type NumberedLogSink, padded } from "@stillopen/core";
+import * as v from "valibot";
 import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";
 import { numberIn } from "./run-map.js";
@@ -52,8 +53,8 @@ export class ObjectLogSink implements NumberedLogSink {
   }
 
   async floor(): Promise<number> {
-    const names = (await this.#vault.objects.list(FLOORS)).map(({ name }) => name);
-    this.#sign ??= names.find((name) => name.startsWith(SIGN));
+    const names = await this.#vault.objects.ownNames(FLOORS);
+    this.#sign ??= names.find((name) => v.is(idSchema, name.replace(SIGN, "")));
     if (this.#sign && !names.includes(this.#sign))
       throw locationGone(this.#vault.objects.driver.location);
     const floors = names.map(numberIn).filter(Number.isInteger);

@@ -40,7 +40,7 @@ export async function deleteOldRuns(vault: Vault, latest: RunMap, graceMs: numbe
   const now = Date.now();
   const age = latest.recent.findIndex(({ time }) => time <= now - graceMs);
   if (age < 0) return;
-  const pins = (await objects.list(READERS)).map(({ name }) => name);
+  const pins = (await objects.ownNames(READERS)).filter((name) => numberIn(name) >= 0);
   // A time far ahead comes from a wrong clock, and must not keep a dead reader's runs for good.
   const lapsed = pins.filter((name) => {
     const leftMs = Number(name.split("-")[1]) - now;

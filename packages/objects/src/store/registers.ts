@@ -3,6 +3,10 @@ import * as v from "valibot";
 import type { Vault } from "../sealed/vault.js";
 
 const bodySchema = v.object({ text: v.nullable(v.string()), time: naturalSchema });
+const REGISTER = /^([a-z0-9-]+)\.(\d{15})$/;
+/** Names the highest serial that a cleared register had. Only its name is ever looked at. */
+const CLEARED = "cleared-";
+const CLEARED_MARKER = new RegExp(`^${CLEARED}(\\d{15})$`);
 
 export interface Register {
   readonly serial: number;
@@ -22,6 +26,8 @@ export class Registers {
   readonly #known = new Map<string, Register>();
   /** The serials that each name was last seen to have. */
   #serials = new Map<string, number[]>();
+  #clearedMarkers: number[] = [];
+  #floor = 0;
   #deleting: Promise<void> = Promise.resolve();
 
   /** With `forgiving`, one that cannot be read counts as given up. */
@@ -36,14 +42,22 @@ export class Registers {
     return this.#known.get(name);
   }
 
+  /**
+   * A register that starts again goes on above this serial. Other handles remember the serials of
+   * cleared registers, and would take a lower one for old news.
+   */
+  get floor(): number {
+    return this.#floor;
+  }
+
+  /** Those that the last listing showed. `known` also has those that were cleared since. */
+  listed(): [string, Register][] {
+    return [...this.#known].filter(([name]) => this.#serials.has(name));
+  }
+
   async readAll(): Promise<ReadonlyMap<string, Register>> {
     for (let tries = 0, complete = false; !complete && tries < 5; tries++) {
-      this.#serials = new Map();
-      for (const object of await this.#vault.objects.list(this.#folder)) {
-        const [, name, serial] =
-          /^(.+)\.(\d{15})$/.exec(object.name.slice(this.#folder.length)) ?? [];
-        if (name) this.#serials.set(name, [...(this.#serials.get(name) ?? []), Number(serial)]);
-      }
+      await this.#list();
       const reads = [...this.#serials].map(([name, serials]) =>
         this.#read(name, Math.max(...serials)),
       );
@@ -67,8 +81,40 @@ export class Registers {
     return register;
   }
 
+  /** Deletes registers, so that no handle has to read them. A later write to one stays. */
+  async clear(registers: readonly (readonly [string, Register])[]): Promise<void> {
+    const { objects } = this.#vault;
+    const floor = Math.max(this.#floor, ...registers.map(([, { serial }]) => serial));
+    const markerOf = (serial: number): string => this.#folder + CLEARED + padded(serial);
+    const older = registers.flatMap(([name, { serial }]) =>
+      (this.#serials.get(name) ?? []).flatMap((each) =>
+        each < serial ? [this.#objectOf(name, each)] : [],
+      ),
+    );
+    // The one before stays here too.
+    const markers = this.#clearedMarkers.filter((each) => each < floor).slice(0, -1);
+    if (floor > this.#floor) await this.#vault.createJson(markerOf(floor), {});
+    this.#floor = Math.max(this.#floor, floor);
+    // The latest go last, or a text that they replaced would count again.
+    await objects.delete([...older, ...markers.map(markerOf)]);
+    await objects.delete(registers.map(([name, { serial }]) => this.#objectOf(name, serial)));
+  }
+
   idle(): Promise<void> {
     return this.#deleting;
+  }
+
+  async #list(): Promise<void> {
+    const names = await this.#vault.objects.ownNames(this.#folder);
+    this.#serials = new Map();
+    this.#clearedMarkers = [];
+    for (const object of names.map((name) => name.slice(this.#folder.length))) {
+      const [, name, serial] = REGISTER.exec(object) ?? [];
+      if (name) this.#serials.set(name, [...(this.#serials.get(name) ?? []), Number(serial)]);
+      const cleared = CLEARED_MARKER.exec(object)?.[1];
+      if (cleared) this.#clearedMarkers.push(Number(cleared));
+    }
+    this.#floor = Math.max(this.#floor, ...this.#clearedMarkers);
   }
 
   /** False if it was replaced between the listing and the read. */

@@ -6,6 +6,8 @@ import type { Vault } from "../sealed/vault.js";
 export const MAPS = "data/maps/";
 export const RUNS = "data/runs/";
 export const READERS = "data/readers/";
+/** A run's name goes on with a tag and a part, and a pin's with a time and an id. */
+const NUMBERED = /^[a-z]+\/[a-z]+\/(\d{15})(?:-[0-9a-f]{16}-\d+|-\d+-[0-9a-f]{16})?$/;
 
 /** Storage as one batch left it. Creating the map with the next number is what applies a batch. */
 const runMapSchema = v.object({
@@ -24,9 +26,9 @@ export type RunMap = Omit<v.InferOutput<typeof runMapSchema>, "runs"> & {
 
 export const EMPTY_MAP: RunMap = { revision: 0, watermark: 0, note: "", runs: [], recent: [] };
 
-/** The number that a name in one of our folders starts with, or NaN. */
+/** The number that an object is named by, or NaN for a stray one. */
 export function numberIn(name: string): number {
-  return Number(/\/(\d{15})(?!\d)[^/]*$/.exec(name)?.[1]);
+  return Number(NUMBERED.exec(name)?.[1]);
 }
 
 /** With another number in it, a writer would try for a taken name for ever. */
