@@ -1,6 +1,7 @@
 import { openRepository, type Repository } from "@stillopen/backup";
 import {
   type Driver,
+  isDriver,
   isStillOpenError,
   type LongCallOptions,
   type RestoreTarget,
@@ -33,6 +34,11 @@ export interface Use {
 export interface StoreUse extends Use {
   /** Other locations that the store's passphrase has to open. */
   readonly alsoReads?: readonly (Driver | undefined)[];
+}
+
+interface StoreArguments {
+  readonly driver: Driver;
+  readonly options: LocationOptions;
 }
 
 /** What a command works with: it turns the words of the command line into the SDK's handles. */
@@ -114,16 +120,10 @@ export class Context {
   }
 
   /** The arguments of `openStore`, but for `moved`. */
-  async store(
-    location: string,
-    flags: StoreFlags,
-    { creates = false, alsoReads = [] }: StoreUse = {},
-  ): Promise<{ driver: Driver; options: LocationOptions }> {
-    const driver = await this.locations.driver(location);
-    const logs = await this.locations.optionalDriver(flags.logs);
-    const remote = [...alsoReads, driver, logs].filter((each): each is Driver => !!each?.remote);
-    const encryption = await this.passphrases.forStore(remote, creates);
-    return { driver, options: { logs, retry: this.#retry, ...encryption } };
+  async store(location: string, flags: StoreFlags, use: StoreUse = {}): Promise<StoreArguments> {
+    const store = await this.#oneOfTheStores(location, flags, use);
+    this.passphrases.refuseIdleStorePassphrase();
+    return store;
   }
 
   /** Never creates one. */
@@ -151,8 +151,16 @@ export class Context {
   async source(location: string, flags: StoreFlags & DatabaseOptions): Promise<Source> {
     const database = await this.database(location, flags);
     if (database) return database;
-    const { driver, options } = await this.store(location, flags);
-    return storeSource(driver, { ...options, moved: flags.moved });
+    const { driver, options } = await this.#oneOfTheStores(location, flags, {});
+    const source = storeSource(driver, { ...options, moved: flags.moved });
+    return {
+      ...source,
+      // A backup can have several stores, and only by now have all been named.
+      openSession: async (purpose) => {
+        this.passphrases.refuseIdleStorePassphrase();
+        return source.openSession(purpose);
+      },
+    };
   }
 
   /** Somewhere to restore to, and the options that `restore` needs for it. */
@@ -163,7 +171,23 @@ export class Context {
   ): Promise<{ target: RestoreTarget; options: LocationOptions }> {
     const database = await this.database(location, flags);
     if (database) return { target: database, options: {} };
-    const { driver, options } = await this.store(location, flags, use);
-    return { target: storeTarget(driver, options), options };
+    const { driver, options } = await this.#oneOfTheStores(location, flags, use);
+    // Without `alsoReads` this is a first look, before the surviving logs have been named.
+    if (use.alsoReads) this.passphrases.refuseIdleStorePassphrase();
+    const survivingLogs = use.alsoReads?.filter(isDriver);
+    const withLogs = { ...options, survivingLogs };
+    return { target: storeTarget(driver, withLogs), options };
+  }
+
+  async #oneOfTheStores(
+    location: string,
+    flags: StoreFlags,
+    { creates = false, alsoReads = [] }: StoreUse,
+  ): Promise<StoreArguments> {
+    const driver = await this.locations.driver(location);
+    const logs = await this.locations.optionalDriver(flags.logs);
+    const remote = [...alsoReads, driver, logs].filter((each): each is Driver => !!each?.remote);
+    const encryption = await this.passphrases.forStore(remote, creates);
+    return { driver, options: { logs, retry: this.#retry, ...encryption } };
   }
 }

@@ -93,3 +93,18 @@ test.skipIf(!hasScript)("a terminal gets a bar, and is asked twice for what is n
   expect((await onTerminal("import far://x d in", ["Passphrase for", secret])).code).toBe(0);
   expect((await onTerminal("export s d")).stdout).toContain('"\\u009b"');
 });
+
+test("a store's own passphrase is refused for a store on disk, and the repository's is not", async () => {
+  const { ok, run, write, names } = scratch({ STILLOPEN_PASSPHRASE: "for the repository" });
+  write("p", "for the store");
+  await ok("import s d", { input: '{"key":1,"value":1}' });
+  await ok("backup s r");
+  for (const line of ["import new d", "backup s r", "restore r new", "export s d"]) {
+    const { code, stderr } = await run(`${line} --store-passphrase-file p`);
+    expect(code, line).toBe(2);
+    expect(stderr, line).toContain("would encrypt nothing");
+  }
+  expect(names()).not.toContain("new");
+  await ok("restore r t --surviving-logs s");
+  expect(await ok("export t d")).toBe('{"key":1,"value":1}\n');
+});

@@ -9,7 +9,7 @@ import {
 import { Witness } from "./check/witness.js";
 import { Timeline } from "./output/timeline.js";
 import { Updaters } from "./processes/updaters.js";
-import { driverOf, type StoreAddress } from "./setup/location.js";
+import { driverOf, ifRemote, type StoreAddress } from "./setup/location.js";
 import type { Places } from "./setup/places.js";
 
 /** What the steps of the story share. */
@@ -38,7 +38,7 @@ export class Stage {
     const logs = await driverOf(places.logs);
     const made = await backup(await driverOf(places.data), repository, {
       logs,
-      passphrase,
+      ...ifRemote(passphrase, places.data, places.logs),
       ...options,
     });
     // The request is a commit too.

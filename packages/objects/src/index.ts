@@ -1,4 +1,7 @@
 export * from "./conditions.js";
+export * from "./native/native-calls.js";
+export * from "./native/native-log.js";
+export * from "./native/native-storage.js";
 export * from "./notes.js";
 export * from "./object-driver.js";
 export * from "./objects.js";

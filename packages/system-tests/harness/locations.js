@@ -15,7 +15,11 @@ export async function driverOf(location) {
 export async function reach({ data, logs, ...options }) {
   return [
     await driverOf(data),
-    { passphrase: PASSPHRASE, ...options, logs: logs && (await driverOf(logs)) },
+    {
+      passphrase: `${data} ${logs}`.includes("://") ? PASSPHRASE : undefined,
+      ...options,
+      logs: logs && (await driverOf(logs)),
+    },
   ];
 }
 

@@ -1,11 +1,21 @@
 import { isUtf8 } from "node:buffer";
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { fileFailed, usageError } from "../failure.js";
 
+/** A wrong path may name a database, or a device that never ends. */
+const MAX_BYTES = 2 ** 20;
+
 export async function readPassphraseFile(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch((error: unknown) => {
     throw fileFailed("read the passphrase file", error);
   });
+  if (bytes.length > MAX_BYTES) {
+    throw usageError(
+      `The passphrase file ${path} is larger than 1 MiB.`,
+      "Check the path. The file should hold the passphrase and nothing else.",
+    );
+  }
   // A lenient decoder would turn many different files into the same weak passphrase.
   if (!isUtf8(bytes) || bytes.includes(0)) {
     throw usageError(

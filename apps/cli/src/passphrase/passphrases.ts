@@ -1,4 +1,5 @@
 import type { Driver } from "@stillopen/core";
+import { Objects } from "@stillopen/objects";
 import type { LocationOptions } from "@stillopen/store";
 import { usageError } from "../failure.js";
 import { readPassphraseFile } from "./file.js";
@@ -21,6 +22,7 @@ export class Passphrases {
   readonly #signal: AbortSignal;
   #main: string | undefined;
   #store: string | undefined;
+  #sawRemoteStore = false;
 
   private constructor(flags: PassphraseFlags, signal: AbortSignal) {
     this.#flags = flags;
@@ -79,10 +81,20 @@ export class Passphrases {
   async forStore(remote: readonly Driver[], creates: boolean): Promise<Encryption> {
     const [first] = remote;
     if (!first) return {};
+    this.#sawRemoteStore = true;
     if (this.#store !== undefined) return { passphrase: this.#store };
     if (!this.#flags.storeEncryption) return { encryption: false };
     if (this.canAsk) await this.ask(first.location, creates && !(await this.#hasKey(first)));
     return this.forRepository();
+  }
+
+  /** For when all of the command's stores have been through `forStore`. */
+  refuseIdleStorePassphrase(): void {
+    if (this.#store === undefined || this.#sawRemoteStore) return;
+    throw usageError(
+      "--store-passphrase-file would encrypt nothing: it is for a store's remote locations, and none was given.",
+      "Leave it out. A store on this machine is plain files, so encrypt its volume if you need to.",
+    );
   }
 
   async #prompt(location: string, isNew: boolean): Promise<string> {
@@ -90,9 +102,8 @@ export class Passphrases {
     return promptForPassphrase(location, isNew, this.#signal);
   }
 
-  async #hasKey({ objects }: Driver): Promise<boolean> {
-    for await (const _ of objects.list(STORE_KEYS, { signal: this.#signal })) return true;
-    return false;
+  #hasKey(driver: Driver): Promise<boolean> {
+    return new Objects(driver, {}, this.#signal).holds(STORE_KEYS);
   }
 }
 

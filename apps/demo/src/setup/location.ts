@@ -19,6 +19,14 @@ export interface StoreAddress {
   readonly passphrase: string;
 }
 
+/** A store takes a passphrase only if some part of it leaves the machine. */
+export function ifRemote(
+  passphrase: string,
+  ...locations: (Location | undefined)[]
+): { passphrase?: string } {
+  return locations.some((each) => each && each.kind !== "disk") ? { passphrase } : {};
+}
+
 export function inside(location: Location, name: string): Location {
   const { kind, path } = location;
   return { ...location, path: kind === "disk" ? join(path, name) : `${path}/${name}` };
@@ -40,7 +48,11 @@ export async function openStoreAt(
   options: StoreOptions = {},
 ): Promise<Store> {
   const logsDriver = logs && (await driverOf(logs));
-  return openStore(await driverOf(data), { logs: logsDriver, passphrase, ...options });
+  return openStore(await driverOf(data), {
+    logs: logsDriver,
+    ...ifRemote(passphrase, data, logs),
+    ...options,
+  });
 }
 
 export async function erase(location: Location): Promise<void> {

@@ -1,7 +1,7 @@
 import { restore } from "@stillopen/backup";
 import { compare } from "../check/compare.js";
 import { count } from "../output/timeline.js";
-import { driverOf, inside, openStoreAt } from "../setup/location.js";
+import { driverOf, ifRemote, inside, openStoreAt } from "../setup/location.js";
 import type { Stage } from "../stage.js";
 
 /** Restores to a new store called `name`, as of a time or else the last commit. */
@@ -14,7 +14,7 @@ export async function restoreAndCompare(stage: Stage, name: string, time?: numbe
   const { position, commits, survivingCommits } = await restore(repository, await driverOf(data), {
     at: time,
     survivingLogs: await driverOf(places.logs),
-    passphrase,
+    ...ifRemote(passphrase, data, places.logs),
     onProgress({ step, done, total }) {
       if (step === "load" && done === total) timeline.event("load", "the copy is loaded");
     },

@@ -6,6 +6,9 @@ import {
   throwIfAborted,
 } from "@stillopen/core";
 import {
+  NativeCalls,
+  NativeLog,
+  nativeStorage,
   ObjectCoordinator,
   ObjectLogSink,
   ObjectStorage,
@@ -28,15 +31,35 @@ export const RESTORE_LEASE = "restore";
 
 /** The driver's own storage, or else storage built on its objects. */
 export async function openStorage(place: Place): Promise<DataSetStorage> {
-  return place.driver.openStorage?.() ?? new ObjectStorage(await place.vault());
+  const { driver, retry } = place;
+  const calls = new NativeCalls(place.location, retry);
+  const storage = await openNative(calls, driver.openStorage?.bind(driver));
+  if (!storage) return new ObjectStorage(await place.vault());
+  // On a disk a batch has no bound: it may clear a whole data set, or wait for another process's.
+  return nativeStorage(storage, calls, !driver.remote && retry?.timeoutMs === undefined);
+}
+
+/** Undefined if the driver has no such part. */
+async function openNative<Part extends { close(): Promise<void> }>(
+  calls: NativeCalls,
+  open: (() => Promise<Part>) | undefined,
+): Promise<Part | undefined> {
+  const discard = (late: Part): Promise<void> => late.close();
+  return open && calls.run({ verb: "Opening the store", repeat: "after-failure", discard }, open);
 }
 
 export async function openLogParts(place: Place): Promise<LogParts> {
   const { driver } = place;
   const vault = await place.vault();
-  const coordinator = (await driver.openCoordinator?.()) ?? new ObjectCoordinator(vault);
+  const calls = new NativeCalls(place.location, place.retry);
+  const native = new NativeLog(calls);
+  const ownCoordinator = await openNative(calls, driver.openCoordinator?.bind(driver));
+  const coordinator = ownCoordinator
+    ? native.coordinator(ownCoordinator)
+    : new ObjectCoordinator(vault);
   try {
-    const sink = (await driver.openLogSink?.()) ?? new ObjectLogSink(vault);
+    const ownSink = await openNative(calls, driver.openLogSink?.bind(driver));
+    const sink = ownSink ? native.sink(ownSink) : new ObjectLogSink(vault);
     if (sink.kind === "appending" && !coordinator.exclusiveTurns) {
       await sink.close();
       const message = `The driver for ${driver.location} has an appending log but no exclusive turns.`;

@@ -15,11 +15,16 @@ import {
 } from "@stillopen/objects";
 import * as v from "valibot";
 
-/** Says where a store is and how to reach it. A passphrase encrypts only locations that are remote. */
+/** Says where a store is and how to reach it. A passphrase is only for locations that are remote. */
 export interface LocationOptions extends EncryptionOptions {
   /** Where the logs live, if apart from the data. */
   readonly logs?: Driver | undefined;
   readonly retry?: RetryOptions | undefined;
+}
+
+interface PlacesOptions extends LocationOptions {
+  /** What a restore reads beside these locations. The same passphrase has to open those. */
+  readonly survivingLogs?: Driver | readonly Driver[] | undefined;
 }
 
 export const locationEntries = {
@@ -31,10 +36,26 @@ export const locationEntries = {
 const KEYS = "store-keys/";
 const ONLY_KEY = "0000000000000000";
 
+/** Accepting it would let someone believe that plain files are encrypted. */
+export function refuseIdlePassphrase(
+  { passphrase }: EncryptionOptions,
+  locations: readonly (Driver | undefined)[],
+): void {
+  if (passphrase === undefined || locations.some((location) => location?.remote)) return;
+  throw new StillOpenError(
+    "INVALID_ARGUMENT",
+    "The passphrase would encrypt nothing: it is for a store's remote locations, and none was given.",
+    {
+      hint: "Leave it out. A store on this machine is plain files, so encrypt its volume if you need to. A repository's passphrase goes to openRepository.",
+    },
+  );
+}
+
 /** One of a store's locations. What it holds is encrypted if it is remote. */
 export class Place {
   readonly driver: Driver;
   readonly objects: Objects;
+  readonly retry: RetryOptions | undefined;
   readonly #options: EncryptionOptions;
   #vault: Vault | undefined;
   #honoursConditions = false;
@@ -55,6 +76,7 @@ export class Place {
     }
     this.driver = driver;
     this.objects = new Objects(driver, options.retry);
+    this.retry = options.retry;
     this.#options = options;
   }
 
@@ -88,11 +110,12 @@ export class Place {
 export class Places {
   readonly data: Place;
   readonly logs: Place;
-  readonly #options: LocationOptions;
+  readonly #options: PlacesOptions;
 
-  constructor(driver: Driver, options: LocationOptions) {
-    const { logs } = options;
+  constructor(driver: Driver, options: PlacesOptions) {
+    const { logs, survivingLogs } = options;
     this.data = new Place(driver, options);
+    refuseIdlePassphrase(options, [driver, logs, survivingLogs].flat());
     // Two accounts can have buckets of one name, so only a path shows two drivers to be one place.
     const together =
       !logs || logs === driver || (!logs.remote && logs.location === driver.location);
