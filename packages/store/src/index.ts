@@ -1,5 +1,6 @@
 export { type ErrorCode, isStillOpenError, StillOpenError } from "@stillopen/core";
 export type { DataSet } from "./api/data-set.js";
+export { refuseOptions } from "./api/no-options.js";
 export { openStore, type StoreOptions, storeEntries } from "./api/open-store.js";
 export type { OlderLog } from "./api/past-commits.js";
 export { changesTo, type RecordChange } from "./api/record-history.js";
@@ -17,5 +18,5 @@ export { encodeKey } from "./encoding/keys.js";
 export type { HoldInfo, HoldOptions } from "./hold/hold.js";
 export { LIMITS } from "./limits.js";
 export { HOLDS, whatIsAt } from "./location/contents.js";
-export { type LocationOptions, locationEntries } from "./location/place.js";
+export { type LocationOptions, locationEntries, refuseIdlePassphrase } from "./location/place.js";
 export type { Committed } from "./updater/proposal.js";

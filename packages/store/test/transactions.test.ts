@@ -23,6 +23,7 @@ const cases = [
 
 test.each(cases)("a transaction meets a change to %s", async (_, read, key, runs) => {
   const { store, set, theirs } = await twoHandles();
+  await store.dataSet("result");
   let attempts = 0;
   await store.transaction(async (tx) => {
     await read(tx, set);

@@ -4,6 +4,7 @@ import {
   flagSchema,
   StillOpenError,
   signalSchema,
+  throwIfAborted,
 } from "@stillopen/core";
 import {
   type Commits,
@@ -35,6 +36,7 @@ export interface HistoryOptions extends WithArchive {
 }
 
 const archiveEntries = { repository: v.optional(v.unknown()), signal: signalSchema };
+const repositoryEntries = { timeline: textSchema, source: textSchema, signal: signalSchema };
 
 /** `store.undo`, reading a repository's archive where the store's own log is gone. */
 export async function undo(
@@ -55,7 +57,22 @@ export async function* history(
   key: Key,
   options: HistoryOptions = {},
 ): AsyncGenerator<RecordChange> {
-  checkOptions("history", { timeline: textSchema, source: textSchema, ...archiveEntries }, options);
+  const entries = of instanceof Repository ? repositoryEntries : archiveEntries;
+  checkOptions("history", entries, options);
+  throwIfAborted(options.signal);
+  for await (const change of changesIn(of, dataSet, key, options)) {
+    throwIfAborted(options.signal);
+    yield change;
+  }
+  throwIfAborted(options.signal);
+}
+
+async function* changesIn(
+  of: Store | Repository,
+  dataSet: string,
+  key: Key,
+  options: HistoryOptions,
+): AsyncGenerator<RecordChange> {
   if (!(of instanceof Repository)) {
     if (typeof of?.history !== "function")
       throw wrongHandle("history() takes an open store, or a repository.");

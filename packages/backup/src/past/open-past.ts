@@ -1,13 +1,14 @@
 import {
   checkOptions,
   type Driver,
+  isDriver,
   type LongCallOptions,
   longCallEntries,
   type Source,
   type SurvivingLogs,
 } from "@stillopen/core";
 import { BlockCache, lookUp, scanRuns } from "@stillopen/objects";
-import { type LocationOptions, locationEntries } from "@stillopen/store";
+import { type LocationOptions, locationEntries, refuseIdlePassphrase } from "@stillopen/store";
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";
 import { namesSchema } from "../option-schemas.js";
@@ -45,6 +46,7 @@ const pastEntries = {
 export async function openPast(repository: Repository, options: PastOptions = {}): Promise<Past> {
   checkOptions("openPast", pastEntries, options);
   checkRepository(repository);
+  refuseIdlePassphrase(options, [options.survivingLogs].filter(isDriver));
   const access = await repository.require(options.signal);
   if (options.survivingLogs === undefined) return openAt(access, options);
   const tail = await openTail(options.survivingLogs, options);

@@ -1,4 +1,5 @@
 import {
+  checkOptions,
   type DataSetState,
   dataSetNotFound,
   type KeyRange,
@@ -16,8 +17,10 @@ import {
   type Key,
   pendingError,
   planScan,
+  refuseOptions,
   type ScanOptions,
 } from "@stillopen/store";
+import * as v from "valibot";
 
 const FIRST_PAGE_RECORDS = 16;
 const PAGE = { maxRecords: 4096, maxBytes: 2 ** 20 };
@@ -44,20 +47,27 @@ export class Past implements AsyncDisposable {
     };
   }
 
-  async listDataSets(): Promise<DataSetInfo[]> {
+  async listDataSets(...surplus: []): Promise<DataSetInfo[]> {
+    refuseOptions("listDataSets", surplus);
     return this.#state.dataSets
       .map(({ name, count, pending }) => ({ name, count, ...(pending && { pending }) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  async dataSet<K extends Key = Key, V = unknown>(name: string): Promise<PastDataSet<K, V>> {
+  async dataSet<K extends Key = Key, V = unknown>(
+    name: string,
+    options: { readonly create?: false | undefined } = {},
+  ): Promise<PastDataSet<K, V>> {
+    // So that code which reads a store can read its past too.
+    checkOptions("dataSet", { create: v.optional(v.literal(false)) }, options);
     const found = this.#state.dataSets.find((each) => each.name === name);
     if (!found) throw dataSetNotFound(name);
     if (found.pending) throw pendingError(name);
     return new PastDataSet(found, this.#records);
   }
 
-  close(): Promise<void> {
+  async close(...surplus: []): Promise<void> {
+    refuseOptions("close", surplus);
     this.#closed = true;
     return this.#close();
   }
@@ -78,7 +88,8 @@ export class PastDataSet<K extends Key = Key, V = unknown> {
     this.#records = records;
   }
 
-  async get(key: K): Promise<V | undefined> {
+  async get(key: K, ...surplus: []): Promise<V | undefined> {
+    refuseOptions("get", surplus);
     const address = encodeKey(this.#state.id, key);
     const value = await this.#records().get(address);
     return value && entryOf<K, V>({ key: address, value }).value;

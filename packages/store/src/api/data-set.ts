@@ -3,6 +3,7 @@ import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import type { Committed } from "../updater/proposal.js";
 import { againIfRetired } from "../updater/view.js";
+import { refuseOptions } from "./no-options.js";
 import { inDataSet, resolveIn } from "./resolve.js";
 import type { Runner } from "./runner.js";
 import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
@@ -24,19 +25,20 @@ export class DataSet<K extends Key = Key, V = unknown> {
   }
 
   /** Undefined if there is no such record. */
-  async get(key: K): Promise<V | undefined> {
+  async get(key: K, ...surplus: []): Promise<V | undefined> {
+    refuseOptions("get", surplus);
     const { enclosing } = this.#runner;
     if (enclosing) return enclosing.get(this, key);
     const address = encodeKey(this.id, key);
     return this.#runner.call(() => againIfRetired(() => this.#read(address)));
   }
 
-  put(key: K, value: V): Promise<Committed> {
-    return this.#write("put", key, () => encodeValue(value));
+  put(key: K, value: V, ...surplus: []): Promise<Committed> {
+    return this.#write("put", key, surplus, () => encodeValue(value));
   }
 
-  delete(key: K): Promise<Committed> {
-    return this.#write("delete", key, () => undefined);
+  delete(key: K, ...surplus: []): Promise<Committed> {
+    return this.#write("delete", key, surplus, () => undefined);
   }
 
   /** The records in key order, all as of one position, however long it takes to read them. */
@@ -68,12 +70,18 @@ export class DataSet<K extends Key = Key, V = unknown> {
   }
 
   /** The misuse throws at once, so that it fails the callback even if nobody awaits the write. */
-  #write(verb: string, key: K, encode: () => Uint8Array | undefined): Promise<Committed> {
+  #write(
+    verb: string,
+    key: K,
+    surplus: readonly unknown[],
+    encode: () => Uint8Array | undefined,
+  ): Promise<Committed> {
     this.#runner.refuseInsideCallback(
       `A data set's own ${verb}()`,
       `Use tx.${verb}(dataSet, ...).`,
     );
     return (async () => {
+      refuseOptions(verb, surplus);
       // Encoded now, in case the caller changes them before the transaction runs.
       const [address, value] = [encodeKey(this.id, key), encode()];
       const write = (tx: Attempt): void => tx.write(this, address, value);

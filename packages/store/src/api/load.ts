@@ -15,6 +15,7 @@ import { encodeNote } from "../location/storage-note.js";
 import type { Engine } from "../updater/engine.js";
 import { Presence } from "../updater/presence.js";
 import type { Committed } from "../updater/proposal.js";
+import { itemsUntilAborted } from "./abortable.js";
 import { originOf } from "./resolve.js";
 import type { Entry } from "./scan.js";
 
@@ -50,7 +51,10 @@ export async function loadUnlogged(
     id = (await engine.change((_, position) => reserve(position))).point.position;
     await engine.writeBack.through(id, signal);
     const filler = new Filler(engine, id, signal);
-    for await (const entry of records) {
+    const entries =
+      signal && Symbol.asyncIterator in records ? itemsUntilAborted(records, signal) : records;
+    for await (const entry of entries) {
+      throwIfAborted(signal);
       if (!filler.add(entry)) continue;
       await filler.flush();
       await onProgress?.({ step: "load", done: filler.tally.count, unit: "records" });
@@ -60,6 +64,7 @@ export async function loadUnlogged(
     await engine.waitOutHold(signal);
     const dataSet = id;
     const { point } = await engine.change((catalog, position) => {
+      throwIfAborted(signal);
       if (!catalog.loading.some((each) => each.id === dataSet)) throw givenUp();
       const old = catalog.named(name);
       if (!old) checkDataSetCount(catalog.size + 1);

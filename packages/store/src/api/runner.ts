@@ -6,6 +6,7 @@ import type { Engine } from "../updater/engine.js";
 import type { Committed, Verdict } from "../updater/proposal.js";
 import { Ticket } from "../updater/tickets.js";
 import type { View } from "../updater/view.js";
+import { submitUntilAborted, untilAborted } from "./abortable.js";
 import { Lines } from "./lines.js";
 import { Attempt, type AttemptContext } from "./transaction.js";
 
@@ -30,6 +31,14 @@ interface Scope {
 const scopes = new AsyncLocalStorage<Scope>();
 /** In all handles. */
 let callbacksRunning = 0;
+
+function leaveScope(attempt: Attempt): void {
+  // Before Node 24, a storage that is in use slows every promise in the process.
+  if (--callbacksRunning === 0) scopes.disable();
+  attempt.running = false;
+}
+
+const releaseView = (view: View): void => view.release();
 
 /** Runs one handle's calls: transactions until they win, and all of them to their end on closing. */
 export class Runner {
@@ -91,40 +100,48 @@ export class Runner {
         // A failure matters only if this turns out to write.
         const noRoom =
           room &&
-          (await room.then(
-            () => undefined,
-            (error: unknown) => ({ error }),
+          (await untilAborted(
+            room.then(
+              () => undefined,
+              (error: unknown) => ({ error }),
+            ),
+            signal,
           ));
         const started = performance.now();
-        const view = await engine.view();
-        const attempt = new Attempt(view, ticket, this.context);
+        const view = await untilAborted(engine.view(), signal, releaseView);
+        const attempt = new Attempt(view, ticket, this.context, signal);
         let verdict: Verdict;
         let value: T;
         engine.replica.attempts.add(attempt);
         this.#inCallback++;
         callbacksRunning++;
         try {
+          let outcome: T | Promise<T> | undefined;
           try {
             const scope = scoped && { runner: this, attempt, outer: scopes.getStore() };
-            value = await (scope ? scopes.run(scope, callback, attempt) : callback(attempt));
+            outcome = scope ? scopes.run(scope, callback, attempt) : callback(attempt);
+            value = await untilAborted(outcome, signal);
           } catch (error) {
-            this.#finish(attempt, view);
+            this.#finish(attempt, view, signal?.aborted ? outcome : undefined);
+            throwIfAborted(signal);
             // Storage let go of what this attempt was reading.
             if (isStillOpenError(error, "RETIRED")) continue;
             // An error is a result too, and may depend on what was read.
-            await engine.harden(attempt.basis);
+            await untilAborted(engine.harden(attempt.basis), signal);
             throw error;
           }
           this.#finish(attempt, view);
           if (attempt.writes.size === 0) {
-            await engine.harden(attempt.basis);
+            await untilAborted(engine.harden(attempt.basis), signal);
             return { value, position: attempt.basis, time: view.head.time };
           }
           if (noRoom) throw noRoom.error;
           engine.check();
           throwIfAborted(signal);
           ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
-          verdict = await engine.committer.submit(attempt);
+          verdict = await (signal
+            ? submitUntilAborted(engine.committer, attempt, signal)
+            : engine.committer.submit(attempt));
         } finally {
           engine.replica.attempts.delete(attempt);
         }
@@ -153,12 +170,15 @@ export class Runner {
     while (this.#calls > (performance.now() < deadline ? 0 : this.#inCallback)) await wait(2);
   }
 
-  #finish(attempt: Attempt, view: View): void {
+  /**
+   * `unfinished` is a callback that was aborted and may still be running. It stays in its scope until
+   * it ends, so that nothing it goes on to do can commit outside the transaction.
+   */
+  #finish(attempt: Attempt, view: View, unfinished?: unknown): void {
     this.#inCallback--;
-    // Before Node 24, a storage that is in use slows every promise in the process.
-    if (--callbacksRunning === 0) scopes.disable();
-    attempt.running = false;
     view.release();
+    if (unfinished) void Promise.allSettled([unfinished]).then(() => leaveScope(attempt));
+    else leaveScope(attempt);
   }
 
   /** Counts a call. Returns something to wait for, if it is time to let the event loop run. */

@@ -10,6 +10,7 @@ import {
   type SourceSession,
   StillOpenError,
   signalSchema,
+  throwIfAborted,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { type Answerer, answerRequests } from "../backup/answering.js";
@@ -22,6 +23,7 @@ import type { Committed } from "../updater/proposal.js";
 import { createDataSet, dropDataSet, findDataSet } from "./catalog-calls.js";
 import { DataSet } from "./data-set.js";
 import { loadUnlogged, type Records } from "./load.js";
+import { refuseOptions } from "./no-options.js";
 import { batchesFrom, type OlderLog } from "./past-commits.js";
 import { changesTo, type RecordChange } from "./record-history.js";
 import { Runner, type TransactionResult } from "./runner.js";
@@ -75,12 +77,18 @@ export class Store implements Source, AsyncDisposable {
       const id = await findDataSet(this.#engine, name);
       if (id === undefined && (options.create === false || this.#runner.context.readOnly))
         throw dataSetNotFound(name);
+      if (id === undefined)
+        this.#runner.refuseInsideCallback(
+          "Creating a data set",
+          "Call dataSet() before the transaction.",
+        );
       return new DataSet<K, V>(this.#runner, id ?? (await createDataSet(this.#engine, name)), name);
     });
   }
 
   /** In order of name. */
-  listDataSets(): Promise<DataSetInfo[]> {
+  async listDataSets(...surplus: []): Promise<DataSetInfo[]> {
+    refuseOptions("listDataSets", surplus);
     return this.#runner.call(async () =>
       (await this.#engine.state()).dataSets
         .map(({ name, count, pending }) => ({ name, count, ...(pending && { pending }) }))
@@ -89,7 +97,8 @@ export class Store implements Source, AsyncDisposable {
   }
 
   /** Removes a data set and its records in one commit. Its name can be used again at once. */
-  async dropDataSet(name: string): Promise<Committed> {
+  async dropDataSet(name: string, ...surplus: []): Promise<Committed> {
+    refuseOptions("dropDataSet", surplus);
     checkDataSetName(name);
     return this.#update("dropDataSet()", () => dropDataSet(this.#engine, name));
   }
@@ -125,11 +134,13 @@ export class Store implements Source, AsyncDisposable {
   ): Promise<Committed & { count: number }> {
     checkDataSetName(name);
     checkOptions("loadUnlogged", longCallEntries, options);
+    throwIfAborted(options.signal);
     return this.#update("loadUnlogged()", () => loadUnlogged(this.#engine, name, records, options));
   }
 
   /** Names this point, for `restore`. It takes a position of its own. */
-  async mark(name: string): Promise<Committed> {
+  async mark(name: string, ...surplus: []): Promise<Committed> {
+    refuseOptions("mark", surplus);
     checkName("A mark's name", name);
     const { point } = await this.#update("mark()", () =>
       this.#engine.change(() => [{ type: "mark", name }]),
@@ -147,11 +158,13 @@ export class Store implements Source, AsyncDisposable {
     if (!v.is(commitsSchema, range))
       throw new StillOpenError("INVALID_ARGUMENT", "undo() takes a position, or { from, to }.");
     this.#runner.refuseInsideCallback("undo()", "Call it before or after the transaction.");
+    throwIfAborted(options.signal);
     return undo(this.#runner, [range.from, range.to], options, older);
   }
 
   /** A record's changes, oldest first, as far back as the store's own log goes. */
   async *history(dataSet: string, key: Key, older?: OlderLog): AsyncGenerator<RecordChange> {
+    refuseOptions("history", [older]);
     const { point, dataSets } = await this.#runner.call(() => this.#engine.state());
     if (!dataSets.some(({ name }) => name === dataSet)) throw dataSetNotFound(dataSet);
     yield* changesTo(dataSet, key, dataSets, batchesFrom(this.#engine, 1, point.position, older));
@@ -169,11 +182,15 @@ export class Store implements Source, AsyncDisposable {
     );
     if (typeof copy !== "function")
       throw new StillOpenError("INVALID_ARGUMENT", "hold() takes a function.");
+    this.#runner.refuseInsideCallback("hold()", "Call it before or after the transaction.");
+    throwIfAborted(options.signal);
     return holdAt(this.#engine.places, copy, options);
   }
 
   /** For `backup` and `protect`. The session has its own handle, and outlives this one. */
-  openSession(purpose: SessionPurpose): Promise<SourceSession> {
+  async openSession(purpose: SessionPurpose): Promise<SourceSession> {
+    if (purpose !== "watch")
+      this.#runner.refuseInsideCallback("A backup", "Take it before or after the transaction.");
     return sourceAt(this.#engine.places, false, this.#answerer).openSession(purpose);
   }
 
@@ -184,7 +201,8 @@ export class Store implements Source, AsyncDisposable {
   }
 
   /** Lets calls under way finish, and writes this handle's commits back. They are safe either way. */
-  async close(): Promise<void> {
+  async close(...surplus: []): Promise<void> {
+    refuseOptions("close", surplus);
     this.#runner.refuseInsideCallback("close()", "Call it after the transaction.");
     this.#closed ??= (async () => {
       await this.#runner.drain();

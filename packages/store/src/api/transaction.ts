@@ -4,6 +4,7 @@ import {
   StillOpenError,
   type StorageWrite,
   successorOf,
+  throwIfAborted,
 } from "@stillopen/core";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
@@ -12,6 +13,7 @@ import type { Proposal } from "../updater/proposal.js";
 import type { Ticket } from "../updater/tickets.js";
 import type { View } from "../updater/view.js";
 import type { DataSet } from "./data-set.js";
+import { refuseOptions } from "./no-options.js";
 import { OwnWrites } from "./own-writes.js";
 import { inDataSet, type Named, resolveIn } from "./resolve.js";
 import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
@@ -49,20 +51,23 @@ export class Attempt implements Transaction, Proposal {
   running = true;
   readonly #view: View;
   readonly #context: AttemptContext;
+  readonly #signal: AbortSignal | undefined;
   /** Kept from the first scan on. */
   #ordered: OwnWrites | undefined;
   #writtenBytes = 0;
   #keptBytes = 0;
 
-  constructor(view: View, ticket: Ticket, context: AttemptContext) {
+  constructor(view: View, ticket: Ticket, context: AttemptContext, signal?: AbortSignal) {
     this.#view = view;
     this.basis = view.head.position;
     this.ticket = ticket;
     this.#context = context;
+    this.#signal = signal;
   }
 
-  get<K extends Key, V>(dataSet: DataSet<K, V>, key: K): Promise<V | undefined> {
+  get<K extends Key, V>(dataSet: DataSet<K, V>, key: K, ...surplus: []): Promise<V | undefined> {
     try {
+      refuseOptions("get", surplus);
       const found = this.read(dataSet, encodeKey(this.#use(dataSet), key));
       return found instanceof Promise
         ? found.then(decodeIfPresent<V>)
@@ -94,11 +99,13 @@ export class Attempt implements Transaction, Proposal {
     return this.#scan(range, reverse, limit, this.#ordered.freeze(reverse));
   }
 
-  put<K extends Key, V>(dataSet: DataSet<K, V>, key: K, value: V): void {
+  put<K extends Key, V>(dataSet: DataSet<K, V>, key: K, value: V, ...surplus: []): void {
+    refuseOptions("put", surplus);
     this.write(dataSet, encodeKey(this.#use(dataSet), key), encodeValue(value));
   }
 
-  delete<K extends Key, V>(dataSet: DataSet<K, V>, key: K): void {
+  delete<K extends Key, V>(dataSet: DataSet<K, V>, key: K, ...surplus: []): void {
+    refuseOptions("delete", surplus);
     this.write(dataSet, encodeKey(this.#use(dataSet), key), undefined);
   }
 
@@ -158,6 +165,7 @@ export class Attempt implements Transaction, Proposal {
   }
 
   #checkRunning(): void {
+    throwIfAborted(this.#signal);
     if (this.running) return;
     throw new StillOpenError("CLOSED", "The transaction's callback has already returned.", {
       hint: "Await everything that uses tx before the callback returns.",
