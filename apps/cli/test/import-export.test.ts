@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { chownSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
@@ -107,4 +107,13 @@ test("an export that cannot finish is quiet on a closed pipe, and fails otherwis
   child.stdout.once("data", () => child.stdout.pause() && child.kill("SIGTERM"));
   await until(() => child.exitCode).toBe(1);
   await until(() => seen.stderr).toMatch(/cancelled/);
+});
+
+test.runIf(process.geteuid?.() === 0)("root's export belongs to its folder's owner", async () => {
+  const { ok, path } = scratch();
+  await ok("import s d", { input: linesOf(1) });
+  mkdirSync(path("home"));
+  chownSync(path("home"), 1234, 5678);
+  await ok("export s d --output home/out");
+  expect(statSync(path("home", "out"))).toMatchObject({ uid: 1234, gid: 5678 });
 });
