@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
 import { local } from "../dist/index.js";
+import { hideLastEntry, pagesWith } from "./lmdb-file.js";
 
 const keys = Array.from({ length: 60 }, (_, n) => Buffer.from(`key-${100 + n}`));
 const valueAt = (key) => Buffer.alloc(200, key.at(-1));
@@ -53,5 +54,78 @@ test("a damaged key, in a leaf or a branch, never makes a record absent", async 
         await storage.close();
       }
     }
+  }
+});
+
+test.each(["leaf", "branch"])(
+  "a %s page that lists too few entries hides no record",
+  async (kind) => {
+    const at = scratch();
+    const driver = local(at("store"));
+    // Long keys make three levels of pages, and one hidden in the middle leaves both ends in reach.
+    const long = Array.from({ length: 300 }, (_, n) =>
+      Buffer.from(`key-${100 + n}`.padEnd(900, ".")),
+    );
+    const first = await driver.openStorage();
+    const writes = long.map((key) => ({ key, value: Buffer.of(1) }));
+    await first.apply({ revision: 0, watermark: 1, note: Buffer.alloc(0), clear: [], writes });
+    await first.close();
+
+    const file = at("store", "data", "data.mdb");
+    const pages = pagesWith(file, "key-2", kind);
+    expect(pages.length).toBeGreaterThan(1);
+    for (const page of pages.slice(0, 4)) {
+      const mend = hideLastEntry(file, page);
+      const storage = await driver.openStorage();
+      const snapshot = await storage.snapshot();
+      const outcomes = new Set();
+      for (const key of long)
+        outcomes.add(
+          await snapshot.get(key).then(
+            (value) => value?.[0],
+            ({ code }) => code,
+          ),
+        );
+      expect(outcomes).toEqual(new Set([1, "DAMAGED"]));
+      const all = { start: long[0], end: Buffer.from("z"), maxRecords: 1000, maxBytes: 2 ** 20 };
+      for (const read of [
+        () => snapshot.scan(all),
+        () => snapshot.scan({ ...all, reverse: true }),
+        () => storage.scanForCopy({ ...all, thorough: true }),
+      ])
+        await expect(read()).rejects.toMatchObject({ code: "DAMAGED" });
+      await storage.close();
+      mend();
+    }
+  },
+);
+
+test("pages pass their check after any mix of writes, deletions and clearing", async () => {
+  const storage = closing(await local(scratch()("store")).openStorage());
+  let seed = 1;
+  const below = (limit) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % limit;
+  };
+  const keyOf = (n) => Buffer.from(String(10_000 + n).padEnd(5 + ((n * 37) % 700), "k"));
+  const model = new Set();
+  for (let revision = 0; revision < 40; revision++) {
+    const from = below(3000);
+    const cleared = revision % 7 === 6 ? [{ start: keyOf(from), end: keyOf(from + 900) }] : [];
+    for (const n of model) if (cleared.length > 0 && n >= from && n < from + 900) model.delete(n);
+    const chosen = [...new Set(Array.from({ length: 400 }, () => below(3000)))].sort(
+      (a, b) => a - b,
+    );
+    const writes = chosen.map((n) => {
+      const deletes = below(10) < (revision % 20 < 10 ? 2 : 8);
+      model[deletes ? "delete" : "add"](n);
+      const bytes = [below(20), below(900), below(5000), below(20_000)][below(4)];
+      return { key: keyOf(n), value: deletes ? undefined : Buffer.alloc(bytes) };
+    });
+    await storage.apply({ revision, watermark: 1, note: Buffer.alloc(0), clear: cleared, writes });
+    const snapshot = await storage.snapshot();
+    const all = { start: keyOf(0), end: Buffer.from("z"), maxRecords: 5000, maxBytes: 2 ** 30 };
+    expect((await snapshot.scan(all)).records).toHaveLength(model.size);
+    snapshot.release();
   }
 });

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import {
   closeSync,
+  cpSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -38,16 +39,32 @@ test("a process can open storage just as the last other one closes it", async ()
   expect(await Promise.allSettled(runs)).toEqual([quiet, quiet, quiet]);
 });
 
-test.runIf(process.platform === "linux")("another thread leaves LMDB's locks alone", async () => {
-  const at = scratch();
-  closing(await local(at()).openStorage());
-  const ours = new RegExp(
-    `POSIX .* ${process.pid} \\S+:${statSync(at("data", "lock.mdb")).ino} 0 0`,
-  );
-  await once(new Worker(cycles(at(), 1), { eval: true, execArgv: [] }), "exit");
-  // The list is not read atomically, so a line can be missed.
-  await expect.poll(() => readFileSync("/proc/locks", "utf8"), { timeout: 5000 }).toMatch(ours);
-});
+const disturbances = {
+  "another thread opens and closes storage": (at) =>
+    once(new Worker(cycles(at(), 1), { eval: true, execArgv: [] }), "exit"),
+  "this process copies the folder": (at) => cpSync(at("data"), at("copy"), { recursive: true }),
+};
+test.runIf(process.platform === "linux").each(Object.keys(disturbances))(
+  "other processes spare a snapshot's pages after %s",
+  async (what) => {
+    const at = scratch();
+    const storage = closing(await local(at()).openStorage());
+    await storage.apply(batch);
+    const snapshot = await storage.snapshot();
+    await disturbances[what](at);
+    const rewrite = `import(${DRIVER}).then(async ({ local }) => {
+      const storage = await local(${JSON.stringify(at())}).openStorage();
+      for (let revision = 1; revision < 10; revision++) {
+        const writes = [{ key: Buffer.of(0), value: Buffer.from("later") }];
+        await storage.apply({ revision, watermark: 1, note: Buffer.of(), clear: [], writes });
+      }
+      await storage.close();
+    })`;
+    await promisify(execFile)(process.execPath, ["--eval", rewrite]);
+    const [{ key, value }] = batch.writes;
+    expect(value.equals(await snapshot.get(key))).toBe(true);
+  },
+);
 
 test("a data file that was cut is DAMAGED, and does not end the process", async () => {
   const at = scratch();

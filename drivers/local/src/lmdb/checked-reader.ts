@@ -14,22 +14,26 @@ import {
   LOWEST_KEY,
   type Table,
 } from "./database.js";
+import type { PageCheck } from "./page-check.js";
 
 const MIN_SLAB_BYTES = 4096;
 const MAX_SLAB_BYTES = 256 * 1024;
 
 /**
  * Reads one snapshot. A record whose key is damaged is no longer where a search looks for it, but
- * the search ends next to it. So an absence counts only once the keys on both sides are checked.
+ * the search ends next to it. So an absence counts only once the keys on both sides are checked,
+ * and the pages between them.
  */
 export class CheckedReader {
   readonly #records: Table;
   readonly #options: { transaction: Transaction };
   readonly #path: string;
+  readonly #pages: PageCheck | undefined;
   /** The last keys found to have nothing between them. Inserts often come in order. */
   #gap: { below: Uint8Array | undefined; above: Uint8Array | undefined } | undefined;
 
-  constructor(records: Table, transaction: Transaction, path: string) {
+  constructor(records: Table, transaction: Transaction, path: string, pages?: PageCheck) {
+    this.#pages = pages;
     this.#records = records;
     this.#options = { transaction };
     this.#path = path;
@@ -40,7 +44,9 @@ export class CheckedReader {
     const stored = this.#records.get(key, this.#options);
     if (stored) return checkedValue(key, stored, this.#path);
     const below = this.#nearest(key, true);
-    this.#gap = { below, above: this.#after(below) };
+    const above = this.#after(below);
+    this.#pages?.check(below, above);
+    this.#gap = { below, above };
     if (!this.#inGap(key)) throw this.#outOfOrder();
     return undefined;
   }
@@ -55,11 +61,19 @@ export class CheckedReader {
   }
 
   /** Walks a page's records. `take` has to copy and check each. Returns whether there are more. */
-  visit(
+  visit(request: ScanRequest, take: (key: Uint8Array, stored: Buffer) => void): boolean {
+    const { start, end, reverse } = request;
+    if (compareKeys(start, end) >= 0) return false;
+    const next = this.#walkPage(request, take);
+    this.#pages?.check(reverse ? (next ?? start) : start, reverse ? end : (next ?? end));
+    return next !== undefined;
+  }
+
+  /** Returns the first key of the next page, if there is one. */
+  #walkPage(
     { start, end, reverse = false, maxRecords, maxBytes }: ScanRequest,
     take: (key: Uint8Array, stored: Buffer) => void,
-  ): boolean {
-    if (compareKeys(start, end) >= 0) return false;
+  ): Uint8Array | undefined {
     const from = reverse ? end : start.length > 0 ? start : LOWEST_KEY;
     const behind = this.#nearest(from, !reverse);
     // A record right at the start must also be found by the search that begins the walk.
@@ -75,15 +89,15 @@ export class CheckedReader {
       }
       if (reverse ? compareKeys(key, start) < 0 : compareKeys(key, end) >= 0) {
         checkKey(key, value, this.#path);
-        return false;
+        return undefined;
       }
-      if (count >= maxRecords || bytes >= maxBytes) return true;
+      if (count >= maxRecords || bytes >= maxBytes) return key;
       count++;
       bytes += key.length + value.length - CHECKSUM_BYTES;
       take(key, value);
     }
     this.#checkEnd(from, last, reverse);
-    return false;
+    return undefined;
   }
 
   /** The records from a key on, that one included. */

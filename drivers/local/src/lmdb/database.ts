@@ -1,3 +1,5 @@
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
 import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core";
 import {
   type Database,
@@ -23,6 +25,8 @@ export const MAX_READERS = 2048;
 /** At half of this, records of a kilobyte leave a quarter of each page empty. */
 export const PAGE_BYTES = 8192;
 
+export const RECORDS_TABLE = "records";
+
 export type Table = Database<Buffer, Uint8Array>;
 
 export interface Tables {
@@ -30,6 +34,8 @@ export interface Tables {
   readonly records: Table;
   /** The revision and watermark under HEAD_KEY, and the note. */
   readonly state: Table;
+  /** The data file, to check its pages. LMDB keeps no lock on this one that closing it could drop. */
+  readonly fd: number;
 }
 
 // LMDB reuses the buffer that it hands over, so a value is good only until the next read.
@@ -64,12 +70,18 @@ function openUnguarded(path: string): Tables {
   });
   const options = { keyEncoder, encoder } as DatabaseOptions;
   try {
-    const records: Table = root.openDB({ name: "records", ...options });
-    return { root, records, state: root.openDB({ name: "state", ...options }) };
+    const records: Table = root.openDB({ name: RECORDS_TABLE, ...options });
+    const state: Table = root.openDB({ name: "state", ...options });
+    return { root, records, state, fd: openSync(join(path, "data.mdb"), "r") };
   } catch (error) {
     root.close().catch(() => {});
     throw error;
   }
+}
+
+export function closeTables({ root, fd }: Tables): Promise<void> {
+  closeSync(fd);
+  return root.close();
 }
 
 /** A transaction on the latest state, which the caller has to end. */

@@ -11,7 +11,8 @@ import {
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";
-import { openTables, type Tables } from "./database.js";
+import { closeTables, openTables, type Tables } from "./database.js";
+import { makeLocksLast } from "./lasting-locks.js";
 import { joinNamespace } from "./namespace.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
@@ -34,7 +35,7 @@ export class Environment {
   readonly #key: string;
   readonly #lock: FileLock;
   readonly #thread: Thread;
-  #opened: { tables: Tables; namespaceFd: number } | undefined;
+  #opened: { tables: Tables; namespaceFd: number; dropLocks(): void } | undefined;
   #users = 0;
   readonly #inOrder = inOrder();
 
@@ -98,7 +99,8 @@ export class Environment {
       await this.#thread.close();
       if (opened) {
         await this.#lock.take(CLOSE_LOCK_TIMEOUT_MS).catch(() => {});
-        await opened.tables.root.close().finally(() => this.#lock.release());
+        opened.dropLocks();
+        await closeTables(opened.tables).finally(() => this.#lock.release());
         closeSync(opened.namespaceFd);
       }
       // Someone may have joined meanwhile, and is next in the queue.
@@ -119,9 +121,12 @@ export class Environment {
     this.#opened ??= await this.#locked(async () => {
       await prepareFiles(this.path);
       const namespaceFd = joinNamespace(this.path);
+      let tables: Tables | undefined;
       try {
-        return { namespaceFd, tables: openTables(this.path) };
+        tables = openTables(this.path);
+        return { namespaceFd, tables, dropLocks: makeLocksLast(this.path, tables.root) };
       } catch (error) {
+        if (tables) await closeTables(tables).catch(() => {});
         closeSync(namespaceFd);
         throw error;
       }

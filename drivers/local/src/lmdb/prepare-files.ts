@@ -23,7 +23,6 @@ export async function prepareFiles(folder: string): Promise<void> {
   } finally {
     closeSync(fd);
   }
-  // Never open it once it exists: closing it would drop the locks of this process's other threads.
   const lock = join(folder, "lock.mdb");
   if (!existsSync(lock)) await createFromDraft(lock, Buffer.alloc(LOCK_FILE_BYTES));
   await syncFolder(folder);

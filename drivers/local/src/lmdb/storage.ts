@@ -12,6 +12,7 @@ import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
 import { beginRead, checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";
 import { Environment } from "./environment.js";
+import { PageCheck } from "./page-check.js";
 import { CACHED_MS, LmdbSnapshot, Reading } from "./snapshot.js";
 import { storageError } from "./storage-error.js";
 
@@ -42,12 +43,20 @@ class LmdbStorage implements DataSetStorage {
   async snapshot(options?: { cached?: boolean }): Promise<StorageSnapshot> {
     const { path } = this.#environment;
     if (this.#closed) throw new StillOpenError("CLOSED", `${path} is closed.`);
-    if (!options?.cached || !this.#latest || performance.now() > this.#latest.staleAt) {
-      this.#forgetLatest();
-      this.#latest = this.#beginReading();
+    if (options?.cached && this.#latest && performance.now() <= this.#latest.staleAt)
+      return new LmdbSnapshot(this.#latest, path);
+    this.#forgetLatest();
+    const reading = this.#beginReading();
+    const snapshot = new LmdbSnapshot(reading, path);
+    if (options?.cached) {
+      this.#latest = reading;
       this.#expiry = setTimeout(() => this.#forgetLatest(), CACHED_MS).unref();
+    } else {
+      // A process that is stopped while it keeps a reading makes the file grow with every batch.
+      reading.release();
+      this.#tables.root.resetReadTxn();
     }
-    return new LmdbSnapshot(this.#latest, path);
+    return snapshot;
   }
 
   async scanForCopy(request: ScanRequest): Promise<CopyPage> {
@@ -89,7 +98,7 @@ class LmdbStorage implements DataSetStorage {
   }
 
   #beginReading(): Reading {
-    const { root, records, state } = this.#tables;
+    const { root, records, state, fd } = this.#tables;
     const { path } = this.#environment;
     let transaction: Transaction | undefined;
     try {
@@ -100,7 +109,7 @@ class LmdbStorage implements DataSetStorage {
         this.#note = { revision, bytes: checkedValue(NOTE_KEY, stored, path) };
       }
       const head = { revision, watermark, note: this.#note.bytes };
-      const reader = new CheckedReader(records, transaction, path);
+      const reader = new CheckedReader(records, transaction, path, new PageCheck(fd, path));
       return new Reading(head, reader, transaction, this.#readings);
     } catch (error) {
       transaction?.done();

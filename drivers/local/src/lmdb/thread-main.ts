@@ -12,6 +12,7 @@ import { CheckedReader } from "./checked-reader.js";
 import {
   badRecord,
   beginRead,
+  closeTables,
   DOWNWARDS,
   encodeHead,
   HEAD_KEY,
@@ -21,6 +22,7 @@ import {
   storedOf,
 } from "./database.js";
 import { forEachStored, type Packed, Packer } from "./packed.js";
+import { PageCheck } from "./page-check.js";
 import { noteSize } from "./prepare-files.js";
 
 export type PackedBatch = Omit<StorageBatch, "writes"> & { readonly packed: Packed };
@@ -30,7 +32,8 @@ export type Reply =
   { result: boolean | Scanned; packed: Packed } | { message: string; code: unknown };
 
 const path: string = workerData;
-const { root, records, state } = openTables(path);
+const tables = openTables(path);
+const { root, records, state } = tables;
 const FIRST_PAGE_BYTES = 256 * 1024;
 const APPEND = { append: true };
 
@@ -88,15 +91,20 @@ function read(request: ScanRequest, spare: ArrayBuffer | undefined): Reply {
   return withLatest((transaction) => {
     const { watermark } = readHead(state.get(HEAD_KEY, { transaction }), path);
     const packer = new Packer(spare?.byteLength ?? FIRST_PAGE_BYTES, spare);
-    const more = new CheckedReader(records, transaction, path).visit(request, (key, stored) => {
-      if (!packer.addStored(key, stored)) throw badRecord(path);
-    });
+    // A copy is held against its tallies, and may still save what a damaged branch page leads to.
+    const pages = request.thorough ? new PageCheck(tables.fd, path) : undefined;
+    const more = new CheckedReader(records, transaction, path, pages).visit(
+      request,
+      (key, stored) => {
+        if (!packer.addStored(key, stored)) throw badRecord(path);
+      },
+    );
     return { result: { more, watermark }, packed: packer.packed };
   });
 }
 
 parentPort?.on("message", (job: Job | "close") => {
-  if (job === "close") return void root.close().then(() => parentPort?.close());
+  if (job === "close") return void closeTables(tables).then(() => parentPort?.close());
   let reply: Reply;
   try {
     reply = "batch" in job ? write(job.batch) : read(job.scan, job.spare);

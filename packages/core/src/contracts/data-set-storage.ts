@@ -20,6 +20,8 @@ export interface ScanRequest extends KeyRange {
   /** A page ends with the record that reaches either bound. Keys count as bytes too. */
   readonly maxRecords: number;
   readonly maxBytes: number;
+  /** A scrub sets this. Storage may then spend time on checks of its own structure. */
+  readonly thorough?: boolean | undefined;
 }
 
 export interface Page {
