@@ -6,6 +6,7 @@ import { FileLock } from "./file-lock.js";
 import { openIfPresent, openOrCreate, syncData, syncFolder } from "./files.js";
 import { FileLeases } from "./leases.js";
 import { readNote, writeNote } from "./note-file.js";
+import { withReserve } from "./reserve.js";
 
 /** Turns and leases are file locks, and each topic's hint is a small file. */
 export class FileCoordinator implements Coordinator {
@@ -21,7 +22,7 @@ export class FileCoordinator implements Coordinator {
   constructor(folder: string) {
     this.#folder = folder;
     this.#hints = join(folder, "hints");
-    this.#leases = new FileLeases(join(folder, "leases"));
+    this.#leases = new FileLeases(folder);
   }
 
   async takeTurn(timeoutMs: number): Promise<Turn> {
@@ -45,8 +46,8 @@ export class FileCoordinator implements Coordinator {
 
   async post(topic: string, hint: string, options?: { durable?: boolean }): Promise<void> {
     try {
-      const fd = this.#writerOf(topic);
-      writeNote(fd, hint);
+      const fd = withReserve(this.#folder, () => this.#writerOf(topic));
+      withReserve(this.#folder, () => writeNote(fd, hint));
       if (!options?.durable) return;
       await syncData(fd);
       await syncFolder(this.#hints);

@@ -3,7 +3,7 @@ import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@st
 
 const CODES: [ErrorCode, (keyof typeof constants.errno)[], string?][] = [
   ["DISK_FULL", ["ENOSPC", "EDQUOT", "EFBIG"]],
-  ["ACCESS_DENIED", ["EACCES", "EPERM", "EROFS"], "Check the owner, the modes and the mount."],
+  ["ACCESS_DENIED", ["EACCES", "EPERM"], "Check the owner, the modes and the mount."],
   ["INVALID_ARGUMENT", ["ENOTDIR", "ENAMETOOLONG"], "A location on disk is a folder."],
   [
     "STORAGE_FAILED",
@@ -18,8 +18,22 @@ export function hasCode(error: unknown, name: keyof typeof constants.errno): boo
   return code === name || code === constants.errno[name];
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return hasCode(error, "ENOSPC") || hasCode(error, "EDQUOT");
+}
+
 export function diskError(error: unknown, path: string): StillOpenError {
   if (isStillOpenError(error)) return error;
+  if (hasCode(error, "EROFS")) {
+    return new StillOpenError(
+      "ACCESS_DENIED",
+      `Cannot write ${path}: it is on a read-only mount.`,
+      {
+        cause: error,
+        hint: "Mount it for writing. A store needs that even to be read or backed up, for its locks and its notes of backups; otherwise copy its folder, and use the copy.",
+      },
+    );
+  }
   const [code, , hint] =
     CODES.find(([, names]) => names.some((name) => hasCode(error, name))) ?? [];
   return new StillOpenError(code ?? "STORAGE_FAILED", `Cannot use ${path}: ${messageOf(error)}`, {

@@ -1,7 +1,7 @@
 import { link, lstat, open, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
-import { hasCode } from "./disk-error.js";
+import { hasCode, ignoreAbsence } from "./disk-error.js";
 import {
   DRAFT,
   draftBeside,
@@ -53,6 +53,8 @@ export async function removeDeadDrafts(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
     if (!DRAFT.test(name)) continue;
     const draft = join(folder, name);
-    if ((await lstat(draft)).mtimeMs < Date.now() - DEAD_AFTER_MS) removeDraft(draft);
+    const info = await lstat(draft).catch(ignoreAbsence);
+    // One from a clock that was ahead is just as dead.
+    if (info && Math.abs(Date.now() - info.mtimeMs) > DEAD_AFTER_MS) removeDraft(draft);
   }
 }

@@ -103,6 +103,16 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+/** Without links and folders, which are never ours where this is used. */
+export function filesIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.flatMap((entry) => (entry.isFile() ? [entry.name] : []));
+  } catch (error) {
+    return ignoreAbsence(error) ?? [];
+  }
+}
+
 /** A write that fills the disk is cut short; only the next one fails. */
 export function writeAll(fd: number, bytes: Uint8Array, position: number): void {
   for (let done = 0; done < bytes.length; ) {

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Driver, StillOpenError } from "@stillopen/core";
 import { FileCoordinator } from "./coordinator.js";
-import { FileLogSink } from "./log-sink.js";
+import { FileLogSink, measureLog } from "./log-sink.js";
 import { FileObjects } from "./objects.js";
 
 /** A folder on this machine, for a store, its logs or a repository. Nothing is created until used. */
@@ -14,7 +14,7 @@ export function local(path: string): Driver {
   }
   const root = resolve(path);
   const logs = join(root, "log");
-  const objects = new FileObjects(root);
+  const objects = new FileObjects(root, logs);
   let location: string | undefined;
   return {
     get location(): string {
@@ -30,6 +30,7 @@ export function local(path: string): Driver {
     openStorage: async () =>
       (await import("./lmdb/storage.js")).openLmdbStorage(join(root, "data")),
     openLogSink: async () => new FileLogSink(logs),
+    measureLog: (segments) => measureLog(logs, segments),
     openCoordinator: async () => new FileCoordinator(logs),
   };
 }

@@ -3,30 +3,40 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Lease, LeaseHolder } from "@stillopen/core";
 import { tryLock, unlock } from "fs-native-extensions";
-import { onDisk } from "./disk-error.js";
+import { isDiskFull, onDisk } from "./disk-error.js";
 import { isHeld } from "./file-lock.js";
-import { namesIn, openIfPresent, openOrCreate } from "./files.js";
+import { filesIn, openIfPresent, openOrCreate } from "./files.js";
 import { readNote, writeNote } from "./note-file.js";
+import { withReserve } from "./reserve.js";
 
 const TRIES_PAST_PROBES = 100;
+const NAME = /^[a-z0-9-]{1,64}$/;
 
 /** A lease is an exclusive lock on a file. The files stay, since removing one would race with a taker. */
 export class FileLeases {
+  readonly #logFolder: string;
   readonly #folder: string;
   readonly #held = new Set<Lease>();
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  constructor(logFolder: string) {
+    this.#logFolder = logFolder;
+    this.#folder = join(logFolder, "leases");
   }
 
   acquire(name: string, info: string): Promise<Lease | undefined> {
     const path = join(this.#folder, name);
     return onDisk(path, async () => {
-      const fd = openOrCreate(path);
+      const fd = withReserve(this.#logFolder, () => openOrCreate(path));
       let lease: Lease | undefined;
       try {
         if (!(await lockPastProbes(fd))) return undefined;
-        writeNote(fd, info);
+        try {
+          writeNote(fd, info);
+        } catch (error) {
+          // The lock is the lease. Without it, nothing could open a store to free its space.
+          if (!isDiskFull(error)) throw error;
+          ftruncateSync(fd);
+        }
         lease = this.#leaseOn(fd, path);
         return lease;
       } finally {
@@ -37,7 +47,8 @@ export class FileLeases {
 
   holders(): Promise<LeaseHolder[]> {
     return onDisk(this.#folder, () =>
-      namesIn(this.#folder).flatMap((name) => {
+      filesIn(this.#folder).flatMap((name) => {
+        if (!NAME.test(name)) return [];
         const fd = openIfPresent(join(this.#folder, name), "r");
         if (fd === undefined) return [];
         try {
@@ -55,7 +66,10 @@ export class FileLeases {
 
   #leaseOn(fd: number, path: string): Lease {
     const lease: Lease = {
-      announce: (info) => onDisk(path, () => void (this.#held.has(lease) && writeNote(fd, info))),
+      announce: (info) =>
+        onDisk(path, () => {
+          if (this.#held.has(lease)) withReserve(this.#logFolder, () => writeNote(fd, info));
+        }),
       release: () =>
         onDisk(path, () => {
           if (!this.#held.delete(lease)) return;

@@ -1,7 +1,8 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { type AppendingLogSink, NO_BYTES, type Segment } from "@stillopen/core";
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
 import { diskError, onDisk } from "./disk-error.js";
 import { openIfPresent, syncData, writeAll } from "./files.js";
+import { fillReserve, freeBytesAt } from "./reserve.js";
 import { SegmentRegistry } from "./segment-registry.js";
 
 interface OpenSegment {
@@ -15,6 +16,16 @@ interface OpenSegment {
 }
 
 const scratch = Buffer.allocUnsafe(64 * 1024);
+
+export function measureLog(folder: string, segments: readonly Segment[]): Promise<LogSpace> {
+  const registry = new SegmentRegistry(folder);
+  return onDisk(folder, () => ({
+    freeBytes: freeBytesAt(folder),
+    sizes: segments.map(
+      (each) => statSync(registry.pathOf(each), { throwIfNoEntry: false })?.size ?? 0,
+    ),
+  }));
+}
 
 /**
  * Segments as files. Reads and writes are synchronous: from the page cache they take microseconds,
@@ -46,7 +57,10 @@ export class FileLogSink implements AppendingLogSink {
   async write(segment: Segment, offset: number, bytes: Uint8Array): Promise<void> {
     try {
       const open = this.#stateOf(segment);
-      open.writer ??= openSync(this.#registry.pathOf(segment), "r+");
+      if (open.writer === undefined) {
+        open.writer = openSync(this.#registry.pathOf(segment), "r+");
+        fillReserve(this.#folder);
+      }
       open.writes++;
       writeAll(open.writer, bytes, offset);
     } catch (error) {

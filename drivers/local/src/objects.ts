@@ -1,5 +1,6 @@
-import { open, readdir, rename, rmdir, stat, unlink } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import type { BigIntStats } from "node:fs";
+import { lstat, open, readdir, realpath, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import {
   type ObjectInfo,
   type ObjectStore,
@@ -7,18 +8,28 @@ import {
   type RequestOptions,
   throwIfAborted,
 } from "@stillopen/core";
-import { diskError, hasCode, ignoreAbsence, onDisk } from "./disk-error.js";
+import { diskError, hasCode, ignoreAbsence, isDiskFull, onDisk } from "./disk-error.js";
 import { createFromDraft, removeDeadDrafts } from "./drafts.js";
 import { makeFolder, syncFolder } from "./files.js";
+import { DRAFT } from "./ownership.js";
+import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
+/** A folder of someone else's, and links that lead nowhere. */
+const CLOSED_TO_US = ["EACCES", "ELOOP", "ENOTDIR"] as const;
+/** Has an id or a number in it. Our other folders are listed by their own names. */
+const LOOKS_LIKE_OURS = /[0-9a-f]{15}/;
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {
   readonly #root: string;
+  readonly #logFolder: string;
+  /** Where listings have seen drafts. Looking changes nothing, so these wait for the next write. */
+  readonly #littered = new Set<string>();
 
-  constructor(root: string) {
+  constructor(root: string, logFolder: string) {
     this.#root = root;
+    this.#logFolder = logFolder;
   }
 
   create(
@@ -29,7 +40,8 @@ export class FileObjects implements ObjectStore {
     const path = join(this.#root, name);
     return onDisk(path, async () => {
       throwIfAborted(signal);
-      const outcome = await createWithFolder(path, bytes);
+      await this.#clearLitter();
+      const outcome = await this.#createInRoom(path, bytes);
       await this.#syncNearest(dirname(path));
       return outcome;
     });
@@ -80,6 +92,7 @@ export class FileObjects implements ObjectStore {
   delete(names: readonly string[], { signal }: RequestOptions): Promise<void> {
     return onDisk(this.#root, async () => {
       throwIfAborted(signal);
+      await this.#clearLitter();
       const paths = names.map((name) => join(this.#root, name));
       for (const path of paths) await unlink(path).catch(ignoreAbsence);
       for (const folder of new Set(paths.map(dirname))) {
@@ -100,13 +113,36 @@ export class FileObjects implements ObjectStore {
     });
   }
 
-  /** Inode numbers are used again at once, so the time of birth is part of it. */
+  /** Inode numbers are used again at once, so a time is part of it. */
   fingerprint(name: string): Promise<string> {
     const path = join(this.#root, name);
     return onDisk(path, async () => {
-      const { ino, birthtimeNs } = await stat(path, { bigint: true });
-      return `${ino}:${birthtimeNs}`;
+      const info = await stat(path, { bigint: true });
+      // An object is never written again, but its change time moves with a chown or a chmod.
+      const time = (await knowsBirthTimes(info)) ? info.birthtimeNs : info.mtimeNs;
+      return `${info.ino}:${time}`;
     });
+  }
+
+  async #createInRoom(path: string, bytes: Uint8Array): Promise<"created" | "exists"> {
+    for (;;) {
+      try {
+        return await createWithFolder(path, bytes);
+      } catch (error) {
+        if (!isDiskFull(error)) throw error;
+        if (await stat(path).catch(() => {})) return "exists";
+        if (drawOnReserve(this.#logFolder, error)) continue;
+        await this.#tidy(dirname(path)).catch(() => {});
+        throw error;
+      }
+    }
+  }
+
+  async #clearLitter(): Promise<void> {
+    for (const folder of this.#littered) {
+      this.#littered.delete(folder);
+      await removeDeadDrafts(folder).catch(() => {});
+    }
   }
 
   /** A folder may have been emptied and removed meanwhile. Then its removal is what has to last. */
@@ -129,13 +165,47 @@ export class FileObjects implements ObjectStore {
   async *#walk(folder: string, prefix: string): AsyncGenerator<ObjectInfo> {
     for (const entry of (await readdir(join(this.#root, folder)).catch(ignoreAbsence)) ?? []) {
       const name = folder + entry;
+      if (DRAFT.test(entry)) this.#littered.add(join(this.#root, folder));
       // Drafts start with a dot, and a volume's root has a folder that only root may read.
       if (entry.startsWith(".") || name === "lost+found" || !name.startsWith(prefix)) continue;
-      const info = await stat(join(this.#root, name)).catch(ignoreAbsence);
-      if (info?.isDirectory()) yield* this.#walk(`${name}/`, prefix);
-      else if (info) yield { name, size: info.size };
+      try {
+        yield* this.#entry(name, prefix);
+      } catch (error) {
+        if (!(await isClosedStray(join(this.#root, name), error))) throw error;
+      }
     }
   }
+
+  async *#entry(name: string, prefix: string): AsyncGenerator<ObjectInfo> {
+    const path = join(this.#root, name);
+    const info = await stat(path).catch(ignoreAbsence);
+    if (info?.isFile()) yield { name, size: info.size };
+    else if (info?.isDirectory() && !(await leadsBack(path))) yield* this.#walk(`${name}/`, prefix);
+  }
+}
+
+/** A failed read of what may be our own must not pass for an absence. */
+async function isClosedStray(path: string, error: unknown): Promise<boolean> {
+  if (!CLOSED_TO_US.some((code) => hasCode(error, code))) return false;
+  if (LOOKS_LIKE_OURS.test(basename(path))) return false;
+  // Otherwise the trouble is with something within it, or with the folder that it is in.
+  const failedAt = resolve((error as NodeJS.ErrnoException).path ?? "");
+  return failedAt === path && (await lstat(path).catch(() => {})) !== undefined;
+}
+
+/** Whether a folder is a link to one that it lies in. */
+async function leadsBack(path: string): Promise<boolean> {
+  if (!(await lstat(path).catch(ignoreAbsence))?.isSymbolicLink()) return false;
+  const [target, parent] = await Promise.all([realpath(path), realpath(dirname(path))]);
+  return join(parent, sep).startsWith(join(target, sep));
+}
+
+/** Where the system has no statx, Node gives every file's change time as its birth time. */
+async function knowsBirthTimes(file: BigIntStats): Promise<boolean> {
+  const others = ["/", "/proc", "/dev"].map((path) =>
+    stat(path, { bigint: true }).catch(() => file),
+  );
+  return [file, ...(await Promise.all(others))].some((each) => each.birthtimeNs !== each.ctimeNs);
 }
 
 /** A delete can take the folder away until the draft is in it. */

@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { scratch } from "../../../packages/system-tests/harness/scratch.js";
 import { local } from "../dist/index.js";
@@ -40,4 +40,17 @@ test("writers whose deletes keep emptying one folder lose no create", async () =
   };
   await Promise.all(["a/b/1", "a/b/2", "a/c/3"].map(churn));
   expect(everythingIn(at())).toEqual([]);
+});
+
+test("a dead draft that a listing has seen goes with the next write, wherever that is", async () => {
+  const at = scratch();
+  const { objects } = local(at());
+  const dead = at("copies", `.draft-${crypto.randomUUID()}`);
+  mkdirSync(at("copies"));
+  writeFileSync(dead, BYTES);
+  utimesSync(dead, 0, 0);
+  for await (const _ of objects.list("", {}));
+  expect(existsSync(dead)).toBe(true);
+  await objects.create("log/1", BYTES, {});
+  expect(existsSync(dead)).toBe(false);
 });

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Coordinator } from "./coordinator.js";
 import type { DataSetStorage } from "./data-set-storage.js";
-import type { LogSink } from "./log-sink.js";
+import type { LogSink, LogSpace, Segment } from "./log-sink.js";
 import type { ObjectStore } from "./object-store.js";
 
 /**
@@ -25,6 +25,8 @@ export interface Driver {
   fingerprint?(name: string): Promise<string>;
   openStorage?(): Promise<DataSetStorage>;
   openLogSink?(): Promise<LogSink>;
+  /** For an appending log of its own. Without this, nothing limits what a store keeps of that log. */
+  measureLog?(segments: readonly Segment[]): Promise<LogSpace>;
   openCoordinator?(): Promise<Coordinator>;
 }
 

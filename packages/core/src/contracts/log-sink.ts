@@ -6,6 +6,13 @@ export interface Segment {
   readonly log: string;
 }
 
+export interface LogSpace {
+  /** The room that is left on the log's volume, or Infinity. */
+  readonly freeBytes: number;
+  /** In bytes, for each segment that was asked about. One that is gone has 0. */
+  readonly sizes: readonly number[];
+}
+
 /**
  * Logs as segments that grow, like files. The coordinator's turns decide the order of commits, so
  * this needs a coordinator with `exclusiveTurns`.

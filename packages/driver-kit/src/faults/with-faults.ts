@@ -27,6 +27,7 @@ export function withFaults(inner: Driver | ObjectStore, rule: FaultRule): Driver
     ...(inner.fingerprint && { fingerprint: inner.fingerprint.bind(inner) }),
     ...(inner.openStorage && { openStorage: inner.openStorage.bind(inner) }),
     ...(inner.openLogSink && { openLogSink: inner.openLogSink.bind(inner) }),
+    ...(inner.measureLog && { measureLog: inner.measureLog.bind(inner) }),
     ...(inner.openCoordinator && { openCoordinator: inner.openCoordinator.bind(inner) }),
   };
 }
