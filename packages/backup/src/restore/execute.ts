@@ -2,6 +2,7 @@ import {
   type Batch,
   dataSetNotFound,
   ForwardRecovery,
+  isStillOpenError,
   type State,
   type TargetWriter,
 } from "@stillopen/core";
@@ -10,7 +11,8 @@ import type { Report } from "../long-call.js";
 import { ifPruned } from "../repository/overtaken.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
-import { withEarlierBackup, withLastGood } from "./last-good.js";
+import { findContradiction } from "./contradiction.js";
+import { withContradiction, withEarlierBackup, withLastGood } from "./last-good.js";
 import { LaterImages } from "./later-images.js";
 import type { Plan } from "./plan.js";
 import { logOf, logOfSequel } from "./planned-log.js";
@@ -60,7 +62,16 @@ export async function executePlan(
     await images.rewind(recovery);
     for (const sequel of plan.sequels ?? [])
       await rollForward(logOfSequel(sequel), recovery, sequel.position, report);
-    const state = await recovery.finish().catch(inCopy);
+    const state = await recovery.finish().catch(async (error) => {
+      const isMismatch = isStillOpenError(error, "DAMAGED") && "dataSet" in error.details;
+      if (!isMismatch) return inCopy(error);
+      const first = await findContradiction(access, plan, report).catch((trouble) => {
+        // The failed check is what the caller has to hear of.
+        if (isStillOpenError(trouble, "ABORTED")) throw trouble;
+      });
+      if (first === undefined) return inCopy(error);
+      throw withContradiction(error, timeline, first);
+    });
     const unknown = names?.find((name) => !state.dataSets.some((each) => each.name === name));
     if (unknown !== undefined) throw dataSetNotFound(unknown);
     await report({ step: "check", position });

@@ -1,4 +1,4 @@
-import { isStillOpenError, StillOpenError } from "@stillopen/core";
+import { damaged, isStillOpenError, StillOpenError } from "@stillopen/core";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 
@@ -15,6 +15,17 @@ export function withLastGood(error: unknown, timeline: Timeline, reached: number
 /** The same, where that position is known. */
 export function withLastGoodPosition(error: unknown, position: number): unknown {
   return isStillOpenError(error, "DAMAGED") ? reword(error, position) : error;
+}
+
+/** The same, for a history that contradicts itself from the position `first` on. */
+export function withContradiction(
+  error: StillOpenError,
+  timeline: Timeline,
+  first: number,
+): unknown {
+  const message = `${error.message} From position ${first}, the source's commits do not fit the records before them.`;
+  const explained = damaged(message, { cause: error, details: error.details });
+  return withLastGood(explained, timeline, first - 1);
 }
 
 /** The same, for damage in a backup's copy, which an earlier backup and the log may also get round. */
