@@ -1,4 +1,4 @@
-import type { BackupRequest, Participant } from "@stillopen/core";
+import { type BackupRequest, isStillOpenError, type Participant } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { Engine } from "../updater/engine.js";
 import { type Present, whoIsPresent } from "../updater/presence.js";
@@ -63,7 +63,10 @@ export async function updatersAsParticipants(
   own: Answerer | undefined,
 ): Promise<Participant[]> {
   const { coordinator } = engine.parts;
-  await coordinator.post(TOPIC, String(recoveryTime));
+  await coordinator.post(TOPIC, String(recoveryTime)).catch((error) => {
+    // An updater that is not woken gets a stand-in.
+    if (!isStillOpenError(error, "DISK_FULL")) throw error;
+  });
   const pollMs = coordinator.exclusiveTurns ? POLL_MS.exclusiveTurns : POLL_MS.otherwise;
   // Any write-back covers everyone's changes, and each segment has the tie-ups for its records.
   const standIn = ({ signal }: BackupRequest): Promise<void> =>

@@ -60,7 +60,8 @@ export class CopyReader {
   }
 
   async #readSnapshot(range: KeyRange): Promise<ShortRead> {
-    let snapshot = await this.#storage.snapshot({ cached: true });
+    // Storage that reads aside is local, where a snapshot that is kept makes the file grow.
+    let snapshot = await this.#storage.snapshot({ cached: !this.#storage.scanForCopy });
     if (snapshot.watermark < this.settled) {
       snapshot.release();
       snapshot = await this.#storage.snapshot();

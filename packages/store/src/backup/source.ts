@@ -6,6 +6,7 @@ import {
   type Coordinator,
   type DataSetState,
   isStillOpenError,
+  type KeptLog,
   type KeyRange,
   type Notes,
   type Point,
@@ -17,21 +18,23 @@ import {
   type State,
   StillOpenError,
 } from "@stillopen/core";
-import { checkNotSwapping } from "../location/identity.js";
+import { checkNotSwapping, fingerprintOfStore } from "../location/identity.js";
 import type { Places } from "../location/place.js";
 import { headOf } from "../location/storage-note.js";
 import { checkNoReplacer } from "../updater/admission.js";
 import { Engine } from "../updater/engine.js";
 import { whoIsPresent } from "../updater/presence.js";
-import { retireLog } from "../updater/retirement.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
 import { CopyReader } from "./copy-reader.js";
 import { DroppedWatch } from "./dropped-watch.js";
 import { prepare } from "./prepare.js";
+import { scrub } from "./scrub.js";
 
 export const KIND = "store";
 /** A turn on disk takes milliseconds, so whoever keeps one for this long is stopped. */
 const REQUEST_TIMEOUT_MS = 3000;
+/** A write-back needs room for its changes, and for the pages of LMDB that lead to them. */
+const WRITE_BACK_MARGIN_BYTES = 256 * 1024;
 
 /** A store as something to back up, whether or not anyone has it open. `own` is a handle in this process. */
 export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Source {
@@ -40,7 +43,13 @@ export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Sourc
     async openSession(purpose) {
       const role = purpose === "backup" ? "backup" : "reader";
       const turnTimeoutMs = places.logs.driver.remote ? undefined : REQUEST_TIMEOUT_MS;
-      const engine = await Engine.open(places, { role, create: false, moved, turnTimeoutMs });
+      const engine = await Engine.open(places, {
+        role,
+        background: true,
+        create: false,
+        moved,
+        turnTimeoutMs,
+      });
       return new StoreSession(engine, purpose, own);
     },
   };
@@ -53,6 +62,7 @@ class StoreSession implements SourceSession {
   readonly logsAt: string | undefined;
   readonly notes: Notes;
   readonly coordinator: Coordinator;
+  readonly scrub?: (signal: AbortSignal | undefined) => Promise<void>;
   readonly #engine: Engine;
   readonly #purpose: SessionPurpose;
   readonly #own: Answerer | undefined;
@@ -69,6 +79,8 @@ class StoreSession implements SourceSession {
     this.logsAt = logs === data ? undefined : logs.location;
     this.notes = engine.ledger.notes;
     this.coordinator = engine.parts.coordinator;
+    // Storage that is built on objects cannot lose a record unseen.
+    if (data.driver.openStorage) this.scrub = (signal) => scrub(engine, signal);
   }
 
   async start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart> {
@@ -86,7 +98,7 @@ class StoreSession implements SourceSession {
   }
 
   read(range: KeyRange): Promise<ShortRead> {
-    return this.#reader.read(range);
+    return this.#reader.read(range).catch(this.#engine.damage.met);
   }
 
   head(): Promise<number> {
@@ -103,12 +115,11 @@ class StoreSession implements SourceSession {
     return state;
   }
 
-  /** The log after an attachment is never retired, so an absent segment there is the end. */
+  /** In a numbered log, an absent batch is the end, unless the backlog was given up. */
   async mayBePast(position: number): Promise<boolean> {
-    const { sink } = this.#engine.parts;
-    return sink.kind === "appending"
-      ? (await this.head()) > position
-      : (await sink.read(position + 1)) !== undefined;
+    const { parts, retirement } = this.#engine;
+    if (parts.sink.kind === "appending") return (await this.head()) > position;
+    return (await parts.sink.read(position + 1)) !== undefined || retirement.wasGivenUp(position);
   }
 
   log(after: Point, through: number): AsyncIterable<Batch> {
@@ -133,8 +144,25 @@ class StoreSession implements SourceSession {
     return (await this.#engine.state()).dataSets;
   }
 
-  retire(): Promise<void> {
-    return retireLog(this.#engine, this.#engine.replica.watermark);
+  async retire(): Promise<void> {
+    await this.#engine.retirement.run(this.#engine.replica.watermark);
+  }
+
+  async keptLog(): Promise<KeptLog> {
+    const { meter, ledger } = this.#engine;
+    const attachments = meter.hasVolume ? await ledger.attachments() : [];
+    return meter.measure(
+      attachments.flatMap(({ stamp, ...point }) => (stamp ? [{ ...point, stamp }] : [])),
+    );
+  }
+
+  fingerprint(): Promise<string> {
+    return fingerprintOfStore(this.#engine.places.data);
+  }
+
+  async problems(): Promise<string[]> {
+    const damage = await this.#engine.damage.read();
+    return damage ? [`${damage} Restore the store from a backup.`] : [];
   }
 
   async close(): Promise<void> {
@@ -145,8 +173,10 @@ class StoreSession implements SourceSession {
       if (engine.noteOf(await headOf(engine.storage)).garbage?.length)
         await engine.writeBack.once();
       await this.retire();
+      // A store that only ever gets backups has no other scrub to find it mended.
+      if (await engine.damage.read()) await this.scrub?.(undefined);
     } catch {
-      // The next write-back frees the same space.
+      // The next write-back frees the same space, and the note of damage stays.
     } finally {
       await engine.close(false);
     }
@@ -163,7 +193,7 @@ class StoreSession implements SourceSession {
     const needsNoFlush = present.some(
       ({ role, exclusive }) => role === "hold" || (role === "updater" && exclusive),
     );
-    if (mode === "fuzzy" && needsNoFlush) {
+    if (mode === "fuzzy" && (needsNoFlush || !(await this.#hasRoomToWriteBack()))) {
       // The oldest buffered change is the one after the watermark.
       return { state: await this.#stateInStorage(), basis: "oldest-buffered", participants: [] };
     }
@@ -171,11 +201,16 @@ class StoreSession implements SourceSession {
     const requested = await engine
       .change(() => [{ type: "request", backup }])
       .catch((error) => {
-        if (!isStillOpenError(error, "LOCKED", "CONFLICT")) throw error;
+        if (!isStillOpenError(error, "LOCKED", "CONFLICT", "DISK_FULL")) throw error;
       });
     const state = requested ?? (await engine.state());
     const participants = await updatersAsParticipants(engine, state.point.position, this.#own);
     return { state: prepared ?? state, basis: requested ? "request" : "head", participants };
+  }
+
+  async #hasRoomToWriteBack(): Promise<boolean> {
+    const { meter, replica } = this.#engine;
+    return (await meter.freeBytes()) > replica.buffer.bytes + WRITE_BACK_MARGIN_BYTES;
   }
 
   async #startSharp(): Promise<CaptureStart> {

@@ -25,7 +25,7 @@ export async function holdAt<T>(
   copy: (info: HoldInfo) => T | Promise<T>,
   { copyAt, signal }: HoldOptions,
 ): Promise<HoldInfo & { value: T }> {
-  const engine = await Engine.open(places, { role: "hold", create: false });
+  const engine = await Engine.open(places, { role: "hold", background: true, create: false });
   const { ledger } = engine;
   const id = randomId();
   try {
@@ -57,7 +57,7 @@ export async function holdAt<T>(
         "LOCK_LOST",
         `The hold on ${places.data.location} lapsed while the copy was being made.`,
         {
-          hint: "The copy may be torn. Discard it, and make it again.",
+          hint: "The copy may be torn. Discard it, and make it again. A hold ends when its log passes the backlog limit.",
         },
       );
     }

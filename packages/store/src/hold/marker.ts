@@ -1,3 +1,4 @@
+import { fingerprintOf } from "../location/identity.js";
 import type { Place, Places } from "../location/place.js";
 import type { HoldNote } from "../location/storage-note.js";
 
@@ -37,9 +38,4 @@ export async function standingOf(
   return (await fingerprintOf(places[side], name)) === hold.fingerprints[side]
     ? "original"
     : "copy";
-}
-
-/** A volume's snapshot has the very same files, and differs only in where it is mounted. */
-async function fingerprintOf({ driver }: Place, name: string): Promise<string> {
-  return `${(await driver.fingerprint?.(name)) ?? ""}@${driver.location}`;
 }

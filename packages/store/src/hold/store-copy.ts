@@ -20,6 +20,7 @@ import { type LogParts, RESTORE_LEASE, startLog } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
 import { DURABLE, FLOOR } from "../log/commit-log.js";
+import { DAMAGE } from "../updater/damage-note.js";
 import { removeMarkers } from "./marker.js";
 
 /** All that the original's log location passes on, and that a new timeline must start without. */
@@ -143,6 +144,7 @@ export class StoreCopy implements HeldCopy {
     }
     for (const topic of [DURABLE, FLOOR])
       await parts.coordinator.post(topic, "0", { durable: true });
+    if (await parts.coordinator.peek(DAMAGE)) await parts.coordinator.post(DAMAGE, "");
     await startLog(places.logs);
     const { state, ancestry } = this.#note;
     await writeOrigin(places.logs, this.#writer.revision, { point: state.point, ancestry });

@@ -23,6 +23,15 @@ export function readClaim(place: Place): Promise<Identity | undefined> {
   return new Vault(place.objects, PLAIN).readJson(CLAIM, claimSchema);
 }
 
+/** Differs between an object and a copy. A volume's snapshot differs only in where it is mounted. */
+export async function fingerprintOf({ driver }: Place, name: string): Promise<string> {
+  return `${(await driver.fingerprint?.(name)) ?? ""}@${driver.location}`;
+}
+
+export function fingerprintOfStore(data: Place): Promise<string> {
+  return fingerprintOf(data, CLAIM);
+}
+
 function storeNotFound(location: string): StillOpenError {
   return new StillOpenError("STORE_NOT_FOUND", `There is no store at ${location}.`, {
     hint: "Check the location, and that its volume is mounted.",

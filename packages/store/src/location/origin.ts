@@ -14,7 +14,7 @@ export async function writeOrigin(logs: Place, revision: number, origin: Origin)
 }
 
 export async function readOrigin(logs: Place, timeline: string): Promise<Origin | undefined> {
-  const last = (await logs.objects.list(FOLDER)).at(-1);
+  const last = (await logs.objects.list(FOLDER)).findLast(({ name }) => /\/\d{15}$/.test(name));
   const origin = last && (await (await logs.vault()).requireJson(last.name, originSchema));
   return origin?.point.stamp === timeline ? origin : undefined;
 }

@@ -70,7 +70,7 @@ export function retiredError(location: string, head: number): StillOpenError {
     "RETIRED",
     `The log at ${location} no longer has position ${head + 1}.`,
     {
-      hint: "A store keeps old log only for the repositories that are attached to it.",
+      hint: "A store keeps old log only for the repositories that are attached to it, and only up to their backlog limit (--max-backlog).",
     },
   );
 }

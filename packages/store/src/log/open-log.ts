@@ -1,4 +1,4 @@
-import type { Batch, FramedBatch, Point } from "@stillopen/core";
+import { type Batch, type FramedBatch, type Point, SIZES } from "@stillopen/core";
 import type { LogParts } from "../location/parts.js";
 import { type CommitLog, holeError } from "./commit-log.js";
 import { NumberedLog } from "./numbered-log.js";
@@ -9,9 +9,10 @@ export function openCommitLog(
   { sink, coordinator, location }: LogParts,
   after: Point,
   name = "reader",
+  sizes: { readonly generationBytes: number } = SIZES,
 ): CommitLog {
   return sink.kind === "appending"
-    ? new SegmentLog(sink, coordinator, location, name, after)
+    ? new SegmentLog(sink, coordinator, location, name, after, sizes)
     : new NumberedLog(sink, coordinator, location, after);
 }
 

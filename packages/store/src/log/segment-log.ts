@@ -6,7 +6,6 @@ import {
   type FramedBatch,
   type Point,
   type Segment,
-  SIZES,
   Tokens,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
@@ -21,6 +20,7 @@ const GENERATION_SEGMENTS = 256;
 export class SegmentLog implements CommitLog {
   readonly #sink: AppendingLogSink;
   readonly #name: string;
+  readonly #sizes: { readonly generationBytes: number };
   readonly #follower: SegmentFollower;
   readonly #hardener: Hardener;
   readonly #tokens = new Tokens();
@@ -33,7 +33,9 @@ export class SegmentLog implements CommitLog {
     location: string,
     name: string,
     after: Point,
+    sizes: { readonly generationBytes: number },
   ) {
+    this.#sizes = sizes;
     this.#sink = sink;
     this.#name = name;
     this.#follower = new SegmentFollower(sink, coordinator, location, after);
@@ -106,7 +108,7 @@ export class SegmentLog implements CommitLog {
     const bytes = cursors.reduce((sum, { offset }) => sum + offset, 0);
     const worn =
       tidy.length < cursors.length ||
-      bytes >= SIZES.generationBytes ||
+      bytes >= this.#sizes.generationBytes ||
       cursors.length >= GENERATION_SEGMENTS;
     if (worn && head.position >= base) {
       await this.harden(head.position);

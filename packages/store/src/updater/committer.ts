@@ -2,6 +2,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import {
   type Commit,
   type Coordinator,
+  commitTime,
   isStillOpenError,
   type Point,
   type State,
@@ -34,6 +35,8 @@ export interface CommitterOptions {
   readonly turnTimeoutMs: number;
   /** Resolves when a batch is durable. It is called once for each, after the turn. */
   readonly acknowledge: (position: number) => Promise<void>;
+  /** For a full disk. Returns whether it has freed any space. */
+  readonly makeRoom: () => Promise<boolean>;
 }
 
 /** Takes turns, and gives everything that is waiting its place in the log, as one batch. */
@@ -131,7 +134,7 @@ export class Committer {
 
   async #decide(group: readonly WaitingProposal[], view: View): Promise<Replies> {
     const batch = new BatchBuilder(this.#replica, view);
-    const time = timeAfter(view.head);
+    const time = commitTime(Date.now(), view.head.time);
     const images = await batch.fetchBeforeImages(group.map(({ work }) => work));
     let durable: Promise<void> | undefined;
     const acknowledge = (): Promise<void> => {
@@ -194,14 +197,21 @@ export class Committer {
     const position = head.position + 1;
     const events = waiting.work(catalog, position);
     const commits = events.length > 0 ? [{ position, events, changes: [], tallies: [] }] : [];
-    const point = await this.#append(commits, head, timeAfter(view.head));
+    const point = await this.#append(commits, head, commitTime(Date.now(), view.head.time));
     return new Map(point && [[waiting, () => waiting.resolve({ ...before, point })]]);
   }
 
-  /** The new head, or undefined if another updater took the position first. */
+  /** The new head, or undefined for another try: a rival took the position, or the disk was full. */
   async #append(commits: readonly Commit[], head: Point, time: number): Promise<Point | undefined> {
     if (commits.length === 0) return head;
-    const end = await this.#log.append({ updater: this.#options.updater, time, commits }, head);
+    const { updater, makeRoom } = this.#options;
+    let end: Point | undefined;
+    try {
+      end = await this.#log.append({ updater, time, commits }, head);
+    } catch (error) {
+      if (isStillOpenError(error, "DISK_FULL") && (await makeRoom())) return undefined;
+      throw error;
+    }
     this.#raced = !end;
     if (end) {
       this.#tickets.leave(this.#racer);
@@ -223,9 +233,4 @@ export class Committer {
       replies.set(waiting, () => waiting.reject(new StillOpenError("CONFLICT", message, { hint })));
     }
   }
-}
-
-/** Times never go back as positions go up, whatever the updaters' clocks say. */
-function timeAfter(head: Point): number {
-  return Math.max(Date.now(), head.time);
 }

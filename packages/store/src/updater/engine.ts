@@ -25,19 +25,24 @@ import { type LogParts, openLogParts, openStorage, TURN_TIMEOUT_MS } from "../lo
 import type { Places } from "../location/place.js";
 import { headOf, readNote, type StorageHead, type StorageNote } from "../location/storage-note.js";
 import { type CommitLog, commitUnknown, DURABLE, notedDurable } from "../log/commit-log.js";
+import { LogMeter } from "../log/log-meter.js";
 import { openCommitLog, readFramedLog, readLog } from "../log/open-log.js";
 import { admit } from "./admission.js";
 import { Committer } from "./committer.js";
+import { DamageNote } from "./damage-note.js";
 import { checkLogMeetsData } from "./log-check.js";
+import { Pace } from "./pace.js";
 import { newHandleName, type Presence, type Present, type Role, whoIsPresent } from "./presence.js";
 import type { CatalogChange } from "./proposal.js";
 import { Replica, type ViewOptions } from "./replica.js";
-import { retireLog } from "./retirement.js";
+import { Retirement } from "./retirement.js";
 import type { View } from "./view.js";
 import { WriteBack } from "./write-back.js";
 
 export interface EngineOptions extends IdentifyOptions {
   readonly role: Role;
+  /** For work beside the app. It keeps no snapshot between reads, so it can be stopped harmlessly. */
+  readonly background?: boolean | undefined;
   readonly exclusive?: boolean | undefined;
   readonly logGroup?: string | undefined;
   readonly turnTimeoutMs?: number | undefined;
@@ -70,9 +75,13 @@ export class Engine {
   readonly replica: Replica;
   readonly committer: Committer;
   readonly writeBack: WriteBack;
+  readonly meter: LogMeter;
+  readonly retirement: Retirement = new Retirement(this);
+  readonly damage: DamageNote;
   readonly commitListeners = new Set<() => void>();
   readonly #identity: Identity;
   readonly #role: Role;
+  readonly #pace: Pace;
   /** Why the handle can no longer be used. */
   #stopped: StillOpenError | undefined;
 
@@ -101,7 +110,9 @@ export class Engine {
       const { position } = (await engine.state()).point;
       // A backup may still save data that is whole.
       if (role !== "backup") await checkLogMeetsData(engine);
-      if (role === "updater") engine.writeBack.schedule(position);
+      if (role !== "updater") return engine;
+      await engine.#pace.measure();
+      engine.writeBack.schedule(position);
       return engine;
     } catch (error) {
       // Recovery may have spilled to a file.
@@ -126,13 +137,24 @@ export class Engine {
     this.ancestry = ancestry;
 
     const logName = options.logGroup ? logNameOf(options.logGroup) : presence?.slot;
-    const log = openCommitLog(parts, state.point, logName);
-    const replica = new Replica(storage, log, state, (each) => this.noteOf(each).state);
+    this.meter = new LogMeter(places.logs, parts);
+    const pace = new Pace(this.meter, this.ledger);
+    this.#pace = pace;
+    // Storage that is built on objects checks all that it reads, and cannot lose a record unseen.
+    this.damage = new DamageNote(places.data.driver.openStorage && parts.coordinator);
+    const log = openCommitLog(parts, state.point, logName, pace);
+    const replica = new Replica(storage, log, state, {
+      stateOf: (each) => this.noteOf(each).state,
+      failed: this.damage.met,
+      // In a bucket a fresh snapshot costs requests, and an old one keeps nothing alive.
+      reusesSnapshots: !options.background || !places.data.driver.openStorage,
+    });
     this.log = log;
     this.replica = replica;
     this.committer = new Committer(replica, log, parts.coordinator, {
       updater: opened.name,
       acknowledge: (position) => this.#acknowledge(position),
+      makeRoom: () => this.#makeRoom(),
       turnTimeoutMs: options.turnTimeoutMs ?? TURN_TIMEOUT_MS,
     });
     this.writeBack = new WriteBack({
@@ -140,10 +162,14 @@ export class Engine {
       log,
       replica,
       coordinator: parts.coordinator,
+      pace,
       dueBatches: DUE_BATCHES[parts.sink.kind],
       noteOf: (each) => this.noteOf(each),
       whoMayBePresent: () => this.whoMayBePresent(),
       readLog: (after, through) => readFramedLog(parts, after, through),
+      holdIsOverLimit: (watermark) => this.retirement.holdIsOverLimit(watermark),
+      makeRoom: () => this.#makeRoom(),
+      failed: this.damage.met,
       afterwards: (watermark) => this.#afterWriteBack(watermark),
     });
   }
@@ -224,6 +250,7 @@ export class Engine {
     } catch (error) {
       throw commitUnknown(error);
     }
+    this.#pace.keepUp();
     this.writeBack.schedule(position);
     for (const listener of this.commitListeners) listener();
   }
@@ -251,6 +278,7 @@ export class Engine {
       );
       await this.writeBack.stop();
       await this.replica.close();
+      await this.damage.settle();
       await this.storage.close().finally(() => this.parts.close());
     }
   }
@@ -259,8 +287,20 @@ export class Engine {
     const { coordinator } = this.parts;
     // The log location needs a witness of its own, for the day that the data is lost.
     const durable = Math.max(watermark, await notedDurable(coordinator));
-    await coordinator.post(DURABLE, String(durable), { durable: true });
-    await retireLog(this, watermark);
+    await coordinator.post(DURABLE, String(durable), { durable: true }).catch(async (error) => {
+      if (!isStillOpenError(error, "DISK_FULL") || !(await this.#makeRoom())) throw error;
+      await coordinator.post(DURABLE, String(durable), { durable: true });
+    });
+    await this.retirement.run(watermark);
+    await this.#pace.measure();
+  }
+
+  /** Once the disk is full, as when something else has filled it. Returns whether it freed any log. */
+  async #makeRoom(): Promise<boolean> {
+    // The caller has the failure that matters.
+    return headOf(this.storage)
+      .then(({ watermark }) => this.retirement.run(watermark))
+      .catch(() => false);
   }
 }
 

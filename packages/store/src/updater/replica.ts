@@ -23,6 +23,13 @@ export interface ViewOptions {
   readonly withState?: boolean;
 }
 
+export interface ReplicaOptions {
+  stateOf(snapshot: StorageSnapshot): State;
+  /** Hears of each failed read of records, and throws the error on. */
+  readonly failed: (error: unknown) => never;
+  readonly reusesSnapshots: boolean;
+}
+
 /** Callers that will share the next look. */
 interface Group {
   readonly view: Promise<View>;
@@ -52,7 +59,7 @@ export class Replica {
   onRequest: (() => void) | undefined;
   readonly #storage: DataSetStorage;
   readonly #log: CommitLog;
-  readonly #stateOf: (snapshot: StorageSnapshot) => State;
+  readonly #options: ReplicaOptions;
   #dataSets: ReadonlyMap<number, DataSetState> | undefined;
   #overflow: Overflow | undefined;
   /** Storage has the records of every load that was read, from this revision on. */
@@ -60,15 +67,10 @@ export class Replica {
   #next: Group | undefined;
   #refreshing: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    storage: DataSetStorage,
-    log: CommitLog,
-    state: State,
-    stateOf: (snapshot: StorageSnapshot) => State,
-  ) {
+  constructor(storage: DataSetStorage, log: CommitLog, state: State, options: ReplicaOptions) {
     this.#storage = storage;
     this.#log = log;
-    this.#stateOf = stateOf;
+    this.#options = options;
     this.head = state.point;
     this.catalog = new Catalog(state.dataSets, state.loading);
     this.watermark = state.point.position;
@@ -109,7 +111,9 @@ export class Replica {
   }
 
   async #refresh(toEnd: boolean, latest: boolean): Promise<View> {
-    let snapshot = await this.#storage.snapshot({ cached: !latest });
+    let snapshot = await this.#storage.snapshot({
+      cached: !latest && this.#options.reusesSnapshots,
+    });
     try {
       for (;;) {
         this.#trimTo(snapshot);
@@ -139,7 +143,8 @@ export class Replica {
       this.buffer,
       this.head,
       this.#dataSets,
-      this.#overflow ? undefined : () => this.#stateOf(snapshot),
+      this.#overflow ? undefined : () => this.#options.stateOf(snapshot),
+      this.#options.failed,
     );
   }
 
@@ -199,7 +204,7 @@ export class Replica {
   }
 
   #skipTo(snapshot: StorageSnapshot): void {
-    const { point, dataSets, loading } = this.#stateOf(snapshot);
+    const { point, dataSets, loading } = this.#options.stateOf(snapshot);
     this.head = point;
     this.catalog = new Catalog(dataSets, loading);
     if (dataSets.some(({ origin }) => origin !== undefined)) this.lastLoad = point.position;

@@ -34,6 +34,7 @@ export class View {
   users = 0;
   /** What the snapshot should hold. Undefined where an overflow lies over it. */
   readonly #stored: (() => State) | undefined;
+  readonly #failed: (error: unknown) => never;
 
   constructor(
     snapshot: StorageSnapshot,
@@ -41,7 +42,9 @@ export class View {
     head: Point,
     dataSets: ReadonlyMap<number, DataSetState>,
     stored: (() => State) | undefined,
+    failed: (error: unknown) => never,
   ) {
+    this.#failed = failed;
     this.#stored = stored;
     this.snapshot = snapshot;
     this.buffer = buffer.changes;
@@ -54,7 +57,12 @@ export class View {
   get(name: string, key: Uint8Array): Uint8Array | undefined | Promise<Uint8Array | undefined> {
     const entry = this.buffer.find(name, this.head.position);
     if (entry !== NO_ENTRY) return this.buffer.afterImageOf(entry);
-    return this.snapshot.getNow ? this.snapshot.getNow(key) : this.snapshot.get(key);
+    if (!this.snapshot.getNow) return this.snapshot.get(key).catch(this.#failed);
+    try {
+      return this.snapshot.getNow(key);
+    } catch (error) {
+      return this.#failed(error);
+    }
   }
 
   /** The records of a range, a page at a time. `over` adds a transaction's own writes. */
@@ -71,7 +79,9 @@ export class View {
       ;
       maxRecords = Math.min(maxRecords * 8, PAGE_RECORDS)
     ) {
-      const page = await this.snapshot.scan({ ...rest, reverse, maxRecords, maxBytes: PAGE_BYTES });
+      const page = await this.snapshot
+        .scan({ ...rest, reverse, maxRecords, maxBytes: PAGE_BYTES })
+        .catch(this.#failed);
       found += page.records.length;
       if (!page.more) this.#checkCount(range, found);
       let span = rest;
@@ -102,9 +112,8 @@ export class View {
     if (compareKeys(start, whole.start) !== 0 || compareKeys(end, whole.end) !== 0) return;
     const stored = this.#stored?.().dataSets.find((each) => each.id === id);
     if (!stored || stored.count === found) return;
-    throw damaged(
-      `Storage has ${found} records of data set ${JSON.stringify(stored.name)}, and should have ${stored.count}.`,
-    );
+    const message = `Storage has ${found} records of data set ${JSON.stringify(stored.name)}, and should have ${stored.count}.`;
+    this.#failed(damaged(message));
   }
 }
 

@@ -19,6 +19,7 @@ const STEP_BYTES = 16 * 2 ** 20;
 export interface BatchSources {
   noteOf(snapshot: StorageSnapshot): StorageNote;
   whoMayBePresent(): Promise<readonly Present[]>;
+  holdIsOverLimit(watermark: number): Promise<boolean>;
   readLog(after: Point, through: number): AsyncIterable<FramedBatch>;
 }
 
@@ -30,9 +31,10 @@ export async function nextBatch(
   const { revision, watermark } = view.snapshot;
   const note = sources.noteOf(view.snapshot);
   if (watermark === view.head.position && !note.garbage?.length) return undefined;
-  // A dead holder's marker is left out of the new note. That is how a holder learns of a lost lock.
-  if (note.hold && (await sources.whoMayBePresent()).some(({ name }) => name === note.hold?.holder))
-    return "held";
+  // Otherwise the hold is left out of the new note. That is how a holder learns of a lost lock.
+  const isHeld =
+    note.hold && (await sources.whoMayBePresent()).some(({ name }) => name === note.hold?.holder);
+  if (isHeld && !(await sources.holdIsOverLimit(watermark))) return "held";
 
   const { state, changes } =
     watermark < view.bufferFloor

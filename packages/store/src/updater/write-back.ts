@@ -1,11 +1,15 @@
-import { type Coordinator, type DataSetStorage, SIZES, throwIfAborted } from "@stillopen/core";
+import {
+  type Coordinator,
+  type DataSetStorage,
+  isStillOpenError,
+  throwIfAborted,
+} from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import type { CommitLog } from "../log/commit-log.js";
+import type { Pace } from "./pace.js";
 import type { Replica } from "./replica.js";
 import { type BatchSources, nextBatch } from "./write-back-batch.js";
 
-/** Commits wait while the buffer is this full, unless a hold has stopped write-back. */
-const FULL_BYTES = 32 * 2 ** 20;
 const DUE_AFTER_MS = 5000;
 const TAKEN_PAUSE_MS = 50;
 const HOLD_POLL_MS = 500;
@@ -18,8 +22,13 @@ export interface WriteBackParts extends BatchSources {
   readonly log: CommitLog;
   readonly coordinator: Coordinator;
   readonly replica: Replica;
+  readonly pace: Pace;
   /** How many batches may wait, where each costs a request to read. */
   readonly dueBatches: number;
+  /** For a full disk. Returns whether it has freed any space. */
+  makeRoom(): Promise<boolean>;
+  /** Hears of a failed batch, and throws the error on. */
+  readonly failed: (error: unknown) => never;
   /** Runs after storage has reached a watermark. */
   afterwards(watermark: number): Promise<void>;
 }
@@ -33,7 +42,8 @@ export class WriteBack {
   #timer: NodeJS.Timeout | undefined;
   #owed = 0;
   #pausedUntil = 0;
-  #heldUntil = 0;
+  /** When a hold was last found in the way, and how full the buffer was then. */
+  #held: { readonly at: number; readonly bytes: number } | undefined;
   #stopped = false;
 
   constructor(parts: WriteBackParts) {
@@ -62,18 +72,18 @@ export class WriteBack {
   /** Before a commit. Undefined if there is room already. */
   waitForRoom(): Promise<boolean> | undefined {
     const { buffer, head } = this.#parts.replica;
-    const full = buffer.bytes > FULL_BYTES && performance.now() > this.#heldUntil;
+    const full = buffer.bytes > this.#parts.pace.fullBytes && !this.#isHeld();
     return full ? this.#tryThrough(head.position) : undefined;
   }
 
   /** After a commit. */
   schedule(position: number): void {
-    const { replica, dueBatches } = this.#parts;
+    const { replica, pace, dueBatches } = this.#parts;
     const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
-    const fill = Math.max(buffer.bytes / SIZES.writeBackBytes, buffer.batches / dueBatches);
+    const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches);
     const due = fill > this.#slack || replica.watermark < buffer.floor;
-    if (due && !this.#running && performance.now() > Math.max(this.#pausedUntil, this.#heldUntil)) {
+    if (due && !this.#running && performance.now() > this.#pausedUntil && !this.#isHeld()) {
       this.#inBackground();
     }
     if (this.#stopped) return;
@@ -87,6 +97,13 @@ export class WriteBack {
     this.#stopped = true;
     clearTimeout(this.#timer);
     await this.#running?.catch(() => {});
+  }
+
+  /** A fast writer looks again sooner, since a hold lasts only while its log is within the limit. */
+  #isHeld(): boolean {
+    if (!this.#held || performance.now() > this.#held.at + HOLD_POLL_MS) return false;
+    const { replica, pace } = this.#parts;
+    return Math.abs(replica.buffer.bytes - this.#held.bytes) < pace.writeBackBytes;
   }
 
   #inBackground(): void {
@@ -125,16 +142,19 @@ export class WriteBack {
 
   /** False if a hold is in the way. */
   async #writeBack(): Promise<boolean> {
-    const { storage, log, replica, afterwards } = this.#parts;
+    const { storage, log, replica, makeRoom, failed, afterwards } = this.#parts;
     const view = await replica.view({ toEnd: false, withState: true });
     const batch = await nextBatch(view, this.#parts).finally(() => view.release());
     if (!batch) return true;
     if (batch === "held") {
-      this.#heldUntil = performance.now() + HOLD_POLL_MS;
+      this.#held = { at: performance.now(), bytes: replica.buffer.bytes };
       return false;
     }
     await log.harden(batch.watermark);
-    const applied = await storage.apply(batch);
+    const applied = await storage.apply(batch).catch(async (error) => {
+      if (isStillOpenError(error, "DISK_FULL") && (await makeRoom())) return storage.apply(batch);
+      return failed(error);
+    });
     this.#slack = applied ? EXPERIENCED_SLACK : anySlack();
     // Trims the buffer, whoever won.
     (await replica.view({ toEnd: false, withState: !applied })).release();

@@ -41,7 +41,7 @@ test("kills during write-back leave whole commits, and all that were acknowledge
   }
 });
 
-test("with clocks that are years apart, commits are right and their time never goes back", async () => {
+test("with clocks that are years apart, commits are right and each has its own updater's time", async () => {
   const at = scratch();
   const spec = { data: at("store") };
   const bank = await Bank.create(spec, at("diaries"), { accounts: 4 });
@@ -51,7 +51,9 @@ test("with clocks that are years apart, commits are right and their time never g
   await bank.progress(200);
   await Promise.all(tellers.map(({ stop }) => stop()));
   const times = bank.acknowledged().map(({ time }) => time);
-  expect(times).toEqual(times.toSorted((a, b) => a - b));
+  const skews = times.map((time) => Math.round((time - Date.now()) / 1e11) + 0);
+  expect(new Set(skews)).toEqual(new Set([-1, 0, 1]));
+  expect(skews).not.toEqual(skews.toSorted((a, b) => a - b));
   expect(bank.attempts().filter(({ failed }) => failed)).toEqual([]);
   await bank.expectAt(spec);
 });

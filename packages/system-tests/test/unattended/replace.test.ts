@@ -125,6 +125,8 @@ test("another store, or a load that no backup has, is replaced only with takeOve
 
 test("killed at each stage, the target is old, new or shut, and a second run ends well", async () => {
   const { model, path, good, old } = await mistaken();
+  // Each round's copy stands for the original, so it must not know that it is a copy.
+  rmSync(path("store", "log", "notes", "claims"), { recursive: true });
   for (const name of ["store", "repository"])
     cpSync(path(name), path(`${name}-was`), { recursive: true });
   const seen = new Set();
@@ -172,6 +174,8 @@ test("a store in a bucket is replaced, though its host is lost at any write", as
   await set.put("a", "bad");
   await store.close();
 
+  // Each round's clone stands for the original, so it must not know that it is a copy.
+  await data.driver.objects.delete(await data.names("log/notes/claims/"), {});
   const options = { ...HASTY, replace: true, position };
   for (let writes = 0, done = false; !done; writes += ifLong(3, 11)) {
     const [{ driver, names }, { repository }] = [await data.clone(), await place.clone()];
