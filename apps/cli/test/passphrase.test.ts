@@ -97,7 +97,8 @@ test.skipIf(!hasScript)("a terminal gets a bar, and is asked twice for what is n
 test("a store's own passphrase is refused for a store on disk, and the repository's is not", async () => {
   const { ok, run, write, names } = scratch({ STILLOPEN_PASSPHRASE: "for the repository" });
   write("p", "for the store");
-  await ok("import s d", { input: '{"key":1,"value":1}' });
+  const imported = await run("import s d --passphrase-file p", { input: '{"key":1,"value":1}' });
+  expect(imported).toMatchObject({ code: 0, stderr: expect.stringContaining("not encrypted") });
   await ok("backup s r");
   for (const line of ["import new d", "backup s r", "restore r new", "export s d"]) {
     const { code, stderr } = await run(`${line} --store-passphrase-file p`);

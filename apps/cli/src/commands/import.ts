@@ -50,6 +50,8 @@ async function run(
   const warnings = records === 0 ? ["The input holds no records."] : [];
   if (flags.unlogged)
     warnings.push("These records are in no log. Take a backup, unless protect is running.");
+  if (context.passphrases.hasPassphraseFile && options.passphrase === undefined)
+    warnings.push("The store is not encrypted, so --passphrase-file had no effect.");
   const into = `${JSON.stringify(dataSet)} at ${driver.location}`;
   return {
     result: { store: driver.location, dataSet, records, position, warnings },

@@ -13,8 +13,11 @@ const MAX_DEPTH = LIMITS.nesting + 2;
 const STAND_IN_BYTES = 32;
 /** `types` can repeat every name, and can give two more parts for each one of the value. */
 const [MAX_TEXT_BYTES, MAX_PARTS] = [2 * LIMITS.valueBytes + MIB, 3 * LIMITS.valueBytes];
-/** What parsing and checking can take for each. A property may give its object a shape of its own. */
-const HEAP_BYTES = { part: 64, container: 64, property: 224 };
+/**
+ * What parsing and checking can take for each. A property may give its object a shape of its own, and
+ * one that is named by a number an array with room for all lower numbers.
+ */
+const HEAP_BYTES = { part: 64, container: 64, property: 224, numberedProperty: 640 };
 /** The rest is for the record before it, and for the store. */
 const HEAP_SHARE = 0.45;
 
@@ -29,7 +32,8 @@ export class LineGauge {
   #bytes = 0;
   #parts = 0;
   #containers = 0;
-  #properties = 0;
+  #propertyHeapBytes = 0;
+  #startsWithDigit = false;
   #depth = 0;
   #deepest = 0;
   /** In strings and numbers, beyond the length of a stand-in. An escape counts as one. */
@@ -57,6 +61,7 @@ export class LineGauge {
     else if (this.#escapeLeft > 0) this.#escapeLeft--;
     else if (byte === QUOTE) this.#inString = false;
     else {
+      if (this.#tokenBytes === 0) this.#startsWithDigit = byte >= 0x30 && byte <= 0x39;
       if (byte === BACKSLASH) this.#escapeLeft = -1;
       else if (byte > 0x7f) this.#isWide = true;
       if (++this.#tokenBytes > STAND_IN_BYTES) this.#textBytes++;
@@ -67,7 +72,9 @@ export class LineGauge {
     if (byte === QUOTE) this.#inString = true;
     else if (byte === COMMA || byte === COLON) {
       this.#parts++;
-      if (byte === COLON) this.#properties++;
+      if (byte === COLON)
+        this.#propertyHeapBytes +=
+          HEAP_BYTES[this.#startsWithDigit ? "numberedProperty" : "property"];
       this.#tokenBytes = 0;
     } else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
       this.#containers++;
@@ -89,7 +96,7 @@ export class LineGauge {
     const heapBytes =
       (this.#bytes + this.#textBytes) * (this.#isWide ? 2 : 1) +
       this.#parts * HEAP_BYTES.part +
-      this.#properties * HEAP_BYTES.property +
+      this.#propertyHeapBytes +
       this.#containers * HEAP_BYTES.container;
     const limit = getHeapStatistics().heap_size_limit;
     if (heapBytes <= limit * HEAP_SHARE) return undefined;

@@ -51,6 +51,10 @@ export class Passphrases {
     return undecided && hasTerminal();
   }
 
+  get hasPassphraseFile(): boolean {
+    return this.#flags.passphraseFile !== undefined;
+  }
+
   async ask(location: string, isNew: boolean): Promise<void> {
     this.#main = await this.#prompt(location, isNew);
   }
