@@ -18,7 +18,9 @@ test("a SQLite database is backed up, protected, marked, restored and detached",
   const app = open(path("app.db"));
   app.exec("create table t (n); insert into t values (1)");
   expect((await json("backup app.db r --no-encryption")).error.hint).toContain("sqlite:app.db");
-  expect(await ok("backup sqlite:app.db r --no-encryption")).toMatch(/2 pages.*only if .*protect/s);
+  expect(await ok("backup sqlite:app.db r --no-encryption")).toMatch(
+    /2 pages.*Nothing is kept.*protect/s,
+  );
   expect((await json("protect sqlite:app.db r")).error.hint).toMatch(/--enable-wal/);
 
   const guard = start("protect sqlite:app.db r --enable-wal");

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import {
   type Coordinator,
+  isStillOpenError,
   type Replacement,
   type RestoreTarget,
   type SessionPurpose,
@@ -8,16 +9,20 @@ import {
   type SourceSession,
   StillOpenError,
   type TargetWriter,
+  type WriterOptions,
 } from "@stillopen/core";
 import { ifPresent } from "./disk.js";
-import { guarded, notFound } from "./failure.js";
+import { guarded, notFound, readOnly } from "./failure.js";
 import { Layout } from "./layout.js";
 import { KIND } from "./pages.js";
 import { openReplacement } from "./restore/replacement.js";
 import { inspect, openWriter } from "./restore/target.js";
-import { Session } from "./source/session.js";
+import { Session, type SessionParts } from "./source/session.js";
 import { Supervisor } from "./source/supervisor.js";
+import { endOfSpool } from "./state/segments.js";
 import { enter, openCoordinator } from "./state/sharing.js";
+import { placeState } from "./state/stand-in.js";
+import { readStateUnlessDamaged } from "./state/state-file.js";
 
 const MARK_BYTES = 255;
 
@@ -27,7 +32,8 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
   readonly location: string;
   readonly #layout: Layout;
   readonly #enableWal: boolean;
-  #shared: { follower: Supervisor; users: number } | undefined;
+  /** By state folder. */
+  readonly #shared = new Map<string, { follower: Supervisor; users: number }>();
   #closed = false;
 
   constructor(path: string, enableWal: boolean) {
@@ -46,7 +52,7 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
       });
     }
     return this.#use(async () => {
-      const { follower, leave } = this.#join();
+      const { follower, leave } = await this.#join("watch");
       const { point } = await follower.call("head", { type: "mark", name }).finally(leave);
       return { position: point.position, time: point.time };
     });
@@ -54,12 +60,19 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
 
   openSession(purpose: SessionPurpose): Promise<SourceSession> {
     return this.#use(async () => {
-      const layout = this.#layout;
-      if (purpose === "protect" && !this.#enableWal) checkBegun(layout.database);
-      const { follower, leave } = this.#join();
+      const { database } = this.#layout;
+      if (purpose === "protect" && !this.#enableWal) checkBegun(database);
+      const { layout, follower, leave } = await this.#join(purpose);
       let coordinator: Coordinator | undefined;
       try {
-        const { identity, isWal } = await follower.identify();
+        if (purpose === "watch") {
+          const found = await watch(layout, follower);
+          coordinator = await openCoordinator(layout);
+          return new Session({ ...found, layout, coordinator, follower, leave, lease: undefined });
+        }
+        const { identity, isWal, isReadOnly } = await follower.identify(true);
+        if (purpose === "protect" && isReadOnly)
+          throw readOnly(database, "so it cannot be followed");
         if (purpose === "protect" && !isWal) throw this.#needsWal();
         coordinator = await openCoordinator(layout);
         const lease = purpose === "backup" ? (await enter(coordinator, "backup")).name : undefined;
@@ -75,8 +88,8 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
     return this.#use(() => inspect(this.#layout));
   }
 
-  openWriter(signal?: AbortSignal): Promise<TargetWriter> {
-    return this.#use(() => openWriter(this.#layout, signal));
+  openWriter(signal?: AbortSignal, options?: WriterOptions): Promise<TargetWriter> {
+    return this.#use(() => openWriter(this.#layout, signal, options));
   }
 
   openReplacement(): Promise<Replacement> {
@@ -90,7 +103,7 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
   /** Refuses further use. Close a guard first: this stops the follower that it relies on. */
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#shared?.follower.stop();
+    await Promise.all([...this.#shared.values()].map(({ follower }) => follower.stop()));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -99,26 +112,38 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
 
   #use<T>(work: () => T | Promise<T>): Promise<T> {
     return guarded(this.#layout.database, () => {
-      if (this.#closed) throw new StillOpenError("CLOSED", `${this.location} is closed.`);
+      this.#checkOpen();
       return work();
     });
   }
 
+  #checkOpen(): void {
+    if (this.#closed) throw new StillOpenError("CLOSED", `${this.location} is closed.`);
+  }
+
   /** Everything that uses this object at one time shares a follower. The last to leave stops it. */
-  #join(): { follower: Supervisor; leave: () => Promise<void> } {
+  async #join(
+    purpose: SessionPurpose,
+  ): Promise<Pick<SessionParts, "layout" | "follower" | "leave">> {
     const path = this.#layout.database;
     if (!ifPresent(() => statSync(path))) throw notFound(path);
+    const layout = await placeState(this.#layout, purpose);
+    this.#checkOpen();
+    const { folder } = layout;
     const how = this.#enableWal ? "enable-wal" : "follow";
-    this.#shared ??= { follower: new Supervisor({ path, how }), users: 0 };
-    const shared = this.#shared;
+    const shared = this.#shared.get(folder) ?? {
+      follower: new Supervisor({ path, folder, how }),
+      users: 0,
+    };
+    this.#shared.set(folder, shared);
     shared.users++;
     let left: Promise<void> | undefined;
     const leave = async (): Promise<void> => {
       if (--shared.users > 0) return;
-      this.#shared = undefined;
+      this.#shared.delete(folder);
       await shared.follower.stop();
     };
-    return { follower: shared.follower, leave: () => (left ??= leave()) };
+    return { layout, follower: shared.follower, leave: () => (left ??= leave()) };
   }
 
   #needsWal(): StillOpenError {
@@ -128,6 +153,28 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
       `${database} is in rollback-journal mode, and protecting it needs WAL mode.`,
       { hint: "Switch it with enableWal (--enable-wal). A backup works in either mode." },
     );
+  }
+}
+
+/** `status` and `detach` are the remedies for a database that cannot be followed, so they go by its state. */
+async function watch(
+  layout: Layout,
+  follower: Supervisor,
+): Promise<Pick<SessionParts, "identity" | "unfollowed">> {
+  try {
+    const { identity } = await follower.identify();
+    await follower.call("head");
+    return { identity };
+  } catch (error) {
+    if (!isStillOpenError(error, "DISK_FULL", "ACCESS_DENIED", "UNSUPPORTED")) throw error;
+    const saved = readStateUnlessDamaged(layout.state);
+    if (!saved) throw error;
+    const { identity, point } = saved;
+    const position = Math.max(point.position, endOfSpool(layout, identity.timeline));
+    return {
+      identity,
+      unfollowed: { problem: `${error.message} ${error.hint ?? ""}`.trim(), position },
+    };
   }
 }
 

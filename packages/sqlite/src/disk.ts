@@ -1,17 +1,18 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   fsyncSync,
-  mkdirSync,
   openSync,
   readSync,
-  type StatsBase,
+  rmSync,
   statSync,
   writeSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { createFile } from "@stillopen/driver-local/internal";
 import { codeOf } from "./failure.js";
 
-export const OWNER_ONLY = 0o600;
+export { makeFolderSync as createFolder } from "@stillopen/driver-local/internal";
 
 /** Undefined only for a definite "no such file". */
 export function ifPresent<T>(work: () => T): T | undefined {
@@ -25,7 +26,7 @@ export function ifPresent<T>(work: () => T): T | undefined {
 
 /** Never for a database that may be open: closing it would drop this process's locks on it. */
 export function withFile<T>(path: string, flags: string | number, work: (fd: number) => T): T {
-  const fd = openSync(path, flags, OWNER_ONLY);
+  const fd = openSync(path, flags);
   try {
     return work(fd);
   } finally {
@@ -33,14 +34,45 @@ export function withFile<T>(path: string, flags: string | number, work: (fd: num
   }
 }
 
-export function syncPath(path: string): void {
-  withFile(path, "r", fsyncSync);
+/** Writes a file in place of any that has the name. If that fails, it leaves nothing to take up room. */
+export function withNewFile(
+  path: string,
+  write: (fd: number) => void,
+  { sync = false } = {},
+): void {
+  rmSync(path, { force: true });
+  const fd = createFile(path);
+  try {
+    write(fd);
+    if (sync) fsyncSync(fd);
+  } catch (error) {
+    rmSync(path, { force: true });
+    throw error;
+  } finally {
+    closeSync(fd);
+  }
 }
 
-export function createFolder(path: string): void {
-  const top = mkdirSync(path, { recursive: true, mode: 0o700 });
-  if (top === undefined) return;
-  for (let each = path; each !== dirname(top); each = dirname(each)) syncPath(dirname(each));
+/** 0 if there is no such file. */
+export function sizeAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+export function isWritable(path: string): boolean {
+  return visible(() => accessSync(path, constants.W_OK) ?? true) ?? false;
+}
+
+/** For what may be gone, another user's, or not on every system, such as the files of /proc. */
+export function visible<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export function syncPath(path: string): void {
+  withFile(path, "r", fsyncSync);
 }
 
 /** Shorter than asked only at the end of the file. */
@@ -61,13 +93,4 @@ export function writeAt(fd: number, offset: number, bytes: Uint8Array): void {
   let written = 0;
   while (written < bytes.length)
     written += writeSync(fd, bytes.subarray(written), 0, undefined, offset + written);
-}
-
-export function fingerprintAt(path: string): string {
-  return fingerprintOf(statSync(path, { bigint: true }));
-}
-
-/** Tells a file from another at the same path. An inode number alone is used again at once. */
-export function fingerprintOf({ ino, birthtimeMs }: StatsBase<bigint>): string {
-  return `${ino}:${birthtimeMs}`;
 }

@@ -1,7 +1,7 @@
 import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
 
 const KINDS: [RegExp, ErrorCode, string?][] = [
-  [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)/, "DISK_FULL"],
+  [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_(FULL|IOERR_SHMSIZE))/, "DISK_FULL"],
   [
     /^(EACCES|EPERM|EROFS|SQLITE_(READONLY|CANTOPEN|PERM))/,
     "ACCESS_DENIED",
@@ -31,6 +31,10 @@ export function failureOf(error: unknown, database: string): StillOpenError {
   return new StillOpenError(code, message, { cause: error, hint });
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return failureOf(error, "").code === "DISK_FULL";
+}
+
 /** Gives our codes to whatever the work throws. */
 export async function guarded<T>(database: string, work: () => T | Promise<T>): Promise<T> {
   try {
@@ -50,6 +54,16 @@ export function inUse(database: string, by: string): StillOpenError {
   return new StillOpenError("STORE_OPEN", `The database ${database} is open in ${by}.`, {
     hint: "Stop everything that has it open, protect included. Nothing was changed.",
   });
+}
+
+export function readOnly(database: string, consequence: string): StillOpenError {
+  return new StillOpenError(
+    "ACCESS_DENIED",
+    `${database} or its folder is read-only, by its mount or its permissions, ${consequence}.`,
+    {
+      hint: "Make both writable for this user. Otherwise only a backup works, of a database that was closed cleanly.",
+    },
+  );
 }
 
 export function replaced(database: string): StillOpenError {

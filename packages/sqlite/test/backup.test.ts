@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { backup, list, openPast, protect, restore, status, verify } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { closing } from "../../system-tests/harness/scratch.js";
 import { journalOf } from "./journal.js";
-import { App, failure, LONG, scene } from "./scene.js";
+import { App, failure, followerOf, hasEnded, LISTS_PROCESSES, LONG, scene } from "./scene.js";
 
 const hashOf = (path) => createHash("sha1").update(readFileSync(path)).digest("hex");
 
@@ -129,6 +130,34 @@ test.each(["WAL", "DELETE"])(
   },
 );
 
+test("an increment is right after the page size has changed", async () => {
+  const { app, source, repository, restored } = await scene([]);
+  await backup(source, repository);
+  for (const size of [1024, 16384]) {
+    app.db.exec(`PRAGMA page_size = ${size}; VACUUM`);
+    app.commit();
+    await backup(source, repository, { incremental: true });
+    expect(await restored()).toEqual(app.record);
+  }
+});
+
+test("an increment is exact at its start, while pages change and go", async () => {
+  const { app, source, repository, restored } = await scene();
+  const first = await backup(source, repository);
+  app.db.exec("CREATE TABLE filler AS SELECT zeroblob(3e6)");
+  const before = app.commit(5);
+  const steps = ["UPDATE items SET body = body", "DROP TABLE filler; VACUUM"];
+  const onProgress = ({ step }) =>
+    step === "copy" && app.db.exec(steps.shift() ?? "") && app.commit();
+  const { id, parent } = await backup(source, repository, {
+    mode: "snapshot",
+    incremental: true,
+    onProgress,
+  });
+  expect([parent, steps]).toEqual([first.id, []]);
+  expect(await restored({ backup: id })).toEqual(before);
+});
+
 test("an empty file is an empty database", async () => {
   const { path, repository } = await scene();
   writeFileSync(path("empty.db"), "");
@@ -168,6 +197,30 @@ describe("in rollback-journal mode", () => {
     expect(app.record.length).toBeGreaterThan(before.length);
     expect(await restored()).toEqual(before);
     expect(readdirSync(`${file}-stillopen`).filter((name) => /copy/.test(name))).toEqual([]);
+  });
+
+  test.runIf(LISTS_PROCESSES)("a writer with no busy timeout commits during the copy", async () => {
+    const { app, file, source, repository, restored } = await scene([]);
+    app.db.exec("CREATE TABLE filler AS SELECT zeroblob(4e7); PRAGMA busy_timeout = 0");
+    const copiedBytes = () =>
+      statSync(`${file}-stillopen/copy-of-backup-0`, { throwIfNoEntry: false })?.size ?? 0;
+    // On a busy machine the copy can end before it is caught under way.
+    for (let isCaught = false; !isCaught; ) {
+      const running = backup(source, repository, { incremental: true });
+      const follower = await followerOf(file);
+      while (copiedBytes() === 0 && !hasEnded(follower)) await setImmediate();
+      if (!hasEnded(follower)) {
+        process.kill(follower, "SIGSTOP");
+        try {
+          isCaught = copiedBytes() < 3e7;
+          if (isCaught) app.commit();
+        } finally {
+          process.kill(follower, "SIGCONT");
+        }
+      }
+      await running;
+    }
+    expect(await restored()).toEqual(app.record);
   });
 
   test("protect says what it needs, status works, and enableWal switches", async () => {

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { crc32 } from "node:zlib";
 import { backup, list, protect, restore, status } from "@stillopen/backup";
+import { Ledger } from "@stillopen/core";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
@@ -51,6 +52,43 @@ describe("after a time with no follower", () => {
     await resume();
     expect(await ranges()).toEqual([[2, position + app.record.length - record.length]]);
     expect((await list(repository)).backups).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("there is no gap if the app only set a pragma to the value that it had", async () => {
+    const { app, resume, ranges, restored } = await stopped();
+    app.close();
+    app.db.pragma("user_version = 0");
+    app.close();
+    await resume();
+    expect(await ranges()).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("there is no gap if the file was only padded, as SQLite does for a chunk size", async () => {
+    const { app, file, resume, ranges, restored } = await stopped();
+    app.close();
+    truncateSync(file, 2 ** 20);
+    await resume();
+    expect(await ranges()).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test("the log tells a gap of its own making from log that was retired", async () => {
+    const { app, source, repository, position, resume, restored } = await stopped();
+    app.commit();
+    app.close();
+    const session = closing(await source.openSession("watch"));
+    const [pin] = await new Ledger(session.notes).attachments();
+    const firstAfter = (point) =>
+      session
+        .log(point, position + 2)
+        [Symbol.asyncIterator]()
+        .next();
+    expect((await failure(firstAfter(pin), "RETIRED")).details).toEqual({ gapAfter: position });
+    expect((await failure(firstAfter({ ...pin, position: 1 }), "RETIRED")).details).toEqual({});
+    await resume();
+    expect((await list(repository)).backups.at(-1).parent).toBeDefined();
     expect(await restored()).toEqual(app.record);
   });
 
@@ -265,9 +303,35 @@ describe("damage in the state folder", () => {
     expect(await restored()).toEqual(app.record);
   });
 
-  test("a damaged state file is named", async () => {
-    const { file, source } = await stopped();
-    writeFileSync(`${file}-stillopen/state`, "x", { flag: "a" });
-    expect((await failure(status(source), "DAMAGED")).message).toContain("stillopen/state");
+  test("an increment is right after a copy took pages from commits that were then lost", async () => {
+    const { app, file, path, source, repository, restored } = await scene();
+    app.db.exec("CREATE TABLE filler AS SELECT zeroblob(1e4) AS bytes");
+    app.close();
+    copyFileSync(file, path("synced.db"));
+    const change = "UPDATE filler SET bytes = randomblob(1e4)";
+    const onProgress = ({ step }) => step === "control-record" && app.db.exec(change);
+    await backup(source, repository, { onProgress });
+    app.close();
+    copyFileSync(path("synced.db"), file);
+    truncateSync(lastSegmentOf(file), 0);
+    await backup(source, repository, { incremental: true });
+    expect(await restored()).toEqual(app.record);
+  });
+
+  test.each([
+    ["damaged", (state) => writeFileSync(state, "x", { flag: "a" })],
+    ["gone", (state) => rmSync(state)],
+  ])("a state file that is %s costs a gap, and no commit before it", async (how, spoil) => {
+    const { app, file, source, resume, ranges, restored } = await stopped();
+    const unshipped = app.commit();
+    await source.mark("unshipped");
+    spoil(`${file}-stillopen/state`);
+    if (how === "damaged")
+      expect((await failure(status(source), "DAMAGED")).message).toContain("stillopen/state");
+    app.commit();
+    await resume();
+    expect(await ranges()).toHaveLength(2);
+    expect(await restored({ mark: "unshipped" })).toEqual(unshipped);
+    expect(await restored()).toEqual(app.record);
   });
 });

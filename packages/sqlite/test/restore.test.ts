@@ -67,6 +67,31 @@ test("a target that exists, or is of another kind, is left untouched", async () 
   expect(readFileSync(path("late.db"), "utf8")).toBe("the app's");
 });
 
+describe("an empty file at the target", () => {
+  test("counts as absent, and keeps its mode", async () => {
+    const { path, repository, record } = await backedUp();
+    writeFileSync(path("new.db"), "");
+    chmodSync(path("new.db"), 0o664);
+    const { outcome } = await restore(repository, await sqlite(path("new.db")), { ifAbsent: true });
+    expect([outcome, statSync(path("new.db")).mode & 0o777]).toEqual(["restored", 0o664]);
+    expect(journalOf(path("new.db"))).toEqual(record);
+  });
+
+  test.runIf(LISTS_PROCESSES)("stays if an app has it open, or it has a WAL", async () => {
+    const { file, path, repository, record } = await backedUp();
+    const target = await sqlite(path("new.db"));
+    const begun = new Database(path("new.db"));
+    await failure(restore(repository, target, { ifAbsent: true }), "STORE_OPEN");
+    begun.close();
+    writeFileSync(path("new.db-wal"), readFileSync(`${file}-wal`));
+    await failure(restore(repository, target), "NOT_EMPTY");
+    expect(statSync(path("new.db")).size).toBe(0);
+    rmSync(path("new.db-wal"));
+    await restore(repository, target);
+    expect(journalOf(path("new.db"))).toEqual(record);
+  });
+});
+
 test("a killed restore leaves no database, and two more at once make one", async () => {
   const { path, repository, record } = await backedUp();
   const file = path("new.db");

@@ -51,9 +51,9 @@ export class App {
 }
 
 /** A database with a few commits, and a repository that has no backup yet. */
-export async function scene(pragmas = undefined) {
+export async function scene(pragmas = undefined, volume = undefined) {
   const path = scratch();
-  const file = path("app.db");
+  const file = (volume ?? path)("app.db");
   const app = new App(file, pragmas);
   app.commit(3);
   const source = closing(await sqlite(file));

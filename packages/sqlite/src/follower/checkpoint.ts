@@ -3,6 +3,9 @@ import { isWrittenBack, type WalIndex } from "./wal.js";
 
 /** About where SQLite's own checkpoints start. Writers are held up only from twice that. */
 const CHECKPOINT_BYTES = 4 * 2 ** 20;
+/** On a small volume they start sooner, at this share of the room that the WAL has. */
+const ROOM_SHARE = 1 / 16;
+const LEAST_CHECKPOINT_BYTES = 2 ** 18;
 const LOCK_WAIT_MS = 100;
 /** The most that is copied while writers wait. */
 const HELD_COPY_BYTES = 32 * 2 ** 20;
@@ -50,14 +53,16 @@ export class Checkpointer {
   /** How far the last try came that an app's reader held up. */
   #stuckAt = "";
 
-  async run(database: Checkpointed, seen: WalIndex): Promise<void> {
+  async run(database: Checkpointed, seen: WalIndex, freeBytes: number): Promise<void> {
     const { connections, pageSize } = database;
     const bytes = seen.frames * pageSize;
-    if (bytes < CHECKPOINT_BYTES || isWrittenBack(seen) || connections.holdsWriters) return;
+    const byRoom = Math.max((bytes + freeBytes) * ROOM_SHARE, LEAST_CHECKPOINT_BYTES);
+    const startBytes = Math.min(CHECKPOINT_BYTES, byRoom);
+    if (bytes < startBytes || isWrittenBack(seen) || connections.holdsWriters) return;
     let index = connections.index();
-    const isDue = index.frames * pageSize >= 2 * CHECKPOINT_BYTES;
+    const isDue = index.frames * pageSize >= 2 * startBytes;
     // Writers that outrun us would add more during a checkpoint than it saves.
-    const isOutrun = (index.frames - seen.frames) * pageSize > CHECKPOINT_BYTES / 4;
+    const isOutrun = (index.frames - seen.frames) * pageSize > startBytes / 4;
     const isShort = (index.frames - index.backfilled) * pageSize <= HELD_COPY_BYTES;
     if (!isDue || !isOutrun || !isShort) {
       connections.checkpoint();

@@ -21,7 +21,8 @@ export class Connections {
   #spare: Database.Database;
 
   constructor(file: DatabaseFile) {
-    const open = (timeout: number) => new Database(file.path, { fileMustExist: true, timeout });
+    const open = (timeout: number) =>
+      new Database(file.path, { fileMustExist: true, timeout }).unsafeMode();
     this.#file = file;
     this.#gate = open(0);
     this.#reader = open(BUSY_MS);
@@ -34,7 +35,7 @@ export class Connections {
 
   enableWal(): void {
     // SQLite does not wait for this lock by itself. The last try reports the failure.
-    const enable = (): unknown => this.#gate.pragma("journal_mode = WAL");
+    const enable = (): unknown => onAnySchema(this.#gate, "journal_mode = WAL");
     if (!this.#whileBusy(BUSY_MS, enable)) enable();
   }
 
@@ -48,7 +49,7 @@ export class Connections {
     this.#reader.exec("BEGIN; PRAGMA schema_version");
     if (this.#file.wal) return;
     this.#file.readHeader();
-    if (this.#reader.pragma("journal_mode", { simple: true }) === "wal") this.#file.openWal();
+    if (onAnySchema(this.#reader, "journal_mode") === "wal") this.#file.openWal();
   }
 
   dropOlder(): void {
@@ -81,14 +82,14 @@ export class Connections {
   checkpoint(): boolean {
     let busy: unknown = 1;
     this.#whileBusy(0, () => {
-      busy = this.#spare.pragma("wal_checkpoint(PASSIVE)", { simple: true });
+      busy = onAnySchema(this.#spare, "wal_checkpoint(PASSIVE)");
     });
     return busy === 0;
   }
 
   /** Gives up at once if anyone is using the WAL. */
   truncateWal(): void {
-    this.#whileBusy(0, () => this.#gate.pragma("wal_checkpoint(TRUNCATE)"));
+    this.#whileBusy(0, () => onAnySchema(this.#gate, "wal_checkpoint(TRUNCATE)"));
   }
 
   /** Tries often, because busy writers leave the lock free for microseconds only. */
@@ -114,6 +115,19 @@ export class Connections {
         if (performance.now() >= deadline) return false;
       }
     }
+  }
+}
+
+/**
+ * For a pragma that makes SQLite read the schema, which may be one that only the app's SQLite can
+ * parse. The setting does not stay, since it would also pass a file that is cut short.
+ */
+function onAnySchema(connection: Database.Database, pragma: string): unknown {
+  connection.exec("PRAGMA writable_schema = ON");
+  try {
+    return connection.pragma(pragma, { simple: true });
+  } finally {
+    connection.exec("PRAGMA writable_schema = OFF");
   }
 }
 

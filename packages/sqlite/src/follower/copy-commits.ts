@@ -4,6 +4,7 @@ import type { Chronicle, Entry } from "../state/chronicle.js";
 import { Brake } from "./brake.js";
 import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
+import type { Housekeeper } from "./housekeeper.js";
 import { type Cursor, textOf, type Wal, type WalIndex } from "./wal.js";
 
 const BATCH_BYTES = 2 ** 20;
@@ -29,34 +30,84 @@ interface Transaction {
 }
 
 /**
- * Copies the published transactions after a cursor to the spool, each as one commit. False if it
- * stopped at one that is too large, or that is no longer whole.
+ * Copies the published transactions after a cursor to the spool, each as one commit. From the first
+ * that there is no room for, they become a gap. False if it stopped at one that is too large, or that
+ * is no longer whole.
  */
-export function copyCommits(chronicle: Chronicle, sighting: Sighting, from: Cursor): boolean {
+export async function copyCommits(
+  chronicle: Chronicle,
+  sighting: Sighting,
+  from: Cursor,
+  housekeeper: Housekeeper,
+): Promise<boolean> {
   const { file, index, connections } = sighting;
   const { wal, pageSize } = file;
   if (!wal || !index || !connections) return false;
   const brake = new Brake(file, connections, index);
   let cursor = from;
+  let isInGap = false;
   try {
-    while (cursor.frame < index.frames) {
+    for (let isWhole = true; isWhole && cursor.frame < index.frames; ) {
       if (cursor !== from) brake.apply(cursor.frame - from.frame);
-      const entries: Entry[] = [];
       const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
-      while (cursor.frame < enough) {
-        const transaction = readTransaction(wal, index, cursor, pageSize);
-        const changes = transaction && changesOf(transaction, chronicle, sighting);
+      const transactions = readTransactions(wal, index, cursor, enough, pageSize);
+      const bytes = spooledBytes(transactions, chronicle, sighting);
+      if (!isInGap && !(await housekeeper.admits(chronicle, bytes))) {
+        isInGap = true;
+        chronicle.skip();
+      }
+      const entries: Entry[] = [];
+      for (const transaction of transactions) {
+        const changes = changesOf(transaction, chronicle, sighting);
         if (!changes) break;
-        entries.push(chronicle.entryOf(changes));
+        if (isInGap) chronicle.passOver(changes);
+        else entries.push(chronicle.entryOf(changes));
         cursor = transaction.end;
       }
       if (entries.length > 0) chronicle.append(entries, textOf(cursor));
-      if (cursor.frame < enough) return false;
+      isWhole = cursor.frame >= enough;
     }
-    return true;
   } finally {
     brake.release();
   }
+  if (isInGap) {
+    chronicle.cursor = textOf(cursor);
+    chronicle.save();
+  }
+  return cursor.frame >= index.frames;
+}
+
+/** Whole transactions, until one ends at the frame `enough` or later. */
+function readTransactions(
+  wal: Wal,
+  index: WalIndex,
+  start: Cursor,
+  enough: number,
+  pageSize: number,
+): Transaction[] {
+  const transactions: Transaction[] = [];
+  for (let cursor = start; cursor.frame < enough; ) {
+    const transaction = readTransaction(wal, index, cursor, pageSize);
+    if (!transaction) break;
+    transactions.push(transaction);
+    cursor = transaction.end;
+  }
+  return transactions;
+}
+
+/** About what they would add to the spool. */
+function spooledBytes(
+  transactions: readonly Transaction[],
+  { terms }: Chronicle,
+  { file: { pageSize }, beforeImages }: Sighting,
+): number {
+  let [pages, previous] = [0, terms.lastPage];
+  for (const { images, lastPage } of transactions) {
+    pages += images.size;
+    if (beforeImages) pages += images.size + Math.max(previous - lastPage, 0);
+    previous = lastPage;
+  }
+  return pages * pageSize;
 }
 
 function readTransaction(

@@ -1,12 +1,14 @@
 import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
 import { StillOpenError } from "@stillopen/core";
-import { fingerprintOf, ifPresent, readAt, readInto } from "../disk.js";
+import { ifPresent, readAt, readInto } from "../disk.js";
 import { notFound, replaced } from "../failure.js";
+import { fingerprintAt } from "../fingerprint.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
 
 const MAGIC = "SQLite format 3\0";
-const PAGE_SIZE_AT = 16;
+const AT = { pageSize: 16, readVersion: 19, pageCount: 28 };
+const WAL_VERSION = 2;
 const DEFAULT_PAGE_SIZE = 4096;
 const SAMPLE_BYTES = 1024;
 
@@ -31,12 +33,23 @@ export class DatabaseFile {
     if (!found.isFile()) throw notSqlite(`${path} is not a file, so it is not a SQLite database.`);
     this.path = path;
     this.fd = openSync(path, flags);
-    this.fingerprint = fingerprintOf(fstatSync(this.fd, { bigint: true }));
+    this.fingerprint = fingerprintAt(path, fstatSync(this.fd, { bigint: true }));
   }
 
   get isInPlace(): boolean {
-    const there = statSync(this.path, { bigint: true, throwIfNoEntry: false });
-    return there?.ino === fstatSync(this.fd, { bigint: true }).ino;
+    return isOpenAt(this.path, this.fd);
+  }
+
+  /** False once the WAL or its index was removed under us: the next connection would make others. */
+  get isWalInPlace(): boolean {
+    const { path, wal, indexFd } = this;
+    if (!wal || indexFd === undefined) return true;
+    return isOpenAt(`${path}-wal`, wal.fd) && isOpenAt(`${path}-shm`, indexFd);
+  }
+
+  /** By the header, whether or not we have opened the WAL. */
+  get isWalMode(): boolean {
+    return readAt(this.fd, AT.readVersion, 1)[0] === WAL_VERSION;
   }
 
   get modifiedAt(): bigint {
@@ -48,12 +61,20 @@ export class DatabaseFile {
     return lastPageOf(Math.ceil(fstatSync(this.fd).size / this.pageSize), this.pageSize);
   }
 
+  /** As `lastPage`, unless the header gives the one that is expected: an app can have SQLite pad the file. */
+  lastPageGiven(expected: number | undefined): number {
+    const field = readAt(this.fd, AT.pageCount, 4);
+    const inHeader = field.length === 4 ? lastPageOf(field.readUInt32BE(), this.pageSize) : 0;
+    const { lastPage } = this;
+    return inHeader > 0 && inHeader === expected ? Math.min(inHeader, lastPage) : lastPage;
+  }
+
   /** Learns the page size, or says what else the file is. An empty file is an empty database. */
   readHeader(): void {
     const start = readAt(this.fd, 0, SAMPLE_BYTES);
     if (start.length === 0) return;
     if (start.toString("latin1", 0, MAGIC.length) === MAGIC && start.length >= 100) {
-      const size = start.readUInt16BE(PAGE_SIZE_AT);
+      const size = start.readUInt16BE(AT.pageSize);
       const pageSize = size === 1 ? 65536 : size;
       // In WAL mode, SQLite never changes it.
       if (this.wal && pageSize !== this.pageSize) throw replaced(this.path);
@@ -121,6 +142,11 @@ export class DatabaseFile {
       mapped.frames.set(this.wal.pageOf(++mapped.through), mapped.through);
     return mapped.frames;
   }
+}
+
+function isOpenAt(path: string, fd: number): boolean {
+  const there = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return there?.ino === fstatSync(fd, { bigint: true }).ino;
 }
 
 function notSqlite(message: string): StillOpenError {

@@ -7,9 +7,12 @@ import {
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import { replaced } from "../failure.js";
-import { enter, hasRole, retire } from "../state/sharing.js";
+import { roomAt } from "../room.js";
+import { isShortOfRoom } from "../state/reserve.js";
+import { enter, hasRole } from "../state/sharing.js";
 import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";
 import type { Connections } from "./connections.js";
+import { checkLinks, checkOtherPaths } from "./second-path.js";
 import { isCheckpointing, stepAside } from "./step-aside.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
 import { isWrittenBack, type WalIndex } from "./wal.js";
@@ -17,6 +20,8 @@ import { isWrittenBack, type WalIndex } from "./wal.js";
 /** How often the WAL is looked at, and so the precision of a commit's time. */
 const LOOK_MS = 20;
 const RETRY_MS = 1000;
+/** How often other processes and mounts are looked through for a second path to the file. */
+const PATHS_MS = 1000;
 const TURN_MS = 10_000;
 /** Another follower may be reading the whole of a large database. */
 const PATIENCE_MS = 10 * 60_000;
@@ -40,7 +45,8 @@ export class Follower {
   #lastSeen = "";
   #quietAt = 0;
   #stalledAt = 0;
-  #retiredAt = -1;
+  /** Why this follower must let go of the database. */
+  #refusal: unknown;
 
   constructor(parts: TrackerParts) {
     this.parts = parts;
@@ -74,17 +80,29 @@ export class Follower {
     return result;
   }
 
+  /** On a full volume, frees our own space before SQLite or a lease needs any. */
+  async freeRoom(): Promise<void> {
+    if (!isShortOfRoom(this.parts.layout)) return;
+    const turn = await this.#coordinator.takeTurn(TURN_MS);
+    await this.parts.housekeeper.relieve().finally(() => turn.end());
+  }
+
   /**
-   * Until `leave`, or until the file is gone. A failure here shows again in the next request, which
-   * reports it.
+   * Until `leave`, or until the file is gone or has a second path. A failure here shows again in the
+   * next request, which reports it.
    */
   async watch(): Promise<void> {
-    while (!this.#leaving && this.parts.file.isInPlace) {
-      const failed = await this.#look().then(
-        () => false,
-        () => true,
-      );
-      await wait(failed ? RETRY_MS : LOOK_MS);
+    const { file, layout } = this.parts;
+    void this.#watchPaths();
+    let retryAt = 0;
+    while (!this.#leaving && !this.#refusal && file.isInPlace && file.isWalInPlace) {
+      checkLinks(file, layout);
+      if (performance.now() >= retryAt) {
+        await this.#look().catch(() => {
+          retryAt = performance.now() + RETRY_MS;
+        });
+      }
+      await wait(LOOK_MS);
     }
   }
 
@@ -105,8 +123,19 @@ export class Follower {
     }
   }
 
+  async #watchPaths(): Promise<void> {
+    try {
+      while (!this.#leaving) {
+        await wait(PATHS_MS);
+        await checkOtherPaths(this.parts.file);
+      }
+    } catch (error) {
+      this.#refusal = error;
+    }
+  }
+
   async #look(): Promise<void> {
-    const { file } = this.parts;
+    const { file, housekeeper } = this.parts;
     if (!file.wal) return;
     if (!this.#pins) {
       if (!(await this.#others()).includes("leading")) await this.inTurn(() => {});
@@ -116,6 +145,7 @@ export class Follower {
     const index = file.index();
     const seen = `${index?.header} ${index?.backfilled} ${file.modifiedAt}`;
     if (seen === this.#lastSeen) {
+      if (housekeeper.isDue) await this.inTurn(() => {});
       if (!index?.frames) return;
       if (!isWrittenBack(index) && performance.now() >= this.#stalledAt) {
         if (isCheckpointing(file)) await this.inTurn(() => stepAside(file, this.checkpointed));
@@ -125,8 +155,9 @@ export class Follower {
       this.#quietAt = performance.now() + QUIET_MS;
       return this.inTurn(() => emptyWal(this.checkpointed));
     }
+    const { freeBytes } = roomAt(file.path);
     await this.inTurn(() =>
-      this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex),
+      this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex, freeBytes),
     );
     this.#lastSeen = seen;
     this.#stalledAt = performance.now() + STALL_MS;
@@ -134,18 +165,22 @@ export class Follower {
   }
 
   async #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
-    const { file, connections } = this.parts;
+    const { file, layout, connections, housekeeper } = this.parts;
     for (const deadline = performance.now() + PATIENCE_MS; ; await wait(LOOK_MS / 4)) {
       let turn: Turn | undefined;
       try {
         if (!file.isInPlace) throw replaced(file.path);
+        if (this.#refusal) throw this.#refusal;
+        checkLinks(file, layout);
         turn = await this.#coordinator.takeTurn(TURN_MS);
+        await housekeeper.recover();
         if (await this.#catchUp()) return await this.#finish(await work());
         if (performance.now() > deadline) throw stuck(file.path);
       } catch (error) {
         // Whatever keeps us from copying must not make the WAL grow, or keep writers waiting.
         connections?.releaseWriters();
         this.tracker.forget();
+        housekeeper.noteFailure(error);
         if (this.#pins) await this.#announce("standby");
         const waiting = !turn && isStillOpenError(error, "LOCKED");
         if (!waiting || performance.now() > deadline) throw error;
@@ -168,12 +203,9 @@ export class Follower {
   }
 
   async #finish<T>(result: T): Promise<T> {
-    const { segment, identity } = this.tracker.chronicle;
+    const { connections, housekeeper } = this.parts;
     if (!this.#pins) this.tracker.unpin();
-    if (segment !== this.#retiredAt && !this.parts.connections?.holdsWriters) {
-      this.#retiredAt = segment;
-      await retire(this.parts.layout, identity.timeline, this.#coordinator);
-    }
+    if (!connections?.holdsWriters) await housekeeper.tend(this.tracker.chronicle);
     return result;
   }
 

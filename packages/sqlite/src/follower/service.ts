@@ -1,44 +1,60 @@
-import type { CommitEvent, State } from "@stillopen/core";
-import { withFile, writeAt } from "../disk.js";
-import { replaced } from "../failure.js";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { CommitEvent, State, StillOpenError } from "@stillopen/core";
+import { isWritable } from "../disk.js";
+import { inUse, readOnly, replaced } from "../failure.js";
+import { isSameEntry } from "../fingerprint.js";
 import { Layout } from "../layout.js";
 import type { PageRange } from "../pages.js";
+import { hasRoom, noRoom, roomAt } from "../room.js";
 import { openCoordinator } from "../state/sharing.js";
-import { type Identity, readState } from "../state/state-file.js";
-import { type Extent, type Stretch, stretchOf } from "../stretch.js";
+import { lost } from "../state/spool-reader.js";
+import { type Identity, readStateUnlessDamaged } from "../state/state-file.js";
+import { type Selection, type Stretch, selectionOf, stretchOf } from "../stretch.js";
 import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
 import { Follower } from "./follower.js";
 import { collectGarbage } from "./garbage.js";
-import { checkNobodyHasOpen, checkSelfContained, lockAgainstAll } from "./sole-use.js";
+import { Housekeeper } from "./housekeeper.js";
+import { type Copy, describeCopy, makeCopy } from "./local-copy.js";
+import { checkLinks, checkOtherPaths } from "./second-path.js";
+import { checkNobodyHasOpen, isSelfContained, lockAgainstAll } from "./sole-use.js";
 
+/** The least size of a -shm file. */
+const INDEX_BYTES = 2 ** 15;
 const HOLD_WAIT_MS = 250;
 /** A caller that stalls must not keep the writers waiting. */
 const HOLD_MS = 1000;
 
 export interface Opening {
   readonly path: string;
+  /** The state folder, if it is not the usual one. */
+  readonly folder?: string | undefined;
   /** "lock" keeps everyone else out, and opens no connection. */
   readonly how: "follow" | "enable-wal" | "lock";
   /** What an earlier follower found, which must still be so. */
   readonly identity?: Identity | undefined;
 }
 
-/** Outside WAL mode a reader holds the writers up, so a backup reads from a local copy. */
-export interface Copy extends Extent {
-  readonly position: number;
-}
-
 export interface Captured {
   readonly state: State;
-  readonly copy: Copy | undefined;
+  /** Without room for one, pages come from the database, and any commit fails the backup. */
+  readonly copy: Copy | "no-room" | undefined;
+}
+
+export interface Identified {
+  readonly identity: Identity;
+  readonly isWal: boolean;
+  readonly isReadOnly: boolean;
 }
 
 /** What the parent can ask of its child process. */
 export class Service {
   readonly #quit: () => void;
   #follower!: Follower;
+  /** Set where the database is read as a plain file: what to throw unless it is closed. */
+  #notClosed: StillOpenError | undefined;
   #holds = 0;
   #holdTimer: NodeJS.Timeout | undefined;
 
@@ -46,15 +62,19 @@ export class Service {
     this.#quit = quit;
   }
 
-  async open({ path, how, identity }: Opening): Promise<void> {
-    const layout = new Layout(path);
-    const file = new DatabaseFile(path, how === "lock" ? "r+" : "r");
-    const known = identity && readState(layout.state)?.identity;
-    if (identity && (known?.timeline !== identity.timeline || known.file !== file.fingerprint))
-      throw replaced(path);
+  async open({ path, folder, how, identity }: Opening): Promise<void> {
+    const layout = new Layout(path, folder);
+    const file = new DatabaseFile(path, how === "lock" && isWritable(path) ? "r+" : "r");
+    if (identity) checkStillKnown(layout, file, identity);
+    checkLinks(file, layout);
+    await checkOtherPaths(file);
     if (how === "lock") lockAgainstAll(file);
     else file.readHeader();
-    const connections = how === "lock" ? undefined : new Connections(file);
+    this.#notClosed =
+      how === "lock"
+        ? inUse(path, "a process that has just left it unfinished")
+        : obstacleToWal(file, layout);
+    const connections = this.#notClosed ? undefined : new Connections(file);
     const coordinator = await openCoordinator(layout);
     const timeline = identity?.timeline;
     this.#follower = new Follower({
@@ -62,9 +82,12 @@ export class Service {
       file,
       connections,
       coordinator,
+      housekeeper: new Housekeeper(layout, coordinator),
       timeline,
       quit: this.#quit,
     });
+    // If this fails, the first request says why.
+    await this.#follower.freeRoom().catch(() => {});
     if (how === "enable-wal") connections?.enableWal();
     // After a restart nobody asks, and the WAL must not go unwatched.
     if (identity && connections) await this.#follower.inTurn(() => {});
@@ -72,12 +95,15 @@ export class Service {
     if (connections) this.#follower.watch().then(this.#quit, this.#quit);
   }
 
-  identify(): Promise<{ identity: Identity; isWal: boolean }> {
+  /** `mayMend` lets a damaged state file be given up. */
+  identify(mayMend = false): Promise<Identified> {
     const { parts, tracker } = this.#follower;
-    if (!parts.connections) checkSelfContained(parts.file.path);
+    this.#checkClosed();
+    tracker.mayMend ||= mayMend;
     return this.#follower.inTurn(() => ({
       identity: tracker.chronicle.identity,
       isWal: parts.file.wal !== undefined,
+      isReadOnly: !parts.connections || !isWritable(parts.file.path),
     }));
   }
 
@@ -87,12 +113,15 @@ export class Service {
   }
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
-    return this.#published(() => {
+    const { tracker } = this.#follower;
+    return this.#published(async () => {
       collectGarbage();
+      const outcome = await makeCopy(this.#follower, copyPath);
+      if (tracker.stallsWriters) tracker.unpin();
       const state = this.#add(event);
       // A backup's log starts a segment, so that no damage to the spool before it is in its way.
-      this.#follower.tracker.chronicle.save();
-      return { state, copy: this.#copy(copyPath) };
+      tracker.chronicle.save();
+      return { state, copy: describeCopy(outcome, tracker.chronicle) };
     });
   }
 
@@ -104,12 +133,40 @@ export class Service {
     }));
   }
 
+  /** The position after which every page's changes are known. */
+  changesSince(): Promise<number> {
+    return this.#follower.inTurn(() => this.#follower.tracker.chronicle.changes.since);
+  }
+
+  /** The next pages, from `first` on, that have changed after a position. */
+  readChanged(
+    position: number,
+    first: number,
+  ): Promise<{ selection: Selection; watermark: number }> {
+    const { tracker, parts } = this.#follower;
+    collectGarbage();
+    return this.#published(() => {
+      const { changes, terms, point } = tracker.chronicle;
+      if (changes.since > position)
+        throw lost(
+          `What changed in ${parts.file.path} after position ${position} is no longer known.`,
+        );
+      const fill = (page: number, image: Buffer): void => tracker.readPages(page, image);
+      const selection = selectionOf(changes, { position, first }, terms, fill);
+      return { selection, watermark: point.position };
+    });
+  }
+
   /** Keeps the writers waiting until `release`. Undefined if the write lock is not to be had. */
   hold(copyPath: string, earlier?: Copy): Promise<(Captured & { hold: number }) | undefined> {
     return this.#follower.inTurn(async () => {
       if (!(await this.#holdWriters())) return undefined;
-      const { state } = this.#follower.tracker.chronicle;
-      const copy = earlier?.position === state.point.position ? earlier : this.#copy(copyPath);
+      const { chronicle } = this.#follower.tracker;
+      const { state } = chronicle;
+      const isCurrent = earlier?.position === state.point.position;
+      const copy = isCurrent
+        ? earlier
+        : describeCopy(await makeCopy(this.#follower, copyPath), chronicle);
       const hold = ++this.#holds;
       this.#holdTimer = setTimeout(() => this.release(hold), HOLD_MS);
       return { state, copy, hold };
@@ -118,7 +175,8 @@ export class Service {
 
   isHolding(hold: number): boolean {
     const held = this.#holdTimer !== undefined && hold === this.#holds;
-    return held && this.#follower.parts.connections?.holdsWriters === true;
+    const { connections, file } = this.#follower.parts;
+    return held && (connections ? connections.holdsWriters : isSelfContained(file.path));
   }
 
   release(hold: number): void {
@@ -139,12 +197,17 @@ export class Service {
     if (!this.#follower.tracker.foundStaleWal) this.#follower.parts.connections?.close();
   }
 
-  #published<T>(work: () => T): Promise<T> {
+  #published<T>(work: () => T | Promise<T>): Promise<T> {
     return this.#follower.inTurn(async () => {
-      const result = work();
+      const result = await work();
+      this.#checkClosed();
       await this.#follower.tracker.publish();
       return result;
     });
+  }
+
+  #checkClosed(): void {
+    if (this.#notClosed && !isSelfContained(this.#follower.parts.file.path)) throw this.#notClosed;
   }
 
   #add(event: CommitEvent | undefined): State {
@@ -155,6 +218,7 @@ export class Service {
 
   async #holdWriters(): Promise<boolean> {
     const { parts, tracker, checkpointed } = this.#follower;
+    if (!parts.connections) return true;
     if (parts.file.wal) return holdAtHead(checkpointed, HOLD_WAIT_MS);
     // Here the writer that has the lock may be waiting for our reader.
     tracker.unpin();
@@ -166,18 +230,25 @@ export class Service {
     const fill = (images: Buffer): void => tracker.readPages(range.first, images);
     return stretchOf(range, tracker.chronicle.terms, fill);
   }
+}
 
-  #copy(path: string): Copy | undefined {
-    if (this.#follower.parts.file.wal) return undefined;
-    const { terms, point } = this.#follower.tracker.chronicle;
-    const { pageSize, lastPage } = terms;
-    withFile(path, "w", (fd) => {
-      for (let first = 1; first <= lastPage; ) {
-        const { bytes } = this.#stretch({ first, last: lastPage });
-        writeAt(fd, (first - 1) * pageSize, bytes);
-        first += bytes.length / pageSize;
-      }
-    });
-    return { pageSize, lastPage, position: point.position };
-  }
+/** For a follower that takes over from another. */
+function checkStillKnown(layout: Layout, file: DatabaseFile, { timeline }: Identity): void {
+  const known = (readStateUnlessDamaged(layout.state) ?? readStateUnlessDamaged(layout.identity))
+    ?.identity;
+  if (known?.timeline !== timeline || isSameEntry(known.file, file.fingerprint) === "no")
+    throw replaced(file.path);
+}
+
+/** Even to read a database in WAL mode, SQLite has to write beside it. */
+function obstacleToWal(
+  { path, isWalMode }: DatabaseFile,
+  layout: Layout,
+): StillOpenError | undefined {
+  if (!isWalMode) return undefined;
+  const hasIndex = existsSync(`${path}-shm`);
+  if (!isWritable(path) || !(hasIndex || isWritable(dirname(path))))
+    return readOnly(path, "and it is in use or was not closed cleanly: its -wal has commits");
+  const isFull = layout.isStandIn && !hasIndex && !hasRoom(roomAt(path), INDEX_BYTES);
+  return isFull ? noRoom(`SQLite to read the -wal of ${path}`) : undefined;
 }

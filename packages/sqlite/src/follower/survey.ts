@@ -2,16 +2,14 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Change } from "@stillopen/core";
 import { addressOfPage, lastPageOf } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
+import { hasSameContent, stepBetween, withHeaderOf } from "../state/first-page.js";
 import { PageTerms } from "../state/page-terms.js";
-import { GAP } from "../state/segments.js";
 import { STRETCH_BYTES } from "../stretch.js";
 import type { Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
 import { type Cursor, textOf } from "./wal.js";
 
 const STILL_MS = 200;
-/** A bridge past this size, and past half the database, saves too little over a full backup. */
-const SMALL_BRIDGE_BYTES = 64 * 2 ** 20;
 
 /** Reads the whole database, to find out how it stands to what was last known of it. */
 export class Survey {
@@ -28,11 +26,13 @@ export class Survey {
     this.cursor = end && end.salt === index?.salt ? textOf(end) : "";
   }
 
-  static async of(sighting: Sighting): Promise<Survey> {
+  static async of(sighting: Sighting, known?: PageTerms): Promise<Survey> {
     const { file, index } = sighting;
     const { pageSize } = file;
     const survey = new Survey(sighting);
-    const lastPage = index?.frames ? lastPageOf(index.pageCount, pageSize) : file.lastPage;
+    const lastPage = index?.frames
+      ? lastPageOf(index.pageCount, pageSize)
+      : file.lastPageGiven(known?.lastPage);
     const buffer = Buffer.allocUnsafe(STRETCH_BYTES);
     for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
       const images = buffer.subarray(0, (lastPage - first + 1) * pageSize);
@@ -66,7 +66,8 @@ export class Survey {
     if (!wal || !index?.frames || known.pageSize !== file.pageSize) return undefined;
     const found = wal.find(cursor, index);
     // Another WAL must have begun on the very file that is known, which a checkpoint would hide.
-    if (!found && (index.backfilled > 0 || file.lastPage !== known.lastPage)) return undefined;
+    const isSameSize = file.lastPageGiven(known.lastPage) === known.lastPage;
+    if (!found && (index.backfilled > 0 || !isSameSize)) return undefined;
     const from = found ?? wal.cursorAt(0);
     const written = new Set<number>();
     for (let frame = from.frame + 1; frame <= index.frames; frame++) written.add(wal.pageOf(frame));
@@ -80,41 +81,47 @@ export class Survey {
     return found || (!written.has(0) && [...written].every(wasKnown)) ? from : undefined;
   }
 
-  /** Brings the chronicle here across a gap. With `bridged`, the spool gets the net change. */
-  crossGap(chronicle: Chronicle, bridged: boolean): void {
-    if (bridged && this.#isWorthBridging(chronicle.terms)) this.#bridge(chronicle);
-    else chronicle.skip();
+  /** The one change since what is known, if only SQLite's bookkeeping in the header has changed. */
+  bookkeepingSince(known: PageTerms): Change | undefined {
+    const [before, after] = [known.firstPage, this.terms.firstPage];
+    if (!before || !after || !hasSameContent(before, after)) return undefined;
+    const [first, second] = this.#differing(known);
+    if (first !== 1 || second !== undefined) return undefined;
+    const image = this.#sighting.file.page(1, this.#sighting.index);
+    return { key: addressOfPage(1), before: withHeaderOf(before, image), after: image };
+  }
+
+  /**
+   * Whether commits that nobody saw can have led here, for a file that its inode and birth time do
+   * not vouch for. With `needsEvidence`, it must also have its schema or some page in common.
+   */
+  mayComeFrom(known: PageTerms, needsEvidence: boolean): boolean {
+    if (known.lastPage === 0) return true;
+    const [before, after] = [known.firstPage, this.terms.firstPage];
+    if (!after) return false;
+    const step = before && stepBetween(before, after);
+    if (step === "impossible") return false;
+    if (step === "same-schema" || !needsEvidence) return true;
+    for (let page = 1; page <= known.lastPage; page++)
+      if (known.get(page) !== undefined && known.agreesWith(this.terms, page)) return true;
+    return false;
+  }
+
+  /** Brings the chronicle here across a gap. */
+  crossGap(chronicle: Chronicle): void {
+    const known = chronicle.terms;
+    chronicle.skip();
+    if (known.pageSize === this.terms.pageSize)
+      for (const page of this.#differing(known))
+        chronicle.changes.note(page, chronicle.point.position);
+    else chronicle.forgetChanges();
     chronicle.terms = this.terms;
   }
 
-  #isWorthBridging(known: PageTerms): boolean {
-    const { pageSize, lastPage } = this.terms;
-    let count = 0;
-    for (const _ of this.#differing(known)) count++;
-    const most = Math.max(SMALL_BRIDGE_BYTES / pageSize, lastPage / 2);
-    return known.pageSize === pageSize && count > 0 && count <= most;
-  }
-
-  #bridge(chronicle: Chronicle): void {
-    const { file, index } = this.#sighting;
-    const changes: Change[] = [];
-    const flush = (): void => chronicle.append([chronicle.entryOf(changes.splice(0))], GAP);
-    for (const page of this.#differing(chronicle.terms)) {
-      const after = page > this.terms.lastPage ? undefined : file.page(page, index);
-      changes.push({ key: addressOfPage(page), before: chronicle.terms.get(page), after });
-      if (changes.length * file.pageSize >= STRETCH_BYTES) flush();
-    }
-    // The last part may be empty. A gap always takes two positions or more.
-    flush();
-    flush();
-  }
-
-  /** In an order that never leaves a hole: removed pages go from the end. */
+  /** The pages that were changed, added or removed. */
   *#differing(known: PageTerms): Generator<number> {
-    const { terms } = this;
-    for (let page = known.lastPage; page > terms.lastPage; page--)
-      if (known.get(page) !== undefined) yield page;
-    for (let page = 1; page <= terms.lastPage; page++)
-      if (!known.agreesWith(terms, page)) yield page;
+    const lastPage = Math.max(known.lastPage, this.terms.lastPage);
+    for (let page = 1; page <= lastPage; page++)
+      if (!known.agreesWith(this.terms, page)) yield page;
   }
 }

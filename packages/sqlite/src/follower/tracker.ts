@@ -1,19 +1,20 @@
-import { type Coordinator, damaged, Ledger, NO_ANCESTRY } from "@stillopen/core";
+import { type Coordinator, damaged, isStillOpenError, NO_ANCESTRY } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
-import { fingerprintAt } from "../disk.js";
 import { replaced } from "../failure.js";
+import { fingerprintAt, isSameEntry } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { GAP } from "../state/segments.js";
-import { hasRole, notesOf } from "../state/sharing.js";
+import { hasRole, WITNESS, witnessOf } from "../state/sharing.js";
+import { stateFrom } from "../state/state-file.js";
 import type { Connections } from "./connections.js";
 import { copyCommits, type Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
+import type { Housekeeper } from "./housekeeper.js";
 import { Survey } from "./survey.js";
-import { isWrittenBack, type Wal, type WalIndex } from "./wal.js";
+import { type Cursor, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 
-/** Hints: the last position that was handed out, and the empty WAL that a cursor was found to lead to. */
-const WITNESS = "witness";
+/** A hint: the empty WAL that a cursor was found to lead to. */
 const SIGHTED = "sighted";
 /** A hint that a page was found to differ from its term, which every follower has to hear. */
 const DOUBTED = "doubted";
@@ -21,9 +22,10 @@ const DOUBTED = "doubted";
 export interface TrackerParts {
   readonly layout: Layout;
   readonly file: DatabaseFile;
-  /** Undefined where the file is locked against everyone, and there is no WAL. */
+  /** Undefined where the database is closed, and is read as a plain file. */
   readonly connections: Connections | undefined;
   readonly coordinator: Coordinator;
+  readonly housekeeper: Housekeeper;
   /** Ends this process. Its parent repeats what it had asked in a new one. */
   readonly quit: () => void;
   /** The timeline that the database must still have, if it was followed before. */
@@ -36,6 +38,8 @@ export class Tracker {
   index: WalIndex | undefined;
   /** The WAL belongs to another file, so closing the database would write wrong pages into it. */
   foundStaleWal = false;
+  /** Whether a damaged state file may be given up, which makes a gap. */
+  mayMend: boolean;
   readonly #parts: TrackerParts;
   #timeline: string | undefined;
   #chronicle: Chronicle | undefined;
@@ -50,6 +54,7 @@ export class Tracker {
   constructor(parts: TrackerParts) {
     this.#parts = parts;
     this.#timeline = parts.timeline;
+    this.mayMend = parts.timeline !== undefined;
   }
 
   get chronicle(): Chronicle {
@@ -59,8 +64,9 @@ export class Tracker {
   /**
    * Leaves a read transaction open, in which the chronicle's pages can be read. False if the WAL was
    * reset, and only another follower, whose reader was open then, can tell that nothing was lost.
+   * With `keepLock`, it does not try `withoutLock` first.
    */
-  async catchUp(anotherPins: boolean): Promise<boolean> {
+  async catchUp(anotherPins: boolean, keepLock = false): Promise<boolean> {
     const { file, connections, coordinator } = this.#parts;
     const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
     const doubted = (await coordinator.peek(DOUBTED)) === "yes";
@@ -76,27 +82,56 @@ export class Tracker {
     this.index = index;
     if (this.#isOverwritten && !overwritten) return this.catchUp(anotherPins);
 
-    const vouched = anotherPins && known?.identity.file === file.fingerprint;
+    const vouched =
+      anotherPins && !!known && isSameEntry(known.identity.file, file.fingerprint) !== "no";
+    const version = index ? undefined : this.#version();
     let outcome: boolean | "wait" = false;
     if (overwritten) file.readHeader();
     const trusted = (this.#verified || vouched) && !overwritten && !doubted;
     if (known && known.cursor !== GAP && trusted) {
       outcome = file.wal
         ? await this.#followWal(known, sighting, file.wal, vouched)
-        : this.#dataVersion === connections?.dataVersion();
+        : this.#dataVersion === version;
     }
     if (outcome === "wait") return false;
-    if (!outcome) await this.#survey(known, sighting);
+    if (!outcome) {
+      const read = (): Promise<Survey> => Survey.of(sighting, known?.terms);
+      const survey = await (keepLock || !this.stallsWriters ? read() : this.withoutLock(read));
+      if (!survey) return this.catchUp(anotherPins, true);
+      await this.#takeIn(survey, known, sighting);
+    }
 
     this.#verified = true;
     this.#pinned = index !== undefined;
     this.#frozenAt = frozenAt;
     this.#timeline = this.chronicle.identity.timeline;
-    if (!index) this.#dataVersion = connections?.dataVersion();
+    if (!index) this.#dataVersion = version;
     else if (index.frames === 0) await coordinator.post(SIGHTED, this.#sighted(index));
     if (doubted) await coordinator.post(DOUBTED, "no");
     connections?.dropOlder();
     return true;
+  }
+
+  /** Outside WAL mode, our read transaction keeps every writer from committing. */
+  get stallsWriters(): boolean {
+    const { file, connections } = this.#parts;
+    return !file.wal && connections !== undefined && !connections.holdsWriters;
+  }
+
+  /**
+   * Where `stallsWriters`: does a long read with no lock, and then takes that again. Undefined if anyone
+   * wrote meanwhile, after which `catchUp` is needed.
+   */
+  async withoutLock<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+    const { file } = this.#parts;
+    const connections = this.#parts.connections as Connections;
+    // A transaction that is rolled back can write to the file too, and leaves the version as it was.
+    const versionNow = (): string => `${connections.dataVersion()} ${file.modifiedAt}`;
+    const before = versionNow();
+    connections.endReads();
+    const result = await read();
+    connections.beginRead();
+    return versionNow() === before ? result : undefined;
   }
 
   /** Makes the chronicle durable, as it must be before a position is handed out. */
@@ -136,6 +171,12 @@ export class Tracker {
     this.unpin();
   }
 
+  /** Outside WAL mode: differs once anyone has committed. */
+  #version(): unknown {
+    const { connections, file } = this.#parts;
+    return connections ? connections.dataVersion() : file.modifiedAt;
+  }
+
   /** Then it was not SQLite that wrote it: another database may have been copied over this one. */
   get #isOverwritten(): boolean {
     return this.#frozenAt !== undefined && this.#frozenAt !== this.#parts.file.modifiedAt;
@@ -153,17 +194,30 @@ export class Tracker {
   async #readChronicle(): Promise<Chronicle | undefined> {
     const { layout, file, coordinator } = this.#parts;
     if (!this.#chronicle) Chronicle.adoptRestored(layout, file.fingerprint);
-    const known = Chronicle.read(layout, this.#chronicle);
+    const known = this.#readOrMend();
     this.#chronicle = known;
     if (this.#timeline !== undefined && known?.identity.timeline !== this.#timeline)
       throw replaced(file.path);
-    const [timeline, position] = (await coordinator.peek(WITNESS))?.split(" ") ?? [];
-    if (known && known.identity.timeline === timeline && known.point.position < Number(position)) {
-      // The spool has lost commits that may have been shipped. Their positions are never used again.
-      known.skip(Number(position));
-      known.save();
-    }
+    const handedOut = known ? await witnessOf(coordinator, known.identity.timeline) : 0;
+    // The spool has lost commits that may have been shipped. Their positions are never used again.
+    if (known && known.point.position < handedOut) known.skipLost(handedOut);
     return known;
+  }
+
+  #readOrMend(): Chronicle | undefined {
+    const { layout, file } = this.#parts;
+    try {
+      return Chronicle.read(layout, this.#chronicle) ?? Chronicle.mend(layout, file.fingerprint);
+    } catch (error) {
+      const mayMend = this.mayMend && isStillOpenError(error, "DAMAGED");
+      const mended = mayMend && Chronicle.mend(layout, file.fingerprint);
+      if (!mended) throw error;
+      return mended;
+    }
+  }
+
+  #copy(known: Chronicle, sighting: Sighting, from: Cursor): Promise<boolean> {
+    return copyCommits(known, sighting, from, this.#parts.housekeeper);
   }
 
   async #followWal(
@@ -174,13 +228,13 @@ export class Tracker {
   ): Promise<boolean | "wait"> {
     const index = sighting.index as WalIndex;
     const cursor = wal.find(known.cursor, index);
-    if (cursor) return copyCommits(known, sighting, cursor);
+    if (cursor) return this.#copy(known, sighting, cursor);
     const isSameWal = known.cursor.startsWith(index.salt);
     // Its file may have just been reset, but only if it was wholly written back.
     if (isSameWal && !isWrittenBack(index)) return false;
     if (this.#pinned) {
       // Under our reader, only a WAL whose every frame we have can be reset.
-      return isSameWal || index.frames === 0 || copyCommits(known, sighting, wal.cursorAt(0));
+      return isSameWal || index.frames === 0 || this.#copy(known, sighting, wal.cursorAt(0));
     }
     if (!vouched) return false;
     return (await this.#parts.coordinator.peek(SIGHTED)) === this.#sighted(index) || "wait";
@@ -190,33 +244,41 @@ export class Tracker {
     return `${header} ${this.chronicle.cursor}`;
   }
 
-  async #survey(known: Chronicle | undefined, sighting: Sighting): Promise<void> {
+  async #takeIn(survey: Survey, known: Chronicle | undefined, sighting: Sighting): Promise<void> {
     const { layout, file } = this.#parts;
-    const survey = await Survey.of(sighting);
     const from = known && survey.continuationOf(known);
-    const proved = known && (from !== undefined || survey.isUnchangedFrom(known.terms));
+    const bookkeeping = known && !from ? survey.bookkeepingSince(known.terms) : undefined;
+    const proved = !!known && (!!from || !!bookkeeping || survey.isUnchangedFrom(known.terms));
     const place = { file: file.fingerprint, folder: fingerprintAt(layout.folder) };
-    const isOtherFile = known?.identity.file !== place.file;
-    const isOtherFolder = known?.identity.folder !== place.folder;
-    // The old WAL can hide every page of the new file. A database that was moved took its folder along.
-    if (isOtherFile && !(proved && isOtherFolder)) this.#checkNotStale(known, sighting);
-    if (!known || (!proved && isOtherFile)) {
+    const sameFile = known ? isSameEntry(known.identity.file, place.file) : "no";
+    // A database that was moved took its folder along. One that was put in its place did not.
+    const isMoved = !!known && isSameEntry(known.identity.folder, place.folder) === "no";
+    // The old WAL can hide every page of the new file.
+    if (sameFile === "no" && !(proved && isMoved)) this.#checkNotStale(known, sighting);
+    const mayBeKnown = sameFile === "perhaps" || isMoved;
+    const isKnown =
+      proved ||
+      sameFile === "yes" ||
+      (!!known && mayBeKnown && survey.mayComeFrom(known.terms, sameFile === "no"));
+    if (!known || !isKnown) {
       const timeline = randomId();
-      this.#chronicle = new Chronicle(layout, {
+      const start = {
         identity: { timeline, ancestry: NO_ANCESTRY, ...place },
         point: { position: 1, time: Date.now(), stamp: timeline },
         cursor: survey.cursor,
         terms: survey.terms,
-      });
+      };
+      this.#chronicle = new Chronicle(layout, stateFrom(start));
       return this.#chronicle.save();
     }
-    if (from ? !copyCommits(known, sighting, from) : !proved) {
-      const pins = await new Ledger(notesOf(layout, known.identity.timeline)).pins();
-      survey.crossGap(known, pins.size > 0);
-    }
-    if (known.cursor === survey.cursor && !isOtherFile && !isOtherFolder) return;
+    if (bookkeeping) known.append([known.entryOf([bookkeeping])], survey.cursor);
+    else if (from ? !(await this.#copy(known, sighting, from)) : !proved) survey.crossGap(known);
+    const { identity, cursor, terms } = known;
+    const isInPlace = identity.file === place.file && identity.folder === place.folder;
+    if (cursor === survey.cursor && isInPlace && terms.firstPage) return;
+    terms.firstPage = survey.terms.firstPage;
     known.cursor = survey.cursor;
-    known.identity = { ...known.identity, ...place };
+    known.identity = { ...identity, ...place };
     known.save();
   }
 

@@ -1,8 +1,14 @@
 import { damaged, type State, type StillOpenError, throwIfAborted } from "@stillopen/core";
 import { Subprocess } from "../subprocess.js";
 
-export interface Verdict {
-  readonly problem?: string;
+export interface Findings {
+  /** What is wrong with the file's structure. */
+  readonly broken?: string | undefined;
+  /** What else our SQLite objects to. The app's, with its own functions and version, may not. */
+  readonly doubt?: string | undefined;
+}
+
+export interface Verdict extends Findings {
   /** The check could not be made. */
   readonly failure?: { readonly code: string; readonly message: string };
 }
@@ -23,13 +29,12 @@ export class Checker {
     this.opened = this.#message();
   }
 
-  /** What is wrong with the file, if anything. */
-  async check(): Promise<string | undefined> {
+  async check(): Promise<Findings> {
     await this.opened;
     this.#child.send("check");
-    const { problem, failure } = (await this.#message()) as Verdict;
+    const { failure, ...findings } = (await this.#message()) as Verdict;
     if (failure) throw Object.assign(new Error(failure.message), failure);
-    return problem;
+    return findings;
   }
 
   stop(): Promise<void> {

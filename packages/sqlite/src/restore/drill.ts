@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DrillTarget, State } from "@stillopen/core";
 import { requireAddon } from "../addon.js";
-import { OWNER_ONLY } from "../disk.js";
 import { guarded } from "../failure.js";
 import { Checker, unsound } from "./checker.js";
 import { PageFile } from "./page-file.js";
@@ -24,11 +23,11 @@ export async function openDrill(signal: AbortSignal | undefined): Promise<DrillT
     const { at, rollback, wal } = JOURNAL_MODE;
     const { buffer } = await pages.handle.read({ buffer: Buffer.alloc(2), position: at });
     if (buffer.equals(wal)) await pages.handle.write(rollback, 0, 2, at);
-    const problem = await checker.check();
-    if (problem === undefined) return;
+    const { broken } = await checker.check();
+    if (broken === undefined) return;
     const hint =
       "Check the database itself, since a new backup would be no better. Keep the older backups: an earlier point may be sound.";
-    throw unsound(state, problem, hint);
+    throw unsound(state, broken, hint);
   }
 
   return {
@@ -47,7 +46,7 @@ async function openNameless(
   const path = join(folder, "database");
   let pages: PageFile | undefined;
   try {
-    pages = new PageFile(await open(path, "wx+", OWNER_ONLY), shown);
+    pages = new PageFile(await open(path, "wx+", 0o600), shown, tmpdir());
     const checker = new Checker(path, signal);
     await checker.opened;
     return { pages, checker };

@@ -1,11 +1,13 @@
-import { rmSync } from "node:fs";
+import { constants, fchmodSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Coordinator, throwIfAborted } from "@stillopen/core";
+import { giveTo } from "@stillopen/driver-local/internal";
 import { wait } from "@stillopen/objects";
-import { fingerprintAt, syncPath } from "../disk.js";
+import { syncPath, withFile } from "../disk.js";
+import { fingerprintAt } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
-import { openCoordinator } from "../state/sharing.js";
+import { openCoordinator, RESTORE_LEASE } from "../state/sharing.js";
 import type { Aside } from "./set-aside.js";
 
 const TURN_MS = 60_000;
@@ -14,7 +16,7 @@ const TURN_MS = 60_000;
 export async function waitToRestore(layout: Layout, signal?: AbortSignal): Promise<Coordinator> {
   const coordinator = await openCoordinator(layout);
   try {
-    while (!(await coordinator.acquire("restore", ""))) {
+    while (!(await coordinator.acquire(RESTORE_LEASE, ""))) {
       await wait(100, signal);
       throwIfAborted(signal);
     }
@@ -23,6 +25,17 @@ export async function waitToRestore(layout: Layout, signal?: AbortSignal): Promi
     await coordinator.close();
     throw error;
   }
+}
+
+/** The app has to be able to open the new file as it did the old. */
+export function copyAccess(from: string, to: string): void {
+  const { mode, uid, gid } = statSync(from);
+  withFile(to, constants.O_RDONLY | constants.O_NOFOLLOW, (fd) => {
+    // Anyone but root can give a file only to a group of their own.
+    if (process.getuid?.() === 0) giveTo(fd, { uid, gid });
+    else if (process.getgroups?.().includes(gid)) giveTo(fd, { uid: -1, gid });
+    fchmodSync(fd, mode);
+  });
 }
 
 /** `place` is the one step after which the restore has happened. */

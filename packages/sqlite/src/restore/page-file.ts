@@ -3,6 +3,7 @@ import { damaged, type KeyRange, type State, type StorageWrite } from "@stillope
 import { readAt, writeAt } from "../disk.js";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
+import { hasRoom, noRoom, roomAt } from "../room.js";
 import { PageTerms } from "../state/page-terms.js";
 import { STRETCH_BYTES } from "../stretch.js";
 
@@ -10,11 +11,16 @@ import { STRETCH_BYTES } from "../stretch.js";
 export class PageFile {
   readonly handle: FileHandle;
   readonly #shown: string;
+  readonly #folder: string;
   #pageSize = 4096;
+  /** The size that there was found to be room for. */
+  #allowedBytes = 0;
   /** By page number. While the log catches up with a fuzzy copy, the pages can have holes. */
   #present: Uint8Array = new Uint8Array(1);
 
-  constructor(handle: FileHandle, shown: string) {
+  /** `folder` is one on the file's volume. */
+  constructor(handle: FileHandle, shown: string, folder: string) {
+    this.#folder = folder;
     this.handle = handle;
     this.#shown = shown;
   }
@@ -33,6 +39,8 @@ export class PageFile {
         if (last && last.first + last.images.length === page) last.images.push(value);
         else stretches.push({ first: page, images: [value] });
       }
+      const last = stretches.at(-1);
+      if (last) this.#checkRoom(last.first + last.images.length - 1);
       for (const { first, images } of stretches) await this.#writePages(first, images);
     });
   }
@@ -66,6 +74,17 @@ export class PageFile {
     throw damaged(
       `The pages that were written for ${this.#shown} are not those that were committed.`,
     );
+  }
+
+  /** The volume may be the app's, so the file grows only while it leaves room. */
+  #checkRoom(lastPage: number): void {
+    const bytes = lastPage * this.#pageSize;
+    if (bytes <= this.#allowedBytes) return;
+    if (!hasRoom(roomAt(this.#folder), bytes - this.#allowedBytes, bytes)) {
+      const hint = "Free some space there, or use another volume: for a drill, set TMPDIR.";
+      throw noRoom(`the database ${this.#shown}, beside what is left for other programs`, hint);
+    }
+    this.#allowedBytes = bytes;
   }
 
   async #writePages(first: number, images: Uint8Array[]): Promise<void> {

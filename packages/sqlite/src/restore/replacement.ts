@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, renameSync, statSync } from "node:fs";
+import { renameSync } from "node:fs";
 import {
   damaged,
   isStillOpenError,
@@ -12,7 +12,7 @@ import { guarded } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { SpoolReader } from "../state/spool-reader.js";
-import { install, waitToRestore } from "./install.js";
+import { copyAccess, install, waitToRestore } from "./install.js";
 import { Aside } from "./set-aside.js";
 import { openPageWriter } from "./writer.js";
 
@@ -39,7 +39,7 @@ export async function openReplacement(layout: Layout): Promise<Replacement> {
     unreadable ??= await child.call("identify").then(() => undefined, ifUnreadable);
     return {
       logs: logsOf(layout, unreadable),
-      openWriter: (signal) => guarded(path, () => openPageWriter(layout, signal)),
+      openWriter: (signal, options) => guarded(path, () => openPageWriter(layout, signal, options)),
       swap: () =>
         guarded(path, async () => {
           await child.call("checkAlone");
@@ -87,13 +87,4 @@ function logsOf(layout: Layout, unreadable: string | undefined): SurvivingLogs {
     },
     close: async () => {},
   };
-}
-
-/** The app has to be able to open the new file as it did the old. */
-function copyAccess(from: string, to: string): void {
-  const { mode, uid, gid } = statSync(from);
-  // Anyone but root can give a file only to a group of their own.
-  if (process.getuid?.() === 0) chownSync(to, uid, gid);
-  else if (process.getgroups?.().includes(gid)) chownSync(to, -1, gid);
-  chmodSync(to, mode);
 }

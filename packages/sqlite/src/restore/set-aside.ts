@@ -1,10 +1,9 @@
-import { linkSync, readdirSync, renameSync } from "node:fs";
+import { linkSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { idSchema } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
-import * as v from "valibot";
 import { createFolder, ifPresent, syncPath } from "../disk.js";
 import { COMPANIONS, Layout } from "../layout.js";
+import { timelinesIn } from "../state/sharing.js";
 
 /** A folder beside the database, in which what a restore displaces can be opened as it was. */
 export class Aside {
@@ -15,15 +14,16 @@ export class Aside {
 
   constructor(layout: Layout) {
     const time = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, "");
-    this.folder = `${layout.database}-replaced-${time}-${randomId().slice(0, 4)}`;
+    this.folder = `${layout.asidePrefix}${time}-${randomId().slice(0, 4)}`;
     this.#from = layout;
     this.#to = new Layout(join(this.folder, basename(layout.database)));
-    this.#timelines = readdirSync(layout.folder).filter((name) => v.is(idSchema, name));
+    this.#timelines = timelinesIn(layout);
   }
 
   /** Before the new file comes. The old one stays too, so that no app finds the path empty. */
   takeFiles(): void {
     const [from, to] = [this.#from, this.#to];
+    createFolder(this.folder, from.folder);
     createFolder(to.folder);
     ifPresent(() => linkSync(from.database, to.database));
     ifPresent(() => linkSync(from.state, to.state));

@@ -1,9 +1,15 @@
-import { linkSync, lstatSync } from "node:fs";
-import { type Coordinator, StillOpenError, type TargetWriter } from "@stillopen/core";
-import { ifPresent } from "../disk.js";
+import { linkSync, lstatSync, renameSync } from "node:fs";
+import {
+  type Coordinator,
+  StillOpenError,
+  type TargetWriter,
+  type WriterOptions,
+} from "@stillopen/core";
+import { Child } from "../child.js";
+import { ifPresent, sizeAt } from "../disk.js";
 import { codeOf, guarded } from "../failure.js";
 import { COMPANIONS, type Layout } from "../layout.js";
-import { install, waitToRestore } from "./install.js";
+import { copyAccess, install, waitToRestore } from "./install.js";
 import { Aside } from "./set-aside.js";
 import { openPageWriter } from "./writer.js";
 
@@ -11,15 +17,21 @@ import { openPageWriter } from "./writer.js";
 export function inspect({ database }: Layout): "absent" | "present" | "occupied" {
   const found = ifPresent(() => lstatSync(database));
   if (!found) return "absent";
-  return found.isFile() ? "present" : "occupied";
+  if (!found.isFile()) return "occupied";
+  // An app or a deploy script that only opened or touched the path has left an empty file.
+  return found.size === 0 && sizeAt(`${database}-wal`) === 0 ? "absent" : "present";
 }
 
-export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
+export async function openWriter(
+  layout: Layout,
+  signal?: AbortSignal,
+  options?: WriterOptions,
+): Promise<TargetWriter> {
   checkAbsent(layout);
   const coordinator = await waitToRestore(layout, signal);
   try {
     checkAbsent(layout);
-    const writer = await openPageWriter(layout, signal);
+    const writer = await openPageWriter(layout, signal, options);
     return {
       ...writer,
       async finish(state, ancestry) {
@@ -36,26 +48,45 @@ export async function openWriter(layout: Layout, signal?: AbortSignal): Promise<
 }
 
 /** What a lost database left behind may hold its last commits, so it is kept. */
-function create(layout: Layout, coordinator: Coordinator): Promise<void> {
-  const leftovers = [layout.state, ...COMPANIONS.map((each) => layout.database + each)];
-  const isLeft = leftovers.some((path) => ifPresent(() => lstatSync(path)));
+async function create(layout: Layout, coordinator: Coordinator): Promise<void> {
+  const path = layout.database;
+  const leftovers = [layout.state, ...COMPANIONS.map((each) => path + each)];
+  const isLeft = leftovers.some((each) => ifPresent(() => lstatSync(each)));
   const aside = isLeft ? new Aside(layout) : undefined;
-  return install(layout, coordinator, aside, (restored) => {
-    checkAbsent(layout);
-    aside?.takeFiles();
-    try {
-      // Unlike a rename, a link never replaces a database that an app has just created.
-      linkSync(restored, layout.database);
-    } catch (error) {
-      if (codeOf(error) === "EEXIST") checkAbsent(layout);
-      throw error;
-    }
-  });
+  checkAbsent(layout);
+  // An app that has the empty file open would go on with that one, or is about to write to it.
+  const locker = ifPresent(() => lstatSync(path)) && new Child(path);
+  try {
+    await locker?.call("open", { path, how: "lock" });
+    await install(layout, coordinator, aside, (restored) => {
+      checkAbsent(layout);
+      if (!locker) return linkIntoPlace(layout, aside);
+      copyAccess(path, restored);
+      aside?.takeFiles();
+      renameSync(restored, path);
+    });
+  } finally {
+    await locker?.stop();
+  }
+}
+
+/** Unlike a rename, a link never replaces a database that an app has just created. */
+function linkIntoPlace(layout: Layout, aside: Aside | undefined): void {
+  if (ifPresent(() => lstatSync(layout.database))) throw exists(layout);
+  aside?.takeFiles();
+  try {
+    linkSync(layout.restoredFile, layout.database);
+  } catch (error) {
+    throw codeOf(error) === "EEXIST" ? exists(layout) : error;
+  }
 }
 
 function checkAbsent(layout: Layout): void {
-  if (inspect(layout) === "absent") return;
-  throw new StillOpenError("NOT_EMPTY", `${layout.database} exists already.`, {
+  if (inspect(layout) !== "absent") throw exists(layout);
+}
+
+function exists(layout: Layout): StillOpenError {
+  return new StillOpenError("NOT_EMPTY", `${layout.database} exists already.`, {
     hint: "Restore to a new path, or use replace (--replace). Nothing was changed.",
   });
 }

@@ -1,11 +1,13 @@
-import { rmSync } from "node:fs";
+import { closeSync, constants, renameSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
-import type { Ancestry, State, TargetWriter } from "@stillopen/core";
+import type { Ancestry, State, TargetWriter, WriterOptions } from "@stillopen/core";
+import { createFile } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
-import { createFolder, fingerprintAt, OWNER_ONLY } from "../disk.js";
+import { createFolder } from "../disk.js";
 import { guarded } from "../failure.js";
+import { fingerprintAt } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
-import { writeState } from "../state/state-file.js";
+import { stateFrom, writeState } from "../state/state-file.js";
 import { Checker, unsound } from "./checker.js";
 import { PageFile } from "./page-file.js";
 
@@ -13,33 +15,51 @@ import { PageFile } from "./page-file.js";
  * Writes pages to a file in the state folder. `finish` checks it, and leaves it there with its state.
  * The caller has the lease that keeps other restores out.
  */
-export async function openPageWriter(layout: Layout, signal?: AbortSignal): Promise<TargetWriter> {
+export async function openPageWriter(
+  layout: Layout,
+  signal?: AbortSignal,
+  { unchecked }: WriterOptions = {},
+): Promise<TargetWriter> {
   const path = layout.restoredFile;
-  rmSync(layout.restoring, { recursive: true, force: true });
+  for (const left of [layout.restoring, layout.unsoundFile])
+    rmSync(left, { recursive: true, force: true });
   createFolder(layout.restoring);
-  const pages = new PageFile(await open(path, "wx+", OWNER_ONLY), layout.database);
+  closeSync(createFile(path));
+  const handle = await open(path, constants.O_RDWR | constants.O_NOFOLLOW);
+  const pages = new PageFile(handle, layout.database, layout.restoring);
+  const warnings: string[] = [];
   let isKept = false;
 
   async function finish(state: State, ancestry: Ancestry): Promise<string> {
     await pages.trim();
     const checker = new Checker(path, signal);
-    const [terms, problem] = await Promise.all([
+    const [terms, { broken, doubt }] = await Promise.all([
       pages.readBack(state),
       checker.check(),
       pages.handle.sync(),
     ]).finally(() => checker.stop());
     await pages.handle.close();
-    if (problem !== undefined) {
-      isKept = true;
-      const hint = `Restore an earlier point. Until the next restore, this one's file is at ${path}.`;
-      throw unsound(state, problem, hint);
+    if (broken !== undefined && !unchecked) {
+      renameSync(path, layout.unsoundFile);
+      const hint = `Restore an earlier point, or install this one all the same with unchecked (--unchecked). Until the next restore, its file is at ${layout.unsoundFile}.`;
+      throw unsound(state, broken, hint);
+    }
+    if (broken !== undefined)
+      warnings.push(`${unsound(state, broken, "").message} It was installed all the same.`);
+    else if (doubt !== undefined) {
+      warnings.push(
+        `The pages are the commit's and their structure is sound, but this SQLite reports ${JSON.stringify(doubt)}. The app's own functions, collations or version can cause that: run integrity_check in the app.`,
+      );
     }
 
     const timeline = randomId();
     const [file, folder] = [fingerprintAt(path), fingerprintAt(layout.folder)];
     // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
     const saved = { point: { ...state.point, stamp: timeline }, cursor: "", terms };
-    writeState(layout.nextState, { identity: { timeline, ancestry, file, folder }, ...saved });
+    writeState(
+      layout.nextState,
+      stateFrom({ identity: { timeline, ancestry, file, folder }, ...saved }),
+    );
     isKept = true;
     return timeline;
   }
@@ -48,6 +68,7 @@ export async function openPageWriter(layout: Layout, signal?: AbortSignal): Prom
     write: (writes, clear) => pages.write(writes, clear),
     read: (keys) => pages.read(keys),
     finish: (state, ancestry) => guarded(layout.database, () => finish(state, ancestry)),
+    warnings: () => warnings,
     close: () =>
       guarded(layout.database, async () => {
         await pages.handle.close();

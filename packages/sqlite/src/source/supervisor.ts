@@ -21,8 +21,8 @@ export class Supervisor {
   }
 
   /** From here on, a restarted follower must find the same database. */
-  async identify(): Result<"identify"> {
-    const found = await this.call("identify");
+  async identify(mayMend = false): Result<"identify"> {
+    const found = await this.call("identify", mayMend);
     this.#identity = found.identity;
     return found;
   }

@@ -1,7 +1,9 @@
-import { constants, fdatasyncSync, ftruncateSync, renameSync } from "node:fs";
+import { closeSync, fdatasyncSync, ftruncateSync, renameSync, rmSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import {
   type Batch,
   type Commit,
+  commitTime,
   decodeFrame,
   encodeFrame,
   endOf,
@@ -11,15 +13,28 @@ import {
   TieUps,
   Tokens,
 } from "@stillopen/core";
+import { openOrCreate } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
 import { createFolder, ifPresent, syncPath, withFile, writeAt } from "../disk.js";
+import { isDiskFull } from "../failure.js";
+import { isSameEntry } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
-import { PAGES } from "../pages.js";
-import type { PageTerms } from "./page-terms.js";
-import { GAP, readFrame } from "./segments.js";
-import { type Identity, readState, revisionOf, type SavedState, writeState } from "./state-file.js";
+import { PAGES, pageAt } from "../pages.js";
+import { PageChanges } from "./page-changes.js";
+import { PageTerms } from "./page-terms.js";
+import { endOfSpool, GAP, readFrame } from "./segments.js";
+import {
+  type Identity,
+  readState,
+  readStateUnlessDamaged,
+  revisionOf,
+  type SavedState,
+  stateFrom,
+  writeState,
+} from "./state-file.js";
 
-const SEGMENT_BYTES = 4 * 2 ** 20;
+const SEGMENT_BYTES = { usual: 4 * 2 ** 20, least: 64 * 2 ** 10 };
+const GAPS_KEPT = 32;
 
 export type Entry = Omit<Commit, "position">;
 
@@ -33,18 +48,23 @@ export class Chronicle {
   /** Where in the WAL `point` is. It is stored as each batch's updater. */
   cursor: string;
   terms: PageTerms;
+  changes: PageChanges;
   /** Where the last segment starts. */
   segment: number;
   readonly #layout: Layout;
   #revision: string | undefined;
+  #gaps: readonly number[];
   #segmentBytes = 0;
+  #wantedSegmentBytes = Number.POSITIVE_INFINITY;
 
-  constructor(layout: Layout, { identity, point, cursor, terms }: SavedState) {
+  constructor(layout: Layout, { identity, point, cursor, terms, changes, gaps }: SavedState) {
     this.#layout = layout;
     this.identity = identity;
     this.point = point;
     this.cursor = cursor;
     this.terms = terms;
+    this.changes = changes;
+    this.#gaps = gaps;
     this.segment = point.position;
   }
 
@@ -58,14 +78,29 @@ export class Chronicle {
       chronicle = new Chronicle(layout, saved);
       chronicle.#revision = revision;
       chronicle.#createSegment();
+      chronicle.#copyIdentity();
     }
     chronicle.#replay();
     return chronicle;
   }
 
+  /**
+   * In place of a state file that is lost or damaged: the same timeline, after a gap, with nothing
+   * known of its pages. Undefined unless the database is the file that the identity was made for.
+   */
+  static mend(layout: Layout, file: string): Chronicle | undefined {
+    const copy = readStateUnlessDamaged(layout.identity);
+    if (!copy || isSameEntry(copy.identity.file, file) === "no") return undefined;
+    const chronicle = new Chronicle(layout, copy);
+    const end = endOfSpool(layout, copy.identity.timeline);
+    chronicle.skipLost(Math.max(end, copy.point.position));
+    return chronicle;
+  }
+
   /** Ends a restore whose file is in place. Whoever comes first does it, in a turn. */
   static adoptRestored(layout: Layout, file: string): void {
-    if (readState(layout.nextState)?.identity.file !== file) return;
+    const next = readStateUnlessDamaged(layout.nextState);
+    if (!next || isSameEntry(next.identity.file, file) === "no") return;
     renameSync(layout.nextState, layout.state);
     syncPath(layout.folder);
   }
@@ -73,6 +108,21 @@ export class Chronicle {
   get state(): State {
     const { count, digest } = this.terms.tally;
     return { point: this.point, dataSets: [{ ...PAGES, count, digest }] };
+  }
+
+  /** Saving the state should cost only a fraction of what was spooled, and must not cost more. */
+  get segmentLimit(): number {
+    const stateBytes = this.terms.bytes.length + this.changes.bytes.length;
+    const usual = Math.max(SEGMENT_BYTES.usual, 4 * stateBytes);
+    return Math.max(Math.min(usual, this.#wantedSegmentBytes), stateBytes, SEGMENT_BYTES.least);
+  }
+
+  get isSegmentFull(): boolean {
+    return this.#segmentBytes >= this.segmentLimit;
+  }
+
+  limitSegments(bytes: number): void {
+    this.#wantedSegmentBytes = bytes;
   }
 
   get #path(): string {
@@ -92,21 +142,44 @@ export class Chronicle {
       stamp: randomId(),
       previous: stamp,
       durable: this.segment,
-      time: Math.max(Date.now(), time),
+      time: commitTime(Date.now(), time),
       commits: entries.map((entry, index) => ({ ...entry, position: position + 1 + index })),
     };
     const frame = encodeFrame(batch, new Tokens());
     withFile(this.#path, "r+", (fd) => writeAt(fd, this.#segmentBytes, frame));
     this.#advance(batch, frame.length);
-    // Saving the terms must not cost more than a fraction of what was spooled.
-    if (this.#segmentBytes >= Math.max(SEGMENT_BYTES, 4 * this.terms.bytes.length)) this.save();
+    if (this.isSegmentFull) this.save();
   }
 
-  /** Leaves a position out, so that no log leads across. */
+  /** Makes a gap: leaves a position out, so that no log leads across. It has to be saved. */
   skip(past: number = this.point.position): void {
-    const time = Math.max(Date.now(), this.point.time);
+    const time = commitTime(Date.now(), this.point.time);
     this.point = { position: past + 2, time, stamp: randomId() };
     this.cursor = GAP;
+    this.#gaps = [...this.#gaps, past].slice(-GAPS_KEPT);
+  }
+
+  /** Saves a gap after commits that are lost. A backup may have pages of theirs, and nothing tells which. */
+  skipLost(past: number): void {
+    this.skip(past);
+    this.forgetChanges();
+    this.save();
+  }
+
+  forgetChanges(): void {
+    this.changes = new PageChanges(this.point.position);
+  }
+
+  /** After `skip`: takes in a transaction as part of the gap. */
+  passOver(changes: Commit["changes"]): void {
+    this.terms.apply(changes);
+    for (const { key } of changes) this.changes.note(pageAt(key), this.point.position);
+  }
+
+  /** Frees the last segment's room. If `save` does not follow, the witness makes a gap of its commits. */
+  dropSegment(): void {
+    rmSync(this.#path);
+    this.#segmentBytes = 0;
   }
 
   sync(): void {
@@ -115,18 +188,34 @@ export class Chronicle {
 
   /** Writes the state file, and starts a segment there. */
   save(): void {
-    const { identity, point, cursor, terms } = this;
+    const { identity, point, cursor, terms, changes } = this;
     this.sync();
-    this.#revision = writeState(this.#layout.state, { identity, point, cursor, terms });
+    const saved = { identity, point, cursor, terms, changes, gaps: this.#gaps };
+    this.#revision = writeState(this.#layout.state, saved);
     this.segment = point.position;
     this.#segmentBytes = 0;
     this.#createSegment();
+    this.#copyIdentity();
+  }
+
+  #copyIdentity(): void {
+    const { identity, point } = this;
+    const path = this.#layout.identity;
+    if (isDeepStrictEqual(readStateUnlessDamaged(path)?.identity, identity)) return;
+    const terms = new PageTerms(this.terms.pageSize);
+    try {
+      writeState(path, stateFrom({ identity, point, cursor: GAP, terms }));
+    } catch (error) {
+      // The next save tries again.
+      if (!isDiskFull(error)) throw error;
+    }
   }
 
   #createSegment(): void {
     const spool = this.#layout.spool(this.identity.timeline);
     createFolder(spool);
-    withFile(this.#path, constants.O_WRONLY | constants.O_CREAT, () => syncPath(spool));
+    closeSync(openOrCreate(this.#path));
+    syncPath(spool);
   }
 
   /** A torn tail is cut off. The follower's witness tells whether it was more than that. */
@@ -146,6 +235,8 @@ export class Chronicle {
   }
 
   #advance(batch: Batch, bytes: number): void {
+    for (const { position, changes } of batch.commits)
+      for (const { key } of changes) this.changes.note(pageAt(key), position);
     this.#segmentBytes += bytes;
     this.point = endOf(batch);
     this.cursor = batch.updater;

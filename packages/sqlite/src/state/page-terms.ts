@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import { type Change, type DataSetTally, termOf } from "@stillopen/core";
 import { addressOfPage, lastPageOf, lockPageOf, PAGES, pageAt } from "../pages.js";
+import { type FirstPage, firstPageOf } from "./first-page.js";
 
 const ENTRY = { hash: 4, bytes: 12 };
+export const TERM_BYTES: number = ENTRY.bytes;
 const HASH_BYTES = ENTRY.bytes - ENTRY.hash;
 
 /**
@@ -12,6 +14,8 @@ const HASH_BYTES = ENTRY.bytes - ENTRY.hash;
 export class PageTerms {
   readonly pageSize: number;
   lastPage: number;
+  /** Undefined in a state of format 1, and for an empty file. */
+  firstPage: FirstPage | undefined;
   readonly #lockPage: number;
   #count = 0;
   #digest = 0;
@@ -95,6 +99,7 @@ export class PageTerms {
     this.#entries.writeUInt32BE(term, end - ENTRY.bytes);
     this.#entries.write(hashOf(image), end - HASH_BYTES, "latin1");
     this.#tallyTerm(term, 1);
+    if (page === 1) this.firstPage = firstPageOf(image);
   }
 
   #tallyTerm(term: number | undefined, sign: 1 | -1): void {

@@ -1,10 +1,16 @@
 import { fstatSync, readdirSync } from "node:fs";
 import { FRAME_HEADER_BYTES, type Frame, frameAt, frameLengthAt } from "@stillopen/core";
-import { ifPresent, readAt } from "../disk.js";
+import { ifPresent, readAt, withFile } from "../disk.js";
 import type { Layout } from "../layout.js";
 
-/** In place of a cursor: the batch is part of the net change across a gap, and not a commit. */
+/**
+ * In place of a cursor: the place in the WAL is unknown. In a spool of format 1 it also marks batches
+ * that hold the net change across a gap, and are not commits.
+ */
 export const GAP = "gap";
+
+/** Where a frame's header has the position of its first commit. */
+const FIRST_POSITION = { at: 8, bytes: 6 };
 
 /** The position that each segment starts after, in order. */
 export function segmentsOf(layout: Layout, timeline: string): number[] {
@@ -13,6 +19,33 @@ export function segmentsOf(layout: Layout, timeline: string): number[] {
     .filter((name) => /^\d{15}$/.test(name))
     .sort()
     .map(Number);
+}
+
+/** The offset of the first frame, from `offset` on, that starts after a position. It checks nothing. */
+export function skipFrames(fd: number, offset: number, position: number): number {
+  const { size } = fstatSync(fd);
+  for (let at = offset; ; ) {
+    const header = readAt(fd, at, FRAME_HEADER_BYTES);
+    const length = frameLengthAt(header, 0) ?? 0;
+    if (length < FRAME_HEADER_BYTES || at + length > size) return at;
+    if (header.readUIntBE(FIRST_POSITION.at, FIRST_POSITION.bytes) > position) return at;
+    at += length;
+  }
+}
+
+/** The last position that a timeline's spool tells of, or 0. */
+export function endOfSpool(layout: Layout, timeline: string): number {
+  let end = segmentsOf(layout, timeline).at(-1) ?? 0;
+  const scan = (fd: number): void => {
+    for (let offset = 0; ; ) {
+      const frame = readFrame(fd, offset);
+      if (typeof frame === "string") return;
+      end = frame.last;
+      offset += frame.bytes.length;
+    }
+  };
+  ifPresent(() => withFile(layout.segment(timeline, end), "r", scan));
+  return end;
 }
 
 /** "broken" is a frame that is cut short, or whose checksum fails. */

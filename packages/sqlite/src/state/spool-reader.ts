@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import {
   type Batch,
   decodeFrame,
+  type ErrorDetails,
   endOf,
   follows,
   type Point,
@@ -14,6 +15,7 @@ import { failureOf } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { KIND } from "../pages.js";
 import { GAP, readFrame, segmentsOf } from "./segments.js";
+import { readStateUnlessDamaged } from "./state-file.js";
 
 /** The spool as a source's log. It needs no turn: what is durable there never changes. */
 export class SpoolReader {
@@ -27,19 +29,18 @@ export class SpoolReader {
     this.#timeline = timeline;
   }
 
-  /** With `acrossGaps`, also the net changes that bridge a gap. */
-  async *read(after: Point, through: number, acrossGaps = false): AsyncGenerator<Batch> {
+  async *read(after: Point, through: number): AsyncGenerator<Batch> {
     try {
       for (let point = after; point.position < through; ) {
         const start = point;
         for await (const batch of this.#restOfSegment(point)) {
           if (!follows(batch, point)) throw this.foreign(point);
-          if (batch.updater === GAP && !acrossGaps) throw this.#retired(point);
+          if (batch.updater === GAP) throw this.#retired(point, point.position);
           point = endOf(batch);
           yield { ...batch, updater: KIND };
           if (point.position >= through) return;
         }
-        if (point === start) throw this.#retired(point);
+        if (point === start) throw this.#retired(point, this.#gapAt(point));
       }
     } catch (error) {
       throw failureOf(error, this.#layout.database);
@@ -81,16 +82,25 @@ export class SpoolReader {
     }
   }
 
-  #retired({ position }: Point): StillOpenError {
+  /** The position before the gap that follows a point, or that the point lies in. */
+  #gapAt({ position }: Point): number | undefined {
+    const saved = readStateUnlessDamaged(this.#layout.state);
+    if (saved?.identity.timeline !== this.#timeline) return undefined;
+    return saved.gaps.find((after) => position === after || position === after + 1);
+  }
+
+  #retired({ position }: Point, gapAfter: number | undefined): StillOpenError {
     return lost(
       `The commits of ${this.#layout.database} after position ${position} were not seen, or are no longer kept.`,
+      gapAfter === undefined ? {} : { gapAfter },
     );
   }
 }
 
 /** The database itself has what the spool lacks, so a new base mends it. */
-function lost(message: string): StillOpenError {
+export function lost(message: string, details: ErrorDetails = {}): StillOpenError {
   return new StillOpenError("RETIRED", message, {
     hint: "Take a new backup. Keep protect running to have every commit.",
+    details,
   });
 }

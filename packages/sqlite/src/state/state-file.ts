@@ -1,4 +1,4 @@
-import { fsyncSync, readFileSync, renameSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import {
@@ -8,15 +8,18 @@ import {
   decodeJson,
   encodeJson,
   idSchema,
+  isStillOpenError,
   naturalSchema,
   pointSchema,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
-import { ifPresent, readAt, syncPath, withFile, writeAt } from "../disk.js";
-import { PageTerms } from "./page-terms.js";
+import { ifPresent, readAt, syncPath, withFile, withNewFile, writeAt } from "../disk.js";
+import { firstPageSchema } from "./first-page.js";
+import { PageChanges } from "./page-changes.js";
+import { PageTerms, TERM_BYTES } from "./page-terms.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const AT = { checksum: 0, format: 4, revision: 8, jsonBytes: 16, json: 20 };
 
 const identitySchema = v.object({
@@ -35,24 +38,38 @@ const headSchema = v.object({
   pageSize: naturalSchema,
 });
 
+/** What format 2 adds. */
+const additionsSchema = v.object({
+  lastPage: naturalSchema,
+  firstPage: v.optional(firstPageSchema),
+  changesSince: naturalSchema,
+  gaps: v.array(naturalSchema),
+});
+
 /** A database as it was at the start of the spool's last segment. */
 export interface SavedState extends Omit<v.InferOutput<typeof headSchema>, "pageSize"> {
   readonly terms: PageTerms;
+  readonly changes: PageChanges;
+  /** The positions after which the last gaps were made. */
+  readonly gaps: readonly number[];
+}
+
+/** The state at a point before which nothing is known. */
+export function stateFrom(start: Omit<SavedState, "changes" | "gaps">): SavedState {
+  return { ...start, changes: new PageChanges(start.point.position), gaps: [] };
 }
 
 /** Replaces the file, whole and durably. Returns its revision. */
-export function writeState(path: string, { terms, ...head }: SavedState): string {
-  const json = encodeJson({ ...head, pageSize: terms.pageSize });
-  const bytes = Buffer.concat([Buffer.alloc(AT.json), json, terms.bytes]);
+export function writeState(path: string, { terms, changes, ...head }: SavedState): string {
+  const { pageSize, lastPage, firstPage } = terms;
+  const json = encodeJson({ ...head, pageSize, lastPage, firstPage, changesSince: changes.since });
+  const bytes = Buffer.concat([Buffer.alloc(AT.json), json, terms.bytes, changes.bytes]);
   const revision = randomId();
   bytes.writeUInt32BE(FORMAT, AT.format);
   bytes.write(revision, AT.revision, "hex");
   bytes.writeUInt32BE(json.length, AT.jsonBytes);
   bytes.writeUInt32BE(crc32(bytes.subarray(AT.format)), AT.checksum);
-  withFile(`${path}-draft`, "w", (fd) => {
-    writeAt(fd, 0, bytes);
-    fsyncSync(fd);
-  });
+  withNewFile(`${path}-draft`, (fd) => writeAt(fd, 0, bytes), { sync: true });
   renameSync(`${path}-draft`, path);
   syncPath(dirname(path));
   return revision;
@@ -63,13 +80,34 @@ export function readState(path: string): SavedState | undefined {
   if (!bytes) return undefined;
   if (bytes.length < AT.json || crc32(bytes.subarray(AT.format)) !== bytes.readUInt32BE()) {
     throw damaged(`${path} is damaged. The database itself is not affected.`, {
-      hint: `Remove ${dirname(path)}, then back up with takeOver (--take-over).`,
+      hint: `A backup or protect mends it, with a gap. If that fails too, remove ${dirname(path)}, then back up with takeOver (--take-over).`,
     });
   }
-  checkFormat(path, bytes.readUInt32BE(AT.format), FORMAT);
+  const format = bytes.readUInt32BE(AT.format);
+  checkFormat(path, format, FORMAT);
   const termsAt = AT.json + bytes.readUInt32BE(AT.jsonBytes);
-  const { pageSize, ...head } = decodeJson(headSchema, bytes.subarray(AT.json, termsAt), path);
-  return { ...head, terms: new PageTerms(pageSize, bytes.subarray(termsAt)) };
+  const json = bytes.subarray(AT.json, termsAt);
+  const { pageSize, ...head } = decodeJson(headSchema, json, path);
+  if (format < 2)
+    return stateFrom({ ...head, terms: new PageTerms(pageSize, bytes.subarray(termsAt)) });
+
+  const { lastPage, firstPage, changesSince, gaps } = decodeJson(additionsSchema, json, path);
+  const changesAt = termsAt + lastPage * TERM_BYTES;
+  if (changesAt > bytes.length) throw damaged(`${path} is malformed.`);
+  const terms = new PageTerms(pageSize, bytes.subarray(termsAt, changesAt));
+  terms.firstPage = firstPage;
+  const changes = new PageChanges(changesSince, bytes.subarray(changesAt));
+  return { ...head, terms, changes, gaps };
+}
+
+/** For a state that can be done without. */
+export function readStateUnlessDamaged(path: string): SavedState | undefined {
+  try {
+    return readState(path);
+  } catch (error) {
+    if (isStillOpenError(error, "DAMAGED")) return undefined;
+    throw error;
+  }
 }
 
 /** Differs after every write. */

@@ -37,7 +37,7 @@ async function killedApp() {
   const app = new Database(file);
   app.exec(`pragma page_size = ${PAGE_BYTES}; pragma journal_mode = WAL; ${SQL[0]}`);
   const source = await sqlite(file);
-  await backup(source, await openRepository(local(path("repository")), PLAIN));
+  await backup(source, await openRepository(local(path("repository")), PLAIN), { attach: true });
   app.exec(SQL[1]).exec(SQL[2]);
   await source.mark("spooled");
   await source.close();

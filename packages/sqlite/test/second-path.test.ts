@@ -1,0 +1,83 @@
+import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { backup, restore, status } from "@stillopen/backup";
+import { sqlite } from "@stillopen/sqlite";
+import { describe, expect, test } from "vitest";
+import { journalOf } from "./journal.js";
+import { failure, followerOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
+import { MAY_MOUNT, mount } from "./volumes.js";
+
+/** Each gives the file a second path, and returns a function that takes it away. */
+const WAYS = {
+  "hard link"(file, other) {
+    linkSync(file, other);
+    return () => rmSync(other);
+  },
+  mount(file, other) {
+    writeFileSync(other, "");
+    return mount("--bind", file, other);
+  },
+};
+
+describe.runIf(LISTS_PROCESSES).each(MAY_MOUNT ? Object.keys(WAYS) : ["hard link"])(
+  "a %s",
+  (way) => {
+    test("is refused by either path", async () => {
+      const { app, file, path, source, repository, restored } = await scene();
+      app.close();
+      await backup(source, repository);
+      const undo = WAYS[way](file, path("other.db"));
+      const other = await sqlite(path("other.db"));
+      expect((await failure(backup(source, repository), "UNSUPPORTED")).message).toContain(way);
+      expect((await failure(backup(other, repository), "UNSUPPORTED")).message).toContain(way);
+      await failure(restore(repository, source, { replace: true }), "UNSUPPORTED");
+      undo();
+      expect(await restored()).toEqual(app.record);
+    });
+
+    test("that appears under protect costs the app no row, and shows in status", async () => {
+      const { app, file, path, source, guarding, restored } = await scene();
+      app.close();
+      const guard = await guarding();
+      const follower = await followerOf(file);
+      mkdirSync(path("box"));
+      app.file = path("box/app.db");
+      const undo = WAYS[way](file, app.file);
+      await until(() => hasEnded(follower));
+      app.commit(3);
+      app.close();
+      const { healthy, problems } = await status(source);
+      expect([healthy, problems.join()]).toEqual([false, expect.stringContaining(way)]);
+      undo();
+      rmSync(path("box"), { recursive: true });
+      expect(journalOf(file)).toEqual(app.record);
+      await guard.close();
+      expect(await restored()).toEqual(app.record);
+    });
+  },
+);
+
+test.runIf(LISTS_PROCESSES)(
+  "an app whose WAL has another name is left to close first",
+  async () => {
+    const { app, file, path, repository, restored } = await scene();
+    renameSync(file, path("renamed.db"));
+    const error = await failure(
+      backup(await sqlite(path("renamed.db")), repository),
+      "UNSUPPORTED",
+    );
+    expect(error.message).toContain(`Process ${process.pid} uses`);
+    renameSync(path("renamed.db"), file);
+    await backup(await sqlite(file), repository);
+    expect(await restored()).toEqual(app.record);
+  },
+);
+
+test("the links that a killed restore leaves are no second path", async () => {
+  const { app, file, source, repository, restored } = await scene();
+  for (const link of [`${file}-stillopen/restoring/database`, `${file}-replaced-1/app.db`]) {
+    mkdirSync(link.slice(0, link.lastIndexOf("/")), { recursive: true });
+    linkSync(file, link);
+  }
+  await backup(source, repository);
+  expect(await restored()).toEqual(app.record);
+});
