@@ -28,7 +28,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "read-before-durable": {
     module: "store/api/runner",
-    find: /await engine\.harden\(attempt\.basis\);(?=\s+return)/,
+    find: /await untilAborted\(engine\.harden\(attempt\.basis\), signal\);(?=\s+return)/,
     replace: "",
     rare: true,
     logs: "disk",
@@ -149,7 +149,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     rare: true,
   },
   "stop-short-of-the-time": {
-    module: "backup/restore/goal",
+    module: "backup/restore/by-time",
     find: "batch.time > time",
     replace: "batch.time >= time",
     rare: true,
@@ -165,6 +165,51 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     find: "(await headOf(storage)).note.length > 0",
     replace: "true",
     rare: true,
+  },
+
+  // These put back faults that a released version had.
+  "wedge-the-backup": {
+    module: "backup/backup/capture",
+    find: /await isWhole\(.*\)\)(?=\) \?)/,
+    replace: "true",
+    also: [{ module: "backup/backup/backup-run", find: "!capture.resumes", replace: "true" }],
+    family: "story",
+  },
+  "hijack-the-timeline": {
+    module: "backup/restore/replace",
+    find: "if (isOwn) {",
+    replace: "if (isOwn || !absent) {",
+    family: "story",
+  },
+  "prune-by-the-newcomers-rules": {
+    module: "backup/upkeep/lineages",
+    find: /return all\.filter\(.*/,
+    replace: "return [staying.toSorted((a, b) => a.standing.epoch - b.standing.epoch)];",
+    family: "story",
+  },
+  "age-by-a-clock-that-is-ahead": {
+    module: "backup/upkeep/ages",
+    find: "time - length, now",
+    replace: "time, now",
+    family: "story",
+  },
+  "keep-a-wrong-time-for-good": {
+    module: "core/commit",
+    find: "previous - now > CLOCK_SKEW_MS",
+    replace: "false",
+    family: "story",
+  },
+  "answer-an-ambiguous-time": {
+    module: "backup/restore/by-time",
+    find: "chronology.stepAround(time)",
+    replace: "undefined",
+    family: "story",
+  },
+  "believe-any-marker": {
+    module: "backup/repository/markers",
+    find: "doubtful.push(name);",
+    replace: "known.add(name);",
+    family: "story",
   },
 
   // These undo the fixes of faults that the simulation found.

@@ -14,6 +14,7 @@ const PHASE_MS = 60 * 60_000;
 /** Everybody at once under faults, then an audit in calm, then the model. */
 export function startCrowd(scene: Scene): void {
   const { kernel, nemesis, random } = scene;
+  if (random.chance(0.2)) scene.backlog = { maxBacklog: random.integer(20, 400) };
   const cast = castOf(scene);
   let running = cast.length;
   const finish = (): void => {

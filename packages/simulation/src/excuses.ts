@@ -10,6 +10,7 @@ export interface Circumstances {
   readonly storeUsesBucket: boolean;
   /** Some process has begun to prune or compact. */
   readonly tidied: boolean;
+  readonly backlogIsLimited: boolean;
 }
 
 /** The codes that any call may give. Nothing damages what is durable, so DAMAGED is never one. */
@@ -24,7 +25,8 @@ export function excusedCodes(run: Circumstances): ErrorCode[] {
     ["UNAVAILABLE", overtaken],
     ["LOCK_LOST", overtaken],
     ["COMMIT_UNKNOWN", diskTrouble || overtaken],
-    ["RETIRED", overtaken || run.tidied],
+    ["RETIRED", overtaken || run.tidied || run.backlogIsLimited],
+    ["LIMIT_EXCEEDED", run.backlogIsLimited],
     ["STORAGE_FAILED", diskTrouble || overtaken || run.tidied],
   ];
   return excused.flatMap(([code, isExcused]) => (isExcused ? [code] : []));

@@ -34,6 +34,8 @@ export class Scene {
   readonly data: Driver;
   readonly storeOptions: LocationOptions;
   readonly repository: Driver;
+  /** The limit that a crowd's backups and protects set, if any. */
+  backlog: { readonly maxBacklog?: number } = {};
   /** For checks beyond the usual ones. */
   repositoryWatcher: Watcher = {};
   /** Processes that prune or compact. */
@@ -78,9 +80,10 @@ export class Scene {
     return this.mayDelete.size > 0;
   }
 
-  /** In a bucket, a backup whose lease lapses can lose log that no attached repository pins yet. */
-  get leasesMayLapse(): boolean {
-    return logMediumOf(this.#layout) === "bucket" && this.nemesis.hasStruck(...LAPSING);
+  /** By a limit, or in a bucket by the lapse of a backup's lease before the repository is attached. */
+  get mayLoseLog(): boolean {
+    const lapsed = logMediumOf(this.#layout) === "bucket" && this.nemesis.hasStruck(...LAPSING);
+    return lapsed || this.backlog.maxBacklog !== undefined;
   }
 
   /** Empty locations for a store, in this seed's layout. */
@@ -134,6 +137,7 @@ export class Scene {
       heldUp: nemesis.hasStruck(...LAPSING, "refused request"),
       storeUsesBucket: Object.values(LAYOUTS[this.#layout]).includes("bucket"),
       tidied: this.isTidied,
+      backlogIsLimited: this.backlog.maxBacklog !== undefined,
     });
     if (!isStillOpenError(error, ...usual, ...codes) || slipIn(error))
       throw blame(kernel.current.name, error);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { familyOf } from "../dist/layouts.js";
 import { FAULTS } from "../dist/world/nemesis.js";
 import { LONG, simulate } from "./run.js";
 
@@ -8,16 +9,46 @@ const FINDERS =
     " ",
   );
 
+/** 200 crowds and 70 stories: a story takes as long as four crowds. */
+const USUAL = Array.from({ length: 300 }, (_, index) => index + 1)
+  .filter((seed) => seed <= 210 || familyOf(seed) === "crowd")
+  .map(String);
+
 const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
   ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
-  ...["undo", "restore by time", "restore by mark", "full copy in several parts", "resumed backup"],
+  ...["undo", "restore by time", "restore by mark"],
+];
+
+/** Without these, a check of the model would hold for want of anything to check. */
+const STATES = [
+  ...["full copy in several parts", "resumed backup", "gap beside other work"],
+  ...["a limit", "lack of room", "detach", "an unattached backup"].map((why) => `gap by ${why}`),
+  ...[
+    "gap after an interrupted backup",
+    "increment after a gap",
+    "increment by protect after a gap",
+  ],
+  ...["stop in an outage", "only backup lost", "false marker"],
+  ...["to the latest point", "to an earlier point", "of a copy", "of nothing", "cut short"].map(
+    (how) => `replace ${how}`,
+  ),
+  ...[
+    "take-over by a stranger",
+    "take-over by a descendant",
+    "two current timelines",
+    "timeline removed",
+  ],
+  ...["by age", "by count", "by calendar", "of several histories"].map((how) => `prune ${how}`),
+  ...["source", "pruner"].flatMap((whose) => [`${whose}'s clock ahead`, `${whose}'s clock behind`]),
+  ...["time refused", "time answered after a wrong clock"],
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {
-  const { status, stderr, lines, totals } = simulate(LONG ? "1-5000" : "1-200", ...FINDERS);
+  const { status, stderr, lines, totals } = simulate(...(LONG ? ["1-5000"] : USUAL), ...FINDERS);
   expect({ status, stderr, lines }).toEqual({ status: 0, stderr: "", lines: [] });
   for (const what of [...FAULTS, ...WORK]) expect(totals.counts[what], what).toBeGreaterThan(3);
+  for (const state of STATES) expect(totals.counts[state], state).toBeGreaterThan(1);
 }, 1_800_000);
 
 test("a seed gives the same trace, whatever ran before it", () => {

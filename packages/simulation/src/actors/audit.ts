@@ -13,7 +13,7 @@ import { LATEST, listedPoint } from "./wishes.js";
 export async function audit(scene: Scene): Promise<Records> {
   const { history, random } = scene;
   const repository = await scene.openRepository();
-  const unbrokenFrom = scene.isTidied ? Infinity : history.settledAt;
+  const unbrokenFrom = scene.isTidied || scene.backlog.maxBacklog ? Infinity : history.settledAt;
   // From here on, what is listed stays.
   scene.mayDelete.clear();
   if (history.archived >= 0) {
@@ -26,7 +26,7 @@ export async function audit(scene: Scene): Promise<Records> {
     if (listing.problems.length > 0) throw new Violation("restore", listing.problems.join(" "));
     await verify(repository);
     await restoreAndRead(scene, repository, listedPoint(scene, listing));
-    if (!scene.leasesMayLapse && random.chance(0.3)) {
+    if (!scene.mayLoseLog && random.chance(0.3)) {
       const survivingLogs = scene.storeOptions.logs ?? scene.data;
       await restoreAndRead(scene, repository, { goal: { survivingLogs } });
     }

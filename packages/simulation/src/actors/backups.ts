@@ -24,6 +24,7 @@ export async function backUp(scene: Scene, store?: Store): Promise<void> {
   if (options.mode === "sharp") codes.push("STORE_OPEN");
   const result = await backup(store ?? scene.data, await scene.openRepository(), {
     ...scene.storeOptions,
+    ...scene.backlog,
     ...options,
   }).catch((error) => scene.excuse(error, ...codes));
   if (!result) return;
@@ -42,7 +43,7 @@ export function noteBackup(scene: Scene, result: BackupResult): void {
   for (const warning of warnings) {
     // A first backup that failed may be listed all the same, but has promised to keep no log.
     const gapAfter = Number(/log after position (\d+)/.exec(warning)?.[1]);
-    if (!scene.leasesMayLapse && !(gapAfter < scene.history.attachedAt))
+    if (!scene.mayLoseLog && !(gapAfter < scene.history.attachedAt))
       throw new Violation("restore", `Backup ${id} warns: ${warning}`);
   }
   scene.history.attachedAt = Math.min(scene.history.attachedAt, position);
@@ -50,6 +51,7 @@ export function noteBackup(scene: Scene, result: BackupResult): void {
   scene.history.reachedRepository(position);
   scene.count(`${parent ? "incremental" : mode} backup`, `${id} at ${position}`);
   if (!parent && scene.splitCopies.has(id)) scene.count("full copy in several parts");
+  if (scene.backlog.maxBacklog && warnings.length > 0) scene.count("gap beside other work");
   if (result.keptBytes > 0) scene.count("resumed backup");
 }
 
@@ -89,7 +91,13 @@ export function protector(scene: Scene, name: string, syncs: number): Actor {
     async run() {
       this.left--;
       if (upkeep) scene.mayDelete.add(kernel.current);
-      const options = { ...scene.storeOptions, ...schedule, shipEvery: every(1), onEvent };
+      const options = {
+        ...scene.storeOptions,
+        ...scene.backlog,
+        ...schedule,
+        shipEvery: every(1),
+        onEvent,
+      };
       const codes = ifNoStore(scene);
       const guard = await protect(scene.data, await scene.openRepository(), options).catch(
         (error) => scene.excuse(error, ...codes),

@@ -32,13 +32,14 @@ export class Timeline {
     );
   }
 
-  /** Its parent, unless that has commits which this one lacks. */
-  get continues(): Timeline | undefined {
-    return this.parent && this.parent.head <= this.start.position ? this.parent : undefined;
-  }
-
-  /** Itself and the ancestors that it continues, oldest first. */
+  /** Itself, after the ancestors of which it lacks no commit. Oldest first. */
   get history(): Timeline[] {
-    return [...(this.continues?.history ?? []), this];
+    const history: Timeline[] = [this];
+    let shared = this.start.position;
+    for (let ancestor = this.parent; ancestor; ancestor = ancestor.parent) {
+      if (ancestor.head <= shared) history.unshift(ancestor);
+      shared = Math.min(shared, ancestor.start.position);
+    }
+    return history;
   }
 }

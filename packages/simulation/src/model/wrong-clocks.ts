@@ -1,3 +1,4 @@
+import { HOUR_MS } from "./retention.js";
 import type { Commit } from "./timeline.js";
 import { HIDDEN_SKEW_MS } from "./times.js";
 
@@ -9,13 +10,22 @@ export interface Spell {
   readonly skewMs: number;
 }
 
-/** Whether nothing from one true time to another lies between a spell and what its clock showed. */
-export function isClear(spells: readonly Spell[], first: number, last: number): boolean {
-  return spells.every(
-    ({ from, to, skewMs }) =>
-      last < from + Math.min(skewMs, 0) - HIDDEN_SKEW_MS ||
-      first > to + Math.max(skewMs, 0) + HIDDEN_SKEW_MS,
-  );
+/**
+ * Whether nothing from one true time to another lies between a spell and what its clock showed. While
+ * what it showed is still to come, that was plainly wrong, and only the spell itself is in doubt.
+ */
+export function isClear(
+  spells: readonly Spell[],
+  first: number,
+  last: number,
+  now: number,
+): boolean {
+  return spells.every(({ from, to, skewMs }) => {
+    const ahead = from + skewMs > now + HOUR_MS ? 0 : Math.max(skewMs, 0);
+    return (
+      last < from + Math.min(skewMs, 0) - HIDDEN_SKEW_MS || first > to + ahead + HIDDEN_SKEW_MS
+    );
+  });
 }
 
 /**

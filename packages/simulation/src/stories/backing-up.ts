@@ -4,10 +4,8 @@ import type { Site, Story } from "./story.js";
 
 export type Settings = Pick<
   BackupOptions,
-  "mode" | "incremental" | "attach" | "takeOver" | "onProgress"
-> & {
-  readonly maxBacklog?: "never";
-};
+  "mode" | "incremental" | "attach" | "takeOver" | "onProgress" | "maxBacklog"
+>;
 
 /** Call it within a process. */
 export async function callBackup(
@@ -62,24 +60,20 @@ export function noteArchived(story: Story, site: Site, position: number, keepsLo
   site.keepsLogFrom = keepsLog ? position : undefined;
 }
 
-/** Kills a full backup near the end of its copy, so that the next one has parts to keep. */
-export async function interruptBackup(
-  story: Story,
-  site: Site,
-  given: Settings = {},
-): Promise<void> {
-  const { kernel, nemesis, random } = story.scene;
-  const share = random.pick([0.6, 1]);
+/** Kills a full backup in or just after its copy, and returns whether that has left several parts to keep. */
+export async function interruptBackup(story: Story, site: Site): Promise<boolean> {
+  const { kernel, nemesis, random, splitCopies } = story.scene;
+  const before = splitCopies.size;
+  const midway = random.chance(0.3);
   const onProgress: Settings["onProgress"] = async ({ step, done = 0, total = 0 }) => {
-    if (step !== "check" && !(step === "copy" && done > 0 && done >= share * total)) return;
+    if (step !== "check" && !(midway && step === "copy" && done > 0.6 * total)) return;
     // Time for the parts to arrive, and to be noted.
     await kernel.sleep(5000);
     nemesis.kill(kernel.current);
     await kernel.sleep(0);
   };
-  const ending = await story.run("backup", {}, () =>
-    callBackup(story, site, { ...given, onProgress }),
-  );
+  const ending = await story.run("backup", {}, () => callBackup(story, site, { onProgress }));
   if (ending) throw "error" in ending ? ending.error : new Error("The backup was never killed.");
   await story.settle();
+  return splitCopies.size > before;
 }

@@ -14,10 +14,17 @@ const BUSY_COMMITS = 10;
 /** The repository is away while the backlog passes its limit. Protect has to go on by itself. */
 export async function outgrowBacklog(story: Story, site: Site): Promise<void> {
   const { random, nemesis, kernel } = story.scene;
-  const maxBacklog = random.integer(100, 1000);
-  const interrupted = random.chance(0.5);
-  if (interrupted) await interruptBackup(story, site);
-  const protector = new Protector(story, site, { maxBacklog });
+  const limit = random.integer(100, 1000);
+  // The default limit is half of the room.
+  const byDefault = random.chance(0.4);
+  if (byDefault) nemesis.logRoomBytes = 2 * limit;
+  const interrupted = random.chance(0.7) && (await interruptBackup(story, site));
+  const protector = new Protector(
+    story,
+    site,
+    byDefault ? {} : { maxBacklog: limit },
+    "LIMIT_EXCEEDED",
+  );
   await protector.catchUp(await work(story, site, 1));
   const [struck, heard] = [nemesis.struck + 1, protector.events.length];
   story.away = true;
@@ -27,16 +34,30 @@ export async function outgrowBacklog(story: Story, site: Site): Promise<void> {
   story.away = false;
   await protector.catchUp(position);
   await protector.stop();
+  nemesis.logRoomBytes = Infinity;
 
   const backups = protector.events.slice(heard).filter((event) => event.type === "backup");
   const gap = await checkGap(
     story,
     site,
-    "its limit",
+    byDefault ? "lack of room" : "a limit",
     interrupted,
     nemesis.struck === struck ? backups : undefined,
   );
-  if (gap && backups.some(({ parent }) => parent)) story.scene.count("increment after a gap");
+  const [next] = backups;
+  const told = protector.events.some(
+    (event) => event.type === "problem" && event.error.code === "LIMIT_EXCEEDED",
+  );
+  if (gap && !told && nemesis.struck === struck)
+    throw new Violation(
+      "restore",
+      "Protect has reported no problem, though its backlog was given up.",
+    );
+  if (gap && next) {
+    if (!next.parent)
+      throw new Violation("mending", `Protect ended a gap with a full backup: ${next.fullBecause}`);
+    story.scene.count("increment by protect after a gap");
+  }
   // So that the limit does not outlast this episode.
   await backUp(story, site, { maxBacklog: "never" });
 }
@@ -45,8 +66,7 @@ export async function outgrowBacklog(story: Story, site: Site): Promise<void> {
 export async function detachAndGoOn(story: Story, site: Site): Promise<void> {
   const { scene } = story;
   const { random, nemesis } = scene;
-  const interrupted = random.chance(0.5);
-  if (interrupted) await interruptBackup(story, site);
+  const interrupted = random.chance(0.7) && (await interruptBackup(story, site));
   site.keepsLogFrom = undefined;
   await story.persist("detach", { looks: true }, () =>
     detach(site.data, scene.repository, site.options).catch((error) => {

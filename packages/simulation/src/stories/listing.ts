@@ -19,7 +19,10 @@ export async function checkNothingLost(story: Story): Promise<void> {
 /** Lists the repository, checks what needs no earlier listing, and notes what it holds. */
 export async function takeStock(story: Story): Promise<Holdings> {
   const listing = await readListing(story);
-  if (listing.problems.length > 0) throw new Violation("restore", listing.problems.join(" "));
+  const problem = listing.problems.find(
+    (each) => ![...story.strays].some((name) => each.includes(name)),
+  );
+  if (problem) throw new Violation("restore", problem);
   const holdings = holdingsOf(story, listing);
   story.holdings = holdings;
   for (const { timeline, last } of holdings.ranges) timeline.head = Math.max(timeline.head, last);

@@ -3,12 +3,17 @@ import type { Scene } from "../scene.js";
 import type { Fault } from "../world/nemesis.js";
 import { newSite, work } from "./app.js";
 import { backUp } from "./backing-up.js";
-import { detachAndGoOn } from "./gaps.js";
+import { misdateBackups, misleadProtect, misleadPrune } from "./clocks.js";
+import { detachAndGoOn, outgrowBacklog } from "./gaps.js";
 import { checkNothingLost } from "./listing.js";
+import { loseOnlyBackup, stopInOutage } from "./mending.js";
 import { pruneAndCheck } from "./pruning.js";
+import { replaceCopy, replaceSource } from "./replacing.js";
 import { latest, restoreCopy, restoreSomePoint, restoreSomeTime } from "./restoring.js";
 import { routine, someWait } from "./routine.js";
 import { type Site, Story } from "./story.js";
+import { plantStrays } from "./strays.js";
+import { descendantTakesOver, strangerTakesOver } from "./take-overs.js";
 
 /** Those that strike one process and leave the app alone. Outages and wrong clocks are episodes. */
 export const STORY_FAULTS: readonly Fault[] = [
@@ -23,7 +28,19 @@ export const STORY_FAULTS: readonly Fault[] = [
 /** It starts and ends with `live` as the one current source. If the app has moved, it says where to. */
 type Episode = (story: Story, live: Site) => Promise<Site> | Promise<void>;
 
-const EPISODES: readonly Episode[] = [detachAndGoOn];
+const EPISODES: readonly Episode[] = [
+  outgrowBacklog,
+  detachAndGoOn,
+  stopInOutage,
+  replaceSource,
+  replaceCopy,
+  strangerTakesOver,
+  descendantTakesOver,
+  misdateBackups,
+  misleadProtect,
+  misleadPrune,
+  plantStrays,
+];
 
 export function startStory(scene: Scene): void {
   const process = scene.kernel.spawn("story", 0, async () => {
@@ -41,6 +58,7 @@ async function tell(story: Story): Promise<void> {
   await work(story, live, 8);
   await backUp(story, live);
   story.current = [live.timeline];
+  if (random.chance(0.15)) await loseOnlyBackup(story, live);
 
   for (let left = 3; left > 0; left--) {
     for (let days = random.integer(1, 3); days > 0; days--) {

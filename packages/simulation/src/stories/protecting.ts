@@ -1,4 +1,5 @@
 import { type GuardEvent, protect } from "@stillopen/backup";
+import type { ErrorCode } from "@stillopen/core";
 import { blame } from "../excuses.js";
 import { MINUTE_MS } from "../model/retention.js";
 import { Violation } from "../violation.js";
@@ -21,22 +22,28 @@ export class Protector {
   readonly #story: Story;
   readonly #site: Site;
   readonly #schedule: Schedule;
+  readonly #expected: ErrorCode[];
   readonly #ended: Promise<void>;
   #position = (): number => -1;
   #stopping = false;
+  /** Whether the store may give its log up. */
+  readonly #isLimited: boolean;
 
-  constructor(story: Story, site: Site, schedule: Schedule = {}) {
+  /** `expected` has the problems that protect may report, beyond those that faults explain. */
+  constructor(story: Story, site: Site, schedule: Schedule = {}, ...expected: ErrorCode[]) {
+    this.#expected = expected;
     this.#story = story;
     this.#site = site;
     this.#schedule = schedule;
-    if (schedule.maxBacklog !== undefined) site.keepsLogFrom = undefined;
+    this.#isLimited = (schedule.maxBacklog ?? story.scene.nemesis.logRoomBytes) < Infinity;
+    if (this.#isLimited) site.keepsLogFrom = undefined;
     this.#ended = this.#supervise().catch((error) => story.scene.kernel.stop(error));
   }
 
   /** Stops the faults, and waits for the repository to have a position. */
   async catchUp(position: number): Promise<void> {
     await this.until(`ship position ${position}`, () => this.#position() >= position);
-    noteArchived(this.#story, this.#site, position, this.#schedule.maxBacklog === undefined);
+    noteArchived(this.#story, this.#site, this.#position(), !this.#isLimited);
   }
 
   /** Stops the faults, and waits for protect to do something by itself. */
@@ -83,8 +90,7 @@ export class Protector {
       this.events.push(event);
       try {
         if (event.type === "backup") noteBackup(story, site, event);
-        // A gap is reported as log that has been retired.
-        if (event.type === "problem") scene.excuse(event.error, "RETIRED");
+        if (event.type === "problem") scene.excuse(event.error, ...this.#expected);
       } catch (error) {
         scene.kernel.stop(blame("protect", error));
       }
@@ -100,6 +106,6 @@ export class Protector {
     });
     this.#position = () => guard.position ?? -1;
     while (!this.#stopping) await scene.kernel.sleep(LOOK_EVERY_MS);
-    await guard.close();
+    await guard.close({ signal: new AbortController().signal });
   }
 }

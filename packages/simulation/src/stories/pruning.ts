@@ -43,23 +43,27 @@ export async function pruneAndCheck(
   const { rules = someRules(scene.random), remove } = settings;
   await checkNothingLost(story);
   const [before, began] = [story.holdings, story.now];
-  const options = {
-    ...rules,
-    // Nothing else runs, and what follows a backup that may be running has to stay.
-    abandonedAfter: MINUTE_MS,
-    ...(remove && { removeTimelines: [remove.id] }),
-  };
+  let removeTimelines = remove && [remove.id];
   let complete = story.skewMs === 0;
   const role = { tidies: true, killedWithin: scene.random.chance(0.2) ? 20 : undefined };
   const call = async (): Promise<void> => {
+    // Nothing else runs, and what follows a backup that may be running has to stay.
+    const options = {
+      ...rules,
+      abandonedAfter: MINUTE_MS,
+      removeTimelines,
+    };
     scene.label(`prune ${JSON.stringify(options)}`);
     await prune(await story.openRepository(), options).catch((error) => {
-      const byAgeAlone = Object.keys(rules).join() === "keepWithin";
-      if (!byAgeAlone || !isStillOpenError(error, "OUT_OF_RANGE")) throw error;
+      if (!isStillOpenError(error, "OUT_OF_RANGE") || !mayMatchNothing(story, rules)) throw error;
       complete = false;
     });
   };
-  await story.persist("prune", role, call);
+  await story.persist("prune", role, call, async () => {
+    // A prune that was cut short leaves no damage, but may have removed the timeline already.
+    if (!(await takeStock(story)).timelines.some((each) => each === remove))
+      removeTimelines = undefined;
+  });
 
   const pruning = { rules, began, ended: story.now, before, after: await takeStock(story) };
   const histories = before.tips.filter((tip) => tip !== remove).map(({ history }) => history);
@@ -78,4 +82,16 @@ export async function pruneAndCheck(
     );
   if (histories.length > 1) scene.count("prune of several histories");
   await restoreSomePoint(story);
+}
+
+/** Prune refuses an age that, by its own clock, every point is past. */
+function mayMatchNothing(
+  { current, now, skewMs }: Story,
+  { keepWithin, ...others }: Rules,
+): boolean {
+  if (keepWithin === undefined || Object.keys(others).length > 0) return false;
+  return current.every(({ commits, head }) => {
+    const newest = commits.findLast(({ position }) => position <= head);
+    return (newest?.time ?? 0) < now + skewMs - keepWithin;
+  });
 }

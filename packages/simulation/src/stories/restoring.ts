@@ -108,7 +108,8 @@ export async function restoreSomeTime(story: Story, since = 0): Promise<void> {
   const places = scratch(story);
   const program = async (): Promise<void> => {
     const result = await restoreTo(story, places, { at, timeline: timeline.id }).catch((error) => {
-      if (!isStillOpenError(error, "OUT_OF_RANGE") || isClear(spells, first, last)) throw error;
+      if (!isStillOpenError(error, "OUT_OF_RANGE") || isClear(spells, first, last, story.now))
+        throw error;
     });
     if (!result) return scene.count("time refused");
     // A clock that was behind can show a time at which an ancestor was in use.

@@ -1,4 +1,4 @@
-import { type AppendingLogSink, NO_BYTES, type Segment } from "@stillopen/core";
+import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
 import { kernel } from "../kernel.js";
 import { type Disk, diskError, diskFull } from "./disk.js";
 
@@ -74,6 +74,13 @@ export class DiskLog {
       },
       async close() {},
     };
+  }
+
+  measure(segments: readonly Segment[]): LogSpace {
+    const sizeOf = ({ name }: Segment): number => this.#files.get(name)?.cached.length ?? 0;
+    const used = this.#listing.reduce((sum, segment) => sum + sizeOf(segment), 0);
+    const freeBytes = Math.max(this.#disk.nemesis.logRoomBytes - used, 0);
+    return { freeBytes, sizes: segments.map(sizeOf) };
   }
 
   hasUnsynced(): boolean {

@@ -38,6 +38,8 @@ export class Disk implements Device {
       this.nemesis.volatile.push(part);
       return part;
     };
+    const log = (): DiskLog =>
+      this.#part(this.#logs, `${path}log/segments/all`, () => volatile(new DiskLog(this)));
     return {
       location,
       remote: false,
@@ -53,8 +55,9 @@ export class Disk implements Device {
         this.quick({ verb: "fingerprint", name, effect: () => this.#fingerprint(path + name) }),
       openStorage: async () =>
         this.#part(this.#storages, `${path}data/all`, () => storageOn(this))(),
-      openLogSink: async () =>
-        this.#part(this.#logs, `${path}log/segments/all`, () => volatile(new DiskLog(this))).open(),
+      openLogSink: async () => log().open(),
+      measureLog: (segments) =>
+        this.quick({ verb: "measure", name: "segments", effect: () => log().measure(segments) }),
       openCoordinator: async () =>
         this.#part(this.#locks, `${path}log/leases/all`, () =>
           volatile(new DiskLocks(this)),

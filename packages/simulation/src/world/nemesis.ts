@@ -33,6 +33,8 @@ export interface Volatile {
 export class Nemesis {
   /** While false, nothing new goes wrong. */
   active = true;
+  /** The room that a disk reports for its log. A write past it still succeeds. */
+  logRoomBytes = Infinity;
   /** How many faults there have been. */
   struck = 0;
   readonly counts = new Map<Fault, number>();
