@@ -78,7 +78,11 @@ export function protector(scene: Scene, name: string, syncs: number): Actor {
     : { compactEvery: false as const };
   const onEvent = (event: GuardEvent): void => {
     if (event.type === "backup") noteBackup(scene, event);
-    if (event.type === "problem") scene.excuse(event.error);
+    if (event.type === "problem") {
+      // After a clock jump a drill can be due, and the latest point may have a load that no backup has.
+      const loaded = event.task === "drill" && history.mayHaveCleared(0, Infinity);
+      scene.excuse(event.error, ...(loaded ? (["RECOVERY_PENDING"] as const) : []));
+    }
     if (event.type !== "shipped") return;
     history.reachedRepository(event.position);
     scene.count("shipment", `to ${event.position}`);

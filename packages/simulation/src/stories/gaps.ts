@@ -22,7 +22,7 @@ export async function outgrowBacklog(story: Story, site: Site): Promise<void> {
   const protector = new Protector(
     story,
     site,
-    byDefault ? {} : { maxBacklog: limit },
+    { fullEvery: false, ...(!byDefault && { maxBacklog: limit }) },
     "LIMIT_EXCEEDED",
   );
   await protector.catchUp(await work(story, site, 1));

@@ -1,4 +1,4 @@
-import { type GuardEvent, protect } from "@stillopen/backup";
+import { type GuardEvent, type ProtectOptions, protect } from "@stillopen/backup";
 import type { ErrorCode } from "@stillopen/core";
 import { blame } from "../excuses.js";
 import { MINUTE_MS } from "../model/retention.js";
@@ -10,10 +10,9 @@ import type { Site, Story } from "./story.js";
 const MENDS_WITHIN_MS = 20 * MINUTE_MS;
 const LOOK_EVERY_MS = 5000;
 
-export interface Schedule {
-  readonly incrementalEvery?: number;
+export type Schedule = Pick<ProtectOptions, "incrementalEvery" | "fullEvery"> & {
   readonly maxBacklog?: number;
-}
+};
 
 /** `protect` as a service: it is started again when it dies, and nobody calls `sync`. */
 export class Protector {
@@ -100,8 +99,6 @@ export class Protector {
       ...this.#schedule,
       shipEvery: scene.random.pick([3000, 10_000]),
       compactEvery: false,
-      // A drill restores to the real disk.
-      drillEvery: false,
       onEvent,
     });
     this.#position = () => guard.position ?? -1;

@@ -65,10 +65,11 @@ export async function pruneAndCheck(
       removeTimelines = undefined;
   });
 
+  const beforeLastAttempt = story.holdings;
   const pruning = { rules, began, ended: story.now, before, after: await takeStock(story) };
   const histories = before.tips.filter((tip) => tip !== remove).map(({ history }) => history);
   for (const history of histories) checkKept(history, pruning);
-  if (complete) checkRemoved(histories, pruning);
+  if (complete) checkRemoved(histories, { ...pruning, before: beforeLastAttempt });
   if (live.keepsLogFrom !== undefined) live.keepsLogFrom = live.timeline.head;
   if (pruning.after.backups.length === before.backups.length) return;
   const [only, ...others] = Object.keys(rules);
