@@ -6,7 +6,12 @@ import { FileLogSink, measureLog } from "./log-sink.js";
 import { FileObjects } from "./objects.js";
 
 /** A folder on this machine, for a store, its logs or a repository. Nothing is created until used. */
-export function local(path: string): Driver {
+export function local(path: string, ...surplus: []): Driver {
+  if (surplus.some((each) => typeof each === "object")) {
+    throw new StillOpenError("INVALID_ARGUMENT", "local() takes no options.", {
+      hint: "Give them to the call that uses the location, such as openStore or openRepository.",
+    });
+  }
   if (typeof path !== "string" || path === "" || path.includes("\0") || /^\w+:\/\//.test(path)) {
     throw new StillOpenError("INVALID_ARGUMENT", "local() takes the path of a folder.", {
       hint: "For a URL, use that service's driver.",

@@ -15,6 +15,7 @@ import {
   locationEntries,
   openCopy,
   openSurvivingLogs,
+  refuseIdlePassphrase,
   storeEntries,
   storeSource,
   storeTarget,
@@ -35,15 +36,29 @@ export const targetEntries = ofAnyHandle;
 
 export function sourceOf(source: Source | Driver, options: SourceOptions): Source {
   if (isDriver(source)) return storeSource(source, options);
-  if (typeof source?.openSession === "function") return source;
+  if (typeof source?.openSession === "function") {
+    refuseIdlePassphrase(options, []);
+    return source;
+  }
   throw new StillOpenError("INVALID_ARGUMENT", "That is not something to back up.", {
     hint: 'Pass an open store, or its location, such as local("./folder").',
   });
 }
 
+/** A passphrase is for those of them that are remote stores. */
+export function sourcesOf(given: readonly (Source | Driver)[], options: SourceOptions): Source[] {
+  const isRemote = (source: Source | Driver): boolean => isDriver(source) && source.remote;
+  const ofOthers = given.some(isRemote) ? { ...options, passphrase: undefined } : options;
+  return given.map((source) => sourceOf(source, isRemote(source) ? options : ofOthers));
+}
+
 export function targetOf(target: RestoreTarget | Driver, options: TargetOptions): RestoreTarget {
   if (isDriver(target)) return storeTarget(target, options);
-  if (typeof target?.openWriter === "function") return target;
+  if (typeof target?.openWriter === "function") {
+    // A store's surviving logs can need one, and its target has checked that.
+    if (target.kind !== "store") refuseIdlePassphrase(options, []);
+    return target;
+  }
   throw new StillOpenError("INVALID_ARGUMENT", "That is not somewhere to restore to.", {
     hint: 'Pass a location, such as local("./folder").',
   });

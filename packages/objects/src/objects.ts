@@ -120,10 +120,20 @@ export class Objects {
     return found.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** Whether a folder has anything of ours. A location is first tried so, and a failure names that. */
-  async holds(folder: string): Promise<boolean> {
+  /** Whether a folder has anything of ours. */
+  holds(folder: string): Promise<boolean> {
+    return this.#isFilled(folder, this.ownNames(folder, 1));
+  }
+
+  /** As `holds`, counting other people's objects too. */
+  holdsAnything(folder: string): Promise<boolean> {
+    return this.#isFilled(folder, this.list(folder, 1));
+  }
+
+  /** A location is first tried by such a listing, so a failure names the location and not the folder. */
+  async #isFilled(folder: string, listing: Promise<readonly unknown[]>): Promise<boolean> {
     try {
-      return (await this.ownNames(folder, 1)).length > 0;
+      return (await listing).length > 0;
     } catch (error) {
       if (!isStillOpenError(error)) throw error;
       const { code, message, hint, details, cause } = error;

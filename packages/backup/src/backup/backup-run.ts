@@ -172,7 +172,13 @@ export class BackupRun {
       await archiving.add(batch);
       end = endOf(batch);
     }
-    check.finish("The source's copy", BAD_SOURCE_HINT);
+    try {
+      check.finish("The source's copy", BAD_SOURCE_HINT);
+    } catch (error) {
+      // A scrub notes the damage at the source, where the app and `status` then see it.
+      await this.#session.scrub?.(this.#settings.signal).catch(() => {});
+      throw error;
+    }
     await this.#settings.report({ step: "check", position: end.position });
     await archiving.flush();
     return end;

@@ -21,7 +21,7 @@ import {
   nameOfSource,
   type SourceOptions,
   sourceEntries,
-  sourceOf,
+  sourcesOf,
 } from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import { namesSchema, participantsSchema, positiveSchema } from "../option-schemas.js";
@@ -109,7 +109,7 @@ export async function backup(
 ): Promise<BackupResult | BackupResult[]> {
   checkOptions("backup", backupEntries, options);
   checkRepository(repository);
-  const sources = [given].flat().map((source) => sourceOf(source, options));
+  const sources = sourcesOf([given].flat(), options);
   checkCombination(sources, options);
   const sessions: SourceSession[] = [];
   try {

@@ -108,7 +108,7 @@ export class Repository implements AsyncDisposable {
     if (this.#keyring && !(await this.#keyring.isStored(objects))) this.#keyring = undefined;
     if (!this.#keyring) {
       // A key comes before any backup, so look in the other order.
-      const used = await objects.holds(MANIFESTS);
+      const used = await objects.holdsAnything(MANIFESTS);
       this.#keyring = await Keyring.open(objects, KEYS, this.#options);
       if (used && !this.#keyring)
         throw (await whatIsAt(objects)) === "other"

@@ -20,9 +20,9 @@ export async function openReplacement(
   openWriter: (places: Places, signal: AbortSignal | undefined) => Promise<TargetWriter>,
 ): Promise<Replacement> {
   const next = places.under(NEXT);
-  const [unfinished] = await places.data.objects.list(SWAP_MARKERS);
+  const [unfinished] = await places.data.objects.ownNames(SWAP_MARKERS);
   if (unfinished) {
-    const aside = unfinished.name.slice(SWAP.length);
+    const aside = unfinished.slice(SWAP.length);
     const noWriter = (): never => {
       throw new StillOpenError("RESTORE_INCOMPLETE", "The last swap has to be finished first.");
     };

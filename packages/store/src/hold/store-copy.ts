@@ -139,7 +139,7 @@ export class StoreCopy implements HeldCopy {
     for (const folder of INHERITED) await objects.deleteAll(folder);
     if (!parts.coordinator.exclusiveTurns) {
       // Leases that are objects get copied too, and would pass for those of live handles.
-      const names = (await objects.list(LEASE_FOLDER)).map(({ name }) => name);
+      const names = await objects.ownNames(LEASE_FOLDER);
       await objects.delete(names.filter((name) => !name.startsWith(LEASE_FOLDER + RESTORE_LEASE)));
     }
     for (const topic of [DURABLE, FLOOR])
