@@ -2,6 +2,7 @@ packages:
   - packages/*
   - drivers/*
   - apps/*
+  - tools/*
 
 # Any script installs what is missing first, so a fresh checkout needs one command.
 verifyDepsBeforeRun: install

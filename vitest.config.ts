@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{packages,drivers,apps}/*/test/**/*.test.ts"],
+    include: ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"],
     // Tests start real processes and servers; these limits only end a hang.
     testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
     hookTimeout: 120_000,

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { codeBlocksOf } from "../../../packages/system-tests/harness/pages.js";
+import { codeBlocksOf } from "../../../tools/end-to-end/harness/pages.js";
 import { MAIN } from "./command-line.js";
 
 /** A page's shell blocks, under the headings that have any. */

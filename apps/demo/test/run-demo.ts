@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 

@@ -10,9 +10,9 @@ import {
   listed,
   text,
   useCloud,
-} from "../../../packages/test-servers/test/cloud.ts";
-import { prefixCases, urlCases } from "../../../packages/test-servers/test/location-cases.ts";
-import { wireCases } from "../../../packages/test-servers/test/wire-cases.ts";
+} from "../../../tools/test-servers/test/cloud.ts";
+import { prefixCases, urlCases } from "../../../tools/test-servers/test/location-cases.ts";
+import { wireCases } from "../../../tools/test-servers/test/wire-cases.ts";
 import { azure } from "../dist/index.js";
 
 function listing(names, marker = "") {

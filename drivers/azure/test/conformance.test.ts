@@ -1,7 +1,7 @@
 import { checkDriver } from "@stillopen/driver-kit";
 import { startAzurite } from "@stillopen/test-servers";
 import { expect, onTestFinished, test } from "vitest";
-import { setEnv } from "../../../packages/test-servers/test/cloud.ts";
+import { setEnv } from "../../../tools/test-servers/test/cloud.ts";
 import { azure } from "../dist/index.js";
 
 test("Azure on Azurite passes all four suites", { timeout: 300_000 }, async () => {

@@ -1,11 +1,6 @@
 import { startProxy } from "@stillopen/test-servers";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import {
-  calls,
-  everyCallFails,
-  failure,
-  setEnv,
-} from "../../../packages/test-servers/test/cloud.ts";
+import { calls, everyCallFails, failure, setEnv } from "../../../tools/test-servers/test/cloud.ts";
 // From the source, because a mock does not reach built packages.
 import { azure } from "../src/index.ts";
 

@@ -2,7 +2,7 @@ import { BlobServiceClient } from "@azure/storage-blob";
 import { Objects } from "@stillopen/objects";
 import { startProxy } from "@stillopen/test-servers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { errorReply, failure, setEnv } from "../../../packages/test-servers/test/cloud.ts";
+import { errorReply, failure, setEnv } from "../../../tools/test-servers/test/cloud.ts";
 import { azure } from "../dist/index.js";
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 import { hideLastEntry, pagesWith } from "./lmdb-file.js";
 

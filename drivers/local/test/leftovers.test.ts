@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
 const BYTES = Buffer.from("bytes");

@@ -13,7 +13,7 @@ import {
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
-import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
 const DRIVER = JSON.stringify(new URL("../dist/index.js", import.meta.url).href);

@@ -1,7 +1,7 @@
 import fs from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
 test("where birth times are change times, a fingerprint outlasts a change of mode", async () => {

@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 import { makeFolderSync, openOrCreate } from "../dist/internal.js";
 

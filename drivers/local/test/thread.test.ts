@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { crc32 } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { closing, scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
 const DRIVER = JSON.stringify(new URL("../dist/index.js", import.meta.url).href);

@@ -1,7 +1,7 @@
 import { checkDriver } from "@stillopen/driver-kit";
 import { hasMinio, startMinio } from "@stillopen/test-servers";
 import { expect, onTestFinished, test } from "vitest";
-import { setEnv } from "../../../packages/test-servers/test/cloud.ts";
+import { setEnv } from "../../../tools/test-servers/test/cloud.ts";
 import { s3 } from "../dist/index.js";
 
 test.runIf(hasMinio())("S3 on MinIO passes all four suites", { timeout: 300_000 }, async () => {

@@ -3,8 +3,8 @@ import { S3Client } from "@aws-sdk/client-s3";
 import { Objects } from "@stillopen/objects";
 import { startProxy } from "@stillopen/test-servers";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
-import { errorReply, failure, setEnv } from "../../../packages/test-servers/test/cloud.ts";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
+import { errorReply, failure, setEnv } from "../../../tools/test-servers/test/cloud.ts";
 import { s3 } from "../dist/index.js";
 
 const ABSENT = errorReply(404, "NoSuchKey");

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { S3 } from "@aws-sdk/client-s3";
 import { hasMinio, startMinio } from "@stillopen/test-servers";
 import { describe, expect, test, vi } from "vitest";
-import { scratch } from "../../../packages/system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import {
   bytesOf,
   calls,
@@ -12,9 +12,9 @@ import {
   listed,
   text,
   useCloud,
-} from "../../../packages/test-servers/test/cloud.ts";
-import { prefixCases, urlCases } from "../../../packages/test-servers/test/location-cases.ts";
-import { wireCases } from "../../../packages/test-servers/test/wire-cases.ts";
+} from "../../../tools/test-servers/test/cloud.ts";
+import { prefixCases, urlCases } from "../../../tools/test-servers/test/location-cases.ts";
+import { wireCases } from "../../../tools/test-servers/test/wire-cases.ts";
 import { s3 } from "../dist/index.js";
 
 const ok = (body) => ({ type: "answer", status: 200, body });

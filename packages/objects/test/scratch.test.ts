@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { mergeStreams, ScratchMap } from "@stillopen/objects";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { scratch } from "../../system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 
 const SEEDED = { seed: 4, numRuns: 60 };
 const keyOf = (number) => Buffer.of(1, number);

@@ -5,7 +5,7 @@ import { backup, list, openPast, protect, restore, status, verify } from "@still
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { closing } from "../../system-tests/harness/scratch.js";
+import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { App, failure, followerOf, hasEnded, LISTS_PROCESSES, LONG, scene } from "./scene.js";
 

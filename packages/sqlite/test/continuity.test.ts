@@ -15,8 +15,8 @@ import { Ledger } from "@stillopen/core";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { closing } from "../../system-tests/harness/scratch.js";
-import { filesIn } from "../../system-tests/test/backup/scene.js";
+import { closing } from "../../../tools/end-to-end/harness/scratch.js";
+import { filesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { App, failure, followerOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
 

@@ -13,8 +13,8 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { scratch } from "../../system-tests/harness/scratch.js";
-import { withStateJson } from "../../system-tests/test/bad-bytes/sealing.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
+import { withStateJson } from "../../../tools/end-to-end/test/bad-bytes/sealing.js";
 import { App, failure, PLAIN, scene } from "./scene.js";
 
 /** By another process: closing a database's file in this one would drop the app's locks. */

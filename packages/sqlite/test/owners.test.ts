@@ -10,7 +10,7 @@ import {
 import { backup, restore, status } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
-import { scratch } from "../../system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { scene } from "./scene.js";
 import { IS_ROOT } from "./volumes.js";

@@ -5,7 +5,7 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { bytesIn, filesIn } from "../../system-tests/test/backup/scene.js";
+import { bytesIn, filesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { failure, PLAIN, scene, until } from "./scene.js";
 import { sqlOf } from "./transactions.js";

@@ -16,9 +16,9 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { startChild } from "../../system-tests/harness/child.js";
-import { openFilesOf } from "../../system-tests/harness/open-files.js";
-import { scratch } from "../../system-tests/harness/scratch.js";
+import { startChild } from "../../../tools/end-to-end/harness/child.js";
+import { openFilesOf } from "../../../tools/end-to-end/harness/open-files.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { failure, LISTS_PROCESSES, PLAIN, scene } from "./scene.js";
 

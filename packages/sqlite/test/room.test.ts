@@ -4,8 +4,8 @@ import { withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
-import { scratch } from "../../system-tests/harness/scratch.js";
-import { bytesIn } from "../../system-tests/test/backup/scene.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
+import { bytesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { failure, PLAIN, scene, until } from "./scene.js";
 import { fillUp, freeBytesAt, MAY_MOUNT, MIB, mount, setEnv, smallVolume } from "./volumes.js";
 

@@ -4,12 +4,12 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { onTestFinished, vi } from "vitest";
-import { closing, scratch } from "../../system-tests/harness/scratch.js";
-import { PLAIN } from "../../system-tests/test/backup/scene.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
+import { PLAIN } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { SCHEMA, sqlOf } from "./transactions.js";
 
-export { failure, PLAIN } from "../../system-tests/test/backup/scene.js";
+export { failure, PLAIN } from "../../../tools/end-to-end/test/backup/scene.js";
 
 export const LONG = process.env.STILLOPEN_LONG === "1";
 

@@ -3,7 +3,7 @@ import { appendFileSync, mkdtempSync, rmdirSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { scratch } from "../../system-tests/harness/scratch.js";
+import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 
 export const MIB = 2 ** 20;
 export const IS_ROOT = process.getuid?.() === 0;

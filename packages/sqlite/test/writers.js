@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { appendFileSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
-import { startChild } from "../../system-tests/harness/child.js";
+import { startChild } from "../../../tools/end-to-end/harness/child.js";
 import { until } from "./scene.js";
 import { sqlOf } from "./transactions.js";
 

@@ -4,7 +4,7 @@ import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startChild } from "../../system-tests/harness/child.js";
+import { startChild } from "../../../tools/end-to-end/harness/child.js";
 import { journalOf } from "./journal.js";
 import { App, followerOf, hasEnded, LISTS_PROCESSES, LONG, PLAIN, scene, until } from "./scene.js";
 import { hasShell, Writers } from "./writers.js";

@@ -1,6 +1,6 @@
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { closing, scratch } from "../../system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { CopyReader } from "../dist/backup/copy-reader.js";
 
 test("pages that a backup never sees go back to storage, and the others are left to it", async () => {

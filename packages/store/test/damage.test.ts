@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { closing } from "../../system-tests/harness/scratch.js";
+import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { storeSource } from "../dist/index.js";
 import { Disk, ioError } from "./disk.js";
 import { all, keysOf, open, refusal, scratch } from "./stores.js";

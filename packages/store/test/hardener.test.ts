@@ -1,6 +1,6 @@
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { closing } from "../../system-tests/harness/scratch.js";
+import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { Hardener } from "../dist/log/hardener.js";
 import { Disk, ioError } from "./disk.js";
 import { gate, keysOf, open, refusal, scratch } from "./stores.js";

@@ -1,6 +1,6 @@
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { closing, scratch } from "../../system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { StorageWriter } from "../dist/backup/storage-writer.js";
 
 const MEBIBYTE = 2 ** 20;

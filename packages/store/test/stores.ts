@@ -1,6 +1,6 @@
 import { local } from "@stillopen/driver-local";
 import { expect } from "vitest";
-import { closing, scratch } from "../../system-tests/harness/scratch.js";
+import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { openStore } from "../dist/index.js";
 
 export { scratch };

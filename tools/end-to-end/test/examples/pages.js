@@ -1,0 +1,15 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { codeBlocksOf, ROOT } from "../../harness/pages.js";
+
+const namesIn = (folder) => readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}`);
+
+const PAGES = [
+  "README.md",
+  ...["packages", "drivers", "apps", "tools"]
+    .flatMap(namesIn)
+    .map((folder) => `${folder}/README.md`),
+  ...namesIn("docs").filter((name) => name.endsWith(".md")),
+].filter((page) => existsSync(join(ROOT, page)));
+
+export const BLOCKS = PAGES.flatMap(codeBlocksOf);
