@@ -7,15 +7,8 @@ import {
   type RestoreTarget,
   type Source,
 } from "@stillopen/core";
-import { Objects, type RetryOptions } from "@stillopen/objects";
-import {
-  type LocationOptions,
-  openStore,
-  type Store,
-  storeSource,
-  storeTarget,
-  whatIsAt,
-} from "@stillopen/store";
+import { type LocationOptions, Objects, type RetryOptions, whatIsAt } from "@stillopen/objects";
+import { openStore, type Store, storeSource, storeTarget } from "@stillopen/store";
 import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
 import { usageError } from "./failure.js";

@@ -3,11 +3,11 @@ import {
   isStillOpenError,
   type KeptLog,
   Ledger,
-  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { keyOf } from "./location-key.js";
+import type { OpenSource } from "./sources/open-source.js";
 
 export interface BacklogOptions {
   /**
@@ -32,7 +32,7 @@ export const backlogEntries = {
 
 /** The limit is kept with the source, whose own processes hold to it while none of ours runs. */
 export async function limitBacklog(
-  session: SourceSession,
+  session: OpenSource,
   location: string,
   { maxBacklog }: BacklogOptions,
 ): Promise<void> {

@@ -1,5 +1,5 @@
-import type { SourceSession } from "@stillopen/core";
 import { keyOf } from "./location-key.js";
+import type { OpenSource } from "./sources/open-source.js";
 
 // A copy of a source's files has the source's identity and notes. Until it writes to a repository,
 // nothing says whether it was moved or is a second copy, so it gets no benefit of the doubt.
@@ -7,7 +7,7 @@ import { keyOf } from "./location-key.js";
 const folderOf = (repository: string): string => `claims/${repository}-`;
 
 async function claimsOf(
-  session: SourceSession,
+  session: OpenSource,
   ids: readonly string[],
 ): Promise<{ own: string; all: string[] } | undefined> {
   if (!session.fingerprint) return undefined;
@@ -17,7 +17,7 @@ async function claimsOf(
 }
 
 /** Notes that these very files are the ones that write to the repository with these ids. */
-export async function claim(session: SourceSession, ids: readonly string[]): Promise<void> {
+export async function claim(session: OpenSource, ids: readonly string[]): Promise<void> {
   const claims = await claimsOf(session, ids);
   if (!claims || claims.all.includes(claims.own)) return;
   await session.notes.create(claims.own, {});
@@ -26,7 +26,7 @@ export async function claim(session: SourceSession, ids: readonly string[]): Pro
 
 /** Whether the source was copied or moved since it last wrote to the repository. */
 export async function isUnclaimedCopy(
-  session: SourceSession,
+  session: OpenSource,
   ids: readonly string[],
 ): Promise<boolean> {
   const claims = await claimsOf(session, ids);

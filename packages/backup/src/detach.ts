@@ -4,13 +4,13 @@ import {
   type Driver,
   Ledger,
   type Source,
-  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
 import { limitBacklog } from "./backlog.js";
 import { isEarlyPin } from "./location-key.js";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";
 import { Reports, readReports } from "./reports.js";
+import { type OpenSource, openSource } from "./sources/open-source.js";
 
 export interface DetachResult {
   readonly detached: readonly Attachment[];
@@ -30,7 +30,7 @@ export async function detach(
   checkOptions("detach", sourceEntries, options);
   const wanted = typeof repository === "string" ? repository : repository?.location;
   const from = sourceOf(source, options);
-  const session = await from.openSession("watch");
+  const session = await openSource(from, "watch");
   const ledger = new Ledger(session.notes);
   try {
     const attachments = await ledger.attachments();
@@ -61,7 +61,7 @@ export async function detach(
   }
 }
 
-async function forget(session: SourceSession, location: string): Promise<void> {
+async function forget(session: OpenSource, location: string): Promise<void> {
   await new Reports(session.notes, location).clear();
   await limitBacklog(session, location, {});
 }

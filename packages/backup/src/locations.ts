@@ -1,4 +1,5 @@
 // A bare location stands for the store there. From here on, only core's contracts are used.
+
 import {
   type Driver,
   flagSchema,
@@ -6,22 +7,18 @@ import {
   isDriver,
   type RestoreTarget,
   type Source,
-  type SourceSession,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
+import { type LocationOptions, locationEntries, refuseIdlePassphrase } from "@stillopen/objects";
 import {
-  type LocationOptions,
-  locationEntries,
   openCopy,
   openSurvivingLogs,
-  refuseIdlePassphrase,
   storeEntries,
   storeSource,
   storeTarget,
 } from "@stillopen/store";
-
-export { HOLDS, whatIsAt } from "@stillopen/store";
+import type { OpenSource } from "./sources/open-source.js";
 
 /** How to reach a store that is given by its location. */
 export interface SourceOptions extends LocationOptions {
@@ -90,12 +87,12 @@ export function nameOfSource({ location }: Source): string {
 }
 
 /** Wherever a source keeps anything. */
-export function locationsOf(source: Source, session: SourceSession): (string | undefined)[] {
+export function locationsOf(source: Source, session: OpenSource): (string | undefined)[] {
   return [source.location, session.logsAt, session.stateAt];
 }
 
 /** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */
-export function checkApart(source: Source, session: SourceSession, repository: string): void {
+export function checkApart(source: Source, session: OpenSource, repository: string): void {
   const outer = locationsOf(source, session).find(
     (each) => each && ["/", "\\"].some((slash) => repository.startsWith(each + slash)),
   );

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Keyring, Vault } from "../dist/index.js";
 import { fails, once, place } from "./place.ts";
 
-const FOLDER = "keys/";
+const FOLDER = { prefix: "keys/", format: 2 };
 const options = { passphrase: "caf\u00e9 horse" };
 
 test("only the passphrase opens a key, however its accents are spelt", async () => {
@@ -14,7 +14,7 @@ test("only the passphrase opens a key, however its accents are spelt", async () 
   await fails(Keyring.open(objects, FOLDER, { passphrase: "other" }), "WRONG_PASSPHRASE");
   await fails(Keyring.open(objects, FOLDER, { encryption: false }), "PASSPHRASE_REQUIRED");
 
-  const [name] = await names(FOLDER);
+  const [name] = await names(FOLDER.prefix);
   const stored = await objects.read(name);
   const opened = await new Vault(objects, { find: async (id) => ({ id }) }).read(name);
   for (const secret of [current.secret, current.secret.toString("hex"), options.passphrase]) {
@@ -53,7 +53,7 @@ test("racing creators of one name share the winner's key, through a lost reply",
   const { vault } = place();
   const create = () =>
     Keyring.create(
-      vault(once("create", FOLDER, { kind: "lose-reply" })).objects,
+      vault(once("create", FOLDER.prefix, { kind: "lose-reply" })).objects,
       FOLDER,
       options,
       "0000000000000000",
@@ -65,14 +65,14 @@ test("racing creators of one name share the winner's key, through a lost reply",
 test("a damaged key is damage, not a wrong passphrase or an empty location", async () => {
   const { objects, vault } = place();
   await Keyring.create(objects, FOLDER, options);
-  const garbling = vault(once("read", FOLDER, { kind: "flip-byte" }));
+  const garbling = vault(once("read", FOLDER.prefix, { kind: "flip-byte" }));
   await fails(Keyring.open(garbling.objects, FOLDER, options), "DAMAGED");
 });
 
 test("a key that is not stored, or not listed, is not used", async () => {
   const create = (rule) =>
     Keyring.create(place().vault(rule).objects, FOLDER, { encryption: false });
-  await fails(create(once("create", FOLDER, { kind: "drop-write" })), "DAMAGED");
+  await fails(create(once("create", FOLDER.prefix, { kind: "drop-write" })), "DAMAGED");
   await fails(
     create(({ method }) => (method === "list" ? { kind: "short-list", keep: 0 } : undefined)),
     "STORAGE_FAILED",

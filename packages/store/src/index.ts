@@ -1,4 +1,5 @@
 export { type ErrorCode, isStillOpenError, StillOpenError } from "@stillopen/core";
+export type { LocationOptions } from "@stillopen/objects";
 export type { DataSet } from "./api/data-set.js";
 export { refuseOptions } from "./api/no-options.js";
 export { openStore, type StoreOptions, storeEntries } from "./api/open-store.js";
@@ -17,6 +18,4 @@ export type { Key } from "./encoding/keys.js";
 export { encodeKey } from "./encoding/keys.js";
 export type { HoldInfo, HoldOptions } from "./hold/hold.js";
 export { LIMITS } from "./limits.js";
-export { HOLDS, whatIsAt } from "./location/contents.js";
-export { type LocationOptions, locationEntries, refuseIdlePassphrase } from "./location/place.js";
 export type { Committed } from "./updater/proposal.js";

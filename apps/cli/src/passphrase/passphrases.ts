@@ -1,6 +1,6 @@
 import type { Driver } from "@stillopen/core";
-import { Objects } from "@stillopen/objects";
-import type { LocationOptions } from "@stillopen/store";
+import { type LocationOptions, Objects } from "@stillopen/objects";
+
 import { usageError } from "../failure.js";
 import { readPassphraseFile } from "./file.js";
 

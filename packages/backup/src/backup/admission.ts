@@ -6,7 +6,6 @@ import {
   Ledger,
   NO_ANCESTRY,
   type Point,
-  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
@@ -14,6 +13,7 @@ import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
+import type { OpenSource } from "../sources/open-source.js";
 
 /** Where in a repository a source's backups and log belong. */
 export interface Admission {
@@ -28,7 +28,7 @@ export interface Admission {
 }
 
 export interface Applicant {
-  readonly session: SourceSession;
+  readonly session: OpenSource;
   readonly repositoryIds: readonly string[];
   /** What to call the source, if the repository does not know it yet. */
   readonly name: string;
@@ -40,7 +40,7 @@ export interface Applicant {
 }
 
 /** The timelines that a source may be, or may come from. */
-export function kinOf(history: History, { timeline, ancestry }: SourceSession): Timeline[] {
+export function kinOf(history: History, { timeline, ancestry }: OpenSource): Timeline[] {
   return history.timelines.filter(
     ({ id, latest }) =>
       latest.source === timeline || ancestry.ancestors.some((fork) => fork.timeline === id),
@@ -134,7 +134,7 @@ async function mayHaveShipped(
 
 /** Whether a point is in the source's history, as `from` is. Undefined if its log no longer tells. */
 export async function leadsTo(
-  session: SourceSession,
+  session: OpenSource,
   from: Point | Attachment,
   point: Point,
 ): Promise<boolean | undefined> {
@@ -156,7 +156,7 @@ export async function leadsTo(
 /** `member` is undefined for a source that is no kin of any here. */
 function refusalOf(
   history: History,
-  session: SourceSession,
+  session: OpenSource,
   forked: boolean,
   member: string | undefined,
 ): { why: string; hint: string } | undefined {

@@ -1,28 +1,22 @@
-import {
-  type Batch,
-  isStillOpenError,
-  Ledger,
-  type Point,
-  type SourceSession,
-  StillOpenError,
-} from "@stillopen/core";
+import { type Batch, isStillOpenError, Ledger, type Point, StillOpenError } from "@stillopen/core";
 import type { Report } from "../long-call.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import type { Access } from "../repository/repository.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { Admission } from "./admission.js";
 
 /** One backup's part of the archive: the log since the repository last had any, through the copy's end. */
 export class Archiving {
   /** Set if the log cannot join what the repository has: where that ends, or 0. */
   gapAfter: number | undefined;
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #access: Access;
   readonly #report: Report;
   readonly #through: number;
   readonly #writers: ArchiveWriter[] = [];
   #from = 0;
 
-  constructor(session: SourceSession, access: Access, report: Report, through: number) {
+  constructor(session: OpenSource, access: Access, report: Report, through: number) {
     this.#session = session;
     this.#access = access;
     this.#report = report;

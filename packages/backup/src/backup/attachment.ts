@@ -1,4 +1,4 @@
-import { Ledger, type Point, type SourceSession } from "@stillopen/core";
+import { Ledger, type Point } from "@stillopen/core";
 import { claim } from "../claim.js";
 import { keyOf } from "../location-key.js";
 import { leaseNameOf } from "../protect/lead.js";
@@ -6,6 +6,7 @@ import { Reports } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import { publish } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { RunSettings } from "./settings.js";
 
 export interface Attached {
@@ -20,7 +21,7 @@ export interface Attached {
  * seen, and lets go of it only afterwards. `archived` is how far the repository has the log.
  */
 export async function publishAndAttach(
-  session: SourceSession,
+  session: OpenSource,
   access: Access,
   settings: RunSettings,
   manifest: Manifest,
@@ -75,10 +76,7 @@ export async function publishAndAttach(
 }
 
 /** Whether protect ships to a location, or did and has not been detached. */
-async function isProtected(
-  { notes, coordinator }: SourceSession,
-  location: string,
-): Promise<boolean> {
+async function isProtected({ notes, coordinator }: OpenSource, location: string): Promise<boolean> {
   const holders = (await coordinator?.holders()) ?? [];
   return (
     holders.some(({ name }) => name === leaseNameOf(location)) ||

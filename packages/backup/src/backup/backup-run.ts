@@ -6,7 +6,6 @@ import {
   isStillOpenError,
   type Participant,
   type Point,
-  type SourceSession,
   type State,
 } from "@stillopen/core";
 import { sizeOfRun, wait } from "@stillopen/objects";
@@ -14,6 +13,7 @@ import { contentsSchema, type Manifest, manifestSchema, nameOf } from "../reposi
 import { showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import { checkBatch, checkFromSource, startSchema } from "../source-checks.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { type Admission, admit, rivalsWarning } from "./admission.js";
 import { Archiving } from "./archiving.js";
 import { publishAndAttach } from "./attachment.js";
@@ -58,13 +58,13 @@ export async function askParticipants(
 
 /** The backup manager: one backup's steps, in the order that makes a kill at any of them harmless. */
 export class BackupRun {
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #access: Access;
   readonly #settings: RunSettings;
   /** A forked copy that takes over is given a timeline, which must be the same at every look. */
   #timeline: string | undefined;
 
-  constructor(session: SourceSession, access: Access, settings: RunSettings) {
+  constructor(session: OpenSource, access: Access, settings: RunSettings) {
     this.#session = session;
     this.#access = access;
     this.#settings = settings;

@@ -8,7 +8,6 @@ import {
   longCallEntries,
   type Participant,
   type Source,
-  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
@@ -28,7 +27,7 @@ import { namesSchema, participantsSchema, positiveSchema } from "../option-schem
 import { Reports } from "../reports.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { openCheckedSession } from "../source-checks.js";
+import { type OpenSource, openSource } from "../sources/open-source.js";
 import { kinOf, rivalsWarning } from "./admission.js";
 import { askParticipants, BackupRun, type Published } from "./backup-run.js";
 import { commonPoint } from "./common-point.js";
@@ -111,10 +110,10 @@ export async function backup(
   checkRepository(repository);
   const sources = sourcesOf([given].flat(), options);
   checkCombination(sources, options);
-  const sessions: SourceSession[] = [];
+  const sessions: OpenSource[] = [];
   try {
     for (const source of sources) {
-      const session = await openCheckedSession(source, "backup");
+      const session = await openSource(source, "backup");
       sessions.push(session);
       checkApart(source, session, repository.location);
       repository.spareRoom.forSourceAt(locationsOf(source, session));
@@ -133,7 +132,7 @@ export async function backup(
 
 async function backUp(
   sources: Source[],
-  sessions: SourceSession[],
+  sessions: OpenSource[],
   repository: Repository,
   options: BackupOptions,
 ): Promise<BackupResult[]> {
@@ -213,7 +212,7 @@ async function backUp(
 }
 
 /** One source can be reached by several locations, and two accounts can have buckets of one name. */
-function checkDistinct(sources: readonly Source[], sessions: readonly SourceSession[]): void {
+function checkDistinct(sources: readonly Source[], sessions: readonly OpenSource[]): void {
   for (const [index, { timeline }] of sessions.entries()) {
     const first = sessions.findIndex((other) => other.timeline === timeline);
     if (first === index) continue;
@@ -225,7 +224,7 @@ function checkDistinct(sources: readonly Source[], sessions: readonly SourceSess
 }
 
 /** For each source, the shortest name that no other of them has. */
-function namesOf(sources: readonly Source[], sessions: readonly SourceSession[]): string[] {
+function namesOf(sources: readonly Source[], sessions: readonly OpenSource[]): string[] {
   const choices = sources.map((source) => [nameOfSource(source), source.location]);
   const isUnique = (name: string, level: number): boolean =>
     choices.filter((other) => other[level] === name).length === 1;

@@ -1,14 +1,10 @@
-import {
-  type DataSetState,
-  isStillOpenError,
-  type SourceSession,
-  type State,
-} from "@stillopen/core";
+import { type DataSetState, isStillOpenError, type State } from "@stillopen/core";
 import type { EntryStream, Run } from "@stillopen/objects";
 import { type Control, type Manifest, nameOf } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import type { StoredCopy } from "../repository/stored-copy.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { Admission } from "./admission.js";
 import { Copier, type CopyOptions } from "./copier.js";
 import { CopyCheck } from "./copy-check.js";
@@ -47,12 +43,12 @@ export interface Captured {
 export class Capture {
   /** Whether it has taken an interrupted backup's Recovery Time for its own. */
   resumes = false;
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #access: Access;
   readonly #settings: RunSettings;
   readonly #admission: Admission;
 
-  constructor(session: SourceSession, access: Access, settings: RunSettings, admission: Admission) {
+  constructor(session: OpenSource, access: Access, settings: RunSettings, admission: Admission) {
     this.#session = session;
     this.#access = access;
     this.#settings = settings;

@@ -1,29 +1,29 @@
 import {
   isStillOpenError,
   type Prepared,
-  type SourceSession,
   type State,
   StillOpenError,
   throwIfAborted,
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
+import type { OpenSource } from "../sources/open-source.js";
 
 const TRIES = 10;
 
 /** Finds one instant in several sources: all hold their commits, all confirm, and all are let go. */
 export async function commonPoint(
-  sessions: readonly SourceSession[],
+  sessions: readonly OpenSource[],
   signal: AbortSignal | undefined,
 ): Promise<State[]> {
   // Those that are slow to come to rest go first, so that the others are held for moments only.
-  const isQuick = (session: SourceSession): number =>
+  const isQuick = (session: OpenSource): number =>
     Number(session.coordinator?.exclusiveTurns ?? true);
   const order = sessions.toSorted(
     (a, b) => isQuick(a) - isQuick(b) || (a.timeline < b.timeline ? -1 : 1),
   );
   for (let tries = 1; tries <= TRIES; tries++) {
     throwIfAborted(signal);
-    const prepared = new Map<SourceSession, Prepared>();
+    const prepared = new Map<OpenSource, Prepared>();
     try {
       for (const session of order) {
         if (!session.prepare)

@@ -5,7 +5,6 @@ import {
   type KeyRange,
   rangeOfDataSet,
   SIZES,
-  type SourceSession,
   type StorageWrite,
   successorOf,
 } from "@stillopen/core";
@@ -21,6 +20,7 @@ import {
 } from "@stillopen/objects";
 import type { Report } from "../long-call.js";
 import { nameOf } from "../repository/manifest.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { CopyCheck } from "./copy-check.js";
 import { differences } from "./differences.js";
 import { shortRead } from "./short-read.js";
@@ -47,7 +47,7 @@ export interface CopyOptions {
 
 /** Writes a backup's runs: data sets in key order, in short reads, while updates go on. */
 export class Copier {
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #vault: Vault;
   readonly #check: CopyCheck;
   readonly #settings: CopierSettings;
@@ -55,7 +55,7 @@ export class Copier {
   #parts = 0;
   #notBefore = 0;
 
-  constructor(session: SourceSession, vault: Vault, check: CopyCheck, settings: CopierSettings) {
+  constructor(session: OpenSource, vault: Vault, check: CopyCheck, settings: CopierSettings) {
     this.#session = session;
     this.#vault = vault;
     this.#check = check;

@@ -2,7 +2,6 @@ import {
   type DataSetState,
   dataSetOf,
   isStillOpenError,
-  type SourceSession,
   type State,
   Tallies,
   throwIfAborted,
@@ -13,6 +12,7 @@ import { doomedBackups } from "../repository/pruning-marks.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { logSince } from "./log-since.js";
 import type { RunSettings } from "./settings.js";
 import { Sidefile } from "./sidefile.js";
@@ -42,7 +42,7 @@ export interface Increment {
  * reason if there can be no increment.
  */
 export async function gatherIncrement(
-  session: SourceSession,
+  session: OpenSource,
   access: Access,
   timeline: Timeline | undefined,
   state: State,
@@ -85,7 +85,7 @@ interface Span {
 }
 
 async function changesBySource(
-  session: SourceSession,
+  session: OpenSource,
   { start, end, loaded }: Span,
   { scratchBytes }: RunSettings,
 ): Promise<KnownChanges | undefined> {
@@ -108,7 +108,7 @@ async function changesBySource(
 
 /** Undefined if neither the source nor the archive has all of that log. */
 async function changesByLog(
-  session: SourceSession,
+  session: OpenSource,
   access: Access,
   timeline: Timeline,
   { start, end, loaded }: Span,

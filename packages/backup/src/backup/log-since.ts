@@ -1,17 +1,12 @@
-import {
-  type Batch,
-  endOf,
-  isStillOpenError,
-  type Point,
-  type SourceSession,
-} from "@stillopen/core";
+import { type Batch, endOf, isStillOpenError, type Point } from "@stillopen/core";
 import { readArchive } from "../repository/archive-reader.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
+import type { OpenSource } from "../sources/open-source.js";
 
 /** A source's log between two points: its own, or the archive's where it has retired its own. */
 export async function* logSince(
-  session: Pick<SourceSession, "log">,
+  session: Pick<OpenSource, "log">,
   access: Access,
   archived: Timeline | undefined,
   after: Point,

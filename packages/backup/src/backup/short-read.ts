@@ -5,16 +5,16 @@ import {
   isStillOpenError,
   type KeyRange,
   type ShortRead,
-  type SourceSession,
   StillOpenError,
 } from "@stillopen/core";
+import type { OpenSource } from "../sources/open-source.js";
 
 export const BAD_SOURCE_HINT =
   "Nothing was published. For a store, restore an earlier backup with its logs as surviving logs: that loses no commit. For a database, check the file and its disk: the next backup takes it as it is, after a gap.";
 
 /** One read of the source, checked for what no digest would show. */
 export async function shortRead(
-  session: SourceSession,
+  session: OpenSource,
   { name }: DataSetState,
   range: KeyRange,
   recoveryTime: number,

@@ -5,24 +5,24 @@ import {
   type KeyRange,
   type Point,
   type ShortRead,
-  type SourceSession,
   StillOpenError,
   type StorageWrite,
   type StoredRecord,
 } from "@stillopen/core";
 import { ScratchMap } from "@stillopen/objects";
+import type { OpenSource } from "../sources/open-source.js";
 
 const PAGE = { maxRecords: 8192, maxBytes: 2 ** 20 };
 
 /** What records were at time zero, for those that changed before a snapshot's copy reached them. */
 export class Sidefile {
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #dataSets: ReadonlySet<number>;
   readonly #images: ScratchMap;
   #followed: Point;
 
   constructor(
-    session: SourceSession,
+    session: OpenSource,
     timeZero: Point,
     dataSets: ReadonlySet<number>,
     limitBytes: number,

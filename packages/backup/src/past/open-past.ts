@@ -7,8 +7,15 @@ import {
   type Source,
   type SurvivingLogs,
 } from "@stillopen/core";
-import { BlockCache, lookUp, scanRuns } from "@stillopen/objects";
-import { type LocationOptions, locationEntries, refuseIdlePassphrase } from "@stillopen/store";
+import {
+  BlockCache,
+  type LocationOptions,
+  locationEntries,
+  lookUp,
+  refuseIdlePassphrase,
+  scanRuns,
+} from "@stillopen/objects";
+
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";
 import { namesSchema } from "../option-schemas.js";

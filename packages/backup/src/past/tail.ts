@@ -6,6 +6,7 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import { sourceOf, survivingLogsAt, type TargetOptions } from "../locations.js";
+import { openSource } from "../sources/open-source.js";
 
 /** The commits that may not be archived yet: from a log location, or from a store that is in use. */
 export async function openTail(
@@ -13,7 +14,7 @@ export async function openTail(
   options: TargetOptions,
 ): Promise<SurvivingLogs> {
   if (isDriver(from)) return survivingLogsAt(from, options);
-  const session = await sourceOf(from, {}).openSession("watch");
+  const session = await openSource(sourceOf(from, {}), "watch");
   return {
     location: from.location,
     timeline: session.timeline,

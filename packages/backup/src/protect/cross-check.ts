@@ -1,6 +1,7 @@
-import { isStillOpenError, type SourceSession } from "@stillopen/core";
+import { isStillOpenError } from "@stillopen/core";
 import { rivalsWarning } from "../backup/admission.js";
 import type { Repository } from "../repository/repository.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { BaseWatch } from "./base-watch.js";
 import { lookFor } from "./footing.js";
 import { loadProblem, unprotectedLoads } from "./loads.js";
@@ -8,7 +9,7 @@ import { loadProblem, unprotectedLoads } from "./loads.js";
 /** What a repository lacks, held against what the source knows that it should have. */
 export async function problemsIn(
   repository: Repository,
-  session: SourceSession,
+  session: OpenSource,
   name: string,
 ): Promise<string[]> {
   try {

@@ -1,8 +1,9 @@
-import { damaged, Ledger, type Point, type SourceSession, StillOpenError } from "@stillopen/core";
+import { damaged, Ledger, type Point, StillOpenError } from "@stillopen/core";
 import { admit, leadsTo } from "../backup/admission.js";
 import { manifestNameOf } from "../repository/manifest.js";
 import type { Access, Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
+import type { OpenSource } from "../sources/open-source.js";
 
 /** What a repository has of a source. */
 export interface Footing {
@@ -22,7 +23,7 @@ export interface Footing {
 /** Undefined if the source needs a backup first. Throws if it does not belong there. */
 export type Look = (signal: AbortSignal | undefined) => Promise<Footing | undefined>;
 
-export function lookFor(session: SourceSession, repository: Repository, name: string): Look {
+export function lookFor(session: OpenSource, repository: Repository, name: string): Look {
   const look: Look = async (signal) => {
     const access = await repository.find(signal);
     if (!access) return undefined;

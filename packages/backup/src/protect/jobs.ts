@@ -1,8 +1,9 @@
-import { isStillOpenError, Ledger, type Source, type SourceSession } from "@stillopen/core";
+import { isStillOpenError, Ledger, type Source } from "@stillopen/core";
 import { type BackupOptions, backup } from "../backup/backup.js";
 import { keyOf } from "../location-key.js";
 import { reporterOf } from "../long-call.js";
 import type { Repository } from "../repository/repository.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { compactTimeline } from "../upkeep/compact.js";
 import { drillTimeline } from "../upkeep/drill.js";
 import type { Policy } from "../upkeep/policy.js";
@@ -24,16 +25,11 @@ export class Jobs {
   /** Once a delete has been refused, compacting would only add copies. */
   #mayDelete = true;
   readonly #source: Source;
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #repository: Repository;
   readonly #settings: JobSettings;
 
-  constructor(
-    source: Source,
-    session: SourceSession,
-    repository: Repository,
-    settings: JobSettings,
-  ) {
+  constructor(source: Source, session: OpenSource, repository: Repository, settings: JobSettings) {
     this.#source = source;
     this.#session = session;
     this.#repository = repository;

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
-import type { Lease, SourceSession } from "@stillopen/core";
+import type { Lease } from "@stillopen/core";
 import { keyOf } from "../location-key.js";
+import type { OpenSource } from "../sources/open-source.js";
 
 export function leaseNameOf(location: string): string {
   return `protect-${keyOf(location)}`;
@@ -10,12 +11,12 @@ export function leaseNameOf(location: string): string {
 export class Lead {
   /** Across hosts a lease and each look cost requests, so an idle leader gives the lease up. */
   readonly costly: boolean;
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #name: string;
   readonly #onChange: (leading: boolean) => void;
   #lease: Pick<Lease, "release"> | undefined;
 
-  constructor(session: SourceSession, location: string, onChange: (leading: boolean) => void) {
+  constructor(session: OpenSource, location: string, onChange: (leading: boolean) => void) {
     this.costly = session.coordinator?.exclusiveTurns === false;
     this.#session = session;
     this.#name = leaseNameOf(location);

@@ -21,7 +21,7 @@ import {
 } from "../locations.js";
 import { participantsSchema, positiveSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { openCheckedSession } from "../source-checks.js";
+import { openSource } from "../sources/open-source.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
 import type { GuardEvent } from "./events.js";
 import { lookFor } from "./footing.js";
@@ -100,7 +100,7 @@ export async function protect(
     onProgress,
   } = options;
   const from = sourceOf(source, options);
-  const session = await openCheckedSession(from, "protect");
+  const session = await openSource(from, "protect");
   const look = lookFor(session, repository, nameOfSource(from));
   try {
     checkApart(from, session, repository.location);

@@ -6,11 +6,11 @@ import {
   type DataSetState,
   isStillOpenError,
   type KeptLog,
-  type SourceSession,
 } from "@stillopen/core";
 import { backlogLoss } from "../backlog.js";
 import { isEarlyPin } from "../location-key.js";
 import type { TaskReport } from "../reports.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { leaseNameOf } from "./lead.js";
 import { loadProblem, loadsBesides } from "./loads.js";
 
@@ -51,7 +51,7 @@ interface Facts {
 }
 
 export async function repositoryStatus(
-  session: SourceSession,
+  session: OpenSource,
   head: number,
   location: string,
   facts: Facts,
@@ -111,7 +111,7 @@ export async function repositoryStatus(
 
 /** Where a wrong clock has dated the oldest unshipped commit in the future, the last sound time before it counts. */
 async function ageOfBacklog(
-  session: SourceSession,
+  session: OpenSource,
   attachment: Attachment,
   head: number,
   copies: readonly CopyNote[],

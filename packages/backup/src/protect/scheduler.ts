@@ -1,5 +1,5 @@
-import type { SourceSession } from "@stillopen/core";
 import type { Reports, Task } from "../reports.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 import type { Health } from "./health.js";
@@ -16,7 +16,7 @@ import {
 const RETRY_MS = { first: 2000, most: 15 * 60_000 };
 
 export interface SchedulerParts {
-  readonly session: SourceSession;
+  readonly session: OpenSource;
   readonly look: Look;
   readonly jobs: Jobs;
   readonly every: Intervals;

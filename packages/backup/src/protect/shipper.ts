@@ -1,4 +1,4 @@
-import { isStillOpenError, Ledger, type Point, type SourceSession } from "@stillopen/core";
+import { isStillOpenError, Ledger, type Point } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import { leadsTo } from "../backup/admission.js";
 import { claim } from "../claim.js";
@@ -6,6 +6,7 @@ import { ArchiveWriter } from "../repository/archive-writer.js";
 import { isWithdrawal, logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
 import { nameOf } from "../repository/manifest.js";
 import { openMarkers, writeMarker } from "../repository/markers.js";
+import type { OpenSource } from "../sources/open-source.js";
 import type { Shipped } from "./events.js";
 import type { Footing, Look } from "./footing.js";
 
@@ -24,7 +25,7 @@ interface Upload {
 
 /** Adds a source's new log to its timeline in one repository. One call at a time. */
 export class Shipper {
-  readonly #session: SourceSession;
+  readonly #session: OpenSource;
   readonly #look: Look;
   readonly #ledger: Ledger;
   #footing: Footing | undefined;
@@ -33,7 +34,7 @@ export class Shipper {
   #lookedAt = 0;
   #shippedAt: number | undefined;
 
-  constructor(session: SourceSession, look: Look) {
+  constructor(session: OpenSource, look: Look) {
     this.#session = session;
     this.#look = look;
     this.#ledger = new Ledger(session.notes);

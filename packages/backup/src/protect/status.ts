@@ -11,6 +11,7 @@ import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
 import { readReports } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { openSource } from "../sources/open-source.js";
 import { problemsIn } from "./cross-check.js";
 import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
@@ -51,7 +52,7 @@ export async function status(
   const maxLagMs =
     options.maxLag === undefined ? undefined : millisecondsOf("maxLag", options.maxLag);
   const from = sourceOf(source, options);
-  const session = await from.openSession("watch");
+  const session = await openSource(from, "watch");
   try {
     const ledger = new Ledger(session.notes);
     // Before the notes, so that a backup which ends meanwhile is not missed.

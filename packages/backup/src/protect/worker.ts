@@ -1,7 +1,8 @@
-import { isStillOpenError, Ledger, type SourceSession, StillOpenError } from "@stillopen/core";
+import { isStillOpenError, Ledger, StillOpenError } from "@stillopen/core";
 import { backlogLoss } from "../backlog.js";
 import { isEarlyPin, newestAt } from "../location-key.js";
 import { Reports, type Task, type TaskReport } from "../reports.js";
+import type { OpenSource } from "../sources/open-source.js";
 import { BaseWatch } from "./base-watch.js";
 import type { GuardEvent } from "./events.js";
 import type { Footing, Look } from "./footing.js";
@@ -22,7 +23,7 @@ const PLAN_LATER_MS = 10_000;
 const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
 
 export interface WorkerParts {
-  readonly session: SourceSession;
+  readonly session: OpenSource;
   /** The repository's. */
   readonly location: string;
   readonly look: Look;

@@ -14,6 +14,7 @@ import {
   checkEncryptionOptions,
   type EncryptionOptions,
   encryptionEntries,
+  HOLDS,
   Keyring,
   lz4Compressor,
   Objects,
@@ -21,9 +22,10 @@ import {
   requireEncryptionChoice,
   retrySchema,
   Vault,
+  whatIsAt,
 } from "@stillopen/objects";
 import * as v from "valibot";
-import { HOLDS, whatIsAt } from "../locations.js";
+
 import { History } from "./history.js";
 import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
 import { SpareRoom } from "./spare-room.js";
@@ -37,6 +39,8 @@ export interface RepositoryOptions extends EncryptionOptions {
   /** Cancels the opening only. */
   readonly signal?: AbortSignal | undefined;
 }
+
+const KEY_FOLDER = { prefix: KEYS, format: 2 };
 
 const repositoryEntries = {
   ...encryptionEntries,
@@ -109,7 +113,7 @@ export class Repository implements AsyncDisposable {
     if (!this.#keyring) {
       // A key comes before any backup, so look in the other order.
       const used = await objects.holdsAnything(MANIFESTS);
-      this.#keyring = await Keyring.open(objects, KEYS, this.#options);
+      this.#keyring = await Keyring.open(objects, KEY_FOLDER, this.#options);
       if (used && !this.#keyring)
         throw (await whatIsAt(objects)) === "other"
           ? inOtherUse(this.location)
@@ -162,7 +166,7 @@ export class Repository implements AsyncDisposable {
   /** @internal */
   async create(signal: AbortSignal | undefined): Promise<Access> {
     const objects = this.#objects.withSignal(signal);
-    this.#creating ??= Keyring.create(objects, KEYS, this.#options).finally(() => {
+    this.#creating ??= Keyring.create(objects, KEY_FOLDER, this.#options).finally(() => {
       this.#creating = undefined;
     });
     this.#keyring ??= await this.#creating;

@@ -1,6 +1,7 @@
 import { type Ancestry, isStillOpenError, type Source } from "@stillopen/core";
 import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";
+import { openSource } from "../sources/open-source.js";
 
 /** What is at a target that is to be replaced. */
 export interface Incumbent {
@@ -16,7 +17,7 @@ export async function incumbentOf(
   repositoryIds: readonly string[],
 ): Promise<Incumbent | undefined> {
   try {
-    const session = await source.openSession("watch");
+    const session = await openSource(source, "watch");
     const { timeline, ancestry } = session;
     const isCopy = await isUnclaimedCopy(session, repositoryIds).finally(() => session.close());
     return { timeline, ancestry, isCopy };

@@ -1,5 +1,5 @@
 import { randomBytes, scrypt } from "node:crypto";
-import { idSchema } from "@stillopen/core";
+import { idSchema, naturalSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { cipherFor, type Key } from "./cipher.js";
 import { canonical } from "./encryption-options.js";
@@ -9,6 +9,8 @@ const hex = (bytes: number) => v.pipe(v.string(), v.hexadecimal(), v.length(byte
 /** The bounds keep a bad key object from asking for unbounded work. */
 export const keyFileSchema = v.object({
   key: idSchema,
+  /** Of the location, when this was written. Absent in format 1. */
+  format: v.optional(naturalSchema),
   wrap: v.nullable(
     v.object({
       kdf: v.literal("scrypt"),

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { isStillOpenError, StillOpenError } from "@stillopen/core";
+import { checkFormat, idSchema, isStillOpenError, StillOpenError } from "@stillopen/core";
+import * as v from "valibot";
 import type { Objects } from "../objects.js";
 import { randomId } from "../random-id.js";
 import type { Key } from "./cipher.js";
@@ -9,8 +10,14 @@ import {
   requireEncryptionChoice,
 } from "./encryption-options.js";
 import { type KeyFile, keyFileSchema, unwrapKey, wrapKey } from "./key-wrap.js";
-import { damagedObject } from "./sealed-object.js";
+import { damagedObject, FORMAT_VERSION } from "./sealed-object.js";
 import { type Keys, PLAIN, Vault } from "./vault.js";
+
+/** Where a location keeps its keys, and the format that it is written in. */
+export interface KeyFolder {
+  readonly prefix: string;
+  readonly format: number;
+}
 
 /**
  * The master keys in one folder of a location. There is usually one; there are more if two hosts
@@ -20,57 +27,63 @@ export class Keyring implements Keys {
   readonly current: Key;
   /** The ids of all keys, which also identify the location. */
   readonly ids: readonly string[];
-  readonly #plain: Vault;
-  readonly #folder: string;
+  readonly format: number;
+  readonly #objects: Objects;
+  readonly #folder: KeyFolder;
   #options: EncryptionOptions;
+  #isDeclared: boolean;
   readonly #found = new Map<string, Key>();
 
   private constructor(
-    plain: Vault,
-    folder: string,
+    objects: Objects,
+    folder: KeyFolder,
     options: EncryptionOptions,
     current: Key,
-    ids: string[],
+    stored: StoredKeys,
   ) {
-    this.#plain = plain.withSignal(undefined);
+    this.#objects = objects.withSignal(undefined);
     this.#folder = folder;
     this.#options = options;
     this.current = current;
-    this.ids = ids;
+    this.ids = [...new Set(stored.files.map(({ key }) => key))];
+    this.format = folder.format;
+    this.#isDeclared = stored.format >= folder.format;
     this.#found.set(current.id, current);
   }
 
   /** Undefined if the folder has no key. */
   static async open(
     objects: Objects,
-    folder: string,
+    folder: KeyFolder,
     options: EncryptionOptions,
   ): Promise<Keyring | undefined> {
-    const plain = new Vault(objects, PLAIN);
-    const files = await readKeyFiles(plain, folder);
-    if (files.length === 0) return undefined;
-    const current = await unlock(objects.driver.location, files, options);
-    return new Keyring(plain, folder, options, current, [...new Set(files.map(({ key }) => key))]);
+    const stored = await readKeys(objects, folder);
+    if (stored.files.length === 0) return undefined;
+    const current = await unlock(objects.driver.location, stored.files, options);
+    return new Keyring(objects, folder, options, current, stored);
   }
 
   /**
-   * A random `name` needs no race to be decided. With a fixed one, racing creators share the
-   * winner's key.
+   * A random `id` for the key's object needs no race to be decided. With a fixed one, racing creators
+   * share the winner's key.
    */
   static async create(
     objects: Objects,
-    folder: string,
+    folder: KeyFolder,
     options: EncryptionOptions,
-    name: string = randomId(),
+    id: string = randomId(),
   ): Promise<Keyring> {
     requireEncryptionChoice(objects.driver.location, options);
     const { passphrase } = options;
+    const { prefix, format } = folder;
+    const name = prefix + id;
     const key = { id: randomId(), secret: passphrase === undefined ? undefined : randomBytes(32) };
-    const plain = new Vault(objects, PLAIN);
-    await plain.createJson(folder + name, await wrapKey(key, passphrase));
+    const plain = plainVault(objects, folder);
+    await plain.createJson(name, { ...(await wrapKey(key, passphrase)), format });
+
     // Everything else depends on this object, and on listings, so try both.
-    const file = await plain.requireJson(folder + name, keyFileSchema);
-    if (!(await objects.list(folder)).some((listed) => listed.name === folder + name)) {
+    const file = await plain.requireJson(name, keyFileSchema);
+    if (!(await objects.list(prefix)).some((listed) => listed.name === name)) {
       throw new StillOpenError(
         "STORAGE_FAILED",
         `Listings of ${objects.driver.location} miss what is there.`,
@@ -81,12 +94,26 @@ export class Keyring implements Keys {
     }
     const current =
       file.key === key.id ? key : await unlock(objects.driver.location, [file], options);
-    return new Keyring(plain, folder, options, current, [current.id]);
+    return new Keyring(objects, folder, options, current, { files: [{ ...file, name }], format });
+  }
+
+  /**
+   * Every release opens all that is named like a key before anything else. So once this object is
+   * there, an earlier release refuses the location, and cannot restore from the part that it knows.
+   */
+  async declareFormat(objects: Objects): Promise<void> {
+    if (this.#isDeclared) return;
+    const { prefix, format } = this.#folder;
+    await plainVault(objects, this.#folder).createJson(
+      prefix + String(format).padStart(16, "0"),
+      {},
+    );
+    this.#isDeclared = true;
   }
 
   /** Whether the key that seals new objects is still there. */
   async isStored(objects: Objects): Promise<boolean> {
-    const files = await readKeyFiles(new Vault(objects, PLAIN), this.#folder);
+    const { files } = await readKeys(objects, this.#folder);
     return files.some(({ key }) => key === this.current.id);
   }
 
@@ -110,21 +137,23 @@ export class Keyring implements Keys {
       );
     }
     // Where deletes are denied, a new key object would only be a second way in.
-    await objects.delete([`${this.#folder}none`]);
-    const plain = new Vault(objects, PLAIN);
-    const before = await readKeyFiles(plain, this.#folder);
+    const { prefix, format } = this.#folder;
+    await objects.delete([`${prefix}none`]);
+    const plain = plainVault(objects, this.#folder);
+    const { files: before } = await readKeys(objects, this.#folder);
     const written: string[] = [];
     for (const id of new Set([this.current.id, ...before.map(({ key }) => key)])) {
-      const name = this.#folder + randomId();
+      const name = prefix + randomId();
       written.push(name);
-      await plain.uploadJson(name, await wrapKey((await this.find(id)) as Key, passphrase));
+      const wrapped = await wrapKey((await this.find(id)) as Key, passphrase);
+      await plain.uploadJson(name, { ...wrapped, format });
       await unlock(location, [await plain.requireJson(name, keyFileSchema)], { passphrase });
     }
     const names = before.map(({ name }) => name);
     const cause = await objects.delete(names).catch((error: unknown) => error);
     // By name as well, since a listing may miss what is still there.
     const left = await Promise.all(names.map((name) => plain.readJson(name, keyFileSchema)));
-    const now = await readKeyFiles(plain, this.#folder);
+    const { files: now } = await readKeys(objects, this.#folder);
     for (const file of [...left, ...now]) {
       if (!file?.wrap || !(await unwrapKey(file.key, file.wrap, old))) continue;
       throw new StillOpenError(
@@ -147,29 +176,48 @@ export class Keyring implements Keys {
 
   async find(id: string): Promise<Key | undefined> {
     if (!this.#found.has(id)) {
-      const files = (await readKeyFiles(this.#plain, this.#folder)).filter(({ key }) => key === id);
+      const files = (await readKeys(this.#objects, this.#folder)).files.filter(
+        ({ key }) => key === id,
+      );
       if (files.length === 0) return undefined;
-      this.#found.set(id, await unlock(this.#plain.objects.driver.location, files, this.#options));
+      this.#found.set(id, await unlock(this.#objects.driver.location, files, this.#options));
     }
     return this.#found.get(id);
   }
 }
 
-async function readKeyFiles(
-  plain: Vault,
-  folder: string,
-  again = true,
-): Promise<(KeyFile & { name: string })[]> {
-  const names = (await plain.objects.list(folder)).map(({ name }) => name);
-  const ours = names.filter((name) => /^[0-9a-f]{16}$/.test(name.slice(folder.length)));
-  const files = await Promise.all(ours.map((name) => plain.readJson(name, keyFileSchema)));
-  const whole = files.flatMap((file, index) =>
-    file ? [{ ...file, name: ours[index] as string }] : [],
+interface StoredKeys {
+  readonly files: readonly (KeyFile & { name: string })[];
+  /** The latest that anything in the folder declares. */
+  readonly format: number;
+}
+
+/** The id of an object that declares a format and holds no key. */
+const DECLARATION = /^0{15}[2-9]$/;
+
+function plainVault(objects: Objects, { format }: KeyFolder): Vault {
+  return new Vault(objects, { ...PLAIN, format });
+}
+
+async function readKeys(objects: Objects, folder: KeyFolder, again = true): Promise<StoredKeys> {
+  const plain = plainVault(objects, folder);
+  const ids = (await objects.list(folder.prefix)).map(({ name }) =>
+    name.slice(folder.prefix.length),
   );
-  if (whole.length === ours.length) return whole;
+  const declared = Math.max(1, ...ids.filter((id) => DECLARATION.test(id)).map(Number));
+  checkFormat(objects.driver.location, declared, FORMAT_VERSION);
+  const names = ids.flatMap((id) =>
+    v.is(idSchema, id) && !DECLARATION.test(id) ? [folder.prefix + id] : [],
+  );
+  const read = await Promise.all(names.map((name) => plain.readJson(name, keyFileSchema)));
+  const files = read.flatMap((file, index) =>
+    file ? [{ ...file, name: names[index] as string }] : [],
+  );
+  if (files.length === names.length)
+    return { files, format: Math.max(declared, ...files.map(({ format = 1 }) => format)) };
   // A change of passphrase may have replaced one since the listing.
-  if (again) return readKeyFiles(plain, folder, false);
-  throw damagedObject(plain.named(ours[files.indexOf(undefined)] as string), "is missing");
+  if (again) return readKeys(objects, folder, false);
+  throw damagedObject(plain.named(names[read.indexOf(undefined)] as string), "is missing");
 }
 
 async function unlock(

@@ -5,7 +5,8 @@ import { type Cipher, cipherFor, type Key } from "./cipher.js";
 import { type Compressor, type Packed, pack, unpack } from "./codec.js";
 
 // A header, then blocks that each open alone. docs/formats.md has the layout.
-const FORMAT_VERSION = 1;
+/** The latest format. A store still writes format 1, since nothing in it has changed. */
+export const FORMAT_VERSION = 2;
 const MAGIC = "STOP";
 const AT = { version: 4, key: 5, salt: 13, checksum: 29 };
 export const HEADER_BYTES = 33;
@@ -31,10 +32,16 @@ export class SealedWriter {
   readonly #lanes: Promise<unknown>[] = [];
   #previous: Promise<unknown> = Promise.resolve();
 
-  constructor(name: string, key: Key, compressor: Compressor, expectedBytes?: number) {
+  constructor(
+    name: string,
+    key: Key,
+    format: number,
+    compressor: Compressor,
+    expectedBytes?: number,
+  ) {
     const header = Buffer.alloc(HEADER_BYTES);
     header.write(MAGIC);
-    header[AT.version] = FORMAT_VERSION;
+    header[AT.version] = format;
     header.write(key.id, AT.key, "hex");
     randomBytes(AT.checksum - AT.salt).copy(header, AT.salt);
     const fields = header.subarray(0, AT.checksum);

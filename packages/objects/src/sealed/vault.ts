@@ -11,6 +11,10 @@ export interface Keys {
   readonly current: Key;
   /** Undefined if the location has no such key. */
   find(id: string): Promise<Key | undefined>;
+  /** The format version of new objects. The default is 1. */
+  readonly format?: number;
+  /** Comes before every write. */
+  declareFormat?(objects: Objects): Promise<void>;
 }
 
 const PLAIN_KEY: Key = { id: "0000000000000000", secret: undefined };
@@ -42,7 +46,13 @@ export class Vault {
   }
 
   writer(name: string, expectedBytes?: number): SealedWriter {
-    return new SealedWriter(name, this.keys.current, this.#compressor, expectedBytes);
+    return new SealedWriter(
+      name,
+      this.keys.current,
+      this.keys.format ?? 1,
+      this.#compressor,
+      expectedBytes,
+    );
   }
 
   /** `header` is at least the object's header. */
@@ -55,11 +65,17 @@ export class Vault {
 
   /** Stores an object under a name that nobody else can choose, and confirms that it arrived. */
   async upload(name: string, sealed: Uint8Array): Promise<void> {
-    const outcome = await this.objects.create(name, sealed);
-    if (outcome === "exists" || (await this.objects.sizeOf(name)) !== sealed.length) {
+    const { won } = await this.send(name, sealed);
+    if (!won || (await this.objects.sizeOf(name)) !== sealed.length) {
       const shown = this.objects.describe(name);
       throw new StillOpenError("STORAGE_FAILED", `${shown} did not arrive as it was sent.`);
     }
+  }
+
+  /** One write of an object that is sealed already. A loser gets the winner's sealed bytes. */
+  async send(name: string, sealed: Uint8Array): Promise<RaceResult> {
+    await this.keys.declareFormat?.(this.objects);
+    return this.objects.race(name, sealed);
   }
 
   /** The blocks of an object that has to exist. */
@@ -71,7 +87,8 @@ export class Vault {
 
   /** Writes a one-block object. */
   async create(name: string, raw: Uint8Array): Promise<"created" | "exists"> {
-    return this.objects.create(name, await this.writer(name).finish(raw));
+    const { won } = await this.send(name, await this.writer(name).finish(raw));
+    return won ? "created" : "exists";
   }
 
   /**
@@ -79,7 +96,7 @@ export class Vault {
    * own object is damage, and never passes for a rival's.
    */
   async race(name: string, raw: Uint8Array): Promise<RaceResult> {
-    const { won, stored } = await this.objects.race(name, await this.writer(name).finish(raw));
+    const { won, stored } = await this.send(name, await this.writer(name).finish(raw));
     return { won, stored: stored && (await this.#open(name, stored)) };
   }
 

@@ -1,6 +1,7 @@
 import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core";
+import { type LocationOptions, locationEntries } from "@stillopen/objects";
 import * as v from "valibot";
-import { type LocationOptions, locationEntries, Places } from "../location/place.js";
+import { Places } from "../location/place.js";
 import { Engine } from "../updater/engine.js";
 import { dropAbandonedLoads } from "./load.js";
 import { Store } from "./store.js";

@@ -1,6 +1,7 @@
 import type { Driver, HeldCopy, RestoreTarget, Source, SurvivingLogs } from "@stillopen/core";
+import type { LocationOptions } from "@stillopen/objects";
 import { openHeldCopy } from "../hold/copy.js";
-import { type LocationOptions, Place, Places } from "../location/place.js";
+import { Place, Places } from "../location/place.js";
 import { sourceAt } from "./source.js";
 import { survivingLogsAt } from "./surviving-logs.js";
 import { targetAt } from "./target.js";

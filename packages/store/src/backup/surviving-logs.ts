@@ -1,13 +1,14 @@
 import { StillOpenError, type SurvivingLogs } from "@stillopen/core";
+import { PAIRING_FOLDERS } from "@stillopen/objects";
 import { readOrigin } from "../location/origin.js";
-import { FOLDERS, readHalf } from "../location/pairing.js";
+import { readHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts } from "../location/parts.js";
 import type { Place } from "../location/place.js";
 import { readLog } from "../log/open-log.js";
 
 /** A store's log location, read without its data and without changing anything. */
 export async function survivingLogsAt(place: Place): Promise<SurvivingLogs> {
-  const half = (await place.holds(FOLDERS.logs)) && (await readHalf(place, "logs"));
+  const half = (await place.holds(PAIRING_FOLDERS.logs)) && (await readHalf(place, "logs"));
   if (!half) {
     throw new StillOpenError(
       "STORE_NOT_FOUND",

@@ -5,7 +5,8 @@ import {
   StillOpenError,
   type TargetWriter,
 } from "@stillopen/core";
-import { HOLDS, whatIsAt } from "../location/contents.js";
+import { HOLDS, whatIsAt } from "@stillopen/objects";
+
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
 import { writeOrigin } from "../location/origin.js";
 import {

@@ -1,6 +1,7 @@
 import { endOf, isStillOpenError, type SurvivingLogs } from "@stillopen/core";
+import { whatIsAt } from "@stillopen/objects";
 import { logsOf } from "../backup/surviving-logs.js";
-import { whatIsAt } from "../location/contents.js";
+
 import { readClaim } from "../location/identity.js";
 import { readHalf, wrongPairing } from "../location/pairing.js";
 import {

@@ -1,8 +1,8 @@
 import { damaged, idSchema, StillOpenError } from "@stillopen/core";
-import { PLAIN, randomId, Vault } from "@stillopen/objects";
+import { HOLDS, PLAIN, randomId, Vault, whatIsAt } from "@stillopen/objects";
 import * as v from "valibot";
 import { whoIsPresent } from "../updater/presence.js";
-import { HOLDS, whatIsAt } from "./contents.js";
+
 import {
   checkLogOwner,
   movedError,

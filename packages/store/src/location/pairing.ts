@@ -1,4 +1,5 @@
 import { idSchema, padded, StillOpenError } from "@stillopen/core";
+import { PAIRING_FOLDERS } from "@stillopen/objects";
 import * as v from "valibot";
 import type { Place, Places } from "./place.js";
 
@@ -10,15 +11,14 @@ const halfSchema = v.object({
 });
 export type Half = v.InferOutput<typeof halfSchema> & { readonly number: number };
 
-export const FOLDERS = { data: "pairing/", logs: "log/pairing/" } as const;
-type Side = keyof typeof FOLDERS;
+type Side = keyof typeof PAIRING_FOLDERS;
 
 export async function readHalf(place: Place, side: Side): Promise<Half | undefined> {
-  const names = (await place.objects.list(FOLDERS[side])).map(({ name }) => name);
+  const names = (await place.objects.list(PAIRING_FOLDERS[side])).map(({ name }) => name);
   const name = names.findLast((each) => /\/\d{15}$/.test(each));
   if (!name) return undefined;
   const half = await (await place.vault()).requireJson(name, halfSchema);
-  return { ...half, number: Number(name.slice(FOLDERS[side].length)) };
+  return { ...half, number: Number(name.slice(PAIRING_FOLDERS[side].length)) };
 }
 
 /** Returns the half that is there afterwards, which is a rival's if the rival was first. */
@@ -29,7 +29,7 @@ export async function writeHalf(
   number: number,
 ): Promise<Half> {
   const vault = await places[side].vault();
-  await vault.createJson(FOLDERS[side] + padded(number), {
+  await vault.createJson(PAIRING_FOLDERS[side] + padded(number), {
     timeline,
     other: otherOf(places, side),
   });

@@ -3,53 +3,25 @@ import {
   checkConditions,
   checkEncryptionOptions,
   type EncryptionOptions,
-  encryptionEntries,
   Keyring,
+  type LocationOptions,
   Objects,
   PLAIN,
   type RetryOptions,
+  refuseIdlePassphrase,
   requireEncryptionChoice,
-  retrySchema,
   subfolderOf,
   Vault,
 } from "@stillopen/objects";
 import * as v from "valibot";
-
-/** Says where a store is and how to reach it. A passphrase is only for locations that are remote. */
-export interface LocationOptions extends EncryptionOptions {
-  /** Where the logs live, if apart from the data. */
-  readonly logs?: Driver | undefined;
-  readonly retry?: RetryOptions | undefined;
-}
 
 interface PlacesOptions extends LocationOptions {
   /** What a restore reads beside these locations. The same passphrase has to open those. */
   readonly survivingLogs?: Driver | readonly Driver[] | undefined;
 }
 
-export const locationEntries = {
-  logs: v.optional(driverSchema),
-  retry: retrySchema,
-  ...encryptionEntries,
-};
-
-const KEYS = "store-keys/";
+const KEYS = { prefix: "store-keys/", format: 1 };
 const ONLY_KEY = "0000000000000000";
-
-/** Accepting it would let someone believe that plain files are encrypted. */
-export function refuseIdlePassphrase(
-  { passphrase }: EncryptionOptions,
-  locations: readonly (Driver | undefined)[],
-): void {
-  if (passphrase === undefined || locations.some((location) => location?.remote)) return;
-  throw new StillOpenError(
-    "INVALID_ARGUMENT",
-    "The passphrase would encrypt nothing: it is for a store's remote locations, and none was given.",
-    {
-      hint: "Leave it out. A store on this machine is plain files, so encrypt its volume if you need to. A repository's passphrase goes to openRepository.",
-    },
-  );
-}
 
 /** One of a store's locations. What it holds is encrypted if it is remote. */
 export class Place {

@@ -2,7 +2,11 @@ import { dataSetOf, EVERY_ADDRESS } from "@stillopen/core";
 import { Keyring, ObjectStorage, Objects, Vault } from "@stillopen/objects";
 
 async function storageOn(objects) {
-  const keys = await Keyring.open(objects, "store-keys/", { encryption: false });
+  const keys = await Keyring.open(
+    objects,
+    { prefix: "store-keys/", format: 1 },
+    { encryption: false },
+  );
   return new ObjectStorage(new Vault(objects, keys));
 }
 

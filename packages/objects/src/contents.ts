@@ -1,8 +1,11 @@
-import { isProbe, type Objects } from "@stillopen/objects";
-import { FOLDERS } from "./pairing.js";
+import { isProbe } from "./conditions.js";
+import type { Objects } from "./objects.js";
 
 /** "store" is a store's data, with or without its logs. */
 export type Contents = "store" | "logs" | "repository" | "other" | "nothing";
+
+/** Where a store's data location and its log location each name the other. */
+export const PAIRING_FOLDERS = { data: "pairing/", logs: "log/pairing/" } as const;
 
 const LOOKED_AT = 100;
 /** An opening that was refused or killed can leave these, and they hold nothing. */
@@ -15,8 +18,8 @@ export async function whatIsAt(objects: Objects): Promise<Contents> {
   const some = await objects.list("", LOOKED_AT);
   if (some.length < LOOKED_AT && some.every(({ name }) => isProbe(name) || TRACES.test(name)))
     return "nothing";
-  if (await objects.holds(FOLDERS.data)) return "store";
-  if (await objects.holds(FOLDERS.logs)) return "logs";
+  if (await objects.holds(PAIRING_FOLDERS.data)) return "store";
+  if (await objects.holds(PAIRING_FOLDERS.logs)) return "logs";
   for (const folder of ["keys/", "backups/"]) {
     const listed = await objects.list(folder, LOOKED_AT);
     if (listed.some(({ name }) => OF_REPOSITORY.test(name))) return "repository";
