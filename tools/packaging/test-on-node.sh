@@ -19,8 +19,6 @@ rebuild() {
   (cd "$addon" && CFLAGS="$flags" CXXFLAGS="$flags" npm_config_nodedir="$prefix" npm run --silent "$2" > /dev/null)
 }
 rebuild node_modules/better-sqlite3 build-release
-# It is optional, and may never have been built.
-if [ -d packages/objects/node_modules/lz4/build ]; then rebuild packages/objects/node_modules/lz4 install; fi
 
 node --version
 node node_modules/vitest/vitest.mjs run "$@"

@@ -91,7 +91,7 @@ test.each(["leaf", "branch"])(
       for (const read of [
         () => snapshot.scan(all),
         () => snapshot.scan({ ...all, reverse: true }),
-        () => storage.scanForCopy({ ...all, thorough: true }),
+        () => storage.readBlock({ ...all, thorough: true }),
       ])
         await expect(read()).rejects.toMatchObject({ code: "DAMAGED" });
       await storage.close();

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { crc32 } from "node:zlib";
+import { entriesIn } from "@stillopen/core";
 import { expect, onTestFinished, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
@@ -23,7 +24,7 @@ const opening = (path) =>
 const node = (script) =>
   promisify(execFile)(process.execPath, ["-e", `(async () => { ${script} })()`]);
 const SCAN =
-  "storage.scanForCopy({ start: Buffer.of(0), end: Buffer.of(255), maxRecords: 9, maxBytes: 9 })";
+  "storage.readBlock({ start: Buffer.of(0), end: Buffer.of(255), maxRecords: 9, maxBytes: 9 })";
 
 test("a copy has empty, odd and huge records as they were written, in memory that is reused", async () => {
   const storage = closing(await local(scratch()()).openStorage());
@@ -42,9 +43,9 @@ test("a copy has empty, odd and huge records as they were written, in memory tha
   for (const maxRecords of [1, 100]) {
     const seen = [];
     for (let start = ALL.start, more = true; more; ) {
-      const page = await storage.scanForCopy({ ...ALL, start, maxRecords });
-      seen.push(...page.records.map(summary));
-      [start, more] = [Buffer.concat([page.records.at(-1).key, Buffer.of(0)]), page.more];
+      const page = await storage.readBlock({ ...ALL, start, maxRecords });
+      seen.push(...entriesIn(page.bytes).map(summary));
+      [start, more] = [Buffer.concat([entriesIn(page.bytes).at(-1).key, Buffer.of(0)]), page.more];
       page.release();
     }
     expect(seen).toEqual(writes.map(summary));
@@ -66,18 +67,19 @@ test("a copy refuses a damaged value, and the thread goes on", async () => {
   bytes.write("D", bytes.indexOf("doomed"));
   writeFileSync(at("data", "data.mdb"), bytes);
   const storage = closing(await local(at()).openStorage());
-  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "DAMAGED" });
-  const { records } = await storage.scanForCopy({ ...ALL, end: Buffer.of(1) });
+  await expect(storage.readBlock(ALL)).rejects.toMatchObject({ code: "DAMAGED" });
+  const records = entriesIn((await storage.readBlock({ ...ALL, end: Buffer.of(1) })).bytes);
   expect(records.map(({ value }) => Buffer.from(value))).toEqual([values[0]]);
 });
 
 test("scans that are under way when storage closes still end", async () => {
   const storage = await local(scratch()()).openStorage();
   await storage.apply(batchOf(0, [{ key: Buffer.of(1), value: Buffer.of(2) }]));
-  const scans = [storage.scanForCopy(ALL), storage.scanForCopy(ALL)];
+  const scans = [storage.readBlock(ALL), storage.readBlock(ALL)];
   await storage.close();
-  for (const { records } of await Promise.all(scans)) expect([...records[0].value]).toEqual([2]);
-  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "CLOSED" });
+  for (const { bytes } of await Promise.all(scans))
+    expect([...entriesIn(bytes)[0].value]).toEqual([2]);
+  await expect(storage.readBlock(ALL)).rejects.toMatchObject({ code: "CLOSED" });
 });
 
 test("a thread that ends fails its jobs, and the next job starts another", async () => {
@@ -85,11 +87,11 @@ test("a thread that ends fails its jobs, and the next job starts another", async
   const end = (worker) => void worker.terminate();
   process.once("worker", end);
   onTestFinished(() => void process.off("worker", end));
-  await expect(storage.scanForCopy(ALL)).rejects.toMatchObject({ code: "STORAGE_FAILED" });
-  const [[worker]] = await Promise.all([once(process, "worker"), storage.scanForCopy(ALL)]);
+  await expect(storage.readBlock(ALL)).rejects.toMatchObject({ code: "STORAGE_FAILED" });
+  const [[worker]] = await Promise.all([once(process, "worker"), storage.readBlock(ALL)]);
   await worker.terminate();
   expect(await storage.apply(batchOf(0, []))).toBe(true);
-  expect(await storage.scanForCopy(ALL)).toMatchObject({ watermark: 1 });
+  expect(await storage.readBlock(ALL)).toMatchObject({ watermark: 1 });
 });
 
 test("the thread keeps a process alive for its job, and no longer", async () => {
@@ -100,21 +102,21 @@ test("the thread keeps a process alive for its job, and no longer", async () => 
 test("a copy reads what another process has grown the file by", async () => {
   const path = scratch()();
   const storage = closing(await local(path).openStorage());
-  expect((await storage.scanForCopy(ALL)).records).toEqual([]);
+  expect((await storage.readBlock(ALL)).bytes).toHaveLength(0);
   await node(`${opening(path)}
     const writes = [{ key: Buffer.of(1), value: Buffer.alloc(5e6, "grown") }];
     await storage.apply({ revision: 0, watermark: 1, note: Buffer.of(), clear: [], writes });`);
-  const { records } = await storage.scanForCopy(ALL);
+  const records = entriesIn((await storage.readBlock(ALL)).bytes);
   expect(records.map(({ value }) => crc32(value))).toEqual([crc32(Buffer.alloc(5e6, "grown"))]);
 });
 
 test.each([
   ["a snapshot", (storage) => storage.snapshot()],
-  ["a scan", (storage) => storage.scanForCopy(ALL)],
+  ["a scan", (storage) => storage.readBlock(ALL)],
   ["a batch", (storage) => storage.apply(batchOf(0, []))],
 ])("%s does not begin while another thread may be mapping the file", async (_, begin) => {
   const storage = closing(await local(scratch()()).openStorage());
-  await storage.scanForCopy(ALL);
+  await storage.readBlock(ALL);
   const left = new Int32Array(new SharedArrayBuffer(4));
   const script = `const { parentPort, workerData: left } = require("node:worker_threads");
     import(${GUARD}).then(({ withMapGuard }) => withMapGuard(() => {

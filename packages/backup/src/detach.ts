@@ -40,7 +40,9 @@ export async function detach(
     const reported = (await readReports(session.notes)).some(
       ({ location, problem }) => location === wanted && problem !== undefined,
     );
-    if (detached.length === 0 && !reported) {
+    // A backup need not attach, and a script that detaches after each one has done nothing wrong.
+    const backedUp = (await ledger.copies()).some(({ location }) => location === wanted);
+    if (detached.length === 0 && !reported && !backedUp) {
       const others = listOf(remaining);
       throw new StillOpenError(
         "REPOSITORY_NOT_FOUND",

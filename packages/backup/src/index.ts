@@ -7,6 +7,7 @@ export {
   type Source,
   StillOpenError,
 } from "@stillopen/core";
+export type { Past, PastDataSet } from "@stillopen/store";
 export type { BacklogOptions } from "./backlog.js";
 export { type BackupOptions, type BackupResult, backup } from "./backup/backup.js";
 export { type DetachResult, detach } from "./detach.js";
@@ -20,7 +21,6 @@ export {
 } from "./list.js";
 export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
 export { openPast, type PastOptions } from "./past/open-past.js";
-export type { Past, PastDataSet } from "./past/past.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
 export type { Guard } from "./protect/guard.js";
 export { type ProtectOptions, protect } from "./protect/protect.js";

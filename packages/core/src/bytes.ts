@@ -2,6 +2,11 @@ import { damaged } from "./errors.js";
 
 export const NO_BYTES: Buffer = Buffer.alloc(0);
 
+/** Memory that nothing else shares, and that is not cleared. */
+export function newMemory(bytes: number): ArrayBuffer {
+  return Buffer.allocUnsafeSlow(Math.ceil(bytes)).buffer;
+}
+
 /** The same memory, with Buffer's methods. */
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -29,8 +34,9 @@ export class ByteWriter {
   #buffer: Buffer;
   length = 0;
 
-  constructor(capacity = 512) {
-    this.#buffer = Buffer.allocUnsafe(capacity);
+  /** It starts with this much room, or in this memory, and moves to more as it needs to. */
+  constructor(room: number | ArrayBuffer = 512) {
+    this.#buffer = typeof room === "number" ? Buffer.allocUnsafe(room) : Buffer.from(room);
   }
 
   varint(value: number): void {
@@ -84,9 +90,16 @@ export class ByteWriter {
     return this.#buffer.subarray(0, this.length);
   }
 
+  /** All of its memory. If it began in memory of its own, this can move to another thread. */
+  get memory(): ArrayBuffer {
+    return this.#buffer.buffer as ArrayBuffer;
+  }
+
   #reserve(bytes: number): void {
     if (this.length + bytes <= this.#buffer.length) return;
-    const larger = Buffer.allocUnsafe(Math.max(this.#buffer.length * 2, this.length + bytes + 256));
+    const larger = Buffer.allocUnsafeSlow(
+      Math.max(this.#buffer.length * 2, this.length + bytes + 256),
+    );
     this.#buffer.copy(larger, 0, 0, this.length);
     this.#buffer = larger;
   }

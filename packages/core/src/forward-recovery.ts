@@ -2,11 +2,11 @@ import { dataSetOf, type KeyRange, rangeOfDataSet } from "./address.js";
 import { Catalog, type DataSetState, type State } from "./catalog.js";
 import type { Batch, Commit, LoadEvent, Point } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
-import type { TargetWriter } from "./contracts/restore-target.js";
+import type { RecordEditor, RecoveryTarget } from "./contracts/restore-target.js";
+import { StillOpenError } from "./errors.js";
 import { NetChanges } from "./net-changes.js";
 import { SIZES } from "./sizes.js";
-import { Tallies } from "./tallies.js";
-import { checksumOf, termOfChecksum } from "./tally.js";
+import { type CountedBlock, Tallies } from "./tallies.js";
 
 export interface RecoveryOptions {
   /** The names of the data sets to recover. The default is all. */
@@ -26,7 +26,7 @@ export interface RecoveryOptions {
  */
 export class ForwardRecovery {
   point: Point;
-  readonly #target: Pick<TargetWriter, "read" | "write">;
+  readonly #target: RecoveryTarget;
   readonly #options: RecoveryOptions;
   readonly #catalog: Catalog;
   readonly #tallies = new Tallies();
@@ -34,11 +34,7 @@ export class ForwardRecovery {
   #changes = new NetChanges();
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(
-    target: Pick<TargetWriter, "read" | "write">,
-    start: State,
-    options: RecoveryOptions = {},
-  ) {
+  constructor(target: RecoveryTarget, start: State, options: RecoveryOptions = {}) {
     this.#target = target;
     this.#options = options;
     this.point = start.point;
@@ -50,11 +46,11 @@ export class ForwardRecovery {
     this.#tallies.count(records);
   }
 
-  /** Writes records of a copy, in order of address, where the target has none. */
-  async load(records: readonly StorageWrite[]): Promise<void> {
-    const writes = records.map(withChecksum);
-    this.count(writes);
-    await this.#write(writes, []);
+  /** Writes records of a copy, where the target has none. Blocks come in order of address. */
+  async load({ bytes, tallies }: CountedBlock): Promise<void> {
+    this.#tallies.add(tallies);
+    await this.#writing;
+    await this.#target.load(bytes);
   }
 
   /** Empties a data set that `load` is about to fill. A copy made under a hold can have a part of it. */
@@ -110,6 +106,17 @@ export class ForwardRecovery {
     await this.#writing.catch(() => {});
   }
 
+  get #editor(): RecordEditor {
+    if (this.#target.editor) return this.#target.editor;
+    throw new StillOpenError(
+      "UNSUPPORTED",
+      "This point needs commits from the log, and the target can only load a copy.",
+      {
+        hint: "Give the target's writer an editor, or restore the position of a snapshot.",
+      },
+    );
+  }
+
   #wants({ name }: Pick<DataSetState, "name">): boolean {
     return this.#options.names?.includes(name) ?? true;
   }
@@ -130,17 +137,15 @@ export class ForwardRecovery {
     const changes = this.#changes;
     this.#changes = new NetChanges();
     for (const slice of changes.slices()) {
-      const writes = slice.filter(({ key }) => this.#recovers(dataSetOf(key))).map(withChecksum);
+      const writes = slice.filter(({ key }) => this.#recovers(dataSetOf(key)));
       if (writes.length === 0) continue;
       await this.#writing;
       const replaced =
         this.#options.checked === false
           ? []
-          : await this.#target.read(writes.map(({ key }) => key));
-      for (const [index, { key, checksum }] of writes.entries()) {
-        const after = checksum === undefined ? undefined : termOfChecksum(checksum);
-        this.#tallies.change(key, replaced[index], after);
-      }
+          : await this.#editor.read(writes.map(({ key }) => key));
+      for (const [index, { key, value }] of writes.entries())
+        this.#tallies.change(key, replaced[index], value);
       await this.#write(writes, []);
     }
   }
@@ -148,13 +153,7 @@ export class ForwardRecovery {
   /** The target writes one batch while the next is being made. */
   async #write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
     await this.#writing;
-    this.#writing = this.#target.write(writes, clear);
+    this.#writing = this.#editor.write(writes, clear);
     this.#writing.catch(() => {});
   }
-}
-
-/** The tallies need it, and so may the target. */
-function withChecksum(write: StorageWrite): StorageWrite {
-  const { key, value } = write;
-  return value ? { key, value, checksum: checksumOf(key, value) } : write;
 }

@@ -1,6 +1,7 @@
 export * from "./address.js";
 export * from "./ancestry.js";
 export * from "./backlog.js";
+export * from "./block.js";
 export * from "./bytes.js";
 export * from "./catalog.js";
 export * from "./commit.js";

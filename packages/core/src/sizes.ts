@@ -12,17 +12,17 @@ export const SIZES = {
   /** Commits wait for a write-back well before this, unless a hold has stopped it. */
   bufferOverflowBytes: 48 * MIB,
   /** One short read of a store's copy. */
-  shortReadRecords: 2048,
+  shortReadRecords: 16_384,
   /** What a restore applies to a store's storage at once. */
-  restoreBatchWrites: 16_384,
-  /** What a restore hands to a target that gathers writes. So few records die young. */
-  restoreChunkRecords: 1024,
+  restoreBatchBytes: 8 * MIB,
+  /** The most changes from increments that a restore lays over one part of their base at once. */
+  overlayBytes: 4 * MIB,
   /** After images that forward recovery nets out before it writes them. */
   recoveryFlushBytes: 24 * MIB,
   /** LZ4 looks back no further, and one record costs no more than this to fetch. */
   runBlockBytes: 64 * KIB,
   runPartBytes: 4 * MIB,
-  /** Each block costs a trip to another thread. With this, fetching one record stays under 256 KiB. */
+  /** Larger blocks compress better. With this, fetching one record stays under 256 KiB. */
   copyBlockBytes: 224 * KIB,
   /** A restore holds a part of every link in a chain at once. */
   incrementPartBytes: MIB,

@@ -1,8 +1,15 @@
 import { dataSetOf } from "./address.js";
 import type { DataSetState } from "./catalog.js";
+import type { DataSetTally } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
-import { type Image, type Tally, tallyChange, termOfChecksum } from "./tally.js";
+import { type Image, type Tally, tallyChange } from "./tally.js";
+
+/** A block of records, with no deletion, and what they add to their data sets' tallies. */
+export interface CountedBlock {
+  readonly bytes: Uint8Array;
+  readonly tallies: readonly DataSetTally[];
+}
 
 /** The counts and digests of records that were really seen, to hold against those that commits recorded. */
 export class Tallies {
@@ -23,8 +30,23 @@ export class Tallies {
 
   /** Takes in records that are new. */
   count(records: readonly StorageWrite[]): void {
-    for (const { key, value, checksum } of records)
-      this.change(key, undefined, checksum === undefined ? value : termOfChecksum(checksum));
+    for (const { key, value } of records) this.change(key, undefined, value);
+  }
+
+  /** Takes in records that were counted elsewhere. Tallies add up in any order. */
+  add(tallies: readonly DataSetTally[]): void {
+    for (const { dataSet, count, digest } of tallies) {
+      const sum = this.of(dataSet);
+      this.trust({ id: dataSet, count: sum.count + count, digest: (sum.digest + digest) >>> 0 });
+    }
+  }
+
+  list(): DataSetTally[] {
+    return [...this.#byDataSet].map(([dataSet, tally]) => ({ dataSet, ...tally }));
+  }
+
+  of(id: number): Readonly<Tally> {
+    return this.#byDataSet.get(id) ?? { count: 0, digest: 0 };
   }
 
   change(address: Uint8Array, before: Image, after: Image): void {
@@ -40,7 +62,7 @@ export class Tallies {
   /** `what` has the records, such as "The copy". */
   check(dataSets: readonly DataSetState[], what: string, hint: string): void {
     for (const { id, name, count, digest } of dataSets) {
-      const seen = this.#byDataSet.get(id) ?? { count: 0, digest: 0 };
+      const seen = this.of(id);
       if (seen.count === count && seen.digest === digest) continue;
       const how =
         seen.count === count ? "its digest differs" : `it has ${seen.count} records, not ${count}`;

@@ -25,7 +25,7 @@ function termFrom(seed: number, image: Uint8Array | number): number {
 }
 
 /** A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that. */
-export function termOfChecksum(checksum: number): number {
+function termOfChecksum(checksum: number): number {
   let term = Math.imul(checksum ^ (checksum >>> 16), 0x85ebca6b);
   term = Math.imul(term ^ (term >>> 13), 0xc2b2ae35);
   return (term ^ (term >>> 16)) >>> 0;

@@ -6,7 +6,7 @@ import type {
   StorageBatch,
   StorageSnapshot,
 } from "@stillopen/core";
-import { byteString, StillOpenError, successorOf } from "@stillopen/core";
+import { blockOf, byteString, entriesIn, StillOpenError, successorOf } from "@stillopen/core";
 import { dataSetStorageSuite, memoryStorage } from "@stillopen/driver-kit";
 import { type Change, cached, prove } from "./prove.js";
 
@@ -45,33 +45,24 @@ async function force(good: DataSetStorage, batch: Omit<StorageBatch, "revision">
 const copying =
   (cached: boolean, spoil = false): StorageChange =>
   (good) => {
-    let last: Page | undefined;
+    let last: Buffer | undefined;
     return {
-      async scanForCopy(request) {
+      async readBlock(request) {
         const { scan, watermark } = await good.snapshot({ cached });
-        for (const { value } of (spoil && last?.records) || []) value.fill(0);
+        if (spoil) last?.fill(0);
         const { records, more } = await scan(request);
-        last = { more, records: records.map(({ key, value }) => ({ key, value: value.slice() })) };
-        return { ...last, watermark };
+        last = blockOf(records);
+        return { bytes: last, more, watermark };
       },
     };
   };
 
-const drafting =
-  (
-    apply: (
-      good: DataSetStorage,
-      batch: Omit<StorageBatch, "writes">,
-      pieces: StorageBatch["writes"][],
-    ) => Promise<boolean>,
-  ): StorageChange =>
+const applyingBlocks =
+  (edit: (batch: StorageBatch, block: Uint8Array) => StorageBatch | undefined): StorageChange =>
   (good) => ({
-    draft() {
-      const pieces: StorageBatch["writes"][] = [];
-      return {
-        add: async (writes) => void pieces.push(writes),
-        apply: (batch) => apply(good, batch, pieces),
-      };
+    async applyBlock({ block, ...rest }) {
+      const batch = edit({ ...rest, writes: entriesIn(Buffer.from(block)) }, block);
+      return !batch || good.apply(batch);
     },
   });
 
@@ -262,59 +253,43 @@ prove<DataSetStorage>(
     ["has a getNow that waits", "getNow", snapshots(({ get }) => ({ getNow: get as never }))],
     ["has a getNow that shows later batches", "getNow", immediate(true)],
     [
-      "applies only a draft's last writes",
-      "a draft, if",
-      drafting((good, batch, pieces) => good.apply({ ...batch, writes: pieces.at(-1) ?? [] })),
+      "leaves out a block's ranges",
+      "applyBlock",
+      applyingBlocks((batch) => ({ ...batch, clear: [] })),
     ],
     [
-      "applies a draft at any revision",
-      "a draft, if",
-      drafting((good, batch, pieces) => force(good, { ...batch, writes: pieces.flat() })),
+      "applies only a block's first entry",
+      "applyBlock",
+      applyingBlocks((batch) => ({ ...batch, writes: batch.writes.slice(0, 1) })),
     ],
     [
-      "leaves out a draft's ranges",
-      "a draft, if",
-      drafting((good, batch, pieces) => good.apply({ ...batch, clear: [], writes: pieces.flat() })),
-    ],
-    [
-      "keeps only the first of each addition",
-      "a draft, if",
-      drafting((good, batch, pieces) =>
-        good.apply({ ...batch, writes: pieces.flatMap((some) => some.slice(0, 1)) }),
-      ),
-    ],
-    [
-      "skips a draft with no writes",
-      "only ranges",
-      drafting(
-        async (good, batch, pieces) =>
-          pieces.flat().length === 0 || good.apply({ ...batch, writes: pieces.flat() }),
-      ),
-    ],
-    [
-      "copies only forwards",
-      "a page for a copy",
+      "applies a block at any revision",
+      "applyBlock",
       (good) => ({
-        scanForCopy: async (request) => ({
-          ...(await (await good.snapshot()).scan({ ...request, reverse: false })),
-          watermark: 0,
-        }),
+        applyBlock: ({ block, ...batch }) =>
+          force(good, { ...batch, writes: entriesIn(Buffer.from(block)) }),
       }),
     ],
     [
-      "drops a write with a checksum",
-      "comes with a checksum",
-      batches(({ writes }) => ({
-        writes: writes.filter(({ checksum }) => checksum === undefined),
-      })),
+      "skips an empty block",
+      "can be empty",
+      applyingBlocks((batch) => (batch.writes.length > 0 ? batch : undefined)),
     ],
-    ["copies from its cache", "scanForCopy", copying(true)],
-    ["uses a page's memory again before it is released", "scanForCopy", copying(false, true)],
     [
-      "gives wrong checksums",
-      "a record's checksum",
-      pages(({ records }) => ({ records: records.map((record) => ({ ...record, checksum: 1 })) })),
+      "spoils the caller's block",
+      "can be empty",
+      applyingBlocks((batch, block) => block.fill(0) && batch),
     ],
+    [
+      "reads a block past its bounds",
+      "a block has the bounds",
+      (good, shared) => ({
+        readBlock: (request) =>
+          copying(false)(good, shared).readBlock({ ...request, maxBytes: 2 ** 20 }),
+      }),
+    ],
+    ["copies from its cache", "readBlock", copying(true)],
+    ["uses a block's memory again before it is released", "readBlock", copying(false, true)],
     [
       "says more with no record",
       "deleted records",
@@ -327,9 +302,7 @@ prove<DataSetStorage>(
     })),
     "reads pages for copies": copying(false),
     "reads without waiting": immediate(false),
-    "has drafts": drafting((good, batch, pieces) =>
-      good.apply({ ...batch, writes: pieces.flat() }),
-    ),
+    "applies blocks": applyingBlocks((batch) => batch),
     "never uses a cache": (good) => ({ snapshot: () => good.snapshot() }),
     "retires a snapshot at the next batch": snapshots((snapshot, good) => ({
       async scan(request) {

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { compressSync } from "lz4-napi";
 import { expect, onTestFinished, vi } from "vitest";
 // By path, since the kit depends on this package.
 import { memory, withFaults } from "../../driver-kit/dist/index.js";
-import { defaultCompressor, Objects, Vault } from "../dist/index.js";
+import { Objects, Vault } from "../dist/index.js";
 
 export function keysWith(secret) {
   const key = { id: "00000000000000aa", secret };
@@ -72,12 +71,7 @@ export function gate(method, prefix) {
 /** Stops the clocks for this test. Returns a function that moves them, and lets requests finish. */
 export function fakeTime() {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date", "performance"] });
-  // On another thread it would take real time, during which these clocks run on.
-  const compress = vi.spyOn(defaultCompressor, "compress").mockImplementation(compressSync);
-  onTestFinished(() => {
-    vi.useRealTimers();
-    compress.mockRestore();
-  });
+  onTestFinished(() => void vi.useRealTimers());
   async function pass(ms) {
     for (let left = ms; left > 0; left -= 1000) {
       vi.advanceTimersByTime(Math.min(left, 1000));

@@ -4,7 +4,7 @@ import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { compressSync } from "lz4-napi";
 import { describe, expect, test } from "vitest";
-import { defaultCompressor, Vault } from "../dist/index.js";
+import { Vault } from "../dist/index.js";
 import { fails, keysWith, place } from "./place.ts";
 import { noise } from "./records.ts";
 
@@ -135,7 +135,7 @@ test("a block that does not compress grows by only its header and tag", async ()
 
 test("a compressor's wrong output is never stored", async () => {
   const { objects, names } = place();
-  const wrong = { compress: (bytes) => defaultCompressor.compress(Buffer.alloc(bytes.length)) };
+  const wrong = { compress: (bytes) => compressSync(Buffer.alloc(bytes.length)) };
   await fails(new Vault(objects, keysWith(undefined), wrong).create("a", BLOCKS[2]), "DAMAGED");
   expect(await names("")).toEqual([]);
 });

@@ -1,70 +1,60 @@
-import type { Page, StorageWrite, StoredRecord } from "@stillopen/core";
+import { ByteWriter, ID_BYTES, writeEntry } from "@stillopen/core";
 import { addressOfPage, lockPageOf, type PageRange } from "./pages.js";
 import type { PageChanges } from "./state/page-changes.js";
 
 /** How much of a database is read at a time. */
 export const STRETCH_BYTES = 2 ** 20;
 
-/** Consecutive pages in one buffer, which is cheap to pass between processes. */
-export interface Stretch {
-  readonly first: number;
-  readonly pageSize: number;
-  readonly bytes: Uint8Array;
-  readonly more: boolean;
-}
+/** More than an entry adds to its page. */
+const ENTRY_BYTES = ID_BYTES + 12;
 
 export interface Extent {
   readonly pageSize: number;
   readonly lastPage: number;
 }
 
-/** The first pages of a range. */
-export function stretchOf(
-  range: PageRange,
-  { pageSize, lastPage }: Extent,
-  fill: (images: Buffer) => void,
-): Stretch {
-  const last = Math.min(range.last, lastPage);
-  const wanted = Math.max(last - range.first + 1, 0) * pageSize;
-  const bytes = Buffer.allocUnsafe(Math.min(wanted, STRETCH_BYTES));
-  fill(bytes);
-  return { first: range.first, pageSize, bytes, more: wanted > STRETCH_BYTES };
-}
+/** Fills a buffer with consecutive pages. */
+export type ReadPages = (first: number, images: Buffer) => void;
 
-/** Scattered pages, in order. `bytes` has their images, but for those past the end, which were removed. */
-export interface Selection {
-  readonly pages: readonly number[];
-  readonly pageSize: number;
+/** Some pages as a block, and the page from which to go on, if there may be more. */
+export interface Stretch {
   readonly bytes: Uint8Array;
+  readonly next: number | undefined;
 }
 
-/** The first pages, from `first` on, that have changed after a position. */
-export function selectionOf(
-  changes: PageChanges,
-  { position, first }: { position: number; first: number },
-  { pageSize, lastPage }: Extent,
-  fill: (page: number, image: Buffer) => void,
-): Selection {
-  const pages = changes.pagesAfter(position, first, STRETCH_BYTES / pageSize);
-  const present = pages.filter((page) => page <= lastPage);
-  const bytes = Buffer.allocUnsafe(present.length * pageSize);
-  for (const [index, page] of present.entries())
-    fill(page, bytes.subarray(index * pageSize, (index + 1) * pageSize));
-  return { pages, pageSize, bytes };
-}
+/** Encodes pages as blocks. Each is good until the next is made. */
+export class PageBlocks {
+  readonly #images = Buffer.allocUnsafe(STRETCH_BYTES);
+  readonly #block = new ByteWriter(STRETCH_BYTES + (STRETCH_BYTES / 512) * ENTRY_BYTES);
 
-export function writesOf({ pages, pageSize, bytes }: Selection): StorageWrite[] {
-  return pages.map((page, index) => {
-    const image = bytes.subarray(index * pageSize, (index + 1) * pageSize);
-    return { key: addressOfPage(page), value: image.length > 0 ? image : undefined };
-  });
-}
-
-export function recordsOf({ first, pageSize, bytes, more }: Stretch): Page {
-  const records: StoredRecord[] = [];
-  for (let at = 0, page = first; at < bytes.length; at += pageSize, page++) {
-    if (page !== lockPageOf(pageSize))
-      records.push({ key: addressOfPage(page), value: bytes.subarray(at, at + pageSize) });
+  /** The first pages of a range. */
+  ofRange({ first, last }: PageRange, { pageSize, lastPage }: Extent, read: ReadPages): Stretch {
+    const wanted = Math.max(Math.min(last, lastPage) - first + 1, 0);
+    const images = this.#images.subarray(0, wanted * pageSize);
+    read(first, images);
+    this.#block.length = 0;
+    let page = first;
+    for (let at = 0; at < images.length; at += pageSize, page++)
+      if (page !== lockPageOf(pageSize))
+        writeEntry(this.#block, addressOfPage(page), images.subarray(at, at + pageSize));
+    return { bytes: this.#block.finish(), next: page < first + wanted ? page : undefined };
   }
-  return { records, more };
+
+  /** The first pages, from `first` on, that have changed after a position. Those past the end were removed. */
+  ofChanges(
+    changes: PageChanges,
+    { position, first }: { position: number; first: number },
+    { pageSize, lastPage }: Extent,
+    read: ReadPages,
+  ): Stretch {
+    const pages = changes.pagesAfter(position, first, STRETCH_BYTES / pageSize);
+    const image = this.#images.subarray(0, pageSize);
+    this.#block.length = 0;
+    for (const page of pages) {
+      if (page <= lastPage) read(page, image);
+      writeEntry(this.#block, addressOfPage(page), page <= lastPage ? image : undefined);
+    }
+    const last = pages.at(-1);
+    return { bytes: this.#block.finish(), next: last === undefined ? undefined : last + 1 };
+  }
 }

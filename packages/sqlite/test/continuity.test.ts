@@ -79,7 +79,7 @@ describe("after a time with no follower", () => {
     app.commit();
     app.close();
     const session = closing(await source.openSession("watch"));
-    const [pin] = await new Ledger(session.notes).attachments();
+    const [pin] = await new Ledger(session.state.notes).attachments();
     const firstAfter = (point) =>
       session
         .log(point, position + 2)

@@ -78,7 +78,7 @@ describe("a folder that is copied with its state", () => {
     const { app, file, folder, path, source, repository } = await backedUp();
     async function fingerprintOf(database) {
       const session = await database.openSession("watch");
-      return session.fingerprint().finally(() => session.close());
+      return session.state.fingerprint().finally(() => session.close());
     }
     app.close();
     const own = await fingerprintOf(source);

@@ -163,7 +163,7 @@ test("a caller that stalls in a common point does not keep the writers out", asy
   app.db.exec(sqlOf(4));
   expect(await prepared.confirm()).toBe(false);
   await prepared.release();
-  expect(await session.head()).toBe(prepared.state.point.position + 1);
+  expect(await session.log.head()).toBe(prepared.state.point.position + 1);
   await session.close();
 });
 

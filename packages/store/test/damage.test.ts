@@ -133,13 +133,14 @@ test("what a kill leaves of log that was being retired counts as retired", async
   for (const { store } of [first, second]) await store.close();
 
   const session = closing(await storeSource(local(at("store")), {}).openSession("watch"));
-  const start = { position: 0, time: 0, stamp: session.timeline };
+  const start = { position: 0, time: 0, stamp: session.identity.timeline };
   // Position 1 is in the segment that is left.
-  for (const through of [1, 2]) await refusal(() => all(session.log(start, through)), "RETIRED");
+  for (const through of [1, 2])
+    await refusal(() => all(session.log.read(start, through)), "RETIRED");
   const { store } = await open(at("store"), { readOnly: true });
   expect(await all(store.history("set", 0))).toEqual([]);
   writeFileSync(at("store", "log", "hints", "floor"), "");
-  await refusal(() => all(session.log(start, 2)), "DAMAGED");
+  await refusal(() => all(session.log.read(start, 2)), "DAMAGED");
   expect(await keysOf((await open(at("store"))).set.scan())).toEqual([0, 1, 2, 3, 4]);
 });
 

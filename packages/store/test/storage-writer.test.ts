@@ -1,3 +1,4 @@
+import { blockOf } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
@@ -18,34 +19,31 @@ async function contentsOf(storage) {
   };
 }
 
-test("ascending writes share a batch, and later ones override earlier ones", async () => {
+test.each(["applyBlock", "apply"])("ascending blocks share a batch, by %s", async (method) => {
   const storage = await openStorage();
+  if (method === "apply") storage.applyBlock = undefined;
   const writer = new StorageWriter(storage, 0);
-  for (const key of [1, 2, 3]) await writer.post([put(key, 10)], []);
-  await writer.post([], []);
-  await writer.post([put(3, 20), put(4, 20)], []);
-  expect(await writer.read([Buffer.of(3)])).toEqual([Buffer.of(20)]);
-  await writer.post([put(5, 30)], []);
-  await writer.post([put(6, 40)], [{ start: Buffer.of(4), end: Buffer.of(9) }]);
-  await writer.flush();
+  for (const key of [4, 5, 6]) await writer.load(blockOf([put(key, 10)]));
+  await writer.load(blockOf([]));
+  const block = blockOf([put(1, 20), put(2, 20)]);
+  await writer.load(block);
+  block.fill(0);
+  expect(await writer.read([Buffer.of(2)])).toEqual([Buffer.of(20)]);
+  const clear = [{ start: Buffer.of(5), end: Buffer.of(9) }];
+  await writer.apply({ watermark: 0, note: Buffer.alloc(0), clear, writes: [put(6, 40)] });
   expect(await contentsOf(storage)).toEqual({
-    revision: 4,
-    records: { 1: 10, 2: 10, 3: 20, 6: 40 },
+    revision: 3,
+    records: { 1: 20, 2: 20, 4: 10, 6: 40 },
   });
-});
-
-test("without drafts nothing is gathered, since a record would keep its whole block in memory", async () => {
-  const storage = Object.assign(await openStorage(), { draft: undefined });
-  await new StorageWriter(storage, 0).post([put(1, 10)], []);
-  expect(await contentsOf(storage)).toEqual({ revision: 1, records: { 1: 10 } });
 });
 
 test("a writer that was overtaken writes nothing, though its next revision would fit", async () => {
   const storage = await openStorage();
   const [stale, rival] = [new StorageWriter(storage, 0), new StorageWriter(storage, 0)];
-  await rival.post([put(1, 10)], []);
+  await rival.load(blockOf([put(1, 10)]));
   await rival.flush();
-  await Promise.allSettled([2, 3, 4].map((key) => stale.post([put(key, 20, 4 * MEBIBYTE)], [])));
+  for (const key of [2, 3, 4])
+    await stale.load(blockOf([put(key, 20, 16 * MEBIBYTE)])).catch(() => {});
   await expect(stale.flush()).rejects.toMatchObject({ code: "LOCKED" });
   await stale.settle();
   expect(await contentsOf(storage)).toEqual({ revision: 1, records: { 1: 10 } });

@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { lz4Compressor } from "@stillopen/objects";
 import type { Bench } from "./bench.js";
 
 const PACKAGES = { restic: "restic", litestream: "litestream", minio: "minio-server" } as const;
@@ -20,18 +19,6 @@ export function has(bench: Bench, program: keyof typeof PACKAGES): boolean {
       `  micromamba create -y -p .tools -c conda-forge ${Object.values(PACKAGES).join(" ")} && export PATH="$PATH:$PWD/.tools/bin"`,
   );
   return false;
-}
-
-export function hasLz4(bench: Bench): boolean {
-  try {
-    return Boolean(lz4Compressor());
-  } catch {
-    bench.say(
-      "The lz4 package is not built, so its row is left out. Build it with\n" +
-        "  npm run install --prefix packages/objects/node_modules/lz4",
-    );
-    return false;
-  }
 }
 
 export interface Ran {

@@ -8,10 +8,10 @@ import { Project } from "./project.js";
 const USES = {
   "@stillopen/core": ['it.damaged("x").code', "DAMAGED"],
   "@stillopen/objects": [
-    "(await it.defaultCompressor.compress(Buffer.alloc(999))).length < 99",
+    "it.objectDriver({ create() {}, read() {}, stat() {}, list() {}, delete() {} }).remote",
     "true",
   ],
-  "@stillopen/store": ['it.encodeKey(1, "a").toString("hex")', "000000000001026100"],
+  "@stillopen/store": ["typeof it.openStore", "function"],
   "@stillopen/backup": ['it.millisecondsOf("2m", "2m")', "120000"],
   "@stillopen/sqlite": ['await it.sqlite("a.db").catch((error) => error.code)', "UNSUPPORTED"],
   "@stillopen/driver-kit": ['await it.memoryObjects().create("a", Buffer.of(1), {})', "created"],

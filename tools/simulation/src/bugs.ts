@@ -169,10 +169,10 @@ export const BUGS: Readonly<Record<string, Bug>> = {
 
   // These put back faults that a released version had.
   "wedge-the-backup": {
-    module: "backup/backup/capture",
+    module: "backup/backup/copying",
     find: /await isWhole\(.*\)\)(?=\) \?)/,
     replace: "true",
-    also: [{ module: "backup/backup/backup-run", find: "!capture.resumes", replace: "true" }],
+    also: [{ module: "backup/backup/backup-run", find: "!copying.resumes", replace: "true" }],
     family: "story",
   },
   "hijack-the-timeline": {
@@ -214,7 +214,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
 
   // These undo the fixes of faults that the simulation found.
   "resume-a-later-backup": {
-    module: "backup/backup/capture",
+    module: "backup/backup/copying",
     find: "point.position > fresh.point.position",
     replace: "false",
     rare: true,

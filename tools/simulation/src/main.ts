@@ -3,7 +3,7 @@ import { BUGS } from "./bugs.js";
 import { knobRewrites } from "./knobs.js";
 import { familyOf, layoutOf, logMediumOf } from "./layouts.js";
 import { replaceGlobals } from "./platform/globals.js";
-import { hookProduct } from "./platform/rewrite.js";
+import { hookProduct, moduleUrl } from "./platform/rewrite.js";
 
 const USAGE = `Usage: pnpm simulate <seed or first-last>... [--trace] [--keep-going] [--family crowd|story] [--bug NAME]
 Bugs: ${Object.keys(BUGS).join(", ")}`;
@@ -28,6 +28,8 @@ if (positionals.length === 0 || !wellFormed || (values.bug !== undefined && !bug
 
 hookProduct([...knobRewrites, ...(bug ? [bug, ...(bug.also ?? [])] : [])]);
 const { simulate } = await import("./simulate.js");
+// Loading a module takes real time, which a run must not depend on.
+await (await import(moduleUrl("backup/sources/store-location"))).loadStore();
 replaceGlobals();
 // Errors are common, and only a replay shows their stacks.
 Error.stackTraceLimit = values.trace ? 30 : 0;

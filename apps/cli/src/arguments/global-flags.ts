@@ -20,7 +20,10 @@ export function addGlobalOptions(program: Command): void {
     .option("--store-passphrase-file <file>", "a cloud store's own passphrase")
     .option("--no-store-encryption", "use no passphrase for a cloud store, only for the repository")
     .addOption(
-      new Option("--compressor <package>", "compress with this optional package").choices(["lz4"]),
+      new Option(
+        "--compressor <codec>",
+        "lz4 is quicker than the default, zstd, and stores more bytes",
+      ).choices(["lz4"]),
     )
     .option(
       "--request-attempts <count>",

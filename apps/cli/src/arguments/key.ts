@@ -1,5 +1,6 @@
 import { messageOf } from "@stillopen/core";
-import { encodeKey, type Key } from "@stillopen/store";
+import type { Key } from "@stillopen/store";
+import { encodeKey } from "@stillopen/store/internal";
 import { InvalidArgumentError } from "commander";
 import { checkNumbers } from "../json-lines/numbers.js";
 

@@ -1,4 +1,5 @@
-import { checkDataSetName, openStore } from "@stillopen/store";
+import { openStore } from "@stillopen/store";
+import { checkDataSetName } from "@stillopen/store/internal";
 import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";

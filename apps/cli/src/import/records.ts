@@ -1,5 +1,6 @@
 import { isStillOpenError } from "@stillopen/core";
-import { checkRecord, type Entry } from "@stillopen/store";
+import type { Entry } from "@stillopen/store";
+import { checkRecord } from "@stillopen/store/internal";
 import { Failure } from "../failure.js";
 import { linesOf } from "../json-lines/lines.js";
 import { parseRecord } from "../json-lines/record.js";

@@ -25,10 +25,18 @@ export async function watchTarget<T>(
     });
   };
   try {
-    const { kind, location, explainNotEmpty, openReplacement, asSource } = target;
+    const {
+      kind,
+      location,
+      encrypted = false,
+      explainNotEmpty,
+      openReplacement,
+      asSource,
+    } = target;
     return await restore({
       kind,
       location,
+      encrypted,
       inspect: () => target.inspect(),
       openWriter,
       ...(explainNotEmpty && { explainNotEmpty: explainNotEmpty.bind(target) }),

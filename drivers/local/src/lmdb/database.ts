@@ -91,23 +91,17 @@ export function beginRead(root: RootDatabase): Transaction {
   return withMapGuard(() => root.useReadTransaction());
 }
 
-/** Writes a value as it is stored. `checksum` is the record's, if that is known. */
-export function writeStored(
-  key: Uint8Array,
-  value: Uint8Array,
-  into: Buffer,
-  at: number,
-  checksum?: number,
-): void {
+/** Writes a value as it is stored, at the start of a buffer. */
+export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer): void {
   const ofKey = checksumAfter(0, key);
-  into.writeUInt32BE(ofKey, at);
-  into.writeUInt32BE(checksum ?? checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
-  into.set(value, at + CHECKSUM_BYTES);
+  into.writeUInt32BE(ofKey);
+  into.writeUInt32BE(checksumAfter(ofKey, value), RECORD_CHECKSUM_AT);
+  into.set(value, CHECKSUM_BYTES);
 }
 
 export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {
   const stored = Buffer.alloc(CHECKSUM_BYTES + value.length);
-  writeStored(key, value, stored, 0);
+  writeStored(key, value, stored);
   return stored;
 }
 

@@ -2,11 +2,11 @@ import { closeSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import {
-  type BatchDraft,
-  type CopyPage,
+  type BlockBatch,
+  type BlockRequest,
   inOrder,
-  type ScanRequest,
   type StorageBatch,
+  type StoredBlock,
 } from "@stillopen/core";
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
@@ -17,7 +17,6 @@ import { joinNamespace } from "./namespace.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
 import { Thread } from "./thread.js";
-import type { PackedBatch } from "./thread-main.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
 /**
@@ -70,21 +69,16 @@ export class Environment {
     }
   }
 
-  apply(batch: StorageBatch): Promise<boolean> {
+  apply(batch: StorageBatch | BlockBatch): Promise<boolean> {
     const packing = this.#thread.pack(batch);
     packing.catch(() => {});
-    return this.#apply(packing);
+    return this.#inOrder(async () => {
+      const packed = await packing;
+      return this.#locked(() => this.#thread.apply(packed));
+    });
   }
 
-  draft(): BatchDraft {
-    const packer = this.#thread.packer();
-    return {
-      add: (writes) => packer.addWrites(writes),
-      apply: (batch) => this.#apply({ ...batch, packed: packer.packed }),
-    };
-  }
-
-  scan(request: ScanRequest): Promise<CopyPage> {
+  scan(request: BlockRequest): Promise<StoredBlock> {
     // The thread opens LMDB as it starts, which needs the write lock.
     if (this.#thread.started) return this.#thread.scan(request);
     return this.#inOrder(() => this.#locked(() => this.#thread.scan(request)));
@@ -107,13 +101,6 @@ export class Environment {
       if (this.#users > 0 || environments.get(this.#key) !== this) return;
       environments.delete(this.#key);
       this.#lock.close();
-    });
-  }
-
-  #apply(packing: PackedBatch | Promise<PackedBatch>): Promise<boolean> {
-    return this.#inOrder(async () => {
-      const packed = await packing;
-      return this.#locked(() => this.#thread.apply(packed));
     });
   }
 

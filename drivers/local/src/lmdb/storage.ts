@@ -1,12 +1,12 @@
 import {
-  type BatchDraft,
-  type CopyPage,
+  type BlockBatch,
+  type BlockRequest,
   type DataSetStorage,
   NO_BYTES,
-  type ScanRequest,
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
+  type StoredBlock,
 } from "@stillopen/core";
 import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
@@ -59,7 +59,7 @@ class LmdbStorage implements DataSetStorage {
     return snapshot;
   }
 
-  async scanForCopy(request: ScanRequest): Promise<CopyPage> {
+  async readBlock(request: BlockRequest): Promise<StoredBlock> {
     const { path } = this.#environment;
     if (this.#closed) throw new StillOpenError("CLOSED", `${path} is closed.`);
     try {
@@ -73,9 +73,8 @@ class LmdbStorage implements DataSetStorage {
     return this.#outcomeOf(this.#environment.apply(batch));
   }
 
-  draft(): BatchDraft {
-    const { add, apply } = this.#environment.draft();
-    return { add, apply: (batch) => this.#outcomeOf(apply(batch)) };
+  applyBlock(batch: BlockBatch): Promise<boolean> {
+    return this.#outcomeOf(this.#environment.apply(batch));
   }
 
   async close(): Promise<void> {

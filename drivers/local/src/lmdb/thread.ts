@@ -1,8 +1,18 @@
+import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import type { CopyPage, ScanRequest, StorageBatch } from "@stillopen/core";
-import { type Packed, Packer, packWrites, recordsIn } from "./packed.js";
-import type { Job, PackedBatch, Reply, Scanned } from "./thread-main.js";
+import {
+  type BlockBatch,
+  type BlockRequest,
+  ByteWriter,
+  newMemory,
+  type StorageBatch,
+  type StoredBlock,
+  writeEntry,
+} from "@stillopen/core";
+import type { Job, Reply, Scanned } from "./thread-main.js";
 
+/** A few milliseconds of work. */
+const WRITES_BETWEEN_YIELDS = 4096;
 const SPARE_BYTES = 16 * 2 ** 20;
 const SPARES = 3;
 
@@ -24,22 +34,36 @@ export class Thread {
     return this.#worker !== undefined;
   }
 
-  async pack({ revision, watermark, note, clear, writes }: StorageBatch): Promise<PackedBatch> {
-    const packed = await packWrites(writes, this.#spares.writes.pop());
-    return { revision, watermark, note, clear, packed };
+  /** Copies a batch to memory that can move to the thread. */
+  async pack(batch: StorageBatch | BlockBatch): Promise<BlockBatch> {
+    const { revision, watermark, note, clear } = batch;
+    const writes = "writes" in batch ? batch.writes : [];
+    const block = "block" in batch ? batch.block : undefined;
+    const room = writes.reduce(
+      (sum, { key, value }) => sum + 8 + key.length + (value?.length ?? 0),
+      block?.length ?? 0,
+    );
+    const spare = this.#spares.writes.pop();
+    const copy = new ByteWriter(spare && spare.byteLength >= room ? spare : newMemory(1.1 * room));
+    if (block) copy.raw(block);
+    for (const [index, { key, value }] of writes.entries()) {
+      if (index % WRITES_BETWEEN_YIELDS === WRITES_BETWEEN_YIELDS - 1) await setImmediate();
+      writeEntry(copy, key, value);
+    }
+    return { revision, watermark, note, clear, block: copy.finish() };
   }
 
-  packer(): Packer {
-    return new Packer(0, this.#spares.writes.pop());
-  }
-
-  async apply(batch: PackedBatch): Promise<boolean> {
-    const { result, packed } = await this.#ask<boolean>({ batch }, batch.packed.memory);
-    keep(this.#spares.writes, packed);
+  /** Takes what `pack` gave. */
+  async apply(batch: BlockBatch): Promise<boolean> {
+    const { result, block } = await this.#ask<boolean>(
+      { batch },
+      batch.block.buffer as ArrayBuffer,
+    );
+    keep(this.#spares.writes, block);
     return result;
   }
 
-  async scan(request: ScanRequest): Promise<CopyPage> {
+  async scan(request: BlockRequest): Promise<StoredBlock> {
     const spare = this.#spares.reads.pop();
     // A view would be cloned with all of the memory that it is in.
     const scan = {
@@ -47,13 +71,13 @@ export class Thread {
       start: new Uint8Array(request.start),
       end: new Uint8Array(request.end),
     };
-    const { result, packed } = await this.#ask<Scanned>({ scan, spare }, spare);
+    const { result, block } = await this.#ask<Scanned>({ scan, spare }, spare);
     let lent = true;
     const release = (): void => {
-      if (lent) keep(this.#spares.reads, packed);
+      if (lent) keep(this.#spares.reads, block);
       lent = false;
     };
-    return { ...result, records: recordsIn(packed), release };
+    return { ...result, bytes: block, release };
   }
 
   async close(): Promise<void> {
@@ -66,7 +90,10 @@ export class Thread {
     await new Promise((resolve) => worker.once("exit", resolve));
   }
 
-  async #ask<T>(job: Job, memory: ArrayBuffer | undefined): Promise<{ result: T; packed: Packed }> {
+  async #ask<T>(
+    job: Job,
+    memory: ArrayBuffer | undefined,
+  ): Promise<{ result: T; block: Uint8Array }> {
     this.#worker ??= this.#start();
     const worker = this.#worker;
     worker.postMessage(job, memory ? [memory] : []);
@@ -74,7 +101,7 @@ export class Thread {
     const reply = await new Promise<Reply>((resolve, reject) => {
       this.#waiting.push({ resolve, reject });
     });
-    if ("packed" in reply) return reply as { result: T; packed: Packed };
+    if ("block" in reply) return reply as { result: T; block: Uint8Array };
     throw Object.assign(new Error(reply.message), { code: reply.code });
   }
 
@@ -103,6 +130,7 @@ export class Thread {
   }
 }
 
-function keep(spares: ArrayBuffer[], { memory }: Packed): void {
-  if (memory.byteLength <= SPARE_BYTES && spares.length < SPARES) spares.push(memory);
+function keep(spares: ArrayBuffer[], { buffer }: Uint8Array): void {
+  if (buffer.byteLength <= SPARE_BYTES && spares.length < SPARES)
+    spares.push(buffer as ArrayBuffer);
 }

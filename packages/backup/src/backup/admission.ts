@@ -105,6 +105,7 @@ export function rivalsWarning(rivals: readonly string[]): string {
 async function isOwn(timeline: Timeline, applicant: Applicant): Promise<boolean> {
   const [{ end, latest }, { session, point }] = [timeline, applicant];
   if (!(await new Ledger(session.notes).remembers(latest.takenAs ?? latest.id))) return false;
+  if (!session.hasLog) return true;
   if (point?.position === end.position) return point.stamp === end.stamp;
   const head = await session.head();
   if (head <= end.position) return head === end.position;

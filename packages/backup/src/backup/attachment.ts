@@ -19,6 +19,7 @@ export interface Attached {
 /**
  * Publishes a backup, and notes it at the source. The source keeps its log before the manifest can be
  * seen, and lets go of it only afterwards. `archived` is how far the repository has the log.
+ * `needsLog` is false for a source whose next increment can do without it.
  */
 export async function publishAndAttach(
   session: OpenSource,
@@ -26,14 +27,14 @@ export async function publishAndAttach(
   settings: RunSettings,
   manifest: Manifest,
   archived: Point,
+  needsLog: boolean,
 ): Promise<Attached> {
   const ledger = new Ledger(session.notes);
   const { ids } = access;
   const { id, location, startedAt } = settings;
   const pins = await ledger.pins();
   const pinned = ids.find((each) => pins.has(each));
-  // A source that knows what has changed needs no log for its next increment.
-  const needsLog = session.changedSince === undefined;
+
   const attached =
     (settings.attach ?? needsLog) ||
     (pinned !== undefined && (needsLog || (await isProtected(session, location))));

@@ -1,5 +1,4 @@
 import {
-  type CaptureStart,
   dataSetNotFound,
   endOf,
   gatherAnswers,
@@ -12,16 +11,16 @@ import { sizeOfRun, wait } from "@stillopen/objects";
 import { contentsSchema, type Manifest, manifestSchema, nameOf } from "../repository/manifest.js";
 import { showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
-import { checkBatch, checkFromSource, startSchema } from "../source-checks.js";
+import { BAD_SOURCE_HINT, type CheckedCapture } from "../sources/checked-capture.js";
+import { checkBatch, checkFromSource } from "../sources/checks.js";
 import type { OpenSource } from "../sources/open-source.js";
 import { type Admission, admit, rivalsWarning } from "./admission.js";
 import { Archiving } from "./archiving.js";
 import { publishAndAttach } from "./attachment.js";
-import { Capture, type Captured } from "./capture.js";
+import { type Copied, Copying } from "./copying.js";
 import { logSince } from "./log-since.js";
 import { forgetInterrupted, ownerOf } from "./resumption.js";
 import type { RunSettings } from "./settings.js";
-import { BAD_SOURCE_HINT } from "./short-read.js";
 import { StartOver } from "./start-over.js";
 
 const STAND_IN_AFTER_MS = 1000;
@@ -70,9 +69,10 @@ export class BackupRun {
     this.#settings = settings;
   }
 
-  async run({ state, basis, participants }: CaptureStart): Promise<Published> {
+  async run(capture: CheckedCapture): Promise<Published> {
+    const { state, basis, participants } = capture;
     const { id, report, chosen } = this.#settings;
-    checkFromSource("start", startSchema, { state, basis });
+
     // A data set can be newer than the oldest buffered change. The log then has all of it.
     const newer = chosen && basis === "oldest-buffered" ? await this.#session.dataSets?.() : [];
     const known = [...state.dataSets, ...(newer ?? [])];
@@ -84,17 +84,18 @@ export class BackupRun {
     const answers = askParticipants(everyone, state.point.position, this.#settings);
 
     const stopSigns = showSignsOfLife(this.#access, id);
-    const capture = new Capture(this.#session, this.#access, this.#settings, admission);
+    const copying = new Copying(this.#session, capture, this.#access, this.#settings, admission);
     const forgetParts = (): Promise<void> =>
       forgetInterrupted(this.#session.notes, this.#access.ids[0] as string);
     let archiving: Archiving | undefined;
     try {
-      const captured = await capture.run(state, answers);
-      archiving = new Archiving(this.#session, this.#access, report, captured.end);
-      const end = await this.#archiveAndCheck(captured, archiving);
-      const manifest = await this.#describe(captured, archiving, end, basis);
+      const copied = await copying.run(answers);
+      if (!capture.isCounted) copied.check.adoptTallies();
+      archiving = new Archiving(this.#session, this.#access, report, copied.end);
+      const end = await this.#archiveAndCheck(copied, archiving);
+      const manifest = await this.#describe(copied, archiving, end, basis);
       // Others may have moved on while this ran.
-      const { standing, rivals } = await this.#admit(captured.state);
+      const { standing, rivals } = await this.#admit(copied.state);
       const published = { ...manifest, ...standing };
       checkFromSource("backup", manifestSchema, published);
       const { attached, expectedLog } = await publishAndAttach(
@@ -103,6 +104,7 @@ export class BackupRun {
         this.#settings,
         published,
         archiving.end,
+        !capture.knowsChanges,
       );
       if (!manifest.parent && !manifest.chosen) await forgetParts();
       await report({ step: "publish", position: manifest.end.position });
@@ -120,13 +122,13 @@ export class BackupRun {
       return {
         manifest: published,
         attached,
-        fullBecause: captured.fullBecause,
-        keptBytes: sizeOfRun(captured.keptParts),
+        fullBecause: copied.fullBecause,
+        keptBytes: sizeOfRun(copied.keptParts),
         rivals,
         warnings,
       };
     } catch (error) {
-      if (!capture.resumes || !isStillOpenError(error, "RETIRED", "DAMAGED")) throw error;
+      if (!copying.resumes || !isStillOpenError(error, "RETIRED", "DAMAGED")) throw error;
       await forgetParts();
       // A log that is gone, or tallies that differ, may be the fault of the parts that it kept.
       const mayBeParts = error.code === "RETIRED" || error.details.dataSet !== undefined;
@@ -153,7 +155,7 @@ export class BackupRun {
 
   /** One pass over the log does both. Returns the copy's end. */
   async #archiveAndCheck(
-    { state, check, end: through }: Captured,
+    { state, check, end: through }: Copied,
     archiving: Archiving,
   ): Promise<Point> {
     // The copy took time, in which shipping went on, or a forked copy of the source may have come.
@@ -185,13 +187,13 @@ export class BackupRun {
   }
 
   async #describe(
-    captured: Captured,
+    copied: Copied,
     archiving: Archiving,
     end: Point,
     basis: Manifest["basis"],
   ): Promise<Omit<Manifest, keyof Admission["standing"]>> {
     const { id, mode, group, chosen, startedAt } = this.#settings;
-    const { runs, check, late, state, parent, endedAt, keptParts } = captured;
+    const { runs, check, late, state, parent, endedAt, keptParts } = copied;
     const contents = { runs, reads: check.reads, late };
     checkFromSource("read", contentsSchema, contents);
     const contentsBytes = await this.#access.vault.uploadJson(nameOf.contents(id), contents);

@@ -1,6 +1,5 @@
 import {
   type BackupMode,
-  type CaptureStart,
   checkOptions,
   type Driver,
   flagSchema,
@@ -27,6 +26,7 @@ import { namesSchema, participantsSchema, positiveSchema } from "../option-schem
 import { Reports } from "../reports.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import type { CheckedCapture } from "../sources/checked-capture.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { kinOf, rivalsWarning } from "./admission.js";
 import { askParticipants, BackupRun, type Published } from "./backup-run.js";
@@ -142,7 +142,10 @@ async function backUp(
   if (options.maxBacklog !== undefined)
     for (const session of sessions) await limitBacklog(session, repository.location, options);
   const several = sessions.length > 1;
-  const mode = options.mode ?? (several ? "snapshot" : "fuzzy");
+  // With no log to bring a copy forward, it has to be exact.
+  const hasLog = sessions.every((session) => session.hasLog);
+  const asked = options.mode ?? (several ? "snapshot" : "fuzzy");
+  const mode = asked === "fuzzy" && !hasLog ? "snapshot" : asked;
   const history = several ? await found?.history() : undefined;
   const shared = {
     startedAt: Date.now(),
@@ -155,7 +158,7 @@ async function backUp(
     incremental,
     chosen: options.dataSets && [...options.dataSets],
     participants: mode === "snapshot" ? [] : participants,
-    attach: options.attach,
+    attach: hasLog ? options.attach : false,
     takeOver: options.takeOver ?? false,
     answerTimeoutMs: options.answerTimeoutMs ?? 30_000,
     rateLimit: options.rateLimit,
@@ -182,7 +185,7 @@ async function backUp(
   const startMode = incremental && mode === "fuzzy" ? "snapshot" : mode;
   const starts = await Promise.all(
     runs.map(({ session, settings }, index) =>
-      session.start(settings.id, startMode, points[index]),
+      session.capture({ backup: settings.id, mode: startMode, prepared: points[index] }),
     ),
   );
   const access = found ?? (await repository.create(signal));
@@ -191,7 +194,7 @@ async function backUp(
   for (const [index, { session, settings }] of runs.entries()) {
     const run = (each: RunSettings): Promise<Published> =>
       new BackupRun(session, access, each)
-        .run(starts[index] as CaptureStart)
+        .run(starts[index] as CheckedCapture)
         .catch(ifAbandoned(access, each.id));
     const { manifest, rivals, ...rest } = await run(settings).catch((error) => {
       if (!(error instanceof StartOver)) throw error;

@@ -1,12 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import {
   byteString,
+  compareKeys,
   type DataSetState,
-  type KeyRange,
+  entriesIn,
   rangeOfDataSet,
   SIZES,
-  type StorageWrite,
-  successorOf,
 } from "@stillopen/core";
 import {
   type EntryStream,
@@ -20,15 +19,13 @@ import {
 } from "@stillopen/objects";
 import type { Report } from "../long-call.js";
 import { nameOf } from "../repository/manifest.js";
-import type { OpenSource } from "../sources/open-source.js";
+import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { CopyCheck } from "./copy-check.js";
 import { differences } from "./differences.js";
-import { shortRead } from "./short-read.js";
-import type { Sidefile } from "./sidefile.js";
+import type { Records, Sidefile } from "./sidefile.js";
 
 export interface CopierSettings {
   readonly backup: string;
-  readonly recoveryTime: number;
   /** Bytes of records a second. */
   readonly rateLimit: number | undefined;
   readonly signal: AbortSignal | undefined;
@@ -45,9 +42,9 @@ export interface CopyOptions {
   readonly onPart?: ((upload: Promise<RunPart>) => void) | undefined;
 }
 
-/** Writes a backup's runs: data sets in key order, in short reads, while updates go on. */
+/** Writes a backup's runs: data sets in key order, a block at a time, while updates go on. */
 export class Copier {
-  readonly #session: OpenSource;
+  readonly #capture: CheckedCapture;
   readonly #vault: Vault;
   readonly #check: CopyCheck;
   readonly #settings: CopierSettings;
@@ -55,8 +52,8 @@ export class Copier {
   #parts = 0;
   #notBefore = 0;
 
-  constructor(session: OpenSource, vault: Vault, check: CopyCheck, settings: CopierSettings) {
-    this.#session = session;
+  constructor(capture: CheckedCapture, vault: Vault, check: CopyCheck, settings: CopierSettings) {
+    this.#capture = capture;
     this.#vault = vault;
     this.#check = check;
     this.#settings = settings;
@@ -64,65 +61,82 @@ export class Copier {
 
   /** The data sets are in order of id. */
   copy(dataSets: readonly DataSetState[], options: CopyOptions = {}): Promise<Run> {
-    if (options.over)
-      return this.copyChanges(differences(this.#read(dataSets, options), options.over));
+    const blocks = this.#read(dataSets, options);
+    if (options.over) return this.copyChanges(differences(this.#counted(blocks), options.over));
     this.#progress.total += dataSets.reduce((sum, { count }) => sum + count, 0);
-    return this.#write(this.#read(dataSets, options), {
+    const how = {
       blockBytes: SIZES.copyBlockBytes,
-      ...(options.onPart && { onPart: options.onPart }),
+      onPart: options.onPart,
+      tallies: this.#check.tallies,
+    };
+    return this.#write(how, async (writer) => {
+      for await (const { bytes, entries } of blocks) {
+        await writer.addBlock(bytes);
+        await this.#advance(entries, bytes.length);
+      }
     });
   }
 
   /** Writes an increment's changes, deletions included. */
   copyChanges(changes: EntryStream): Promise<Run> {
-    return this.#write(changes, { partBytes: SIZES.incrementPartBytes });
+    return this.#write({ partBytes: SIZES.incrementPartBytes }, async (writer) => {
+      for await (const entries of changes) {
+        await writer.add(entries);
+        await this.#advance(entries.length, rawBytesOf(entries));
+      }
+    });
   }
 
-  async #write(stream: EntryStream, options: RunWriterOptions): Promise<Run> {
+  async #write(
+    options: RunWriterOptions,
+    fill: (writer: RunWriter) => Promise<void>,
+  ): Promise<Run> {
     const writer = new RunWriter(
       this.#vault,
       () => nameOf.part(this.#settings.backup, this.#parts++),
       options,
     );
     try {
-      await this.#advance([]);
-      for await (const entries of stream) {
-        await writer.add(entries);
-        await this.#advance(entries);
-      }
+      await this.#advance(0, 0);
+      await fill(writer);
       return await writer.finish();
     } finally {
       await writer.settle();
     }
   }
 
-  async *#read(dataSets: readonly DataSetState[], { sidefile, from }: CopyOptions): EntryStream {
+  async *#read(
+    dataSets: readonly DataSetState[],
+    { sidefile, from }: CopyOptions,
+  ): AsyncGenerator<Records> {
     for (const dataSet of dataSets) {
-      let range: KeyRange | undefined = rangeOfDataSet(dataSet.id);
-      if (from && Buffer.compare(from, range.end) >= 0) continue;
-      if (from && Buffer.compare(from, range.start) > 0) range = { ...range, start: from };
-      while (range) {
-        const read = await shortRead(this.#session, dataSet, range, this.#settings.recoveryTime);
-        let { records } = read;
-        if (sidefile) {
-          ({ records, left: range } = await sidefile.mend(range, read));
-        } else {
-          this.#check.noteRead({ start: byteString(range.start), watermark: read.watermark });
-          const last = read.more ? records.at(-1) : undefined;
-          range = last && { start: successorOf(last.key), end: range.end };
-        }
-        this.#check.count(records);
-        yield records;
-        read.release?.();
+      const range = rangeOfDataSet(dataSet.id);
+      if (from && compareKeys(from, range.end) >= 0) continue;
+      const blocks = this.#capture.blocks(dataSet, from);
+      if (sidefile) {
+        yield* sidefile.mend(range, blocks);
+        continue;
+      }
+      for await (const block of blocks) {
+        this.#check.noteRead({ start: byteString(block.start), watermark: block.watermark });
+        yield block;
       }
     }
   }
 
-  async #advance(entries: readonly StorageWrite[]): Promise<void> {
+  /** Where only some of the records are sealed, the workers cannot count them. */
+  async *#counted(blocks: AsyncIterable<Records>): EntryStream {
+    for await (const { bytes } of blocks) {
+      const records = entriesIn(bytes);
+      this.#check.tallies.count(records);
+      yield records;
+    }
+  }
+
+  async #advance(records: number, bytes: number): Promise<void> {
     const { rateLimit, report, signal } = this.#settings;
     const progress = this.#progress;
-    const bytes = rawBytesOf(entries);
-    progress.done += entries.length;
+    progress.done += records;
     progress.bytes += bytes;
     await report({
       step: "copy",
@@ -130,6 +144,7 @@ export class Copier {
       total: Math.max(progress.total, progress.done),
       unit: "records",
     });
+
     // Time that was not used is not saved up for a burst, beyond a moment.
     const now = performance.now();
     if (rateLimit)

@@ -5,7 +5,6 @@ import {
   type DataSetState,
   ID_BYTES,
   type State,
-  type StorageWrite,
   Tallies,
 } from "@stillopen/core";
 import { countWhile } from "@stillopen/objects";
@@ -17,9 +16,10 @@ import type { Read } from "../repository/manifest.js";
  * reads is exact at the Recovery Time.
  */
 export class CopyCheck {
-  readonly #catalog: Catalog;
+  #catalog: Catalog;
   readonly #names: readonly string[] | undefined;
-  readonly #tallies: Tallies;
+  /** Of the records in the copy. Whoever reads or seals those adds them here. */
+  readonly tallies: Tallies;
   /** By the prefix of their data set's addresses. */
   readonly #reads = new Map<string, Read[]>();
 
@@ -31,7 +31,7 @@ export class CopyCheck {
   ) {
     this.#catalog = new Catalog(atRecoveryTime.dataSets);
     this.#names = names;
-    this.#tallies = new Tallies(trusted);
+    this.tallies = new Tallies(trusted);
   }
 
   get reads(): Read[] {
@@ -51,8 +51,11 @@ export class CopyCheck {
     this.#reads.set(prefix, reads);
   }
 
-  count(records: readonly StorageWrite[]): void {
-    this.#tallies.count(records);
+  /** For a source that does not count its records: the copy's own tallies become the catalog's. */
+  adoptTallies(): void {
+    this.#catalog = new Catalog(
+      this.#catalog.list().map((each) => ({ ...each, ...this.tallies.of(each.id) })),
+    );
   }
 
   /** Takes the log from the Recovery Time, in order, once every read is noted. */
@@ -61,13 +64,13 @@ export class CopyCheck {
       this.#catalog.apply(commit);
       for (const { key, before, after } of commit.changes) {
         if (commit.position > this.#watermarkAt(byteString(key)))
-          this.#tallies.change(key, before, after);
+          this.tallies.change(key, before, after);
       }
     }
   }
 
   finish(what: string, hint: string): void {
-    this.#tallies.check(this.dataSets, what, hint);
+    this.tallies.check(this.dataSets, what, hint);
   }
 
   #watermarkAt(name: string): number {

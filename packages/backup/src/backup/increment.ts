@@ -12,6 +12,7 @@ import { doomedBackups } from "../repository/pruning-marks.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
+import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
 import { logSince } from "./log-since.js";
 import type { RunSettings } from "./settings.js";
@@ -43,11 +44,12 @@ export interface Increment {
  */
 export async function gatherIncrement(
   session: OpenSource,
+  capture: CheckedCapture,
   access: Access,
   timeline: Timeline | undefined,
-  state: State,
   settings: RunSettings,
 ): Promise<Increment | string> {
+  const { state } = capture;
   const parent = timeline?.backupsOf().findLast(({ end }) => end.position <= state.point.position);
   if (!timeline || !parent) return "this timeline has no backup of the whole source yet";
   try {
@@ -64,8 +66,8 @@ export async function gatherIncrement(
     );
     const span = { start: beneath.state, end: state, loaded };
     const changes =
-      (await changesBySource(session, span, settings)) ??
-      (await changesByLog(session, access, timeline, span, settings));
+      (await changesBySource(session, capture, span, settings)) ??
+      (session.hasLog ? await changesByLog(session, access, timeline, span, settings) : undefined);
     return { chain, beneath, changes };
   } catch (error) {
     if (!isStillOpenError(error, "RETIRED", "DAMAGED", "LIMIT_EXCEEDED")) throw error;
@@ -86,10 +88,11 @@ interface Span {
 
 async function changesBySource(
   session: OpenSource,
+  capture: CheckedCapture,
   { start, end, loaded }: Span,
   { scratchBytes }: RunSettings,
 ): Promise<KnownChanges | undefined> {
-  const reads = await session.changedSince?.(start.point.position);
+  const reads = await capture.changedSince(start.point.position);
   if (!reads) return undefined;
   const sidefile = new Sidefile(
     session,

@@ -10,7 +10,7 @@ import {
   type State,
   stateSchema,
 } from "@stillopen/core";
-import { type Run, type RunPart, runSchema, streamRun, type Vault } from "@stillopen/objects";
+import { type Run, type RunPart, readBlocks, runSchema, type Vault } from "@stillopen/objects";
 import * as v from "valibot";
 import { controlSchema, nameOf, type Read, readSchema } from "../repository/manifest.js";
 import type { CopyCheck } from "./copy-check.js";
@@ -83,9 +83,9 @@ export async function keepParts(
 ): Promise<Run> {
   const kept: RunPart[] = [];
   try {
-    for await (const { part, entries } of streamRun(vault, parts)) {
-      check.count(entries);
-      kept.push(part);
+    for await (const { part, tallies } of readBlocks(vault, parts)) {
+      check.tallies.add(tallies);
+      kept.push(part as RunPart);
     }
   } catch (error) {
     if (!isStillOpenError(error, "DAMAGED")) throw error;

@@ -1,18 +1,24 @@
 import {
-  type ChangedRead,
+  blockOf,
   dataSetOf,
   endOf,
+  entriesIn,
   type KeyRange,
+  NO_BYTES,
   type Point,
-  type ShortRead,
   StillOpenError,
   type StorageWrite,
   type StoredRecord,
+  successorOf,
 } from "@stillopen/core";
-import { ScratchMap } from "@stillopen/objects";
+import { countBelow, ScratchMap } from "@stillopen/objects";
+import type { CheckedBlock } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
 
 const PAGE = { maxRecords: 8192, maxBytes: 2 ** 20 };
+
+/** A block, and how many records it has. */
+export type Records = Pick<CheckedBlock, "bytes" | "entries">;
 
 /** What records were at time zero, for those that changed before a snapshot's copy reached them. */
 export class Sidefile {
@@ -33,27 +39,45 @@ export class Sidefile {
     this.#images = new ScratchMap("first", limitBytes);
   }
 
-  /** A read of a range, as it would have been at time zero. `left` is what it does not cover. */
-  async mend(
-    range: KeyRange,
-    read: ShortRead,
-  ): Promise<{ records: readonly StoredRecord[]; left: KeyRange | undefined }> {
-    if (read.watermark > this.#followed.position) await this.#follow(read.watermark, range.start);
-    return (await this.#images.layer()).mend({ ...range, ...PAGE }, read);
+  /** The blocks of a range, as they would have been at time zero. */
+  async *mend(range: KeyRange, blocks: AsyncIterable<CheckedBlock>): AsyncGenerator<Records> {
+    let { start } = range;
+    for await (const block of blocks) {
+      await this.#follow(block.watermark, start);
+      if (!block.last) continue;
+      const end = successorOf(block.last);
+      yield* this.#mended({ start, end }, block);
+      start = end;
+    }
+    // Records that lay past the last one may have been deleted since.
+    yield* this.#mended({ start, end: range.end }, { bytes: NO_BYTES, entries: 0 });
   }
 
   /** Changed records, as they were at time zero. */
-  async rewind({ writes, watermark }: ChangedRead): Promise<readonly StorageWrite[]> {
-    const [first] = writes;
-    if (first && watermark > this.#followed.position) await this.#follow(watermark, first.key);
-    return (await this.#images.layer()).overrule(writes);
+  async rewind({ bytes, watermark, start }: CheckedBlock): Promise<readonly StorageWrite[]> {
+    await this.#follow(watermark, start);
+    return (await this.#images.layer()).overrule(entriesIn(bytes));
   }
 
   close(): Promise<void> {
     return this.#images.close();
   }
 
+  async *#mended(span: KeyRange, block: Records): AsyncGenerator<Records> {
+    const layer = await this.#images.layer();
+    if (layer.isEmpty) return yield block;
+    const all = entriesIn(block.bytes) as StoredRecord[];
+    for (let rest: KeyRange | undefined = span; rest; ) {
+      const below = { records: all.slice(countBelow(all, rest.start)), more: false };
+      const { records, left } = await layer.mend({ ...rest, ...PAGE }, below);
+      yield { bytes: blockOf(records), entries: records.length };
+      rest = left;
+    }
+  }
+
+  /** Takes in the before images, up to a watermark, of the records from `cursor` on. */
   async #follow(watermark: number, cursor: Uint8Array): Promise<void> {
+    if (watermark <= this.#followed.position) return;
     for await (const batch of this.#session.log(this.#followed, watermark)) {
       const images: StorageWrite[] = [];
       for (const { key, before } of batch.commits.flatMap(({ changes }) => changes)) {

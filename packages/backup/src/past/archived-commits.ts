@@ -6,22 +6,14 @@ import {
   signalSchema,
   throwIfAborted,
 } from "@stillopen/core";
-import {
-  type Commits,
-  changesTo,
-  type Key,
-  type OlderLog,
-  type RecordChange,
-  type Store,
-  type UndoOptions,
-  type UndoResult,
-} from "@stillopen/store";
+import type { Commits, Key, RecordChange, Store, UndoOptions, UndoResult } from "@stillopen/store";
+import type { OlderLog } from "@stillopen/store/internal";
 import * as v from "valibot";
 import { textSchema } from "../option-schemas.js";
 import { readLine } from "../repository/archive-reader.js";
 import { checkRepository, Repository } from "../repository/repository.js";
 import { chooseTimeline } from "../restore/choose.js";
-import { checkHoldsRecords } from "./kinds.js";
+import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
 
 interface WithArchive {
   /** Has the commits that the store's own log no longer does. */
@@ -96,7 +88,7 @@ async function* changesIn(
       yield batch;
     }
   }
-  yield* changesTo(dataSet, key, known, batches());
+  yield* (await loadStore()).changesTo(dataSet, key, known, batches());
   if (!exists) throw dataSetNotFound(dataSet);
 }
 

@@ -13,9 +13,10 @@ import {
   locationEntries,
   lookUp,
   refuseIdlePassphrase,
+  ScratchTarget,
   scanRuns,
 } from "@stillopen/objects";
-
+import type { Past } from "@stillopen/store";
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";
 import { namesSchema } from "../option-schemas.js";
@@ -24,9 +25,7 @@ import { type Access, checkRepository, type Repository } from "../repository/rep
 import { executePlan } from "../restore/execute.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "../restore/goal.js";
 import { planRestore } from "../restore/plan.js";
-import { checkHoldsRecords } from "./kinds.js";
-import { Past } from "./past.js";
-import { ScratchTarget } from "./scratch-target.js";
+import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
 import { comesOfRetiring, openTail } from "./tail.js";
 
 /** `passphrase`, `encryption` and `retry` are for `survivingLogs`. */
@@ -88,6 +87,7 @@ async function openAt(
 ): Promise<Past> {
   const plan = await planRestore(access, { ...options, surviving });
   checkHoldsRecords(plan.backup.kind);
+  const store = await loadStore();
   const target = new ScratchTarget();
   try {
     const { state, copy } = await executePlan(access, plan, target, reporterOf(options), true);
@@ -97,7 +97,7 @@ async function openAt(
       get: (key) => lookUp(cache, copy.runs, key).catch(explain),
       scan: (request) => scanRuns(cache, copy.runs, request).catch(explain),
     });
-    return new Past(plan.timeline.id, state, records, () => target.map.close());
+    return new store.Past(plan.timeline.id, state, records, () => target.map.close());
   } catch (error) {
     await target.map.close();
     throw error;

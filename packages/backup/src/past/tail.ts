@@ -5,8 +5,9 @@ import {
   type Source,
   type SurvivingLogs,
 } from "@stillopen/core";
-import { sourceOf, survivingLogsAt, type TargetOptions } from "../locations.js";
+import { sourceOf, type TargetOptions } from "../locations.js";
 import { openSource } from "../sources/open-source.js";
+import { survivingLogsAt } from "../sources/store-location.js";
 
 /** The commits that may not be archived yet: from a log location, or from a store that is in use. */
 export async function openTail(

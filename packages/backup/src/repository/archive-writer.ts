@@ -8,7 +8,7 @@ import {
   Tokens,
 } from "@stillopen/core";
 import { readAhead, type Vault } from "@stillopen/objects";
-import { checkBatch } from "../source-checks.js";
+import { checkBatch } from "../sources/checks.js";
 import { newLogName } from "./log-object.js";
 import { indexMarks } from "./marks.js";
 

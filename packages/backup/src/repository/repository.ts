@@ -10,13 +10,14 @@ import {
   signalSchema,
 } from "@stillopen/core";
 import {
+  BEST_CODEC,
+  type CodecName,
   type Compressor,
   checkEncryptionOptions,
   type EncryptionOptions,
   encryptionEntries,
   HOLDS,
   Keyring,
-  lz4Compressor,
   Objects,
   type RetryOptions,
   requireEncryptionChoice,
@@ -32,7 +33,11 @@ import { SpareRoom } from "./spare-room.js";
 
 export interface RepositoryOptions extends EncryptionOptions {
   readonly retry?: RetryOptions | undefined;
-  /** Another LZ4 encoder. Whatever it writes is decompressed and compared before it is stored. */
+  /**
+   * The default is zstd where Node has it, which is from 22.15 on, and otherwise LZ4. "lz4" is quicker and
+   * stores more bytes. An object is an LZ4 encoder of your own. Every block is decompressed and compared
+   * before it is stored.
+   */
   readonly compressor?: "lz4" | Compressor | undefined;
   /** Leaves every check to the first call that needs the repository, so that an app can start in an outage. */
   readonly lazy?: boolean | undefined;
@@ -72,7 +77,7 @@ export class Repository implements AsyncDisposable {
   /** @internal */
   readonly spareRoom: SpareRoom;
   readonly #objects: Objects;
-  readonly #compressor: Compressor | undefined;
+  readonly #compressor: CodecName | Compressor;
   #options: RepositoryOptions;
   readonly #manifests = new Map<string, Manifest>();
   #keyring: Keyring | undefined;
@@ -84,7 +89,7 @@ export class Repository implements AsyncDisposable {
     this.location = driver.location;
     this.spareRoom = new SpareRoom(driver);
     this.#objects = new Objects(this.spareRoom.driver, options.retry);
-    this.#compressor = options.compressor === "lz4" ? lz4Compressor() : options.compressor;
+    this.#compressor = options.compressor ?? BEST_CODEC;
     this.#options = options;
   }
 

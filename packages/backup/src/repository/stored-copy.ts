@@ -1,8 +1,9 @@
 import {
+  type CountedBlock,
   damaged,
   dataSetOf,
+  entriesIn,
   fromByteString,
-  SIZES,
   type State,
   type StorageWrite,
 } from "@stillopen/core";
@@ -11,17 +12,12 @@ import {
   mergeStreams,
   type Run,
   type RunPart,
-  rawBytesOf,
-  streamRunInBlocks,
+  readBlocks,
+  streamRun,
   type Vault,
 } from "@stillopen/objects";
 import { contentsSchema, controlSchema, type Manifest, nameOf, type Read } from "./manifest.js";
 import type { Timeline } from "./timeline.js";
-
-const CHUNK = { bytes: 4 * 2 ** 20, records: 16_384 };
-/** These records die young. With whole chunks, the collector takes a third of a restore's CPU. */
-const SMALL_CHUNK_BYTES = 400 * 1024;
-const BASE_PARTS_AHEAD = 4;
 
 /** A backup and those that it lies over, newest first. The last is a full one. */
 export function chainOf(timeline: Timeline, backup: Manifest): Manifest[] {
@@ -57,7 +53,8 @@ export class StoredCopy {
     this.state = state;
     this.reads = links[0]?.reads ?? [];
     this.late = links[0]?.late ?? [];
-    this.runs = links.flatMap(({ runs }) => runs);
+    // No two runs of one backup share a data set, so its first and largest can count as its oldest.
+    this.runs = links.flatMap(({ runs }) => runs.toReversed());
   }
 
   static async open(vault: Vault, chain: readonly Manifest[]): Promise<StoredCopy> {
@@ -66,7 +63,11 @@ export class StoredCopy {
     const links = await Promise.all(
       chain.map(({ id }) => vault.requireJson(nameOf.contents(id), contentsSchema)),
     );
-    return new StoredCopy(vault, backup, state, links);
+    // A source that does not count its records has its tallies only once they are copied.
+    const counted = backup.end.position === state.point.position ? backup.dataSets : [];
+    const byId = new Map(counted.map((each) => [each.id, each]));
+    const dataSets = state.dataSets.map((each) => byId.get(each.id) ?? each);
+    return new StoredCopy(vault, backup, { ...state, dataSets }, links);
   }
 
   /** Throws unless listings show every part, at its size. It reads none of them. */
@@ -97,29 +98,28 @@ export class StoredCopy {
     return this.runs.map((run) => run.filter(wanted)).filter((run) => run.length > 0);
   }
 
-  /** The records of these data sets in order of address, with the whole chain merged in one pass. */
-  async *records(
+  /**
+   * The records of these data sets in order of address, with the whole chain merged in one pass. A block's
+   * memory is used again once the next is asked for. `onPart` is told of each part that has been read.
+   */
+  async *blocks(
     ids: ReadonlySet<number>,
-    onPart?: (part: RunPart) => Promise<void>,
-    fewAtATime = false,
-  ): AsyncGenerator<StorageWrite[]> {
-    const most = fewAtATime
-      ? { bytes: SMALL_CHUNK_BYTES, records: SIZES.restoreChunkRecords }
-      : CHUNK;
-    const runs = this.runsOf(ids);
-    const longest = Math.max(...runs.map((run) => run.length));
-    const streams = runs.map((run) =>
-      streamRunInBlocks(this.#vault, run, run.length === longest ? BASE_PARTS_AHEAD : 1, onPart),
-    );
-    let [chunk, bytes]: [StorageWrite[], number] = [[], 0];
-    for await (const entries of mergeStreams(streams)) {
-      for (const entry of entries)
-        if (entry.value && ids.has(dataSetOf(entry.key))) chunk.push(entry);
-      bytes += rawBytesOf(entries);
-      if (bytes < most.bytes && chunk.length < most.records) continue;
-      if (chunk.length > 0) yield chunk;
-      [chunk, bytes] = [[], 0];
+    onPart?: (part: RunPart) => void,
+  ): AsyncGenerator<CountedBlock> {
+    // The oldest run is nearly always most of the bytes. The pool opens that, and lays the rest over it.
+    const newer = this.runsOf(ids);
+    const oldest = newer.pop();
+    if (!oldest) return;
+    const streams = newer.map((run) => streamRun(this.#vault, run, 1, onPart));
+    const overlay = streams.length > 0 ? mergeStreams(streams) : undefined;
+    for await (const block of readBlocks(this.#vault, oldest, { overlay, dataSets: ids })) {
+      if (block.part) onPart?.(block.part);
+      if (block.bytes.length > 0) yield block;
     }
-    if (chunk.length > 0) yield chunk;
+  }
+
+  /** As `blocks`, decoded. */
+  async *records(ids: ReadonlySet<number>): AsyncGenerator<StorageWrite[]> {
+    for await (const { bytes } of this.blocks(ids)) yield entriesIn(bytes);
   }
 }

@@ -8,8 +8,8 @@ import {
   Tallies,
   termOf,
 } from "@stillopen/core";
+import { ScratchTarget } from "@stillopen/objects";
 import type { Report } from "../long-call.js";
-import { ScratchTarget } from "../past/scratch-target.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";

@@ -3,8 +3,8 @@ import {
   dataSetNotFound,
   ForwardRecovery,
   isStillOpenError,
+  type RecoveryTarget,
   type State,
-  type TargetWriter,
 } from "@stillopen/core";
 import { sizeOfRun } from "@stillopen/objects";
 import type { Report } from "../long-call.js";
@@ -29,7 +29,7 @@ export interface Recovered {
 export async function executePlan(
   access: Access,
   plan: Plan,
-  target: Pick<TargetWriter, "read" | "write" | "gathersWrites">,
+  target: RecoveryTarget,
   report: Report,
   inPlace = false,
 ): Promise<Recovered> {
@@ -55,7 +55,7 @@ export async function executePlan(
     supply: async (event) => copy.late.includes(event.dataSet) || images.supply(event, recovery),
   });
   try {
-    if (!inPlace) await loadCopy(copy, names, recovery, report, target.gathersWrites).catch(inCopy);
+    if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
     await rollForward(logOf(access, plan), recovery, position, report).catch((error) => {
       throw withLastGood(error, timeline, recovery.point.position);
     });
@@ -86,7 +86,6 @@ async function loadCopy(
   names: Plan["names"],
   recovery: ForwardRecovery,
   report: Report,
-  fewAtATime: boolean | undefined,
 ): Promise<void> {
   const ids = copy.idsOf(names);
   const total = sizeOfRun(copy.runsOf(ids).flat());
@@ -96,11 +95,11 @@ async function loadCopy(
     return report({ step: "load", done, total, unit: "bytes", bytes: done });
   };
   await tell();
-  const countPart = async ({ size }: { size: number }): Promise<void> => {
+  const countPart = ({ size }: { size: number }): void => {
     done += size;
   };
-  for await (const records of copy.records(ids, countPart, fewAtATime)) {
-    await recovery.load(records);
+  for await (const block of copy.blocks(ids, countPart)) {
+    await recovery.load(block);
     // The work waits for each report.
     if (done > told) await tell();
   }

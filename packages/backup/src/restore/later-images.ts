@@ -40,7 +40,7 @@ export class LaterImages {
     try {
       const copy = await StoredCopy.open(this.#access.vault, chainOf(timeline, backup));
       await recovery.discard(dataSet);
-      for await (const records of copy.records(new Set([dataSet]))) await recovery.load(records);
+      for await (const block of copy.blocks(new Set([dataSet]))) await recovery.load(block);
     } catch (error) {
       await ifPruned(this.#access, backup)(error);
     }

@@ -11,9 +11,10 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { copyAt, survivingLogsAt, type TargetOptions, targetEntries } from "../locations.js";
+import { type TargetOptions, targetEntries } from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { copyAt, survivingLogsAt } from "../sources/store-location.js";
 import { type Archived, CopyLog } from "./copy-log.js";
 import { rollForward } from "./execute.js";
 import { type Goal, type GoalOptions, goalEntries, goalOf } from "./goal.js";

@@ -12,9 +12,10 @@ import {
   type WriterOptions,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { survivingLogsAt, type TargetOptions, targetEntries, targetOf } from "../locations.js";
+import { type TargetOptions, targetEntries, targetOf } from "../locations.js";
 import { namesSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { survivingLogsAt } from "../sources/store-location.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
 import type { Plan } from "./plan.js";
@@ -96,7 +97,7 @@ export async function restore(
       },
     );
   }
-  const to = targetOf(target, options);
+  const to = await targetOf(target, options);
   const exists = { outcome: "skipped", reason: "target-exists" } as const;
   const found = options.replace ? undefined : await to.inspect();
   if (found === "present" && options.ifAbsent) return exists;

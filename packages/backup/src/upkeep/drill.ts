@@ -1,11 +1,11 @@
-import { DRILLS, type DrillTarget, StillOpenError, Tallies } from "@stillopen/core";
+import { DRILLS, type DrillTarget, StillOpenError } from "@stillopen/core";
 import type { Report } from "../long-call.js";
-import { ScratchTarget } from "../past/scratch-target.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import { executePlan } from "../restore/execute.js";
 import { planRestore } from "../restore/plan.js";
 import { type Outcome, outcomeOf, throwIfPending } from "../restore/result.js";
+import { loadStore, STORE_KIND } from "../sources/store-location.js";
 
 export interface DrillResult extends Outcome {
   readonly backup: string;
@@ -43,26 +43,12 @@ export async function drillTimeline(
 
 /** A drill that checked less than a restore does could pass where that fails. */
 async function openTarget(kind: string, signal: AbortSignal | undefined): Promise<DrillTarget> {
+  if (kind === STORE_KIND) await loadStore();
   const open = DRILLS.get(kind);
   if (open) return open(signal);
-  if (kind !== "store") {
-    throw new StillOpenError(
-      "UNSUPPORTED",
-      `A drill of a backup of kind ${JSON.stringify(kind)} needs the package that restores it.`,
-      { hint: 'Load that first. For SQLite: import "@stillopen/sqlite".' },
-    );
-  }
-  const target = new ScratchTarget();
-  return {
-    write: (writes) => target.write(writes),
-    read: (keys) => target.read(keys),
-    async check({ dataSets }) {
-      const tallies = new Tallies();
-      for await (const entries of target.map.entries()) {
-        for (const { key, value } of entries) tallies.change(key, undefined, value);
-      }
-      tallies.check(dataSets, "The drill's copy", "Take a new full backup.");
-    },
-    close: () => target.map.close(),
-  };
+  throw new StillOpenError(
+    "UNSUPPORTED",
+    `A drill of a backup of kind ${JSON.stringify(kind)} needs the package that restores it.`,
+    { hint: 'Load that first. For SQLite: import "@stillopen/sqlite".' },
+  );
 }

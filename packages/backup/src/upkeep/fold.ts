@@ -2,6 +2,7 @@ import {
   checkOptions,
   type LongCallOptions,
   longCallEntries,
+  SIZES,
   StillOpenError,
 } from "@stillopen/core";
 import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects";
@@ -62,17 +63,19 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
     { state, timeline: timeline.id, startedAt, uses, logAfter: state.point.position },
     chain,
   );
-  const writer = new RunWriter(vault, (index) => nameOf.part(id, index));
+  const check = new CopyCheck(state);
+  const writer = new RunWriter(vault, (index) => nameOf.part(id, index), {
+    blockBytes: SIZES.copyBlockBytes,
+    tallies: check.tallies,
+  });
   const stopSigns = showSignsOfLife(access, id);
   try {
-    const check = new CopyCheck(state);
     for (const read of reads) check.noteRead(read);
     const total = tip.dataSets.reduce((sum, { count }) => sum + count, 0);
     let done = 0;
-    for await (const records of copy.records(copy.idsOf())) {
-      check.count(records);
-      await writer.add(records);
-      done += records.length;
+    for await (const { bytes, tallies } of copy.blocks(copy.idsOf())) {
+      await writer.addBlock(bytes);
+      for (const { count } of tallies) done += count;
       await report({ step: "copy", done, total: Math.max(total, done), unit: "records" });
     }
     const run = await writer.finish();

@@ -9,7 +9,7 @@ import {
   longCallEntries,
   type Point,
 } from "@stillopen/core";
-import { damagedObject, type Run, readAhead, streamRun } from "@stillopen/objects";
+import { damagedObject, type Run, readAhead, readBlocks } from "@stillopen/objects";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type Report, reporterOf } from "../long-call.js";
 import { holeError, readArchive } from "../repository/archive-reader.js";
@@ -136,7 +136,7 @@ class Verifier {
       if (timeline.backups.some(({ parent }) => parent === backup.id))
         return void this.totals.backups++;
       const merged = await StoredCopy.open(vault, chain);
-      for await (const records of merged.records(merged.idsOf())) check.count(records);
+      for await (const { tallies } of merged.blocks(merged.idsOf())) check.tallies.add(tallies);
     }
     for await (const batch of readArchive(
       this.#access,
@@ -154,10 +154,13 @@ class Verifier {
     let whole = true;
     for (let next = 0; next < run.length; next++) {
       const streamed = await this.#noting(backup.id, async () => {
-        for await (const { part, entries } of streamRun(this.#access.vault, run.slice(next))) {
-          if (!backup.parent) check.count(entries);
-          this.totals.records += entries.length;
-          await this.#read(part.size);
+        for await (const { part, entries, tallies } of readBlocks(
+          this.#access.vault,
+          run.slice(next),
+        )) {
+          if (!backup.parent) check.tallies.add(tallies);
+          this.totals.records += entries;
+          await this.#read(part?.size ?? 0);
           next++;
         }
       });

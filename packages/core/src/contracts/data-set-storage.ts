@@ -3,16 +3,12 @@ import type { KeyRange } from "../address.js";
 export interface StoredRecord {
   readonly key: Uint8Array;
   readonly value: Uint8Array;
-  /** `checksumOf(key, value)`, where that has been worked out from these very bytes. */
-  readonly checksum?: number;
 }
 
 export interface StorageWrite {
   readonly key: Uint8Array;
   /** Undefined deletes the record. */
   readonly value: Uint8Array | undefined;
-  /** As in `StoredRecord`. */
-  readonly checksum?: number;
 }
 
 export interface ScanRequest extends KeyRange {
@@ -31,12 +27,18 @@ export interface Page {
   readonly more: boolean;
 }
 
-export interface CopyPage extends Page {
-  /** That of the state which the page was read from. */
+/** A page of the latest state, encoded as a block. */
+export interface StoredBlock {
+  readonly bytes: Uint8Array;
+  /** As in `Page`. */
+  readonly more: boolean;
+  /** That of the state which it was read from. */
   readonly watermark: number;
-  /** The caller is done with the records, and their memory may be used again. */
+  /** The caller is done with the block, and its memory may be used again. */
   release?(): void;
 }
+
+export type BlockRequest = Omit<ScanRequest, "reverse">;
 
 /** Storage as one batch left it. Later batches do not show in it. */
 export interface StorageSnapshot {
@@ -63,15 +65,9 @@ export interface StorageBatch {
   readonly writes: readonly StorageWrite[];
 }
 
-/**
- * A batch whose writes come a few at a time. Several can be open at once. Storage is untouched until
- * `apply`, which may never come: what a draft holds has to go with the storage's `close` at the latest.
- */
-export interface BatchDraft {
-  /** Copies the writes, if there are any. One call at a time, and the keys ascend from call to call. */
-  add(writes: readonly StorageWrite[]): Promise<void>;
-  /** As `DataSetStorage.apply`, with all that was added. It is called once at most. */
-  apply(batch: Omit<StorageBatch, "writes">): Promise<boolean>;
+/** A batch whose writes are encoded as a block. The caller leaves its memory alone until it is applied. */
+export interface BlockBatch extends Omit<StorageBatch, "writes"> {
+  readonly block: Uint8Array;
 }
 
 /**
@@ -87,16 +83,14 @@ export interface DataSetStorage {
    */
   snapshot(options?: { readonly cached?: boolean }): Promise<StorageSnapshot>;
 
-  /** A page of the latest state, for storage that can read one without holding up this thread. */
-  scanForCopy?(request: ScanRequest): Promise<CopyPage>;
-
+  /** For storage that can encode a page without holding up this thread. It saves a backup much time. */
+  readBlock?(request: BlockRequest): Promise<StoredBlock>;
   /**
    * Applies the batch whole or not at all, durably, on condition that storage is still at the
    * batch's revision. False means that another batch came first, and nothing was changed.
    */
   apply(batch: StorageBatch): Promise<boolean>;
-  /** Begins a batch, for storage that can copy writes as they come. It saves a restore much time. */
-  draft?(): BatchDraft;
-
+  /** As `apply`, for storage that can decode a block on another thread. It saves a restore much time. */
+  applyBlock?(batch: BlockBatch): Promise<boolean>;
   close(): Promise<void>;
 }

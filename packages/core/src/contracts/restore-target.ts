@@ -6,14 +6,27 @@ import type { ForwardRecovery } from "../forward-recovery.js";
 import type { StorageWrite } from "./data-set-storage.js";
 import type { Source, SurvivingLogs } from "./source.js";
 
-/** A restore in progress. Until `finish`, nothing can open the target, and it counts as absent. */
-export interface TargetWriter {
+/** Changes records that a restore has loaded, which is how commits from the log are applied. */
+export interface RecordEditor {
   /** Empties the ranges, then writes. Keys are addresses, in ascending order, each once. */
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void>;
-  /** True if `write` copies what it gets into larger batches. It is then given few records at a time. */
-  readonly gathersWrites?: boolean;
-  /** The values that earlier writes left at these addresses. */
+  /** The values that earlier calls left at these addresses. */
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
+}
+
+/** Where a restore or a drill puts records. It gets one call at a time. */
+export interface RecoveryTarget {
+  /**
+   * Takes a block of records that it does not have yet. Within a data set, blocks come in order of
+   * address. The block's memory is used again once this resolves.
+   */
+  load(block: Uint8Array): Promise<void>;
+  /** Needed only if the source has a log. */
+  readonly editor?: RecordEditor | undefined;
+}
+
+/** A restore in progress. Until `finish`, nothing can open the target, and it counts as absent. */
+export interface TargetWriter extends RecoveryTarget {
   /** Makes the result durable, and only then usable. Returns its new timeline's id. */
   finish(state: State, ancestry: Ancestry): Promise<string>;
   /** After `finish`: what the user should know of the result. */
@@ -28,10 +41,12 @@ export interface WriterOptions {
 
 /** Anything that a backup can be restored into. */
 export interface RestoreTarget {
-  /** As `SourceSession.kind`. */
+  /** As `SourceIdentity.kind`. */
   readonly kind: string;
   /** Safe to print. */
   readonly location: string;
+  /** As in `Source`. */
+  readonly encrypted?: boolean;
   /** Changes nothing. "occupied" is a place that holds something else. */
   inspect(): Promise<"absent" | "present" | "occupied">;
   /** For a target that is not absent: a `NOT_EMPTY` error that says what is in the way. */

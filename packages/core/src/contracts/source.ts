@@ -4,11 +4,70 @@ import type { KeptLog } from "../backlog.js";
 import type { DataSetState, State } from "../catalog.js";
 import type { Batch, Point } from "../commit.js";
 import type { Coordinator } from "./coordinator.js";
-import type { CopyPage, StorageWrite } from "./data-set-storage.js";
 import type { Notes } from "./notes.js";
 import type { Participant } from "./participant.js";
 
+/** Anything that can be backed up. */
+export interface Source {
+  /** Safe to print. */
+  readonly location: string;
+  /** True if it was opened with a passphrase. Otherwise a call that is given one for it is refused. */
+  readonly encrypted?: boolean;
+  openSession(purpose: SessionPurpose): Promise<SourceSession>;
+  /** Calls back after commits in this process, so that they ship without a poll. Returns a stop. */
+  onCommit?(listener: () => void): () => void;
+}
+
+/** A "backup" session keeps the whole log until it closes. "watch" only reports, and "protect" ships. */
+export type SessionPurpose = "backup" | "watch" | "protect";
+
+export interface SourceSession {
+  readonly identity: SourceIdentity;
+  readonly state: SourceState;
+  /** Fixes the Recovery Time. A session has one capture at a time. */
+  capture(options: CaptureOptions): Promise<Capture>;
+  /** Without it, each backup is a snapshot and a restore point, and there are none in between. */
+  readonly log?: SourceLog;
+  readonly health?: SourceHealth;
+  /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
+  prepare?(): Promise<Prepared>;
+  close(): Promise<void>;
+}
+
+export interface SourceIdentity {
+  /** What its records are. A backup restores only to a target of the same kind. */
+  readonly kind: string;
+  /** Sixteen hex digits that stay the same for the life of this history. */
+  readonly timeline: string;
+  /** `NO_ANCESTRY`, or what a restore passed to `finish`. */
+  readonly ancestry: Ancestry;
+}
+
+/** What the engine keeps with a source: attachments, the history of backups, reports and leases. */
+export interface SourceState {
+  /** They have to outlive a restart. Otherwise a repository takes the source for a forked copy. */
+  readonly notes: Notes;
+  /** Where they are, if that is not within the source's location. Safe to print. */
+  readonly location?: string | undefined;
+  /** Lets one process at a time protect the source. */
+  readonly coordinator?: Coordinator;
+  /** Differs between this source and a copy of its files. */
+  fingerprint?(): Promise<string>;
+}
+
 export type BackupMode = "fuzzy" | "snapshot" | "sharp";
+
+export interface CaptureOptions {
+  /** The backup's id. */
+  readonly backup: string;
+  /**
+   * For "snapshot", a block whose watermark is past the Recovery Time needs whole before images in the
+   * log. For "sharp", lock the source against updates, or throw `STORE_OPEN` or `UNSUPPORTED`.
+   */
+  readonly mode: BackupMode;
+  /** After `prepare`: the state that it gave, which has to be the Recovery Time. */
+  readonly prepared?: State | undefined;
+}
 
 /** How the Recovery Time was found. */
 export type RecoveryBasis =
@@ -21,28 +80,79 @@ export type RecoveryBasis =
   /** The source is closed, and locked against opening. */
   | "closed";
 
-export interface CaptureStart {
+/** For a source with no log and no `changedSince`: the engine counts its records as it copies them. */
+export interface UncountedState {
+  readonly point: Point;
+  readonly dataSets: readonly Pick<DataSetState, "id" | "name">[];
+}
+
+/** One backup's view of a source. */
+export interface Capture {
   /** The Recovery Time, with the catalog as it was then. */
-  readonly state: State;
-  readonly basis: RecoveryBasis;
+  readonly state: State | UncountedState;
+  /** The default is "head". */
+  readonly basis?: RecoveryBasis;
   /** Who must answer before the copy starts. */
-  readonly participants: readonly Participant[];
-}
-
-export interface ShortRead extends CopyPage {
-  /** The page shows every change to its part of the range up to this position, and none after. */
-  readonly watermark: number;
-}
-
-/** The next stretch of addresses, in a read of only what has changed since a position. */
-export interface ChangedRead {
+  readonly participants?: readonly Participant[];
+  /** The records of a range within one data set, in at least one block. It may be called again. */
+  blocks(range: KeyRange): AsyncIterable<SourceBlock>;
   /**
-   * In order of address: every record of the stretch that changed after that position and up to the
-   * watermark, as it was then. Deletions are included, and unchanged records may be.
+   * For a source that knows what has changed without its log: every record that changed after a position
+   * of its own history, deletions included. Unchanged ones may be there too. Undefined if it cannot tell.
    */
-  readonly writes: readonly StorageWrite[];
-  /** No lower than the Recovery Time. If it is higher, the log has whole before images. */
-  readonly watermark: number;
+  changedSince?(position: number): Promise<AsyncIterable<SourceBlock> | undefined>;
+  /** For sources with unlogged loads: the catalog at the head, once `blocks` shows all of it. */
+  settledState?(): Promise<State>;
+}
+
+/**
+ * It answers for the addresses after the block before it, through its own last one. The last block
+ * answers for the rest of the range. About 1 MiB is a good size.
+ */
+export interface SourceBlock {
+  /** As `blockOf` encodes them. The memory may be used again once the next block is asked for. */
+  readonly bytes: Uint8Array;
+  /** It shows every change up to this position, and none after. The least, and the default, is the Recovery Time. */
+  readonly watermark?: number;
+}
+
+/** A source's commits. It keeps those that `neededAfter` asks for. */
+export interface SourceLog {
+  /** Where it is, if it can outlive the source's data. Safe to print. */
+  readonly location?: string | undefined;
+  /** The last commit's position, once that is durable. */
+  head(): Promise<number>;
+  /**
+   * The merged log after the end of a batch, through the batch that holds a durable position.
+   * Throws `RETIRED` if it no longer goes back that far, and `FOREIGN_HISTORY` if the point is not
+   * in this history. `details.gapAfter`, on `RETIRED`, is a position after which the source made a gap
+   * of its own, and so never had the next commit.
+   */
+  read(after: Point, through: number): AsyncIterable<Batch>;
+  /** Where `head` costs too much to poll: false only if there is no commit after the position. */
+  mayBePast?(position: number): Promise<boolean>;
+  /** How much there is of it, for `status` and the backlog's limit. */
+  kept?(): Promise<KeptLog>;
+  /** Called after attachments have moved on: the log before them can go. */
+  retire?(): Promise<void>;
+}
+
+/** What `status` and `protect` can learn of a source. Every member is optional. */
+export interface SourceHealth {
+  /** A sentence for each thing that the source knows to be wrong with itself. */
+  problems?(): Promise<readonly string[]>;
+  /** Where damage can hide a record: reads them all, and throws `DAMAGED` unless they are as committed. */
+  scrub?(signal: AbortSignal | undefined): Promise<void>;
+
+  /** Who has the source open for update. */
+  updaters?(): Promise<readonly string[]>;
+  /** For sources with unlogged loads: the catalog at the head. */
+  dataSets?(): Promise<readonly DataSetState[]>;
+  /**
+   * Across hosts a replacement sees a session only by a lease, so this is called once one is taken. Throws
+   * `STORE_NOT_FOUND` if the source has been replaced, and another error while that is under way.
+   */
+  checkNotReplaced?(): Promise<void>;
 }
 
 /** A source whose commits are being held, so that several can be captured at one point. */
@@ -60,108 +170,7 @@ export interface SurvivingLogs {
   readonly timeline: string;
   /** For a source that was restored: where it came from, and the point at which its log starts. */
   readonly origin?: { readonly ancestry: Ancestry; readonly point: Point } | undefined;
-  /** As `SourceSession.log`, to the end. */
+  /** As `SourceLog.read`, to the end. */
   log(after: Point): AsyncIterable<Batch>;
   close(): Promise<void>;
-}
-
-/**
- * "backup" keeps the whole log until it closes. The others keep none: "watch" reports, and "protect"
- * ships, so a source that has no log to follow refuses it.
- */
-export type SessionPurpose = "backup" | "watch" | "protect";
-
-export interface SourceSession {
-  /** What its records are. A backup restores only to a target of the same kind. */
-  readonly kind: string;
-  readonly timeline: string;
-  readonly ancestry: Ancestry;
-  /** Where its logs are, if they can outlive its data. Safe to print. */
-  readonly logsAt?: string | undefined;
-  /** A folder of its own beside its location, if it has one. */
-  readonly stateAt?: string;
-  /** The source must keep the log that `new Ledger(notes).pins()` asks for. */
-  readonly notes: Notes;
-  /** Lets one process at a time protect the source, or resume its backup. */
-  readonly coordinator?: Coordinator;
-
-  /**
-   * Fixes the Recovery Time, at `prepared` if that is given. For "sharp", throws `STORE_OPEN` if the
-   * source is open for update. For "snapshot", a read whose watermark is past the Recovery Time
-   * needs whole before images in the log.
-   */
-  start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart>;
-
-  /** The first records, by address, of a range within one data set. It holds nothing afterwards. */
-  read(range: KeyRange): Promise<ShortRead>;
-
-  /** The last commit's position, once that is durable. */
-  head(): Promise<number>;
-
-  /**
-   * The merged log after the end of a batch, through the batch that holds a durable position.
-   * Throws `RETIRED` if it no longer goes back that far, and `FOREIGN_HISTORY` if the point is not
-   * in this history. `details.gapAfter`, on `RETIRED`, is a position after which the source made a gap
-   * of its own, and so never had the next commit.
-   */
-  log(after: Point, through: number): AsyncIterable<Batch>;
-
-  /**
-   * As `log`, and also across a gap whose net change is known. Such batches lead to the right
-   * records, but are not commits: they serve an increment, and are never archived.
-   */
-  changes?(after: Point, through: number): AsyncIterable<Batch>;
-
-  /**
-   * For a source that knows what has changed without its log. Called after `start` in snapshot mode,
-   * with a position of its own history. Undefined if it cannot tell that far back.
-   */
-  changedSince?(position: number): Promise<AsyncIterable<ChangedRead> | undefined>;
-
-  /** For a source that keeps log for its attachments. It retires that by `neededAfter`. */
-  keptLog?(): Promise<KeptLog>;
-
-  /** Differs between this source and a copy of its files. */
-  fingerprint?(): Promise<string>;
-
-  /** Where damage can hide a record: reads them all, and throws `DAMAGED` unless they are as committed. */
-  scrub?(signal: AbortSignal | undefined): Promise<void>;
-
-  /** A sentence for each thing that the source knows to be wrong with itself. */
-  problems?(): Promise<readonly string[]>;
-
-  /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
-  prepare?(): Promise<Prepared>;
-
-  /** For sources with unlogged loads: the catalog at the head, once `read` shows all of it. */
-  settledState?(): Promise<State>;
-
-  /** Where `head` costs too much to poll: false only if there is no commit after the position. */
-  mayBePast?(position: number): Promise<boolean>;
-
-  /**
-   * Across hosts a replacement sees a session only by a lease, so call this once one is taken. Throws
-   * `STORE_NOT_FOUND` if the source has been replaced, and another error while that is under way.
-   */
-  checkNotReplaced?(): Promise<void>;
-
-  /** Who has the source open for update. */
-  updaters?(): Promise<readonly string[]>;
-
-  /** For sources with unlogged loads: the catalog at the head. */
-  dataSets?(): Promise<readonly DataSetState[]>;
-
-  /** Called after attachments have moved on: the log before them can go. */
-  retire?(): Promise<void>;
-
-  close(): Promise<void>;
-}
-
-/** Anything that can be backed up. */
-export interface Source {
-  /** Safe to print. */
-  readonly location: string;
-  openSession(purpose: SessionPurpose): Promise<SourceSession>;
-  /** Calls back after commits in this process, so that they ship without a poll. Returns a stop. */
-  onCommit?(listener: () => void): () => void;
 }

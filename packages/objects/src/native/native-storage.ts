@@ -1,19 +1,18 @@
 import {
-  type BatchDraft,
-  type CopyPage,
   type DataSetStorage,
   StillOpenError,
   type StorageSnapshot,
   type StorageWrite,
+  type StoredBlock,
 } from "@stillopen/core";
 import type { CallExtras, CallRule, NativeCalls } from "./native-calls.js";
 
 const READ = { verb: "Reading records", repeat: "always" } as const;
 const SNAPSHOT: CallRule<StorageSnapshot> = { ...READ, discard: (late) => late.release() };
-const COPY: CallRule<CopyPage> = { ...READ, discard: (late) => late.release?.() };
+const COPY: CallRule<StoredBlock> = { ...READ, discard: (late) => late.release?.() };
 /** A batch names the revision that it builds on, so it cannot be applied twice. */
 const APPLY = { verb: "Writing records", repeat: "after-failure" } as const;
-const DRAFT = { verb: "Writing records", repeat: "never" } as const;
+
 const CLOSE = { verb: "Closing the records", repeat: "never" } as const;
 
 /** Native storage under retries and deadlines. With `patient`, a batch may take as long as it needs. */
@@ -29,38 +28,34 @@ export function nativeStorage(
       ? 0
       : writes.reduce((sum, { key, value }) => sum + key.length + (value?.length ?? 0), 0);
 
-  function watchedDraft(draft: BatchDraft): BatchDraft {
-    let bytes = 0;
-    return {
-      add(writes) {
-        bytes += sizeOf(writes);
-        return calls.run(DRAFT, () => draft.add(writes), roomFor(bytes));
-      },
-      apply: (batch) => calls.run(DRAFT, () => draft.apply(batch), roomFor(bytes)),
+  async function applyOnce(apply: () => Promise<boolean>, bytes: number): Promise<boolean> {
+    let tries = 0;
+    const counted = (): Promise<boolean> => {
+      tries++;
+      return apply();
     };
+    const applied = await calls.run(APPLY, counted, roomFor(bytes));
+    if (applied || tries === 1) return applied;
+    // The batch that came first may be this one, from the try that failed.
+    throw new StillOpenError("COMMIT_UNKNOWN", "A write-back may or may not have taken effect.", {
+      hint: "The log still has what it held. Try again.",
+    });
   }
 
-  const [scanForCopy, draft] = [storage.scanForCopy?.bind(storage), storage.draft?.bind(storage)];
+  const [readBlock, applyBlock] = [
+    storage.readBlock?.bind(storage),
+    storage.applyBlock?.bind(storage),
+  ];
   return {
     snapshot: (options) =>
       calls
         .run(SNAPSHOT, () => storage.snapshot(options))
         .then((snapshot) => watchedSnapshot(snapshot, calls)),
-    async apply(batch) {
-      let tries = 0;
-      const apply = (): Promise<boolean> => {
-        tries++;
-        return storage.apply(batch);
-      };
-      const applied = await calls.run(APPLY, apply, roomFor(sizeOf(batch.writes)));
-      if (applied || tries === 1) return applied;
-      // The batch that came first may be this one, from the try that failed.
-      throw new StillOpenError("COMMIT_UNKNOWN", "A write-back may or may not have taken effect.", {
-        hint: "The log still has what it held. Try again.",
-      });
-    },
-    ...(scanForCopy && { scanForCopy: (request) => calls.run(COPY, () => scanForCopy(request)) }),
-    ...(draft && { draft: () => watchedDraft(draft()) }),
+    apply: (batch) => applyOnce(() => storage.apply(batch), sizeOf(batch.writes)),
+    ...(readBlock && { readBlock: (request) => calls.run(COPY, () => readBlock(request)) }),
+    ...(applyBlock && {
+      applyBlock: (batch) => applyOnce(() => applyBlock(batch), batch.block.length),
+    }),
     close: () => calls.run(CLOSE, () => storage.close(), roomFor(0)),
   };
 }

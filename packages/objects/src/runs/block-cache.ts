@@ -1,8 +1,8 @@
-import { ByteReader, byteString, type StorageWrite } from "@stillopen/core";
+import { ByteReader, byteString, entriesIn, type StorageWrite } from "@stillopen/core";
 import { LRUCache } from "lru-cache";
 import { damagedObject, HEADER_BYTES, type SealedReader } from "../sealed/sealed-object.js";
 import type { Vault } from "../sealed/vault.js";
-import { type RunPart, readEntries } from "./run-format.js";
+import type { RunPart } from "./run-format.js";
 
 const CACHE_BYTES = 32 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 240;
@@ -100,7 +100,7 @@ export class BlockCache {
     const bytes = await this.#fetch(part, start, (blocks.at(-1) as BlockInfo).end);
     return blocks.map(({ offset }) => {
       const { raw } = reader.block(bytes.subarray(offset - start), offset);
-      const entries = readEntries(raw, `Object ${part.name}`);
+      const entries = entriesIn(raw, `Object ${part.name}`);
       if (entries.length === 0)
         throw damagedObject(this.#vault.named(part.name), "has an empty block");
       const size = raw.length + entries.length * ENTRY_OVERHEAD_BYTES;

@@ -1,11 +1,4 @@
-import {
-  ByteReader,
-  type ByteWriter,
-  compareKeys,
-  damaged,
-  naturalSchema,
-  type StorageWrite,
-} from "@stillopen/core";
+import { naturalSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { objectNameSchema } from "../objects.js";
 
@@ -36,33 +29,6 @@ export const runSchema = v.pipe(
   }),
 );
 export type Run = readonly RunPart[];
-
-export function writeEntry(
-  block: ByteWriter,
-  key: Uint8Array,
-  value: Uint8Array | undefined,
-): void {
-  block.bytes(key);
-  block.optionalBytes(value);
-}
-
-/** The entries share the block's memory. Every search and merge relies on their order, after `last`. */
-export function readEntries(
-  block: Buffer,
-  what: string,
-  into: StorageWrite[] = [],
-  last?: Uint8Array,
-): StorageWrite[] {
-  const reader = new ByteReader(block, what);
-  for (let previous = last; !reader.done; ) {
-    const key = reader.bytes();
-    if (previous && compareKeys(previous, key) >= 0)
-      throw damaged(`${what} has keys out of order.`);
-    into.push({ key, value: reader.optionalBytes() });
-    previous = key;
-  }
-  return into;
-}
 
 export function sizeOfRun(run: Run): number {
   return run.reduce((sum, part) => sum + part.size, 0);

@@ -1,24 +1,29 @@
-import { ByteWriter, byteString, SIZES, type StorageWrite } from "@stillopen/core";
-import type { SealedWriter } from "../sealed/sealed-object.js";
+import {
+  ByteWriter,
+  entriesIn,
+  newMemory,
+  SIZES,
+  type StorageWrite,
+  type Tallies,
+  writeEntry,
+} from "@stillopen/core";
+import { seal, WORKERS } from "../parts/pool.js";
+import type { SealedPart } from "../parts/seal-part.js";
 import type { Vault } from "../sealed/vault.js";
-import { type Run, type RunPart, writeEntry } from "./run-format.js";
+import type { Run, RunPart } from "./run-format.js";
 
-const PARALLEL_PARTS = 4;
-/** Enough to keep a core compressing meanwhile. Memory that lives longer costs a full collection. */
-const SEALING_BYTES = 1.5 * 2 ** 20;
-
-interface OpenPart {
-  readonly name: string;
-  readonly writer: SealedWriter;
-  readonly blocks: { readonly first: Buffer; readonly offset: Promise<number> }[];
-  rawBytes: number;
-}
+/** Each worker has a part in hand and one waiting. */
+const SEALING_PARTS = 2 * WORKERS;
+const UPLOADING_PARTS = Math.max(WORKERS, 3);
+const FIRST_ROOM_BYTES = 16 * 1024;
 
 export interface RunWriterOptions {
   readonly partBytes?: number;
   readonly blockBytes?: number | undefined;
   /** Told of each part as it is cut off, which is before the entry that follows it is added. */
-  readonly onPart?: (upload: Promise<RunPart>) => void;
+  readonly onPart?: ((upload: Promise<RunPart>) => void) | undefined;
+  /** Gets the tallies of the records, from the very bytes that are sealed. It is complete after `finish`. */
+  readonly tallies?: Tallies | undefined;
 }
 
 /** Writes entries, given in key order, as a run. A few parts are sealed and uploaded at once. */
@@ -26,41 +31,39 @@ export class RunWriter {
   readonly #vault: Vault;
   readonly #nameOf: (index: number) => string;
   readonly #options: RunWriterOptions;
-  readonly #blockBytes: number;
+  readonly #partBytes: number;
   readonly #uploads: Promise<RunPart>[] = [];
-  readonly #spareBlocks: ByteWriter[] = [];
-  readonly #sealing: { readonly bytes: number; readonly done: Promise<unknown> }[] = [];
-  #part: OpenPart | undefined;
-  #block: { readonly first: Buffer; readonly entries: ByteWriter } | undefined;
-  #lastKey: Uint8Array | undefined;
-  #lastPartBytes = 0;
+  readonly #sealing: Promise<unknown>[] = [];
+  readonly #spareMemory: ArrayBuffer[] = [];
+  #entries = new ByteWriter(newMemory(FIRST_ROOM_BYTES));
+  /** The last part's size over that of its entries. */
+  #ratio = 1;
 
   constructor(vault: Vault, nameOf: (index: number) => string, options: RunWriterOptions = {}) {
-    this.#options = options;
-    this.#blockBytes = options.blockBytes ?? SIZES.runBlockBytes;
     this.#vault = vault;
     this.#nameOf = nameOf;
+    this.#options = options;
+    this.#partBytes = options.partBytes ?? SIZES.runPartBytes;
   }
 
   /** Resolves when there is room for more. It keeps none of the entries' memory. */
   async add(entries: readonly StorageWrite[]): Promise<void> {
     for (const { key, value } of entries) {
-      if (this.#block && this.#block.entries.length >= this.#blockBytes) await this.#endBlock();
-      this.#part ??= this.#openPart();
-      this.#block ??= {
-        first: Buffer.from(key),
-        entries: this.#spareBlocks.pop() ?? new ByteWriter(this.#blockBytes + 8192),
-      };
-      writeEntry(this.#block.entries, key, value);
-      this.#part.rawBytes += key.length + (value?.length ?? 0);
-      this.#lastKey = key;
+      writeEntry(this.#entries, key, value);
+      if (this.#entries.length >= this.#partBytes) await this.#cutPart();
     }
-    this.#lastKey &&= Buffer.from(this.#lastKey);
+  }
+
+  /** As `add`, for entries that are encoded already. */
+  async addBlock(block: Uint8Array): Promise<void> {
+    if (this.#entries.length + block.length > 2 * this.#partBytes)
+      return this.add(entriesIn(block));
+    this.#entries.raw(block);
+    if (this.#entries.length >= 0.9 * this.#partBytes) await this.#cutPart();
   }
 
   async finish(): Promise<Run> {
-    await this.#endBlock();
-    await this.#endPart();
+    if (this.#entries.length > 0) this.#startPart();
     return Promise.all(this.#uploads);
   }
 
@@ -69,53 +72,37 @@ export class RunWriter {
     await Promise.allSettled(this.#uploads);
   }
 
-  #openPart(): OpenPart {
-    const name = this.#nameOf(this.#uploads.length);
-    const writer = this.#vault.writer(name, Math.ceil(this.#lastPartBytes * 1.1));
-    return { name, writer, blocks: [], rawBytes: 0 };
+  async #cutPart(): Promise<void> {
+    this.#startPart();
+    if (this.#sealing.length >= SEALING_PARTS) await this.#sealing.shift();
+    await this.#uploads.at(-(SEALING_PARTS + UPLOADING_PARTS));
+    this.#entries = new ByteWriter(this.#spareMemory.pop() ?? newMemory(1.25 * this.#partBytes));
   }
 
-  async #endBlock(): Promise<void> {
-    const [part, block] = [this.#part, this.#block];
-    if (!part || !block) return;
-    this.#block = undefined;
-    const { first, entries } = block;
-    const offset = part.writer.add(entries.finish());
-    part.blocks.push({ first, offset });
-    const done = offset.then(() => {
-      if (entries.length > 2 * this.#blockBytes) return;
-      entries.length = 0;
-      this.#spareBlocks.push(entries);
-    });
-    // Its failure is thrown when it is waited for, below or with its part.
-    done.catch(() => {});
-    this.#sealing.push({ bytes: entries.length, done });
-    if (part.rawBytes >= (this.#options.partBytes ?? SIZES.runPartBytes)) await this.#endPart();
-    while (this.#sealing.reduce((sum, { bytes }) => sum + bytes, 0) > SEALING_BYTES)
-      await this.#sealing.shift()?.done;
-  }
-
-  async #endPart(): Promise<void> {
-    if (!this.#part) return;
-    const upload = this.#upload(this.#part, byteString(this.#lastKey as Uint8Array));
-    this.#part = undefined;
+  #startPart(): void {
+    const { blockBytes = SIZES.runBlockBytes, tallies, onPart } = this.#options;
+    const entries = this.#entries.finish();
+    const job = {
+      seal: this.#vault.sealOf(this.#nameOf(this.#uploads.length)),
+      entries,
+      blockBytes,
+      counts: tallies !== undefined,
+      expectedBytes: 1024 + 1.05 * this.#ratio * entries.length,
+    };
+    const sealing = seal(job, this.#vault.compressor);
+    const upload = sealing.then((sealed) => this.#upload(sealed));
+    // Its failure is thrown when it is waited for.
     upload.catch(() => {});
+    this.#sealing.push(sealing);
     this.#uploads.push(upload);
-    this.#options.onPart?.(upload);
-    await this.#uploads[this.#uploads.length - PARALLEL_PARTS];
+    onPart?.(upload);
   }
 
-  async #upload({ name, writer, blocks, rawBytes }: OpenPart, last: string): Promise<RunPart> {
-    const index = new ByteWriter();
-    for (const { first, offset } of blocks) {
-      index.varint(await offset);
-      index.bytes(first);
-    }
-    const indexOffset = writer.size;
-    const sealed = await writer.finish(index.finish());
-    this.#lastPartBytes = sealed.length;
-    await this.#vault.upload(name, sealed);
-    const first = byteString(blocks[0]?.first as Buffer);
-    return { name, size: sealed.length, rawBytes, indexOffset, first, last };
+  async #upload({ part, sealed, tallies, entries }: SealedPart): Promise<RunPart> {
+    this.#ratio = sealed.length / entries.length;
+    this.#spareMemory.push(entries.buffer as ArrayBuffer);
+    this.#options.tallies?.add(tallies);
+    await this.#vault.upload(part.name, sealed);
+    return part;
   }
 }

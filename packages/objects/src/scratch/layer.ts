@@ -40,6 +40,10 @@ export class Layer {
     this.#runs = runs;
   }
 
+  get isEmpty(): boolean {
+    return this.#runs.length === 0;
+  }
+
   /** The records below, as these writes leave them. */
   over(below: Readable): Readable {
     return {
@@ -62,7 +66,7 @@ export class Layer {
 
   /** The same keys, each with this layer's write in place of its own where there is one. */
   async overrule(writes: readonly StorageWrite[]): Promise<readonly StorageWrite[]> {
-    if (this.#runs.length === 0) return writes;
+    if (this.isEmpty) return writes;
     const result: StorageWrite[] = [];
     for (const write of writes) {
       const value = await lookUp(this.#cache, this.#runs, write.key);

@@ -3,7 +3,7 @@ import { Objects } from "../objects.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";
 import type { Run } from "../runs/run-format.js";
-import { streamRunInBlocks } from "../runs/run-stream.js";
+import { streamRun } from "../runs/run-stream.js";
 import { RunWriter } from "../runs/run-writer.js";
 import { PLAIN, Vault } from "../sealed/vault.js";
 import { flagged, Layer, unflagged } from "./layer.js";
@@ -106,9 +106,7 @@ export class ScratchMap {
   }
 
   #merged(runs: readonly { run: Run }[]): EntryStream {
-    return mergeStreams(
-      this.#byPrecedence(runs).map((run) => streamRunInBlocks(this.#vault, run, 1)),
-    );
+    return mergeStreams(this.#byPrecedence(runs).map((run) => streamRun(this.#vault, run, 1)));
   }
 
   #byPrecedence(runs: readonly { run: Run }[]): Run[] {

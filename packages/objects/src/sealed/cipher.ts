@@ -4,7 +4,7 @@ import { checksumOf } from "@stillopen/core";
 /** A master key. One without a secret gives checksums instead of encryption. */
 export interface Key {
   readonly id: string;
-  readonly secret: Buffer | undefined;
+  readonly secret: Uint8Array | undefined;
 }
 
 /** Protects the blocks of one object, each bound to its offset and its block header. */

@@ -2,13 +2,14 @@ import { randomBytes } from "node:crypto";
 import { crc32 } from "node:zlib";
 import { ByteWriter, checkFormat, damaged, type StillOpenError } from "@stillopen/core";
 import { type Cipher, cipherFor, type Key } from "./cipher.js";
-import { type Compressor, type Packed, pack, unpack } from "./codec.js";
+import { type Encoder, loadCodec, type Packed, pack, unpack } from "./codec.js";
 
 // A header, then blocks that each open alone. docs/formats.md has the layout.
 /** The latest format. A store still writes format 1, since nothing in it has changed. */
 export const FORMAT_VERSION = 2;
 const MAGIC = "STOP";
-const AT = { version: 4, key: 5, salt: 13, checksum: 29 };
+/** From format 2 on, the salt's first byte names the codec, so that a reader can load it first. */
+const AT = { version: 4, key: 5, salt: 13, codec: 13, checksum: 29 };
 export const HEADER_BYTES = 33;
 const BLOCK_HEADER_BYTES = 6;
 /** Blocks that are compressed at once. More would crowd out the app's thread, and its syncs from Node's pool. */
@@ -24,32 +25,35 @@ export function damagedObject({ name, shown }: Named, problem: string): StillOpe
   return damaged(`Object ${shown} ${problem}.`, { details: { object: name } });
 }
 
+/** What an object is sealed with. It is plain data, so that a worker can be given it. */
+export interface Seal {
+  readonly name: string;
+  readonly key: Key;
+  readonly format: number;
+}
+
 /** Builds one object. Blocks are compressed side by side, and sealed in the order of the calls. */
 export class SealedWriter {
   readonly #out: ByteWriter;
   readonly #cipher: Cipher;
-  readonly #compressor: Compressor;
+  readonly #encoder: Encoder;
   readonly #lanes: Promise<unknown>[] = [];
   #previous: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    name: string,
-    key: Key,
-    format: number,
-    compressor: Compressor,
-    expectedBytes?: number,
-  ) {
+  /** `room` is as a ByteWriter's. */
+  constructor({ name, key, format }: Seal, encoder: Encoder, room?: number | ArrayBuffer) {
     const header = Buffer.alloc(HEADER_BYTES);
     header.write(MAGIC);
     header[AT.version] = format;
     header.write(key.id, AT.key, "hex");
     randomBytes(AT.checksum - AT.salt).copy(header, AT.salt);
+    if (format >= 2) header[AT.codec] = encoder.codec;
     const fields = header.subarray(0, AT.checksum);
     header.writeUInt32BE(crc32(fields), AT.checksum);
-    this.#out = new ByteWriter(expectedBytes);
+    this.#out = new ByteWriter(room);
     this.#out.raw(header);
     this.#cipher = cipherFor(key, name, fields);
-    this.#compressor = compressor;
+    this.#encoder = encoder;
   }
 
   /** Of the blocks that are sealed so far. */
@@ -69,7 +73,7 @@ export class SealedWriter {
   }
 
   #add(raw: Uint8Array, last: boolean): Promise<number> {
-    const begin = (): Promise<Packed> => pack(raw, this.#compressor);
+    const begin = (): Promise<Packed> => pack(raw, this.#encoder);
     const lane = this.#lanes.length < LANES ? undefined : this.#lanes.shift();
     const packing = lane ? lane.then(begin) : begin();
     this.#lanes.push(packing);
@@ -107,10 +111,15 @@ export class SealedReader {
   readonly #object: Named;
   readonly #cipher: Cipher;
 
-  /** `header` has passed `keyIdOf`. */
-  constructor(object: Named, key: Key, header: Buffer) {
+  private constructor(object: Named, key: Key, header: Buffer) {
     this.#object = object;
     this.#cipher = cipherFor(key, object.name, header.subarray(0, AT.checksum));
+  }
+
+  /** `header` has passed `keyIdOf`. */
+  static async open(object: Named, key: Key, header: Buffer): Promise<SealedReader> {
+    if (header.readUInt8(AT.version) >= 2) await loadCodec(header.readUInt8(AT.codec));
+    return new SealedReader(object, key, header);
   }
 
   /** Every block of the whole object. It ends only after the last one, or throws. */

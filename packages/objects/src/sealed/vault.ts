@@ -2,8 +2,15 @@ import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core";
 import type * as v from "valibot";
 import type { Objects, RaceResult } from "../objects.js";
 import type { Key } from "./cipher.js";
-import { type Compressor, defaultCompressor } from "./codec.js";
-import { damagedObject, keyIdOf, type Named, SealedReader, SealedWriter } from "./sealed-object.js";
+import { type CodecName, type Compressor, encoderOf } from "./codec.js";
+import {
+  damagedObject,
+  keyIdOf,
+  type Named,
+  type Seal,
+  SealedReader,
+  SealedWriter,
+} from "./sealed-object.js";
 
 /** The keys of one location. */
 export interface Keys {
@@ -29,38 +36,40 @@ export const PLAIN: Keys = {
 export class Vault {
   readonly objects: Objects;
   readonly keys: Keys;
-  readonly #compressor: Compressor;
+  readonly compressor: CodecName | Compressor;
 
-  constructor(objects: Objects, keys: Keys, compressor: Compressor = defaultCompressor) {
+  constructor(objects: Objects, keys: Keys, compressor: CodecName | Compressor = "lz4") {
     this.objects = objects;
     this.keys = keys;
-    this.#compressor = compressor;
+    this.compressor = compressor;
   }
 
   withSignal(signal: AbortSignal | undefined): Vault {
-    return new Vault(this.objects.withSignal(signal), this.keys, this.#compressor);
+    return new Vault(this.objects.withSignal(signal), this.keys, this.compressor);
   }
 
   named(name: string): Named {
     return { name, shown: this.objects.describe(name) };
   }
 
+  sealOf(name: string): Seal {
+    return { name, key: this.keys.current, format: this.keys.format ?? 1 };
+  }
+
   writer(name: string, expectedBytes?: number): SealedWriter {
-    return new SealedWriter(
-      name,
-      this.keys.current,
-      this.keys.format ?? 1,
-      this.#compressor,
-      expectedBytes,
-    );
+    return new SealedWriter(this.sealOf(name), encoderOf(this.compressor), expectedBytes);
   }
 
   /** `header` is at least the object's header. */
-  async reader(name: string, header: Buffer): Promise<SealedReader> {
+  async keyOf(name: string, header: Buffer): Promise<Key> {
     const object = this.named(name);
     const key = await this.keys.find(keyIdOf(object, header));
     if (!key) throw damagedObject(object, "was sealed with a key that this location does not have");
-    return new SealedReader(object, key, header);
+    return key;
+  }
+
+  async reader(name: string, header: Buffer): Promise<SealedReader> {
+    return SealedReader.open(this.named(name), await this.keyOf(name, header), header);
   }
 
   /** Stores an object under a name that nobody else can choose, and confirms that it arrived. */

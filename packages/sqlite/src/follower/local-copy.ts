@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { withNewFile, writeAt } from "../disk.js";
 import { hasRoom, roomAt } from "../room.js";
 import type { Chronicle } from "../state/chronicle.js";
-import { type Extent, STRETCH_BYTES, stretchOf } from "../stretch.js";
+import { type Extent, STRETCH_BYTES } from "../stretch.js";
 import type { Follower } from "./follower.js";
 
 export interface Copy extends Extent {
@@ -50,12 +50,12 @@ function writeCopy(
   // An earlier copy at this path must not count against the room.
   rmSync(path, { force: true });
   if (!hasRoom(roomAt(layout.folder), lastPage * pageSize)) return "no-room";
+  const room = Buffer.allocUnsafe(STRETCH_BYTES);
   withNewFile(path, (fd) => {
     for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
-      const { bytes } = stretchOf({ first, last: lastPage }, terms, (images) =>
-        fill(first, images),
-      );
-      writeAt(fd, (first - 1) * pageSize, bytes);
+      const images = room.subarray(0, (lastPage - first + 1) * pageSize);
+      fill(first, images);
+      writeAt(fd, (first - 1) * pageSize, images);
     }
   });
   return "copied";

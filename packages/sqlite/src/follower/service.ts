@@ -7,10 +7,11 @@ import { isSameEntry } from "../fingerprint.js";
 import { Layout } from "../layout.js";
 import type { PageRange } from "../pages.js";
 import { hasRoom, noRoom, roomAt } from "../room.js";
+import type { Chronicle } from "../state/chronicle.js";
 import { openCoordinator } from "../state/sharing.js";
 import { lost } from "../state/spool-reader.js";
 import { type Identity, readStateUnlessDamaged } from "../state/state-file.js";
-import { type Selection, type Stretch, selectionOf, stretchOf } from "../stretch.js";
+import { PageBlocks, type ReadPages, type Stretch } from "../stretch.js";
 import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
@@ -43,6 +44,10 @@ export interface Captured {
   readonly copy: Copy | "no-room" | undefined;
 }
 
+export interface PagesRead extends Stretch {
+  readonly watermark: number;
+}
+
 export interface Identified {
   readonly identity: Identity;
   readonly isWal: boolean;
@@ -52,6 +57,7 @@ export interface Identified {
 /** What the parent can ask of its child process. */
 export class Service {
   readonly #quit: () => void;
+  readonly #blocks = new PageBlocks();
   #follower!: Follower;
   /** Set where the database is read as a plain file: what to throw unless it is closed. */
   #notClosed: StillOpenError | undefined;
@@ -125,12 +131,8 @@ export class Service {
     });
   }
 
-  read(range: PageRange): Promise<{ stretch: Stretch; watermark: number }> {
-    collectGarbage();
-    return this.#published(() => ({
-      stretch: this.#stretch(range),
-      watermark: this.#follower.tracker.chronicle.point.position,
-    }));
+  read(range: PageRange): Promise<PagesRead> {
+    return this.#readPages(({ terms }, read) => this.#blocks.ofRange(range, terms, read));
   }
 
   /** The position after which every page's changes are known. */
@@ -139,21 +141,13 @@ export class Service {
   }
 
   /** The next pages, from `first` on, that have changed after a position. */
-  readChanged(
-    position: number,
-    first: number,
-  ): Promise<{ selection: Selection; watermark: number }> {
-    const { tracker, parts } = this.#follower;
-    collectGarbage();
-    return this.#published(() => {
-      const { changes, terms, point } = tracker.chronicle;
+  readChanged(position: number, first: number): Promise<PagesRead> {
+    return this.#readPages(({ changes, terms }, read) => {
       if (changes.since > position)
         throw lost(
-          `What changed in ${parts.file.path} after position ${position} is no longer known.`,
+          `What changed in ${this.#follower.parts.file.path} after position ${position} is no longer known.`,
         );
-      const fill = (page: number, image: Buffer): void => tracker.readPages(page, image);
-      const selection = selectionOf(changes, { position, first }, terms, fill);
-      return { selection, watermark: point.position };
+      return this.#blocks.ofChanges(changes, { position, first }, terms, read);
     });
   }
 
@@ -225,10 +219,16 @@ export class Service {
     return checkpointed.connections.holdWriters(HOLD_WAIT_MS) && tracker.catchUp(false);
   }
 
-  #stretch(range: PageRange): Stretch {
+  #readPages(stretchOf: (chronicle: Chronicle, read: ReadPages) => Stretch): Promise<PagesRead> {
     const { tracker } = this.#follower;
-    const fill = (images: Buffer): void => tracker.readPages(range.first, images);
-    return stretchOf(range, tracker.chronicle.terms, fill);
+    collectGarbage();
+    return this.#published(() => {
+      const { bytes, next } = stretchOf(tracker.chronicle, (first, images) =>
+        tracker.readPages(first, images),
+      );
+      // Another request may be served before this reply is sent.
+      return { bytes: Buffer.from(bytes), next, watermark: tracker.chronicle.point.position };
+    });
   }
 }
 

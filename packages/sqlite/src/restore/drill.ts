@@ -31,8 +31,8 @@ export async function openDrill(signal: AbortSignal | undefined): Promise<DrillT
   }
 
   return {
-    write: (writes, clear) => pages.write(writes, clear),
-    read: (keys) => pages.read(keys),
+    load: (block) => pages.load(block),
+    editor: pages,
     check: (state) => guarded(shown, () => check(state)),
     close: () => checker.stop().then(() => pages.handle.close()),
   };

@@ -1,5 +1,12 @@
 import type { FileHandle } from "node:fs/promises";
-import { damaged, type KeyRange, type State, type StorageWrite } from "@stillopen/core";
+import {
+  damaged,
+  entriesIn,
+  type KeyRange,
+  type RecordEditor,
+  type State,
+  type StorageWrite,
+} from "@stillopen/core";
 import { readAt, writeAt } from "../disk.js";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
@@ -8,7 +15,7 @@ import { PageTerms } from "../state/page-terms.js";
 import { STRETCH_BYTES } from "../stretch.js";
 
 /** A file that a restore or a drill builds from pages. */
-export class PageFile {
+export class PageFile implements RecordEditor {
   readonly handle: FileHandle;
   readonly #shown: string;
   readonly #folder: string;
@@ -23,6 +30,10 @@ export class PageFile {
     this.#folder = folder;
     this.handle = handle;
     this.#shown = shown;
+  }
+
+  load(block: Uint8Array): Promise<void> {
+    return this.write(entriesIn(block), []);
   }
 
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {

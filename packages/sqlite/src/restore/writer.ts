@@ -65,8 +65,8 @@ export async function openPageWriter(
   }
 
   return {
-    write: (writes, clear) => pages.write(writes, clear),
-    read: (keys) => pages.read(keys),
+    load: (block) => pages.load(block),
+    editor: pages,
     finish: (state, ancestry) => guarded(layout.database, () => finish(state, ancestry)),
     warnings: () => warnings,
     close: () =>

@@ -49,6 +49,8 @@ const commitsSchema = v.object({
 export class Store implements Source, AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
+  /** Whether it was opened with a passphrase. */
+  readonly encrypted: boolean;
   readonly timeline: string;
   /** The timelines that it was restored from, its parent first. */
   readonly ancestors: readonly Fork[];
@@ -59,6 +61,7 @@ export class Store implements Source, AsyncDisposable {
 
   constructor(engine: Engine, readOnly: boolean) {
     this.location = engine.places.data.location;
+    this.encrypted = engine.places.hasPassphrase;
     this.timeline = engine.timeline;
     this.ancestors = engine.ancestry.ancestors;
     this.#engine = engine;

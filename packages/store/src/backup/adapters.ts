@@ -1,12 +1,17 @@
 import type { Driver, HeldCopy, RestoreTarget, Source, SurvivingLogs } from "@stillopen/core";
+import { DRILLS } from "@stillopen/core";
 import type { LocationOptions } from "@stillopen/objects";
+import { ScratchTarget } from "@stillopen/objects";
 import { openHeldCopy } from "../hold/copy.js";
 import { Place, Places } from "../location/place.js";
-import { sourceAt } from "./source.js";
+import { KIND, sourceAt } from "./source.js";
 import { survivingLogsAt } from "./surviving-logs.js";
 import { targetAt } from "./target.js";
 
 // How a store's location meets core's contracts, for @stillopen/backup.
+
+// A store has no structure of its own to check, so a drill only reads its records back.
+DRILLS.set(KIND, async () => new ScratchTarget());
 
 export function storeSource(
   location: Driver,

@@ -1,76 +1,85 @@
 import {
-  type CopyPage,
-  compareKeys,
+  type BlockRequest,
+  blockOf,
   type DataSetStorage,
   type KeyRange,
-  type ScanRequest,
-  type ShortRead,
+  outlineOf,
   SIZES,
+  type SourceBlock,
+  type StorageSnapshot,
+  type StoredBlock,
   successorOf,
 } from "@stillopen/core";
 import { againIfRetired } from "../updater/view.js";
 import type { DroppedWatch } from "./dropped-watch.js";
 
-const shortReadOf = (range: KeyRange): ScanRequest => ({
-  ...range,
-  maxRecords: SIZES.shortReadRecords,
-  maxBytes: 2 ** 20,
-});
+/** Reads are short, since one that lasts would make LMDB's file grow. */
+export function shortReadOf({ start, end }: KeyRange): BlockRequest {
+  return { start, end, maxRecords: SIZES.shortReadRecords, maxBytes: 2 ** 20 };
+}
 
-/** A backup's short reads of storage. */
+/** For storage with no `readBlock`, or where it matters which state is read. */
+export async function blockIn(
+  snapshot: StorageSnapshot,
+  request: BlockRequest,
+): Promise<StoredBlock> {
+  const { records, more } = await snapshot.scan(request);
+  return { bytes: blockOf(records), more, watermark: snapshot.watermark };
+}
+
+/** A backup's reads of storage. */
 export class CopyReader {
   /** No read may show less than this. */
   settled = 0;
   /** Set for a snapshot. */
   dropped: DroppedWatch | undefined;
   readonly #storage: DataSetStorage;
-  #ahead: (KeyRange & { readonly page: Promise<CopyPage> | undefined }) | undefined;
 
   constructor(storage: DataSetStorage) {
     this.#storage = storage;
   }
 
-  async read(range: KeyRange): Promise<ShortRead> {
-    const page = await this.#readAside(range);
+  /** Storage reads the next block while the caller stores this one. */
+  async *blocks(range: KeyRange): AsyncGenerator<SourceBlock> {
+    let reading: Promise<StoredBlock> | undefined = this.#read(range);
+    try {
+      while (reading) {
+        const block: StoredBlock = await reading;
+        const last = block.more ? outlineOf(block.bytes, "A read of storage").last : undefined;
+        reading = last && this.#read({ start: successorOf(last), end: range.end });
+        // Its failure is thrown when it is waited for.
+        reading?.catch(() => {});
+        yield block;
+        block.release?.();
+      }
+    } finally {
+      await reading?.then(
+        (unused) => unused.release?.(),
+        () => {},
+      );
+    }
+  }
+
+  async #read(range: KeyRange): Promise<StoredBlock> {
+    const block = await this.#storage.readBlock?.(shortReadOf(range));
     // Only a snapshot's note tells why a range is empty.
-    if (page && page.records.length > 0 && page.watermark >= this.settled) return page;
-    page?.release?.();
+    if (block && block.bytes.length > 0 && block.watermark >= this.settled) return block;
+    block?.release?.();
     return againIfRetired(() => this.#readSnapshot(range));
   }
 
-  /** Storage reads the next page while this one is being stored. Undefined if it has no `scanForCopy`. */
-  async #readAside({ start, end }: KeyRange): Promise<CopyPage | undefined> {
-    const ahead = this.#ahead;
-    this.#ahead = undefined;
-    const isAhead =
-      ahead && compareKeys(ahead.start, start) === 0 && compareKeys(ahead.end, end) === 0;
-    if (!isAhead) ahead?.page?.then((unused) => unused.release?.()).catch(() => {});
-    const page = await (isAhead ? ahead.page : this.#scan({ start, end }));
-    const last = page?.more && page.records.at(-1);
-    if (last) {
-      const next = { start: successorOf(last.key), end };
-      this.#ahead = { ...next, page: this.#scan(next) };
-      this.#ahead.page?.catch(() => {});
-    }
-    return page;
-  }
-
-  #scan(range: KeyRange): Promise<CopyPage> | undefined {
-    return this.#storage.scanForCopy?.(shortReadOf(range));
-  }
-
-  async #readSnapshot(range: KeyRange): Promise<ShortRead> {
-    // Storage that reads aside is local, where a snapshot that is kept makes the file grow.
-    let snapshot = await this.#storage.snapshot({ cached: !this.#storage.scanForCopy });
+  async #readSnapshot(range: KeyRange): Promise<StoredBlock> {
+    // Storage that reads blocks is local, where a snapshot that is kept makes the file grow.
+    let snapshot = await this.#storage.snapshot({ cached: !this.#storage.readBlock });
     if (snapshot.watermark < this.settled) {
       snapshot.release();
       snapshot = await this.#storage.snapshot();
     }
     try {
-      const page = await snapshot.scan(shortReadOf(range));
-      if (page.records.length === 0 && snapshot.watermark >= this.settled)
+      const block = await blockIn(snapshot, shortReadOf(range));
+      if (block.bytes.length === 0 && snapshot.watermark >= this.settled)
         this.dropped?.check(snapshot, range);
-      return { ...page, watermark: snapshot.watermark };
+      return block;
     } finally {
       snapshot.release();
     }

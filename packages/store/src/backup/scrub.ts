@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import {
   Catalog,
-  type CopyPage,
   compareKeys,
   type DataSetStorage,
   EVERY_ADDRESS,
   endOf,
+  entriesIn,
   isStillOpenError,
-  SIZES,
+  type StoredBlock,
   successorOf,
   Tallies,
   throwIfAborted,
@@ -15,6 +15,7 @@ import {
 import { headOf } from "../location/storage-note.js";
 import type { Engine } from "../updater/engine.js";
 import { Presence } from "../updater/presence.js";
+import { blockIn, shortReadOf } from "./copy-reader.js";
 
 const TRIES = 3;
 const HINT = "Restore the store from a backup. A restore that fails names the last good position.";
@@ -52,7 +53,7 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
   let { point } = state;
   for (let start: Uint8Array | undefined = EVERY_ADDRESS.start; start; ) {
     throwIfAborted(signal);
-    const page: CopyPage = await readFrom(engine.storage, start).catch(engine.damage.met);
+    const page: StoredBlock = await readFrom(engine.storage, start).catch(engine.damage.met);
     for await (const batch of engine.readLog(point, page.watermark)) {
       for (const commit of batch.commits) {
         catalog.apply(commit);
@@ -62,8 +63,9 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
       point = endOf(batch);
       await setImmediate();
     }
-    tallies.count(page.records);
-    const last = page.more ? page.records.at(-1) : undefined;
+    const records = entriesIn(page.bytes);
+    tallies.count(records);
+    const last = page.more ? records.at(-1) : undefined;
     start = last && successorOf(last.key);
     page.release?.();
     await setImmediate();
@@ -78,19 +80,9 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
   }
 }
 
-async function readFrom(storage: DataSetStorage, start: Uint8Array): Promise<CopyPage> {
-  const request = {
-    start,
-    end: EVERY_ADDRESS.end,
-    maxRecords: SIZES.shortReadRecords,
-    maxBytes: 2 ** 20,
-    thorough: true,
-  };
-  if (storage.scanForCopy) return storage.scanForCopy(request);
+async function readFrom(storage: DataSetStorage, start: Uint8Array): Promise<StoredBlock> {
+  const request = { ...shortReadOf({ ...EVERY_ADDRESS, start }), thorough: true };
+  if (storage.readBlock) return storage.readBlock(request);
   const snapshot = await storage.snapshot();
-  try {
-    return { ...(await snapshot.scan(request)), watermark: snapshot.watermark };
-  } finally {
-    snapshot.release();
-  }
+  return blockIn(snapshot, request).finally(() => snapshot.release());
 }

@@ -1,34 +1,29 @@
 import {
-  type Ancestry,
   type BackupMode,
-  type Batch,
-  type CaptureStart,
-  type Coordinator,
-  type DataSetState,
+  type Capture,
+  type CaptureOptions,
   isStillOpenError,
-  type KeptLog,
-  type KeyRange,
-  type Notes,
-  type Point,
   type Prepared,
   type SessionPurpose,
-  type ShortRead,
   type Source,
+  type SourceHealth,
+  type SourceIdentity,
+  type SourceLog,
   type SourceSession,
+  type SourceState,
   type State,
   StillOpenError,
 } from "@stillopen/core";
-import { checkNotSwapping, fingerprintOfStore } from "../location/identity.js";
+import { fingerprintOfStore } from "../location/identity.js";
 import type { Places } from "../location/place.js";
 import { headOf } from "../location/storage-note.js";
-import { checkNoReplacer } from "../updater/admission.js";
 import { Engine } from "../updater/engine.js";
 import { whoIsPresent } from "../updater/presence.js";
 import { type Answerer, updatersAsParticipants } from "./answering.js";
 import { CopyReader } from "./copy-reader.js";
 import { DroppedWatch } from "./dropped-watch.js";
 import { prepare } from "./prepare.js";
-import { scrub } from "./scrub.js";
+import { healthOf, logOf } from "./session-parts.js";
 
 export const KIND = "store";
 /** A turn on disk takes milliseconds, so whoever keeps one for this long is stopped. */
@@ -36,10 +31,13 @@ const REQUEST_TIMEOUT_MS = 3000;
 /** A write-back needs room for its changes, and for the pages of LMDB that lead to them. */
 const WRITE_BACK_MARGIN_BYTES = 256 * 1024;
 
+type Start = Pick<Required<Capture>, "basis" | "participants"> & { readonly state: State };
+
 /** A store as something to back up, whether or not anyone has it open. `own` is a handle in this process. */
 export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Source {
   return {
     location: places.data.location,
+    encrypted: places.hasPassphrase,
     async openSession(purpose) {
       const role = purpose === "backup" ? "backup" : "reader";
       const turnTimeoutMs = places.logs.driver.remote ? undefined : REQUEST_TIMEOUT_MS;
@@ -56,113 +54,60 @@ export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Sourc
 }
 
 class StoreSession implements SourceSession {
-  readonly kind = KIND;
-  readonly timeline: string;
-  readonly ancestry: Ancestry;
-  readonly logsAt: string | undefined;
-  readonly notes: Notes;
-  readonly coordinator: Coordinator;
-  readonly scrub?: (signal: AbortSignal | undefined) => Promise<void>;
+  readonly identity: SourceIdentity;
+  readonly state: SourceState;
+  readonly log: SourceLog;
+  readonly health: SourceHealth;
   readonly #engine: Engine;
   readonly #purpose: SessionPurpose;
   readonly #own: Answerer | undefined;
-  readonly #reader: CopyReader;
 
   constructor(engine: Engine, purpose: SessionPurpose, own: Answerer | undefined) {
     this.#own = own;
     this.#engine = engine;
     this.#purpose = purpose;
-    this.#reader = new CopyReader(engine.storage);
-    this.timeline = engine.timeline;
-    this.ancestry = engine.ancestry;
-    const { data, logs } = engine.places;
-    this.logsAt = logs === data ? undefined : logs.location;
-    this.notes = engine.ledger.notes;
-    this.coordinator = engine.parts.coordinator;
-    // Storage that is built on objects cannot lose a record unseen.
-    if (data.driver.openStorage) this.scrub = (signal) => scrub(engine, signal);
+    this.identity = { kind: KIND, timeline: engine.timeline, ancestry: engine.ancestry };
+    this.state = {
+      notes: engine.ledger.notes,
+      coordinator: engine.parts.coordinator,
+      fingerprint: () => fingerprintOfStore(engine.places.data),
+    };
+    this.log = logOf(engine);
+    this.health = healthOf(engine);
   }
 
-  async start(backup: string, mode: BackupMode, prepared?: State): Promise<CaptureStart> {
+  async capture({ backup, mode, prepared }: CaptureOptions): Promise<Capture> {
+    const engine = this.#engine;
     const start = await (mode === "sharp"
       ? this.#startSharp()
       : this.#startOpen(backup, mode, prepared));
-    this.#reader.settled = start.state.point.position;
+    const reader = new CopyReader(engine.storage);
+    reader.settled = start.state.point.position;
     if (mode === "snapshot")
-      this.#reader.dropped = new DroppedWatch(start.state, (each) => this.#engine.noteOf(each));
-    return start;
+      reader.dropped = new DroppedWatch(start.state, (each) => engine.noteOf(each));
+    return {
+      ...start,
+      async *blocks(range) {
+        try {
+          yield* reader.blocks(range);
+        } catch (error) {
+          engine.damage.met(error);
+        }
+      },
+      async settledState() {
+        const state = await engine.state();
+        // Only a load changes storage without the log, and what it loaded can be read once it is written back.
+        if (engine.replica.lastLoad > reader.settled) {
+          await engine.writeBack.through(state.point.position);
+          reader.settled = state.point.position;
+        }
+        return state;
+      },
+    };
   }
 
   prepare(): Promise<Prepared> {
     return prepare(this.#engine);
-  }
-
-  read(range: KeyRange): Promise<ShortRead> {
-    return this.#reader.read(range).catch(this.#engine.damage.met);
-  }
-
-  head(): Promise<number> {
-    return this.#engine.head();
-  }
-
-  async settledState(): Promise<State> {
-    const state = await this.#engine.state();
-    // Only a load changes storage without the log, and what it loaded can be read once it is written back.
-    if (this.#engine.replica.lastLoad > this.#reader.settled) {
-      await this.#engine.writeBack.through(state.point.position);
-      this.#reader.settled = state.point.position;
-    }
-    return state;
-  }
-
-  /** In a numbered log, an absent batch is the end, unless the backlog was given up. */
-  async mayBePast(position: number): Promise<boolean> {
-    const { parts, retirement } = this.#engine;
-    if (parts.sink.kind === "appending") return (await this.head()) > position;
-    return (await parts.sink.read(position + 1)) !== undefined || retirement.wasGivenUp(position);
-  }
-
-  log(after: Point, through: number): AsyncIterable<Batch> {
-    return this.#engine.readLog(after, through);
-  }
-
-  /** In this order, since a replacement shows by each of these before it lets go of the one above. */
-  async checkNotReplaced(): Promise<void> {
-    const { places, parts } = this.#engine;
-    await checkNoReplacer(this.coordinator, places.data.location);
-    await checkNotSwapping(places.data);
-    if (parts.sink.kind === "numbered") await parts.sink.floor();
-  }
-
-  async updaters(): Promise<string[]> {
-    return (await whoIsPresent(this.coordinator)).flatMap(({ role, name }) =>
-      role === "updater" ? [name] : [],
-    );
-  }
-
-  async dataSets(): Promise<readonly DataSetState[]> {
-    return (await this.#engine.state()).dataSets;
-  }
-
-  async retire(): Promise<void> {
-    await this.#engine.retirement.run(this.#engine.replica.watermark);
-  }
-
-  async keptLog(): Promise<KeptLog> {
-    const { meter, ledger } = this.#engine;
-    const attachments = meter.hasVolume ? await ledger.attachments() : [];
-    return meter.measure(
-      attachments.flatMap(({ stamp, ...point }) => (stamp ? [{ ...point, stamp }] : [])),
-    );
-  }
-
-  fingerprint(): Promise<string> {
-    return fingerprintOfStore(this.#engine.places.data);
-  }
-
-  async problems(): Promise<string[]> {
-    const damage = await this.#engine.damage.read();
-    return damage ? [`${damage} Restore the store from a backup.`] : [];
   }
 
   async close(): Promise<void> {
@@ -172,9 +117,9 @@ class StoreSession implements SourceSession {
       await engine.presence?.leave();
       if (engine.noteOf(await headOf(engine.storage)).garbage?.length)
         await engine.writeBack.once();
-      await this.retire();
+      await this.log.retire?.();
       // A store that only ever gets backups has no other scrub to find it mended.
-      if (await engine.damage.read()) await this.scrub?.(undefined);
+      if (await engine.damage.read()) await this.health.scrub?.(undefined);
     } catch {
       // The next write-back frees the same space, and the note of damage stays.
     } finally {
@@ -182,13 +127,9 @@ class StoreSession implements SourceSession {
     }
   }
 
-  async #startOpen(
-    backup: string,
-    mode: BackupMode,
-    prepared: State | undefined,
-  ): Promise<CaptureStart> {
+  async #startOpen(backup: string, mode: BackupMode, prepared: State | undefined): Promise<Start> {
     const engine = this.#engine;
-    const present = await whoIsPresent(this.coordinator);
+    const present = await whoIsPresent(engine.parts.coordinator);
     // Under a hold nobody can write back, so a request would get no answer until that ends.
     const needsNoFlush = present.some(
       ({ role, exclusive }) => role === "hold" || (role === "updater" && exclusive),
@@ -213,7 +154,7 @@ class StoreSession implements SourceSession {
     return (await meter.freeBytes()) > replica.buffer.bytes + WRITE_BACK_MARGIN_BYTES;
   }
 
-  async #startSharp(): Promise<CaptureStart> {
+  async #startSharp(): Promise<Start> {
     const engine = this.#engine;
     const updater = await engine.presence?.findRival(true);
     if (updater) {
@@ -223,7 +164,7 @@ class StoreSession implements SourceSession {
       });
     }
     // A killed store is not a closed one.
-    await engine.writeBack.through(await this.head());
+    await engine.writeBack.through(await engine.head());
     return { state: await this.#stateInStorage(), basis: "closed", participants: [] };
   }
 

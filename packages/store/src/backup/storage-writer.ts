@@ -1,39 +1,30 @@
-import { setImmediate } from "node:timers/promises";
 import {
-  type BatchDraft,
+  ByteWriter,
   compareKeys,
   type DataSetStorage,
-  inOrder,
-  type KeyRange,
+  entriesIn,
   NO_BYTES,
+  outlineOf,
   SIZES,
   StillOpenError,
   type StorageBatch,
-  type StorageWrite,
 } from "@stillopen/core";
-import { rawBytesOf } from "@stillopen/objects";
 
-const BATCH_BYTES = 4 * 2 ** 20;
-const NO_STORE = { watermark: 0, note: NO_BYTES };
-
-interface Gathered {
-  readonly draft: BatchDraft;
-  readonly clear: readonly KeyRange[];
-  bytes: number;
-  writes: number;
-  lastKey: Uint8Array;
-}
+/** Until a restore's last batch, storage has no note, and so is no store. */
+export const NO_STORE = { watermark: 0, note: NO_BYTES } as const;
 
 /**
  * Writes storage that nobody else should be writing. Its revisions show it if somebody is. A batch
  * waits for the outcome of the one before: its revision could otherwise come true by another's work.
+ * One call at a time.
  */
 export class StorageWriter {
   readonly #storage: DataSetStorage;
-  readonly #inOrder = inOrder();
   #revision: number;
-  #gathered: Gathered | undefined;
-  #applying: Promise<void> | undefined;
+  #gathered = new ByteWriter();
+  #lastKey: Uint8Array = NO_BYTES;
+  /** Resolves to the batch's memory, if storage is known to be done with that. */
+  #applying: Promise<ByteWriter | undefined> | undefined;
 
   constructor(storage: DataSetStorage, revision: number) {
     this.#storage = storage;
@@ -52,46 +43,27 @@ export class StorageWriter {
   }
 
   /**
-   * For storage that is no store yet. With drafts, it gathers the next batch while storage applies the
-   * last, so a failure is thrown by a later call.
+   * For storage that is no store yet. It gathers the next batch while storage applies the last, so a
+   * failure is thrown by a later call.
    */
-  post(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
-    const begin = this.#storage.draft?.bind(this.#storage);
-    if (!begin) return this.apply({ ...NO_STORE, clear, writes });
-    return this.#inOrder(async () => {
-      const [first, last] = [writes[0], writes.at(-1)];
-      const goesBack =
-        first && this.#gathered && compareKeys(first.key, this.#gathered.lastKey) <= 0;
-      if (goesBack || clear.length > 0) await this.#send();
-      this.#gathered ??= {
-        draft: begin(),
-        clear,
-        bytes: 0,
-        writes: 0,
-        lastKey: NO_BYTES,
-      };
-      const gathered = this.#gathered;
-      await gathered.draft.add(writes);
-      gathered.lastKey = last?.key ?? gathered.lastKey;
-      gathered.bytes += rawBytesOf(writes);
-      gathered.writes += writes.length;
-      const isFull = gathered.bytes >= BATCH_BYTES || gathered.writes >= SIZES.restoreBatchWrites;
-      // Downloads move on only as the event loop turns.
-      await (isFull || clear.length > 0 ? this.#send() : setImmediate());
-    });
+  async load(block: Uint8Array): Promise<void> {
+    const { first, last } = outlineOf(block);
+    if (!first || !last) return;
+    if (compareKeys(first, this.#lastKey) <= 0) await this.#send();
+    this.#gathered.raw(block);
+    this.#lastKey = Uint8Array.from(last);
+    if (this.#gathered.length >= 0.9 * SIZES.restoreBatchBytes) await this.#send();
   }
 
-  /** Resolves once storage has all that was posted. */
-  flush(): Promise<void> {
-    return this.#inOrder(async () => {
-      await this.#send();
-      await this.#applying;
-    });
+  /** Resolves once storage has all that was loaded. */
+  async flush(): Promise<void> {
+    await this.#send();
+    await this.#applying;
   }
 
   /** After a failure: waits until nothing is still being written. */
   async settle(): Promise<void> {
-    await this.#inOrder(async () => this.#applying).catch(() => {});
+    await this.#applying?.catch(() => {});
   }
 
   async read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
@@ -106,16 +78,19 @@ export class StorageWriter {
   }
 
   async #send(): Promise<void> {
-    if (!this.#gathered) return;
-    await this.#applying;
-    const { draft, clear } = this.#gathered;
-    this.#gathered = undefined;
-    this.#applying = checked(draft.apply({ ...NO_STORE, revision: this.#revision++, clear }));
+    const full = this.#gathered;
+    if (full.length === 0) return;
+    this.#gathered = (await this.#applying) ?? new ByteWriter(Math.ceil(1.1 * full.length));
+    this.#gathered.length = 0;
+    const [block, batch] = [full.finish(), { ...NO_STORE, revision: this.#revision++, clear: [] }];
+    this.#applying = this.#storage.applyBlock
+      ? checked(this.#storage.applyBlock({ ...batch, block })).then(() => full)
+      : checked(this.#storage.apply({ ...batch, writes: entriesIn(block) }));
     this.#applying.catch(() => {});
   }
 }
 
-async function checked(applying: Promise<boolean>): Promise<void> {
+async function checked(applying: Promise<boolean>): Promise<undefined> {
   if (await applying) return;
   throw new StillOpenError("LOCKED", "Another restore has taken over this target.", {
     hint: "Let that one finish.",

@@ -6,7 +6,6 @@ import {
   type TargetWriter,
 } from "@stillopen/core";
 import { HOLDS, whatIsAt } from "@stillopen/objects";
-
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
 import { writeOrigin } from "../location/origin.js";
 import {
@@ -20,13 +19,14 @@ import type { Places } from "../location/place.js";
 import { encodeNote, headOf } from "../location/storage-note.js";
 import { openReplacement } from "./replacement.js";
 import { KIND, sourceAt } from "./source.js";
-import { StorageWriter } from "./storage-writer.js";
+import { NO_STORE, StorageWriter } from "./storage-writer.js";
 
 /** A store's locations as somewhere to restore to. */
 export function targetAt(places: Places): RestoreTarget {
   return {
     kind: KIND,
     location: places.data.location,
+    encrypted: places.hasPassphrase,
     inspect: () => inspect(places),
     explainNotEmpty: () => explainNotEmpty(places),
     openWriter: (signal) => openWriter(places, signal),
@@ -87,7 +87,7 @@ async function openWriter(places: Places, signal: AbortSignal | undefined): Prom
     const { revision, note } = await headOf(storage);
     if (note.length > 0) throw await explainNotEmpty(places);
     const writer = writerOn(places, storage, parts, revision, timeline);
-    await writer.write([], [EVERY_ADDRESS]);
+    await writer.editor?.write([], [EVERY_ADDRESS]);
     return writer;
   } catch (error) {
     await Promise.allSettled([storage?.close(), parts.close()]);
@@ -104,9 +104,11 @@ function writerOn(
 ): TargetWriter {
   const writer = new StorageWriter(storage, revision);
   return {
-    write: (writes, clear) => writer.post(writes, clear),
-    gathersWrites: storage.draft !== undefined,
-    read: (keys) => writer.read(keys),
+    load: (block) => writer.load(block),
+    editor: {
+      write: (writes, clear) => writer.apply({ ...NO_STORE, clear, writes }),
+      read: (keys) => writer.read(keys),
+    },
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
       const state = { point: { ...point, stamp: timeline }, dataSets };

@@ -3,10 +3,12 @@ import {
   type DataSetStorage,
   dataSetOf,
   EVERY_ADDRESS,
+  entriesIn,
   type ForwardRecovery,
   type HeldCopy,
   type KeyRange,
   type LoadEvent,
+  type RecordEditor,
   type State,
   type StorageWrite,
   type SurvivingLogs,
@@ -38,7 +40,8 @@ export interface Opened {
 }
 
 /** A copy made under a hold, on its way to being a store. */
-export class StoreCopy implements HeldCopy {
+export class StoreCopy implements HeldCopy, RecordEditor {
+  readonly editor: RecordEditor = this;
   readonly location: string;
   readonly timeline: string;
   readonly ancestry: Ancestry;
@@ -97,6 +100,11 @@ export class StoreCopy implements HeldCopy {
   has({ dataSet, revision }: LoadEvent): boolean {
     const wasLoading = this.state.loading?.some(({ id }) => id === dataSet) ?? false;
     return wasLoading && revision < this.#opened.hold.revision;
+  }
+
+  load(block: Uint8Array): Promise<void> {
+    // Storage may keep the writes, and the block's memory is used again.
+    return this.write(entriesIn(Buffer.from(block)), []);
   }
 
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {

@@ -95,6 +95,10 @@ export class Places {
     this.#options = options;
   }
 
+  get hasPassphrase(): boolean {
+    return this.#options.passphrase !== undefined;
+  }
+
   get distinct(): Place[] {
     return [...new Set([this.data, this.logs])];
   }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { BEST_CODEC } from "@stillopen/objects";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
 import { alternate, type Bench, check, median, type Row, type Suite } from "../bench.js";
-import { copyAndSync, flushDisk, has, hasLz4, type Ran, run, warmUp } from "../programs.js";
+import { copyAndSync, flushDisk, has, type Ran, run, warmUp } from "../programs.js";
 import { against, mebibytes, seconds } from "../table.js";
 import { sqliteSubject, storeSubject } from "./subjects.js";
 import {
@@ -135,7 +136,7 @@ async function compare(
   const tools: Record<string, (destination: Destination) => Tool | Promise<Tool>> = {
     StillOpen: (to) => stillOpen(store, to, ""),
     ...(!server &&
-      hasLz4(bench) && {
+      BEST_CODEC !== "lz4" && {
         "StillOpen with lz4": (to: Destination) =>
           stillOpen(store, to, "", ["--compressor", "lz4"]),
       }),

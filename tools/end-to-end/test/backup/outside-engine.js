@@ -69,49 +69,52 @@ export class OutsideEngine {
     const regions = Object.values(this.regions);
     let recoveryTime;
     let offsets;
+    const notes = {
+      create: async (name, value) => void this.#notes.set(name, value),
+      read: async (name) => this.#notes.get(name),
+      list: async (prefix) =>
+        [...this.#notes.keys()].filter((name) => name.startsWith(prefix)).sort(),
+      delete: async (names) => void names.map((name) => this.#notes.delete(name)),
+    };
+
+    /** Two records at a time, each block from storage as it is by then. */
+    async function* blocks(range) {
+      const region = regions.find(({ id }) => id === core.dataSetOf(range.start));
+      for (let rest = range; rest; ) {
+        const records = [...region.storage.values()]
+          .filter(({ key }) => core.rangeHolds(rest, key))
+          .sort((a, b) => Buffer.compare(a.key, b.key));
+        yield { bytes: core.blockOf(records.slice(0, 2)), watermark: region.watermark };
+        rest = records.length > 2 && { ...range, start: core.successorOf(records[1].key) };
+      }
+    }
+
+    async function* read(after, through) {
+      if (after.position < recoveryTime.position) {
+        throw new core.StillOpenError("RETIRED", "The log starts at the Recovery Time.");
+      }
+      const cursors = regions.map((region, index) => {
+        const readLog = async (offset, length) => region.log.subarray(offset, offset + length);
+        const cursor = new core.LogCursor(readLog, offsets[index]);
+        for (const tieUp of region.tieUps) cursor.tieUps.of(region.name).learn(tieUp);
+        return cursor;
+      });
+      const merge = new core.LogMerge(after);
+      while (merge.head.position < through) yield await merge.next(cursors);
+    }
+
     return {
-      timeline: this.#timeline,
-      ancestry: core.NO_ANCESTRY,
-      kind: "store",
-      notes: {
-        create: async (name, value) => void this.#notes.set(name, value),
-        read: async (name) => this.#notes.get(name),
-        list: async (prefix) =>
-          [...this.#notes.keys()].filter((name) => name.startsWith(prefix)).sort(),
-        delete: async (names) => void names.map((name) => this.#notes.delete(name)),
-      },
-      start: async () => {
+      identity: { kind: "store", timeline: this.#timeline, ancestry: core.NO_ANCESTRY },
+      state: { notes },
+      capture: async () => {
         recoveryTime = this.head;
         offsets = regions.map(({ log }) => log.length);
         for (const region of regions) region.tieUps = [];
         const dataSets = regions.map(({ id, name, tally }) => ({ id, name, ...tally }));
-        return {
-          state: { point: recoveryTime, dataSets },
-          basis: "request",
-          participants: regions,
-        };
+        const state = { point: recoveryTime, dataSets };
+        return { state, basis: "request", participants: regions, blocks };
       },
-      async read(range) {
-        const { storage, watermark } = regions.find(({ id }) => id === core.dataSetOf(range.start));
-        const records = [...storage.values()]
-          .filter(({ key }) => core.rangeHolds(range, key))
-          .sort((a, b) => Buffer.compare(a.key, b.key));
-        return { records: records.slice(0, 2), more: records.length > 2, watermark };
-      },
-      head: async () => this.head.position,
-      async *log(after, through) {
-        if (after.position < recoveryTime.position) {
-          throw new core.StillOpenError("RETIRED", "The log starts at the Recovery Time.");
-        }
-        const cursors = regions.map((region, index) => {
-          const read = async (offset, length) => region.log.subarray(offset, offset + length);
-          const cursor = new core.LogCursor(read, offsets[index]);
-          for (const tieUp of region.tieUps) cursor.tieUps.of(region.name).learn(tieUp);
-          return cursor;
-        });
-        const merge = new core.LogMerge(after);
-        while (merge.head.position < through) yield await merge.next(cursors);
-      },
+      log: { head: async () => this.head.position, read },
       close: async () => {},
     };
   }

@@ -1,5 +1,5 @@
 import { backup, openRepository, restore, verify } from "@stillopen/backup";
-import { dataSetOf, ID_BYTES } from "@stillopen/core";
+import { dataSetOf, entriesIn, ID_BYTES } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
 import { OutsideEngine } from "./outside-engine.js";
@@ -7,11 +7,14 @@ import { OutsideEngine } from "./outside-engine.js";
 /** Restores through the RestoreTarget contract. Gives each value by "data set/key". */
 async function restored(repository, options) {
   const [records, contents] = [new Map(), {}];
+  async function write(writes) {
+    for (const each of writes) records.set(Buffer.from(each.key).toString("hex"), each);
+  }
+  const read = async (keys) =>
+    keys.map((key) => records.get(Buffer.from(key).toString("hex"))?.value);
   const writer = {
-    async write(writes) {
-      for (const write of writes) records.set(Buffer.from(write.key).toString("hex"), write);
-    },
-    read: async (keys) => keys.map((key) => records.get(Buffer.from(key).toString("hex"))?.value),
+    load: (block) => write(entriesIn(Buffer.from(block))),
+    editor: { write, read },
     async finish({ dataSets }) {
       for (const { key, value } of records.values()) {
         const { name } = dataSets.find(({ id }) => id === dataSetOf(key));

@@ -10,7 +10,7 @@ import {
   readRun,
   runSchema,
   scanRuns,
-  streamRunInBlocks,
+  streamRun,
   Vault,
 } from "@stillopen/objects";
 import fc from "fast-check";
@@ -102,7 +102,7 @@ test("keys that are out of order are damage, which a merge would otherwise never
   const unsorted = new RunWriter(vault, (index) => `part-${index}`);
   await unsorted.add([0, 5, 6, 1].map((index) => ENTRIES[index]));
   const streams = [await unsorted.finish(), RUN].map((run) =>
-    streamRunInBlocks(run === RUN ? written : vault, run, 1),
+    streamRun(run === RUN ? written : vault, run, 1),
   );
   await expect(mergeStreams(streams).next()).rejects.toMatchObject({ code: "DAMAGED" });
 });

@@ -15,8 +15,8 @@ test("an increment that is cancelled stops reading the log, and the next has its
     location: source.location,
     async openSession(purpose) {
       const session = await source.openSession(purpose);
-      const log = session.log.bind(session);
-      session.log = async function* (...range) {
+      const log = session.log.read;
+      session.log.read = async function* (...range) {
         for await (const batch of log(...range)) {
           if (++batches === 2) cancel.abort();
           yield batch;

@@ -52,8 +52,8 @@ describe("an interrupted backup is dropped", () => {
       await model.advance();
       let readings = 0;
       const source = altered(model, (session) => {
-        const log = session.log.bind(session);
-        session.log = async function* (after, through) {
+        const log = session.log.read;
+        session.log.read = async function* (after, through) {
           const isLost = after.position < position && ++readings >= fromReading;
           for await (const batch of log(after, through)) {
             if (isLost && batch.commits[0].position >= position)
@@ -157,8 +157,8 @@ test("a stop keeps trying through an outage until its signal fires", async () =>
 test("a backlog past its limit is a loud gap, after which protect goes on with an increment", async () => {
   const { model, repository, place } = await world();
   const guard = await guarding(model.store, repository, { maxBacklog: MIB });
-  const { position: shipped } = await guard.sync();
   const base = await guard.next("backup");
+  const { position: shipped } = await guard.sync();
   place.rule = () => OUTAGE;
   await model.advance();
   expect((await status(model.store)).repositories[0]).toMatchObject({
@@ -241,15 +241,15 @@ describe("a copy of a store's files", () => {
 
 describe("a source that breaks the contract is refused before anything is published", () => {
   const inStart = (change) => (session) => {
-    const start = session.start.bind(session);
-    session.start = async (...given) => {
+    const start = session.capture.bind(session);
+    session.capture = async (...given) => {
       const { state, ...rest } = await start(...given);
       return { ...rest, state: change(state) };
     };
   };
   const inLog = (change) => (session) => {
-    const log = session.log.bind(session);
-    session.log = async function* (...range) {
+    const log = session.log.read;
+    session.log.read = async function* (...range) {
       for await (const batch of log(...range)) {
         const { updater, stamp, previous, durable, time, commits } = batch;
         yield { updater, stamp, previous, durable, time, commits, ...change(batch) };
@@ -258,7 +258,7 @@ describe("a source that breaks the contract is refused before anything is publis
   };
   const uuid = "123e4567-e89b-12d3-a456-426614174000";
   const faults = {
-    "a UUID as its timeline": (session) => Object.assign(session, { timeline: uuid }),
+    "a UUID as its timeline": (session) => Object.assign(session.identity, { timeline: uuid }),
     "a fractional time": inStart((state) => ({ ...state, point: { ...state.point, time: 1.5 } })),
     "a negative digest": inStart((state) => ({
       ...state,

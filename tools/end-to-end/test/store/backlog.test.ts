@@ -187,10 +187,10 @@ test("the backlog is what has been logged since the attachment", async () => {
   await churn(world, 3);
   const { position } = await world.backUp();
   const session = await sessionOf(world);
-  expect((await session.keptLog()).bytesAfter(position)).toBe(0);
+  expect((await session.log.kept()).bytesAfter(position)).toBe(0);
   const before = logOf(at("store")).bytes;
   await churn(world, 20);
-  expect((await session.keptLog()).bytesAfter(position)).toBe(logOf(at("store")).bytes - before);
+  expect((await session.log.kept()).bytesAfter(position)).toBe(logOf(at("store")).bytes - before);
   await world.expectRestore((await world.backUp()).position, {});
 });
 
@@ -202,9 +202,9 @@ test.each([undefined, 1000])("a bucket keeps to a limit only if given one: %s", 
   await churn(world, 4);
   await world.reopen();
   const session = await sessionOf(world);
-  expect([...(await new Ledger(session.notes).pins()).values()]).toEqual([position]);
-  expect((await session.keptLog()).start > position).toBe(limit !== undefined);
-  expect(await session.mayBePast(position)).toBe(true);
-  expect(await session.mayBePast(world.position)).toBe(false);
+  expect([...(await new Ledger(session.state.notes).pins()).values()]).toEqual([position]);
+  expect((await session.log.kept()).start > position).toBe(limit !== undefined);
+  expect(await session.log.mayBePast(position)).toBe(true);
+  expect(await session.log.mayBePast(world.position)).toBe(false);
   await world.expectRestore((await world.backUp({ incremental: true })).position, {});
 });

@@ -96,11 +96,11 @@ test("a scrub finds a lost record, before and after it is written again", async 
   const { world } = await backedUpWorld();
   await loseRecord(world.location, 1500);
   const session = await sessionAt(world.location);
-  await expect(session.scrub()).rejects.toMatchObject({ code: "DAMAGED" });
+  await expect(session.health.scrub()).rejects.toMatchObject({ code: "DAMAGED" });
   await world.reopen();
   await world.write("set", { [keyOf(1500)]: "over the lost one" });
   await world.reopen();
-  await expect(session.scrub()).rejects.toMatchObject({ code: "DAMAGED" });
+  await expect(session.health.scrub()).rejects.toMatchObject({ code: "DAMAGED" });
   expect(await status(world.location)).toMatchObject({ healthy: false });
 });
 
@@ -112,9 +112,9 @@ test("a scrub passes when write-backs come between its reads", async () => {
   let reads = 0;
   async function openStorage() {
     const storage = await world.location.openStorage();
-    const scanForCopy = storage.scanForCopy.bind(storage);
+    const readBlock = storage.readBlock.bind(storage);
     return Object.assign(storage, {
-      async scanForCopy(request) {
+      async readBlock(request) {
         reads++;
         await world.write("set", {
           [keyOf(reads)]: undefined,
@@ -124,12 +124,12 @@ test("a scrub passes when write-backs come between its reads", async () => {
         if (reads === 2) await world.drop("doomed");
         if (reads === 3) await world.load("loaded", recordsOf(5));
         await world.reopen();
-        return scanForCopy({ ...request, maxRecords: 700 });
+        return readBlock({ ...request, maxRecords: 700 });
       },
     });
   }
   const session = await sessionAt({ ...world.location, openStorage });
-  await session.scrub();
+  await session.health.scrub();
   expect(reads).toBeGreaterThan(3);
-  expect(await session.problems()).toEqual([]);
+  expect(await session.health.problems()).toEqual([]);
 });

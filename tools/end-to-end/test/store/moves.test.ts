@@ -19,7 +19,7 @@ async function backedUpWorld() {
 
 async function fingerprintOf(location) {
   const session = await storeSource(location, {}).openSession("watch");
-  return session.fingerprint().finally(() => session.close());
+  return session.state.fingerprint().finally(() => session.close());
 }
 
 test("a store that is copied to a new disk goes on, and the original is then a fork", async () => {

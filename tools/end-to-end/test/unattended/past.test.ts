@@ -82,10 +82,10 @@ test("a tail that is retired meanwhile is found in the archive, and a lost one i
   const { position } = await model.advance();
   const session = await storeSource(model.location, {}).openSession("watch");
   // The head is asked for between the look at the archive and the read of the tail.
-  const head = vi.spyOn(session, "head").mockImplementationOnce(async () => {
+  const head = vi.spyOn(session.log, "head").mockImplementationOnce(async () => {
     await model.wearOutLog().then(() => backup(model.store, repository));
     await model.wearOutLog();
-    return session.head();
+    return session.log.head();
   });
   const racing = { location: "store", openSession: async () => session };
   await expectPast(repository, model, { survivingLogs: racing, position }, position);

@@ -25,8 +25,8 @@ test("a drill catches shipped log that is whole, yet not what was committed", as
     location: model.store.location,
     async openSession(purpose) {
       const session = await model.store.openSession(purpose);
-      const log = session.log.bind(session);
-      session.log = async function* (after, through) {
+      const log = session.log.read;
+      session.log.read = async function* (after, through) {
         for await (const batch of log(after, through)) {
           for (const change of batch.commits.flatMap(({ changes }) => changes))
             change.after = Buffer.of(1);

@@ -14,6 +14,7 @@ const STAND_INS: Record<string, string> = {
   "node:crypto": "./crypto.js",
   "node:os": "./os.js",
   "node:timers/promises": "./timers.js",
+  "node:zlib": "./zlib.js",
   "lz4-napi": "./lz4.js",
 };
 

@@ -17,12 +17,17 @@ export interface Rewrite {
 const folderOf = (name: string): string =>
   new URL(`../../../../packages/${name}/dist/`, import.meta.url).href;
 
+/** For a module that is named as in `Rewrite`. */
+export function moduleUrl(module: string): string {
+  const [name = "", ...path] = module.split("/");
+  return `${folderOf(name)}${path.join("/")}.js`;
+}
+
 /** The new text of each module, by URL. Throws if any rewrite no longer fits. */
 export function rewritten(rewrites: readonly Rewrite[]): Map<string, string> {
   const sources = new Map<string, string>();
   for (const { module, find, replace, append = "" } of rewrites) {
-    const [name = "", ...path] = module.split("/");
-    const url = `${folderOf(name)}${path.join("/")}.js`;
+    const url = moduleUrl(module);
     const parts = (sources.get(url) ?? readFileSync(new URL(url), "utf8")).split(find);
     if (parts.length !== 2) {
       throw new Error(

@@ -1,14 +1,15 @@
 import {
-  type BatchDraft,
+  type BlockBatch,
+  blockOf,
   byteString,
   type DataSetStorage,
+  entriesIn,
   fromByteString,
   NO_BYTES,
   type Page,
   type ScanRequest,
   type StorageBatch,
   type StorageSnapshot,
-  type StorageWrite,
   type StoredRecord,
 } from "@stillopen/core";
 import { kernel } from "../kernel.js";
@@ -37,7 +38,7 @@ export function storageOn(disk: Disk): () => DataSetStorage {
         }
         return snapshotOf(disk, known as State);
       },
-      async scanForCopy(request) {
+      async readBlock(request) {
         let state = latest;
         const effect = (): number => {
           state = latest;
@@ -45,12 +46,9 @@ export function storageOn(disk: Disk): () => DataSetStorage {
         };
         await disk.quick({ verb: "scan", name: "storage", effect });
         const page = pageOf(state.records, request);
-        const records = page.records.map(({ key, value }) => ({ key, value: Buffer.from(value) }));
-        // Shows up whoever keeps a record that it has given back.
-        const release = (): void => {
-          for (const { key, value } of records) for (const bytes of [key, value]) bytes.fill(0);
-        };
-        return { ...page, records, watermark: state.watermark, release };
+        const bytes = blockOf(page.records);
+        // Shows up whoever keeps a block that it has given back.
+        return { bytes, more: page.more, watermark: state.watermark, release: () => bytes.fill(0) };
       },
       apply(batch) {
         const effect = (): boolean => {
@@ -66,15 +64,9 @@ export function storageOn(disk: Disk): () => DataSetStorage {
       },
       async close() {},
     };
-    return kernel.random.chance(0.5) ? { ...storage, draft: () => draftFor(storage) } : storage;
-  };
-}
-
-function draftFor(storage: DataSetStorage): BatchDraft {
-  const writes: StorageWrite[] = [];
-  return {
-    add: async (some) => void writes.push(...some),
-    apply: (batch) => storage.apply({ ...batch, writes }),
+    const applyBlock = ({ block, ...batch }: BlockBatch): Promise<boolean> =>
+      storage.apply({ ...batch, writes: entriesIn(block) });
+    return kernel.random.chance(0.5) ? { ...storage, applyBlock } : storage;
   };
 }
 

@@ -4,6 +4,7 @@ import { type Control, type Manifest, nameOf } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import type { StoredCopy } from "../repository/stored-copy.js";
+import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
 import type { Admission } from "./admission.js";
 import { Copier, type CopyOptions } from "./copier.js";
@@ -24,7 +25,7 @@ import { Sidefile } from "./sidefile.js";
 import { StartOver } from "./start-over.js";
 
 /** A copy that is stored, and not yet checked against the log. */
-export interface Captured {
+export interface Copied {
   /** At the Recovery Time, which is an earlier one if the copy was resumed. */
   readonly state: State;
   readonly check: CopyCheck;
@@ -40,28 +41,37 @@ export interface Captured {
 }
 
 /** Writes the control record, and then the copy, in whichever way the settings and the repository allow. */
-export class Capture {
+export class Copying {
   /** Whether it has taken an interrupted backup's Recovery Time for its own. */
   resumes = false;
   readonly #session: OpenSource;
+  readonly #capture: CheckedCapture;
   readonly #access: Access;
   readonly #settings: RunSettings;
   readonly #admission: Admission;
 
-  constructor(session: OpenSource, access: Access, settings: RunSettings, admission: Admission) {
+  constructor(
+    session: OpenSource,
+    capture: CheckedCapture,
+    access: Access,
+    settings: RunSettings,
+    admission: Admission,
+  ) {
     this.#session = session;
+    this.#capture = capture;
     this.#access = access;
     this.#settings = settings;
     this.#admission = admission;
   }
 
   /** An increment's changes come from the log, so they are gathered while the `answers` come in. */
-  async run(state: State, answers: Promise<void>): Promise<Captured> {
+  async run(answers: Promise<void>): Promise<Copied> {
+    const { state } = this.#capture;
     const { incremental, startedOver } = this.#settings;
     const { existing } = this.#admission;
     const gathering =
       incremental && !startedOver
-        ? gatherIncrement(this.#session, this.#access, existing, state, this.#settings)
+        ? gatherIncrement(this.#session, this.#capture, this.#access, existing, this.#settings)
         : startedOver?.fullBecause;
     await Promise.allSettled([gathering, answers]);
     const gathered = await gathering;
@@ -78,7 +88,7 @@ export class Capture {
   async #increment(
     state: State,
     { chain, beneath, changes }: Increment,
-  ): Promise<Omit<Captured, "fullBecause">> {
+  ): Promise<Omit<Copied, "fullBecause">> {
     const parent = chain[0] as Manifest;
     const control = this.#controlOf(
       state,
@@ -97,14 +107,14 @@ export class Capture {
       undefined,
       state.dataSets.filter((each) => !copied.includes(each)),
     );
-    const copier = this.#copierOf(state, check);
+    const copier = this.#copierOf(check);
     const runs = changes ? [await copier.copyChanges(changes.entries())] : [];
     const over = changes ? undefined : recordsBeneath(beneath, parent, copied);
     if (copied.length > 0) runs.push(await this.#copy(copier, state, copied, { over }));
     return { state, check, parent, keptParts: [], ...(await this.#finish(copier, state, runs)) };
   }
 
-  async #full(fresh: State): Promise<Omit<Captured, "fullBecause">> {
+  async #full(fresh: State): Promise<Omit<Copied, "fullBecause">> {
     const { id, chosen, mode, startedAt, report } = this.#settings;
     const { vault, ids } = this.#access;
     const resumable = mode === "fuzzy" && !chosen;
@@ -127,7 +137,7 @@ export class Capture {
     const journal = resumable
       ? new CopyJournal(this.#session.notes, ids[0] as string, start, keptParts, check)
       : undefined;
-    const copier = this.#copierOf(state, check);
+    const copier = this.#copierOf(check);
     const options = { from: addressAfter(keptParts), onPart: journal?.add.bind(journal) };
     const run = await this.#copy(copier, state, this.#wanted(state), options).finally(() =>
       journal?.settle(),
@@ -162,13 +172,13 @@ export class Capture {
     copier: Copier,
     state: State,
     runs: Run[],
-  ): Promise<Pick<Captured, "runs" | "late" | "end" | "endedAt">> {
+  ): Promise<Pick<Copied, "runs" | "late" | "end" | "endedAt">> {
     const late: number[] = [];
-    if (this.#settings.mode === "snapshot")
+    if (this.#settings.mode === "snapshot" || !this.#session.hasLog)
       return { runs, late, end: state.point.position, endedAt: this.#settings.startedAt };
     for (const known = new Set(state.dataSets.map(({ id }) => id)); ; ) {
       const endedAt = Date.now();
-      const now = await this.#session.settledState?.();
+      const now = await this.#capture.settledState();
       const loaded = now
         ? this.#wanted(now).filter(({ id, origin }) => origin !== undefined && !known.has(id))
         : [];
@@ -216,11 +226,10 @@ export class Capture {
     };
   }
 
-  #copierOf({ point }: State, check: CopyCheck): Copier {
+  #copierOf(check: CopyCheck): Copier {
     const { id, rateLimit, signal, report } = this.#settings;
-    return new Copier(this.#session, this.#access.vault, check, {
+    return new Copier(this.#capture, this.#access.vault, check, {
       backup: id,
-      recoveryTime: point.position,
       rateLimit,
       signal,
       report,
@@ -234,7 +243,7 @@ async function* recordsBeneath(
   dataSets: readonly DataSetState[],
 ): EntryStream {
   try {
-    yield* copy.records(new Set(dataSets.map(({ id }) => id)), undefined, true);
+    yield* copy.records(new Set(dataSets.map(({ id }) => id)));
   } catch (error) {
     if (!isStillOpenError(error, "DAMAGED", "ARCHIVED")) throw error;
     throw new StartOver(error, cannotBuildOn(parent, error));

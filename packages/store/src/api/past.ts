@@ -9,18 +9,12 @@ import {
   Tallies,
 } from "@stillopen/core";
 import type { Readable } from "@stillopen/objects";
-import {
-  type DataSetInfo,
-  type Entry,
-  encodeKey,
-  entryOf,
-  type Key,
-  pendingError,
-  planScan,
-  refuseOptions,
-  type ScanOptions,
-} from "@stillopen/store";
 import * as v from "valibot";
+import { encodeKey, type Key } from "../encoding/keys.js";
+import { refuseOptions } from "./no-options.js";
+import { pendingError } from "./resolve.js";
+import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
+import type { DataSetInfo } from "./store.js";
 
 const FIRST_PAGE_RECORDS = 16;
 const PAGE = { maxRecords: 4096, maxBytes: 2 ** 20 };

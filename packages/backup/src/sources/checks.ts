@@ -1,5 +1,4 @@
 import {
-  ancestrySchema,
   type Batch,
   type Change,
   eventSchema,
@@ -9,27 +8,11 @@ import {
   naturalSchema,
   type Point,
   pointSchema,
-  type SessionPurpose,
-  type Source,
-  type SourceSession,
   StillOpenError,
-  stateSchema,
 } from "@stillopen/core";
 import * as v from "valibot";
 
 // A source may be anyone's code. What a restore could not read back is refused before it is stored.
-
-const sessionSchema = v.object({
-  kind: v.pipe(v.string(), v.nonEmpty()),
-  timeline: idSchema,
-  ancestry: ancestrySchema,
-  logsAt: v.optional(v.string()),
-});
-
-export const startSchema = v.object({
-  state: stateSchema,
-  basis: v.picklist(["request", "head", "oldest-buffered", "closed"]),
-});
 
 const batchSchema = v.object({
   updater: v.string(),
@@ -38,21 +21,6 @@ const batchSchema = v.object({
   durable: naturalSchema,
   time: pointSchema.entries.time,
 });
-
-export async function openCheckedSession(
-  source: Source,
-  purpose: SessionPurpose,
-): Promise<SourceSession> {
-  const session = await source.openSession(purpose);
-  try {
-    const { kind, timeline, ancestry, logsAt } = session;
-    checkFromSource("session", sessionSchema, { kind, timeline, ancestry, logsAt });
-    return session;
-  } catch (error) {
-    await session.close();
-    throw error;
-  }
-}
 
 /** It never quotes a value, which could be a user's data. */
 export function checkFromSource(what: string, schema: v.GenericSchema, value: unknown): void {
@@ -91,7 +59,7 @@ function isChange({ key, before, after }: Change): boolean {
   );
 }
 
-function brokenContract(problem: string): StillOpenError {
+export function brokenContract(problem: string): StillOpenError {
   return new StillOpenError("INVALID_ARGUMENT", `The source's ${problem}.`, {
     hint: "Nothing of it was published. A timeline or a stamp is 16 hex digits, and positions, counts and times in milliseconds are whole numbers.",
   });

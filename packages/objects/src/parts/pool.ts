@@ -1,0 +1,69 @@
+import { availableParallelism } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { StillOpenError } from "@stillopen/core";
+import type Tinypool from "tinypool";
+import { type CodecName, type Compressor, encoderOf } from "../sealed/codec.js";
+import { type OpenedPart, type OpenJob, openPart } from "./open-part.js";
+import { type SealedPart, type SealJob, sealPart } from "./seal-part.js";
+import type { Reply, Task } from "./worker.js";
+
+// One pool of workers seals and opens the parts of every run in this process. A job's memory moves to the
+// worker and back, so the caller must use the views in the result, and not the ones that it gave.
+
+/** Past this many, one source or one disk cannot keep them busy. */
+export const WORKERS: number = Math.min(availableParallelism(), 12);
+
+/** A smaller part is not worth the trip. */
+const LEAST_PART_BYTES = 256 * 1024;
+/** Starting a worker costs about as much as this much work, so a job of that size starts none. */
+const INLINE_BYTES = 6 * 2 ** 20;
+/** Work counts as one job unless it pauses for this long. Then idle workers end too. */
+const IDLE_MS = 3000;
+
+let pool: Promise<Tinypool> | undefined;
+let job = { bytes: 0, seenAt: Number.NEGATIVE_INFINITY };
+
+export function seal(work: SealJob, compressor: CodecName | Compressor): Promise<SealedPart> {
+  // A user's compressor cannot move to another thread.
+  if (typeof compressor !== "string" || !needsWorker(work.entries.length))
+    return sealPart(work, encoderOf(compressor));
+  return inWorker({ seal: work, codec: compressor }, [work.entries.buffer]);
+}
+
+/** The part's sealed bytes and the overlay lie in one piece of memory. */
+export function open(work: OpenJob): Promise<OpenedPart> {
+  const bytes = (work.stored?.part.rawBytes ?? 0) + work.overlay.length;
+  if (!needsWorker(bytes)) return openPart(work, setImmediate);
+  return inWorker({ open: work }, [work.overlay.buffer, work.memory]);
+}
+
+function needsWorker(bytes: number): boolean {
+  if (bytes < LEAST_PART_BYTES) return false;
+  const now = performance.now();
+  job = { bytes: bytes + (now - job.seenAt < IDLE_MS ? job.bytes : 0), seenAt: now };
+  return job.bytes > INLINE_BYTES;
+}
+
+async function inWorker<T>(task: Task, memory: ArrayBufferLike[]): Promise<T> {
+  pool ??= startPool();
+  const reply: Reply = await (await pool).run(task, { transferList: memory as ArrayBuffer[] });
+  if ("result" in reply) return reply.result as T;
+  throw new StillOpenError(reply.failure.code, reply.failure.message, reply.failure);
+}
+
+async function startPool(): Promise<Tinypool> {
+  const { default: Pool } = await import("tinypool");
+  return new Pool({
+    filename: new URL("./worker.js", import.meta.url).href,
+    minThreads: 0,
+    maxThreads: WORKERS,
+    // The next task is there as soon as one ends, however busy the app's thread is.
+    concurrentTasksPerWorker: 2,
+    idleTimeout: IDLE_MS,
+    // A worker that blocks between tasks never frees what the codecs have allocated.
+    useAtomics: false,
+    // The app's own flags, such as --input-type, do not suit this script.
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 2 },
+  });
+}

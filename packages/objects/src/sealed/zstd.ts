@@ -1,0 +1,64 @@
+import zlib from "node:zlib";
+import type { ZSTDDecoder } from "zstddec";
+
+interface NativeOptions {
+  readonly chunkSize: number;
+  readonly maxOutputLength?: number;
+  readonly pledgedSrcSize?: number;
+  readonly params?: Record<number, number>;
+}
+
+/** What node:zlib has from Node 22.15 on. */
+interface NativeZstd {
+  zstdCompress(
+    bytes: Uint8Array,
+    options: NativeOptions,
+    done: (error: Error | null, frame: Buffer) => void,
+  ): void;
+  zstdCompressSync(bytes: Uint8Array, options: NativeOptions): Buffer;
+  zstdDecompressSync(frame: Uint8Array, options: NativeOptions): Buffer;
+}
+
+/** The number of ZSTD_c_compressionLevel. */
+const LEVEL = 100;
+/** zlib takes no smaller buffer. */
+const SLACK_BYTES = 64;
+
+const native = zlib as unknown as NativeZstd;
+let decoder: ZSTDDecoder | undefined;
+
+export const CAN_WRITE_ZSTD: boolean = "zstdCompress" in zlib;
+
+/** Has to resolve before `decompress` is called. Node 20 has no zstd, and reads it through WebAssembly. */
+export async function loadDecoder(): Promise<void> {
+  if (CAN_WRITE_ZSTD || decoder) return;
+  const loaded = new (await import("zstddec")).ZSTDDecoder();
+  await loaded.init();
+  decoder = loaded;
+}
+
+export function compress(bytes: Uint8Array): Promise<Buffer> {
+  return new Promise((resolve, reject) =>
+    native.zstdCompress(bytes, optionsFor(bytes), (error, frame) =>
+      error ? reject(error) : resolve(frame),
+    ),
+  );
+}
+
+export function compressSync(bytes: Uint8Array): Buffer {
+  return native.zstdCompressSync(bytes, optionsFor(bytes));
+}
+
+/** For a frame that is cut short it may give fewer bytes, and no error. */
+export function decompress(frame: Uint8Array, length: number): Uint8Array {
+  if (decoder) return decoder.decode(frame, length);
+  return native.zstdDecompressSync(frame, {
+    chunkSize: length + SLACK_BYTES,
+    maxOutputLength: length,
+  });
+}
+
+/** With room for all of the output at once, Node has no pieces to join. */
+function optionsFor({ length }: Uint8Array): NativeOptions {
+  return { chunkSize: length + SLACK_BYTES, pledgedSrcSize: length, params: { [LEVEL]: 1 } };
+}
