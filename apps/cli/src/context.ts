@@ -13,7 +13,7 @@ import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
 import { usageError } from "./failure.js";
 import { Locations } from "./locations/locations.js";
-import type { Database, DatabaseOptions } from "./locations/schemes.js";
+import type { PluginSource, SqliteFlags } from "./locations/plugin.js";
 import { ProgressDisplay } from "./output/progress.js";
 import { Passphrases } from "./passphrase/passphrases.js";
 
@@ -43,7 +43,7 @@ export class Context {
   readonly progress = new ProgressDisplay();
   readonly #retry: RetryOptions;
   readonly #compressor: GlobalOptions["compressor"];
-  readonly #databases: Database[] = [];
+  readonly #pluginSources = new Map<string, PluginSource>();
 
   private constructor(
     options: GlobalOptions,
@@ -60,12 +60,12 @@ export class Context {
   }
 
   static async create(options: GlobalOptions, signal: AbortSignal): Promise<Context> {
-    const locations = await Locations.load(options.driver ?? []);
+    const locations = await Locations.load(options.plugin ?? []);
     return new Context(options, locations, await Passphrases.load(options, signal), signal);
   }
 
   get hasDatabase(): boolean {
-    return this.#databases.length > 0;
+    return this.#pluginSources.size > 0;
   }
 
   get longCall(): LongCallOptions {
@@ -74,7 +74,7 @@ export class Context {
 
   async close(): Promise<void> {
     this.progress.stop();
-    await Promise.all(this.#databases.map((database) => database.close()));
+    await Promise.all([...this.#pluginSources.values()].map((source) => source.close?.()));
   }
 
   /** Looks, with no passphrase. Where there is nothing, the store's own errors say the most. */
@@ -125,25 +125,25 @@ export class Context {
     return openStore(driver, { ...options, moved: flags.moved, create: false, readOnly });
   }
 
-  /** Undefined where the location is a store's. It is closed when the command ends. */
-  async database(
+  /** Undefined where the location is a store's. It is opened once, and closed when the command ends. */
+  async pluginSource(
     location: string,
-    flags: StoreFlags & DatabaseOptions,
-  ): Promise<Database | undefined> {
-    const open = (await this.locations.scheme(location)).database;
+    flags: StoreFlags & SqliteFlags,
+  ): Promise<PluginSource | undefined> {
+    const open = this.locations.openerOf(location);
     if (!open) return undefined;
     if (flags.logs !== undefined) {
       throw usageError("--logs is for a store, and a database keeps its own.", "Leave it out.");
     }
-    const database = await open(location, { enableWal: flags.enableWal });
-    this.#databases.push(database);
-    return database;
+    const source = this.#pluginSources.get(location) ?? (await open(flags));
+    this.#pluginSources.set(location, source);
+    return source;
   }
 
   /** Something to back up. */
-  async source(location: string, flags: StoreFlags & DatabaseOptions): Promise<Source> {
-    const database = await this.database(location, flags);
-    if (database) return database;
+  async source(location: string, flags: StoreFlags & SqliteFlags): Promise<Source> {
+    const plugged = await this.pluginSource(location, flags);
+    if (plugged) return plugged;
     const { driver, options } = await this.#oneOfTheStores(location, flags, {});
     const source = storeSource(driver, { ...options, moved: flags.moved });
     return {
@@ -162,8 +162,8 @@ export class Context {
     flags: StoreFlags,
     use: StoreUse,
   ): Promise<{ target: RestoreTarget; options: LocationOptions }> {
-    const database = await this.database(location, flags);
-    if (database) return { target: database, options: {} };
+    const plugged = await this.pluginSource(location, flags);
+    if (plugged) return { target: plugged, options: {} };
     const { driver, options } = await this.#oneOfTheStores(location, flags, use);
     // Without `alsoReads` this is a first look, before the surviving logs have been named.
     if (use.alsoReads) this.passphrases.refuseIdleStorePassphrase();

@@ -68,7 +68,7 @@ export function failureOf(error: unknown): Failure {
   return new Failure({
     code: "UNEXPECTED",
     message: messageOf(error),
-    hint: "This is a bug in StillOpen or in a driver. Please report it.",
+    hint: "This is a bug in StillOpen or in a plug-in. Please report it.",
   });
 }
 

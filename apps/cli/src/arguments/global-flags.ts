@@ -5,7 +5,7 @@ import { repeatable } from "./repeatable.js";
 
 export interface GlobalOptions extends PassphraseFlags {
   readonly json?: boolean;
-  readonly driver?: readonly string[];
+  readonly plugin?: readonly string[];
   readonly compressor?: "lz4";
   readonly requestAttempts?: number;
   readonly requestTimeout?: number;
@@ -14,7 +14,11 @@ export interface GlobalOptions extends PassphraseFlags {
 export function addGlobalOptions(program: Command): void {
   program
     .option("--json", "print the result, or the error, as JSON")
-    .option("--driver <package>", "add the schemes of a package or a file (repeatable)", repeatable)
+    .option(
+      "--driver, --plugin <package>",
+      "add the drivers and sources of a package or a file (repeatable)",
+      repeatable,
+    )
     .option("--passphrase-file <file>", "read the passphrase here, not from STILLOPEN_PASSPHRASE")
     .option("--no-encryption", "use no passphrase")
     .option("--store-passphrase-file <file>", "a cloud store's own passphrase")

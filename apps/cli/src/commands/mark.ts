@@ -2,6 +2,7 @@ import type { Store } from "@stillopen/store";
 import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
+import { Failure } from "../failure.js";
 import { isoOf } from "../output/format.js";
 
 export const markCommand: Definition = (program, action) => {
@@ -18,9 +19,16 @@ async function run(
   name: string,
   flags: StoreFlags,
 ): Promise<Outcome> {
-  const database = await context.database(location, flags);
-  await using store = database ? undefined : await context.openStore(location, flags);
-  const source = database ?? (store as Store);
+  const plugged = await context.pluginSource(location, flags);
+  await using store = plugged ? undefined : await context.openStore(location, flags);
+  const source = plugged ?? (store as Store);
+  if (!source.mark) {
+    throw new Failure({
+      code: "UNSUPPORTED",
+      message: `${source.location} is of a kind that has no marks.`,
+      hint: "Take a backup now, and restore it with --backup ID.",
+    });
+  }
   const { position, time } = await source.mark(name);
   return {
     result: { store: source.location, name, position, time: isoOf(time) },

@@ -1,4 +1,4 @@
-import { verify } from "@stillopen/backup";
+import { list, verify } from "@stillopen/backup";
 import { isStillOpenError } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
@@ -17,9 +17,11 @@ export const verifyCommand: Definition = (program, action) => {
 };
 
 async function run(context: Context, repo: string, flags: { drill?: boolean }): Promise<Outcome> {
-  // Loading it tells a drill how to check a database.
-  if (flags.drill) await import("@stillopen/sqlite");
   await using repository = await context.repository(repo);
+  if (flags.drill) {
+    const { timelines } = await list(repository, { signal: context.signal });
+    for (const { kind, current } of timelines) if (current) await context.locations.loadKind(kind);
+  }
   const result = await verify(repository, { ...flags, ...context.longCall }).catch(
     (error: unknown) => {
       throw isStillOpenError(error, "RECOVERY_PENDING") ? pendingFailure(error) : error;

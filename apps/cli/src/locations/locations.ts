@@ -2,39 +2,34 @@ import { statSync } from "node:fs";
 import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { usageError } from "../failure.js";
-import { BUILT_IN_SCHEMES, type Scheme, type SchemeLoader } from "./schemes.js";
-import { checkedPath } from "./typed-path.js";
-
-/** Two letters or more, so that C:\data is a path. */
-const SCHEME = /^\s*([a-z][a-z0-9+.-]+):/i;
+import { BUILT_IN_SCHEMES, type PluginSource, type Scheme, type SqliteFlags } from "./plugin.js";
+import { checkedPath, schemeOf } from "./typed-path.js";
 
 /** Reads the locations of a command line. None of this contacts them. */
 export class Locations {
-  readonly #schemes = new Map<string, SchemeLoader>(Object.entries(BUILT_IN_SCHEMES));
+  readonly #schemes = new Map<string, Scheme>(Object.entries(BUILT_IN_SCHEMES));
 
-  /** A package's scheme replaces a built-in or earlier one of the same name. */
-  static async load(driverPackages: readonly string[]): Promise<Locations> {
+  /** A plug-in's scheme replaces a built-in or earlier one of the same name. */
+  static async load(plugins: readonly string[]): Promise<Locations> {
     const locations = new Locations();
-    for (const name of driverPackages) {
-      const { loadDriverPackage } = await import("./driver-package.js");
-      for (const [prefix, scheme] of await loadDriverPackage(name)) {
-        locations.#schemes.set(prefix, async () => scheme);
-      }
+    for (const plugin of plugins) {
+      const { loadPlugin } = await import("./load-plugin.js");
+      for (const [name, scheme] of await loadPlugin(plugin)) locations.#schemes.set(name, scheme);
     }
     return locations;
   }
 
-  async scheme(location: string): Promise<Scheme> {
-    if (location === "") throw usageError("A location is empty.", "Give a path or a URL.");
-    const name = schemeOf(location);
-    if (name === undefined) return { driver: folderAt };
-    const load = this.#schemes.get(name);
-    if (load) return load();
-    // The rest of the location is not shown: it may hold a secret.
-    throw usageError(
-      `The scheme "${name}:" is unknown; these are known: ${[...this.#schemes.keys()].join(", ")}.`,
-      "Add it with --driver PACKAGE. For a folder with a colon in its name, start with ./",
-    );
+  /** Loading a kind's package tells a drill how to check it. What --plugin names is loaded already. */
+  async loadKind(kind: string): Promise<void> {
+    const scheme = this.#schemes.get(kind);
+    if (scheme && "load" in scheme) await scheme.load?.();
+  }
+
+  /** Undefined where the location is a driver's. */
+  openerOf(location: string): ((flags: SqliteFlags) => Promise<PluginSource>) | undefined {
+    const scheme = this.#scheme(location);
+    if ("driver" in scheme) return undefined;
+    return (flags) => scheme.source(checkedPath(location.slice(location.indexOf(":") + 1)), flags);
   }
 
   async optionalDriver(location: string | undefined): Promise<Driver | undefined> {
@@ -42,14 +37,17 @@ export class Locations {
   }
 
   async driver(location: string): Promise<Driver> {
-    const scheme = await this.scheme(location);
-    if (scheme.database) {
+    const scheme = this.#scheme(location);
+    if ("source" in scheme) {
+      const name = schemeOf(location);
+      const what =
+        name === "sqlite" ? "database is backed up as pages" : "location is a plug-in's source";
       throw usageError(
-        `A "${schemeOf(location)}:" database is backed up as pages, which makes no sense here: this needs a store or a repository.`,
-        "It serves as the source of backup, protect, status, mark and detach, and as the target of restore. Use the database's own tools for its rows.",
+        `A "${name}:" ${what}, which makes no sense here: this needs a store or a repository.`,
+        "It serves as the source of backup, protect, status, mark and detach, and as the target of restore. Use its own tools for what it holds.",
       );
     }
-    const driver = await scheme.driver?.(location);
+    const driver = await scheme.driver(location);
     if (isDriver(driver)) {
       // Messages, detach and status go by the location. What follows "?" or precedes "@" may be a secret.
       const typed = location
@@ -63,10 +61,18 @@ export class Locations {
       "A driver package maps each scheme to a function from a URL to a driver.",
     );
   }
-}
 
-function schemeOf(location: string): string | undefined {
-  return SCHEME.exec(location)?.[1]?.toLowerCase();
+  #scheme(location: string): Scheme {
+    if (location === "") throw usageError("A location is empty.", "Give a path or a URL.");
+    const name = schemeOf(location);
+    const scheme = name === undefined ? { driver: folderAt } : this.#schemes.get(name);
+    if (scheme) return scheme;
+    // The rest of the location is not shown: it may hold a secret.
+    throw usageError(
+      `The scheme "${name}:" is unknown; these are known: ${[...this.#schemes.keys()].join(", ")}.`,
+      "Add it with --plugin PACKAGE (or --driver). For a folder with a colon in its name, start with ./",
+    );
+  }
 }
 
 function folderAt(path: string): Driver {

@@ -1,5 +1,12 @@
 import { usageError } from "../failure.js";
 
+/** Two letters or more, so that C:\data is a path. */
+const SCHEME = /^\s*([a-z][a-z0-9+.-]+):/i;
+
+export function schemeOf(location: string): string | undefined {
+  return SCHEME.exec(location)?.[1]?.toLowerCase();
+}
+
 /** Each would be a valid folder here, so a backup meant for elsewhere would stay on this disk. */
 const SLIPS: readonly [RegExp, string][] = [
   [/^["'`“”‘’]/, "starts with a quote, which only a shell removes"],

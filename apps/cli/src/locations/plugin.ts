@@ -1,0 +1,33 @@
+import type { Driver, RestoreTarget, Source } from "@stillopen/core";
+
+/** What a plug-in makes of a path: something to back up, and to restore to. */
+export interface PluginSource extends Source, RestoreTarget {
+  mark?(name: string): Promise<{ readonly position: number; readonly time: number }>;
+  /** Called when the command ends. */
+  close?(): Promise<void> | void;
+}
+
+export interface SqliteFlags {
+  readonly enableWal?: boolean | undefined;
+}
+
+/** What the locations of one scheme are. A driver holds a store or a repository. */
+export type Scheme =
+  | { readonly driver: (url: string) => Driver | Promise<Driver> }
+  | {
+      readonly source: (path: string, flags: SqliteFlags) => Promise<PluginSource>;
+      /** Loads what a drill of the kind of this name needs, if that has waited until now. */
+      readonly load?: () => Promise<unknown>;
+    };
+
+const loadSqlite = () => import("@stillopen/sqlite");
+
+/** The cloud SDKs and SQLite are slow to load, so each waits until its scheme is used. */
+export const BUILT_IN_SCHEMES: Readonly<Record<string, Scheme>> = {
+  s3: { driver: async (url) => (await import("@stillopen/driver-s3")).s3(url) },
+  az: { driver: async (url) => (await import("@stillopen/driver-azure")).azure(url) },
+  sqlite: {
+    source: async (path, { enableWal }) => (await loadSqlite()).sqlite(path, { enableWal }),
+    load: loadSqlite,
+  },
+};
