@@ -1,7 +1,8 @@
 import type { BigIntStats } from "node:fs";
-import { lstat, open, readdir, realpath, rename, rmdir, stat, unlink } from "node:fs/promises";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { open, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import {
+  type ListOptions,
   type ObjectInfo,
   type ObjectStore,
   type ReadOptions,
@@ -11,14 +12,10 @@ import {
 import { diskError, hasCode, ignoreAbsence, isDiskFull, onDisk } from "./disk-error.js";
 import { createFromDraft, removeDeadDrafts } from "./drafts.js";
 import { makeFolder, syncFolder } from "./files.js";
-import { DRAFT } from "./ownership.js";
+import { Listing } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
-/** A folder of someone else's, and links that lead nowhere. */
-const CLOSED_TO_US = ["EACCES", "ELOOP", "ENOTDIR"] as const;
-/** Has an id or a number in it. Our other folders are listed by their own names. */
-const LOOKS_LIKE_OURS = /[0-9a-f]{15}/;
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {
@@ -77,10 +74,12 @@ export class FileObjects implements ObjectStore {
     });
   }
 
-  async *list(prefix: string, { signal }: RequestOptions): AsyncGenerator<ObjectInfo> {
-    throwIfAborted(signal);
+  async *list(prefix: string, options: ListOptions): AsyncGenerator<ObjectInfo> {
+    throwIfAborted(options.signal);
+    const onDraft = (folder: string): void => void this.#littered.add(folder);
     try {
-      yield* this.#walk(prefix.slice(0, prefix.lastIndexOf("/") + 1), prefix);
+      for await (const found of new Listing(this.#root, prefix, options, onDraft).batches())
+        for (const info of found) yield info;
     } catch (error) {
       // An object has nothing under it.
       if (hasCode(error, "ENOTDIR") && (await stat(this.#root).catch(() => {}))?.isDirectory())
@@ -161,43 +160,6 @@ export class FileObjects implements ObjectStore {
     for (let each = folder; each.length > this.#root.length; each = dirname(each))
       await rmdir(each);
   }
-
-  async *#walk(folder: string, prefix: string): AsyncGenerator<ObjectInfo> {
-    for (const entry of (await readdir(join(this.#root, folder)).catch(ignoreAbsence)) ?? []) {
-      const name = folder + entry;
-      if (DRAFT.test(entry)) this.#littered.add(join(this.#root, folder));
-      // Drafts start with a dot, and a volume's root has a folder that only root may read.
-      if (entry.startsWith(".") || name === "lost+found" || !name.startsWith(prefix)) continue;
-      try {
-        yield* this.#entry(name, prefix);
-      } catch (error) {
-        if (!(await isClosedStray(join(this.#root, name), error))) throw error;
-      }
-    }
-  }
-
-  async *#entry(name: string, prefix: string): AsyncGenerator<ObjectInfo> {
-    const path = join(this.#root, name);
-    const info = await stat(path).catch(ignoreAbsence);
-    if (info?.isFile()) yield { name, size: info.size };
-    else if (info?.isDirectory() && !(await leadsBack(path))) yield* this.#walk(`${name}/`, prefix);
-  }
-}
-
-/** A failed read of what may be our own must not pass for an absence. */
-async function isClosedStray(path: string, error: unknown): Promise<boolean> {
-  if (!CLOSED_TO_US.some((code) => hasCode(error, code))) return false;
-  if (LOOKS_LIKE_OURS.test(basename(path))) return false;
-  // Otherwise the trouble is with something within it, or with the folder that it is in.
-  const failedAt = resolve((error as NodeJS.ErrnoException).path ?? "");
-  return failedAt === path && (await lstat(path).catch(() => {})) !== undefined;
-}
-
-/** Whether a folder is a link to one that it lies in. */
-async function leadsBack(path: string): Promise<boolean> {
-  if (!(await lstat(path).catch(ignoreAbsence))?.isSymbolicLink()) return false;
-  const [target, parent] = await Promise.all([realpath(path), realpath(dirname(path))]);
-  return join(parent, sep).startsWith(join(target, sep));
 }
 
 /** Where the system has no statx, Node gives every file's change time as its birth time. */

@@ -8,6 +8,7 @@ import {
 } from "@aws-sdk/client-s3";
 import {
   isStillOpenError,
+  type ListOptions,
   type ObjectInfo,
   type ObjectStore,
   type ReadOptions,
@@ -70,9 +71,10 @@ export class S3Objects implements ObjectStore {
     });
   }
 
-  async *list(prefix: string, options: RequestOptions): AsyncIterable<ObjectInfo> {
+  async *list(prefix: string, options: ListOptions): AsyncIterable<ObjectInfo> {
     const { bucket, keyPrefix } = this.#location;
-    const query = { Bucket: bucket, Prefix: keyPrefix + prefix };
+    const start = options.after && { StartAfter: keyPrefix + prefix + options.after };
+    const query = { Bucket: bucket, Prefix: keyPrefix + prefix, ...start };
     let token: string | undefined;
     do {
       yield* await this.#request("list", prefix, options, async (send) => {

@@ -24,8 +24,6 @@ export { openPast, type PastOptions } from "./past/open-past.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
 export type { Guard } from "./protect/guard.js";
 export { type ProtectOptions, protect } from "./protect/protect.js";
-export type { RepositoryStatus } from "./protect/repository-status.js";
-export { type Status, type StatusOptions, status } from "./protect/status.js";
 export type { Moment } from "./repository/chronology.js";
 export {
   openRepository,
@@ -36,6 +34,8 @@ export type { GoalOptions, PointOptions } from "./restore/goal.js";
 export { type RecoverOptions, recover } from "./restore/recover.js";
 export { type RestoreOptions, restore } from "./restore/restore.js";
 export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
+export type { RepositoryStatus } from "./status/repository-status.js";
+export { type Status, type StatusOptions, status } from "./status/status.js";
 export { type CompactResult, compact } from "./upkeep/compact.js";
 export type { DrillResult } from "./upkeep/drill.js";
 export { type FoldOptions, type FoldResult, fold } from "./upkeep/fold.js";

@@ -5,6 +5,7 @@ import {
   type RecoveryBasis,
   signalSchema,
 } from "@stillopen/core";
+import { countWhile } from "@stillopen/objects";
 import { holeError } from "./repository/archive-reader.js";
 import type { Moment } from "./repository/chronology.js";
 import type { Manifest } from "./repository/manifest.js";
@@ -113,7 +114,8 @@ export async function list(
     const [fork] = ancestry.ancestors;
     const ranges = timeline.presentRanges();
     const restorable = ({ position }: Mark): boolean =>
-      ranges.some(({ from, to }) => from.position <= position && position <= to.position);
+      position <=
+      (ranges[countWhile(ranges, ({ from }) => from.position <= position) - 1]?.to.position ?? -1);
     return {
       id: timeline.id,
       source: member,

@@ -6,6 +6,11 @@ export function keyOf(location: string): string {
   return createHash("sha256").update(location).digest("hex").slice(0, 16);
 }
 
+/** Whoever holds this lease of a source's protects it in the repository at that location. */
+export function leaseNameOf(location: string): string {
+  return `protect-${keyOf(location)}`;
+}
+
 /** While a first backup runs, a pin stands for the location, and not for a repository. */
 export function isEarlyPin({ repository, location }: Attachment): boolean {
   return repository === keyOf(location);

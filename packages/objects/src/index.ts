@@ -25,6 +25,7 @@ export * from "./sealed/encryption-options.js";
 export * from "./sealed/keyring.js";
 export { damagedObject } from "./sealed/sealed-object.js";
 export * from "./sealed/vault.js";
+export * from "./slices.js";
 export * from "./store/coordinator.js";
 export * from "./store/log-sink.js";
 export * from "./store/storage.js";

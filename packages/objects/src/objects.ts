@@ -3,11 +3,13 @@ import {
   asBuffer,
   type Driver,
   isStillOpenError,
+  type ListOptions,
   type ObjectInfo,
   StillOpenError,
 } from "@stillopen/core";
 import * as v from "valibot";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
+import { sortedInSlices } from "./slices.js";
 
 // No dots alone, backslashes or capitals: some servers and file systems would change the name.
 const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
@@ -27,6 +29,8 @@ export interface ByteRange {
   readonly offset: number;
   readonly length: number;
 }
+
+export type ListHints = Pick<ListOptions, "after" | "namesOnly">;
 
 export interface RaceResult {
   readonly won: boolean;
@@ -94,6 +98,12 @@ export class Objects {
     return this.#list(prefix, limit, () => true);
   }
 
+  /** As `list`, for a folder that may be very long. `after` holds whether or not the driver heeds it. */
+  listPart(prefix: string, hints: ListHints): Promise<ObjectInfo[]> {
+    const bound = prefix + (hints.after ?? "");
+    return this.#list(prefix, Number.POSITIVE_INFINITY, (name) => name > bound, hints);
+  }
+
   /** The names under a prefix, sorted, without those that StillOpen cannot have given. */
   async ownNames(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
     const { openStorage, openLogSink, openCoordinator } = this.driver;
@@ -106,10 +116,11 @@ export class Objects {
     prefix: string,
     limit: number,
     isWanted: (name: string) => boolean,
+    hints: ListHints = {},
   ): Promise<ObjectInfo[]> {
     const run: Request<ObjectInfo[]>["run"] = async (options) => {
       const found: ObjectInfo[] = [];
-      for await (const info of this.driver.objects.list(prefix, options)) {
+      for await (const info of this.driver.objects.list(prefix, { ...options, ...hints })) {
         options.onProgress();
         if (isWanted(info.name) && found.push(info) >= limit) break;
       }
@@ -117,7 +128,7 @@ export class Objects {
     };
     const what = `Listing ${this.describe(prefix)}`;
     const found = await this.#send({ what, run });
-    return found.sort((a, b) => (a.name < b.name ? -1 : 1));
+    return sortedInSlices(found, (a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** Whether a folder has anything of ours. */

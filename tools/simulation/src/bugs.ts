@@ -206,9 +206,9 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     family: "story",
   },
   "believe-any-marker": {
-    module: "backup/repository/markers",
-    find: "doubtful.push(name);",
-    replace: "known.add(name);",
+    module: "backup/repository/removals",
+    find: "[...values.keys()]",
+    replace: "[...values.keys(), ...failures.keys()]",
     family: "story",
   },
 
@@ -227,7 +227,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "let-pruned-backups-return": {
     module: "backup/upkeep/sweep",
-    find: "!done || index < DONE_MARKERS",
+    find: "!finished || index < FINISHED_RECORDS",
     replace: "false",
     rare: true,
   },

@@ -64,7 +64,7 @@ export class Archiving {
     }
     this.gapAfter = this.#writers[0]?.end.position ?? 0;
     this.#from ||= recoveryTime.position;
-    this.#writers.push(new ArchiveWriter(vault, standing.timeline, recoveryTime, backup));
+    this.#writers.push(new ArchiveWriter(vault, standing.timeline, recoveryTime, { backup }));
   }
 
   async add(batch: Batch): Promise<void> {

@@ -1,7 +1,6 @@
 import { Ledger, type Point } from "@stillopen/core";
 import { claim } from "../claim.js";
-import { keyOf } from "../location-key.js";
-import { leaseNameOf } from "../protect/lead.js";
+import { keyOf, leaseNameOf } from "../location-key.js";
 import { Reports } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import { publish } from "../repository/publish.js";

@@ -141,7 +141,7 @@ export class BackupRun {
 
   async #admit({ point }: State): Promise<Admission> {
     const { location, name, takeOver, mayJoin } = this.#settings;
-    const admission = await admit(await this.#access.history(), location, {
+    const admission = await admit(await this.#access.history({ from: point.position }), location, {
       repositoryIds: this.#access.ids,
       session: this.#session,
       name,

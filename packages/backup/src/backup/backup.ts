@@ -146,7 +146,7 @@ async function backUp(
   const hasLog = sessions.every((session) => session.hasLog);
   const asked = options.mode ?? (several ? "snapshot" : "fuzzy");
   const mode = asked === "fuzzy" && !hasLog ? "snapshot" : asked;
-  const history = several ? await found?.history() : undefined;
+  const history = several ? await found?.history({ from: Infinity }) : undefined;
   const shared = {
     startedAt: Date.now(),
     location: repository.location,

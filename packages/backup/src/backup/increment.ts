@@ -8,7 +8,7 @@ import {
 } from "@stillopen/core";
 import { type EntryStream, ScratchMap } from "@stillopen/objects";
 import type { Manifest } from "../repository/manifest.js";
-import { doomedBackups } from "../repository/pruning-marks.js";
+import { doomedBackups } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -55,7 +55,7 @@ export async function gatherIncrement(
   try {
     const chain = chainOf(timeline, parent);
     if (chain.length >= MAX_CHAIN) return `its chain has reached ${MAX_CHAIN} backups`;
-    // A killed prune leaves its tombstones, and would fail every increment until the next prune.
+    // A killed prune leaves its proposals, and would fail every increment until the next prune.
     const doomed = await doomedBackups(access.vault);
     if (chain.some(({ id }) => doomed.has(id))) return "a prune has begun to remove its chain";
     const beneath = await StoredCopy.open(access.vault, chain);

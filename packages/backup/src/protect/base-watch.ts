@@ -2,9 +2,7 @@ import { damaged, isStillOpenError, type StillOpenError } from "@stillopen/core"
 import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
-import type { Footing } from "./footing.js";
-
-const OBJECTS_PER_PROBE = 4;
+import type { Coverage } from "./coverage.js";
 
 /** Watches the objects of the newest backup and its chain, without which no shipped commit restores. */
 export class BaseWatch {
@@ -14,7 +12,7 @@ export class BaseWatch {
   #next = 0;
 
   /** What has been lost, if anything. It lists each backup's objects once, and again after a failed probe. */
-  async lossOf({ access, timeline }: Footing): Promise<StillOpenError | undefined> {
+  async lossOf({ access, timeline }: Coverage): Promise<StillOpenError | undefined> {
     const backup = timeline.backupsOf().at(-1) as Manifest;
     if (this.#watched?.backup === backup.id) return undefined;
     this.#watched = undefined;
@@ -39,7 +37,7 @@ export class BaseWatch {
     } catch (error) {
       if (!isStillOpenError(error, "DAMAGED")) throw error;
       // A prune takes a backup only once there is a newer one.
-      const now = (await access.history()).find(timeline.id)?.backupsOf().at(-1);
+      const now = (await access.history({ from: Infinity })).find(timeline.id)?.backupsOf().at(-1);
       if (now && now.id !== backup.id) return undefined;
       return damaged(`The newest backup does not restore. ${error.message}`, {
         cause: error,
@@ -50,10 +48,10 @@ export class BaseWatch {
   }
 
   /** Asks for the next few objects by name. False if one is gone. */
-  async probe(signal: AbortSignal | undefined): Promise<boolean> {
+  async probe(count: number, signal: AbortSignal | undefined): Promise<boolean> {
     if (!this.#watched) return true;
     const { access, names } = this.#watched;
-    const some = names.slice(this.#next, this.#next + OBJECTS_PER_PROBE);
+    const some = names.slice(this.#next, this.#next + count);
     const objects = access.vault.objects.withSignal(signal);
     const sizes = await Promise.all(some.map((name) => objects.sizeOf(name)));
     this.#next = this.#next + some.length < names.length ? this.#next + some.length : 0;

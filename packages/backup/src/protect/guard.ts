@@ -9,13 +9,13 @@ import {
 import { wait } from "@stillopen/objects";
 import type { GuardEvent, GuardEvents } from "./events.js";
 import { unprotectedLoads } from "./loads.js";
+import { Protector, type ProtectorParts } from "./protector.js";
 import { Waiters } from "./waiters.js";
-import { Worker, type WorkerParts } from "./worker.js";
 
 const RETRY_MS = { first: 500, most: 10_000 };
 /** Across hosts each look is a request, so an idle source is looked at less and less often. */
 const IDLE_POLL_MS = 30_000;
-const FOLLOW_POLL_MS = { free: 100, costly: 500 };
+const FOLLOW_POLL_MS = { oneHost: 100, acrossHosts: 500 };
 /** How long `sync` leaves the work to a leader in another process. */
 const PATIENCE_MS = 3000;
 /** No retry mends these. They are still retried, in case someone does. */
@@ -42,17 +42,20 @@ const PASSING = ["UNAVAILABLE", "DISK_FULL", "STORAGE_FAILED", "RETIRED", "LOCKE
 
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 
-export interface GuardParts extends Omit<WorkerParts, "tell" | "wake"> {
+export interface GuardParts extends Omit<ProtectorParts, "tell" | "wake"> {
   readonly onEvent: ((event: GuardEvent) => unknown) | undefined;
   readonly onCommit: ((listener: () => void) => () => void) | undefined;
 }
 
-/** Protects one source in one repository, until it is closed. It keeps the process alive. */
+/**
+ * Protects one source in one repository, until it is closed. It keeps the process alive. This is the
+ * caller's handle, and the loop that decides when the `Protector` next has something to do.
+ */
 export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable {
   /** Resolves once the repository has a backup of the source. It waits out an outage. */
   readonly ready: Promise<void>;
   readonly #parts: GuardParts;
-  readonly #worker: Worker;
+  readonly #protector: Protector;
   readonly #waiters = new Waiters();
   readonly #copiedLoads = new Set<number>();
   readonly #loop: Promise<void>;
@@ -68,13 +71,13 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     super();
     this.#parts = parts;
     this.#idleMs = parts.every.ship;
-    this.#worker = new Worker({
+    this.#protector = new Protector({
       ...parts,
       tell: (event) => this.#tell(event),
       wake: () => this.#nap.abort(),
     });
     this.#stopListening = parts.onCommit?.(() => {
-      if (this.#worker.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
+      if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
     });
     this.ready = this.#waiters.until(0);
     // Nobody has to await it.
@@ -84,12 +87,12 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
 
   /** Whether this process is the one that does the work. */
   get leading(): boolean {
-    return this.#worker.lead.held;
+    return this.#protector.leadership.held;
   }
 
   /** The repository has every commit up to here. Undefined before it has a backup. */
   get position(): number | undefined {
-    return this.#worker.archived < 0 ? undefined : this.#worker.archived;
+    return this.#protector.archived < 0 ? undefined : this.#protector.archived;
   }
 
   /** Resolves, with a position, when everything committed so far is in the repository. It waits out an outage. */
@@ -98,7 +101,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     const { signal } = options;
     this.#checkOpen(signal);
     const position = await this.#parts.session.head();
-    if (this.#worker.archived < position) {
+    if (this.#protector.confirmed < position) {
       this.#checkOpen(signal);
       this.#pollBy(0);
       await this.#waiters.until(position, signal);
@@ -109,9 +112,9 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     };
     while (await this.#lacksLoads(position, signal).catch(ifOutage)) {
       await this.#checkBackupCanSucceed().catch(ifOutage);
-      this.#worker.scheduler.hear("urgent");
+      this.#protector.scheduler.hear("urgent");
       this.#nap.abort();
-      await wait(FOLLOW_POLL_MS.costly, signal);
+      await wait(FOLLOW_POLL_MS.acrossHosts, signal);
       this.#checkOpen(signal);
     }
     return { position };
@@ -136,20 +139,20 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   }
 
   async #close(patiently: boolean): Promise<void> {
-    const worker = this.#worker;
+    const protector = this.#protector;
     this.#stopListening?.();
     try {
-      await Promise.all([worker.scheduler.stop(), this.#loop]);
+      await Promise.all([protector.scheduler.stop(), this.#loop]);
       await (patiently
         ? this.#shipTailPatiently(this.#cancel.signal)
         : this.#shipTail(this.#cancel.signal));
-      this.#waiters.release(worker.archived);
+      this.#waiters.release(protector.confirmed);
       this.#waiters.fail(new StillOpenError("CLOSED", "The guard was closed."));
     } catch (error) {
       this.#waiters.fail(error);
       throw error;
     } finally {
-      await worker.lead.resign();
+      await protector.leadership.resign();
       await this.#parts.session.close();
     }
   }
@@ -169,55 +172,57 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
 
   async #shipTail(signal: AbortSignal): Promise<void> {
     const { session, jobs } = this.#parts;
-    const worker = this.#worker;
+    const protector = this.#protector;
     const head = await session.head();
     // With everything shipped, an outage is no reason to reject.
-    const reachable = await worker.check(signal).then(
+    const reachable = await protector.check(signal).then(
       () => true,
       () => false,
     );
-    while (worker.lacks(head)) {
+    const isBehind = (): boolean =>
+      protector.lacks(head) || protector.confirmed < this.#waiters.wanted;
+    while (isBehind()) {
       throwIfAborted(signal);
       // A leader in another process may be in the middle of the first backup.
-      const patient = worker.archived < 0 && !(await worker.failureOf("shipping"));
-      await worker.poll(head, patient ? "follow" : "back-up", signal);
-      if (worker.lacks(head)) await wait(this.#followMs, signal);
+      const patient = protector.archived < 0 && !(await protector.failureOf("shipping"));
+      await protector.poll(head, patient ? "follow" : "back-up", signal);
+      if (isBehind()) await wait(this.#followMs, signal);
     }
     if (await this.#lacksLoads(head, signal)) this.#tell(await jobs.backUp(true, signal));
-    if (reachable) await worker.writeReceipt(signal).catch(() => {});
+    if (reachable) await protector.writeReceipt(signal).catch(() => {});
   }
 
   async #run(): Promise<void> {
-    const worker = this.#worker;
+    const protector = this.#protector;
     // Whoever called protect gets to add listeners first.
     await wait(0);
     while (!this.#closed) {
       this.#nap = new AbortController();
       if (performance.now() >= this.#pollAt) await this.#poll();
-      const tending = worker.failures === 0 && !this.#closed;
-      if (tending) await worker.tend();
-      const tendInMs = tending ? worker.tendInMs : Infinity;
+      const tending = protector.failures === 0 && !this.#closed;
+      if (tending) await protector.tend();
+      const tendInMs = tending ? protector.tendInMs : Infinity;
       const napMs = Math.min(this.#pollAt - performance.now(), tendInMs);
       await wait(Math.max(Math.ceil(napMs), 0), this.#nap.signal);
     }
   }
 
   async #poll(): Promise<void> {
-    const [worker, waiters, shipMs] = [this.#worker, this.#waiters, this.#parts.every.ship];
-    const impatient = worker.archived >= 0 && waiters.longestWaitMs > PATIENCE_MS;
+    const [protector, waiters, shipMs] = [this.#protector, this.#waiters, this.#parts.every.ship];
+    const impatient = protector.archived >= 0 && waiters.longestWaitMs > PATIENCE_MS;
     this.#polledAt = performance.now();
     this.#pollAt = Number.POSITIVE_INFINITY;
     try {
       const resolve = impatient ? "ship" : "follow";
-      const worked = await worker.poll(waiters.wanted, resolve, this.#cancel.signal);
-      waiters.release(worker.archived);
-      const slowestMs = worker.lead.costly ? Math.max(IDLE_POLL_MS, shipMs) : shipMs;
+      const worked = await protector.poll(waiters.wanted, resolve, this.#cancel.signal);
+      waiters.release(protector.confirmed);
+      const slowestMs = protector.leadership.acrossHosts ? Math.max(IDLE_POLL_MS, shipMs) : shipMs;
       this.#idleMs = worked ? shipMs : Math.min(this.#idleMs * 2, slowestMs);
       this.#pollBy(this.#polledAt + this.#idleMs);
       if (waiters.wanted >= 0) this.#pollBy(performance.now() + this.#followMs);
     } catch (error) {
       if (isStillOpenError(error, ...HOPELESS)) waiters.fail(error);
-      const pauseMs = Math.min(RETRY_MS.first * 2 ** (worker.failures - 1), RETRY_MS.most);
+      const pauseMs = Math.min(RETRY_MS.first * 2 ** (protector.failures - 1), RETRY_MS.most);
       this.#pollAt = performance.now() + pauseMs;
     }
   }
@@ -229,7 +234,9 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   }
 
   get #followMs(): number {
-    return this.#worker.lead.costly ? FOLLOW_POLL_MS.costly : FOLLOW_POLL_MS.free;
+    return this.#protector.leadership.acrossHosts
+      ? FOLLOW_POLL_MS.acrossHosts
+      : FOLLOW_POLL_MS.oneHost;
   }
 
   #checkOpen(signal: AbortSignal | undefined): void {
@@ -242,14 +249,14 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       ({ id, origin }) => origin !== undefined && id <= position,
     );
     if (loaded.every(({ id }) => this.#copiedLoads.has(id))) return false;
-    const footing = await this.#parts.look(signal);
-    if (!footing || unprotectedLoads(footing.timeline, loaded).length > 0) return true;
+    const coverage = await this.#parts.readCoverage(signal);
+    if (!coverage || unprotectedLoads(coverage.timeline, loaded).length > 0) return true;
     for (const { id } of loaded) this.#copiedLoads.add(id);
     return false;
   }
 
   async #checkBackupCanSucceed(): Promise<void> {
-    const failure = await this.#worker.failureOf("backup");
+    const failure = await this.#protector.failureOf("backup");
     const code = HOPELESS.find((each) => each === failure?.code);
     if (!code) return;
     throw new StillOpenError(

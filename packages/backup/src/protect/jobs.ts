@@ -2,14 +2,16 @@ import { isStillOpenError, Ledger, type Source } from "@stillopen/core";
 import { type BackupOptions, backup } from "../backup/backup.js";
 import { keyOf } from "../location-key.js";
 import { reporterOf } from "../long-call.js";
+import { wasPruned } from "../repository/overtaken.js";
 import type { Repository } from "../repository/repository.js";
 import type { OpenSource } from "../sources/open-source.js";
 import { compactTimeline } from "../upkeep/compact.js";
 import { drillTimeline } from "../upkeep/drill.js";
 import type { Policy } from "../upkeep/policy.js";
 import { prune } from "../upkeep/prune.js";
+import { RecentLog } from "../upkeep/recent-log.js";
+import type { Coverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
-import type { Footing } from "./footing.js";
 import type { Job } from "./schedule.js";
 
 export interface JobSettings {
@@ -22,6 +24,7 @@ export interface JobSettings {
 
 /** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
 export class Jobs {
+  readonly recentLog = new RecentLog();
   /** Once a delete has been refused, compacting would only add copies. */
   #mayDelete = true;
   readonly #source: Source;
@@ -73,7 +76,7 @@ export class Jobs {
 
   async run(
     job: Job,
-    { access, timeline }: Footing,
+    { access, timeline }: Coverage,
     signal: AbortSignal,
   ): Promise<GuardEvent | undefined> {
     const report = reporterOf({ signal });
@@ -82,12 +85,15 @@ export class Jobs {
     if (job === "scrub") return void (await this.#session.scrub?.(signal));
     if (job === "prune") return this.#prune(signal);
     if (job === "compact") {
+      const sealedLog = this.recentLog.take();
       if (!this.#mayDelete) return undefined;
-      const result = await compactTimeline(access, timeline, report).catch((error) => {
-        if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
-        this.#mayDelete = false;
-        return { written: 0, removed: 0, deniedDeletes: true };
-      });
+      const result = await compactTimeline({ ...access, sealedLog }, timeline, report).catch(
+        (error) => {
+          if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
+          this.#mayDelete = false;
+          return { written: 0, removed: 0, deniedDeletes: true };
+        },
+      );
       return result.removed > 0 || !this.#mayDelete ? { type: "compact", ...result } : undefined;
     }
     return this.backUp(job === "incremental", signal);
@@ -99,7 +105,7 @@ export class Jobs {
       return { type: "backup", ...(await backup(this.#source, this.#repository, options)) };
     } catch (error) {
       // A prune, perhaps a killed one, has its eye on the chain.
-      if (incremental && isStillOpenError(error, "RETIRED")) return this.backUp(false, signal);
+      if (incremental && wasPruned(error)) return this.backUp(false, signal);
       throw error;
     }
   }

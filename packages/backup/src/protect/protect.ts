@@ -23,8 +23,8 @@ import { participantsSchema, positiveSchema } from "../option-schemas.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { openSource } from "../sources/open-source.js";
 import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
+import { coverageReaderOf } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
-import { lookFor } from "./footing.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
 import type { Intervals } from "./schedule.js";
@@ -101,13 +101,13 @@ export async function protect(
   } = options;
   const from = sourceOf(source, options);
   const session = await openSource(from, "protect");
-  const look = lookFor(session, repository, nameOfSource(from));
+  const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));
   try {
     checkApart(from, session, repository.location);
     repository.spareRoom.forSourceAt(locationsOf(from, session));
     await limitBacklog(session, repository.location, options);
     if (!(await repository.find(signal))) await repository.checkCreatable(signal);
-    if (!takeOver) await look(signal);
+    if (!takeOver) await readCoverage(signal);
   } catch (error) {
     // An outage is no reason not to start.
     if (!isStillOpenError(error, "UNAVAILABLE")) {
@@ -121,7 +121,7 @@ export async function protect(
   return new Guard({
     session,
     location: repository.location,
-    look,
+    readCoverage,
     jobs: new Jobs(from, session, repository, {
       backup: { mode, participants, rateLimit, scratchBytes, onProgress },
       policy,

@@ -1,7 +1,7 @@
 import type { Reports, Task } from "../reports.js";
 import type { OpenSource } from "../sources/open-source.js";
+import type { Coverage, ReadCoverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
-import type { Footing, Look } from "./footing.js";
 import type { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
 import {
@@ -14,15 +14,19 @@ import {
 } from "./schedule.js";
 
 const RETRY_MS = { first: 2000, most: 15 * 60_000 };
+/** While commits come, it looks at the repository this often, whatever is due. That shows lost log and rivals. */
+const LOOK_EVERY_MS = 15 * 60_000;
 
 export interface SchedulerParts {
   readonly session: OpenSource;
-  readonly look: Look;
+  readonly readCoverage: ReadCoverage;
   readonly jobs: Jobs;
   readonly every: Intervals;
   readonly reports: Reports;
   readonly health: Health;
   readonly tell: (event: GuardEvent) => void;
+  /** False if that shows the need for another look. */
+  readonly confirmShipments: (signal: AbortSignal) => Promise<boolean>;
   /** Called when a look fails or finds the archive wanting, which is for shipping to deal with. */
   readonly onDoubt: () => void;
 }
@@ -86,20 +90,25 @@ export class Scheduler {
   }
 
   async #run(): Promise<void> {
-    const { look, health, onDoubt } = this.#parts;
+    const { readCoverage, confirmShipments, health, onDoubt } = this.#parts;
     this.postpone(RETRY_MS.first);
     try {
-      const footing = await look(this.#stop.signal);
-      if (!footing || footing.loss) return onDoubt();
-      await health.sawRivals(footing.rivals);
-      const job = await this.#plan(footing);
-      if (job) await this.#runJob(job, footing);
+      const coverage = await readCoverage(this.#stop.signal);
+      if (!coverage || coverage.loss) return onDoubt();
+      await health.sawRivals(coverage.rivals);
+      const job = await this.#plan(coverage);
+      if (!job) return;
+      // The shipper confirms its objects by their names, which a compaction takes away.
+      if (job === "compact" && !(await confirmShipments(this.#stop.signal))) onDoubt();
+      await this.#runJob(job, coverage);
+      // It has changed nothing that the schedule goes by, which saves a look.
+      if (job === "compact") await this.#plan(coverage);
     } catch {
       onDoubt();
     }
   }
 
-  async #plan({ timeline }: Footing): Promise<Job | undefined> {
+  async #plan({ timeline }: Coverage): Promise<Job | undefined> {
     const { session, reports, every } = this.#parts;
     const last = await reports.all();
     for (const task of outdatedTasks(every, last)) {
@@ -122,20 +131,21 @@ export class Scheduler {
     }));
     this.#planAt = Math.min(...times.flatMap(({ at, idle }) => (idle ? [] : [at])));
     this.#planIfChangedAt = Math.min(
+      now + LOOK_EVERY_MS,
       // One that stays idle after a commit must not be planned for at every commit.
       ...times.map(({ job, at }) => (at > now ? at : now + Math.min(every[job], every.compact))),
     );
     return mostOverdue(times, now);
   }
 
-  async #runJob(job: Job, footing: Footing): Promise<void> {
+  async #runJob(job: Job, coverage: Coverage): Promise<void> {
     const { jobs, health, every, tell } = this.#parts;
     const task = TASK_OF[job];
     // What is shipped during a compaction is left for the next.
     const asOf = job === "compact" ? Date.now() : undefined;
     if (job === "scrub") this.#unread = false;
     try {
-      const event = await jobs.run(job, footing, this.#stop.signal);
+      const event = await jobs.run(job, coverage, this.#stop.signal);
       this.#notBefore.set(task, task === "backup" ? -Infinity : performance.now() + every[job]);
       await health.succeeded(task, asOf);
       if (event) tell(event);

@@ -10,7 +10,7 @@ import {
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
 import type { History } from "./history.js";
 import { batchesIn, type LogObject } from "./log-object.js";
-import { prunedMeanwhile } from "./pruning-marks.js";
+import { prunedMeanwhile } from "./overtaken.js";
 import type { Access } from "./repository.js";
 import type { Hole, Timeline } from "./timeline.js";
 
@@ -29,7 +29,7 @@ export async function* readArchive(
   let [timeline, point] = [from, after];
   for (;;) {
     try {
-      for await (const batch of readObjects(access.vault, timeline, point, through)) {
+      for await (const batch of readObjects(access, timeline, point, through)) {
         point = endOf(batch);
         yield batch;
       }
@@ -38,7 +38,7 @@ export async function* readArchive(
       const name = isStillOpenError(error, "DAMAGED") ? error.details.object : undefined;
       if (!timeline.log.some((object) => object.name === name)) throw error;
       // Compaction may have moved this part of the log to another object.
-      const now = (await access.history()).find(timeline.id);
+      const now = (await access.history({ from: point.position })).find(timeline.id);
       if (!now || now.cuts.some(({ first, last }) => first <= through && last > point.position)) {
         throw prunedMeanwhile("this part of the log");
       }
@@ -50,12 +50,16 @@ export async function* readArchive(
 }
 
 async function* readObjects(
-  vault: Vault,
+  { vault, sealedLog }: Access,
   timeline: Timeline,
   after: Start,
   through: number,
 ): AsyncGenerator<Batch> {
-  const download = async (object: LogObject) => ({ object, ...(await vault.blocks(object.name)) });
+  const download = async (object: LogObject) => {
+    const sealed = sealedLog?.get(object.name);
+    if (!sealed) return { object, ...(await vault.blocks(object.name)) };
+    return { object, blocks: (await vault.reader(object.name, sealed)).blocks(sealed) };
+  };
   let point = after;
   for await (const { object, blocks } of readAhead(
     timeline.cover(after.position, through).objects,
@@ -106,7 +110,7 @@ export async function* readLine(
     for (const { first, end: objectEnd } of each.log) {
       if (objectEnd.position <= position) continue;
       const start = Math.max(position, first - 1);
-      const end = Math.min(each.cover(start, last).reached, last);
+      const end = Math.min(each.reachFrom(start), last);
       if (end <= start) continue;
       for await (const batch of readArchive(access, each, { position: start }, end)) {
         // A fork can lie within a batch.

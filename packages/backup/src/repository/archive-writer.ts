@@ -9,12 +9,17 @@ import {
 } from "@stillopen/core";
 import { readAhead, type Vault } from "@stillopen/objects";
 import { checkBatch } from "../sources/checks.js";
-import { newLogName } from "./log-object.js";
+import { type LogOwner, newLogName } from "./log-object.js";
 import { indexMarks } from "./marks.js";
 
 const PARALLEL_BLOCKS = 4;
 /** More than sealing adds to a block, or to an object. */
 const SEAL_BYTES = 64;
+
+export interface ArchiveOptions extends LogOwner {
+  /** With this, each object is a single write, and it is for the caller to confirm that it arrived. */
+  readonly onSent?: ((name: string, sealed: Uint8Array) => void) | undefined;
+}
 
 /**
  * Adds batches to a timeline's archive. Objects go up one at a time and in order, so the archive
@@ -28,7 +33,7 @@ export class ArchiveWriter {
   end: Point;
   readonly #vault: Vault;
   readonly #timeline: string;
-  readonly #backup: string | undefined;
+  readonly #options: ArchiveOptions;
   #uploading: Promise<void> = Promise.resolve();
   #blocks: Buffer[][] = [];
   #tokens = new Map<string, Tokens>();
@@ -36,12 +41,11 @@ export class ArchiveWriter {
   #blockBytes = 0;
   #objectBytes = 0;
 
-  /** With `backup`, the objects count only once that backup is published. */
-  constructor(vault: Vault, timeline: string, after: Point, backup?: string) {
+  constructor(vault: Vault, timeline: string, after: Point, options: ArchiveOptions = {}) {
     this.#vault = vault;
     this.#timeline = timeline;
     this.end = after;
-    this.#backup = backup;
+    this.#options = options;
   }
 
   /** Passes over a batch that the archive has already. */
@@ -81,7 +85,7 @@ export class ArchiveWriter {
   }
 
   async #startUpload(): Promise<void> {
-    const name = newLogName(this.#timeline, this.#first, this.end, this.#backup);
+    const name = newLogName(this.#timeline, this.#first, this.end, this.#options);
     const blocks = this.#blocks.splice(0).flatMap(blocksOf);
     this.#objectBytes = 0;
     await this.#uploading;
@@ -97,7 +101,10 @@ export class ArchiveWriter {
     const last = blocks.pop() as Buffer;
     for await (const _ of readAhead(blocks, PARALLEL_BLOCKS, (block) => writer.add(block)));
     const sealed = await writer.finish(last);
-    await this.#vault.upload(name, sealed);
+    const { onSent } = this.#options;
+    if (onSent) await this.#vault.send(name, sealed);
+    else await this.#vault.upload(name, sealed);
+    onSent?.(name, sealed);
     this.names.push(name);
     this.bytes += sealed.length;
   }

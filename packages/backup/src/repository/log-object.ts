@@ -19,44 +19,58 @@ export interface LogObject {
   readonly timeline: string;
   readonly first: number;
   readonly end: Point;
-  /** As stored. */
+  /** As stored. NaN where only names were listed. */
   readonly size: number;
   /** Set where it does not join the archive: then it counts only once this backup is published. */
   readonly backup: string | undefined;
+  /** Set where a leading `protect` shipped it: then a later term can take it back (invariant 7). */
+  readonly term: number | undefined;
 }
 
-const NAME = /^archive\/([0-9a-f]{16})\/(\d{15})-(\d+)-(\d+)-([0-9a-f]{16})-(for-)?([0-9a-f]{16})$/;
+/** Whom a log object is written for. With neither, it simply counts. */
+export interface LogOwner {
+  readonly backup?: string | undefined;
+  readonly term?: number | undefined;
+}
+
+const NAME =
+  /^archive\/([0-9a-f]{16})\/(\d{15})-(\d+)-(\d+)-([0-9a-f]{16})-(?:(for)-|t(\d{1,15})-)?([0-9a-f]{16})$/;
+
+export function logFolderOf(timeline: string): string {
+  return `${ARCHIVE}${timeline}/`;
+}
 
 /** What the names of all objects that start at a position begin with. */
 export function logPrefixOf(timeline: string, first: number): string {
-  return `${ARCHIVE}${timeline}/${padded(first)}-`;
+  return `${logFolderOf(timeline)}${padded(first)}-`;
 }
 
 export function newLogName(
   timeline: string,
   first: number,
   end: Point,
-  backup: string | undefined,
+  { backup, term }: LogOwner,
 ): string {
-  const tag = backup ? `for-${backup}` : randomId();
+  const tag = backup ? `for-${backup}` : term ? `t${term}-${randomId()}` : randomId();
   return `${logPrefixOf(timeline, first)}${end.position}-${end.time}-${end.stamp}-${tag}`;
 }
 
-/** Beside a log object, this says that a forked copy got there too, and that it does not count. */
-export function withdrawalOf(name: string): string {
-  return `${name}.withdrawn`;
-}
-
-export function isWithdrawal(name: string): boolean {
-  const object = name.slice(0, name.lastIndexOf("."));
-  return name === withdrawalOf(object) && NAME.test(object);
-}
+/** Shared by the objects that are parsed in a row, since a listing can have very many. */
+let lastTimeline = "";
 
 export function parseLogName(name: string, size = 0): LogObject | undefined {
-  const [, timeline, first, position, time, stamp, isForBackup, tag] = NAME.exec(name) ?? [];
-  if (!timeline || !stamp) return undefined;
-  const end = { position: Number(position), time: Number(time), stamp };
-  return { name, timeline, first: Number(first), end, size, backup: isForBackup ? tag : undefined };
+  const match = NAME.exec(name);
+  if (!match) return undefined;
+  if (match[1] !== lastTimeline) lastTimeline = match[1] as string;
+  return {
+    name,
+    timeline: lastTimeline,
+    first: Number(match[2]),
+    end: { position: Number(match[3]), time: Number(match[4]), stamp: match[5] as string },
+    size,
+    backup: match[6] && match[8],
+    term: match[7] ? Number(match[7]) : undefined,
+  };
 }
 
 /** The batches in a log object's blocks. Each block has the tie-ups for the frames that start in it. */

@@ -156,3 +156,8 @@ export function parsePublication(name: string): Publication | undefined {
     end: Number(end ?? Infinity),
   };
 }
+
+/** The ids of the backups that have their receipts. */
+export function confirmedIn(publications: readonly Publication[]): Set<string> {
+  return new Set(publications.flatMap(({ id, receipt }) => (receipt ? [id] : [])));
+}

@@ -1,6 +1,7 @@
-import { type Batch, naturalSchema, padded } from "@stillopen/core";
-import { readAhead, type Vault } from "@stillopen/objects";
+import { type Batch, naturalSchema, type ObjectInfo, padded } from "@stillopen/core";
+import type { Vault } from "@stillopen/objects";
 import * as v from "valibot";
+import { isDamage, SmallObjects } from "./small-objects.js";
 
 export const MARKS = "marks/";
 
@@ -32,20 +33,28 @@ export function parseMarkName(name: string): { timeline: string; position: numbe
   return timeline ? { timeline, position: Number(position) } : undefined;
 }
 
-/** In order of position, each with the name of the object that indexes it. */
+const index = new SmallObjects("marks", markSchema, isDamage);
+
+async function listMarks(vault: Vault, prefix: string): Promise<ObjectInfo[]> {
+  return (await vault.objects.list(prefix)).filter(({ name }) => NAME.test(name));
+}
+
+/** In order of position, each with the name of the object that indexes it. `afresh` uses no cache. */
 export async function readMarks(
   vault: Vault,
   timeline: string,
+  afresh = false,
 ): Promise<(Mark & { object: string })[]> {
-  const marks: (Mark & { object: string })[] = [];
-  const listed = (await vault.objects.list(`${MARKS}${timeline}/`)).filter(({ name }) =>
-    NAME.test(name),
-  );
-  const read = async ({ name }: { name: string }) => ({
-    object: name,
-    mark: await vault.readJson(name, markSchema),
+  const prefix = `${MARKS}${timeline}/`;
+  const listed = await listMarks(vault, prefix);
+  const { values, failures } = await index.read(vault, prefix, listed, afresh);
+  for (const error of failures.values()) throw error;
+  return listed.flatMap(({ name }) => {
+    const mark = values.get(name);
+    return mark ? [{ ...mark, object: name }] : [];
   });
-  for await (const { object, mark } of readAhead(listed, 16, read))
-    if (mark) marks.push({ ...mark, object });
-  return marks;
+}
+
+export async function bundleMarks(vault: Vault, mayDelete: boolean): Promise<void> {
+  await index.bundle(vault, await listMarks(vault, MARKS), mayDelete);
 }

@@ -1,9 +1,21 @@
-import { isStillOpenError, type StillOpenError } from "@stillopen/core";
+import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import { type Manifest, manifestNameOf } from "./manifest.js";
-import { doomedBackups, prunedMeanwhile } from "./pruning-marks.js";
+import { doomedBackups } from "./removals.js";
 import type { Access } from "./repository.js";
 
 // An object that a prune took is neither damage nor a fault of the storage.
+
+export function prunedMeanwhile(what: string): StillOpenError {
+  return new StillOpenError("RETIRED", `A prune has removed ${what} meanwhile.`, {
+    hint: "Run it again.",
+    details: { pruned: true },
+  });
+}
+
+/** Whether work failed because a prune overtook it, and not because a source has retired its log. */
+export function wasPruned(error: unknown): boolean {
+  return isStillOpenError(error, "RETIRED") && error.details.pruned === true;
+}
 
 /** Rethrows, for work that reads a published backup. `explain` may add to any other error. */
 export function ifPruned(

@@ -1,20 +1,14 @@
 import { parseLogName } from "./log-object.js";
 import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
-import { listMarkers } from "./markers.js";
-import { takenForDead } from "./overtaken.js";
-import {
-  CUTS,
-  doomedBackups,
-  parseCut,
-  prunedMeanwhile,
-  readMarkers,
-  TOMBSTONES,
-} from "./pruning-marks.js";
+import { prunedMeanwhile, takenForDead } from "./overtaken.js";
+import { renewBundles } from "./read-history.js";
+import { type Cut, removalsOf, type Stage } from "./removal-record.js";
+import { doomedBackups, readRemovals } from "./removals.js";
 import type { Access } from "./repository.js";
 import { Timeline } from "./timeline.js";
 
 // How a new backup stays safe beside a prune: each side writes what it means to do, then looks for
-// what the other has written. At least one of them sees the other.
+// what the other has written. At least one of them sees the other (invariant 5).
 
 const SIGN_OF_LIFE_MS = 60 * 60_000;
 
@@ -34,7 +28,7 @@ export async function declareOver(
   chain: readonly Manifest[],
 ): Promise<void> {
   const doomed = await declare(access, id, control);
-  // A prune that has finished has removed its tombstones too.
+  // A prune that has finished has removed its proposals too.
   const sizes = await Promise.all(
     chain.map((link) => access.vault.objects.sizeOf(manifestNameOf(link))),
   );
@@ -65,21 +59,27 @@ export async function publish(access: Access, manifest: Manifest): Promise<void>
   const epoch = nameOf.epoch(manifest.epoch);
   if (manifest.epoch > 1 && (await vault.objects.sizeOf(epoch)) === undefined)
     await vault.createJson(epoch, {});
+  await renewBundles(vault, false);
 }
 
 /** A backup that another has overtaken can need log which a prune chose before it saw the control record. */
 async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise<boolean> {
   const { timeline, recoveryTime, end } = manifest;
   if (end.position === recoveryTime.position) return true;
-  const reaches = ({ last = 0 }: { last: number | undefined }): boolean =>
-    last > recoveryTime.position;
-  // In this order, since prune writes the second before it deletes the first.
-  if ((await readMarkers(vault, `${TOMBSTONES}${timeline}-`)).some(reaches)) return false;
-  const { markers: cuts } = await listMarkers(vault, `${CUTS}${timeline}/`, parseCut);
-  if (!cuts.some(reaches)) return true;
+  const reaching = async (stage: Stage): Promise<Cut[]> =>
+    removalsOf("log", (await readRemovals(vault, stage)).genuine).filter(
+      (cut) => cut.timeline === timeline && cut.last > recoveryTime.position,
+    );
+  // In this order, since prune writes the final record before it deletes the proposal.
+  if ((await reaching("proposed")).length > 0) return false;
+  const cuts = await reaching("final");
+  if (cuts.length === 0) return true;
   const log = [
     ...((await history()).find(timeline)?.log ?? []),
     ...manifest.log.flatMap((name) => parseLogName(name) ?? []),
   ];
-  return new Timeline(timeline, [manifest], log, cuts).hasLog(recoveryTime.position, end.position);
+  return new Timeline(timeline, [manifest], { log, cuts }).hasLog(
+    recoveryTime.position,
+    end.position,
+  );
 }

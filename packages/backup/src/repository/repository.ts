@@ -27,8 +27,9 @@ import {
 } from "@stillopen/objects";
 import * as v from "valibot";
 
-import { History } from "./history.js";
-import { KEYS, MANIFESTS, type Manifest } from "./manifest.js";
+import type { History } from "./history.js";
+import { KEYS, MANIFESTS } from "./manifest.js";
+import { type HistoryScope, readHistory } from "./read-history.js";
 import { SpareRoom } from "./spare-room.js";
 
 export interface RepositoryOptions extends EncryptionOptions {
@@ -65,7 +66,9 @@ export interface Access {
   readonly vault: Vault;
   /** There are several if two hosts created it at once. */
   readonly ids: readonly string[];
-  history(): Promise<History>;
+  /** Log objects that need no download, by name. */
+  readonly sealedLog?: ReadonlyMap<string, Buffer> | undefined;
+  history(scope?: HistoryScope): Promise<History>;
   /** Throws if the key that seals new objects is no longer stored: nobody could read them. */
   confirmKey(): Promise<void>;
 }
@@ -79,7 +82,6 @@ export class Repository implements AsyncDisposable {
   readonly #objects: Objects;
   readonly #compressor: CodecName | Compressor;
   #options: RepositoryOptions;
-  readonly #manifests = new Map<string, Manifest>();
   #keyring: Keyring | undefined;
   #creating: Promise<Keyring> | undefined;
   #closed = false;
@@ -187,7 +189,7 @@ export class Repository implements AsyncDisposable {
     return {
       vault,
       ids: keyring.ids,
-      history: () => History.read(vault, this.#manifests),
+      history: (scope) => readHistory(vault, scope),
       confirmKey,
     };
   }

@@ -23,7 +23,7 @@ import type { Timeline } from "./timeline.js";
 export function chainOf(timeline: Timeline, backup: Manifest): Manifest[] {
   const chain = [backup];
   for (let { parent } = backup; parent; parent = chain.at(-1)?.parent) {
-    const found = timeline.backups.find(({ id }) => id === parent);
+    const found = timeline.backup(parent);
     if (!found || chain.includes(found))
       throw damaged(`Backup ${backup.id} lies over backup ${parent}, which is gone.`);
     chain.push(found);

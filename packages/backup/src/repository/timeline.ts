@@ -1,8 +1,9 @@
 import type { Point } from "@stillopen/core";
+import { countWhile } from "@stillopen/objects";
 import { Chronology, isFuture, type Moment } from "./chronology.js";
 import { type LogObject, parseLogName } from "./log-object.js";
 import type { LogReceipt, Manifest } from "./manifest.js";
-import type { Cut } from "./pruning-marks.js";
+import type { Cut } from "./removal-record.js";
 
 /** Every position from `from` to `to` is a target, and every time up to `until`. */
 export interface Range {
@@ -19,6 +20,21 @@ export interface Hole {
   readonly object: string | undefined;
 }
 
+/** What is known of a timeline's archived log. */
+export interface Archive {
+  readonly log: readonly LogObject[];
+  readonly cuts?: readonly Cut[];
+  readonly receipts?: readonly LogReceipt[];
+  /** Set where the log up to this position was not all listed. What is lacking there is no hole. */
+  readonly listedAfter?: number | undefined;
+}
+
+/** Positions that the log has without a break: those after `after`, through `through`. */
+interface Stretch {
+  readonly after: number;
+  through: number;
+}
+
 /** What a repository holds of one history: at least one backup, and the archived log. */
 export class Timeline {
   readonly id: string;
@@ -28,28 +44,53 @@ export class Timeline {
   readonly log: readonly LogObject[];
   readonly cuts: readonly Cut[];
   readonly receipts: readonly LogReceipt[];
+  readonly listedAfter: number;
   /** The last point that anything shows to have been archived, whether or not it is still there. */
   readonly end: Point;
+  /** The manifest that says which timelines this one has replaced. */
+  readonly standing: Manifest;
+  readonly #byId: ReadonlyMap<string, Manifest>;
+  /** The backups whose log does not join what came before, in order of their Recovery Times. */
+  readonly #afterGaps: readonly Manifest[];
+  readonly #stretches: Stretch[] = [];
+  /** For each index of `log`: the index of the first object, up to there, that ends furthest. */
+  readonly #furthest: Uint32Array;
+  /** For each index of `cuts`: the last position that any cut, up to there, removes. */
+  readonly #cutThrough: number[] = [];
   #readMoments: readonly Moment[] = [];
   #chronology: Chronology | undefined;
 
-  constructor(
-    id: string,
-    backups: readonly Manifest[],
-    log: readonly LogObject[],
-    cuts: readonly Cut[],
-    receipts: readonly LogReceipt[] = [],
-  ) {
+  constructor(id: string, backups: readonly Manifest[], archive: Archive) {
+    const { log, cuts = [], receipts = [], listedAfter = 0 } = archive;
     this.id = id;
     this.receipts = receipts;
+    this.listedAfter = listedAfter;
     this.backups = backups.toSorted(
       (a, b) => a.end.position - b.end.position || a.startedAt - b.startedAt,
     );
+    this.#byId = new Map(backups.map((backup) => [backup.id, backup]));
+    this.standing = this.backups.reduce((best, each) => (each.epoch >= best.epoch ? each : best));
+    this.#afterGaps = backups
+      .filter(({ gapAfter }) => gapAfter !== undefined)
+      .sort((a, b) => a.recoveryTime.position - b.recoveryTime.position);
     this.cuts = cuts.toSorted((a, b) => a.first - b.first);
-    const isCut = ({ first, end }: LogObject): boolean =>
-      cuts.some((cut) => cut.first <= first && end.position <= cut.last);
-    this.log = log.filter((object) => !isCut(object)).sort((a, b) => a.first - b.first);
-    this.end = [...this.backups, ...this.log, ...receipts]
+    for (const { last } of this.cuts)
+      this.#cutThrough.push(Math.max(last, this.#cutThrough.at(-1) ?? 0));
+    this.log = log
+      .filter(({ first, end }) => !this.isCut(first, end.position))
+      .sort((a, b) => a.first - b.first);
+
+    this.#furthest = new Uint32Array(this.log.length);
+    let furthest = 0;
+    this.log.forEach(({ first, end }, index) => {
+      const stretch = this.#stretches.at(-1);
+      if (!stretch || end.position > stretch.through) furthest = index;
+      this.#furthest[index] = furthest;
+      if (stretch && first <= stretch.through + 1)
+        stretch.through = Math.max(stretch.through, end.position);
+      else this.#stretches.push({ after: first - 1, through: end.position });
+    });
+    this.end = [...this.backups, ...this.log.slice(furthest, furthest + 1), ...receipts]
       .map(({ end }) => end)
       .reduce((a, b) => (b.position > a.position ? b : a));
   }
@@ -64,12 +105,14 @@ export class Timeline {
 
   /** The commits whose times are known, by the names of objects or by `addMoments`, in order. */
   get moments(): Moment[] {
-    const all = [
-      ...this.backups.flatMap(({ recoveryTime, end }) => [recoveryTime, end]),
-      ...this.log.map(({ end }) => end),
-      this.end,
-      ...this.#readMoments,
-    ].sort((a, b) => a.position - b.position);
+    const all = this.backups
+      .flatMap(({ recoveryTime, end }): Moment[] => [recoveryTime, end])
+      .concat(
+        this.log.map(({ end }) => end),
+        this.end,
+        this.#readMoments,
+      )
+      .sort((a, b) => a.position - b.position);
     // Position 0 is no commit, and has no time.
     return all.filter(({ position }, index) => position > (all[index - 1]?.position ?? 0));
   }
@@ -85,9 +128,8 @@ export class Timeline {
     this.#chronology = undefined;
   }
 
-  /** The manifest that says which timelines this one has replaced. */
-  get standing(): Manifest {
-    return this.backups.reduce((best, each) => (each.epoch >= best.epoch ? each : best));
+  backup(id: string): Manifest | undefined {
+    return this.#byId.get(id);
   }
 
   /** The backups that have these data sets; by default, those of the whole source. */
@@ -97,106 +139,134 @@ export class Timeline {
     );
   }
 
-  without(object: unknown): Timeline {
-    return new Timeline(
-      this.id,
-      this.backups,
-      this.log.filter(({ name }) => name !== object),
-      this.cuts,
-      this.receipts,
-    );
+  /** The same timeline, with only some of its log objects. */
+  withLog(isKept: (object: LogObject) => boolean): Timeline {
+    const { id, backups, cuts, receipts, listedAfter } = this;
+    return new Timeline(id, backups, { log: this.log.filter(isKept), cuts, receipts, listedAfter });
   }
 
-  /** The objects that hold the log after a position, and how far they reach without a hole. */
+  without(object: unknown): Timeline {
+    return this.withLog(({ name }) => name !== object);
+  }
+
+  /** Whether one cut has removed all of these positions. */
+  isCut(first: number, last: number): boolean {
+    if (this.cuts.length === 0) return false;
+    return last <= (this.#cutThrough[countWhile(this.cuts, (cut) => cut.first <= first) - 1] ?? -1);
+  }
+
+  /** The objects that start from one position through another. */
+  logStartingIn(first: number, last: number): LogObject[] {
+    return this.log.slice(this.#countStartingBy(first - 1), this.#countStartingBy(last));
+  }
+
+  /** The fewest objects that hold the log after a position, and how far they reach without a hole. */
   cover(after: number, through: number): { objects: LogObject[]; reached: number } {
     const objects: LogObject[] = [];
     let reached = after;
-    let best: LogObject | undefined;
-    for (let index = 0; reached < through; ) {
-      const object = this.log[index];
-      if (object && object.first <= reached + 1) {
-        if (object.end.position > (best?.end.position ?? reached)) best = object;
-        index++;
-      } else if (best) {
-        objects.push(best);
-        reached = best.end.position;
-        best = undefined;
-      } else {
-        break;
-      }
+    while (reached < through) {
+      const object = this.log[this.#furthest[this.#countStartingBy(reached + 1) - 1] ?? -1];
+      if (!object || object.end.position <= reached) break;
+      objects.push(object);
+      reached = object.end.position;
     }
     return { objects, reached };
   }
 
+  /** How far the log goes on from a position without a hole. */
+  reachFrom(after: number): number {
+    const stretch = this.#stretches[countWhile(this.#stretches, (each) => each.after <= after) - 1];
+    return Math.max(after, stretch?.through ?? 0);
+  }
+
   /** Whether the archive has all of the log after one position, through another. */
   hasLog(after: number, through: number): boolean {
-    return this.cover(after, through).reached >= through;
+    return this.reachFrom(after) >= through;
   }
 
   /** What should be restorable from these backups. Only prune and a source's lost log leave gaps. */
   promisedRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
-    return this.#ranges(backups, (backup) => this.#promisedEnd(backup));
+    return this.#ranges(backups, (backup) => this.promisedEnd(backup));
   }
 
   /** What is restorable, going by the log objects that are there. */
   presentRanges(backups: readonly Manifest[] = this.backupsOf()): Range[] {
-    return this.#ranges(backups, (backup) => {
-      const promised = this.#promisedEnd(backup);
-      // An object can reach into a cut, where a restore does not go.
-      return Math.min(this.cover(backup.recoveryTime.position, promised).reached, promised);
-    });
+    // An object can reach into a cut, where a restore does not go.
+    return this.#ranges(backups, (backup) =>
+      Math.min(this.reachFrom(backup.recoveryTime.position), this.promisedEnd(backup)),
+    );
   }
 
   holes(): Hole[] {
-    const holes = new Map<number, Hole>();
-    for (const backup of this.backups) {
-      const end = this.#promisedEnd(backup);
-      const { reached } = this.cover(backup.recoveryTime.position, end);
-      const hole = reached < end && this.holeAfter(reached);
-      if (hole && !holes.has(hole.through)) holes.set(hole.through, hole);
-    }
-    return [...holes.values()];
+    const starts = this.backups.flatMap((backup) => {
+      const { position } = backup.recoveryTime;
+      const reached = this.reachFrom(position);
+      return position >= this.listedAfter && reached < this.promisedEnd(backup) ? [reached] : [];
+    });
+    const holes = new Map<number, number>();
+    for (const after of starts)
+      if (!holes.has(this.#holeEnd(after))) holes.set(this.#holeEnd(after), after);
+    return [...holes.values()].map((after) => this.holeAfter(after));
   }
 
   holeAfter(after: number): Hole {
-    const named = this.backups.flatMap(({ log }) =>
-      log.flatMap((name) => parseLogName(name) ?? []),
-    );
-    const lost = named.find(({ first, end }) => first <= after + 1 && end.position > after);
-    const next = this.log.find(({ first }) => first > after)?.first ?? this.head + 1;
-    return { after, through: next - 1, object: lost?.name };
+    const lost = this.backups
+      .slice(countWhile(this.backups, ({ end }) => end.position <= after))
+      .flatMap(({ log }) => log)
+      .find((name) => {
+        const object = parseLogName(name);
+        return object && object.first <= after + 1 && object.end.position > after;
+      });
+    return { after, through: this.#holeEnd(after), object: lost };
   }
 
-  #promisedEnd({ recoveryTime, end }: Manifest): number {
-    const cut = this.cuts.find(({ last }) => last > end.position);
+  /** The last position that a backup should restore to: the head, unless a cut or a gap comes first. */
+  promisedEnd({ recoveryTime, end }: Manifest): number {
+    const cut = this.cuts[countWhile(this.#cutThrough, (last) => last <= end.position)];
     let promised = Math.max(cut ? cut.first - 1 : this.head, end.position);
-    for (const { gapAfter, recoveryTime: restart } of this.backups) {
-      if (gapAfter === undefined || restart.position <= end.position) continue;
-      // Another backup may have archived more than the one with the gap knew of.
-      const { reached } = this.cover(recoveryTime.position, restart.position);
-      if (reached < restart.position)
-        promised = Math.min(promised, Math.max(gapAfter, reached, end.position));
-    }
+    // Another backup may have archived more than the one after a gap knew of, and so closed the gap.
+    const reached = Math.max(this.reachFrom(recoveryTime.position), end.position);
+    const open = countWhile(this.#afterGaps, (each) => each.recoveryTime.position <= reached);
+    for (let index = open; index < this.#afterGaps.length && promised > reached; index++)
+      promised = Math.min(promised, Math.max(this.#afterGaps[index]?.gapAfter as number, reached));
     return promised;
   }
 
+  #countStartingBy(position: number): number {
+    return countWhile(this.log, ({ first }) => first <= position);
+  }
+
+  #holeEnd(after: number): number {
+    return (this.log[this.#countStartingBy(after)]?.first ?? this.head + 1) - 1;
+  }
+
   #ranges(backups: readonly Manifest[], reachOf: (backup: Manifest) => number): Range[] {
+    const spans: { from: Point; position: number }[] = [];
+    for (const backup of backups) {
+      if (backup.end.position <= (spans.at(-1)?.position ?? -1)) continue;
+      const position = reachOf(backup);
+      if (position >= backup.end.position) spans.push({ from: backup.end, position });
+    }
+    const endingAt = new Map(
+      spans.map(({ position }) => [position, [] as (Manifest | LogObject)[]]),
+    );
+    for (const all of [this.backups, this.log])
+      for (const each of all) endingAt.get(each.end.position)?.push(each);
+
     const { chronology } = this;
     const corrected = (point: Point): Point => ({ ...point, time: chronology.timeOf(point) });
-    const ranges: Range[] = [];
-    for (const backup of backups) {
-      const from = backup.end;
-      if (from.position <= (ranges.at(-1)?.to.position ?? -1)) continue;
-      const position = reachOf(backup);
-      if (position < from.position) continue;
-      const ending = [...this.backups, ...this.log].filter(({ end }) => end.position === position);
+    const ranges = spans.map(({ from, position }): Range => {
+      const ending = endingAt.get(position) ?? [];
       const to = ending[0]?.end ?? { ...from, position };
       const seenAt = ending
         .map((each) => ("endedAt" in each && !chronology.doubts(to) ? each.endedAt : 0))
         .filter((time) => !isFuture(time, Date.now()));
-      const until = Math.max(chronology.timeOf(to), ...seenAt);
-      ranges.push({ from: corrected(from), to: corrected(to), until });
-    }
+      return {
+        from: corrected(from),
+        to: corrected(to),
+        until: Math.max(chronology.timeOf(to), ...seenAt),
+      };
+    });
     // A backup's clock may have been ahead, and a later commit overrules it.
     return ranges.map((range, index) => ({
       ...range,

@@ -20,7 +20,7 @@ export async function planWithLogs(
 ): Promise<Plan> {
   const last = youngestOf(given);
   if (!last?.origin) return planRestore(access, { ...request, surviving: last });
-  const descent = new Descent(access, await access.history(), request, given);
+  const descent = new Descent(access, await access.history({ from: Infinity }), request, given);
   if (descent.isBackedUp(last) || (request.timeline ?? last.timeline) !== last.timeline)
     return planRestore(access, { ...request, surviving: last });
   return descent.through(last, last.origin, goalOf(request));

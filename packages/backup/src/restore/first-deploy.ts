@@ -1,9 +1,10 @@
 import { damaged, StillOpenError } from "@stillopen/core";
 import { isProbe } from "@stillopen/objects";
+import { parseFormat1Marker } from "../repository/format-1.js";
 import { parseLogName } from "../repository/log-object.js";
 import { backupOfCopyObject } from "../repository/manifest.js";
 import { parseMarkName } from "../repository/marks.js";
-import { parseMarker } from "../repository/pruning-marks.js";
+import { isRemovalName } from "../repository/removals.js";
 import type { Repository } from "../repository/repository.js";
 
 const LOOKED_AT = 10_000;
@@ -19,7 +20,7 @@ export async function holdsNoBackup(
   repository: Repository,
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
-  const history = await (await repository.find(signal))?.history();
+  const history = await (await repository.find(signal))?.history({ from: Infinity });
   if (history && history.timelines.length + history.unreadable.length > 0) return false;
   if (!history) await repository.checkNoStore("REPOSITORY_NOT_FOUND", signal);
 
@@ -47,6 +48,12 @@ function isHarmless(name: string): boolean {
     backupOfCopyObject(name) ??
     parseLogName(name)?.backup ??
     parseMarkName(name) ??
-    parseMarker(name);
-  return isOfUnfinished !== undefined || KEY.test(name) || NO_DATA.test(name) || isProbe(name);
+    parseFormat1Marker(name);
+  return (
+    isOfUnfinished !== undefined ||
+    isRemovalName(name) ||
+    KEY.test(name) ||
+    NO_DATA.test(name) ||
+    isProbe(name)
+  );
 }

@@ -41,8 +41,7 @@ export function withEarlierBackup(
     chain.find(({ id, borrows }) => [id, ...borrows].some((each) => object.includes(each))) ??
     (chain.at(-1) as Manifest);
   const earlier = timeline.backupsOf().findLast(({ end }) => end.position < bad.end.position);
-  const furthest =
-    earlier && Math.min(timeline.cover(earlier.recoveryTime.position, target).reached, target);
+  const furthest = earlier && Math.min(timeline.reachFrom(earlier.recoveryTime.position), target);
   const further =
     earlier && ` To go as far as ${furthest}, give --backup ${earlier.id} --position ${furthest}.`;
   return reword(error, lastGoodOf(timeline, bad.end.position - 1), further, earlier?.id);

@@ -47,12 +47,34 @@ export function endOfPlan({ position, sequels }: Plan): number {
 export interface PlanRequest extends PointOptions {
   readonly dataSets?: readonly string[] | undefined;
   readonly surviving?: SurvivingLogs | undefined;
+  /** Lists all of the log, where the part since the last backup would do. */
+  readonly wholeLog?: boolean | undefined;
 }
 
 /** Decides the exact position, and what leads there, before anything is written. */
 export async function planRestore(access: Access, request: PlanRequest): Promise<Plan> {
+  const { position, at, mark, backup, dataSets, wholeLog } = request;
+  // Only the whole log shows every step of a clock, and what to offer in place of a point that fails.
+  if (wholeLog || [at, mark, backup, dataSets].some((each) => each !== undefined))
+    return planIn(await access.history(), access, request);
+  const recent = await access.history({ from: position ?? Infinity });
+  return planIn(recent, access, request).catch(async (error) => {
+    if (!recent.isPartial || !isStillOpenError(error, "OUT_OF_RANGE", "DAMAGED")) throw error;
+    return planIn(await access.history(), access, request);
+  });
+}
+
+/** Whether a plan that has failed would be explained better with the whole log listed. */
+export function needsWholeLog({ timeline: { listedAfter } }: Plan, error: unknown): boolean {
+  if (listedAfter === 0 || !isStillOpenError(error, "DAMAGED")) return false;
+  return (
+    "lastGoodPosition" in error.details &&
+    Number(error.details.lastGoodPosition ?? 0) <= listedAfter
+  );
+}
+
+async function planIn(history: History, access: Access, request: PlanRequest): Promise<Plan> {
   const { dataSets: names, surviving } = request;
-  const history = await access.history();
   const chosen = chooseTimeline(history, access.vault.objects.driver.location, request);
   if (surviving) checkLogsBelong(history, chosen, surviving);
   const isNamed = ({ id, group }: Manifest): boolean =>
@@ -77,7 +99,7 @@ export async function planRestore(access: Access, request: PlanRequest): Promise
     );
   }
   const through = Math.min(position, timeline.head);
-  const { reached } = timeline.cover(backup.recoveryTime.position, through);
+  const reached = timeline.reachFrom(backup.recoveryTime.position);
   if (reached < through)
     throw withLastGood(
       holeError(access.vault, timeline, timeline.holeAfter(reached)),

@@ -18,7 +18,7 @@ import { checkRepository, type Repository } from "../repository/repository.js";
 import { survivingLogsAt } from "../sources/store-location.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
-import type { Plan } from "./plan.js";
+import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
@@ -120,7 +120,11 @@ export async function restore(
       ...(surviving.length > 0 ? [] : ofLaterCommits(plan, options)),
     ];
     if (options.dryRun) return { outcome: "planned", ...described, warnings };
-    const { state, result } = await restoreInto(to, access, plan, options);
+    const { state, result } = await restoreInto(to, access, plan, options).catch(async (error) => {
+      if (!needsWholeLog(plan, error)) throw error;
+      const whole = await planFor(to, access, { ...options, wholeLog: true }, surviving);
+      return restoreInto(to, access, whole, options);
+    });
     const restored = { ...result, warnings: [...new Set([...warnings, ...result.warnings])] };
     throwIfPending(state, restored);
     return restored;

@@ -1,18 +1,21 @@
 import {
   checkOptions,
+  endOf,
   firstPositionOf,
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
 } from "@stillopen/core";
-import { countWhile } from "@stillopen/objects";
+import { countWhile, type Vault } from "@stillopen/objects";
 import { type Report, reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import { batchesIn, type LogObject, parseLogName } from "../repository/log-object.js";
-import { checkMayDelete } from "../repository/pruning-marks.js";
+import { wasPruned } from "../repository/overtaken.js";
+import { checkMayDelete } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
+import { SMALL_LOG_BYTES } from "./recent-log.js";
 
 export interface CompactResult {
   readonly written: number;
@@ -21,7 +24,6 @@ export interface CompactResult {
   readonly deniedDeletes?: boolean;
 }
 
-const SMALL_BYTES = 256 * 1024;
 const GROUP_BYTES = 2 ** 20;
 
 /** Merges small log objects. The old ones go only once the new one has been read back. */
@@ -33,7 +35,7 @@ export async function compact(
   checkRepository(repository);
   const access = await repository.require(options.signal);
   const total = { written: 0, removed: 0 };
-  for (const timeline of (await access.history()).timelines) {
+  for (const timeline of (await access.history({ sizes: true })).timelines) {
     const { written, removed } = await compactTimeline(access, timeline, reporterOf(options));
     total.written += written;
     total.removed += removed;
@@ -41,26 +43,37 @@ export async function compact(
   return total;
 }
 
+/** `listed` has the sizes of its log objects, and may have only the later ones. */
 export async function compactTimeline(
   access: Access,
-  timeline: Timeline,
+  listed: Timeline,
   report: Report,
 ): Promise<CompactResult> {
+  let [timeline, groups] = [listed, groupsOf(listed)];
+  // Where even the oldest of them wait to be merged, so may those that were not listed.
+  if (listed.listedAfter > 0 && (groups[0]?.length ?? 0) > 1) {
+    timeline = (await access.history({ sizes: true })).find(listed.id) ?? listed;
+    groups = groupsOf(timeline);
+  }
   let [written, removed] = [0, 0];
-  for (const group of groupsOf(timeline)) {
+  for (const group of groups) {
     const [first, last] = [(group[0] as LogObject).first, (group.at(-1) as LogObject).end.position];
     // Those with the very span of a lone object are spared: two compactions could each pick the other.
-    const replaced = timeline.log.filter(
-      (each) =>
-        !each.backup &&
-        each.first >= first &&
-        each.end.position <= last &&
-        (group.length > 1 || each.first > first || each.end.position < last),
-    );
-    if (replaced.length === 0) continue;
+    const within = timeline
+      .logStartingIn(first, last)
+      .filter(
+        (each) =>
+          !each.backup &&
+          each.end.position <= last &&
+          (group.length > 1 || each.first > first || each.end.position < last),
+      );
+    if (within.length === 0) continue;
     if (removed === 0) await checkMayDelete(access.vault);
     const keepers = await keepersOf(access, timeline, group);
-    if (!keepers) continue;
+    const stamps = keepers && (await readBack(access.vault, keepers));
+    if (!stamps) continue;
+    // A forked copy's object has the same positions and other commits, so nothing here replaces it.
+    const replaced = within.filter(({ end }) => stamps.get(end.position) === end.stamp);
     await access.vault.objects.delete(replaced.map(({ name }) => name));
     written += group.length > 1 ? keepers.length : 0;
     removed += replaced.length;
@@ -69,31 +82,39 @@ export async function compactTimeline(
   return { written, removed };
 }
 
-/** What is to hold a group's log, once it has been read back. Undefined if someone else got there first. */
+/** What is to hold a group's log. Undefined if a prune got there first. */
 async function keepersOf(
   access: Access,
   timeline: Timeline,
   group: readonly LogObject[],
 ): Promise<readonly LogObject[] | undefined> {
-  const { vault } = access;
-  const [first, last] = [(group[0] as LogObject).first, (group.at(-1) as LogObject).end.position];
-  const ifOvertaken = async (error: unknown): Promise<undefined> => {
-    if (isStillOpenError(error, "RETIRED")) return;
+  if (group.length === 1) return group;
+  const [first, last] = [group[0] as LogObject, group.at(-1) as LogObject];
+  return merge(access, timeline, first.first, last.end.position).catch(async (error) => {
+    if (wasPruned(error)) return undefined;
     // A prune of this stretch also takes the new object, even before its upload is confirmed.
     const unconfirmed = isStillOpenError(error, "STORAGE_FAILED");
-    if (!unconfirmed || (await vault.objects.sizeOf((group[0] as LogObject).name)) !== undefined)
-      throw error;
-  };
-  const keepers =
-    group.length === 1 ? group : await merge(access, timeline, first, last).catch(ifOvertaken);
-  for (const object of keepers ?? []) {
+    if (unconfirmed && (await access.vault.objects.sizeOf(first.name)) === undefined)
+      return undefined;
+    throw error;
+  });
+}
+
+/** The stamps of the batches that these objects hold, by position. Undefined if one has been deleted. */
+async function readBack(
+  vault: Vault,
+  objects: readonly LogObject[],
+): Promise<Map<number, string> | undefined> {
+  const stamps = new Map<number, string>();
+  for (const object of objects) {
     const stored = await vault.blocks(object.name).catch(async (error) => {
       if ((await vault.objects.sizeOf(object.name)) !== undefined) throw error;
     });
     if (!stored) return undefined;
-    for (const _ of batchesIn(vault, object, stored.blocks));
+    for (const batch of batchesIn(vault, object, stored.blocks))
+      stamps.set(endOf(batch).position, batch.stamp);
   }
-  return keepers;
+  return stamps;
 }
 
 /** Neighbours that should be one object. The last object is never among them, so a listing always shows the head. */
@@ -116,7 +137,7 @@ function groupsOf(timeline: Timeline): LogObject[][] {
       const crosses = stretchOf(object.end.position) > stretchOf(reached);
       reached = object.end.position;
       // The names have to go on showing where a clock was put back.
-      const mergeable = object.size < SMALL_BYTES && !object.backup && !stepsBack.has(reached);
+      const mergeable = object.size < SMALL_LOG_BYTES && !object.backup && !stepsBack.has(reached);
       if (!mergeable || crosses || bytes >= GROUP_BYTES) {
         groups.push([]);
         bytes = mergeable ? 0 : Number.POSITIVE_INFINITY;

@@ -39,7 +39,11 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
   const access = await repository.require(options.signal);
   const { vault } = access;
   const report = reporterOf(options);
-  const timeline = chooseTimeline(await access.history(), repository.location, options);
+  const timeline = chooseTimeline(
+    await access.history(options.backup ? {} : { from: Infinity }),
+    repository.location,
+    options,
+  );
   const tip = timeline
     .backupsOf()
     .findLast(({ id }) => options.backup === undefined || id === options.backup);

@@ -1,9 +1,9 @@
 import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
-import { ABANDONED, DONE } from "../repository/pruning-marks.js";
+import { writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
 import { type Survey, survey } from "./survey.js";
 
-/** Far more than a prune's markers take. */
+/** Far more than a prune's removal records take. */
 const ENOUGH_BYTES = 4 * 2 ** 20;
 
 export interface Freed {
@@ -12,10 +12,10 @@ export interface Freed {
 }
 
 /**
- * Frees space in a repository that is too full for a tombstone, by removing the oldest of the `doomed`
+ * Frees space in a repository that is too full for a removal record, by removing the oldest of the `doomed`
  * backups. Undefined if there is none to remove.
  *
- * An absence takes the tombstone's place. Whoever comes to rely on a backup writes its own control
+ * An absence takes the proposal's place. Whoever comes to rely on a backup writes its own control
  * record and then looks for that backup's manifest, or its control record if it was never published.
  * This deletes those, looks again, and puts them back if anyone has come.
  */
@@ -53,10 +53,7 @@ export async function makeRoom(
   const parts = [...ids].flatMap((id) => partsOf(found, id));
   await objects.delete(parts.map(({ name }) => name));
   for (const id of ids)
-    await access.vault.createJson(
-      `${ABANDONED}${id}-${now}${unfinished.includes(id) ? "" : DONE}`,
-      {},
-    );
+    await writeRemoval(access.vault, { of: "backup", id, finished: !unfinished.includes(id) }, now);
   return { removed, bytes: parts.reduce((sum, { size }) => sum + size, 0) };
 }
 

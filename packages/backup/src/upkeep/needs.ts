@@ -1,5 +1,5 @@
-import type { Manifest } from "../repository/manifest.js";
-import type { Cut } from "../repository/pruning-marks.js";
+import { confirmedIn, type Manifest } from "../repository/manifest.js";
+import type { Cut } from "../repository/removal-record.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { Survey, Unfinished } from "./survey.js";
 
@@ -44,21 +44,19 @@ export class Needs {
       uses?.forEach(keep);
     };
     const folded = new Set(history.backups.map(({ takenAs }) => takenAs));
+    /** By timeline: every point after this position is kept. */
+    const keptAfter = new Map<string, number>();
     const keepOnwards = (timeline: string, logAfter: number, position: number): void => {
       this.#spans.push({ timeline, after: logAfter, through: Infinity });
-      // A later backup may be what explains a gap, or all that has an unlogged load.
-      for (const { id, end } of history.find(timeline)?.backups ?? [])
-        if (end.position > position && !folded.has(id)) keep(id);
+      keptAfter.set(timeline, Math.min(position, keptAfter.get(timeline) ?? position));
     };
 
-    const hasReceipt = ({ id }: Manifest): boolean =>
-      history.leftovers.publications.some((each) => each.id === id && each.receipt);
+    const confirmed = confirmedIn(history.leftovers.publications);
+    const hasReceipt = ({ id }: Manifest): boolean => confirmed.has(id);
     // Until a backup has its receipt, another prune may be taking it for a dead one.
+    const replacing = history.backups.filter(hasReceipt).reverse();
     const isReplaced = ({ id, head, standing }: Timeline): boolean =>
-      history.backups.some(
-        (each) =>
-          each.epoch > standing.epoch && (each.replaces[id] ?? -1) >= head && hasReceipt(each),
-      );
+      replacing.some((each) => each.epoch > standing.epoch && (each.replaces[id] ?? -1) >= head);
     const current = new Set([
       ...history.current,
       ...history.timelines.filter((each) => !isReplaced(each)),
@@ -81,6 +79,9 @@ export class Needs {
       // Once it is published, it promises every point that this log leads to.
       if (control) keepOnwards(control.timeline, control.logAfter, control.state.point.position);
     }
+    // A later backup may be what explains a gap, or all that has an unlogged load.
+    for (const { id, timeline, end } of published.values())
+      if (end.position > (keptAfter.get(timeline) ?? Infinity) && !folded.has(id)) keep(id);
   }
 
   needsLogOf(timeline: string): boolean {

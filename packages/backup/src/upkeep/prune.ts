@@ -6,15 +6,15 @@ import {
   longCallEntries,
   StillOpenError,
 } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
-import { type BackupInfo, backupInfoOf } from "../list.js";
+import { backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
 import { namesSchema } from "../option-schemas.js";
 import type { History } from "../repository/history.js";
-import { checkMayDelete, TOMBSTONES } from "../repository/pruning-marks.js";
+import { renewBundles } from "../repository/read-history.js";
+import type { Subject } from "../repository/removal-record.js";
+import { checkMayDelete, newRemovalName, writeRemoval } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
-import { goesFurther, shortListing } from "./fitness.js";
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
@@ -28,6 +28,7 @@ import {
   policyEntries,
 } from "./policy.js";
 import { type Survey, seemsAlive, survey } from "./survey.js";
+import { goesFurther, shortListing } from "./survey-checks.js";
 import { type Proposal, Sweep, type Swept } from "./sweep.js";
 
 export interface PruneOptions extends LongCallOptions, Policy {
@@ -39,16 +40,9 @@ export interface PruneOptions extends LongCallOptions, Policy {
   readonly removeTimelines?: readonly string[] | undefined;
 }
 
-export interface PruneResult {
-  readonly kept: readonly BackupInfo[];
-  readonly removed: readonly BackupInfo[];
-  /** Backups that were never finished. */
-  readonly abandoned: number;
+export interface PruneResult extends Swept {
   /** Timelines that another has displaced. The rules keep each on its own, until `removeTimelines` names it. */
   readonly displaced: readonly string[];
-  readonly logObjects: number;
-  readonly bytes: number;
-  readonly dryRun: boolean;
 }
 
 /** Removes all that no kept point needs. It is safe beside backups, restores and other prunes. */
@@ -94,7 +88,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   }
 }
 
-/** The two phases: say what is to go, look again, and remove what nothing has come to need. */
+/** The two phases: say what is to go, look again, and remove what nothing has come to need (invariant 5). */
 async function carryOut(
   access: Access,
   first: Survey,
@@ -106,20 +100,22 @@ async function carryOut(
   const { vault } = access;
   if (options.dryRun) return new Sweep(access, first, needs, proposal).result(true);
 
-  const tag = `${now}-${randomId()}`;
-  const tombstones = [
-    ...proposal.backups.map((id) => `${TOMBSTONES}${id}-${tag}`),
-    ...[...proposal.logThrough].map(([id, last]) => `${TOMBSTONES}${id}-${tag}-${last}`),
+  const subjects: Subject[] = [
+    ...proposal.backups.map((id) => ({ of: "backup", id, finished: false }) as const),
+    ...[...proposal.logThrough].map(
+      ([timeline, last]) => ({ of: "log", timeline, first: 1, last }) as const,
+    ),
   ];
-  if (tombstones.length > 0) await checkMayDelete(vault);
+  const records = new Map(subjects.map((subject) => [newRemovalName("proposed"), subject]));
+  if (records.size > 0) await checkMayDelete(vault);
   try {
-    for (const name of tombstones) await vault.createJson(name, {});
+    for (const [name, subject] of records) await writeRemoval(vault, subject, now, name);
     await reporterOf(options)({ step: "prune" });
-    // Whoever began to rely on any of that before its tombstone was there shows now.
+    // Whoever began to rely on any of that before the proposal was there shows now.
     const second = await survey(access);
     const { backups } = second.history;
     const wasPublished = new Set(first.history.backups.map(({ id }) => id));
-    // What has no tombstone can still be published. What has just been published has reported success.
+    // What was not proposed can still be published. What has just been published has reported success.
     const arrived = backups.filter(({ id }) => !wasPublished.has(id));
     needs.add(
       second,
@@ -127,12 +123,14 @@ async function carryOut(
       (each) => !first.folders.has(each.id) && !wasPublished.has(each.id),
     );
     const sweep = new Sweep(access, second, needs, proposal);
+    const result = await sweep.result(false);
     await sweep.run(now);
-    return sweep.result(false);
+    await renewBundles(vault, true);
+    return result;
   } finally {
     await vault
       .withSignal(undefined)
-      .objects.delete(tombstones)
+      .objects.delete([...records.keys()])
       .catch(() => {});
   }
 }
@@ -168,7 +166,8 @@ async function propose({ vault }: Access, found: Survey, needs: Needs): Promise<
   const logThrough = new Map<string, number>();
   for (const timeline of history.timelines) {
     const { id, head } = timeline;
-    if (!needs.needsHeadOf(id) && (await goesFurther(vault, timeline))) throw shortListing(vault);
+    if (!needs.needsHeadOf(id) && (await goesFurther(vault, found, timeline)))
+      throw shortListing(vault);
     const last = needs.needsLogOf(id) ? needs.cutsOf(timeline).at(-1)?.last : head;
     if (last !== undefined) logThrough.set(id, last);
   }

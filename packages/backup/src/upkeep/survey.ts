@@ -1,7 +1,6 @@
 import { isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
 import { isFuture } from "../repository/chronology.js";
-import type { History } from "../repository/history.js";
 import {
   backupOfCopyObject,
   COPIES,
@@ -9,9 +8,10 @@ import {
   controlSchema,
   nameOf,
 } from "../repository/manifest.js";
-import { type Marker, readMarkers, TOMBSTONES } from "../repository/pruning-marks.js";
+import { type Removal, removalsOf } from "../repository/removal-record.js";
+import { readRemovals } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
-import { checkListed, checkNewest, shortListing } from "./fitness.js";
+import { checkListed, checkNewest, type Listed, shortListing } from "./survey-checks.js";
 
 /** A backup that has written its control record and is not published: running, killed or half pruned. */
 export interface Unfinished {
@@ -22,12 +22,10 @@ export interface Unfinished {
 }
 
 /** All that prune decides from. */
-export interface Survey {
-  readonly history: History;
-  /** The objects in each backup's folder. */
-  readonly folders: ReadonlyMap<string, readonly ObjectInfo[]>;
+export interface Survey extends Listed {
   readonly unfinished: readonly Unfinished[];
-  readonly tombstones: readonly Marker[];
+  /** What any prune has proposed to remove, this one included. */
+  readonly proposals: readonly Removal[];
 }
 
 const TRIES = 4;
@@ -74,7 +72,12 @@ async function surveyOnce({ vault, history: readHistory }: Access): Promise<Surv
     const signs = objects.map(({ name }) => Number(/alive-(\d+)$/.exec(name)?.[1] ?? 0));
     unfinished.push({ id, control, lastSignOfLife: Math.max(control?.startedAt ?? 0, ...signs) });
   }
-  return { history, folders, unfinished, tombstones: await readMarkers(vault, TOMBSTONES) };
+  return {
+    history,
+    folders,
+    unfinished,
+    proposals: (await readRemovals(vault, "proposed")).genuine,
+  };
 }
 
 function controlOf(vault: Vault, id: string): Promise<Control | undefined> {
@@ -87,11 +90,14 @@ function controlOf(vault: Vault, id: string): Promise<Control | undefined> {
 /** Taking a running backup for dead makes it fail, and nothing worse. */
 export function seemsAlive(
   { id, control, lastSignOfLife }: Unfinished,
-  { history, tombstones }: Survey,
+  { history, proposals }: Survey,
   silentSince: number,
 ): boolean {
   if (!control || lastSignOfLife < silentSince) return false;
-  if (history.leftovers.abandoned.has(id) || tombstones.some((each) => each.id === id))
+  if (
+    history.leftovers.abandoned.has(id) ||
+    removalsOf("backup", proposals).some((each) => each.id === id)
+  )
     return false;
   const overtaken = history
     .find(control.timeline)

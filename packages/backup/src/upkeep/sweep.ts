@@ -1,39 +1,39 @@
-import { backupInfoOf } from "../list.js";
-import { type LogObject, withdrawalOf } from "../repository/log-object.js";
-import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
-import { writeMarker } from "../repository/markers.js";
+import { readAhead } from "@stillopen/objects";
+import { type BackupInfo, backupInfoOf } from "../list.js";
+import type { LogObject } from "../repository/log-object.js";
+import { confirmedIn, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
 import { MARKS, parseMarkName } from "../repository/marks.js";
-import {
-  ABANDONED,
-  CUTS,
-  type Cut,
-  cutName,
-  DONE,
-  type Marker,
-  parseCut,
-  readMarkers,
-} from "../repository/pruning-marks.js";
 import { sortOutMarks } from "../repository/real-marks.js";
+import { type Cut, type Removal, removalsOf } from "../repository/removal-record.js";
+import { readRemovals, writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
 import type { Needs } from "./needs.js";
-import type { PruneResult } from "./prune.js";
 import type { Survey } from "./survey.js";
 
 /** A backup that was held up for longer than this, after its control record was removed, fails by that. */
-const MARKER_LIFE_MS = 30 * 86_400_000;
-/** Only the latest backups can still have a request on its way, so few finished ones need a marker. */
-const DONE_MARKERS = 8;
+const RECORD_LIFE_MS = 30 * 86_400_000;
+/** Only the latest backups can still have a request on its way, so few finished ones need a removal record. */
+const FINISHED_RECORDS = 8;
+const PARALLEL_REQUESTS = 16;
 
-/** What a prune's tombstones say. It removes no more than that. */
+/** What a prune has proposed. It removes no more than that. */
 export interface Proposal {
   readonly backups: readonly string[];
   /** By timeline. */
   readonly logThrough: ReadonlyMap<string, number>;
 }
 
-export type Swept = Omit<PruneResult, "displaced">;
+export interface Swept {
+  readonly kept: readonly BackupInfo[];
+  readonly removed: readonly BackupInfo[];
+  /** Backups that were never finished. */
+  readonly abandoned: number;
+  readonly logObjects: number;
+  readonly bytes: number;
+  readonly dryRun: boolean;
+}
 
-/** The deletions of one prune, in an order that leaves all that is listed whole at each step. */
+/** The deletions of one prune, in an order that leaves all that is listed whole at each step (invariant 3). */
 export class Sweep {
   readonly #access: Access;
   readonly #survey: Survey;
@@ -45,6 +45,7 @@ export class Sweep {
   /** Timelines of which nothing stays. */
   readonly #ended: readonly string[];
   readonly #log: readonly LogObject[];
+  readonly #recorded: Cut[] = [];
 
   constructor(access: Access, found: Survey, needs: Needs, proposal: Proposal) {
     const { history, unfinished } = found;
@@ -71,7 +72,10 @@ export class Sweep {
       )
       .flatMap((each) => needs.cutsOf(each, each.backups))
       .filter(proposed);
-    const counted = new Set(history.timelines.flatMap(({ log }) => log));
+    // Only log that was written for a backup can be listed and not count.
+    const counted = new Set(
+      history.timelines.flatMap(({ log }) => log.filter(({ backup }) => backup)),
+    );
     this.#log = history.listedLog.filter(
       (object) =>
         this.#isCut(object.timeline, object.first, object.end.position) ||
@@ -79,9 +83,13 @@ export class Sweep {
     );
   }
 
-  result(dryRun: boolean): Swept {
+  /** Comes before `run`, since it asks for the sizes of the log that is to go. */
+  async result(dryRun: boolean): Promise<Swept> {
     const { history, folders } = this.#survey;
-    const objects = [...this.#log, ...[...this.#doomed].flatMap((id) => folders.get(id) ?? [])];
+    const objects = [
+      ...(await this.#sizedLog()),
+      ...[...this.#doomed].flatMap((id) => folders.get(id) ?? []),
+    ];
     return {
       kept: history.backups.filter(({ id }) => !this.#doomed.has(id)).map(backupInfoOf),
       removed: this.#removed.map(backupInfoOf),
@@ -95,14 +103,25 @@ export class Sweep {
   async run(now: number): Promise<void> {
     await this.#removeWithdrawnMarks();
     await this.#unpublish(now);
-    await this.#cutLog();
+    await this.#cutLog(now);
     // The control record goes last: until then it tells the next prune what the folder was.
     for (const id of this.#doomed) {
       const folder = this.#survey.folders.get(id) ?? [];
       await this.#remove(folder.filter(({ name }) => name !== nameOf.control(id)));
       await this.#remove([{ name: nameOf.control(id) }]);
     }
-    await this.#clearMarkers(now);
+    await this.#clearRecords(now);
+  }
+
+  /** A survey lists only the log's names where sizes cost more, and most of the log stays. */
+  async #sizedLog(): Promise<{ size: number }[]> {
+    const { objects } = this.#access.vault;
+    const sizeOf = async ({ name, size }: LogObject) => ({
+      size: Number.isNaN(size) ? ((await objects.sizeOf(name)) ?? 0) : size,
+    });
+    const sized: { size: number }[] = [];
+    for await (const each of readAhead(this.#log, PARALLEL_REQUESTS, sizeOf)) sized.push(each);
+    return sized;
   }
 
   /** Once a withdrawn object is gone, nothing says which marks to doubt. */
@@ -121,18 +140,19 @@ export class Sweep {
     const { vault } = this.#access;
     for (const { id, control } of unfinished.filter(({ id }) => this.#doomed.has(id))) {
       if (!control) continue;
-      if (!abandoned.has(id)) await vault.createJson(`${ABANDONED}${id}-${now}`, {});
+      if (!abandoned.has(id)) await writeRemoval(vault, { of: "backup", id, finished: false }, now);
       // It may have been published since, to no effect.
       await vault.objects.delete([
         nameOf.manifest(control.timeline, control.state.point.position, id),
       ]);
     }
-    await this.#record(this.#firstCuts);
+    await this.#record(this.#firstCuts, now);
+    const confirmed = confirmedIn(publications);
     // Children before their parents, and each receipt before its manifest.
     for (const [index, backup] of this.#removed.toReversed().entries()) {
-      const done = publications.some(({ id, receipt }) => id === backup.id && receipt);
-      if (!done || index < DONE_MARKERS || backup.gapAfter !== undefined)
-        await vault.createJson(`${ABANDONED}${backup.id}-${now}${done ? DONE : ""}`, {});
+      const finished = confirmed.has(backup.id);
+      if (!finished || index < FINISHED_RECORDS || backup.gapAfter !== undefined)
+        await writeRemoval(vault, { of: "backup", id: backup.id, finished }, now);
       await vault.objects.delete([nameOf.receipt(backup)]);
       await vault.objects.delete([manifestNameOf(backup)]);
     }
@@ -142,57 +162,83 @@ export class Sweep {
     for (const name of gone.flat()) await vault.objects.delete([name]);
   }
 
-  async #cutLog(): Promise<void> {
+  async #cutLog(now: number): Promise<void> {
     const { objects } = this.#access.vault;
     const { history } = this.#survey;
-    const { logReceipts, withdrawn } = history.leftovers;
-    await this.#record(this.#cuts);
+    const { logReceipts, withdrawn, removals } = history.leftovers;
+    await this.#record(this.#cuts, now);
     await this.#remove([...this.#log, ...withdrawn]);
-    await objects.delete(withdrawn.map(({ name }) => withdrawalOf(name)));
-    const marks = (await objects.list(MARKS)).filter(({ name }) => {
+    const withdrawnNames = new Set(withdrawn.map(({ name }) => name));
+    // An object that the listing missed would count again once its record was gone.
+    const uploads = removalsOf("upload", removals).filter((each) =>
+      each.objects.some((name) => withdrawnNames.has(name)),
+    );
+    await objects.delete(
+      uploads.flatMap((each) => each.objects.filter((name) => !withdrawnNames.has(name))),
+    );
+    await this.#remove(uploads);
+    const marks = (await objects.listPart(MARKS, { namesOnly: true })).filter(({ name }) => {
       // A snapshot can stand on a cut's last position, so a mark there stays.
       const mark = parseMarkName(name);
       return mark && this.#isCut(mark.timeline, mark.position, mark.position + 1);
     });
+    // They are sorted with each timeline's furthest first.
     const receipts = logReceipts.filter(
-      ({ timeline, end }) =>
-        this.#ended.includes(timeline) ||
-        logReceipts.some((each) => each.timeline === timeline && each.end.position > end.position),
+      ({ timeline }, index) =>
+        this.#ended.includes(timeline) || logReceipts[index - 1]?.timeline === timeline,
     );
     await this.#remove([...marks, ...receipts]);
     const within = (outer: Cut, cut: Cut): boolean => holds(outer, cut) && !holds(cut, outer);
-    const narrower = [...history.timelines.flatMap(({ cuts }) => cuts), ...this.#firstCuts].filter(
-      (cut) => this.#cuts.some((outer) => within(outer, cut)),
-    );
-    await objects.delete(narrower.map(cutName));
-    for (const id of this.#ended)
-      await this.#remove(
-        (await objects.list(`${CUTS}${id}/`)).filter(({ name }) => parseCut(name)),
-      );
+    const { genuine: final } = await readRemovals(this.#access.vault, "final");
+    await this.#remove([
+      ...removalsOf("log", final).filter(
+        (cut) =>
+          this.#ended.includes(cut.timeline) || this.#cuts.some((outer) => within(outer, cut)),
+      ),
+      ...removalsOf("earlier-terms", final).filter(({ timeline }) =>
+        this.#ended.includes(timeline),
+      ),
+    ]);
   }
 
-  /** Another prune's tombstone goes once there is nothing left for it to announce. */
-  async #clearMarkers(now: number): Promise<void> {
+  /** Deletes the removal records that have nothing left to say, other prunes' proposals among them. */
+  async #clearRecords(now: number): Promise<void> {
     const { vault } = this.#access;
-    const { history, folders, tombstones } = this.#survey;
-    const isOld = ({ time }: Marker): boolean => time < now - MARKER_LIFE_MS;
-    const isSpent = async ({ id, last }: Marker): Promise<boolean> => {
-      if (last !== undefined) return !history.find(id) || this.#isCut(id, last, last);
-      if (folders.has(id)) return this.#doomed.has(id);
-      return (await vault.objects.sizeOf(nameOf.control(id))) === undefined;
+    const { history, folders, proposals } = this.#survey;
+    const isOld = ({ time }: Removal): boolean => time < now - RECORD_LIFE_MS;
+    const { genuine: final } = await readRemovals(vault, "final");
+    const backups = removalsOf("backup", final).sort((a, b) => b.time - a.time);
+    const surplus = new Set(backups.filter(({ finished }) => finished).slice(FINISHED_RECORDS));
+    // What these took back has been deleted, and whoever shipped it has long since seen the later term.
+    const terms = removalsOf("earlier-terms", history.leftovers.removals).filter(
+      (each) => isOld(each) && history.highestTermOf(each.timeline) > each.term,
+    );
+    const spent: Removal[] = [
+      ...backups.filter((each) => isOld(each) || surplus.has(each)),
+      ...terms,
+    ];
+
+    const isSpent = async (proposal: Removal): Promise<boolean> => {
+      if (proposal.of === "log")
+        return (
+          !history.find(proposal.timeline) ||
+          this.#isCut(proposal.timeline, proposal.last, proposal.last)
+        );
+      if (proposal.of !== "backup") return false;
+      if (folders.has(proposal.id)) return this.#doomed.has(proposal.id);
+      return (await vault.objects.sizeOf(nameOf.control(proposal.id))) === undefined;
     };
-    const markers = (await readMarkers(vault, ABANDONED)).sort((a, b) => b.time - a.time);
-    const surplus = markers.filter(({ name }) => name.endsWith(DONE)).slice(DONE_MARKERS);
-    const spent = markers.filter((each) => isOld(each) || surplus.includes(each));
-    for (const each of tombstones) if (isOld(each) || (await isSpent(each))) spent.push(each);
+    for (const each of proposals) if (isOld(each) || (await isSpent(each))) spent.push(each);
     await this.#remove(spent);
   }
 
-  async #record(cuts: readonly Cut[]): Promise<void> {
-    const { timelines } = this.#survey.history;
-    const known = new Set(timelines.flatMap((timeline) => timeline.cuts.map(cutName)));
-    for (const name of cuts.map(cutName))
-      if (!known.has(name)) await writeMarker(this.#access.vault, name);
+  async #record(cuts: readonly Cut[], now: number): Promise<void> {
+    for (const cut of cuts) {
+      const known = [...(this.#survey.history.find(cut.timeline)?.cuts ?? []), ...this.#recorded];
+      if (known.some((each) => holds(each, cut) && holds(cut, each))) continue;
+      await writeRemoval(this.#access.vault, { of: "log", ...cut }, now);
+      this.#recorded.push(cut);
+    }
   }
 
   #remove(objects: readonly { readonly name: string }[]): Promise<void> {
@@ -200,9 +246,10 @@ export class Sweep {
   }
 
   #isCut(timeline: string, first: number, last: number): boolean {
-    const cuts = [...this.#cuts, ...(this.#survey.history.find(timeline)?.cuts ?? [])];
     return (
-      this.#ended.includes(timeline) || cuts.some((cut) => holds(cut, { timeline, first, last }))
+      this.#ended.includes(timeline) ||
+      this.#survey.history.find(timeline)?.isCut(first, last) ||
+      this.#cuts.some((cut) => cut.timeline === timeline && cut.first <= first && last <= cut.last)
     );
   }
 }

@@ -51,7 +51,7 @@ export async function verify(
   checkRepository(repository);
   const access = await repository.require(options.signal);
   const report = reporterOf(options);
-  const history = await access.history();
+  const history = await access.history({ sizes: true, afresh: true });
   const total = [
     ...history.backups.map(({ copyBytes }) => copyBytes),
     ...history.listedLog.map(({ size }) => size),
@@ -64,7 +64,7 @@ export async function verify(
   for (const timeline of history.timelines) await verifier.check(timeline);
 
   // What prune or compaction removed while this ran is no damage.
-  const now = verifier.problems.length > 0 ? await access.history() : history;
+  const now = verifier.problems.length > 0 ? await access.history({ afresh: true }) : history;
   const parts = new Set([
     ...now.backups.map(({ id }) => id),
     ...now.timelines.flatMap(({ id, log }) => [id, ...log.map(({ name }) => name)]),
@@ -113,16 +113,19 @@ class Verifier {
   }
 
   async check(timeline: Timeline): Promise<void> {
+    const parents = new Set(timeline.backups.map(({ parent }) => parent));
     for (const backup of timeline.backups)
-      await this.#noting(backup.id, () => this.#checkBackup(timeline, backup));
+      await this.#noting(backup.id, () =>
+        this.#checkBackup(timeline, backup, parents.has(backup.id)),
+      );
     await this.#checkLog(timeline);
     await this.#noting(
       timeline.id,
-      async () => void (await readMarks(this.#access.vault, timeline.id)),
+      async () => void (await readMarks(this.#access.vault, timeline.id, true)),
     );
   }
 
-  async #checkBackup(timeline: Timeline, backup: Manifest): Promise<void> {
+  async #checkBackup(timeline: Timeline, backup: Manifest, isParent: boolean): Promise<void> {
     const { vault } = this.#access;
     const own = await StoredCopy.open(vault, [backup]);
     const check = new CopyCheck(own.state, backup.chosen);
@@ -133,8 +136,7 @@ class Verifier {
     if (backup.parent) {
       // An increment has no tally by itself. Merging a chain for each link would read its base each time.
       const chain = chainOf(timeline, backup);
-      if (timeline.backups.some(({ parent }) => parent === backup.id))
-        return void this.totals.backups++;
+      if (isParent) return void this.totals.backups++;
       const merged = await StoredCopy.open(vault, chain);
       for await (const { tallies } of merged.blocks(merged.idsOf())) check.tallies.add(tallies);
     }

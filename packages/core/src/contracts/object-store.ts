@@ -12,6 +12,14 @@ export interface ReadOptions extends RequestOptions {
   readonly length?: number | undefined;
 }
 
+/** Hints that save work on a long listing. A driver may ignore either. */
+export interface ListOptions extends RequestOptions {
+  /** Only the names that sort after `prefix + after` are wanted. */
+  readonly after?: string | undefined;
+  /** The sizes are not wanted, so a driver that pays for each may give NaN. */
+  readonly namesOnly?: boolean | undefined;
+}
+
 export interface ObjectInfo {
   readonly name: string;
   readonly size: number;
@@ -43,7 +51,7 @@ export interface ObjectStore {
   stat(name: string, options: RequestOptions): Promise<{ readonly size: number } | undefined>;
 
   /** Every object whose name starts with the prefix, once each, in any order. */
-  list(prefix: string, options: RequestOptions): AsyncIterable<ObjectInfo>;
+  list(prefix: string, options: ListOptions): AsyncIterable<ObjectInfo>;
 
   /** Deletes any number of objects. A missing one is fine; one that stays is an error. */
   delete(names: readonly string[], options: RequestOptions): Promise<void>;

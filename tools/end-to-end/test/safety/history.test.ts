@@ -132,6 +132,7 @@ describe("a marker that was made without the key takes nothing away", () => {
     ],
     cut: ({ timeline, position }) => [`cuts/${timeline}/${pad(position + 1)}-${position + 100}`],
     tombstone: ({ id }) => [`tombstones/${id}-${Date.now()}-0123456789abcdef`],
+    removal: ({ id }) => [`removals/final-${id}`, `removals/proposed-${id}`],
     receipt: ({ timeline }) => [`published/${timeline}/log-${pad(999)}-1-0123456789abcdef`],
   };
   test.each(Object.keys(markers))("%s", async (kind) => {
@@ -209,7 +210,7 @@ test("files that are not ours are passed over in every folder, and never deleted
     marks.push(await model.store.mark("before"));
     await model.advance();
     await backup(model.store, repository, { incremental: true });
-    for (const folder of ["tombstones", "abandoned", "epochs"])
+    for (const folder of ["tombstones", "abandoned", "epochs", "removals", "bundles"])
       mkdirSync(path("repository", folder), { recursive: true });
     strew(path("repository"));
     const before = strays();
@@ -278,7 +279,7 @@ describe("a repository that is full", () => {
     let freed = false;
     const cramped = await place.open(({ method, name, names }) => {
       freed ||= method === "delete" && [name, names].flat().some((each) => /part-/.test(each));
-      return method === "create" && !freed && /^(tombstones|abandoned|cuts)/.test(name)
+      return method === "create" && !freed && name.startsWith("removals/")
         ? { kind: "fail", error }
         : undefined;
     });

@@ -12,7 +12,7 @@ async function doomed({ model, place }, onCopy = () => {}) {
   const skip = skippingClock();
   const [decided, goOn] = [gate(), gate()];
   const pruner = await place.open(async ({ method, name }) => {
-    if (method !== "create" || !name.startsWith("abandoned/")) return;
+    if (method !== "create" || !name.startsWith("removals/final-")) return;
     decided.open();
     await goOn.opened;
   });
@@ -145,7 +145,7 @@ test("nobody joins a dead backup's log, though a published backup overlaps it", 
   await failure(dead, "ACCESS_DENIED");
 
   const pruner = await place.open(({ method, name }) =>
-    method === "create" && name.startsWith("abandoned/")
+    method === "create" && name.startsWith("removals/final-")
       ? (decided.open() ?? sweep.opened)
       : undefined,
   );

@@ -280,7 +280,7 @@ test("where deletes are denied it ships and backs up, says so, and piles nothing
     expect(guard.told("backup").length).toBeGreaterThan(1);
   });
   await guard.close();
-  expect(await place.names("tombstones/")).toEqual([]);
+  expect(await place.names("removals/proposed-")).toEqual([]);
   await verify(repository);
   await expectRestore(repository, model);
 });

@@ -113,10 +113,12 @@ test("an increment that began while a prune was choosing keeps its chain", async
   const past = await pastTimes();
   const { place, repository, model } = past;
   await past.take("full");
-  const [declaring, copying, proposing] = ["/control", "/contents", "tombstones/"].map((part) => {
-    const held = gate("create", "");
-    return { ...held, rule: (call) => (call.name.includes(part) ? held.rule(call) : undefined) };
-  });
+  const [declaring, copying, proposing] = ["/control", "/contents", "removals/proposed-"].map(
+    (part) => {
+      const held = gate("create", "");
+      return { ...held, rule: (call) => (call.name.includes(part) ? held.rule(call) : undefined) };
+    },
+  );
   const slow = await place.open((call) => declaring.rule(call) ?? copying.rule(call));
   const increment = backup(model.store, slow, { incremental: true });
   await declaring.reached;
@@ -135,7 +137,7 @@ test("a backup that one prune takes for dead does not make another drop the rest
   const past = await pastTimes();
   const { place, repository, model } = past;
   await past.take("full");
-  const [publishing, abandoning] = [gate("create", "backups/"), gate("create", "abandoned/")];
+  const [publishing, abandoning] = [gate("create", "backups/"), gate("create", "removals/final-")];
   const late = backup(model.store, await place.open(publishing.rule), {
     onProgress: atStep("control-record", () => model.advance(1)),
   });

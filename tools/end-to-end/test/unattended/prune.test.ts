@@ -100,8 +100,12 @@ test("killed after each of its writes, it leaves all that is listed whole, and t
   const policy = { keepDaily: 2 };
   const finished = await past.place.clone();
   await prune(finished.repository, policy);
-  const lasting = async ({ names }) =>
-    (await names()).filter((name) => !name.startsWith("abandoned/"));
+  const lasting = async ({ names, removals }) => [
+    ...(await names()).filter((name) => !name.startsWith("removals/final-")),
+    ...(await removals())
+      .flatMap((each) => (each.of === "backup" ? [] : JSON.stringify(each)))
+      .sort(),
+  ];
 
   // A kill after a read leaves what a kill after the write before it does.
   let writes = 0;
@@ -138,7 +142,8 @@ test("it clears what killed backups left, once they are overtaken or silent", as
   expect([abandoned, await folders()]).toEqual([1, new Set(idsOf(kept))]);
   past.skip(31 * 24 * HOUR_MS);
   await prune(repository, { keepLast: 9 });
-  expect([...(await place.names("abandoned/")), ...(await place.names("tombstones/"))]).toEqual([]);
+  expect(await place.names("removals/proposed-")).toEqual([]);
+  expect((await place.removals()).filter(({ of }) => of === "backup")).toEqual([]);
   await past.expectListed();
 });
 

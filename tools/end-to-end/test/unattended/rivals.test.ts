@@ -80,7 +80,7 @@ test.each([
   await winner.model.advance();
   await winner.guard.sync();
   await prune(repository, { keepLast: 1 });
-  expect((await place.names()).filter((name) => name.endsWith(".withdrawn"))).toEqual([]);
+  expect((await place.removals()).filter(({ of }) => of === "upload")).toEqual([]);
   await verify(repository);
   await expectRestore(repository, winner.model);
 });
@@ -137,7 +137,8 @@ test.each([3, 9])(
     await failure(backup(copy.store, cutOff, { onProgress }), "ACCESS_DENIED");
     await backup(model.store, repository);
     // Otherwise a shipper that gave way to that log would go round for good.
-    place.rule = ({ name }) => (name?.endsWith(".withdrawn") ? DENIED : undefined);
+    place.rule = ({ method, name }) =>
+      method === "create" && name.startsWith("removals/") ? DENIED : undefined;
     const guard = await guarding(model.store, repository);
     await model.advance(1);
     await guard.close();

@@ -32,6 +32,14 @@ export async function vault(driver = memory(), options = HASTY) {
     remove: (...names) => driver.objects.delete(names, {}),
     /** As the product would, under the repository's key. */
     writeMarker: async (name) => (await place.repository.require()).vault.createJson(name, {}),
+    /** What the removal records take away, in no order. */
+    async removals() {
+      const { vault } = await place.repository.require();
+      const records = await Promise.all(
+        (await place.names("removals/")).map((name) => vault.read(name)),
+      );
+      return records.map((record) => JSON.parse(record).subject);
+    },
     /** Another host's handle. */
     open: (rule = () => {}) => openRepository(withFaults(driver, rule), options),
     async bytes() {

@@ -17,6 +17,8 @@ export async function plantStrays(story: Story, live: Site): Promise<void> {
       `abandoned/${id}-${now}`,
       `abandoned/${id}-${now}-done`,
       `tombstones/${id}-${now}-${id}`,
+      `removals/final-${id}`,
+      `removals/proposed-${id}`,
       `backups/${timeline.id}/readme.txt`,
       `archive/${timeline.id}/index.html`,
       `marks/${timeline.id}/notes.txt`,

@@ -51,11 +51,11 @@ export function objectsOn(
       };
       return device.call({ verb: "stat", name, effect });
     },
-    async *list(prefix) {
+    async *list(prefix, { after = "", namesOnly }) {
       const stillThere = (seen: ObjectInfo[]): ObjectInfo[] =>
         seen.filter(({ name }) => objects.has(name)).reverse();
       for (const info of await device.lookTwice(prefix, () => under(prefix), stillThere))
-        yield info;
+        if (info.name >= prefix + after) yield namesOnly ? { ...info, size: Number.NaN } : info;
     },
     // One at a time, so that a fault can leave any part of it done.
     async delete(names) {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import type { ObjectStore } from "@stillopen/core";
+import { collect } from "../../collect.js";
+import { retrying } from "../../retry.js";
 import { together } from "../race.js";
 import type { Checks } from "../suite.js";
 import { openClient } from "./client.js";
@@ -21,6 +23,42 @@ export const listing: Checks<ObjectStore> = {
         { prefix, found: await client.list(prefix) },
         { prefix, found: expected.sort() },
       );
+    }
+  },
+
+  async "the hints of a listing leave out nothing that is wanted"(scope) {
+    const { add, raw } = await openClient(scope);
+    const { signal } = scope;
+    const names = ["a/1", "a/2-x", "a/2/y", "a/3", "b/4"];
+    await together(names.map((name) => add(name, BYTE)));
+    for (const [prefix, after] of [
+      ["a/", "2"],
+      ["a/2", "-"],
+      ["", "a/2/"],
+      ["a", "/0"],
+    ] as const) {
+      for (const namesOnly of [false, true]) {
+        const found = await retrying(signal, () =>
+          collect(raw.list(prefix, { signal, after, namesOnly })),
+        );
+        const isWanted = (name: string): boolean => name > prefix + after;
+        assert.deepEqual(
+          {
+            prefix,
+            after,
+            found: found
+              .map(({ name }) => name)
+              .filter(isWanted)
+              .sort(),
+          },
+          {
+            prefix,
+            after,
+            found: names.filter((name) => name.startsWith(prefix) && isWanted(name)),
+          },
+        );
+        assert.ok(namesOnly || found.every(({ size }) => size === 1), "list must give sizes.");
+      }
     }
   },
 

@@ -1,23 +1,22 @@
 import { hostname } from "node:os";
 import type { Lease } from "@stillopen/core";
-import { keyOf } from "../location-key.js";
+import { leaseNameOf } from "../location-key.js";
 import type { OpenSource } from "../sources/open-source.js";
 
-export function leaseNameOf(location: string): string {
-  return `protect-${keyOf(location)}`;
-}
-
 /** Which process does the work for one repository. Two at once waste effort, and do no harm. */
-export class Lead {
+export class Leadership {
   /** Across hosts a lease and each look cost requests, so an idle leader gives the lease up. */
-  readonly costly: boolean;
+  readonly acrossHosts: boolean;
+  /** Whether the lease is a lock, so that no two processes of this source can both believe that they hold it. */
+  readonly exclusive: boolean;
   readonly #session: OpenSource;
   readonly #name: string;
   readonly #onChange: (leading: boolean) => void;
   #lease: Pick<Lease, "release"> | undefined;
 
   constructor(session: OpenSource, location: string, onChange: (leading: boolean) => void) {
-    this.costly = session.coordinator?.exclusiveTurns === false;
+    this.acrossHosts = session.coordinator?.exclusiveTurns === false;
+    this.exclusive = session.coordinator?.exclusiveTurns === true;
     this.#session = session;
     this.#name = leaseNameOf(location);
     this.#onChange = onChange;
@@ -45,7 +44,7 @@ export class Lead {
 
   /** Without a lease, nothing has kept the source from being replaced. */
   async checkNotReplaced(): Promise<void> {
-    if (this.costly) await this.#session.checkNotReplaced?.();
+    if (this.acrossHosts) await this.#session.checkNotReplaced?.();
   }
 
   async resign(): Promise<void> {

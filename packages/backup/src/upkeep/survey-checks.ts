@@ -1,13 +1,20 @@
-import { damaged, isStillOpenError, StillOpenError } from "@stillopen/core";
+import { damaged, isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import { damagedObject, type Vault } from "@stillopen/objects";
 import { holeError } from "../repository/archive-reader.js";
-import { logPrefixOf, parseLogName, withdrawalOf } from "../repository/log-object.js";
+import type { History } from "../repository/history.js";
+import { logPrefixOf, parseLogName } from "../repository/log-object.js";
 import { nameOf } from "../repository/manifest.js";
+import { withdrawalsIn } from "../repository/removals.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
-import type { Survey } from "./survey.js";
 
 // Reasons for prune to delete nothing. It trusts no listing to be whole.
+
+export interface Listed {
+  readonly history: History;
+  /** The objects in each backup's folder. */
+  readonly folders: ReadonlyMap<string, readonly ObjectInfo[]>;
+}
 
 export function shortListing({ objects }: Vault): StillOpenError {
   const message = `Listings of ${objects.driver.location} keep missing what is there.`;
@@ -15,7 +22,7 @@ export function shortListing({ objects }: Vault): StillOpenError {
 }
 
 /** Asks by name for whatever one listing implies and another lacks. */
-export async function checkListed(vault: Vault, { history, folders }: Survey): Promise<void> {
+export async function checkListed(vault: Vault, { history, folders }: Listed): Promise<void> {
   const receipts = history.leftovers.publications.flatMap(({ receipt }) => receipt ?? []);
   const listed = new Set([...[...folders.values()].flat().map(({ name }) => name), ...receipts]);
   const implied = [
@@ -38,7 +45,7 @@ export async function checkListed(vault: Vault, { history, folders }: Survey): P
 }
 
 /** Older backups may be all that is left where the newest lacks an object. */
-export async function checkNewest(vault: Vault, { history, folders }: Survey): Promise<void> {
+export async function checkNewest(vault: Vault, { history, folders }: Listed): Promise<void> {
   const sizes = new Map([...folders.values()].flat().map(({ name, size }) => [name, size]));
   try {
     for (const timeline of history.current) {
@@ -51,7 +58,7 @@ export async function checkNewest(vault: Vault, { history, folders }: Survey): P
         if ((await vault.objects.sizeOf(name)) === size) throw shortListing(vault);
         throw damagedObject(vault.named(name), "is missing, or has the wrong size");
       }
-      const { reached } = timeline.cover(backup.recoveryTime.position, backup.end.position);
+      const reached = timeline.reachFrom(backup.recoveryTime.position);
       if (reached < backup.end.position)
         throw holeError(vault, timeline, timeline.holeAfter(reached));
     }
@@ -63,10 +70,15 @@ export async function checkNewest(vault: Vault, { history, folders }: Survey): P
 }
 
 /** Whether a timeline goes further than it was listed to, and so may be current after all. */
-export async function goesFurther({ objects }: Vault, { id, head }: Timeline): Promise<boolean> {
-  const names = (await objects.list(logPrefixOf(id, head + 1))).map(({ name }) => name);
-  return names.some((name) => {
+export async function goesFurther(
+  vault: Vault,
+  { history }: Listed,
+  { id, head }: Timeline,
+): Promise<boolean> {
+  const listed = await vault.objects.list(logPrefixOf(id, head + 1));
+  const isWithdrawn = withdrawalsIn(history.leftovers.removals);
+  return listed.some(({ name }) => {
     const object = parseLogName(name);
-    return object && !object.backup && !names.includes(withdrawalOf(name));
+    return object && !object.backup && !isWithdrawn(object);
   });
 }

@@ -3,16 +3,20 @@ import {
   type CopyNote,
   checkOptions,
   type Driver,
+  isStillOpenError,
   Ledger,
   type Source,
 } from "@stillopen/core";
 import * as v from "valibot";
+import { rivalsWarning } from "../backup/admission.js";
 import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import { BaseWatch } from "../protect/base-watch.js";
+import { coverageReaderOf } from "../protect/coverage.js";
+import { loadProblem, unprotectedLoads } from "../protect/loads.js";
 import { readReports } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
-import { openSource } from "../sources/open-source.js";
-import { problemsIn } from "./cross-check.js";
+import { type OpenSource, openSource } from "../sources/open-source.js";
 import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
 export interface StatusOptions extends SourceOptions {
@@ -128,4 +132,26 @@ function problemsUnattached(copies: readonly CopyNote[], head: number, limitMs: 
     return [];
   const taken = new Date(last.time).toISOString();
   return [`No repository is attached, and no backup has the commits since ${taken}.`];
+}
+
+/** What a repository lacks, held against what the source knows that it should have. */
+async function problemsIn(
+  repository: Repository,
+  session: OpenSource,
+  name: string,
+): Promise<string[]> {
+  try {
+    const coverage = await coverageReaderOf(session, repository, name)(undefined);
+    if (!coverage) return ["It has no backup that the source's log joins."];
+    const { loss, rivals, timeline } = coverage;
+    const losses = [loss, await new BaseWatch().lossOf(coverage)];
+    return [
+      ...losses.flatMap((each) => each?.message ?? []),
+      ...(rivals.length > 0 ? [rivalsWarning(rivals)] : []),
+      ...unprotectedLoads(timeline, (await session.dataSets?.()) ?? []).map(loadProblem),
+    ];
+  } catch (error) {
+    if (isStillOpenError(error)) return [error.message];
+    throw error;
+  }
 }

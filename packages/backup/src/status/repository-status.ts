@@ -8,11 +8,10 @@ import {
   type KeptLog,
 } from "@stillopen/core";
 import { backlogLoss } from "../backlog.js";
-import { isEarlyPin } from "../location-key.js";
+import { isEarlyPin, leaseNameOf } from "../location-key.js";
+import { loadProblem, loadsBesides } from "../protect/loads.js";
 import type { TaskReport } from "../reports.js";
 import type { OpenSource } from "../sources/open-source.js";
-import { leaseNameOf } from "./lead.js";
-import { loadProblem, loadsBesides } from "./loads.js";
 
 export const MAX_LAG_MS = { protected: 60_000, otherwise: 25 * 3_600_000 };
 

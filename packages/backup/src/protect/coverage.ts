@@ -1,37 +1,46 @@
 import { damaged, Ledger, type Point, StillOpenError } from "@stillopen/core";
 import { admit, leadsTo } from "../backup/admission.js";
+import type { LogObject } from "../repository/log-object.js";
 import { manifestNameOf } from "../repository/manifest.js";
 import type { Access, Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { OpenSource } from "../sources/open-source.js";
 
-/** What a repository has of a source. */
-export interface Footing {
+/** How much of a source a repository has, as of one look at it. */
+export interface Coverage {
   readonly access: Access;
+  /** With its log since the last backup. Older log may not be listed. */
   readonly timeline: Timeline;
+  /** Other timelines of this source that are current too. */
   readonly rivals: readonly string[];
   /** The highest of any timeline. */
   readonly epoch: number;
+  /** The highest of this timeline, or 0. */
+  readonly term: number;
   /** The newest backup and the log restore up to here. */
   readonly end: Point;
-  /** The object that holds `end`. */
+  /** The object that holds `end`: a log object, or else the backup's manifest. */
   readonly newest: string;
   /** Set if the repository once had more than that. */
   readonly loss: StillOpenError | undefined;
 }
 
 /** Undefined if the source needs a backup first. Throws if it does not belong there. */
-export type Look = (signal: AbortSignal | undefined) => Promise<Footing | undefined>;
+export type ReadCoverage = (signal: AbortSignal | undefined) => Promise<Coverage | undefined>;
 
-export function lookFor(session: OpenSource, repository: Repository, name: string): Look {
-  const look: Look = async (signal) => {
+export function coverageReaderOf(
+  session: OpenSource,
+  repository: Repository,
+  name: string,
+): ReadCoverage {
+  const read: ReadCoverage = async (signal) => {
     const access = await repository.find(signal);
     if (!access) return undefined;
     // A pin moves after the upload, so the listing that follows has to show as much.
     const pin = (await new Ledger(session.notes).attachments()).find((each) =>
       access.ids.includes(each.repository),
     );
-    const history = await access.history();
+    const history = await access.history({ from: Number.POSITIVE_INFINITY, sizes: true });
     const { location } = repository;
     const { existing: timeline, rivals } = await admit(history, location, {
       session,
@@ -45,24 +54,40 @@ export function lookFor(session: OpenSource, repository: Repository, name: strin
       throw forkedError(location);
     if (timeline.promisedRanges().at(-1)?.to.position !== timeline.head) return undefined;
 
-    const last = timeline.cover(backup.recoveryTime.position, timeline.head).objects.at(-1);
+    const last = withoutContested(timeline)
+      .cover(backup.recoveryTime.position, timeline.head)
+      .objects.at(-1);
     const end = last?.end ?? backup.recoveryTime;
+    const reached = timeline.reachFrom(backup.recoveryTime.position);
     const had = Math.max(timeline.head, Math.min(pin?.position ?? 0, head));
     return {
       access,
       timeline,
       rivals,
       epoch: Math.max(...history.timelines.map(({ standing }) => standing.epoch)),
+      term: history.highestTermOf(timeline.id),
       end,
       newest: last?.name ?? manifestNameOf(backup),
-      loss: end.position < had ? lossError(location, end.position, had) : undefined,
+      loss: reached < had ? lossError(location, reached, had) : undefined,
     };
   };
   return async (signal) => {
-    const footing = await look(signal);
+    const coverage = await read(signal);
     // A look that was held up can pair an old listing with the cuts of a later prune.
-    return footing?.loss ? look(signal) : footing;
+    return coverage?.loss ? read(signal) : coverage;
   };
+}
+
+/**
+ * Leaves out what an earlier term has shipped past the start of the latest. The removal record that
+ * takes it back may be on its way, so nothing may be acknowledged on the strength of it (invariant 7).
+ */
+function withoutContested(timeline: Timeline): Timeline {
+  const latest = timeline.log.reduce((highest, { term = 0 }) => Math.max(highest, term), 0);
+  const start = timeline.log.find(({ term }) => term === latest)?.first ?? Infinity;
+  const stands = ({ term = latest, end }: LogObject): boolean =>
+    term === latest || end.position < start;
+  return timeline.log.every(stands) ? timeline : timeline.withLog(stands);
 }
 
 function forkedError(location: string): StillOpenError {

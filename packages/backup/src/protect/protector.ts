@@ -4,11 +4,11 @@ import { isEarlyPin, newestAt } from "../location-key.js";
 import { Reports, type Task, type TaskReport } from "../reports.js";
 import type { OpenSource } from "../sources/open-source.js";
 import { BaseWatch } from "./base-watch.js";
+import type { Coverage, ReadCoverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
-import type { Footing, Look } from "./footing.js";
 import { Health } from "./health.js";
 import type { Jobs } from "./jobs.js";
-import { Lead } from "./lead.js";
+import { Leadership } from "./leadership.js";
 import type { Intervals } from "./schedule.js";
 import { Scheduler } from "./scheduler.js";
 import { Shipper } from "./shipper.js";
@@ -17,16 +17,19 @@ const IDLE_LEASE_MS = 5000;
 /** An idle source's newest object in the repository is looked for this often. */
 const CHECK_EVERY_MS = 60_000;
 /** So are its base and any rival, but less often across hosts, where each poll of the source is paid for too. */
-const COSTLY_PROBE_EVERY_MS = 60 * 60_000;
+const ACROSS_HOSTS_PROBE_EVERY_MS = 60 * 60_000;
+const BASE_OBJECTS_PER_PROBE = 4;
+/** While it ships, it asks for one object of its base for so many shipments, and at least this often. */
+const WHILE_SHIPPING = { shipmentsPerObject: 30, probeEveryMs: 5 * 60_000 };
 /** How long a process leaves the schedule to the leader before it tries for the lead again. */
 const PLAN_LATER_MS = 10_000;
 const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
 
-export interface WorkerParts {
+export interface ProtectorParts {
   readonly session: OpenSource;
   /** The repository's. */
   readonly location: string;
-  readonly look: Look;
+  readonly readCoverage: ReadCoverage;
   readonly jobs: Jobs;
   readonly every: Intervals;
   readonly takeOver: boolean;
@@ -38,13 +41,16 @@ export interface WorkerParts {
 /** What a process does while another leads: wait for it, ship all the same, or even back up. */
 export type Resolve = "follow" | "ship" | "back-up";
 
-/** One process's share of protecting a source. One call at a time. */
-export class Worker {
-  /** The repository is known to have everything up to here. -1 before it has a backup. */
+/**
+ * One process's share of protecting a source: it takes the lead if it can, has the shipper ship and the
+ * scheduler run what is due, and takes a new base where the log has nothing to join. One call at a time.
+ */
+export class Protector {
+  /** The repository has been sent everything up to here. -1 before it has a backup. */
   archived = -1;
-  readonly lead: Lead;
+  readonly leadership: Leadership;
   readonly scheduler: Scheduler;
-  readonly #parts: WorkerParts;
+  readonly #parts: ProtectorParts;
   readonly #ledger: Ledger;
   readonly #reports: Reports;
   readonly #health: Health;
@@ -54,11 +60,15 @@ export class Worker {
   /** The repository has to be looked at, even if there is nothing to ship. */
   #doubt = false;
   #pinId: string | undefined;
+  /** What a process that does not ship has seen for itself to be in the repository. */
+  #seen = -1;
+  #shipmentsSinceProbe = 0;
+  #shippedAt = Number.NEGATIVE_INFINITY;
   #workedAt = 0;
   #checkedAt = performance.now();
   #probedAt = performance.now();
 
-  constructor(parts: WorkerParts) {
+  constructor(parts: ProtectorParts) {
     const { session, location, tell } = parts;
     this.#parts = parts;
     this.#takeOver = parts.takeOver;
@@ -67,19 +77,33 @@ export class Worker {
     const health = new Health(reports, tell);
     this.#reports = reports;
     this.#health = health;
-    this.#shipper = new Shipper(session, (signal) => this.#look(signal));
+    const recentLog = Number.isFinite(parts.every.compact) ? parts.jobs.recentLog : undefined;
+    const shipper = new Shipper(session, (signal) => this.#look(signal), recentLog);
+    this.#shipper = shipper;
     const onDoubt = (): void => {
       this.#doubt = true;
     };
-    this.scheduler = new Scheduler({ ...parts, reports, health, onDoubt });
-    this.lead = new Lead(session, location, (leading) => {
+    this.scheduler = new Scheduler({
+      ...parts,
+      reports,
+      health,
+      onDoubt,
+      confirmShipments: (signal) => shipper.confirm(signal),
+    });
+    this.leadership = new Leadership(session, location, (leading) => {
       health.setLeading(leading);
+      shipper.expectOthers();
       // The last leader may have died in the middle of anything.
-      if (leading && !this.lead.costly) {
+      if (leading && !this.leadership.acrossHosts) {
         onDoubt();
         this.scheduler.hear("urgent");
       }
     });
+  }
+
+  /** As `archived`, and a listing has shown that no forked copy contests it. Only this is acknowledged. */
+  get confirmed(): number {
+    return Math.min(Math.max(this.#shipper.confirmed, this.#seen), this.archived);
   }
 
   get failures(): number {
@@ -89,15 +113,15 @@ export class Worker {
   /** Ships what there is, or learns what the leader has. Returns whether there was anything to do. */
   async poll(wanted: number, resolve: Resolve, signal: AbortSignal): Promise<boolean> {
     try {
-      if (!this.lead.costly) await this.lead.tryToTake();
-      if (performance.now() - this.#checkedAt > CHECK_EVERY_MS) await this.check(signal);
+      if (!this.leadership.acrossHosts) await this.leadership.tryToTake();
+      await this.#checkIfDue(signal);
       // Or each retry would take the lease from whoever protects the new store.
-      if (this.failures > 0) await this.lead.checkNotReplaced();
+      if (this.failures > 0) await this.leadership.checkNotReplaced();
       if (!(await this.#isBehind(wanted))) return false;
-      await this.lead.tryToTake();
-      if (this.lead.held || resolve !== "follow")
-        await this.#ship(this.lead.held || resolve === "back-up", signal);
-      else await this.#follow(signal);
+      await this.leadership.tryToTake();
+      if (this.leadership.held || resolve !== "follow")
+        await this.#ship(wanted, this.leadership.held || resolve === "back-up", signal);
+      else await this.#follow(wanted, signal);
       this.#workedAt = performance.now();
       await this.#health.succeeded("shipping");
       await this.#health.succeeded("backlog");
@@ -121,18 +145,19 @@ export class Worker {
   /** Whatever went wrong, nothing may be noted in a store that has taken the source's place. */
   async #causeOf(error: unknown): Promise<unknown> {
     if (isStillOpenError(error, "ABORTED")) return error;
-    const cause = await this.lead.checkNotReplaced().then(
+    const cause = await this.leadership.checkNotReplaced().then(
       () => error,
       (found) => (isStillOpenError(found, ...REPLACED) ? found : error),
     );
-    if (this.lead.costly && isStillOpenError(cause, ...REPLACED)) await this.lead.resign();
+    if (this.leadership.acrossHosts && isStillOpenError(cause, ...REPLACED))
+      await this.leadership.resign();
     return cause;
   }
 
   /** When `tend` next has something to do. */
   get tendInMs(): number {
-    const { lead, scheduler } = this;
-    const idle = lead.costly && lead.held && !scheduler.busy;
+    const { leadership, scheduler } = this;
+    const idle = leadership.acrossHosts && leadership.held && !scheduler.busy;
     return Math.min(
       this.archived >= 0 ? scheduler.dueInMs : Infinity,
       idle ? this.#workedAt + IDLE_LEASE_MS - performance.now() : Infinity,
@@ -141,33 +166,57 @@ export class Worker {
 
   /** Starts scheduled work if it is time, or gives up a lead that is not in use. */
   async tend(): Promise<void> {
-    const { lead, scheduler } = this;
+    const { leadership, scheduler } = this;
     if (this.archived >= 0 && scheduler.dueInMs === 0) {
-      await lead.tryToTake().catch(() => {});
-      if (!lead.held) return scheduler.postpone(PLAN_LATER_MS);
+      await leadership.tryToTake().catch(() => {});
+      if (!leadership.held) return scheduler.postpone(PLAN_LATER_MS);
       void scheduler.run().then(() => {
         this.#workedAt = performance.now();
         this.#parts.wake();
       });
-    } else if (lead.costly && !scheduler.busy) {
-      if (performance.now() - this.#workedAt >= IDLE_LEASE_MS) await lead.resign();
+    } else if (leadership.acrossHosts && !scheduler.busy) {
+      if (performance.now() - this.#workedAt >= IDLE_LEASE_MS) await leadership.resign();
     }
   }
 
   /** Has the next poll mend the repository if its newest log object, or a part of its base, is gone. */
   async check(signal: AbortSignal): Promise<void> {
+    const shipper = this.#shipper;
     this.#checkedAt = performance.now();
-    const checks = [this.#shipper.isIntact(signal)];
-    if (!this.lead.costly || this.#checkedAt - this.#probedAt > COSTLY_PROBE_EVERY_MS) {
-      this.#probedAt = this.#checkedAt;
-      checks.push(this.#shipper.isUnrivalled(signal), this.#base.probe(signal));
-    }
-    if ((await Promise.all(checks)).includes(false)) this.#doubt = true;
+    const intact = await (shipper.hasUnconfirmed
+      ? shipper.confirm(signal)
+      : shipper.isIntact(signal));
+    if (!intact) this.#doubt = true;
+    await this.#probe(BASE_OBJECTS_PER_PROBE, signal);
+  }
+
+  /** While it ships, the checks are paced by the shipments, so that they add little to their cost. */
+  async #checkIfDue(signal: AbortSignal): Promise<void> {
+    const now = performance.now();
+    if (now - Math.max(this.#checkedAt, this.#shippedAt) > CHECK_EVERY_MS)
+      return this.check(signal);
+    if (this.#shipper.isConfirmationDue && !(await this.#shipper.confirm(signal)))
+      this.#doubt = true;
+    const earned = Math.floor(this.#shipmentsSinceProbe / WHILE_SHIPPING.shipmentsPerObject);
+    if (now - this.#probedAt > (earned > 0 ? CHECK_EVERY_MS : WHILE_SHIPPING.probeEveryMs))
+      await this.#probe(Math.min(Math.max(earned, 1), BASE_OBJECTS_PER_PROBE), signal);
+  }
+
+  /** Asks whether another timeline has become the current one, and for some objects of the base. */
+  async #probe(baseObjects: number, signal: AbortSignal): Promise<void> {
+    const now = performance.now();
+    if (this.leadership.acrossHosts && now - this.#probedAt <= ACROSS_HOSTS_PROBE_EVERY_MS) return;
+    [this.#probedAt, this.#shipmentsSinceProbe] = [now, 0];
+    const well = await Promise.all([
+      this.#shipper.isUnrivalled(signal),
+      this.#base.probe(baseObjects, signal),
+    ]);
+    if (well.includes(false)) this.#doubt = true;
   }
 
   /** Whether the repository may lack anything up to a position. */
   lacks(position: number): boolean {
-    return this.archived < position || (this.#doubt && this.#shipper.footing !== undefined);
+    return this.archived < position || (this.#doubt && this.#shipper.coverage !== undefined);
   }
 
   /** How a task last failed, in whichever process leads. Undefined if it went well. */
@@ -182,55 +231,62 @@ export class Worker {
 
   async #isBehind(wanted: number): Promise<boolean> {
     const { session } = this.#parts;
-    if (this.archived < Math.max(wanted, 0) || this.#doubt || this.failures > 0) return true;
+    if (this.archived < 0 || this.confirmed < wanted || this.#doubt || this.failures > 0)
+      return true;
     if (!session.mayBePast) return (await session.head()) > this.archived;
     if (await session.mayBePast(this.archived)) return true;
     // That look is sound only while the log after this position is being kept.
-    return this.lead.costly && !(await this.#ledger.hasPin(this.#pinId ?? "", this.archived));
+    return (
+      this.leadership.acrossHosts && !(await this.#ledger.hasPin(this.#pinId ?? "", this.archived))
+    );
   }
 
-  async #ship(mayBackUp: boolean, signal: AbortSignal): Promise<void> {
+  async #ship(wanted: number, mayBackUp: boolean, signal: AbortSignal): Promise<void> {
     const { session, jobs, tell } = this.#parts;
     const shipper = this.#shipper;
     const [head, before] = [await session.head(), this.archived];
     if (this.#doubt) shipper.forget();
     const starting = this.#doubt || before < 0;
     this.#doubt = false;
-    let shipped = await shipper.ship(head, signal);
+    const { held: leading, exclusive } = this.leadership;
+    const options = { leading, exclusive, awaited: wanted >= 0, signal };
+    if (options.awaited && !(await shipper.isUnrivalled(signal))) shipper.forget();
+    let shipped = await shipper.ship(head, options);
     const based = !shipped;
     if (!shipped) {
       if (!mayBackUp) return;
       await this.#tellOfLostBacklog();
-      // With a footing, the repository has a sound backup and only the log since is missing.
-      const incremental = shipper.footing !== undefined;
+      // With a coverage, the repository has a sound backup and only the log since is missing.
+      const incremental = shipper.coverage !== undefined;
       const event = await jobs.base(signal, { takeOver: this.#takeOver, incremental });
       if (!incremental) this.scheduler.noteFullBackup();
       this.#takeOver = false;
       tell(event);
-      shipped = await shipper.ship(head, signal);
+      shipped = await shipper.ship(head, options);
     }
-    const { footing } = shipper;
-    if (!shipped || !footing) {
+    if (!shipped) {
       throw new StillOpenError("RETIRED", "The source's log does not join its new backup.", {
         hint: "Protect tries again.",
       });
     }
     if (starting || based) await jobs.releaseBase();
-    const { loaded, ...event } = shipped;
+    const { loaded, coverage, ...event } = shipped;
     this.archived = event.position;
-    this.#pinId = footing.access.ids[0];
+    this.#pinId = coverage.access.ids[0];
     // What someone else archived may have had an unlogged load in it.
     if (loaded || based || event.position - event.commits > before) this.scheduler.hear("urgent");
     if (event.commits > 0) {
+      this.#shipmentsSinceProbe++;
+      this.#shippedAt = performance.now();
       this.scheduler.hear("change");
       tell({ type: "shipped", ...event });
     }
-    await this.#health.sawRivals(footing.rivals);
+    await this.#health.sawRivals(coverage.rivals);
     await session.retire?.();
   }
 
-  /** The leader moves the source's pin as it ships. */
-  async #follow(signal: AbortSignal): Promise<void> {
+  /** The leader moves the source's pin as it ships, which is before it confirms (invariant 6). */
+  async #follow(wanted: number, signal: AbortSignal): Promise<void> {
     const { location } = this.#parts;
     this.#doubt = false;
     this.#shipper.forget();
@@ -240,35 +296,39 @@ export class Worker {
       const attached = (await this.#ledger.attachments()).some(
         (each) => each.location === location && !isEarlyPin(each),
       );
-      const footing = attached ? await this.#look(signal) : undefined;
-      this.#pinId = footing?.loss ? undefined : footing?.access.ids.find((id) => pins.has(id));
+      const coverage = attached ? await this.#look(signal) : undefined;
+      this.#pinId = coverage?.loss ? undefined : coverage?.access.ids.find((id) => pins.has(id));
     }
     const pinned = pins.get(this.#pinId ?? "") ?? -1;
-    if (pinned <= this.archived) return;
-    this.archived = pinned;
-    this.scheduler.hear("change");
+    if (pinned > this.archived) {
+      this.archived = pinned;
+      this.scheduler.hear("change");
+    }
+    if (this.confirmed < wanted && wanted <= pinned)
+      this.#seen = (await this.#parts.readCoverage(signal))?.end.position ?? -1;
   }
 
-  /** A source that is to take over has no footing until it is the only current one. */
-  async #look(signal: AbortSignal | undefined): Promise<Footing | undefined> {
-    const footing = await this.#parts.look(signal).catch((error) => {
+  /** A source that is to take over has no coverage until it is the only current one. */
+  async #look(signal: AbortSignal | undefined): Promise<Coverage | undefined> {
+    const coverage = await this.#parts.readCoverage(signal).catch((error) => {
       if (!this.#takeOver || !isStillOpenError(error, "FOREIGN_HISTORY")) throw error;
     });
-    if (!footing || (this.#takeOver && footing.rivals.length > 0)) {
+    this.#seen = -1;
+    if (!coverage || (this.#takeOver && coverage.rivals.length > 0)) {
       this.archived = -1;
       return undefined;
     }
     this.#takeOver = false;
-    const baseLoss = await this.#base.lossOf(footing);
+    const baseLoss = await this.#base.lossOf(coverage);
     if (baseLoss) {
       this.archived = -1;
       await this.#health.failed("shipping", baseLoss);
       return undefined;
     }
-    if (footing.loss) {
-      this.archived = Math.min(this.archived, footing.end.position);
-      await this.#health.failed("shipping", footing.loss);
+    if (coverage.loss) {
+      this.archived = Math.min(this.archived, coverage.end.position);
+      await this.#health.failed("shipping", coverage.loss);
     }
-    return footing;
+    return coverage;
   }
 }
