@@ -138,6 +138,17 @@ prove<ObjectStore>(
       "not a folder",
       listing((all, prefix) => all.filter(({ name }) => !name.includes("/", prefix.length))),
     ],
+    [
+      "starts a listing too late",
+      "hints",
+      (good) => ({
+        async *list(prefix, options) {
+          for await (const each of good.list(prefix, options))
+            if (each.name.slice(prefix.length) > prefix + (options.after ?? "") || !options.after)
+              yield each;
+        },
+      }),
+    ],
     ["lists 1,000 objects at most", "1,000", listing((all) => all.slice(0, 1000))],
     [
       "repeats an object between pages",
