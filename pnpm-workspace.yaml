@@ -11,6 +11,7 @@ allowBuilds:
   # Its install script fetches a prebuilt binary, or else compiles one.
   better-sqlite3: true
   # These ship prebuilt binaries; their install scripts only fall back to a compiler.
+  classic-level: false
   lmdb: false
   lz4: false
   msgpackr-extract: false

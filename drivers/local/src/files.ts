@@ -19,6 +19,29 @@ const OPEN_TRIES = 5;
 
 export const syncData: (fd: number) => Promise<void> = promisify(fdatasync);
 
+/** Undefined only for a definite "no such file". */
+export function ifPresent<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return ignoreAbsence(error);
+  }
+}
+
+/** Never for a database that may be open: closing it would drop this process's locks on it. */
+export function withFile<T>(path: string, flags: string | number, work: (fd: number) => T): T {
+  const fd = openSync(path, flags);
+  try {
+    return work(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function syncPath(path: string): void {
+  withFile(path, "r", fsyncSync);
+}
+
 export async function syncFolder(path: string): Promise<void> {
   const folder = await open(path, "r");
   try {
@@ -37,14 +60,7 @@ export async function makeFolder(path: string, like?: string): Promise<void> {
 }
 
 export function makeFolderSync(path: string, like?: string): void {
-  for (const made of makeMissing(path, like)) {
-    const parent = openSync(dirname(made), "r");
-    try {
-      fsyncSync(parent);
-    } finally {
-      closeSync(parent);
-    }
-  }
+  for (const made of makeMissing(path, like)) syncPath(dirname(made));
 }
 
 /** Returns the folders that were missing. */
@@ -87,34 +103,22 @@ export function openOrCreate(path: string, like?: string): number {
 }
 
 export function openIfPresent(path: string, flags: "r" | "r+"): number | undefined {
-  try {
-    // An error is costly to make, and some files are looked for at every commit.
-    return statSync(path, { throwIfNoEntry: false }) && openSync(path, flags);
-  } catch (error) {
-    return ignoreAbsence(error);
-  }
+  // An error is costly to make, and some files are looked for at every commit.
+  return ifPresent(() => statSync(path, { throwIfNoEntry: false }) && openSync(path, flags));
 }
 
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (error) {
-    return ignoreAbsence(error) ?? [];
-  }
+  return ifPresent(() => readdirSync(folder)) ?? [];
 }
 
 /** Without links and folders, which are never ours where this is used. */
 export function filesIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.flatMap((entry) => (entry.isFile() ? [entry.name] : []));
-  } catch (error) {
-    return ignoreAbsence(error) ?? [];
-  }
+  const entries = ifPresent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.flatMap((entry) => (entry.isFile() ? [entry.name] : []));
 }
 
 /** A write that fills the disk is cut short; only the next one fails. */
-export function writeAll(fd: number, bytes: Uint8Array, position: number): void {
+export function writeAt(fd: number, position: number, bytes: Uint8Array): void {
   for (let done = 0; done < bytes.length; ) {
     done += writeSync(fd, bytes, done, bytes.length - done, position + done);
   }

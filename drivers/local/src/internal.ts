@@ -1,3 +1,15 @@
 // For StillOpen's other packages. It is no part of the public interface.
-export { createFile, makeFolder, makeFolderSync, openOrCreate } from "./files.js";
+export { diskError, hasCode } from "./disk-error.js";
+export {
+  createFile,
+  ifPresent,
+  makeFolder,
+  makeFolderSync,
+  namesIn,
+  openOrCreate,
+  syncFolder,
+  syncPath,
+  withFile,
+  writeAt,
+} from "./files.js";
 export { giveTo, type Owner, ownerFor } from "./ownership.js";

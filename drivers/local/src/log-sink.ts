@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
 import { diskError, onDisk } from "./disk-error.js";
-import { openIfPresent, syncData, writeAll } from "./files.js";
+import { openIfPresent, syncData, writeAt } from "./files.js";
 import { fillReserve, freeBytesAt } from "./reserve.js";
 import { SegmentRegistry } from "./segment-registry.js";
 
@@ -62,7 +62,7 @@ export class FileLogSink implements AppendingLogSink {
         fillReserve(this.#folder);
       }
       open.writes++;
-      writeAll(open.writer, bytes, offset);
+      writeAt(open.writer, offset, bytes);
     } catch (error) {
       throw diskError(error, this.#registry.pathOf(segment));
     }

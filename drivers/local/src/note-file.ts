@@ -1,6 +1,6 @@
 import { readSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { writeAll } from "./files.js";
+import { writeAt } from "./files.js";
 
 // A short text that is rewritten in place: its checksum, its length, then the text.
 const HEADER_BYTES = 6;
@@ -10,7 +10,7 @@ export function writeNote(fd: number, text: string): void {
   const end = HEADER_BYTES + scratch.write(text, HEADER_BYTES);
   scratch.writeUInt16BE(end, 4);
   scratch.writeUInt32BE(crc32(scratch.subarray(4, end)));
-  writeAll(fd, scratch.subarray(0, end), 0);
+  writeAt(fd, 0, scratch.subarray(0, end));
 }
 
 /** Undefined if the file holds no whole note. */

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { closeSync, fstatSync, ftruncateSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { isDiskFull } from "./disk-error.js";
-import { openIfPresent, openOrCreate, writeAll } from "./files.js";
+import { openIfPresent, openOrCreate, writeAt } from "./files.js";
 
 const NAME = ".reserve";
 const RESERVE_BYTES = 256 * 1024;
@@ -24,7 +24,7 @@ export function fillReserve(logFolder: string): void {
     try {
       const { size } = fstatSync(fd);
       // Random, so that the file system cannot compress it.
-      if (size < RESERVE_BYTES) writeAll(fd, randomBytes(RESERVE_BYTES - size), size);
+      if (size < RESERVE_BYTES) writeAt(fd, size, randomBytes(RESERVE_BYTES - size));
     } finally {
       closeSync(fd);
     }

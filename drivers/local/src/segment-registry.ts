@@ -10,7 +10,7 @@ import {
   openIfPresent,
   openOrCreate,
   syncFolder,
-  writeAll,
+  writeAt,
 } from "./files.js";
 
 const NAME = /^(\d{15})-([a-z0-9-]+)-[0-9a-f]{8}\.log$/;
@@ -89,7 +89,7 @@ export class SegmentRegistry {
   #mark(offset: number, field: Buffer): void {
     const fd = openOrCreate(this.#changesPath);
     try {
-      writeAll(fd, field, offset);
+      writeAt(fd, offset, field);
     } finally {
       closeSync(fd);
     }

@@ -1,6 +1,6 @@
 import { type ErrorCode, StillOpenError } from "@stillopen/core";
+import { Subprocess } from "@stillopen/source-kit";
 import type { Service } from "./follower/service.js";
-import { Subprocess } from "./subprocess.js";
 
 /** For follower/garbage.ts: it collects, and then asks at once how much is left. */
 const FLAGS = ["--expose-gc", "--no-concurrent-array-buffer-sweeping"];

@@ -11,7 +11,8 @@ import {
   type TargetWriter,
   type WriterOptions,
 } from "@stillopen/core";
-import { ifPresent } from "./disk.js";
+import { openCoordinator } from "@stillopen/source-kit";
+import { ifPresent } from "@stillopen/source-kit/files";
 import { guarded, notFound, readOnly } from "./failure.js";
 import { Layout } from "./layout.js";
 import { KIND } from "./pages.js";
@@ -20,7 +21,7 @@ import { inspect, openWriter } from "./restore/target.js";
 import { Session, type SessionParts } from "./source/session.js";
 import { Supervisor } from "./source/supervisor.js";
 import { endOfSpool } from "./state/segments.js";
-import { enter, openCoordinator } from "./state/sharing.js";
+import { enter } from "./state/sharing.js";
 import { placeState } from "./state/stand-in.js";
 import { readStateUnlessDamaged } from "./state/state-file.js";
 

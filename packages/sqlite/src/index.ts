@@ -1,9 +1,8 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core";
+import { realPathOf } from "@stillopen/source-kit/files";
 import { requireAddon } from "./addon.js";
 import { SqliteDatabase } from "./database.js";
-import { ifPresent } from "./disk.js";
 import { guarded } from "./failure.js";
 import { KIND } from "./pages.js";
 import { openDrill } from "./restore/drill.js";
@@ -22,20 +21,12 @@ export async function sqlite(path: string, options: SqliteOptions = {}): Promise
   checkOptions("sqlite", { enableWal: flagSchema }, options);
   if (typeof path !== "string" || /^$|\0|^:memory:$|^(file|sqlite):|^\w+:\/\//.test(path))
     throw notAPath();
+  // SQLite keeps its WAL beside the file that a link leads to.
   const real = await guarded(path, () => realPathOf(resolve(path)));
   // better-sqlite3 would trim the name, and so open another file.
   if (real !== real.trimEnd()) throw notAPath();
   await requireAddon();
   return new SqliteDatabase(real, options.enableWal ?? false);
-}
-
-/** SQLite keeps its WAL beside the file that a link leads to, which need not exist yet. */
-function realPathOf(path: string): string {
-  const real = ifPresent(() => realpathSync(path));
-  if (real !== undefined) return real;
-  const folder = realPathOf(dirname(path));
-  const isLink = ifPresent(() => lstatSync(path)) !== undefined;
-  return isLink ? realPathOf(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 function notAPath(): StillOpenError {

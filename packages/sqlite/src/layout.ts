@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { padded } from "@stillopen/core";
+import { StateLayout } from "@stillopen/source-kit";
 
 /** What SQLite keeps beside a database. */
 export const COMPANIONS = ["-wal", "-shm", "-journal"] as const;
@@ -8,42 +9,23 @@ export const COMPANIONS = ["-wal", "-shm", "-journal"] as const;
 export const COPY_PREFIX = "copy-of-";
 
 /** Where everything about one database lies. docs/sqlite.md describes the files. */
-export class Layout {
-  readonly database: string;
-  readonly folder: string;
-  /** Whether the state folder lies elsewhere than beside the database. */
-  readonly isStandIn: boolean;
+export class Layout extends StateLayout {
   readonly state: string;
   /** A second copy of what cannot be found out again if the state file is damaged. */
   readonly identity: string;
   readonly reserve: string;
   /** A restore's state, which counts once its file has taken the database's place. */
   readonly nextState: string;
-  /** The folder of a restore that is under way, and the file that it builds there. */
-  readonly restoring: string;
-  readonly restoredFile: string;
   /** The file of the last restore, if its structure was broken. */
   readonly unsoundFile: string;
-  /** How the paths of the folders start that hold what restores displaced. */
-  readonly asidePrefix: string;
 
   constructor(database: string, folder?: string) {
-    const beside = `${database}-stillopen`;
-    this.database = database;
-    this.folder = folder ?? beside;
-    this.isStandIn = this.folder !== beside;
+    super(database, folder);
     this.identity = join(this.folder, "identity");
     this.reserve = join(this.folder, "reserve");
     this.state = join(this.folder, "state");
     this.nextState = join(this.folder, "state-next");
-    this.restoring = join(this.folder, "restoring");
-    this.restoredFile = join(this.restoring, "database");
     this.unsoundFile = join(this.folder, "unsound");
-    this.asidePrefix = `${database}-replaced-`;
-  }
-
-  timeline(id: string): string {
-    return join(this.folder, id);
   }
 
   spool(timeline: string): string {

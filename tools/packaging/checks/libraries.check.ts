@@ -14,6 +14,7 @@ const USES = {
   "@stillopen/store": ["typeof it.openStore", "function"],
   "@stillopen/backup": ['it.millisecondsOf("2m", "2m")', "120000"],
   "@stillopen/sqlite": ['await it.sqlite("a.db").catch((error) => error.code)', "UNSUPPORTED"],
+  "@stillopen/source-kit": ['new it.StateLayout("a").folder', "a-stillopen"],
   "@stillopen/driver-kit": ['await it.memoryObjects().create("a", Buffer.of(1), {})', "created"],
   "@stillopen/driver-local": ['await (await it.local("a").openStorage?.())?.close()', "undefined"],
   "@stillopen/driver-s3": ['it.s3("s3://bucket/a").location', "s3://bucket/a"],
@@ -24,7 +25,7 @@ const USES = {
 const HEAVY = {
   "@aws-sdk/": ["@stillopen/driver-s3"],
   "@azure/": ["@stillopen/driver-azure"],
-  lmdb: ["@stillopen/driver-local", "@stillopen/sqlite"],
+  lmdb: ["@stillopen/driver-local", "@stillopen/source-kit", "@stillopen/sqlite"],
   "better-sqlite3": ["@stillopen/sqlite"],
 };
 

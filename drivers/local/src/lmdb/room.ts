@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { openOrCreate, writeAll } from "../files.js";
+import { openOrCreate, writeAt } from "../files.js";
 
 const PROBE_BYTES = 2 ** 20;
 
@@ -11,7 +11,7 @@ export function checkRoom(folder: string): void {
   const fd = openOrCreate(probe);
   try {
     // At the data file's end, to meet a limit on file size; random, so that it is not compressed.
-    writeAll(fd, randomBytes(PROBE_BYTES), statSync(join(folder, "data.mdb")).size);
+    writeAt(fd, statSync(join(folder, "data.mdb")).size, randomBytes(PROBE_BYTES));
   } finally {
     closeSync(fd);
     rmSync(probe);

@@ -1,8 +1,7 @@
 import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
 import { StillOpenError } from "@stillopen/core";
-import { ifPresent, readAt, readInto } from "../disk.js";
+import { fingerprintAt, ifPresent, readAt, readInto } from "@stillopen/source-kit/files";
 import { notFound, replaced } from "../failure.js";
-import { fingerprintAt } from "../fingerprint.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
 

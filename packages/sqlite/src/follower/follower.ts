@@ -6,8 +6,8 @@ import {
   type Turn,
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
+import { roomAt } from "@stillopen/source-kit/files";
 import { replaced } from "../failure.js";
-import { roomAt } from "../room.js";
 import { isShortOfRoom } from "../state/reserve.js";
 import { enter, hasRole } from "../state/sharing.js";
 import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";

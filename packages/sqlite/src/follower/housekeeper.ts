@@ -1,14 +1,13 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Coordinator } from "@stillopen/core";
-import { sizeAt } from "../disk.js";
+import { RESTORE_LEASE } from "@stillopen/source-kit";
+import { hasRoom, noRoom, type Room, roomAt, sizeAt } from "@stillopen/source-kit/files";
 import { isDiskFull } from "../failure.js";
 import { COPY_PREFIX, type Layout } from "../layout.js";
-import { hasRoom, noRoom, type Room, roomAt } from "../room.js";
 import { Backlog } from "../state/backlog.js";
 import { Chronicle } from "../state/chronicle.js";
 import { fillReserve, isShortOfRoom, releaseReserve } from "../state/reserve.js";
-import { RESTORE_LEASE } from "../state/sharing.js";
 
 /** Others fill the volume too, and limits change, so room is checked by time as well as by growth. */
 const CHECK_MS = { growing: 1000, still: 5000 };

@@ -1,7 +1,6 @@
 // Outside WAL mode a reader holds the writers up, so a backup uploads from a copy in the state folder.
 import { rmSync } from "node:fs";
-import { withNewFile, writeAt } from "../disk.js";
-import { hasRoom, roomAt } from "../room.js";
+import { hasRoom, roomAt, withNewFile, writeAt } from "@stillopen/source-kit/files";
 import type { Chronicle } from "../state/chronicle.js";
 import { type Extent, STRETCH_BYTES } from "../stretch.js";
 import type { Follower } from "./follower.js";

@@ -1,5 +1,5 @@
 import { readdirSync, readlinkSync } from "node:fs";
-import { visible } from "../disk.js";
+import { visible } from "@stillopen/source-kit/files";
 
 export interface OpenFile {
   /** Its path as that process sees it, or last saw it. */

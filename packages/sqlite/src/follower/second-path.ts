@@ -12,7 +12,7 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
-import { visible } from "../disk.js";
+import { visible } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 import type { DatabaseFile } from "./database-file.js";
 import { openFilesOf, otherProcesses } from "./processes.js";

@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { CommitEvent, State, StillOpenError } from "@stillopen/core";
-import { isWritable } from "../disk.js";
+import { openCoordinator } from "@stillopen/source-kit";
+import { hasRoom, isSameEntry, isWritable, noRoom, roomAt } from "@stillopen/source-kit/files";
 import { inUse, readOnly, replaced } from "../failure.js";
-import { isSameEntry } from "../fingerprint.js";
 import { Layout } from "../layout.js";
 import type { PageRange } from "../pages.js";
-import { hasRoom, noRoom, roomAt } from "../room.js";
 import type { Chronicle } from "../state/chronicle.js";
-import { openCoordinator } from "../state/sharing.js";
 import { lost } from "../state/spool-reader.js";
 import { type Identity, readStateUnlessDamaged } from "../state/state-file.js";
 import { PageBlocks, type ReadPages, type Stretch } from "../stretch.js";

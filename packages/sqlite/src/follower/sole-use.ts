@@ -1,5 +1,5 @@
+import { ifPresent, isWritable, readAt, withFile } from "@stillopen/source-kit/files";
 import { tryLock } from "fs-native-extensions";
-import { ifPresent, isWritable, readAt, withFile } from "../disk.js";
 import { inUse } from "../failure.js";
 import type { DatabaseFile } from "./database-file.js";
 import { openFilesOf, otherProcesses } from "./processes.js";

@@ -1,7 +1,7 @@
 import { type Coordinator, damaged, isStillOpenError, NO_ANCESTRY } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { fingerprintAt, isSameEntry } from "@stillopen/source-kit/files";
 import { replaced } from "../failure.js";
-import { fingerprintAt, isSameEntry } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { GAP } from "../state/segments.js";

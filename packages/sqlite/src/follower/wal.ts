@@ -1,5 +1,5 @@
 import { endianness } from "node:os";
-import { readAt, readInto } from "../disk.js";
+import { readAt, readInto } from "@stillopen/source-kit/files";
 
 const HEADER = { salt: 16, checksum: 24, bytes: 32 };
 const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };

@@ -1,5 +1,5 @@
 import { damaged, type State, type StillOpenError, throwIfAborted } from "@stillopen/core";
-import { Subprocess } from "../subprocess.js";
+import { Subprocess } from "@stillopen/source-kit";
 
 export interface Findings {
   /** What is wrong with the file's structure. */

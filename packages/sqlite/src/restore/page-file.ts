@@ -7,10 +7,9 @@ import {
   type State,
   type StorageWrite,
 } from "@stillopen/core";
-import { readAt, writeAt } from "../disk.js";
+import { hasRoom, noRoom, readAt, roomAt, writeAt } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
-import { hasRoom, noRoom, roomAt } from "../room.js";
 import { PageTerms } from "../state/page-terms.js";
 import { STRETCH_BYTES } from "../stretch.js";
 

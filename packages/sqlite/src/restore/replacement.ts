@@ -7,13 +7,14 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { Aside, waitToRestore } from "@stillopen/source-kit";
+import { copyAccess } from "@stillopen/source-kit/files";
 import { Child } from "../child.js";
 import { guarded } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { SpoolReader } from "../state/spool-reader.js";
-import { copyAccess, install, waitToRestore } from "./install.js";
-import { Aside } from "./set-aside.js";
+import { installFile, setFilesAside } from "./install.js";
 import { openPageWriter } from "./writer.js";
 
 /** Locks a database against opening, and lets another be restored beside it and take its place. */
@@ -44,9 +45,9 @@ export async function openReplacement(layout: Layout): Promise<Replacement> {
         guarded(path, async () => {
           await child.call("checkAlone");
           const aside = new Aside(layout);
-          await install(layout, coordinator, aside, (restored) => {
+          await installFile(layout, coordinator, aside, (restored) => {
             copyAccess(path, restored);
-            aside.takeFiles();
+            setFilesAside(layout, aside);
             renameSync(restored, path);
           });
           await close();

@@ -1,16 +1,11 @@
 import { linkSync, lstatSync, renameSync } from "node:fs";
-import {
-  type Coordinator,
-  StillOpenError,
-  type TargetWriter,
-  type WriterOptions,
-} from "@stillopen/core";
+import type { Coordinator, TargetWriter, WriterOptions } from "@stillopen/core";
+import { Aside, existsAlready, waitToRestore } from "@stillopen/source-kit";
+import { copyAccess, ifPresent, sizeAt } from "@stillopen/source-kit/files";
 import { Child } from "../child.js";
-import { ifPresent, sizeAt } from "../disk.js";
 import { codeOf, guarded } from "../failure.js";
 import { COMPANIONS, type Layout } from "../layout.js";
-import { copyAccess, install, waitToRestore } from "./install.js";
-import { Aside } from "./set-aside.js";
+import { installFile, setFilesAside } from "./install.js";
 import { openPageWriter } from "./writer.js";
 
 /** It must not open the file: this process may have SQLite's locks on it. */
@@ -58,11 +53,11 @@ async function create(layout: Layout, coordinator: Coordinator): Promise<void> {
   const locker = ifPresent(() => lstatSync(path)) && new Child(path);
   try {
     await locker?.call("open", { path, how: "lock" });
-    await install(layout, coordinator, aside, (restored) => {
+    await installFile(layout, coordinator, aside, (restored) => {
       checkAbsent(layout);
       if (!locker) return linkIntoPlace(layout, aside);
       copyAccess(path, restored);
-      aside?.takeFiles();
+      setFilesAside(layout, aside);
       renameSync(restored, path);
     });
   } finally {
@@ -72,21 +67,15 @@ async function create(layout: Layout, coordinator: Coordinator): Promise<void> {
 
 /** Unlike a rename, a link never replaces a database that an app has just created. */
 function linkIntoPlace(layout: Layout, aside: Aside | undefined): void {
-  if (ifPresent(() => lstatSync(layout.database))) throw exists(layout);
-  aside?.takeFiles();
+  if (ifPresent(() => lstatSync(layout.database))) throw existsAlready(layout);
+  setFilesAside(layout, aside);
   try {
     linkSync(layout.restoredFile, layout.database);
   } catch (error) {
-    throw codeOf(error) === "EEXIST" ? exists(layout) : error;
+    throw codeOf(error) === "EEXIST" ? existsAlready(layout) : error;
   }
 }
 
 function checkAbsent(layout: Layout): void {
-  if (inspect(layout) !== "absent") throw exists(layout);
-}
-
-function exists(layout: Layout): StillOpenError {
-  return new StillOpenError("NOT_EMPTY", `${layout.database} exists already.`, {
-    hint: "Restore to a new path, or use replace (--replace). Nothing was changed.",
-  });
+  if (inspect(layout) !== "absent") throw existsAlready(layout);
 }

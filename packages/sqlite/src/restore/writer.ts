@@ -1,11 +1,9 @@
 import { closeSync, constants, renameSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import type { Ancestry, State, TargetWriter, WriterOptions } from "@stillopen/core";
-import { createFile } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
-import { createFolder } from "../disk.js";
+import { createFile, createFolder, fingerprintAt } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
-import { fingerprintAt } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
 import { stateFrom, writeState } from "../state/state-file.js";
 import { Checker, unsound } from "./checker.js";

@@ -1,5 +1,5 @@
 import type { Capture, SourceBlock } from "@stillopen/core";
-import { readInto, withFile } from "../disk.js";
+import { readInto, withFile } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/local-copy.js";
 import type { PagesRead } from "../follower/service.js";

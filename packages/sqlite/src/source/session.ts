@@ -16,16 +16,16 @@ import {
   type State,
   StillOpenError,
 } from "@stillopen/core";
+import { notesOf } from "@stillopen/source-kit";
+import { fingerprintAt, noRoom } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
-import { fingerprintAt } from "../fingerprint.js";
 import type { Copy } from "../follower/local-copy.js";
 import type { Captured } from "../follower/service.js";
 import { COPY_PREFIX, type Layout } from "../layout.js";
 import { KIND } from "../pages.js";
-import { noRoom } from "../room.js";
 import { Backlog } from "../state/backlog.js";
 import { isShortOfRoom, releaseReserve } from "../state/reserve.js";
-import { enter, notesOf } from "../state/sharing.js";
+import { enter } from "../state/sharing.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import type { Identity } from "../state/state-file.js";
 import { pagesOfCopy, pagesOfFollower } from "./page-reader.js";

@@ -1,10 +1,17 @@
 import { rmSync } from "node:fs";
 import { backlogLimit, type Coordinator, type KeptLog, Ledger, neededAfter } from "@stillopen/core";
-import { ifPresent, sizeAt, withFile } from "../disk.js";
+import { notesOf } from "@stillopen/source-kit";
+import {
+  hasRoom,
+  ifPresent,
+  type Room,
+  roomAt,
+  sizeAt,
+  withFile,
+} from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
-import { hasRoom, type Room, roomAt } from "../room.js";
 import { segmentsOf, skipFrames } from "./segments.js";
-import { hasRole, notesOf } from "./sharing.js";
+import { hasRole } from "./sharing.js";
 
 /**
  * With no repository attached, a spool this small stays. So the next backup still ships a mark or a few

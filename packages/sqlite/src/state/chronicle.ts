@@ -13,11 +13,17 @@ import {
   TieUps,
   Tokens,
 } from "@stillopen/core";
-import { openOrCreate } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
-import { createFolder, ifPresent, syncPath, withFile, writeAt } from "../disk.js";
+import {
+  createFolder,
+  ifPresent,
+  isSameEntry,
+  openOrCreate,
+  syncPath,
+  withFile,
+  writeAt,
+} from "@stillopen/source-kit/files";
 import { isDiskFull } from "../failure.js";
-import { isSameEntry } from "../fingerprint.js";
 import type { Layout } from "../layout.js";
 import { PAGES, pageAt } from "../pages.js";
 import { PageChanges } from "./page-changes.js";

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
-import { sizeAt, withNewFile, writeAt } from "../disk.js";
+import { roomAt, sizeAt, withNewFile, writeAt } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
-import { roomAt } from "../room.js";
 
 /** For SQLite's -shm, and for a command's leases, notes and events. */
 const SMALL_FILES_BYTES = 256 * 2 ** 10;

@@ -1,6 +1,6 @@
 import { fstatSync, readdirSync } from "node:fs";
 import { FRAME_HEADER_BYTES, type Frame, frameAt, frameLengthAt } from "@stillopen/core";
-import { ifPresent, readAt, withFile } from "../disk.js";
+import { ifPresent, readAt, withFile } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 
 /**

@@ -10,7 +10,7 @@ import {
   StillOpenError,
   TieUps,
 } from "@stillopen/core";
-import { ifPresent } from "../disk.js";
+import { ifPresent } from "@stillopen/source-kit/files";
 import { failureOf } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { KIND } from "../pages.js";

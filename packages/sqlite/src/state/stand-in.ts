@@ -5,20 +5,23 @@ import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } 
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Coordinator, SessionPurpose, StillOpenError } from "@stillopen/core";
+import { coordinatorOf, openCoordinator, timelinesIn } from "@stillopen/source-kit";
 import {
   createFolder,
+  hasRoom,
   ifPresent,
   isWritable,
+  noRoom,
+  roomAt,
   sizeAt,
   visible,
   withNewFile,
   writeAt,
-} from "../disk.js";
+} from "@stillopen/source-kit/files";
 import { readOnly } from "../failure.js";
 import { Layout } from "../layout.js";
-import { hasRoom, noRoom, roomAt } from "../room.js";
 import { workingBytes } from "./reserve.js";
-import { coordinatorOf, openCoordinator, timelinesIn, WITNESS } from "./sharing.js";
+import { WITNESS } from "./sharing.js";
 import { revisionOf } from "./state-file.js";
 
 const TURN_MS = 60_000;

@@ -13,8 +13,15 @@ import {
   pointSchema,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import {
+  ifPresent,
+  readAt,
+  syncPath,
+  withFile,
+  withNewFile,
+  writeAt,
+} from "@stillopen/source-kit/files";
 import * as v from "valibot";
-import { ifPresent, readAt, syncPath, withFile, withNewFile, writeAt } from "../disk.js";
 import { firstPageSchema } from "./first-page.js";
 import { PageChanges } from "./page-changes.js";
 import { PageTerms, TERM_BYTES } from "./page-terms.js";

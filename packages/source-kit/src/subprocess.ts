@@ -3,7 +3,7 @@ import { StillOpenError } from "@stillopen/core";
 
 const LAST_WORDS_CHARACTERS = 2000;
 
-/** A process of ours that opens a database, which this one must never do. */
+/** A child process that is given a database's path, for work that this process must not do itself. */
 export class Subprocess {
   readonly process: ChildProcess;
   readonly ended: Promise<void>;
@@ -44,7 +44,7 @@ export class Subprocess {
     const how = this.process.signalCode ?? `exit code ${this.process.exitCode}`;
     const message = `The process that reads ${this.#database} ended (${how}). ${this.#lastWords}`;
     return new StillOpenError("STORAGE_FAILED", message.trim(), {
-      hint: "Try again. If it goes on, check that better-sqlite3 loads in this version of Node.",
+      hint: "Try again. If it goes on, check that the database's addon loads in this version of Node.",
     });
   }
 

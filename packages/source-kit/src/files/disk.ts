@@ -3,36 +3,15 @@ import {
   closeSync,
   constants,
   fsyncSync,
-  openSync,
+  lstatSync,
+  readlinkSync,
   readSync,
+  realpathSync,
   rmSync,
   statSync,
-  writeSync,
 } from "node:fs";
-import { createFile } from "@stillopen/driver-local/internal";
-import { codeOf } from "./failure.js";
-
-export { makeFolderSync as createFolder } from "@stillopen/driver-local/internal";
-
-/** Undefined only for a definite "no such file". */
-export function ifPresent<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
-}
-
-/** Never for a database that may be open: closing it would drop this process's locks on it. */
-export function withFile<T>(path: string, flags: string | number, work: (fd: number) => T): T {
-  const fd = openSync(path, flags);
-  try {
-    return work(fd);
-  } finally {
-    closeSync(fd);
-  }
-}
+import { basename, dirname, join, resolve } from "node:path";
+import { createFile, ifPresent } from "@stillopen/driver-local/internal";
 
 /** Writes a file in place of any that has the name. If that fails, it leaves nothing to take up room. */
 export function withNewFile(
@@ -71,10 +50,6 @@ export function visible<T>(look: () => T): T | undefined {
   }
 }
 
-export function syncPath(path: string): void {
-  withFile(path, "r", fsyncSync);
-}
-
 /** Shorter than asked only at the end of the file. */
 export function readAt(fd: number, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -89,8 +64,11 @@ export function readInto(fd: number, offset: number, bytes: Buffer): number {
   return filled;
 }
 
-export function writeAt(fd: number, offset: number, bytes: Uint8Array): void {
-  let written = 0;
-  while (written < bytes.length)
-    written += writeSync(fd, bytes.subarray(written), 0, undefined, offset + written);
+/** Where an absolute path leads, through any links. What it leads to need not exist yet. */
+export function realPathOf(path: string): string {
+  const real = ifPresent(() => realpathSync(path));
+  if (real !== undefined) return real;
+  const folder = realPathOf(dirname(path));
+  const isLink = ifPresent(() => lstatSync(path)) !== undefined;
+  return isLink ? realPathOf(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }

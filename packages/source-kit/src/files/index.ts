@@ -1,0 +1,13 @@
+export {
+  createFile,
+  ifPresent,
+  makeFolderSync as createFolder,
+  openOrCreate,
+  syncPath,
+  withFile,
+  writeAt,
+} from "@stillopen/driver-local/internal";
+export * from "./access.js";
+export * from "./disk.js";
+export * from "./fingerprint.js";
+export * from "./room.js";

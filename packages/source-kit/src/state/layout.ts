@@ -1,0 +1,30 @@
+import { join } from "node:path";
+
+/** Where a source's state lies: by default in a folder beside its data. */
+export class StateLayout {
+  /** The source's own file or folder. */
+  readonly database: string;
+  readonly folder: string;
+  /** Whether the state folder lies elsewhere than beside the data. */
+  readonly isStandIn: boolean;
+  /** The folder of a restore that is under way, and the file or folder that it builds there. */
+  readonly restoring: string;
+  readonly restoredFile: string;
+  /** How the paths of the folders start that hold what restores displaced. */
+  readonly asidePrefix: string;
+
+  constructor(database: string, folder?: string) {
+    const beside = `${database}-stillopen`;
+    this.database = database;
+    this.folder = folder ?? beside;
+    this.isStandIn = this.folder !== beside;
+    this.restoring = join(this.folder, "restoring");
+    this.restoredFile = join(this.restoring, "database");
+    this.asidePrefix = `${database}-replaced-`;
+  }
+
+  /** The folder of all that belongs to one history. */
+  timeline(id: string): string {
+    return join(this.folder, id);
+  }
+}

@@ -1,0 +1,29 @@
+import { readdirSync } from "node:fs";
+import { type Coordinator, idSchema, type Notes } from "@stillopen/core";
+import { local } from "@stillopen/driver-local";
+import { notesIn, Objects, PLAIN, Vault } from "@stillopen/objects";
+import * as v from "valibot";
+import { createFolder, ifPresent } from "../files/index.js";
+import type { StateLayout } from "./layout.js";
+
+/** Turns and leases among the processes that use a state folder. It creates nothing until it is written to. */
+export function coordinatorOf(layout: StateLayout): Promise<Coordinator> {
+  return local(layout.folder).openCoordinator?.() as Promise<Coordinator>;
+}
+
+/** As `coordinatorOf`, once the state folder exists and belongs to the data's owner. */
+export function openCoordinator(layout: StateLayout): Promise<Coordinator> {
+  createFolder(layout.folder, layout.isStandIn ? undefined : layout.database);
+  return coordinatorOf(layout);
+}
+
+export function timelinesIn(layout: StateLayout): string[] {
+  return (ifPresent(() => readdirSync(layout.folder)) ?? []).filter((name) => v.is(idSchema, name));
+}
+
+export function notesOf(layout: StateLayout, timeline: string): Notes {
+  const notes = notesIn(new Vault(new Objects(local(layout.timeline(timeline))), PLAIN), "notes/");
+  // File managers and sync tools leave files of their own, such as Thumbs.db.
+  const isNote = (name: string): boolean => /^[a-z0-9/-]+$/.test(name);
+  return { ...notes, list: async (prefix) => (await notes.list(prefix)).filter(isNote) };
+}
