@@ -215,9 +215,6 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
-      date-fns:
-        specifier: ^4.4.0
-        version: 4.4.0
       fs-native-extensions:
         specifier: 1.5.1
         version: 1.5.1
@@ -251,9 +248,6 @@ importers:
       sorted-btree:
         specifier: ^2.1.0
         version: 2.1.0
-      temporal-polyfill:
-        specifier: ^1.0.9
-        version: 1.0.9
       tinypool:
         specifier: ^2.2.0
         version: 2.2.0
@@ -349,9 +343,6 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
-      temporal-polyfill:
-        specifier: ^1.0.9
-        version: 1.0.9
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
@@ -476,9 +467,6 @@ importers:
       '@stillopen/store':
         specifier: workspace:^
         version: link:../store
-      date-fns:
-        specifier: ^4.4.0
-        version: 4.4.0
       parse-duration:
         specifier: ^2.1.11
         version: 2.1.11
@@ -2190,9 +2178,6 @@ packages:
     resolution: {integrity: sha512-BS8PfmtDGnrgYdOonGZQdLZslWIeCGFP9tpan0hi1Co2Zr2NKADsvGYA8XxuG/4UWgJ6Cjtv+YJnB6MM69QGlQ==}
     engines: {node: '>= 0.4'}
 
-  date-fns@4.4.0:
-    resolution: {integrity: sha512-+1UMbeh68lH1SegH83CGWwpb6OHHbpSgr3+s5Eww5M4CAgswBpoWS0AjTOfEJ33HiYKz1hdj/KTFprzXHmq/6w==}
-
   debug@2.6.9:
     resolution: {integrity: sha512-bC7ElrdJaJnPbAP+1EotYvqZsb3ecl5wi6Bfi6BJTUcNowp6cvspg0jXznRTKDjm/E7AdgFBVeAPVMNcKGsHMA==}
     peerDependencies:
@@ -3711,15 +3696,6 @@ packages:
   tedious@16.7.1:
     resolution: {integrity: sha512-NmedZS0NJiTv3CoYnf1FtjxIDUgVYzEmavrc8q2WHRb+lP4deI9BpQfmNnBZZaWusDbP5FVFZCcvzb3xOlNVlQ==}
     engines: {node: '>=16'}
-
-  temporal-polyfill@1.0.9:
-    resolution: {integrity: sha512-DPZZyb4Q8fwVUtWCN0Ugj4ZEHC0BfNHJxqRkNKpCSC9A0m7KowVRBz6mq8SjVvafMG+f7y8uioOICCNmj+j84Q==}
-
-  temporal-spec@1.0.1:
-    resolution: {integrity: sha512-wxVoanmDeavXie1vu2JaQ3WIc3JZnWAOYFBsJyATaVsXsycKYUflGsyBmrRSnoCpZJpwPyr38VpgSUlQ8CbFxg==}
-
-  temporal-utils@1.0.5:
-    resolution: {integrity: sha512-8gRTzLbYDO3e4riWZ+wbKQ70Q8A5j8EI7fpSPgni151f/dDg26mPwfin1d/xk0TssDGuPE3hNfUwWsZf9DZi3A==}
 
   term-size@2.2.1:
     resolution: {integrity: sha512-wK0Ri4fOGjv/XPy8SBHZChl8CM7uMc5VML7SqiQ0zG7+J5Vr+RMQDoHa2CNT6KHUnTGIXH34UDMkPzAUyapBZg==}
@@ -5688,8 +5664,6 @@ snapshots:
       es-errors: 1.3.0
       is-data-view: 1.0.3
 
-  date-fns@4.4.0: {}
-
   debug@2.6.9(supports-color@7.2.0):
     dependencies:
       ms: 2.0.0
@@ -7361,15 +7335,6 @@ snapshots:
       sprintf-js: 1.1.3
     transitivePeerDependencies:
       - supports-color
-
-  temporal-polyfill@1.0.9:
-    dependencies:
-      temporal-spec: 1.0.1
-      temporal-utils: 1.0.5
-
-  temporal-spec@1.0.1: {}
-
-  temporal-utils@1.0.5: {}
 
   term-size@2.2.1: {}
 

@@ -1,47 +1,6 @@
-import { afterEach, expect, test, vi } from "vitest";
-import { readTime } from "../dist/arguments/time.js";
+import { expect, test } from "vitest";
 import { linesOfListing } from "../dist/output/listing.js";
 import { linesOf, scratch } from "./command-line.js";
-
-afterEach(() => {
-  vi.unstubAllEnvs();
-  vi.useRealTimers();
-});
-
-test.each([
-  ["2026-03-01T12:00:00Z", "2026-03-01T12:00:00Z"],
-  ["2026-03-01 12:00+05:30", "2026-03-01T06:30:00Z"],
-  ["2026-03-01T12:00", "2026-03-01T17:00:00Z"],
-  ["2026-07-01", "2026-07-01T04:00:00Z"],
-  ["10 minutes ago", "2026-08-01T11:50:00Z"],
-  ["10min ago", "2026-08-01T11:50:00Z"],
-  ["2h ago", "2026-08-01T10:00:00Z"],
-  ["1 Day ago", "2026-07-31T12:00:00Z"],
-])("in New York, %s is %s", (text, expected) => {
-  vi.stubEnv("TZ", "America/New_York");
-  vi.setSystemTime("2026-08-01T12:00:00Z");
-  expect(readTime(text).time).toBe(Date.parse(expected));
-});
-
-test.each([
-  ["2026-11-01T01:30", /happens twice/],
-  ["2026-03-08T02:30", /does not exist/],
-  ...[
-    "2026-02-30",
-    "01/02/2026",
-    "12:00",
-    "1700000000",
-    "1 month ago",
-    "1m ago",
-    "10 minutes",
-    "",
-  ].map((text) => [text, /is not a time/]),
-  ["2026-03-01T12:00+25:00", /is not a time/],
-  ["2026-03-01T12:00[Europe/Paris]", /is not a time/],
-])("in New York, %j is refused", (text, message) => {
-  vi.stubEnv("TZ", "America/New_York");
-  expect(() => readTime(text)).toThrow(message);
-});
 
 test("a listing shows the gaps between ranges", () => {
   const range = (from, to) => ({

@@ -5,30 +5,9 @@ import {
   Ledger,
   StillOpenError,
 } from "@stillopen/core";
-import * as v from "valibot";
 import { keyOf } from "./location-key.js";
+import type { BacklogOptions } from "./options/backup.js";
 import type { OpenSource } from "./sources/open-source.js";
-
-export interface BacklogOptions {
-  /**
-   * The most unshipped log to keep for this repository, in bytes, or "never" for no limit. The default
-   * is half of the room that the volume would have without it. Past it, those commits become a gap.
-   */
-  readonly maxBacklog?: number | "never" | false | undefined;
-}
-
-export const backlogEntries = {
-  maxBacklog: v.optional(
-    v.union(
-      [
-        v.pipe(v.number(), v.minValue(1, "expected 1 or more")),
-        v.picklist(["never"]),
-        v.literal(false),
-      ],
-      'expected a number of bytes, or "never"',
-    ),
-  ),
-};
 
 /** The limit is kept with the source, whose own processes hold to it while none of ours runs. */
 export async function limitBacklog(

@@ -1,11 +1,8 @@
 import { StillOpenError } from "@stillopen/core";
 import parseDuration from "parse-duration";
-import * as v from "valibot";
 
 /** Milliseconds, or text such as "90s", "12h" or "7 days". */
 export type Duration = number | string;
-
-export const durationSchema = v.optional(v.union([v.number(), v.string()]));
 
 const PART = String.raw`\d+(\.\d+)?\s*[a-z]+`;
 

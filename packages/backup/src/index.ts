@@ -8,7 +8,6 @@ export {
   StillOpenError,
 } from "@stillopen/core";
 export type { Past, PastDataSet } from "@stillopen/store";
-export type { BacklogOptions } from "./backlog.js";
 export { type BackupOptions, type BackupResult, backup } from "./backup/backup.js";
 export { type DetachResult, detach } from "./detach.js";
 export { type Duration, millisecondsOf } from "./duration.js";
@@ -19,6 +18,9 @@ export {
   type RestorableRange,
   type TimelineInfo,
 } from "./list.js";
+export type { BacklogOptions } from "./options/backup.js";
+export type { GoalOptions, PointOptions } from "./options/restore.js";
+export type { Policy } from "./options/upkeep.js";
 export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
 export { openPast, type PastOptions } from "./past/open-past.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
@@ -30,7 +32,6 @@ export {
   type Repository,
   type RepositoryOptions,
 } from "./repository/repository.js";
-export type { GoalOptions, PointOptions } from "./restore/goal.js";
 export { type RecoverOptions, recover } from "./restore/recover.js";
 export { type RestoreOptions, restore } from "./restore/restore.js";
 export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
@@ -40,6 +41,5 @@ export { type CompactResult, compact } from "./upkeep/compact.js";
 export type { DrillResult } from "./upkeep/drill.js";
 export { type FoldOptions, type FoldResult, fold } from "./upkeep/fold.js";
 export { changePassphrase } from "./upkeep/passphrase.js";
-export type { Policy } from "./upkeep/policy.js";
 export { type PruneOptions, type PruneResult, prune } from "./upkeep/prune.js";
 export { type VerifyOptions, type VerifyResult, verify } from "./upkeep/verify.js";

@@ -1,4 +1,4 @@
-import { millisecondsOf } from "@stillopen/backup";
+import { millisecondsOf } from "@stillopen/backup/internal/options";
 import bytes from "bytes-iec";
 import { InvalidArgumentError } from "commander";
 

@@ -1,15 +1,8 @@
-import type { PointOptions } from "@stillopen/backup";
-import { type Command, Option } from "commander";
+import { type PointOptions, readTime, type TimeReading } from "@stillopen/backup/internal/options";
 import { isoOf } from "../output/format.js";
-import { parsePosition } from "./position.js";
-import type { TimeReading } from "./time.js";
 
-export interface PointFlags {
-  readonly position?: number;
+export interface PointFlags extends Omit<PointOptions, "backup"> {
   readonly at?: string;
-  readonly mark?: string;
-  readonly timeline?: string;
-  readonly source?: string;
 }
 
 export interface Point {
@@ -20,28 +13,9 @@ export interface Point {
   readonly lines: string[];
 }
 
-export function addGoalOptions(command: Command): Command {
-  return command
-    .option("--position <number>", "the last commit to include", parsePosition)
-    .addOption(new Option("--at <time>", 'ISO 8601, or "10 minutes ago"').conflicts("position"))
-    .addOption(
-      new Option("--mark <name>", "a point that `mark` named").conflicts(["position", "at"]),
-    );
-}
-
-export function addTimelineOptions(command: Command): Command {
-  return command
-    .option("--timeline <id>", "the default is the current one")
-    .option("--source <name>", "which one, where several were backed up together");
-}
-
-export function addPointOptions(command: Command): Command {
-  return addTimelineOptions(addGoalOptions(command));
-}
-
-export async function pointOf(flags: PointFlags): Promise<Point> {
+export function pointOf(flags: PointFlags): Point {
   const { position, mark, timeline, source } = flags;
-  const at = flags.at === undefined ? undefined : (await import("./time.js")).readTime(flags.at);
+  const at = flags.at === undefined ? undefined : readTime(flags.at);
   const all = Object.entries({ position, at: at?.time, mark, timeline, source });
   return {
     options: Object.fromEntries(all.filter(([, value]) => value !== undefined)),

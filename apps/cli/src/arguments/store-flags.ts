@@ -15,6 +15,11 @@ export const movedOption = new Option(
   "the data or the logs were moved here, and the old place is no longer used",
 );
 
+export const enableWalOption = new Option(
+  "--enable-wal",
+  "switch a SQLite database to WAL mode if it is in another",
+);
+
 export const repositoryOption = new Option(
   "--repository <location>",
   "has the store's older log; the default is any that is attached",

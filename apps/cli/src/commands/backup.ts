@@ -1,45 +1,29 @@
 import { setFlagsFromString } from "node:v8";
 import { type BackupResult, backup } from "@stillopen/backup";
-import type { BackupMode, Source } from "@stillopen/core";
-import { Option } from "commander";
+import { backupEntries, type OptionsOf } from "@stillopen/backup/internal/options";
+import type { Source } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
-import { addCopyOptions, type CopyFlags } from "../arguments/copy-flags.js";
 import { repeatable } from "../arguments/repeatable.js";
-import { movedOption } from "../arguments/store-flags.js";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
+import { enableWalOption, movedOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
+import type { SqliteFlags } from "../locations/plugin.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 
-interface Flags extends CopyFlags {
-  readonly mode?: BackupMode;
-  readonly incremental?: boolean;
-  readonly dataSet?: string[];
-  readonly attach?: boolean;
+interface Flags extends OptionsOf<typeof backupEntries>, SqliteFlags {
   readonly logs?: string[];
   readonly moved?: boolean;
 }
 
 export const backupCommand: Definition = (program, action) => {
-  const command = program
-    .command("backup")
+  addSdkFlags(program.command("backup"), backupEntries)
     .description("back up a store, even while it is being updated, or several at one point")
     .usage("[options] <store>... <repo>")
     .argument("<locations...>", "the stores, then the repository, which its first backup creates")
-    .addOption(
-      new Option(
-        "--mode <mode>",
-        "fuzzy is the default for one store, and snapshot for several",
-      ).choices(["fuzzy", "snapshot", "sharp"]),
-    )
-    .option("--incremental", "store only what changed since the last backup")
-    .option("--data-set <name>", "copy only this one (repeatable)", repeatable)
-    .option(
-      "--attach",
-      "keep a SQLite database's commits for this repository until its next backup",
-    )
-    .option("--no-attach", "do not make the store keep its log for this repository");
-  addCopyOptions(command)
+    .option("--no-attach", "do not make the store keep its log for this repository")
+    .addOption(enableWalOption)
     .option("--logs <location>", "where the logs live, if apart; once for each store", repeatable)
     .addOption(movedOption)
     .action(action(run));
@@ -61,24 +45,11 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
     const logs = flags.logs?.[index] === store ? undefined : flags.logs?.[index];
     sources.push(await context.source(store, { ...flags, logs }));
   }
-  const {
-    mode,
-    incremental,
-    dataSet: dataSets,
-    attach,
-    takeOver,
-    rateLimit,
-    scratchLimit: scratchBytes,
-  } = flags;
-  const choices = { mode, incremental, dataSets, attach, takeOver, rateLimit, scratchBytes };
+  const { logs, moved, enableWal, ...options } = flags;
   // A copy's short-lived buffers count against a small heap, which V8 then collects whole every few
   // blocks. This is the most growth that it would choose by itself. A database's pages leave no room for it.
-  if (!incremental && !context.hasDatabase) setFlagsFromString("--heap-growing-percent=300");
-  const backups = await backup(sources, repository, {
-    ...choices,
-    maxBacklog: flags.maxBacklog,
-    ...context.longCall,
-  });
+  if (!flags.incremental && !context.hasDatabase) setFlagsFromString("--heap-growing-percent=300");
+  const backups = await backup(sources, repository, { ...options, ...context.longCall });
 
   const several = backups.length > 1;
   const lines = [

@@ -27,7 +27,7 @@ async function run(
   dataSet: string,
   flags: Flags,
 ): Promise<Outcome> {
-  const point = await pointOf(flags);
+  const point = pointOf(flags);
   const output = flags.output === "-" ? undefined : flags.output;
   // A bar would tear the records, and a log line would land among them under `2>&1`.
   const showsProgress = output !== undefined || (process.stderr.isTTY && !process.stdout.isTTY);

@@ -1,15 +1,15 @@
 import { type FoldOptions, fold } from "@stillopen/backup";
+import { foldEntries } from "@stillopen/backup/internal/options";
 import prettyBytes from "pretty-bytes";
-import { addTimelineOptions } from "../arguments/point-flags.js";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 
 export const foldCommand: Definition = (program, action) => {
-  addTimelineOptions(program.command("fold"))
+  addSdkFlags(program.command("fold"), foldEntries)
     .description("merge a chain of increments into a new full backup, without the store")
     .argument("<repo>")
-    .option("--backup <id>", "the chain's last link; the default is the latest")
     .action(action(run));
 };
 

@@ -22,7 +22,7 @@ async function run(
   key: Key,
   flags: ReadFlags,
 ): Promise<Outcome> {
-  const point = await pointOf(flags);
+  const point = pointOf(flags);
   const read = (records: Records): Promise<unknown> => records.get(key);
   const { value, from, ...when } = await readDataSet(context, {
     location,

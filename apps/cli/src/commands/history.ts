@@ -26,7 +26,7 @@ async function run(
   key: Key,
   flags: ReadFlags,
 ): Promise<Outcome> {
-  const { at, lines } = await pointOf(flags);
+  const { at, lines } = pointOf(flags);
   const {
     changes: all,
     markPosition,

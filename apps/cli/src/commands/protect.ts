@@ -1,24 +1,14 @@
-import { Option } from "commander";
+import { protectEntries } from "@stillopen/backup/internal/options";
 import { parseAddress } from "../arguments/address.js";
-import { parseDuration, parseInterval, parseTimeoutMs } from "../arguments/amounts.js";
-import { addCopyOptions } from "../arguments/copy-flags.js";
-import { addKeepOptions } from "../arguments/keep-flags.js";
-import { addStoreOptions } from "../arguments/store-flags.js";
+import { parseTimeoutMs } from "../arguments/amounts.js";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
+import { addStoreOptions, enableWalOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { EXIT, failureOf } from "../failure.js";
 import { errorOf } from "../output/print.js";
 import { log } from "../protect/log.js";
 import { type ProtectFlags, protectUntilStopped } from "../protect/run.js";
-
-const SCHEDULE = {
-  incremental: "6h",
-  full: "7d",
-  compact: "10min",
-  prune: "6h",
-  drill: "7d",
-  scrub: "1h",
-};
 
 export const protectCommand: Definition = (program, action) => {
   const command = program
@@ -36,18 +26,10 @@ export const protectCommand: Definition = (program, action) => {
       "--stop-timeout <duration>",
       "after SIGTERM, keep trying to ship for this long",
       parseTimeoutMs,
-    )
-    .option("--ship-every <duration>", "how often to ship the log (default: 1s)", parseDuration);
-  for (const [job, interval] of Object.entries(SCHEDULE)) {
-    command.option(`--${job}-every <duration>`, `or "never" (default: ${interval})`, parseInterval);
-  }
-  addKeepOptions(command).addOption(
-    new Option("--mode <mode>", "of its backups; the default is fuzzy").choices([
-      "fuzzy",
-      "snapshot",
-    ]),
-  );
-  addStoreOptions(addCopyOptions(command)).action(action(run));
+    );
+  addStoreOptions(addSdkFlags(command, protectEntries))
+    .addOption(enableWalOption)
+    .action(action(run));
 };
 
 async function run(

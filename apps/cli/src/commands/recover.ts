@@ -1,5 +1,7 @@
 import { recover } from "@stillopen/backup";
-import { addGoalOptions, type PointFlags, pointOf } from "../arguments/point-flags.js";
+import { goalEntries } from "@stillopen/backup/internal/options";
+import { type PointFlags, pointOf } from "../arguments/point-flags.js";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { withIsoTimes } from "../output/format.js";
@@ -12,7 +14,7 @@ interface Flags extends PointFlags {
 }
 
 export const recoverCommand: Definition = (program, action) => {
-  addGoalOptions(program.command("recover"))
+  addSdkFlags(program.command("recover"), goalEntries)
     .description("roll a copy that was made under `hold` forward, in place")
     .argument("<copy>")
     .option("--surviving-logs <location>", "the original's logs; they are only read")
@@ -22,7 +24,7 @@ export const recoverCommand: Definition = (program, action) => {
 };
 
 async function run(context: Context, copy: string, flags: Flags): Promise<Outcome> {
-  const point = await pointOf(flags);
+  const point = pointOf(flags);
   const survivingLogs = await context.locations.optionalDriver(flags.survivingLogs);
   const { driver, options } = await context.store(copy, flags, { alsoReads: [survivingLogs] });
   await using repository = await context.optionalRepository(flags.repository);

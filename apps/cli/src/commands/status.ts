@@ -1,5 +1,6 @@
 import { status } from "@stillopen/backup";
-import { parseDuration } from "../arguments/amounts.js";
+import { type OptionsOf, statusEntries } from "@stillopen/backup/internal/options";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
 import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
@@ -8,14 +9,9 @@ import { withIsoTimes } from "../output/format.js";
 import { linesOfStatus } from "../output/status.js";
 
 export const statusCommand: Definition = (program, action) => {
-  addStoreOptions(program.command("status"))
+  addStoreOptions(addSdkFlags(program.command("status"), statusEntries))
     .description("show how well a store is protected; exits 1 if it is unhealthy")
     .argument("<store>")
-    .option(
-      "--max-lag <duration>",
-      "more is unhealthy (default: 1min past protect's pace, else 25h)",
-      parseDuration,
-    )
     .option("--repository <location>", "also check that it still has all that was shipped to it")
     .action(action(run));
 };
@@ -23,7 +19,7 @@ export const statusCommand: Definition = (program, action) => {
 async function run(
   context: Context,
   store: string,
-  flags: StoreFlags & { maxLag?: string; repository?: string },
+  flags: StoreFlags & OptionsOf<typeof statusEntries> & { repository?: string },
 ): Promise<Outcome> {
   const source = await context.source(store, flags);
   await using repository = await context.optionalRepository(flags.repository);

@@ -1,22 +1,22 @@
-import { list, verify } from "@stillopen/backup";
+import { list, type VerifyOptions, verify } from "@stillopen/backup";
+import { verifyEntries } from "@stillopen/backup/internal/options";
 import { isStillOpenError } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { pendingFailure } from "../failure.js";
 import { contentsOf, countOf, withIsoTimes } from "../output/format.js";
 
 export const verifyCommand: Definition = (program, action) => {
-  program
-    .command("verify")
+  addSdkFlags(program.command("verify"), verifyEntries)
     .description("read and check every byte of a repository")
     .argument("<repo>")
-    .option("--drill", "also restore to scratch space, and check the result")
     .action(action(run));
 };
 
-async function run(context: Context, repo: string, flags: { drill?: boolean }): Promise<Outcome> {
+async function run(context: Context, repo: string, flags: VerifyOptions): Promise<Outcome> {
   await using repository = await context.repository(repo);
   if (flags.drill) {
     const { timelines } = await list(repository, { signal: context.signal });

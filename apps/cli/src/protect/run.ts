@@ -1,16 +1,16 @@
 import { once } from "node:events";
-import { type GuardEvent, type ProtectOptions, protect } from "@stillopen/backup";
+import { type GuardEvent, protect } from "@stillopen/backup";
+import type { OptionsOf, protectEntries } from "@stillopen/backup/internal/options";
 import type { Source } from "@stillopen/core";
 import type { Address } from "../arguments/address.js";
-import type { CopyFlags } from "../arguments/copy-flags.js";
 import type { StoreFlags } from "../arguments/store-flags.js";
 import type { Context } from "../context.js";
+import type { SqliteFlags } from "../locations/plugin.js";
 import { log, logEvent } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import { patiently } from "./start.js";
 
-/** The schedule and the policy arrive under the SDK's names. */
-export interface ProtectFlags extends StoreFlags, CopyFlags, Pick<ProtectOptions, "mode"> {
+export interface ProtectFlags extends OptionsOf<typeof protectEntries>, StoreFlags, SqliteFlags {
   readonly wait?: boolean;
   readonly metrics?: Address;
   readonly stopTimeout?: number;
@@ -30,16 +30,7 @@ export async function protectUntilStopped(
   repo: string,
   flags: ProtectFlags,
 ): Promise<Stopped> {
-  const {
-    logs,
-    moved,
-    enableWal,
-    wait,
-    metrics: address,
-    stopTimeout,
-    scratchLimit,
-    ...settings
-  } = flags;
+  const { logs, moved, enableWal, wait, metrics: address, stopTimeout, ...settings } = flags;
   const stop = context.signal;
   const stopped: Promise<unknown> = stop.aborted ? Promise.resolve() : once(stop, "abort");
   // A request to stop cancels nothing, since the tail has yet to be shipped. Running out of time does.
@@ -74,7 +65,7 @@ export async function protectUntilStopped(
     () => context.repository(repo, { creates: true, signal }),
     patience,
   );
-  const options = { ...settings, scratchBytes: scratchLimit, onEvent, signal };
+  const options = { ...settings, onEvent, signal };
   const guard =
     repository && (await patiently(() => protect(source, repository, options), patience));
   if (!guard) return { ...names, position: undefined };

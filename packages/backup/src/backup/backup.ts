@@ -1,17 +1,13 @@
 import {
-  type BackupMode,
   checkOptions,
   type Driver,
-  flagSchema,
   type LongCallOptions,
   longCallEntries,
-  type Participant,
   type Source,
   StillOpenError,
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
-import * as v from "valibot";
-import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js";
+import { limitBacklog } from "../backlog.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import {
   checkApart,
@@ -22,7 +18,8 @@ import {
   sourcesOf,
 } from "../locations.js";
 import { reporterOf } from "../long-call.js";
-import { namesSchema, participantsSchema, positiveSchema } from "../option-schemas.js";
+import { backupEntries } from "../options/backup.js";
+import type { OptionsOf } from "../options/option.js";
 import { Reports } from "../reports.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
@@ -34,32 +31,10 @@ import { commonPoint } from "./common-point.js";
 import type { RunSettings } from "./settings.js";
 import { StartOver } from "./start-over.js";
 
-export interface BackupOptions extends LongCallOptions, SourceOptions, BacklogOptions {
-  /**
-   * "fuzzy", the default, copies while updates go on, and needs the log of that time. "snapshot" is
-   * exact at one position, and the only mode for several sources. "sharp" locks a closed store.
-   */
-  readonly mode?: BackupMode | undefined;
-  /** Stores only what changed since the last backup, or says in `fullBecause` why it could not. */
-  readonly incremental?: boolean | undefined;
-  /** Copies only these. Such a backup is never a parent, and never displaces a whole one. */
-  readonly dataSets?: readonly string[] | undefined;
-  /** Others with buffers of their own, who must answer before the copy starts. */
-  readonly participants?: readonly Participant[] | undefined;
-  /** How long each of those may take. The default is 30,000. */
-  readonly answerTimeoutMs?: number | undefined;
-  /**
-   * Whether the source keeps its log until this repository's next backup, so that every commit
-   * restores. The default is true for a store, and false for a SQLite database.
-   */
-  readonly attach?: boolean | undefined;
-  /** Makes this source the repository's current one, even if the repository belongs to another. */
-  readonly takeOver?: boolean | undefined;
-  /** Bytes of records to copy a second. */
-  readonly rateLimit?: number | undefined;
-  /** The most temporary disk that a sidefile, or an increment's changes, may take. The default is 8 GiB. */
-  readonly scratchBytes?: number | undefined;
-}
+export interface BackupOptions
+  extends OptionsOf<typeof backupEntries>,
+    SourceOptions,
+    LongCallOptions {}
 
 export interface BackupResult extends BackupInfo {
   readonly createdRepository: boolean;
@@ -71,21 +46,6 @@ export interface BackupResult extends BackupInfo {
   readonly keptBytes: number;
   readonly warnings: readonly string[];
 }
-
-const backupEntries = {
-  mode: v.optional(v.picklist(["fuzzy", "snapshot", "sharp"])),
-  incremental: flagSchema,
-  dataSets: namesSchema,
-  participants: participantsSchema,
-  answerTimeoutMs: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(86_400_000))),
-  attach: flagSchema,
-  takeOver: flagSchema,
-  rateLimit: positiveSchema,
-  scratchBytes: positiveSchema,
-  ...backlogEntries,
-  ...sourceEntries,
-  ...longCallEntries,
-};
 
 type Backable = Source | Driver;
 
@@ -106,7 +66,7 @@ export async function backup(
   repository: Repository,
   options: BackupOptions = {},
 ): Promise<BackupResult | BackupResult[]> {
-  checkOptions("backup", backupEntries, options);
+  checkOptions("backup", { ...backupEntries, ...sourceEntries, ...longCallEntries }, options);
   checkRepository(repository);
   const sources = sourcesOf([given].flat(), options);
   checkCombination(sources, options);

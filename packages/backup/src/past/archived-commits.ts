@@ -9,7 +9,8 @@ import {
 import type { Commits, Key, RecordChange, Store, UndoOptions, UndoResult } from "@stillopen/store";
 import type { OlderLog } from "@stillopen/store/internal";
 import * as v from "valibot";
-import { textSchema } from "../option-schemas.js";
+import type { OptionsOf } from "../options/option.js";
+import { timelineEntries } from "../options/restore.js";
 import { readLine } from "../repository/archive-reader.js";
 import { checkRepository, Repository } from "../repository/repository.js";
 import { chooseTimeline } from "../restore/choose.js";
@@ -21,14 +22,11 @@ interface WithArchive {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface HistoryOptions extends WithArchive {
-  /** For a repository, as in `restore`. */
-  readonly timeline?: string | undefined;
-  readonly source?: string | undefined;
-}
+/** `timeline` and `source` are for a repository. */
+export interface HistoryOptions extends WithArchive, OptionsOf<typeof timelineEntries> {}
 
 const archiveEntries = { repository: v.optional(v.unknown()), signal: signalSchema };
-const repositoryEntries = { timeline: textSchema, source: textSchema, signal: signalSchema };
+const repositoryEntries = { ...timelineEntries, signal: signalSchema };
 
 /** `store.undo`, reading a repository's archive where the store's own log is gone. */
 export async function undo(

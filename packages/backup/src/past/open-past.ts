@@ -19,11 +19,12 @@ import {
 import type { Past } from "@stillopen/store";
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";
-import { namesSchema } from "../option-schemas.js";
+import { names } from "../options/option.js";
+import { type PointOptions, pointEntries } from "../options/restore.js";
 import { ifPruned } from "../repository/overtaken.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { executePlan } from "../restore/execute.js";
-import { goalOf, isLatest, type PointOptions, pointEntries } from "../restore/goal.js";
+import { goalOf, isLatest } from "../restore/goal.js";
 import { planRestore } from "../restore/plan.js";
 import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
 import { comesOfRetiring, openTail } from "./tail.js";
@@ -39,7 +40,7 @@ export interface PastOptions extends LongCallOptions, PointOptions, Omit<Locatio
 const { logs: _, ...accessEntries } = locationEntries;
 const pastEntries = {
   ...pointEntries,
-  dataSets: namesSchema,
+  dataSets: v.optional(names),
   survivingLogs: v.optional(v.unknown()),
   ...accessEntries,
   ...longCallEntries,

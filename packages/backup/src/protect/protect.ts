@@ -1,16 +1,14 @@
 import {
   checkOptions,
   type Driver,
-  flagSchema,
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
-  type Participant,
   type Source,
 } from "@stillopen/core";
 import * as v from "valibot";
-import { type BacklogOptions, backlogEntries, limitBacklog } from "../backlog.js";
-import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { limitBacklog } from "../backlog.js";
+import { millisecondsOf } from "../duration.js";
 import {
   checkApart,
   locationsOf,
@@ -19,58 +17,29 @@ import {
   sourceEntries,
   sourceOf,
 } from "../locations.js";
-import { participantsSchema, positiveSchema } from "../option-schemas.js";
+import type { OptionsOf } from "../options/option.js";
+import { DEFAULT_INTERVALS, protectEntries } from "../options/protect.js";
+import { type Policy, policyEntries } from "../options/upkeep.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { openSource } from "../sources/open-source.js";
-import { checkPolicy, hasPolicy, type Policy, policyEntries } from "../upkeep/policy.js";
+import { checkPolicy, hasPolicy } from "../upkeep/policy.js";
 import { coverageReaderOf } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
 import type { Intervals } from "./schedule.js";
 
-/** False is never. */
-type Every = Duration | false | undefined;
-
 /** With no rule of a `Policy`, no restore point is ever deleted. `signal` cancels the start only. */
-export interface ProtectOptions extends LongCallOptions, SourceOptions, Policy, BacklogOptions {
-  /** The default is a second. */
-  readonly shipEvery?: Duration | undefined;
-  /** The defaults are 6 hours and 7 days. No backup is taken of a source that has not changed. */
-  readonly incrementalEvery?: Every;
-  readonly fullEvery?: Every;
-  /** The defaults are 10 minutes, 6 hours and 7 days. */
-  readonly compactEvery?: Every;
-  readonly pruneEvery?: Every;
-  readonly drillEvery?: Every;
-  /** How often to read all of a store on disk for damage, while it changes. The default is an hour. */
-  readonly scrubEvery?: Every;
-  /** As in `backup`. */
-  readonly mode?: "fuzzy" | "snapshot" | undefined;
-  readonly participants?: readonly Participant[] | undefined;
-  readonly rateLimit?: number | undefined;
-  readonly scratchBytes?: number | undefined;
-  readonly takeOver?: boolean | undefined;
+export interface ProtectOptions
+  extends OptionsOf<typeof protectEntries>,
+    SourceOptions,
+    LongCallOptions {
   /** Is told of every event. */
   readonly onEvent?: ((event: GuardEvent) => unknown) | undefined;
 }
 
-const everySchema = v.optional(v.union([v.number(), v.string(), v.literal(false)]));
-const protectEntries = {
-  shipEvery: durationSchema,
-  incrementalEvery: everySchema,
-  fullEvery: everySchema,
-  compactEvery: everySchema,
-  pruneEvery: everySchema,
-  drillEvery: everySchema,
-  scrubEvery: everySchema,
-  ...backlogEntries,
-  ...policyEntries,
-  mode: v.optional(v.picklist(["fuzzy", "snapshot"])),
-  participants: participantsSchema,
-  rateLimit: positiveSchema,
-  scratchBytes: positiveSchema,
-  takeOver: flagSchema,
+const allEntries = {
+  ...protectEntries,
   onEvent: v.optional(v.function()),
   ...sourceEntries,
   ...longCallEntries,
@@ -85,7 +54,7 @@ export async function protect(
   repository: Repository,
   options: ProtectOptions = {},
 ): Promise<Guard> {
-  checkOptions("protect", protectEntries, options);
+  checkOptions("protect", allEntries, options);
   checkRepository(repository);
   if (hasPolicy(options)) checkPolicy(options);
   const every = intervalsOf(options);
@@ -134,17 +103,18 @@ export async function protect(
 }
 
 function intervalsOf(options: ProtectOptions): Intervals {
-  const of = (name: `${keyof Intervals}Every`, fallback: string): number => {
-    const given = options[name] ?? fallback;
+  const of = (job: keyof Intervals): number => {
+    const name = `${job}Every` as const;
+    const given = options[name] ?? DEFAULT_INTERVALS[job];
     return given === false ? Number.POSITIVE_INFINITY : millisecondsOf(name, given);
   };
   return {
-    ship: Math.min(of("shipEvery", "1s"), 86_400_000),
-    incremental: of("incrementalEvery", "6h"),
-    full: of("fullEvery", "7d"),
-    compact: of("compactEvery", "10min"),
-    prune: hasPolicy(options) ? of("pruneEvery", "6h") : Number.POSITIVE_INFINITY,
-    drill: of("drillEvery", "7d"),
-    scrub: of("scrubEvery", "1h"),
+    ship: Math.min(of("ship"), 86_400_000),
+    incremental: of("incremental"),
+    full: of("full"),
+    compact: of("compact"),
+    prune: hasPolicy(options) ? of("prune") : Number.POSITIVE_INFINITY,
+    drill: of("drill"),
+    scrub: of("scrub"),
   };
 }

@@ -1,8 +1,9 @@
 import { StillOpenError } from "@stillopen/core";
+import type { PointOptions } from "../options/restore.js";
 import type { History } from "../repository/history.js";
 import type { Range, Timeline } from "../repository/timeline.js";
 import { checkUnambiguous } from "./by-time.js";
-import type { Goal, PointOptions } from "./goal.js";
+import type { Goal } from "./goal.js";
 import { IN_RANGE_HINT, nearestPointHint, outOfRange } from "./out-of-range.js";
 import { isoOf } from "./time.js";
 

@@ -1,49 +1,9 @@
-import {
-  type Batch,
-  endOf,
-  isStillOpenError,
-  naturalSchema,
-  type Point,
-  StillOpenError,
-} from "@stillopen/core";
-import * as v from "valibot";
-import { textSchema } from "../option-schemas.js";
+import { type Batch, endOf, isStillOpenError, type Point, StillOpenError } from "@stillopen/core";
+import type { GoalOptions } from "../options/restore.js";
 import { Chronology, type Moment } from "../repository/chronology.js";
 import { marksIn } from "../repository/marks.js";
 import { checkUnambiguous } from "./by-time.js";
-import { type Time, timeOf, timeSchema } from "./time.js";
-
-/** At most one of these. With none, the latest point. */
-export interface GoalOptions {
-  /** The last commit to include. */
-  readonly position?: number | undefined;
-  /** Includes the commits up to this time: a Date, milliseconds since 1970, or ISO 8601. */
-  readonly at?: Time | undefined;
-  /** A name that `mark` gave. If it was given more than once, the last time counts. */
-  readonly mark?: string | undefined;
-}
-
-/** Says which point of a repository is meant. */
-export interface PointOptions extends GoalOptions {
-  /** The default is the current one. */
-  readonly timeline?: string | undefined;
-  /** Which source, where several were backed up together. */
-  readonly source?: string | undefined;
-  /** The backup to start from. With no other target, its end is the target. */
-  readonly backup?: string | undefined;
-}
-
-export const goalEntries = {
-  position: v.optional(naturalSchema),
-  at: v.optional(timeSchema),
-  mark: textSchema,
-};
-export const pointEntries = {
-  ...goalEntries,
-  timeline: textSchema,
-  source: textSchema,
-  backup: textSchema,
-};
+import { timeOf } from "./time.js";
 
 export interface Goal {
   readonly position?: number | undefined;

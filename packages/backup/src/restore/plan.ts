@@ -6,6 +6,7 @@ import {
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
+import type { PointOptions } from "../options/restore.js";
 import { holeError } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
@@ -14,7 +15,7 @@ import type { Access } from "../repository/repository.js";
 import type { Range, Timeline } from "../repository/timeline.js";
 import { examineClock, positionAt } from "./by-time.js";
 import { chooseTimeline, locate } from "./choose.js";
-import { type Goal, goalOf, isLatest, noSuchMark, type PointOptions, Search } from "./goal.js";
+import { type Goal, goalOf, isLatest, noSuchMark, Search } from "./goal.js";
 import { withLastGood } from "./last-good.js";
 import { outOfRange } from "./out-of-range.js";
 

@@ -13,11 +13,12 @@ import {
 import * as v from "valibot";
 import { type TargetOptions, targetEntries } from "../locations.js";
 import { reporterOf } from "../long-call.js";
+import { type GoalOptions, goalEntries } from "../options/restore.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { copyAt, survivingLogsAt } from "../sources/store-location.js";
 import { type Archived, CopyLog } from "./copy-log.js";
 import { rollForward } from "./execute.js";
-import { type Goal, type GoalOptions, goalEntries, goalOf } from "./goal.js";
+import { type Goal, goalOf } from "./goal.js";
 import { LaterImages } from "./later-images.js";
 import { forkFrom, type Outcome, outcomeOf, throwIfPending } from "./result.js";
 

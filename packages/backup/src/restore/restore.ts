@@ -1,73 +1,32 @@
 import {
   checkOptions,
   type Driver,
-  driverSchema,
-  flagSchema,
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
   type RestoreTarget,
   StillOpenError,
   type SurvivingLogs,
-  type WriterOptions,
 } from "@stillopen/core";
-import * as v from "valibot";
 import { type TargetOptions, targetEntries, targetOf } from "../locations.js";
-import { namesSchema } from "../option-schemas.js";
+import type { OptionsOf } from "../options/option.js";
+import { restoreEntries } from "../options/restore.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { survivingLogsAt } from "../sources/store-location.js";
 import { holdsNoBackup } from "./first-deploy.js";
-import { goalOf, isLatest, type PointOptions, pointEntries } from "./goal.js";
+import { goalOf, isLatest } from "./goal.js";
 import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
 
 export interface RestoreOptions
-  extends LongCallOptions,
+  extends OptionsOf<typeof restoreEntries>,
     TargetOptions,
-    PointOptions,
-    WriterOptions {
-  /** Restores only these. */
-  readonly dataSets?: readonly string[] | undefined;
-  /**
-   * The source's log location, for the commits that were never archived. It is only read. For a store
-   * that was itself restored with surviving logs, and not backed up since, give those too.
-   */
-  readonly survivingLogs?: Driver | readonly Driver[] | undefined;
-  /** Says what would be done, and writes nothing. */
-  readonly dryRun?: boolean | undefined;
-  /** Does nothing where the target exists. A half-restored one does not. */
-  readonly ifAbsent?: boolean | undefined;
-  /** Does nothing where listings succeed, and show no backup and no other data. */
-  readonly ifBackedUp?: boolean | undefined;
-  /**
-   * Takes the place of a closed target, and keeps its files aside. If that is the repository's own
-   * source, the result becomes the current timeline. Otherwise the repository is only read.
-   */
-  readonly replace?: boolean | undefined;
-  /** Lets `replace` go on where the target's own commits cannot be archived to this repository. */
-  readonly takeOver?: boolean | undefined;
-}
+    LongCallOptions {}
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & { dryRun?: false; ifAbsent?: false; ifBackedUp?: false };
-
-const restoreEntries = {
-  ...pointEntries,
-  dataSets: namesSchema,
-  survivingLogs: v.optional(
-    v.union([driverSchema, v.array(driverSchema)], "expected a driver, or several"),
-  ),
-  dryRun: flagSchema,
-  ifAbsent: flagSchema,
-  ifBackedUp: flagSchema,
-  replace: flagSchema,
-  takeOver: flagSchema,
-  unchecked: flagSchema,
-  ...targetEntries,
-  ...longCallEntries,
-};
 
 /** Makes a new store that equals the source at one position, or fails and says why. */
 export function restore(
@@ -85,7 +44,7 @@ export async function restore(
   target: Target,
   options: RestoreOptions = {},
 ): Promise<RestoreResult> {
-  checkOptions("restore", restoreEntries, options);
+  checkOptions("restore", { ...restoreEntries, ...targetEntries, ...longCallEntries }, options);
   checkRepository(repository);
   goalOf(options);
   if (options.replace && (options.ifAbsent || options.dataSets || options.survivingLogs)) {

@@ -9,8 +9,10 @@ import {
 } from "@stillopen/core";
 import * as v from "valibot";
 import { rivalsWarning } from "../backup/admission.js";
-import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { millisecondsOf } from "../duration.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
+import type { OptionsOf } from "../options/option.js";
+import { statusEntries } from "../options/protect.js";
 import { BaseWatch } from "../protect/base-watch.js";
 import { coverageReaderOf } from "../protect/coverage.js";
 import { loadProblem, unprotectedLoads } from "../protect/loads.js";
@@ -19,9 +21,7 @@ import { checkRepository, type Repository } from "../repository/repository.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
-export interface StatusOptions extends SourceOptions {
-  /** More lag than this is unhealthy. The default is a minute past `protect`'s pace, and otherwise 25 hours. */
-  readonly maxLag?: Duration | undefined;
+export interface StatusOptions extends OptionsOf<typeof statusEntries>, SourceOptions {
   /** Also asks this repository whether it still has all that the source has shipped to it. */
   readonly repository?: Repository | undefined;
 }
@@ -48,7 +48,7 @@ export async function status(
 ): Promise<Status> {
   checkOptions(
     "status",
-    { maxLag: durationSchema, repository: v.optional(v.unknown()), ...sourceEntries },
+    { ...statusEntries, repository: v.optional(v.unknown()), ...sourceEntries },
     options,
   );
   const { repository } = options;

@@ -9,7 +9,8 @@ import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
-import { textSchema } from "../option-schemas.js";
+import type { OptionsOf } from "../options/option.js";
+import { foldEntries } from "../options/upkeep.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { type Manifest, nameOf } from "../repository/manifest.js";
 import { ifAbandoned, ifPruned } from "../repository/overtaken.js";
@@ -17,11 +18,8 @@ import { declareOver, publish, showSignsOfLife } from "../repository/publish.js"
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { chooseTimeline } from "../restore/choose.js";
-import type { PointOptions } from "../restore/goal.js";
 
-export interface FoldOptions
-  extends LongCallOptions,
-    Pick<PointOptions, "timeline" | "source" | "backup"> {}
+export interface FoldOptions extends OptionsOf<typeof foldEntries>, LongCallOptions {}
 
 export interface FoldResult extends BackupInfo {
   /** How many backups went into it. 1 means that it was a full one already, and nothing was written. */
@@ -30,11 +28,7 @@ export interface FoldResult extends BackupInfo {
 
 /** Merges a chain, by default the latest, into a new full backup, without touching the source. */
 export async function fold(repository: Repository, options: FoldOptions = {}): Promise<FoldResult> {
-  checkOptions(
-    "fold",
-    { timeline: textSchema, source: textSchema, backup: textSchema, ...longCallEntries },
-    options,
-  );
+  checkOptions("fold", { ...foldEntries, ...longCallEntries }, options);
   checkRepository(repository);
   const access = await repository.require(options.signal);
   const { vault } = access;

@@ -1,36 +1,11 @@
 import { StillOpenError } from "@stillopen/core";
-import * as v from "valibot";
-import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { millisecondsOf } from "../duration.js";
+import { type Policy, policyEntries } from "../options/upkeep.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 import { Ages } from "./ages.js";
 import type { Lineage } from "./lineages.js";
-
-/** What any rule keeps is kept. The newest point always is, also of a history that was displaced. */
-export interface Policy {
-  /** Every point in this last stretch of time. */
-  readonly keepWithin?: Duration | undefined;
-  /** That many backups of the whole source, and every point since the oldest of them. */
-  readonly keepLast?: number | undefined;
-  /** The last backup in each of that many hours, days and so on that have one, by UTC. */
-  readonly keepHourly?: number | undefined;
-  readonly keepDaily?: number | undefined;
-  readonly keepWeekly?: number | undefined;
-  readonly keepMonthly?: number | undefined;
-  readonly keepYearly?: number | undefined;
-}
-
-const count = v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)));
-export const policyEntries = {
-  keepWithin: durationSchema,
-  keepLast: count,
-  keepHourly: count,
-  keepDaily: count,
-  keepWeekly: count,
-  keepMonthly: count,
-  keepYearly: count,
-};
 
 const DAY_MS = 86_400_000;
 const PERIODS = {

@@ -1,15 +1,15 @@
 import {
   checkOptions,
-  flagSchema,
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
   StillOpenError,
 } from "@stillopen/core";
-import { type Duration, durationSchema, millisecondsOf } from "../duration.js";
+import { millisecondsOf } from "../duration.js";
 import { backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
-import { namesSchema } from "../option-schemas.js";
+import type { OptionsOf } from "../options/option.js";
+import { pruneEntries } from "../options/upkeep.js";
 import type { History } from "../repository/history.js";
 import { renewBundles } from "../repository/read-history.js";
 import type { Subject } from "../repository/removal-record.js";
@@ -18,27 +18,12 @@ import { type Access, checkRepository, type Repository } from "../repository/rep
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
-import {
-  applyPolicy,
-  checkPolicy,
-  hasPolicy,
-  type Match,
-  matchesNothing,
-  type Policy,
-  policyEntries,
-} from "./policy.js";
+import { applyPolicy, checkPolicy, hasPolicy, type Match, matchesNothing } from "./policy.js";
 import { type Survey, seemsAlive, survey } from "./survey.js";
 import { goesFurther, shortListing } from "./survey-checks.js";
 import { type Proposal, Sweep, type Swept } from "./sweep.js";
 
-export interface PruneOptions extends LongCallOptions, Policy {
-  /** Says what would go, and changes nothing. */
-  readonly dryRun?: boolean | undefined;
-  /** How long an unfinished backup may be silent before it counts as killed. The default is a day. */
-  readonly abandonedAfter?: Duration | undefined;
-  /** Removes these timelines whole. With no rule beside it, nothing else goes. */
-  readonly removeTimelines?: readonly string[] | undefined;
-}
+export interface PruneOptions extends OptionsOf<typeof pruneEntries>, LongCallOptions {}
 
 export interface PruneResult extends Swept {
   /** Timelines that another has displaced. The rules keep each on its own, until `removeTimelines` names it. */
@@ -47,17 +32,7 @@ export interface PruneResult extends Swept {
 
 /** Removes all that no kept point needs. It is safe beside backups, restores and other prunes. */
 export async function prune(repository: Repository, options: PruneOptions): Promise<PruneResult> {
-  checkOptions(
-    "prune",
-    {
-      ...policyEntries,
-      dryRun: flagSchema,
-      abandonedAfter: durationSchema,
-      removeTimelines: namesSchema,
-      ...longCallEntries,
-    },
-    options,
-  );
+  checkOptions("prune", { ...pruneEntries, ...longCallEntries }, options);
   checkRepository(repository);
   if (hasPolicy(options) || !options.removeTimelines) checkPolicy(options);
   const abandonedMs = millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");

@@ -2,7 +2,6 @@ import {
   checkOptions,
   damaged,
   endOf,
-  flagSchema,
   follows,
   isStillOpenError,
   type LongCallOptions,
@@ -12,6 +11,8 @@ import {
 import { damagedObject, type Run, readAhead, readBlocks } from "@stillopen/objects";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type Report, reporterOf } from "../long-call.js";
+import type { OptionsOf } from "../options/option.js";
+import { verifyEntries } from "../options/upkeep.js";
 import { holeError, readArchive } from "../repository/archive-reader.js";
 import { batchesIn, type LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
@@ -22,10 +23,7 @@ import type { Timeline } from "../repository/timeline.js";
 import { noBackup } from "../restore/choose.js";
 import { type DrillResult, drillTimeline } from "./drill.js";
 
-export interface VerifyOptions extends LongCallOptions {
-  /** Also restores each current timeline's latest point to scratch space, and checks the result. */
-  readonly drill?: boolean | undefined;
-}
+export interface VerifyOptions extends OptionsOf<typeof verifyEntries>, LongCallOptions {}
 
 export interface VerifyResult {
   readonly backups: number;
@@ -47,7 +45,7 @@ export async function verify(
   repository: Repository,
   options: VerifyOptions = {},
 ): Promise<VerifyResult> {
-  checkOptions("verify", { drill: flagSchema, ...longCallEntries }, options);
+  checkOptions("verify", { ...verifyEntries, ...longCallEntries }, options);
   checkRepository(repository);
   const access = await repository.require(options.signal);
   const report = reporterOf(options);

@@ -1,0 +1,60 @@
+import * as v from "valibot";
+import type { Duration } from "../duration.js";
+import { copyEntries } from "./backup.js";
+import { duration, type Option, option } from "./option.js";
+import { policyEntries } from "./upkeep.js";
+
+export const DEFAULT_INTERVALS = {
+  ship: "1s",
+  incremental: "6h",
+  full: "7d",
+  compact: "10min",
+  prune: "6h",
+  drill: "7d",
+  scrub: "1h",
+};
+
+const every = (job: keyof typeof DEFAULT_INTERVALS, what: string): Option<Duration | false> =>
+  option(
+    v.union([...duration.options, v.literal(false)]),
+    `--${job}-every <duration|never>`,
+    `how often to ${what} (default: ${DEFAULT_INTERVALS[job]})`,
+  );
+
+export const protectEntries = {
+  /** The default is a second. */
+  shipEvery: option(
+    duration,
+    "--ship-every <duration>",
+    `how often to ship the log (default: ${DEFAULT_INTERVALS.ship})`,
+  ),
+  /** The default is 6 hours, and false is never. No backup is taken of a source that has not changed. */
+  incrementalEvery: every("incremental", "take an increment"),
+  /** The default is 7 days, and false is never. */
+  fullEvery: every("full", "take a full backup"),
+  /** The default is 10 minutes, and false is never. */
+  compactEvery: every("compact", "merge the log"),
+  /** The default is 6 hours, and false is never. */
+  pruneEvery: every("prune", "prune"),
+  /** The default is 7 days, and false is never. */
+  drillEvery: every("drill", "try a restore"),
+  /** How often to read all of a store on disk for damage, while it changes. The default is an hour. */
+  scrubEvery: every("scrub", "look for damage"),
+  ...policyEntries,
+  /** As in `backup`. */
+  mode: option(
+    v.picklist(["fuzzy", "snapshot"]),
+    "--mode <mode>",
+    "of its backups; the default is fuzzy",
+  ),
+  ...copyEntries,
+};
+
+export const statusEntries = {
+  /** More lag than this is unhealthy. The default is a minute past `protect`'s pace, and otherwise 25 hours. */
+  maxLag: option(
+    duration,
+    "--max-lag <duration>",
+    "more is unhealthy (default: 1min past protect's pace, else 25h)",
+  ),
+};
