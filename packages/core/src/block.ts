@@ -1,4 +1,4 @@
-import { ByteWriter } from "./bytes.js";
+import { asBuffer, ByteWriter } from "./bytes.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
 
@@ -28,8 +28,9 @@ export function blockOf(entries: readonly StorageWrite[]): Buffer {
 /** The entries share the block's memory. `what` names the block if it is malformed. */
 export function entriesIn(block: Uint8Array, what = "A block", after?: Uint8Array): StorageWrite[] {
   const entries: StorageWrite[] = [];
+  const buffer = asBuffer(block);
   for (const cursor = new BlockCursor(block, what, after); cursor.next(); )
-    entries.push({ key: cursor.key, value: cursor.value });
+    entries.push(cursor.entryIn(buffer));
   return entries;
 }
 
@@ -90,6 +91,12 @@ export class BlockCursor {
   /** The entry as it is encoded. */
   get entry(): Uint8Array {
     return this.#view(this.start, this.end);
+  }
+
+  /** The entry as Buffers, given the block as one. Those are slower to make than `key` and `value`. */
+  entryIn(block: Buffer): StorageWrite {
+    const value = this.isDeletion ? undefined : block.subarray(this.#valueStart, this.end);
+    return { key: block.subarray(this.#keyStart, this.#keyEnd), value };
   }
 
   /** False at the end of the block, where the cursor stays on the last entry. */

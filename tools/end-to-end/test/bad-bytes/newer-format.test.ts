@@ -3,13 +3,13 @@ import { memory } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { failure } from "../backup/scene.js";
-import { contentsOf, PLAIN, VERSIONS } from "../frozen/record.js";
+import { contentsOf, PLAIN } from "../frozen/record.js";
 import { bucketOf } from "../frozen/thaw.js";
 import { withBlocks } from "./forgery.js";
 import { specimen } from "./property.js";
 import { storedBlocksOf, withVersion } from "./sealing.js";
 
-const NEXT = VERSIONS.at(-1) + 1;
+const NEXT = 3;
 
 /** The files, with those that match as the next version would mark them. */
 function newer(files, pattern) {
