@@ -20,6 +20,7 @@ const TAKEN =
   /^(409 BlobAlreadyExists|412 ConditionNotMet|403 UnauthorizedBlobOverwrite|409 BlobImmutable\w+)$/;
 
 export class BlobObjects implements ObjectStore {
+  readonly keepsNoBytes = true;
   readonly #location: AzureLocation;
   readonly #connection: Connection;
 

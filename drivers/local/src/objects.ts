@@ -19,6 +19,7 @@ const CREATE_TRIES = 100;
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {
+  readonly keepsNoBytes = true;
   readonly #root: string;
   readonly #logFolder: string;
   /** Where listings have seen drafts. Looking changes nothing, so these wait for the next write. */

@@ -28,6 +28,7 @@ const FOLDER_MARKER = /(\/|_\$folder\$)$/;
 type Send = S3Client["send"];
 
 export class S3Objects implements ObjectStore {
+  readonly keepsNoBytes = true;
   // Private in earnest, so that printing a driver shows no credentials.
   readonly #location: S3Location;
   readonly #connect: Connect;

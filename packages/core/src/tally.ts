@@ -1,6 +1,6 @@
-import { crc32 } from "node:zlib";
+import { crc32 } from "@node-rs/crc32";
 
-/** Up to here, as for most keys, a call into zlib costs several times the loop. It also mistakes an empty buffer. */
+/** Up to here, as for most keys, a native call costs more than the loop. */
 const SHORT_BYTES = 48;
 const CRC_STEPS = Int32Array.from(
   { length: 256 },

@@ -8,6 +8,7 @@ import {
   StillOpenError,
 } from "@stillopen/core";
 import * as v from "valibot";
+import { freeMemory } from "./free-memory.js";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
 import { sortedInSlices } from "./slices.js";
 
@@ -22,6 +23,7 @@ const DESKTOP_LITTER = /(^|\/)(desktop\.ini|thumbs\.db)$/;
 
 /** The drivers for which some request has succeeded. */
 const admitted = new WeakSet<Driver>();
+const stillInUse = new WeakSet<ArrayBufferLike>();
 
 export const objectNameSchema = v.pipe(v.string(), v.regex(NAME));
 
@@ -71,9 +73,12 @@ export class Objects {
 
   /** As `create`. A loser gets the winner's bytes, unless they have been deleted since. */
   async race(name: string, bytes: Uint8Array): Promise<RaceResult> {
-    const outcome = await this.#request("Writing", name, bytes.length, (options) =>
-      this.driver.objects.create(name, bytes, options),
-    );
+    let tries = 0;
+    const outcome = await this.#request("Writing", name, bytes.length, (options) => {
+      // A try that was given up may still be sending them.
+      if (++tries > 1) stillInUse.add(bytes.buffer);
+      return this.driver.objects.create(name, bytes, options);
+    });
     if (outcome === "created") return { won: true };
     const stored = await this.read(name);
     return stored?.equals(bytes) ? { won: true } : { won: false, stored };
@@ -84,6 +89,11 @@ export class Objects {
       this.driver.objects.read(name, { ...options, ...range }),
     );
     return bytes && asBuffer(bytes);
+  }
+
+  /** For bytes in memory of their own, which have been written or were read, and are no longer needed. */
+  discard(bytes: Uint8Array): void {
+    if (this.driver.objects.keepsNoBytes && !stillInUse.has(bytes.buffer)) freeMemory(bytes);
   }
 
   async sizeOf(name: string): Promise<number | undefined> {

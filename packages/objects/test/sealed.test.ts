@@ -97,11 +97,11 @@ describe.each([
 
   test("a newer version is refused by name", async () => {
     const { bytes } = await seal(vault, "some/name");
-    bytes[4] = 2;
+    bytes[4] = 3;
     bytes.writeUInt32BE(crc32(bytes.subarray(0, HEADER_BYTES - 4)), HEADER_BYTES - 4);
     await expect(open(vault, "some/name", bytes)).rejects.toMatchObject({
       code: "NEWER_FORMAT",
-      message: expect.stringMatching(/some\/name has format version 2/),
+      message: expect.stringMatching(/some\/name has format version 3/),
     });
   });
 

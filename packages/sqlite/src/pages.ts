@@ -1,4 +1,4 @@
-import { addressOf, asBuffer, dataSetOf, ID_BYTES, type KeyRange } from "@stillopen/core";
+import { addressOf, asBuffer, dataSetOf, ID_BYTES, type KeyRange, termOf } from "@stillopen/core";
 
 export const KIND = "sqlite";
 /** A database is one data set, whose records are its pages. */
@@ -14,9 +14,21 @@ export interface PageRange {
 }
 
 export function addressOfPage(page: number): Buffer {
-  const key = Buffer.allocUnsafe(NUMBER_BYTES);
-  key.writeUInt32BE(page);
-  return addressOf(PAGES.id, key);
+  const address = addressOf(PAGES.id, NUMBER_BYTES);
+  address.writeUInt32BE(page, ID_BYTES);
+  return address;
+}
+
+const passingAddress = addressOfPage(0);
+
+/** As `addressOfPage`, for loops over a whole database. It is good until the next call. */
+export function passingAddressOf(page: number): Buffer {
+  passingAddress.writeUInt32BE(page, ID_BYTES);
+  return passingAddress;
+}
+
+export function termOfPage(page: number, image: Uint8Array): number {
+  return termOf(passingAddressOf(page), image);
 }
 
 export function pageAt(address: Uint8Array): number {

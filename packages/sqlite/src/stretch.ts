@@ -1,5 +1,5 @@
 import { ByteWriter, ID_BYTES, writeEntry } from "@stillopen/core";
-import { addressOfPage, lockPageOf, type PageRange } from "./pages.js";
+import { lockPageOf, type PageRange, passingAddressOf } from "./pages.js";
 import type { PageChanges } from "./state/page-changes.js";
 
 /** How much of a database is read at a time. */
@@ -36,7 +36,7 @@ export class PageBlocks {
     let page = first;
     for (let at = 0; at < images.length; at += pageSize, page++)
       if (page !== lockPageOf(pageSize))
-        writeEntry(this.#block, addressOfPage(page), images.subarray(at, at + pageSize));
+        writeEntry(this.#block, passingAddressOf(page), images.subarray(at, at + pageSize));
     return { bytes: this.#block.finish(), next: page < first + wanted ? page : undefined };
   }
 
@@ -52,7 +52,7 @@ export class PageBlocks {
     this.#block.length = 0;
     for (const page of pages) {
       if (page <= lastPage) read(page, image);
-      writeEntry(this.#block, addressOfPage(page), page <= lastPage ? image : undefined);
+      writeEntry(this.#block, passingAddressOf(page), page <= lastPage ? image : undefined);
     }
     const last = pages.at(-1);
     return { bytes: this.#block.finish(), next: last === undefined ? undefined : last + 1 };

@@ -17,6 +17,7 @@ export class SpareRoom {
   constructor(driver: Driver) {
     const { location, remote, objects } = driver;
     const guarded: ObjectStore = {
+      keepsNoBytes: objects.keepsNoBytes,
       create: (name, bytes, options) => this.#create(objects, name, bytes, options),
       read: (...given) => objects.read(...given),
       stat: (...given) => objects.stat(...given),

@@ -36,6 +36,12 @@ export interface ObjectInfo {
  */
 export interface ObjectStore {
   /**
+   * Optional. True promises that it no longer uses the bytes of a `create` that has resolved, and that
+   * `read` gives memory that nothing else uses. Large objects' memory is then freed at once.
+   */
+  readonly keepsNoBytes?: boolean | undefined;
+
+  /**
    * Stores the object whole or not at all, durably, unless the name is taken. Of several racing
    * calls exactly one gets "created". From then on every read, stat and list sees it.
    */

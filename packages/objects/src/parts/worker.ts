@@ -1,4 +1,5 @@
 // What a worker of the pool runs. It loads little, so that it starts quickly.
+import { setImmediate } from "node:timers/promises";
 import { type ErrorCode, type ErrorDetails, isStillOpenError } from "@stillopen/core";
 import Tinypool from "tinypool";
 import { blockingEncoderOf, type CodecName } from "../sealed/codec.js";
@@ -21,6 +22,8 @@ export type Reply =
     };
 
 export default async function work(task: Task): Promise<unknown> {
+  // What the LZ4 addon allocated for the last task is freed only as the event loop turns.
+  await setImmediate();
   try {
     if ("seal" in task) {
       const result = await sealPart(task.seal, blockingEncoderOf(task.codec));

@@ -123,6 +123,7 @@ async function* stepsOf(
         [after, isDone] = [through, through === undefined];
         yield { job, completes: isDone ? part : undefined };
       }
+      vault.objects.discard(sealed);
     }
     for (let isDone = !overlay; !isDone; ) {
       const input = new ByteWriter(memory.inputs.pop() ?? newMemory(0));

@@ -103,6 +103,7 @@ export class RunWriter {
     this.#spareMemory.push(entries.buffer as ArrayBuffer);
     this.#options.tallies?.add(tallies);
     await this.#vault.upload(part.name, sealed);
+    this.#vault.objects.discard(sealed);
     return part;
   }
 }

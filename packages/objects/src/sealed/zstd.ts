@@ -1,5 +1,6 @@
 import zlib from "node:zlib";
 import type { ZSTDDecoder } from "zstddec";
+import { freeMemory } from "../free-memory.js";
 
 interface NativeOptions {
   readonly chunkSize: number;
@@ -40,22 +41,28 @@ export async function loadDecoder(): Promise<void> {
 export function compress(bytes: Uint8Array): Promise<Buffer> {
   return new Promise((resolve, reject) =>
     native.zstdCompress(bytes, optionsFor(bytes), (error, frame) =>
-      error ? reject(error) : resolve(frame),
+      error ? reject(error) : resolve(copiedOut(frame)),
     ),
   );
 }
 
 export function compressSync(bytes: Uint8Array): Buffer {
-  return native.zstdCompressSync(bytes, optionsFor(bytes));
+  return copiedOut(native.zstdCompressSync(bytes, optionsFor(bytes)));
 }
 
 /** For a frame that is cut short it may give fewer bytes, and no error. */
 export function decompress(frame: Uint8Array, length: number): Uint8Array {
   if (decoder) return decoder.decode(frame, length);
-  return native.zstdDecompressSync(frame, {
-    chunkSize: length + SLACK_BYTES,
-    maxOutputLength: length,
-  });
+  return copiedOut(
+    native.zstdDecompressSync(frame, { chunkSize: length + SLACK_BYTES, maxOutputLength: length }),
+  );
+}
+
+/** Node's stream keeps its output buffer alive until a full collection, and a copy dies young. */
+function copiedOut(output: Buffer): Buffer {
+  const copy = Buffer.from(output);
+  freeMemory(output);
+  return copy;
 }
 
 /** With room for all of the output at once, Node has no pieces to join. */

@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Change } from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
 import { addressOfPage, lastPageOf } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
 import { hasSameContent, stepBetween, withHeaderOf } from "../state/first-page.js";
@@ -18,10 +19,10 @@ export class Survey {
   readonly cursor: string;
   readonly #sighting: Sighting;
 
-  private constructor(sighting: Sighting) {
+  private constructor(sighting: Sighting, known: PageTerms | undefined) {
     const { file, index } = sighting;
     this.#sighting = sighting;
-    this.terms = new PageTerms(file.pageSize);
+    this.terms = new PageTerms(file.pageSize, known ? known.seed : randomId());
     const end = index?.frames ? file.wal?.cursorAt(index.frames) : undefined;
     this.cursor = end && end.salt === index?.salt ? textOf(end) : "";
   }
@@ -29,7 +30,7 @@ export class Survey {
   static async of(sighting: Sighting, known?: PageTerms): Promise<Survey> {
     const { file, index } = sighting;
     const { pageSize } = file;
-    const survey = new Survey(sighting);
+    const survey = new Survey(sighting, known);
     const lastPage = index?.frames
       ? lastPageOf(index.pageCount, pageSize)
       : file.lastPageGiven(known?.lastPage);
@@ -48,7 +49,7 @@ export class Survey {
     const bare = { file, connections: undefined, index: undefined, beforeImages: false };
     for (let earlier = await Survey.of(bare); ; ) {
       await setTimeout(STILL_MS);
-      const later = await Survey.of(bare);
+      const later = await Survey.of(bare, earlier.terms);
       if (later.isUnchangedFrom(earlier.terms)) return;
       earlier = later;
     }

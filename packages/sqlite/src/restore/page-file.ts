@@ -7,6 +7,7 @@ import {
   type State,
   type StorageWrite,
 } from "@stillopen/core";
+import { randomId } from "@stillopen/objects";
 import { hasRoom, noRoom, readAt, roomAt, writeAt } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
@@ -19,6 +20,8 @@ export class PageFile implements RecordEditor {
   readonly #shown: string;
   readonly #folder: string;
   #pageSize = 4096;
+  #synced: Promise<void> = Promise.resolve();
+  #isSyncing = false;
   /** The size that there was found to be room for. */
   #allowedBytes = 0;
   /** By page number. While the log catches up with a fuzzy copy, the pages can have holes. */
@@ -33,6 +36,23 @@ export class PageFile implements RecordEditor {
 
   load(block: Uint8Array): Promise<void> {
     return this.write(entriesIn(block), []);
+  }
+
+  /** Has the disk catch up while pages are still coming, so that `sync` has little left to do. */
+  syncAhead(): void {
+    if (this.#isSyncing) return;
+    this.#isSyncing = true;
+    // Linux reports a failed write only once, so this one's failure has to be kept.
+    this.#synced = this.#synced.then(async () => {
+      await this.handle.datasync();
+      this.#isSyncing = false;
+    });
+    this.#synced.catch(() => {});
+  }
+
+  async sync(): Promise<void> {
+    await this.#synced;
+    await this.handle.sync();
   }
 
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
@@ -71,7 +91,7 @@ export class PageFile implements RecordEditor {
   /** Throws unless the file has the very pages that the commit recorded. */
   async readBack({ dataSets }: State): Promise<PageTerms> {
     const pageSize = this.#pageSize;
-    const terms = new PageTerms(pageSize);
+    const terms = new PageTerms(pageSize, randomId());
     const buffer = Buffer.alloc(STRETCH_BYTES);
     for (let page = 1; ; ) {
       const { bytesRead } = await this.handle.read({ buffer, position: (page - 1) * pageSize });

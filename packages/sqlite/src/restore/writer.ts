@@ -34,7 +34,7 @@ export async function openPageWriter(
     const [terms, { broken, doubt }] = await Promise.all([
       pages.readBack(state),
       checker.check(),
-      pages.handle.sync(),
+      pages.sync(),
     ]).finally(() => checker.stop());
     await pages.handle.close();
     if (broken !== undefined && !unchecked) {
@@ -63,7 +63,7 @@ export async function openPageWriter(
   }
 
   return {
-    load: (block) => pages.load(block),
+    load: (block) => pages.load(block).then(() => pages.syncAhead()),
     editor: pages,
     finish: (state, ancestry) => guarded(layout.database, () => finish(state, ancestry)),
     warnings: () => warnings,

@@ -208,7 +208,7 @@ export class Chronicle {
     const { identity, point } = this;
     const path = this.#layout.identity;
     if (isDeepStrictEqual(readStateUnlessDamaged(path)?.identity, identity)) return;
-    const terms = new PageTerms(this.terms.pageSize);
+    const terms = new PageTerms(this.terms.pageSize, this.terms.seed);
     try {
       writeState(path, stateFrom({ identity, point, cursor: GAP, terms }));
     } catch (error) {

@@ -1,28 +1,36 @@
 import { hash } from "node:crypto";
-import { type Change, type DataSetTally, termOf } from "@stillopen/core";
-import { addressOfPage, lastPageOf, lockPageOf, PAGES, pageAt } from "../pages.js";
+import { xxh64 } from "@node-rs/xxhash";
+import type { Change, DataSetTally } from "@stillopen/core";
+import { lastPageOf, lockPageOf, PAGES, pageAt, termOfPage } from "../pages.js";
 import { type FirstPage, firstPageOf } from "./first-page.js";
 
 const ENTRY = { hash: 4, bytes: 12 };
 export const TERM_BYTES: number = ENTRY.bytes;
 const HASH_BYTES = ENTRY.bytes - ENTRY.hash;
 
+/** The seed of XXH64, as 16 hex digits. A state that format 1 began has none, and goes on with SHA-256. */
+export type HashSeed = string | undefined;
+
 /**
  * Two hashes of every page. The term stands in for a before image. It is a CRC, which a row that
- * ends in its own CRC never moves, so a part of the SHA-256 is what shows a page changed unseen.
+ * ends in its own CRC never moves, so a second hash of 64 bits is what shows a page changed unseen.
  */
 export class PageTerms {
   readonly pageSize: number;
+  readonly seed: HashSeed;
   lastPage: number;
   /** Undefined in a state of format 1, and for an empty file. */
   firstPage: FirstPage | undefined;
   readonly #lockPage: number;
+  readonly #hashOf: (image: Uint8Array) => bigint;
   #count = 0;
   #digest = 0;
   #entries: Buffer;
 
-  constructor(pageSize: number, entries: Buffer = Buffer.alloc(0)) {
+  constructor(pageSize: number, seed: HashSeed, entries: Buffer = Buffer.alloc(0)) {
     this.pageSize = pageSize;
+    this.seed = seed;
+    this.#hashOf = hashWith(seed);
     this.#lockPage = lockPageOf(pageSize);
     this.#entries = entries;
     this.lastPage = entries.length / ENTRY.bytes;
@@ -44,13 +52,13 @@ export class PageTerms {
   }
 
   matches(page: number, image: Uint8Array): boolean {
-    return this.#hashAt(page) === hashOf(image);
+    return this.#hashAt(page) === this.#hashOf(image);
   }
 
   /** The first of these consecutive pages that does not have its term. */
   firstOther(first: number, images: Uint8Array): number | undefined {
     for (let at = 0, page = first; at < images.length; at += this.pageSize, page++) {
-      const term = termOf(addressOfPage(page), images.subarray(at, at + this.pageSize));
+      const term = termOfPage(page, images.subarray(at, at + this.pageSize));
       if (page !== this.#lockPage && term !== this.get(page)) return page;
     }
     return undefined;
@@ -67,7 +75,7 @@ export class PageTerms {
       const page = pageAt(key);
       this.#tallyTerm(this.get(page), -1);
       if (after) {
-        this.#put(page, key, after);
+        this.#put(page, after);
         lastPage = Math.max(lastPage, page);
       } else {
         lastPage = Math.min(lastPage, lastPageOf(page - 1, this.pageSize));
@@ -81,23 +89,22 @@ export class PageTerms {
     const { pageSize } = this;
     for (let at = 0, page = first; at + pageSize <= images.length; at += pageSize, page++) {
       if (page === this.#lockPage) continue;
-      this.#put(page, addressOfPage(page), images.subarray(at, at + pageSize));
+      this.#put(page, images.subarray(at, at + pageSize));
       this.lastPage = page;
     }
   }
 
-  #hashAt(page: number): string | undefined {
+  #hashAt(page: number): bigint | undefined {
     if (page > this.lastPage || page === this.#lockPage) return undefined;
-    const end = page * ENTRY.bytes;
-    return this.#entries.toString("latin1", end - HASH_BYTES, end);
+    return this.#entries.readBigUInt64BE(page * ENTRY.bytes - HASH_BYTES);
   }
 
-  #put(page: number, address: Uint8Array, image: Uint8Array): void {
-    const term = termOf(address, image);
+  #put(page: number, image: Uint8Array): void {
+    const term = termOfPage(page, image);
     const end = page * ENTRY.bytes;
     if (end > this.#entries.length) this.#entries = Buffer.concat([this.#entries], 2 * end);
     this.#entries.writeUInt32BE(term, end - ENTRY.bytes);
-    this.#entries.write(hashOf(image), end - HASH_BYTES, "latin1");
+    this.#entries.writeBigUInt64BE(this.#hashOf(image), end - HASH_BYTES);
     this.#tallyTerm(term, 1);
     if (page === 1) this.firstPage = firstPageOf(image);
   }
@@ -109,6 +116,9 @@ export class PageTerms {
   }
 }
 
-function hashOf(image: Uint8Array): string {
-  return hash("sha256", image, "binary").slice(0, HASH_BYTES);
+function hashWith(seed: HashSeed): (image: Uint8Array) => bigint {
+  if (seed === undefined)
+    return (image) => BigInt(`0x${hash("sha256", image).slice(0, 2 * HASH_BYTES)}`);
+  const number = BigInt(`0x${seed}`);
+  return (image) => xxh64(image, number);
 }

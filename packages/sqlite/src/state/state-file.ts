@@ -48,6 +48,7 @@ const headSchema = v.object({
 /** What format 2 adds. */
 const additionsSchema = v.object({
   lastPage: naturalSchema,
+  seed: v.optional(idSchema),
   firstPage: v.optional(firstPageSchema),
   changesSince: naturalSchema,
   gaps: v.array(naturalSchema),
@@ -68,8 +69,15 @@ export function stateFrom(start: Omit<SavedState, "changes" | "gaps">): SavedSta
 
 /** Replaces the file, whole and durably. Returns its revision. */
 export function writeState(path: string, { terms, changes, ...head }: SavedState): string {
-  const { pageSize, lastPage, firstPage } = terms;
-  const json = encodeJson({ ...head, pageSize, lastPage, firstPage, changesSince: changes.since });
+  const { pageSize, seed, lastPage, firstPage } = terms;
+  const json = encodeJson({
+    ...head,
+    pageSize,
+    seed,
+    lastPage,
+    firstPage,
+    changesSince: changes.since,
+  });
   const bytes = Buffer.concat([Buffer.alloc(AT.json), json, terms.bytes, changes.bytes]);
   const revision = randomId();
   bytes.writeUInt32BE(FORMAT, AT.format);
@@ -96,12 +104,15 @@ export function readState(path: string): SavedState | undefined {
   const json = bytes.subarray(AT.json, termsAt);
   const { pageSize, ...head } = decodeJson(headSchema, json, path);
   if (format < 2)
-    return stateFrom({ ...head, terms: new PageTerms(pageSize, bytes.subarray(termsAt)) });
+    return stateFrom({
+      ...head,
+      terms: new PageTerms(pageSize, undefined, bytes.subarray(termsAt)),
+    });
 
-  const { lastPage, firstPage, changesSince, gaps } = decodeJson(additionsSchema, json, path);
+  const { seed, lastPage, firstPage, changesSince, gaps } = decodeJson(additionsSchema, json, path);
   const changesAt = termsAt + lastPage * TERM_BYTES;
   if (changesAt > bytes.length) throw damaged(`${path} is malformed.`);
-  const terms = new PageTerms(pageSize, bytes.subarray(termsAt, changesAt));
+  const terms = new PageTerms(pageSize, seed, bytes.subarray(termsAt, changesAt));
   terms.firstPage = firstPage;
   const changes = new PageChanges(changesSince, bytes.subarray(changesAt));
   return { ...head, terms, changes, gaps };

@@ -1,4 +1,4 @@
-import { addressOf, decodeJson, EVERY_ADDRESS } from "@stillopen/core";
+import { addressOf, blockOf, decodeJson, EVERY_ADDRESS } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import {
   BlockCache,
@@ -7,6 +7,7 @@ import {
   Objects,
   PLAIN,
   RunWriter,
+  readBlocks,
   readRun,
   runSchema,
   scanRuns,
@@ -99,11 +100,18 @@ test.each([
 
 test("keys that are out of order are damage, which a merge would otherwise never get past", async () => {
   const vault = new Vault(new Objects(memory()), PLAIN);
-  const unsorted = new RunWriter(vault, (index) => `part-${index}`);
-  await unsorted.add([0, 5, 6, 1].map((index) => ENTRIES[index]));
-  const streams = [await unsorted.finish(), RUN].map((run) =>
-    streamRun(run === RUN ? written : vault, run, 1),
-  );
+  const shuffled = [0, 5, 6, 1].map((index) => ENTRIES[index]);
+  const writer = new RunWriter(vault, (index) => `part-${index}`);
+  await writer.add(shuffled);
+  await expect(writer.finish()).rejects.toMatchObject({ code: "DAMAGED" });
+
+  const forger = vault.writer("forged");
+  await forger.add(blockOf(shuffled));
+  const sealed = await forger.finish(Buffer.of());
+  await vault.upload("forged", sealed);
+  const unsorted = [{ ...RUN[0], name: "forged", size: sealed.length }];
+  await expect(readBlocks(vault, unsorted).next()).rejects.toThrow(/out of order/);
+  const streams = [streamRun(vault, unsorted, 1), streamRun(written, RUN, 1)];
   await expect(mergeStreams(streams).next()).rejects.toMatchObject({ code: "DAMAGED" });
 });
 
