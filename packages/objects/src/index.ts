@@ -1,5 +1,6 @@
 export * from "./conditions.js";
 export * from "./contents.js";
+export * from "./free-memory.js";
 export * from "./location-options.js";
 export * from "./native/native-calls.js";
 export * from "./native/native-log.js";

@@ -16,6 +16,8 @@ import { sortedInSlices } from "./slices.js";
 const NAME = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
 /** So that a deadline covers a bounded amount of work. */
 const NAMES_PER_DELETE = 250;
+/** A download this small may still lie in the memory that the socket read it into. */
+const SOCKET_READ_BYTES = 64 * 1024;
 
 /** As in `desktop.ini` or `<ours>.bak`. Only a driver's native parts give such names to their files. */
 const EXTENSION = /\.(?!\d+$)[^/]*$/;
@@ -93,7 +95,8 @@ export class Objects {
 
   /** For bytes in memory of their own, which have been written or were read, and are no longer needed. */
   discard(bytes: Uint8Array): void {
-    if (this.driver.objects.keepsNoBytes && !stillInUse.has(bytes.buffer)) freeMemory(bytes);
+    const isWorthIt = bytes.length > SOCKET_READ_BYTES && !stillInUse.has(bytes.buffer);
+    if (isWorthIt && this.driver.objects.keepsNoBytes) freeMemory(bytes);
   }
 
   async sizeOf(name: string): Promise<number | undefined> {

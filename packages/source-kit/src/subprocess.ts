@@ -11,14 +11,15 @@ export class Subprocess {
   readonly #database: string;
   #lastWords = "";
 
-  constructor(main: URL, database: string, flags: string[] = []) {
+  /** Besides its messages, it can send bytes in bulk through its descriptor 4. */
+  constructor(main: URL, database: string) {
     this.#database = database;
     this.process = fork(main, [database], {
       // The app's loaders and debugger are not for this process.
-      execArgv: flags,
+      execArgv: [],
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
+      stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
       // Out of the terminal's reach: suspended there, it could be holding the write lock.
       detached: true,
     });

@@ -1,9 +1,8 @@
+import type { Readable } from "node:stream";
 import { type ErrorCode, StillOpenError } from "@stillopen/core";
 import { Subprocess } from "@stillopen/source-kit";
 import type { Service } from "./follower/service.js";
-
-/** For follower/garbage.ts: it collects, and then asks at once how much is left. */
-const FLAGS = ["--expose-gc", "--no-concurrent-array-buffer-sweeping"];
+import { PAGE_PIPE, PageReceiver } from "./page-pipe.js";
 
 export type Method = Exclude<keyof Service, "close">;
 export type Result<M extends Method> = Promise<Awaited<ReturnType<Service[M]>>>;
@@ -17,6 +16,8 @@ export interface Request {
 export interface Reply {
   readonly id: number;
   readonly result?: unknown;
+  /** The length of the result's `bytes`, which come through the page pipe. */
+  readonly piped?: number;
   readonly failure?: { code: ErrorCode; message: string; hint: string | undefined };
 }
 
@@ -26,8 +27,15 @@ export class Child extends Subprocess {
   #calls = 0;
 
   constructor(database: string) {
-    super(new URL("./follower/main.js", import.meta.url), database, FLAGS);
-    this.process.on("message", (reply: Reply) => this.#waiting.get(reply.id)?.(reply));
+    super(new URL("./follower/main.js", import.meta.url), database);
+    const pages = new PageReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
+    this.process.on("message", async ({ piped, ...reply }: Reply) => {
+      const result =
+        piped === undefined
+          ? reply.result
+          : { ...(reply.result as object), bytes: await pages.take(piped) };
+      this.#waiting.get(reply.id)?.({ ...reply, result });
+    });
     void this.ended.then(() => {
       for (const [id, settle] of this.#waiting) settle({ id, failure: this.death() });
     });

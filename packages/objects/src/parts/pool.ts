@@ -64,6 +64,7 @@ async function startPool(): Promise<Tinypool> {
     useAtomics: false,
     // The app's own flags, such as --input-type, do not suit this script.
     execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 2 },
+    // The codecs' buffers go with each collection, so frequent small ones keep memory down.
+    resourceLimits: { maxYoungGenerationSizeMb: 1 },
   });
 }

@@ -14,7 +14,6 @@ import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
 import { Follower } from "./follower.js";
-import { collectGarbage } from "./garbage.js";
 import { Housekeeper } from "./housekeeper.js";
 import { type Copy, describeCopy, makeCopy } from "./local-copy.js";
 import { checkLinks, checkOtherPaths } from "./second-path.js";
@@ -119,7 +118,6 @@ export class Service {
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
     const { tracker } = this.#follower;
     return this.#published(async () => {
-      collectGarbage();
       const outcome = await makeCopy(this.#follower, copyPath);
       if (tracker.stallsWriters) tracker.unpin();
       const state = this.#add(event);
@@ -219,7 +217,6 @@ export class Service {
 
   #readPages(stretchOf: (chronicle: Chronicle, read: ReadPages) => Stretch): Promise<PagesRead> {
     const { tracker } = this.#follower;
-    collectGarbage();
     return this.#published(() => {
       const { bytes, next } = stretchOf(tracker.chronicle, (first, images) =>
         tracker.readPages(first, images),

@@ -1,4 +1,5 @@
 import type { Capture, SourceBlock } from "@stillopen/core";
+import { freeMemory } from "@stillopen/objects";
 import { readInto, withFile } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/local-copy.js";
@@ -71,5 +72,6 @@ async function* readingAhead(
     // Its failure is thrown when it is waited for.
     reading?.catch(() => {});
     yield block;
+    freeMemory(block.bytes);
   }
 }
