@@ -20,8 +20,8 @@ import {
 import type { Report } from "../long-call.js";
 import { nameOf } from "../repository/manifest.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";
+import type { Comparison } from "./comparison.js";
 import type { CopyCheck } from "./copy-check.js";
-import { differences } from "./differences.js";
 import type { Records, Sidefile } from "./sidefile.js";
 
 export interface CopierSettings {
@@ -35,8 +35,8 @@ export interface CopierSettings {
 export interface CopyOptions {
   /** Makes the copy exact at the Recovery Time. Without it the copy is fuzzy. */
   readonly sidefile?: Sidefile | undefined;
-  /** A parent's records of the same data sets. Only what differs from them is written. */
-  readonly over?: EntryStream | undefined;
+  /** With a parent's records of the same data sets. Only what differs from them is written. */
+  readonly over?: Comparison | undefined;
   /** Where an interrupted copy stopped. */
   readonly from?: Uint8Array | undefined;
   readonly onPart?: ((upload: Promise<RunPart>) => void) | undefined;
@@ -62,7 +62,7 @@ export class Copier {
   /** The data sets are in order of id. */
   copy(dataSets: readonly DataSetState[], options: CopyOptions = {}): Promise<Run> {
     const blocks = this.#read(dataSets, options);
-    if (options.over) return this.copyChanges(differences(this.#counted(blocks), options.over));
+    if (options.over) return this.copyChanges(options.over(this.#counted(blocks)));
     this.#progress.total += dataSets.reduce((sum, { count }) => sum + count, 0);
     const how = {
       blockBytes: SIZES.copyBlockBytes,
@@ -94,7 +94,8 @@ export class Copier {
     const writer = new RunWriter(
       this.#vault,
       () => nameOf.part(this.#settings.backup, this.#parts++),
-      options,
+      // Only a source that knows nothing of its changes is compared with its copy every time.
+      { ...options, hashes: !this.#capture.isCounted },
     );
     try {
       await this.#advance(0, 0);

@@ -1,15 +1,15 @@
-import { type DataSetState, isStillOpenError, type State } from "@stillopen/core";
-import type { EntryStream, Run } from "@stillopen/objects";
+import type { DataSetState, State } from "@stillopen/core";
+import type { Run } from "@stillopen/objects";
 import { type Control, type Manifest, nameOf } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
-import type { StoredCopy } from "../repository/stored-copy.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
 import type { Admission } from "./admission.js";
+import { comparisonWith } from "./comparison.js";
 import { Copier, type CopyOptions } from "./copier.js";
 import { CopyCheck } from "./copy-check.js";
-import { cannotBuildOn, gatherIncrement, type Increment } from "./increment.js";
+import { gatherIncrement, type Increment } from "./increment.js";
 import { isWhole } from "./log-since.js";
 import {
   addressAfter,
@@ -22,7 +22,6 @@ import {
 } from "./resumption.js";
 import type { RunSettings } from "./settings.js";
 import { Sidefile } from "./sidefile.js";
-import { StartOver } from "./start-over.js";
 
 /** A copy that is stored, and not yet checked against the log. */
 export interface Copied {
@@ -85,10 +84,8 @@ export class Copying {
     }
   }
 
-  async #increment(
-    state: State,
-    { chain, beneath, changes }: Increment,
-  ): Promise<Omit<Copied, "fullBecause">> {
+  async #increment(state: State, increment: Increment): Promise<Omit<Copied, "fullBecause">> {
+    const { chain, changes } = increment;
     const parent = chain[0] as Manifest;
     const control = this.#controlOf(
       state,
@@ -109,7 +106,7 @@ export class Copying {
     );
     const copier = this.#copierOf(check);
     const runs = changes ? [await copier.copyChanges(changes.entries())] : [];
-    const over = changes ? undefined : recordsBeneath(beneath, parent, copied);
+    const over = changes ? undefined : comparisonWith(this.#access.vault, increment, copied);
     if (copied.length > 0) runs.push(await this.#copy(copier, state, copied, { over }));
     return { state, check, parent, keptParts: [], ...(await this.#finish(copier, state, runs)) };
   }
@@ -234,18 +231,5 @@ export class Copying {
       signal,
       report,
     });
-  }
-}
-
-async function* recordsBeneath(
-  copy: StoredCopy,
-  parent: Manifest,
-  dataSets: readonly DataSetState[],
-): EntryStream {
-  try {
-    yield* copy.records(new Set(dataSets.map(({ id }) => id)));
-  } catch (error) {
-    if (!isStillOpenError(error, "DAMAGED", "ARCHIVED")) throw error;
-    throw new StartOver(error, cannotBuildOn(parent, error));
   }
 }

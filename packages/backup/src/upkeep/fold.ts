@@ -65,6 +65,7 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
   const writer = new RunWriter(vault, (index) => nameOf.part(id, index), {
     blockBytes: SIZES.copyBlockBytes,
     tallies: check.tallies,
+    hashes: copy.runs.flat().some(({ hashed }) => hashed),
   });
   const stopSigns = showSignsOfLife(access, id);
   try {

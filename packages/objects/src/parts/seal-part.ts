@@ -6,7 +6,7 @@ import {
   newMemory,
   Tallies,
 } from "@stillopen/core";
-import type { RunPart } from "../runs/run-format.js";
+import { hashOfBlock, type RunPart } from "../runs/run-format.js";
 import type { Encoder } from "../sealed/codec.js";
 import { type Seal, SealedWriter } from "../sealed/sealed-object.js";
 
@@ -18,6 +18,8 @@ export interface SealJob {
   readonly blockBytes: number;
   /** Whether the keys are addresses, and the records are to be tallied. */
   readonly counts: boolean;
+  /** Whether the index has the length and the hash of each block. */
+  readonly hashes: boolean;
   /** About how large the object will be. */
   readonly expectedBytes: number;
 }
@@ -33,7 +35,7 @@ export interface SealedPart {
 
 /** Cuts entries into blocks, and then counts, compresses, proves and encrypts each. */
 export async function sealPart(job: SealJob, encoder: Encoder): Promise<SealedPart> {
-  const { seal, entries, blockBytes, counts } = job;
+  const { seal, entries, blockBytes, counts, hashes } = job;
   const writer = new SealedWriter(seal, encoder, newMemory(job.expectedBytes));
   const cursor = new BlockCursor(entries, `The new object ${seal.name}`);
   const [index, tallies] = [new ByteWriter(), new Tallies()];
@@ -46,12 +48,24 @@ export async function sealPart(job: SealJob, encoder: Encoder): Promise<SealedPa
       if (counts) tallies.change(key, undefined, value);
     } while (cursor.end - start < blockBytes && cursor.next());
     first ??= byteString(firstOfBlock);
-    index.varint(await writer.add(entries.subarray(start, cursor.end)));
+    const block = entries.subarray(start, cursor.end);
+    index.varint(await writer.add(block));
     index.bytes(firstOfBlock);
+    if (hashes) {
+      index.varint(block.length);
+      index.raw(hashOfBlock(block));
+    }
   }
   const indexOffset = writer.size;
   const sealed = await writer.finish(index.finish());
   const keys = { first: first as string, last: byteString(cursor.key) };
-  const part = { name: seal.name, size: sealed.length, rawBytes, indexOffset, ...keys };
+  const part = {
+    name: seal.name,
+    size: sealed.length,
+    rawBytes,
+    indexOffset,
+    ...keys,
+    ...(hashes && { hashed: true as const }),
+  };
   return { part, sealed, tallies: tallies.list(), entries };
 }

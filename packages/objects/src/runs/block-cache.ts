@@ -2,7 +2,7 @@ import { ByteReader, byteString, entriesIn, type StorageWrite } from "@stillopen
 import { LRUCache } from "lru-cache";
 import { damagedObject, HEADER_BYTES, type SealedReader } from "../sealed/sealed-object.js";
 import type { Vault } from "../sealed/vault.js";
-import type { RunPart } from "./run-format.js";
+import { BLOCK_HASH_BYTES, type RunPart } from "./run-format.js";
 
 const CACHE_BYTES = 32 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 240;
@@ -12,6 +12,8 @@ export interface BlockInfo {
   readonly first: string;
   readonly offset: number;
   readonly end: number;
+  /** In a hashed part: the length and the hash of its entries. */
+  readonly content?: { readonly bytes: number; readonly hash: Uint8Array };
 }
 
 interface OpenPart {
@@ -85,7 +87,15 @@ export class BlockCache {
       `The index of ${part.name}`,
     );
     const starts: Omit<BlockInfo, "end">[] = [];
-    while (!bytes.done) starts.push({ offset: bytes.varint(), first: byteString(bytes.bytes()) });
+    while (!bytes.done) {
+      starts.push({
+        offset: bytes.varint(),
+        first: byteString(bytes.bytes()),
+        ...(part.hashed && {
+          content: { bytes: bytes.varint(), hash: bytes.raw(BLOCK_HASH_BYTES) },
+        }),
+      });
+    }
     const index = starts.map((start, at) => ({
       ...start,
       end: starts[at + 1]?.offset ?? part.indexOffset,

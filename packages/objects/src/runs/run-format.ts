@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { naturalSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { objectNameSchema } from "../objects.js";
@@ -17,6 +18,8 @@ const runPartSchema = v.object({
   indexOffset: naturalSchema,
   first: keySchema,
   last: keySchema,
+  /** Its index also has the length and the hash of each block. */
+  hashed: v.optional(v.literal(true)),
 });
 export type RunPart = v.InferOutput<typeof runPartSchema>;
 
@@ -32,4 +35,11 @@ export type Run = readonly RunPart[];
 
 export function sizeOfRun(run: Run): number {
   return run.reduce((sum, part) => sum + part.size, 0);
+}
+
+export const BLOCK_HASH_BYTES = 32;
+
+/** Of a block's entries, before compression. Equal hashes are taken for equal records, so no CRC would do. */
+export function hashOfBlock(block: Uint8Array): Buffer {
+  return createHash("sha256").update(block).digest();
 }

@@ -24,6 +24,8 @@ export interface RunWriterOptions {
   readonly onPart?: ((upload: Promise<RunPart>) => void) | undefined;
   /** Gets the tallies of the records, from the very bytes that are sealed. It is complete after `finish`. */
   readonly tallies?: Tallies | undefined;
+  /** Puts a hash of each block in its part's index, so that records can be compared with it unfetched. */
+  readonly hashes?: boolean | undefined;
 }
 
 /** Writes entries, given in key order, as a run. A few parts are sealed and uploaded at once. */
@@ -87,6 +89,7 @@ export class RunWriter {
       entries,
       blockBytes,
       counts: tallies !== undefined,
+      hashes: this.#options.hashes ?? false,
       expectedBytes: 1024 + 1.05 * this.#ratio * entries.length,
     };
     const sealing = seal(job, this.#vault.compressor);
