@@ -203,6 +203,7 @@ export class BackupRun {
       basis,
       group,
       logsAt: this.#session.logsAt,
+      noLog: this.#session.hasLog ? undefined : true,
       parent: parent?.id,
       chosen,
       borrows: [...new Set(keptParts.map(ownerOf))],

@@ -25,6 +25,8 @@ export const manifestSchema = v.object({
   ancestry: ancestrySchema,
   /** Where the source kept its logs, if apart from its data. They may have later commits. */
   logsAt: v.optional(v.string()),
+  /** The source has no log, so its backups are its only restore points. */
+  noLog: v.optional(v.literal(true)),
   /** Rises with each change of the current timeline. */
   epoch: naturalSchema,
   /** The timelines that this one replaced as the current one, and how far each had come. */

@@ -261,6 +261,8 @@ export class Timeline {
       const seenAt = ending
         .map((each) => ("endedAt" in each && !chronology.doubts(to) ? each.endedAt : 0))
         .filter((time) => !isFuture(time, Date.now()));
+      // With no log there is nothing between two backups, so a time stands for the last one before it.
+      if (this.latest.noLog) seenAt.push(Date.now());
       return {
         from: corrected(from),
         to: corrected(to),

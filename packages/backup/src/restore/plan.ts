@@ -153,11 +153,24 @@ async function resolve(
     isLatest(goal) ? { position: chosen.head } : goal,
     names,
   );
+  if (time !== undefined && timeline.latest.noLog) checkNoneLostAfter(history, timeline, range);
   const position =
     time === undefined
       ? (goal.position ?? chosen.head)
       : await positionAt(access, timeline, range, time);
   return { timeline, range, position };
+}
+
+/** With no log, the backup that a time stands for may be the next one, whose manifest cannot be read. */
+function checkNoneLostAfter(history: History, timeline: Timeline, { to }: Range): void {
+  const next = timeline.backupsOf().find(({ end }) => end.position > to.position);
+  const lost = history.unreadable.find(
+    ({ timeline: id, end }) =>
+      id === timeline.id &&
+      end > to.position &&
+      (end === Infinity || end < (next?.end.position ?? Infinity)),
+  );
+  if (lost) throw withLastGood(lost.error, timeline, to.position);
 }
 
 /** Whether a time may lie past the archive's end. By a wrong clock, that end can be dated after it. */

@@ -29,7 +29,7 @@ export async function planFor(
     "UNSUPPORTED",
     `This is a backup of kind "${kind}", and ${target.location} takes kind "${target.kind}".`,
     {
-      hint: "A store restores to a location, and a SQLite database to sqlite:path.",
+      hint: "A store restores to a location, and any other kind to KIND:PATH, such as sqlite:app.db.",
     },
   );
 }

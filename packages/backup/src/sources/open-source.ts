@@ -20,7 +20,7 @@ import {
 } from "@stillopen/core";
 import * as v from "valibot";
 import { type CheckedCapture, checkedCapture } from "./checked-capture.js";
-import { checkFromSource } from "./checks.js";
+import { brokenContract, checkFromSource } from "./checks.js";
 
 /** A source's session as the engine uses it: checked, in one piece, and with a stand-in for a missing log. */
 export interface OpenSource extends SourceIdentity, SourceHealth {
@@ -91,7 +91,13 @@ function flattened(session: SourceSession): OpenSource {
     logsAt: log.location,
     hasLog: session.log !== undefined,
     async capture(options) {
+      // Backups are ordered by position, so one that fell back would never be restored as the latest.
+      const last = session.log
+        ? -1
+        : ((await new Ledger(state.notes).copies()).at(-1)?.logAfter ?? -1);
       const capture = checkedCapture(await session.capture(options), session.log !== undefined);
+      if (capture.state.point.position <= last)
+        throw brokenContract(`position has not risen since its backup at position ${last}`);
       captured = capture.state.point;
       return capture;
     },

@@ -97,7 +97,13 @@ export async function status(
     else if (copies.length > 0 && !(await ledger.isBackedUp()))
       unprotected.push("No backup has the whole store.");
     else if (ofRepositories.length === 0)
-      unprotected.push(...problemsUnattached(copies, position, maxLagMs ?? MAX_LAG_MS.otherwise));
+      unprotected.push(
+        ...problemsUnattached(
+          copies,
+          session.hasLog ? position : undefined,
+          maxLagMs ?? MAX_LAG_MS.otherwise,
+        ),
+      );
     const problems = [
       ...((await session.problems?.()) ?? []),
       ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
@@ -125,12 +131,21 @@ export async function status(
   }
 }
 
-/** No log is kept that would date the commits, so the last backup's age stands for theirs. */
-function problemsUnattached(copies: readonly CopyNote[], head: number, limitMs: number): string[] {
+/** No log is kept that would date the commits, so the last backup's age stands for theirs. With no log, nothing shows a head. */
+function problemsUnattached(
+  copies: readonly CopyNote[],
+  head: number | undefined,
+  limitMs: number,
+): string[] {
   const last = copies.findLast(({ whole }) => whole);
-  if (!last?.whole || head <= last.whole.end || Math.abs(Date.now() - last.time) <= limitMs)
+  if (
+    !last?.whole ||
+    (head ?? Infinity) <= last.whole.end ||
+    Math.abs(Date.now() - last.time) <= limitMs
+  )
     return [];
   const taken = new Date(last.time).toISOString();
+  if (head === undefined) return [`It has no log, and its last backup was at ${taken}.`];
   return [`No repository is attached, and no backup has the commits since ${taken}.`];
 }
 

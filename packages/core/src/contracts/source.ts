@@ -67,6 +67,8 @@ export interface CaptureOptions {
   readonly mode: BackupMode;
   /** After `prepare`: the state that it gave, which has to be the Recovery Time. */
   readonly prepared?: State | undefined;
+  /** Aborts when the backup is cancelled. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** How the Recovery Time was found. */
@@ -82,6 +84,7 @@ export type RecoveryBasis =
 
 /** For a source with no log and no `changedSince`: the engine counts its records as it copies them. */
 export interface UncountedState {
+  /** With no log, each capture has a higher position than any before it, and a time no earlier than its records. */
   readonly point: Point;
   readonly dataSets: readonly Pick<DataSetState, "id" | "name">[];
 }
