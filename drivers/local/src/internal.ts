@@ -1,5 +1,5 @@
 // For StillOpen's other packages. It is no part of the public interface.
-export { diskError, hasCode } from "./disk-error.js";
+export { diskError, hasCode, onDisk } from "./disk-error.js";
 export {
   createFile,
   ifPresent,

@@ -40,6 +40,12 @@ export class Subprocess {
     if (this.process.connected) this.process.send(message, () => {});
   }
 
+  /** For a process that ends when its channel closes, as that also does when this process dies. */
+  stop(): Promise<void> {
+    if (this.process.connected) this.process.disconnect();
+    return this.ended;
+  }
+
   /** For whoever was waiting for it when it ended. */
   death(): StillOpenError {
     const how = this.process.signalCode ?? `exit code ${this.process.exitCode}`;

@@ -53,9 +53,4 @@ export class Child extends Subprocess {
       this.send({ id, method, parameters });
     });
   }
-
-  stop(): Promise<void> {
-    if (this.process.connected) this.process.disconnect();
-    return this.ended;
-  }
 }

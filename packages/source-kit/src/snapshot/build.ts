@@ -1,0 +1,103 @@
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import {
+  damaged,
+  entriesIn,
+  type State,
+  type StillOpenError,
+  Tallies,
+  throwIfAborted,
+} from "@stillopen/core";
+import { createFolder, hasRoom, noRoom, roomAt } from "../files/index.js";
+import type { Opened, Place } from "./place.js";
+import { blocksOf, recordsIn } from "./records.js";
+
+/** An engine may hold a record twice for a while, as in a log and a table. */
+const ROOM_PER_BYTE = 2;
+
+/** A new database in a scratch folder, for a restore or a drill. */
+export class Build<Db> {
+  readonly #place: Place<Db>;
+  readonly #path: string;
+  readonly #signal: AbortSignal | undefined;
+  #opened: Opened<Db>;
+  #bytes = 0;
+
+  private constructor(
+    place: Place<Db>,
+    path: string,
+    opened: Opened<Db>,
+    signal: AbortSignal | undefined,
+  ) {
+    this.#place = place;
+    this.#path = path;
+    this.#opened = opened;
+    this.#signal = signal;
+  }
+
+  /** The folder that `path` lies in is the build's own too. */
+  static async start<Db>(
+    place: Place<Db>,
+    path: string,
+    signal: AbortSignal | undefined,
+  ): Promise<Build<Db>> {
+    createFolder(path);
+    return new Build(place, path, await place.open(path, true), signal);
+  }
+
+  load(block: Uint8Array): Promise<void> {
+    return this.#place.guarded(() => {
+      this.#bytes += block.length;
+      if (!hasRoom(roomAt(this.#path), ROOM_PER_BYTE * block.length, this.#bytes))
+        throw noRoom(`a restored database in ${dirname(this.#path)}`);
+      return this.#place.engine.write(this.#opened.db, recordsIn(block));
+    });
+  }
+
+  /** Opens it anew, holds its records against the backup's, and closes it. Returns what the engine objects to. */
+  async check(state: State): Promise<string | undefined> {
+    const { engine } = this.#place;
+    await this.#opened.close();
+    this.#opened = await this.#place.open(this.#path);
+    if (!engine.managesFiles) await this.#readBack(state);
+    const problem = await engine.check?.(this.#opened.db);
+    await this.#opened.close();
+    return problem;
+  }
+
+  async discard(): Promise<void> {
+    await this.#opened
+      .close()
+      .finally(() => rmSync(dirname(this.#path), { recursive: true, force: true }));
+  }
+
+  async #readBack({ point, dataSets }: State): Promise<void> {
+    const folder = join(dirname(this.#path), "engine");
+    createFolder(folder);
+    const snapshot = await this.#place.engine.snapshot(this.#opened.db, {
+      position: point.position,
+      folder,
+    });
+    const tallies = new Tallies();
+    try {
+      for await (const { bytes } of blocksOf(snapshot.records())) {
+        throwIfAborted(this.#signal);
+        tallies.count(entriesIn(bytes));
+      }
+    } finally {
+      await snapshot.close?.();
+    }
+    tallies.check(
+      dataSets,
+      "The engine's copy",
+      "Nothing was installed. The backup is sound: check the engine's write, and the disk.",
+    );
+  }
+}
+
+export function failedCheck({ point }: State, problem: string, hint: string): StillOpenError {
+  return damaged(
+    `At position ${point.position} the source itself did not pass its engine's check: ${JSON.stringify(problem)}.`,
+    { hint },
+  );
+}

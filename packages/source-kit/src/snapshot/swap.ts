@@ -1,0 +1,66 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Coordinator } from "@stillopen/core";
+import { hasCode } from "@stillopen/driver-local/internal";
+import { swapSync } from "fs-native-extensions";
+import { syncPath } from "../files/index.js";
+import { inTurn, waitToRestore } from "../state/install.js";
+import type { StateLayout } from "../state/layout.js";
+import { Aside } from "../state/set-aside.js";
+import type { Place } from "./place.js";
+
+/** Where data lies for a moment. After a kill it may be the old data, so it is never discarded unexamined. */
+const inTransit = ({ folder }: StateLayout): [string, string] => [
+  join(folder, "exchanged"),
+  join(folder, "displaced"),
+];
+
+/** Puts the restored folder in the place of the old one, which `settle` then sets aside. */
+export function swapIn(layout: StateLayout): void {
+  const [exchanged, displaced] = inTransit(layout);
+  renameSync(layout.restoredFile, exchanged);
+  for (const folder of [layout.restoring, layout.folder]) syncPath(folder);
+  try {
+    // In one step, so that no app finds the path empty and starts a new database there.
+    swapSync(exchanged, layout.database);
+  } catch (error) {
+    if (!(["EINVAL", "ENOSYS", "ENOTSUP"] as const).some((code) => hasCode(error, code)))
+      throw error;
+    renameSync(layout.database, displaced);
+    renameSync(exchanged, layout.database);
+  }
+}
+
+/** Ends a restore, however far it came. Returns where it has set old data aside, if there was any. */
+export async function settle<Db>({ layout, identities }: Place<Db>): Promise<string | undefined> {
+  const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+  const installed = await identities.of(layout.database);
+  if (installed?.isStaged) await identities.save(installed);
+  let setAside: string | undefined;
+  for (const path of inTransit(layout).filter((each) => existsSync(each))) {
+    const identity = await identities.of(path);
+    if (identity?.isStaged) {
+      renameSync(path, join(layout.folder, "discarded"));
+      continue;
+    }
+    const aside = new Aside(layout, identity ? [identity.timeline] : []);
+    aside.takeFiles(({ database }) => renameSync(path, database));
+    aside.takeTimelines();
+    setAside = aside.folder;
+  }
+  for (const path of [join(layout.folder, "discarded"), layout.restoring]) remove(path);
+  for (const timeline of await identities.staged()) remove(layout.timeline(timeline));
+  return setAside;
+}
+
+/** Waits until no restore, and no backup by path, is at work here. That lasts until the coordinator is closed. */
+export async function takeCharge<Db>(place: Place<Db>, signal?: AbortSignal): Promise<Coordinator> {
+  const coordinator = await waitToRestore(place.layout, signal);
+  try {
+    await inTurn(coordinator, () => settle(place));
+    return coordinator;
+  } catch (error) {
+    await coordinator.close();
+    throw error;
+  }
+}
