@@ -1,10 +1,13 @@
 // Our files are for their owner only, so one that root left behind would lock the app out.
 // Root therefore makes each under a draft's name, gives it away, and only then puts it in place.
+
 import { randomUUID } from "node:crypto";
 import {
   closeSync,
   constants,
+  fchmodSync,
   fchownSync,
+  fstatSync,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -23,11 +26,15 @@ export const OWNER_FOLDER = 0o700;
 export const DRAFT: RegExp = /^\.draft-[0-9a-f-]{36}$/;
 
 const WRITABLE_BY_OTHERS = 0o022;
+const WRITABLE_BY_GROUP = 0o020;
 const STICKY = 0o1000;
 /** One of these is among the first things made in a store, its logs and a repository. */
 const FIRST_ENTRIES = ["store", "log", "keys"];
 
-export type Owner = Pick<Stats, "uid" | "gid">;
+export interface Owner extends Pick<Stats, "uid" | "gid"> {
+  /** Root owns the place, and the app reaches it through its group, as on a Kubernetes volume. */
+  readonly sharesWithGroup?: boolean;
+}
 
 export function draftBeside(path: string): string {
   return join(dirname(path), `.draft-${randomUUID()}`);
@@ -40,12 +47,17 @@ export function draftBeside(path: string): string {
 export function ownerFor(path: string, like?: string): Owner | undefined {
   if (process.geteuid?.() !== 0) return undefined;
   const model = like === undefined ? undefined : statSync(like, { throwIfNoEntry: false });
-  const { uid, gid } = model ?? userOf(dirname(path));
-  return uid === 0 && gid === process.getegid?.() ? undefined : { uid, gid };
+  const { uid, gid, mode } = model ?? userOf(dirname(path));
+  if (uid === 0 && gid === process.getegid?.()) return undefined;
+  return {
+    uid,
+    gid,
+    sharesWithGroup: uid === 0 && (mode & (WRITABLE_BY_GROUP | STICKY)) === WRITABLE_BY_GROUP,
+  };
 }
 
 /** A container's volume is often root's and open to all. Then what the app made in it tells. */
-function userOf(folder: string): Owner {
+function userOf(folder: string): Stats {
   const stats = statSync(folder);
   // In a sticky folder, such as /tmp, the entries are strangers'.
   if (stats.uid !== 0 || !(stats.mode & WRITABLE_BY_OTHERS) || stats.mode & STICKY) return stats;
@@ -60,6 +72,9 @@ function userOf(folder: string): Owner {
 export function giveTo(fd: number, owner: Owner | undefined): void {
   try {
     if (owner) fchownSync(fd, owner.uid, owner.gid);
+    if (!owner?.sharesWithGroup) return;
+    const { mode } = fstatSync(fd);
+    fchmodSync(fd, mode | ((mode & OWNER_FOLDER) >> 3));
   } catch (error) {
     // Some mounts fix every file's owner, and a container's root may lack the right or the id.
     if (!(["EPERM", "EINVAL", "ENOTSUP"] as const).some((code) => hasCode(error, code)))

@@ -78,3 +78,28 @@ test("a key that is not stored, or not listed, is not used", async () => {
     "STORAGE_FAILED",
   );
 });
+
+test("junk that is named like a key locks nobody out, and alone it is damage", async () => {
+  const { objects } = place().vault();
+  await objects.create(`${FOLDER.prefix}${"f".repeat(16)}`, Buffer.of());
+  await fails(Keyring.open(objects, FOLDER, options), "DAMAGED");
+  const { current } = await Keyring.create(objects, FOLDER, options);
+  expect((await Keyring.open(objects, FOLDER, options)).current).toEqual(current);
+});
+
+test("a location of an earlier format declares the new one before its first write, and not before", async () => {
+  const { vault, names } = place();
+  const { objects } = vault();
+  const plain = { encryption: false };
+  await Keyring.create(objects, { ...FOLDER, format: 1 }, plain);
+  const upgraded = new Vault(objects, await Keyring.open(objects, FOLDER, plain));
+  const declaration = `${FOLDER.prefix}0000000000000002`;
+  await upgraded.read("absent");
+  expect(await names(FOLDER.prefix)).not.toContain(declaration);
+  await upgraded.createJson("new", {});
+  expect((await objects.read(declaration))[4]).toBe(2);
+  expect((await Keyring.open(objects, FOLDER, plain)).ids).toHaveLength(1);
+
+  await objects.create(`${FOLDER.prefix}0000000000000003`, Buffer.of());
+  await fails(Keyring.open(objects, FOLDER, plain), "NEWER_FORMAT");
+});

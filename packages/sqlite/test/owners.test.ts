@@ -45,6 +45,25 @@ describe.runIf(IS_ROOT)("what root makes", () => {
     },
   );
 
+  test("on a volume that root shares with the app's group is open to that group", async () => {
+    const folder = scratch();
+    const { app, source, repository } = await scene();
+    await backup(source, repository);
+    chownSync(folder(), 0, GROUP);
+    chmodSync(folder(), 0o2775);
+    await restore(repository, await sqlite(folder("app.db")));
+    for (const name of readdirSync(folder(), { recursive: true })) {
+      const { gid, mode } = lstatSync(folder(name));
+      expect({ name, gid, group: (mode >> 3) & 7, others: mode & 7 }).toEqual({
+        name,
+        gid: GROUP,
+        group: (mode >> 6) & 7,
+        others: 0,
+      });
+    }
+    expect(journalOf(folder("app.db"))).toEqual(app.record);
+  });
+
   test("in a restore belongs to the owner of the folder, or of the empty file", async () => {
     const folder = scratch();
     const { app, path, source, repository } = await scene();

@@ -12,7 +12,7 @@ import type { SealedPart } from "../parts/seal-part.js";
 import type { Vault } from "../sealed/vault.js";
 import type { Run, RunPart } from "./run-format.js";
 
-/** Each worker has a part in hand and one waiting. */
+/** Each worker has a part in hand, and most have one waiting. */
 const SEALING_PARTS = 2 * WORKERS;
 const UPLOADING_PARTS = Math.max(WORKERS, 3);
 const FIRST_ROOM_BYTES = 16 * 1024;

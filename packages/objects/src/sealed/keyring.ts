@@ -59,7 +59,10 @@ export class Keyring implements Keys {
   ): Promise<Keyring | undefined> {
     const stored = await readKeys(objects, folder);
     if (stored.files.length === 0) return undefined;
-    const current = await unlock(objects.driver.location, stored.files, options);
+    const current = await unlock(objects.driver.location, stored.files, options).catch((error) => {
+      // The damaged one may be the very key that this passphrase is for.
+      throw isStillOpenError(error, "PASSPHRASE_REQUIRED") ? error : (stored.damage ?? error);
+    });
     return new Keyring(objects, folder, options, current, stored);
   }
 
@@ -190,6 +193,8 @@ interface StoredKeys {
   readonly files: readonly (KeyFile & { name: string })[];
   /** The latest that anything in the folder declares. */
   readonly format: number;
+  /** What is wrong with one that does not open, if there is any. */
+  readonly damage?: unknown;
 }
 
 /** The id of an object that declares a format and holds no key. */
@@ -209,12 +214,22 @@ async function readKeys(objects: Objects, folder: KeyFolder, again = true): Prom
   const names = ids.flatMap((id) =>
     v.is(idSchema, id) && !DECLARATION.test(id) ? [folder.prefix + id] : [],
   );
-  const read = await Promise.all(names.map((name) => plain.readJson(name, keyFileSchema)));
+  // Whoever may add objects can add one here, and that must not lock everyone out.
+  let damage: unknown;
+  const ifDamaged = (error: unknown): null => {
+    if (!isStillOpenError(error, "DAMAGED")) throw error;
+    damage ??= error;
+    return null;
+  };
+  const read = await Promise.all(
+    names.map((name) => plain.readJson(name, keyFileSchema).catch(ifDamaged)),
+  );
   const files = read.flatMap((file, index) =>
     file ? [{ ...file, name: names[index] as string }] : [],
   );
-  if (files.length === names.length)
-    return { files, format: Math.max(declared, ...files.map(({ format = 1 }) => format)) };
+  if (damage && files.length === 0) throw damage;
+  if (!read.includes(undefined))
+    return { files, damage, format: Math.max(declared, ...files.map(({ format = 1 }) => format)) };
   // A change of passphrase may have replaced one since the listing.
   if (again) return readKeys(objects, folder, false);
   throw damagedObject(plain.named(names[read.indexOf(undefined)] as string), "is missing");

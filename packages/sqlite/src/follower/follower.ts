@@ -12,6 +12,7 @@ import { isShortOfRoom } from "../state/reserve.js";
 import { enter, hasRole } from "../state/sharing.js";
 import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";
 import type { Connections } from "./connections.js";
+import { OtherUsers } from "./processes.js";
 import { checkLinks, checkOtherPaths } from "./second-path.js";
 import { isCheckpointing, stepAside } from "./step-aside.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
@@ -37,6 +38,7 @@ type Stance = "standby" | "leading" | "leaving" | "gone";
 export class Follower {
   readonly parts: TrackerParts;
   readonly tracker: Tracker;
+  readonly #otherUsers: OtherUsers;
   readonly #checkpointer = new Checkpointer();
   #queue: Promise<unknown> = Promise.resolve();
   #presence: { name: string; lease: Lease } | undefined;
@@ -44,12 +46,15 @@ export class Follower {
   #leaving = false;
   #lastSeen = "";
   #quietAt = 0;
+  /** What the WAL looked like at the last try to empty it. */
+  #emptiedAt = "";
   #stalledAt = 0;
   /** Why this follower must let go of the database. */
   #refusal: unknown;
 
   constructor(parts: TrackerParts) {
     this.parts = parts;
+    this.#otherUsers = new OtherUsers(parts.file.fd);
     this.tracker = new Tracker(parts);
   }
 
@@ -151,7 +156,11 @@ export class Follower {
         if (isCheckpointing(file)) await this.inTurn(() => stepAside(file, this.checkpointed));
         this.#stalledAt = performance.now() + 4 * STALL_MS;
       }
-      if (performance.now() < this.#quietAt) return;
+      // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
+      // The app's last close would have seen to that, so it is done as soon as the app has gone.
+      const isLeft = this.#emptiedAt !== seen && (await this.#otherUsers.haveLeft());
+      if (!isLeft && performance.now() < this.#quietAt) return;
+      this.#emptiedAt = seen;
       this.#quietAt = performance.now() + QUIET_MS;
       return this.inTurn(() => emptyWal(this.checkpointed));
     }

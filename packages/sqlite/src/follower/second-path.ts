@@ -1,5 +1,6 @@
 // SQLite keeps a WAL beside the name by which a database was opened. Whoever opens the file by another
 // name has a WAL that we do not see, and our lock would keep their last close from saving it.
+
 import {
   type BigIntStats,
   fstatSync,
@@ -8,14 +9,13 @@ import {
   readlinkSync,
   statSync,
 } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
 import { visible } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 import type { DatabaseFile } from "./database-file.js";
-import { openFilesOf, otherProcesses } from "./processes.js";
+import { lockHolders, openFilesOf, otherProcesses } from "./processes.js";
 
 /** A process that is closing the database has, for a moment, an index that is no longer in place. */
 const SECOND_LOOK_MS = 50;
@@ -91,14 +91,11 @@ function mountsOf(pid: string): { source: string; at: string; isReadOnly: boolea
 
 /** A connection in WAL mode keeps a lock on the database, and one on the index of its WAL. */
 async function userOfOtherWal(path: string, stats: BigIntStats): Promise<string | undefined> {
-  const table = await readFile("/proc/locks", "utf8").catch(() => "");
-  const locks = [...table.matchAll(/ (\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /g)];
-  const holdersOf = (file: BigIntStats | undefined): Set<string | undefined> =>
-    new Set(locks.filter(([, , inode]) => inode === String(file?.ino)).map(([, pid]) => pid));
+  const holdersOf = await lockHolders();
   const index = statSync(`${path}-shm`, { bigint: true, throwIfNoEntry: false });
   const onIndex = holdersOf(index);
   return [...holdersOf(stats)].find((pid) => {
-    if (pid === undefined || onIndex.has(pid) || Number(pid) === process.pid) return false;
+    if (onIndex.has(pid) || Number(pid) === process.pid) return false;
     const files = openFilesOf(pid);
     const isOfAnotherDatabase = (name: string): boolean =>
       files.some((each) => `${each.name}-shm` === name && !isAt(each.handle, stats));
