@@ -21,5 +21,5 @@ export type Action = <Given extends unknown[]>(
   run: (context: Context, ...given: Given) => Promise<Outcome>,
 ) => (...given: Given) => Promise<void>;
 
-/** What each file in commands/ exports. */
+/** What each file in commands/ exports, as `define`. */
 export type Definition = (program: Command, action: Action) => void;

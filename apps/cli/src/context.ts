@@ -1,4 +1,4 @@
-import { openRepository, type Repository } from "@stillopen/backup";
+import { openRepository, type Repository } from "@stillopen/backup/internal/repository";
 import {
   type Driver,
   isDriver,
@@ -8,11 +8,11 @@ import {
   type Source,
 } from "@stillopen/core";
 import { type LocationOptions, Objects, type RetryOptions, whatIsAt } from "@stillopen/objects";
-import { openStore, type Store, storeSource, storeTarget } from "@stillopen/store";
+import type { Store } from "@stillopen/store";
 import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
 import { usageError } from "./failure.js";
-import { Locations } from "./locations/locations.js";
+import { Locations, loadStore } from "./locations/locations.js";
 import type { PluginSource, SqliteFlags } from "./locations/plugin.js";
 import { ProgressDisplay } from "./output/progress.js";
 import { Passphrases } from "./passphrase/passphrases.js";
@@ -62,10 +62,6 @@ export class Context {
   static async create(options: GlobalOptions, signal: AbortSignal): Promise<Context> {
     const locations = await Locations.load(options.plugin ?? []);
     return new Context(options, locations, await Passphrases.load(options, signal), signal);
-  }
-
-  get hasDatabase(): boolean {
-    return this.#pluginSources.size > 0;
   }
 
   get longCall(): LongCallOptions {
@@ -122,6 +118,7 @@ export class Context {
   /** Never creates one. */
   async openStore(location: string, flags: StoreFlags, { readOnly = false } = {}): Promise<Store> {
     const { driver, options } = await this.store(location, flags);
+    const { openStore } = await loadStore();
     return openStore(driver, { ...options, moved: flags.moved, create: false, readOnly });
   }
 
@@ -145,6 +142,7 @@ export class Context {
     const plugged = await this.pluginSource(location, flags);
     if (plugged) return plugged;
     const { driver, options } = await this.#oneOfTheStores(location, flags, {});
+    const { storeSource } = await loadStore();
     const source = storeSource(driver, { ...options, moved: flags.moved });
     return {
       ...source,
@@ -169,6 +167,7 @@ export class Context {
     if (use.alsoReads) this.passphrases.refuseIdleStorePassphrase();
     const survivingLogs = use.alsoReads?.filter(isDriver);
     const withLogs = { ...options, survivingLogs };
+    const { storeTarget } = await loadStore();
     return { target: storeTarget(driver, withLogs), options };
   }
 

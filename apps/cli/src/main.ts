@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
+import { load } from "./load.js";
 import { standardError, standardOutput } from "./output/channel.js";
 
 /** A launcher such as npx passes Ctrl-C on, so one key press can arrive twice. */
@@ -19,10 +19,7 @@ function cancel(): void {
 for (const name of SIGNALS) process.on(name, cancel);
 
 // Loading takes a while, and protect has a tail to ship even if it is stopped meanwhile.
-// Where Node can require a module, that is a quarter quicker than importing it.
-const { runProgram }: typeof import("./program.js") = process.features.require_module
-  ? createRequire(import.meta.url)("./program.js")
-  : await import("./program.js");
+const { runProgram } = await load<typeof import("./program.js")>("./program.js");
 const exitCode = await runProgram(process.argv.slice(2), cancellation.signal);
 await Promise.all([standardOutput.settle(), standardError.settle()]);
 // A third party's driver may hold a connection open, and drivers have no close().

@@ -3,9 +3,9 @@ import { Command, CommanderError } from "commander";
 import { addGlobalOptions, type GlobalOptions } from "./arguments/global-flags.js";
 import { checkNoValueIsMissing } from "./arguments/missing-value.js";
 import type { Action, Outcome } from "./command.js";
-import { COMMANDS } from "./commands/index.js";
-import { Context } from "./context.js";
+import { addCommands } from "./commands/index.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
+import { load } from "./load.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
 import { printFailure, printOutcome } from "./output/print.js";
 
@@ -34,6 +34,7 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
   const action: Action =
     (run) =>
     async (...given) => {
+      const { Context } = await load<typeof import("./context.js")>("./context.js");
       const context = await Context.create(options(), signal);
       let outcome: Outcome;
       try {
@@ -44,9 +45,9 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
       exitCode = outcome.failure?.exitCode ?? outcome.exitCode ?? EXIT.done;
       await printOutcome(outcome, options().json);
     };
-  for (const define of COMMANDS) define(program, action);
 
   try {
+    await addCommands(program, words, action);
     await program.parseAsync(words, { from: "user" });
     return exitCode;
   } catch (error) {

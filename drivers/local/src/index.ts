@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Driver, StillOpenError } from "@stillopen/core";
 import { FileCoordinator } from "./coordinator.js";
+import { loadLmdb } from "./internal.js";
 import { FileLogSink, measureLog } from "./log-sink.js";
 import { FileObjects } from "./objects.js";
 
@@ -31,9 +32,7 @@ export function local(path: string, ...surplus: []): Driver {
     under: (folder) => local(join(root, folder)),
     move: (from, to) => objects.move(from, to),
     fingerprint: (name) => objects.fingerprint(name),
-    // Loaded on demand, so that a repository on disk does not pay for LMDB.
-    openStorage: async () =>
-      (await import("./lmdb/storage.js")).openLmdbStorage(join(root, "data")),
+    openStorage: async () => (await loadLmdb()).openLmdbStorage(join(root, "data")),
     openLogSink: async () => new FileLogSink(logs),
     measureLog: (segments) => measureLog(logs, segments),
     openCoordinator: async () => new FileCoordinator(logs),

@@ -13,3 +13,6 @@ export {
   writeAt,
 } from "./files.js";
 export { giveTo, type Owner, ownerFor } from "./ownership.js";
+
+/** LMDB is loaded on demand, so that a repository on disk does not pay for it. */
+export const loadLmdb = () => import("./lmdb/storage.js");

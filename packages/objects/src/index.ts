@@ -23,6 +23,7 @@ export * from "./scratch/scratch-map.js";
 export * from "./scratch/scratch-target.js";
 export { BEST_CODEC, type CodecName, type Compressor } from "./sealed/codec.js";
 export * from "./sealed/encryption-options.js";
+export { DERIVING_KEY } from "./sealed/key-wrap.js";
 export * from "./sealed/keyring.js";
 export { damagedObject } from "./sealed/sealed-object.js";
 export * from "./sealed/vault.js";

@@ -1,5 +1,4 @@
-import { setFlagsFromString } from "node:v8";
-import { type BackupResult, backup } from "@stillopen/backup";
+import type { BackupResult } from "@stillopen/backup";
 import { backupEntries, type OptionsOf } from "@stillopen/backup/internal/options";
 import type { Source } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
@@ -11,13 +10,16 @@ import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
 import type { SqliteFlags } from "../locations/plugin.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
+import { whileDerivingKey } from "../passphrase/meanwhile.js";
 
 interface Flags extends OptionsOf<typeof backupEntries>, SqliteFlags {
   readonly logs?: string[];
   readonly moved?: boolean;
 }
 
-export const backupCommand: Definition = (program, action) => {
+const loadEngine = () => import("@stillopen/backup/internal/backup");
+
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("backup"), backupEntries)
     .description("back up a store, even while it is being updated, or several at one point")
     .usage("[options] <store>... <repo>")
@@ -39,16 +41,17 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
       "For a store whose logs are with its data, give the store's own location.",
     );
   }
-  await using repository = await context.repository(repo, { creates: true });
+  await using repository = await whileDerivingKey(
+    () => context.repository(repo, { creates: true }),
+    () => Promise.all([loadEngine(), ...stores.map((store) => context.locations.preload(store))]),
+  );
   const sources: Source[] = [];
   for (const [index, store] of stores.entries()) {
     const logs = flags.logs?.[index] === store ? undefined : flags.logs?.[index];
     sources.push(await context.source(store, { ...flags, logs }));
   }
   const { logs, moved, enableWal, ...options } = flags;
-  // A copy's short-lived buffers count against a small heap, which V8 then collects whole every few
-  // blocks. This is the most growth that it would choose by itself. A database's pages leave no room for it.
-  if (!flags.incremental && !context.hasDatabase) setFlagsFromString("--heap-growing-percent=300");
+  const { backup } = await loadEngine();
   const backups = await backup(sources, repository, { ...options, ...context.longCall });
 
   const several = backups.length > 1;

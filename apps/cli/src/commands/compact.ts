@@ -3,7 +3,7 @@ import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { countOf } from "../output/format.js";
 
-export const compactCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   program
     .command("compact")
     .description("merge a repository's small log objects, losing no restore point")

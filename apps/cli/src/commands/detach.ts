@@ -4,7 +4,7 @@ import { addStoreOptions, type StoreFlags } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 
-export const detachCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addStoreOptions(program.command("detach"))
     .description("stop a store keeping its log for a repository")
     .argument("<store>")

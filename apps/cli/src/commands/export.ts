@@ -14,7 +14,7 @@ interface Flags extends ReadFlags {
   readonly output?: string;
 }
 
-export const exportCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addReadArguments(program.command("export"))
     .description("print a data set as JSON Lines, in key order, as of one position")
     .option("-o, --output <file>", "write this file, whole or not at all, for its owner only")

@@ -6,7 +6,7 @@ import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 
-export const foldCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("fold"), foldEntries)
     .description("merge a chain of increments into a new full backup, without the store")
     .argument("<repo>")

@@ -9,7 +9,7 @@ import { formatRecord, withTypes } from "../json-lines/record.js";
 import { withIsoTimes } from "../output/format.js";
 import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
 
-export const getCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addRecordArguments(program.command("get"))
     .description("print one record, as it is or as it was")
     .action(action(run));

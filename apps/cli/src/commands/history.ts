@@ -13,7 +13,7 @@ import type { ReadFlags } from "../past/reading.js";
 
 const MAX_VALUE_LENGTH = 200;
 
-export const historyCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addRecordArguments(program.command("history"))
     .description("list a record's changes, with the positions that `undo` takes")
     .action(action(run));

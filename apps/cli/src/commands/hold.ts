@@ -7,7 +7,7 @@ interface Flags extends StoreFlags {
   readonly copyAt?: string;
 }
 
-export const holdCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addStoreOptions(program.command("hold"))
     .description("keep a store's files still while another tool copies them; commits go on")
     .usage("[options] <store> -- <command...>")

@@ -10,7 +10,7 @@ import { recordsOf } from "../import/records.js";
 import { UnloggedLoader } from "../import/unlogged-loader.js";
 import { countOf } from "../output/format.js";
 
-export const importCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   const command = program
     .command("import")
     .description("put JSON Lines of keys and values in a data set")

@@ -1,45 +1,47 @@
-import type { Definition } from "../command.js";
-import { backupCommand } from "./backup.js";
-import { compactCommand } from "./compact.js";
-import { detachCommand } from "./detach.js";
-import { driverCheckCommand } from "./driver-check.js";
-import { exportCommand } from "./export.js";
-import { foldCommand } from "./fold.js";
-import { getCommand } from "./get.js";
-import { historyCommand } from "./history.js";
-import { holdCommand } from "./hold.js";
-import { importCommand } from "./import.js";
-import { listCommand } from "./list.js";
-import { markCommand } from "./mark.js";
-import { passphraseCommand } from "./passphrase.js";
-import { protectCommand } from "./protect.js";
-import { pruneCommand } from "./prune.js";
-import { recoverCommand } from "./recover.js";
-import { restoreCommand } from "./restore.js";
-import { statusCommand } from "./status.js";
-import { undoCommand } from "./undo.js";
-import { verifyCommand } from "./verify.js";
+import type { Command } from "commander";
+import type { Action, Definition } from "../command.js";
+import { load } from "../load.js";
 
-/** In the order of the help. */
-export const COMMANDS: readonly Definition[] = [
-  importCommand,
-  exportCommand,
-  backupCommand,
-  restoreCommand,
-  listCommand,
-  verifyCommand,
-  protectCommand,
-  statusCommand,
-  pruneCommand,
-  compactCommand,
-  foldCommand,
-  markCommand,
-  getCommand,
-  historyCommand,
-  undoCommand,
-  holdCommand,
-  recoverCommand,
-  detachCommand,
-  passphraseCommand,
-  driverCheckCommand,
+/** In the order of the help. Each is a file of this folder. */
+const NAMES = [
+  "import",
+  "export",
+  "backup",
+  "restore",
+  "list",
+  "verify",
+  "protect",
+  "status",
+  "prune",
+  "compact",
+  "fold",
+  "mark",
+  "get",
+  "history",
+  "undo",
+  "hold",
+  "recover",
+  "detach",
+  "passphrase",
+  "driver",
 ];
+
+/** Loads only the command that the words name. The help, and the advice on a mistyped name, need all. */
+export async function addCommands(
+  program: Command,
+  words: readonly string[],
+  action: Action,
+): Promise<void> {
+  const first = firstAfterGlobalOptions(program, words);
+  if (first === "--version" || first === "-V") return;
+  for (const name of first !== undefined && NAMES.includes(first) ? [first] : NAMES)
+    (await load<{ define: Definition }>(`./commands/${name}.js`)).define(program, action);
+}
+
+function firstAfterGlobalOptions(program: Command, words: readonly string[]): string | undefined {
+  const [word, ...rest] = words;
+  const name = word?.split("=")[0];
+  const option = name && program.options.find(({ long, short }) => name === long || name === short);
+  if (!option || option.name() === "version") return word;
+  return firstAfterGlobalOptions(program, rest.slice(option.required && name === word ? 1 : 0));
+}

@@ -5,7 +5,7 @@ import { EXIT } from "../failure.js";
 import { withIsoTimes } from "../output/format.js";
 import { linesOfListing } from "../output/listing.js";
 
-export const listCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   program
     .command("list")
     .description("show a repository's backups, marks, timelines and restorable ranges")

@@ -5,7 +5,7 @@ import type { Context } from "../context.js";
 import { Failure } from "../failure.js";
 import { isoOf } from "../output/format.js";
 
-export const markCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addStoreOptions(program.command("mark"))
     .description("name this point, for --mark")
     .argument("<store>")

@@ -2,7 +2,7 @@ import { changePassphrase, list } from "@stillopen/backup";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 
-export const passphraseCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   program
     .command("passphrase")
     .description("change a repository's passphrase, without rewriting its data")

@@ -10,7 +10,7 @@ import { errorOf } from "../output/print.js";
 import { log } from "../protect/log.js";
 import { type ProtectFlags, protectUntilStopped } from "../protect/run.js";
 
-export const protectCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   const command = program
     .command("protect")
     .description("back up a store and ship its log, until stopped")

@@ -7,7 +7,7 @@ import type { Context } from "../context.js";
 import { backupTable } from "../output/backup-table.js";
 import { countOf, withIsoTimes } from "../output/format.js";
 
-export const pruneCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("prune"), pruneEntries)
     .description("remove the backups and log that no --keep rule needs")
     .argument("<repo>")

@@ -13,7 +13,7 @@ interface Flags extends PointFlags {
   readonly logs?: string;
 }
 
-export const recoverCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("recover"), goalEntries)
     .description("roll a copy that was made under `hold` forward, in place")
     .argument("<copy>")

@@ -10,6 +10,7 @@ import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
 import { countOf, withIsoTimes } from "../output/format.js";
+import { whileDerivingKey } from "../passphrase/meanwhile.js";
 import { evenIfPending, whereItStands } from "../restore/shown.js";
 import { watchTarget } from "../restore/watched-target.js";
 
@@ -19,7 +20,7 @@ interface Flags extends Omit<OptionsOf<typeof restoreEntries>, "survivingLogs"> 
   readonly logs?: string;
 }
 
-export const restoreCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("restore"), restoreEntries)
     .description("make a new store from a repository, as of the latest commit or an earlier one")
     .argument("<repo>")
@@ -55,7 +56,10 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
       };
     }
   }
-  await using repository = await context.repository(repo);
+  await using repository = await whileDerivingKey(
+    () => context.repository(repo),
+    () => context.locations.preload(to),
+  );
   const use = { creates: !flags.dryRun, alsoReads: survivingLogs ?? [] };
   const { target, options } = await context.target(to, { logs }, use);
   const { result, failure } = await watchTarget(target, (watched) =>

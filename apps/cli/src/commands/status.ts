@@ -8,7 +8,7 @@ import { EXIT } from "../failure.js";
 import { withIsoTimes } from "../output/format.js";
 import { linesOfStatus } from "../output/status.js";
 
-export const statusCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addStoreOptions(addSdkFlags(program.command("status"), statusEntries))
     .description("show how well a store is protected; exits 1 if it is unhealthy")
     .argument("<store>")

@@ -16,7 +16,7 @@ interface Flags extends StoreFlags {
 
 const MAX_RECORDS_SHOWN = 20;
 
-export const undoCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addStoreOptions(program.command("undo"))
     .description("back out one commit or a range, as a new commit, while the store stays open")
     .argument("<store>")

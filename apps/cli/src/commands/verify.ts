@@ -9,7 +9,7 @@ import type { Context } from "../context.js";
 import { pendingFailure } from "../failure.js";
 import { contentsOf, countOf, withIsoTimes } from "../output/format.js";
 
-export const verifyCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   addSdkFlags(program.command("verify"), verifyEntries)
     .description("read and check every byte of a repository")
     .argument("<repo>")

@@ -1,9 +1,12 @@
 import { statSync } from "node:fs";
 import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
+import { loadLmdb } from "@stillopen/driver-local/internal";
 import { usageError } from "../failure.js";
 import { BUILT_IN_SCHEMES, type PluginSource, type Scheme, type SqliteFlags } from "./plugin.js";
 import { checkedPath, schemeOf } from "./typed-path.js";
+
+export const loadStore = () => import("@stillopen/store");
 
 /** Reads the locations of a command line. None of this contacts them. */
 export class Locations {
@@ -23,6 +26,13 @@ export class Locations {
   async loadKind(kind: string): Promise<void> {
     const scheme = this.#schemes.get(kind);
     if (scheme && "load" in scheme) await scheme.load?.();
+  }
+
+  /** Loads the code that a source or a target at this location will need. */
+  async preload(location: string): Promise<void> {
+    const scheme = this.#scheme(location);
+    if ("source" in scheme) await scheme.load?.();
+    else await Promise.all([loadStore(), scheme.driver === folderAt && loadLmdb()]);
   }
 
   /** Undefined where the location is a driver's. */

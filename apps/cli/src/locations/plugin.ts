@@ -16,7 +16,7 @@ export type Scheme =
   | { readonly driver: (url: string) => Driver | Promise<Driver> }
   | {
       readonly source: (path: string, flags: SqliteFlags) => Promise<PluginSource>;
-      /** Loads what a drill of the kind of this name needs, if that has waited until now. */
+      /** Loads the package of a built-in source, whose kind is its scheme's name. */
       readonly load?: () => Promise<unknown>;
     };
 

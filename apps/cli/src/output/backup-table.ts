@@ -1,6 +1,6 @@
 import type { BackupInfo } from "@stillopen/backup";
 import prettyBytes from "pretty-bytes";
-import { isoOf, recordsIn } from "./format.js";
+import { isoOf, recordsIn, withCommas } from "./format.js";
 import { tableOf } from "./table.js";
 
 /** Empty if there are no backups. */
@@ -13,7 +13,7 @@ export function backupTable(backups: readonly BackupInfo[]): string[] {
     isoOf(backup.startedAt).replace(/\.\d+/, ""),
     backup.mode,
     backup.position,
-    recordsIn(backup.dataSets).toLocaleString("en-US"),
+    withCommas(recordsIn(backup.dataSets)),
     prettyBytes(backup.copyBytes + backup.logBytes),
     ...(grouped ? [backup.group ?? ""] : []),
   ]);

@@ -11,8 +11,13 @@ export function withIsoTimes(result: object): object {
   return JSON.parse(JSON.stringify(result, replace));
 }
 
+/** `toLocaleString` would first load its locale, which slows the whole command. */
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
 export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function positionsOf(first: number, last: number): string {

@@ -1,8 +1,10 @@
+import { createRequire } from "node:module";
 import type { Progress, Step } from "@stillopen/core";
-import { SingleBar } from "cli-progress";
+import type * as bars from "cli-progress";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { standardError } from "./channel.js";
+import { withCommas } from "./format.js";
 
 export interface Amount {
   readonly done: number;
@@ -36,7 +38,7 @@ const FIRST_LINE_MS = 10_000;
 /** Progress on standard error: a bar on a terminal, and a few plain lines anywhere else. */
 export class ProgressDisplay {
   #task: Task | undefined;
-  #bar: SingleBar | undefined;
+  #bar: bars.SingleBar | undefined;
 
   follow({ step, done, total, unit }: Progress): void {
     if (done !== undefined && unit) this.show(LABELS[step] ?? step, { done, total, unit });
@@ -71,6 +73,7 @@ export class ProgressDisplay {
     };
     this.#task = task;
     if (process.stderr.isTTY) {
+      const { SingleBar }: typeof bars = createRequire(import.meta.url)("cli-progress");
       // With linewrap, a line is cut at the terminal's width and no terminal setting is changed.
       this.#bar = new SingleBar({
         format: () => barOf(task),
@@ -94,7 +97,7 @@ function barOf(task: Task): string {
 
 function figuresOf({ amount: { done, total, unit }, startedMs, startedAt }: Task): string {
   const sized = (count: number): string =>
-    unit === "bytes" ? prettyBytes(count) : `${Math.round(count).toLocaleString("en-US")} ${unit}`;
+    unit === "bytes" ? prettyBytes(count) : `${withCommas(Math.round(count))} ${unit}`;
   const figures = [total ? `${Math.floor(Math.min(done / total, 1) * 100)}%` : sized(done)];
   if (done > startedAt) {
     const perSecond = ((done - startedAt) * 1000) / (performance.now() - startedMs);

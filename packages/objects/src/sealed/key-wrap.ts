@@ -1,8 +1,12 @@
 import { randomBytes, scrypt } from "node:crypto";
+import { channel } from "node:diagnostics_channel";
 import { idSchema, naturalSchema } from "@stillopen/core";
 import * as v from "valibot";
 import { cipherFor, type Key } from "./cipher.js";
 import { canonical } from "./encryption-options.js";
+
+/** A diagnostics channel that says when scrypt has begun, on another thread. It carries no data. */
+export const DERIVING_KEY = "stillopen:deriving-key";
 
 const hex = (bytes: number) => v.pipe(v.string(), v.hexadecimal(), v.length(bytes * 2));
 
@@ -60,6 +64,7 @@ async function wrappingCipher(
     scrypt(canonical(passphrase), fromHex(salt), 32, options, (error, derived) =>
       error ? reject(error) : resolve(derived),
     );
+    channel(DERIVING_KEY).publish(undefined);
   });
   return cipherFor({ id, secret }, "key", fromHex(salt));
 }

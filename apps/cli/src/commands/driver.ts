@@ -3,7 +3,7 @@ import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { EXIT } from "../failure.js";
 
-export const driverCheckCommand: Definition = (program, action) => {
+export const define: Definition = (program, action) => {
   program
     .command("driver")
     .description("work with storage drivers")
