@@ -1,0 +1,83 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { hasMinio, startMinio } from "@stillopen/test-servers";
+import { expect, onTestFinished, test } from "vitest";
+import { linesOf, scratch, until } from "./command-line.js";
+
+const Database = createRequire(new URL("../../../packages/sqlite/", import.meta.url))(
+  "better-sqlite3",
+);
+
+/** A debugger that is enabled late is told of every script so far, whether imported or required. */
+const RECORDER = `
+process.on("exit", () => {
+  const session = new (require("node:inspector").Session)();
+  const urls = [];
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params }) => urls.push(params.url));
+  session.post("Debugger.enable");
+  require("node:fs").appendFileSync(__dirname + "/loaded", urls.join("\\n") + "\\n");
+});
+`;
+
+const STORE = /packages\/store\/|\/lmdb\/|\/msgpackr\//;
+const SQLITE = /packages\/sqlite\/|\/better-sqlite3\//;
+const ON_REQUEST =
+  /drivers\/azure\/|@azure\/|\/(?:driver-kit|prom-client|cli-table3|cli-progress|@inquirer|import-meta-resolve)\//;
+
+function recording(env = {}) {
+  const scene = scratch({ STILLOPEN_PASSPHRASE: "secret", ...env });
+  scene.write("recorder.cjs", RECORDER);
+  const recorded = { NODE_OPTIONS: `--require ${JSON.stringify(scene.path("recorder.cjs"))}` };
+  const loaded = (pattern) =>
+    readFileSync(scene.path("loaded"), "utf8")
+      .split("\n")
+      .filter((url) => pattern.test(url));
+  return { ...scene, recorded, loaded };
+}
+
+test("--version loads no command and no engine", async () => {
+  const { ok, recorded, loaded } = recording();
+  await ok("--json --version", { env: recorded });
+  expect(loaded(/dist\/commands\//)).toEqual([expect.stringMatching(/index\.js$/)]);
+  expect(loaded(/packages\/objects\/|drivers\/local\//)).toEqual([]);
+});
+
+test("a store's backup loads no other command, and its drill no SQLite", async () => {
+  const { ok, recorded, loaded, write } = recording();
+  await ok("import s d", { input: linesOf(5) });
+  write("list", "secret");
+  await ok("--json --passphrase-file list backup s r", { env: recorded });
+  expect(loaded(/dist\/commands\/(?!index)/)).toEqual([expect.stringMatching(/backup\.js$/)]);
+  expect(loaded(/backup\/dist\/(?:protect\/|upkeep\/prune)/)).toEqual([]);
+  await ok("verify r --drill", { env: recorded });
+  expect(loaded(STORE)).not.toEqual([]);
+  expect([loaded(SQLITE), loaded(ON_REQUEST), loaded(/@aws-sdk\//)]).toEqual([[], [], []]);
+});
+
+test.skipIf(!hasMinio())("SQLite goes to S3 and back with no store, LMDB or extras", async () => {
+  const server = await startMinio();
+  onTestFinished(() => server.stop());
+  const { ok, start, path, recorded, loaded } = recording(server.env);
+  const repo = server.url();
+  new Database(path("app.db")).exec("pragma journal_mode = wal; create table t (n)").close();
+  await ok(`backup sqlite:app.db ${repo}`, { env: recorded });
+  const guard = start(`protect sqlite:app.db ${repo}`, recorded);
+  await until(() => guard.seen.stderr).toMatch(/"ready"/);
+  guard.child.kill("SIGTERM");
+  expect(await guard.done).toMatchObject({ code: 0 });
+  await ok(`verify ${repo} --drill`, { env: recorded });
+  await ok(`restore ${repo} sqlite:new.db`, { env: recorded });
+  expect(loaded(SQLITE)).not.toEqual([]);
+  expect([loaded(STORE), loaded(ON_REQUEST)]).toEqual([[], []]);
+});
+
+test.each(["--help", "help", "--json --help backup"])("%s names every command", async (line) => {
+  const documented = readFileSync(new URL("../../../docs/cli.md", import.meta.url), "utf8");
+  const help = await scratch().ok(line);
+  const namesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
+  expect(namesIn(help.split("Commands:")[1], /^ {2}(\w+)/gm)).toEqual([
+    ...namesIn(documented, /^\| \[`(\w+)/gm),
+    "help",
+  ]);
+});
