@@ -74,7 +74,8 @@ export function nameOfSource({ location }: Source): string {
 
 /** Wherever a source keeps anything. */
 export function locationsOf(source: Source, session: OpenSource): (string | undefined)[] {
-  return [source.location, session.logsAt, session.stateAt];
+  // A location such as level:/srv/data names a folder too.
+  return [source.location.replace(`${session.kind}:/`, "/"), session.logsAt, session.stateAt];
 }
 
 /** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */

@@ -32,7 +32,7 @@ export interface SnapshotContext {
 export interface Engine<Db> {
   /** Names the records' meaning, for good. It is also the scheme of locations, as in `level:PATH`. */
   readonly kind: string;
-  /** Whether a folder that is not empty has such a database. It must not open one. */
+  /** Whether a folder has such a database. It must not open one. */
   holds(path: string): Awaitable<boolean>;
   /** With `create`, the folder exists and is empty. Without, it must not create a database. */
   open(path: string, how: { readonly create: boolean }): Awaitable<Db>;

@@ -38,7 +38,14 @@ export class Place<Db> {
     const found = ifPresent(() => lstatSync(this.path));
     if (found && !found.isDirectory()) return "occupied";
     if (namesIn(this.path).length === 0) return "absent";
-    return (await this.engine.holds(this.path)) ? "present" : "occupied";
+    return (await this.hasDatabase()) ? "present" : "occupied";
+  }
+
+  /** To some engines, even an empty folder is one. */
+  async hasDatabase(): Promise<boolean> {
+    return (
+      ifPresent(() => lstatSync(this.path))?.isDirectory() === true && this.engine.holds(this.path)
+    );
   }
 
   /** Keeps the engine from opening the database, or throws `STORE_OPEN`. Returns how to let go. */

@@ -27,9 +27,11 @@ export async function openSession<Db>(
   db: Db | undefined,
   purpose: SessionPurpose,
 ): Promise<SourceSession> {
-  const found = await place.inspect();
   // A ruined database can still be reported on, and replaced.
-  if (found === "absent" || (found === "occupied" && purpose !== "watch")) {
+  if (
+    !(await place.hasDatabase()) &&
+    (purpose !== "watch" || (await place.inspect()) === "absent")
+  ) {
     throw new StillOpenError("STORE_NOT_FOUND", `There is no database at ${place.location}.`, {
       hint: "Check the path. Only a restore creates one.",
     });

@@ -5,4 +5,4 @@ const sweep = (): void =>
   rmSync(process.argv[2] as string, { recursive: true, force: true, maxRetries: 3 });
 
 if (process.connected) process.on("disconnect", sweep);
-else sweep();
+else if (process.send) sweep();

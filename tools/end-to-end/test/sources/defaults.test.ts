@@ -8,12 +8,14 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { backup, list, protect, prune, restore, status, verify } from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
 import { defineSource } from "@stillopen/source-kit";
 import { describe, expect, test } from "vitest";
 import {
@@ -23,7 +25,7 @@ import {
   MIB,
   smallVolume,
 } from "../../../../packages/sqlite/test/volumes.js";
-import { closing } from "../../harness/scratch.js";
+import { closing, scratch } from "../../harness/scratch.js";
 import { contentsOf, level, openLevel } from "./guide.js";
 import { scene, withCode } from "./scene.js";
 import { mapEngine, mapSubject } from "./subjects.js";
@@ -92,6 +94,43 @@ describe("by path", () => {
     await db.close();
     await backUp({ mode: "sharp" });
     expect(await restored()).toEqual({ a: "1", b: "2" });
+  });
+
+  test("a repository within the database's folder is refused", async () => {
+    const folder = scratch();
+    const { write, backUp } = await scene(folder, local(folder("data", "backups")));
+    await write({ a: "1" });
+    await expect(backUp()).rejects.toMatchObject(withCode("INVALID_ARGUMENT", /is inside/));
+  });
+
+  test("an engine of plain files backs up an empty folder, and restores over it", async () => {
+    const { path, repository } = await scene();
+    const files = defineSource({
+      kind: "files",
+      lockFile: false,
+      managesFiles: true,
+      holds: () => true,
+      open: (folder) => folder,
+      close() {},
+      snapshot(folder) {
+        const records = readdirSync(folder)
+          .sort()
+          .map((name) => [Buffer.from(name), readFileSync(`${folder}/${name}`)]);
+        return { records: () => records };
+      },
+      write(folder, records) {
+        for (const [name, bytes] of records) writeFileSync(`${folder}/${name}`, bytes);
+      },
+    });
+    mkdirSync(path("uploads"));
+    const uploads = await files(path("uploads"));
+    const empty = await backup(uploads, repository);
+    writeFileSync(path("uploads", "cat"), "purr");
+    const { id } = await backup(uploads, repository, { incremental: true });
+    await restore(repository, uploads, { backup: empty.id, replace: true });
+    expect(readdirSync(path("uploads"))).toEqual([]);
+    await restore(repository, uploads, { backup: id });
+    expect(readFileSync(path("uploads", "cat"), "utf8")).toBe("purr");
   });
 
   test("backups that start at once take turns", async () => {
@@ -332,4 +371,25 @@ test.runIf(MAY_MOUNT)("a restore leaves the app its room, and refuses a mount po
   await expect(restoring).rejects.toMatchObject(withCode("DISK_FULL"));
   expect(least).toBeGreaterThan(3.2 * MIB);
   expect(freeBytesAt(volume())).toBeGreaterThan(31 * MIB);
+});
+
+test("a source with no log whose position does not rise is refused", async () => {
+  const { path, repository, write, backUp, restored } = await scene();
+  await write({ a: "1" });
+  await backUp();
+  await write({ a: "2" });
+  const good = await level(path("data"));
+  async function openSession(purpose) {
+    const session = await good.openSession(purpose);
+    const capture = session.capture.bind(session);
+    session.capture = async (options) => {
+      const { state, ...rest } = await capture(options);
+      return { ...rest, state: { ...state, point: { ...state.point, position: 1 } } };
+    };
+    return session;
+  }
+  await expect(backup({ ...good, openSession }, repository)).rejects.toMatchObject(
+    withCode("INVALID_ARGUMENT", /has not risen/),
+  );
+  expect(await restored()).toEqual({ a: "1" });
 });

@@ -1,4 +1,3 @@
-import { AssertionError } from "node:assert";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import {
@@ -66,27 +65,36 @@ const entries = (change) =>
 const refuse = (code) => Promise.reject(new StillOpenError(code, "It will not."));
 const TIMELINE = "0123456789abcdef";
 
-/** What is wrong, words from the name of the case that must catch it, and the source. */
+/** What is wrong, words from the name of the case that must catch it and from its failure, and the source. */
 const FLAWS = [
   [
     "fails when it has no records",
     "empty database",
+    "out of order",
     entries((all) => (all.length > 0 ? all : [{ key: Buffer.of(9), value: Buffer.of() }])),
   ],
-  ["skips the empty key", "any bytes", entries((all) => all.filter(({ key }) => key.length > 6))],
+  [
+    "skips the empty key",
+    "any bytes",
+    "Records are missing",
+    entries((all) => all.filter(({ key }) => key.length > 6)),
+  ],
   [
     "passes over a range's start",
     "keep to their range",
+    "other keys",
     capture((good) => ({ blocks: ({ start }) => good.blocks(rangeOfDataSet(dataSetOf(start))) })),
   ],
   [
     "reads live records",
     "nothing that was written after",
+    "differs",
     engine("live", { snapshot: ({ map }) => ({ records: () => recordsOf(map) }) }),
   ],
   [
     "leaves deletions out of its changes",
     "every insertion",
+    "610 records, not 609",
     engine("forgetful", {
       snapshot(db, context) {
         const { records, changes } = knowingEngine.snapshot(db, context);
@@ -100,6 +108,7 @@ const FLAWS = [
   [
     "stays locked when a copy is not read to its end",
     "cancelled backup",
+    "It will not",
     app(({ source }) => {
       let isLocked = false;
       const locking = (good) => {
@@ -122,16 +131,19 @@ const FLAWS = [
   [
     "takes no lock for a sharp backup",
     "sharp backup",
+    "and did not",
     session((good) => ({ capture: (how) => good.capture({ ...how, mode: "snapshot" }) })),
   ],
   [
     "has no drill",
     "entered for drills",
+    "needs the package",
     session(({ identity }) => ({ identity: { ...identity, kind: "unknown" } })),
   ],
   [
     "makes up its timeline",
     "timeline outlives",
+    "timeline changed",
     session(({ identity }) => ({
       identity: { ...identity, timeline: randomBytes(8).toString("hex") },
     })),
@@ -139,6 +151,7 @@ const FLAWS = [
   [
     "writes over a note",
     "notes are created once",
+    "another",
     session(({ state: { notes } }) => ({
       state: {
         notes: {
@@ -151,11 +164,13 @@ const FLAWS = [
   [
     "has one timeline for all databases",
     "another database",
+    "one timeline",
     session(({ identity }) => ({ identity: { ...identity, timeline: TIMELINE } })),
   ],
   [
     "takes its timeline from its path",
     "is moved",
+    "another source",
     session(({ identity }, path) => ({
       identity: { ...identity, timeline: Buffer.from(path).toString("hex").slice(-16) },
     })),
@@ -163,6 +178,7 @@ const FLAWS = [
   [
     "remembers backups that it never made",
     "went its own way",
+    "and did not",
     session(({ state: { notes } }) => ({
       state: { notes: { ...notes, read: async (name) => (await notes.read(name)) ?? {} } },
     })),
@@ -170,6 +186,7 @@ const FLAWS = [
   [
     "keeps a block for later",
     "block's memory",
+    "malformed",
     writer((good) => {
       const blocks = [];
       return {
@@ -184,6 +201,7 @@ const FLAWS = [
   [
     "writes straight to its path",
     "unfinished restore",
+    "absent",
     writer((_, path) => {
       mkdirSync(path);
       writeFileSync(`${path}/CURRENT`, "");
@@ -193,6 +211,7 @@ const FLAWS = [
   [
     "clears its path for a writer",
     "never written over",
+    "and did not",
     target((good, path) => ({
       openWriter(...given) {
         rmSync(path, { recursive: true, force: true });
@@ -203,16 +222,19 @@ const FLAWS = [
   [
     "forgets its ancestry",
     "knows its ancestry",
+    "lacks the ancestry",
     writer((good) => ({ finish: (state) => good.finish(state, NO_ANCESTRY) })),
   ],
   [
     "is replaced under its app",
     "refused while the database is open",
+    "and did not",
     over(engine("unlocked", {}), { replaces: true }),
   ],
   [
     "deletes what it replaces",
     "sets the old files aside",
+    "not where swap said",
     target((good) => ({
       openReplacement: giving(good, "openReplacement", (each) => ({
         async swap() {
@@ -226,21 +248,25 @@ const FLAWS = [
   [
     "has one position for ever",
     "higher position",
+    "1 came after 1",
     capture(({ state }) => ({ state: { ...state, point: { ...state.point, position: 1 } } })),
   ],
   [
     "has no clock",
     "a time restores",
+    "differs",
     capture(({ state }) => ({ state: { ...state, point: { ...state.point, time: 1 } } })),
   ],
   [
     "reports a head that is behind",
     "fuzzy copy",
+    "should lack",
     capture(({ state }) => ({ settledState: async () => state }), storeSubject),
   ],
   [
     "keeps no log for a repository",
     "every commit",
+    "cannot be restored",
     log((good) => ({
       async *read(after, through) {
         if (through > after.position + 2) await refuse("RETIRED");
@@ -251,6 +277,7 @@ const FLAWS = [
   [
     "calls a foreign point retired",
     "another history",
+    "FOREIGN_HISTORY",
     log((good) => ({
       async *read(after, through) {
         try {
@@ -264,6 +291,7 @@ const FLAWS = [
   [
     "passes over what it prepared",
     "prepared state",
+    "another point",
     session(
       (good) => ({ capture: (how) => good.capture({ ...how, prepared: undefined }) }),
       storeSubject,
@@ -275,16 +303,10 @@ function suiteOf({ open, target, log, replaces, maxKeyBytes }) {
   return sourceSuite({ open, target, log, replaces, maxKeyBytes });
 }
 
-test.each(FLAWS)("the suite catches a source that %s", async (_, caughtBy, subject) => {
+test.each(FLAWS)("the suite catches a source that %s", async (_, caughtBy, says, subject) => {
   const cases = suiteOf(subject).filter(({ name }) => name.includes(caughtBy));
   expect(cases).toHaveLength(1);
-  const error = await cases[0].run().catch((thrown) => thrown);
-  console.log(_, "=>", error?.message);
-  // Neither a slip in the table nor a deadline counts as a catch.
-  expect(error instanceof AssertionError || error?.name === "StillOpenError", `${error}`).toBe(
-    true,
-  );
-  expect(error.message).not.toContain("did not end");
+  await expect(cases[0].run()).rejects.toThrow(says);
 });
 
 test("every case catches some flaw", () => {
