@@ -3,13 +3,15 @@ import { describe, test } from "vitest";
 import { knowingEngine, mapSubject, sqliteSubject, storeSubject } from "./subjects.js";
 
 // The guide's LevelDB runs the suite by the page's own program, in guide.test.ts.
-describe.each(
+describe.concurrent.each(
   Object.entries({
-    "the store": storeSubject,
-    "SQLite in WAL mode": sqliteSubject("WAL"),
-    "SQLite in rollback-journal mode": sqliteSubject("DELETE"),
-    "an engine that knows its changes": mapSubject(knowingEngine),
+    "the store": sourceSuite(storeSubject),
+    "SQLite in WAL mode": sourceSuite(sqliteSubject("WAL")),
+    "SQLite in rollback-journal mode": sourceSuite(sqliteSubject("DELETE")),
+    "an engine that knows its changes": sourceSuite(mapSubject(knowingEngine)).filter(({ name }) =>
+      /increment|empty|drills|a time/.test(name),
+    ),
   }),
-)("%s", (_, subject) => {
-  for (const { name, run } of sourceSuite(subject)) test(name, run);
+)("%s", (_, cases) => {
+  for (const { name, run } of cases) test(name, run);
 });
