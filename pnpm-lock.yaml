@@ -615,6 +615,9 @@ importers:
       '@stillopen/backup':
         specifier: workspace:^
         version: link:../../packages/backup
+      '@stillopen/core':
+        specifier: workspace:^
+        version: link:../../packages/core
       '@stillopen/driver-local':
         specifier: workspace:^
         version: link:../../drivers/local

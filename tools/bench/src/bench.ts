@@ -10,11 +10,27 @@ export interface Size {
   readonly accounts: number;
   /** Of 1,000 bytes each. */
   readonly records: number;
+  /** What two years leave in a repository. */
+  readonly past: { readonly backups: number; readonly marks: number; readonly logObjects: number };
 }
 
 export const SIZES = {
-  full: { rounds: 3, warmUpSeconds: 10, seconds: 8, accounts: 100_000, records: 2 ** 20 },
-  tiny: { rounds: 1, warmUpSeconds: 0.1, seconds: 0.3, accounts: 1000, records: 2000 },
+  full: {
+    rounds: 3,
+    warmUpSeconds: 10,
+    seconds: 8,
+    accounts: 100_000,
+    records: 2 ** 20,
+    past: { backups: 2920, marks: 5000, logObjects: 100_000 },
+  },
+  tiny: {
+    rounds: 1,
+    warmUpSeconds: 0.1,
+    seconds: 0.3,
+    accounts: 1000,
+    records: 2000,
+    past: { backups: 60, marks: 60, logObjects: 300 },
+  },
 } as const satisfies Record<string, Size>;
 
 export const PASSPHRASE = "benchmark";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
+import { busyWeek, history } from "./history/history.js";
 import { tableOf } from "./table.js";
 import { commits } from "./transfers/commits.js";
 import { inBucket, recovery, shipping } from "./transfers/log.js";
@@ -21,6 +22,8 @@ const SUITES: Record<string, Suite> = {
   folder: toFolder,
   minio: toMinio,
   tenfold,
+  history,
+  "busy-week": busyWeek,
 };
 
 const USAGE = `Usage: pnpm bench [--tiny] [--rounds N] [suite...]

@@ -28,10 +28,12 @@ export interface Ran {
   readonly output: string;
 }
 
+/** With `stopAt`, the program is timed until it prints that, and is then asked to stop. */
 export async function run(
   command: string,
   args: readonly string[],
   env: Record<string, string> = {},
+  stopAt?: RegExp,
 ): Promise<Ran> {
   const started = performance.now();
   const child = spawn(command, args, {
@@ -45,12 +47,20 @@ export async function run(
   child.stderr.setEncoding("utf8").on("data", (text) => {
     errors += text;
   });
+  let ended: number | undefined;
+  for (const stream of stopAt ? [child.stdout, child.stderr] : []) {
+    stream.on("data", () => {
+      if (ended !== undefined || !stopAt?.test(output + errors)) return;
+      ended = performance.now();
+      child.kill("SIGTERM");
+    });
+  }
   const sampler = setInterval(() => {
     memory = Math.max(memory, anonymousBytesOf(child.pid));
   }, 20);
   const [code] = await once(child, "close").finally(() => clearInterval(sampler));
   if (code !== 0) throw new Error(`${command} ${args.join(" ")} failed:\n${output}${errors}`);
-  return { seconds: (performance.now() - started) / 1000, memory, output };
+  return { seconds: ((ended ?? performance.now()) - started) / 1000, memory, output };
 }
 
 function anonymousBytesOf(pid: number | string | undefined): number {

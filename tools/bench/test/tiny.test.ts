@@ -5,11 +5,13 @@ import { expect, test } from "vitest";
 
 const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 // With none named, all of them run.
-const SUITES = process.env.STILLOPEN_LONG ? [] : ["commits", "recovery", "shipping", "folder"];
+const SUITES = process.env.STILLOPEN_LONG
+  ? []
+  : ["commits", "recovery", "shipping", "folder", "history"];
 
 test("the benchmarks run at a tiny size, and their results check", async () => {
   const { stdout } = await promisify(execFile)(process.execPath, [MAIN, "--tiny", ...SUITES]);
-  for (const work of ["Transfers, 4 × 32", "Forward recovery", "Memory"])
+  for (const work of ["Transfers, 4 × 32", "Forward recovery", "Memory", "on two years"])
     expect(stdout).toContain(work);
   expect(stdout).not.toContain("NaN");
 }, 400_000);

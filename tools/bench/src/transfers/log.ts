@@ -83,33 +83,46 @@ export const shipping: Suite = (bench) =>
       const ledger = await openLedger("StillOpen", location);
       const waiting: { position: number; at: number }[] = [];
       const lags: number[] = [];
+      let shipments = 0;
       guard.on("shipped", ({ position }) => {
+        shipments++;
         while ((waiting[0]?.position ?? Infinity) <= position)
           lags.push((performance.now() - (waiting.shift()?.at ?? 0)) / 1000);
       });
+      // A leader's first shipment takes more requests, and so does its first look at the schedule.
+      await ledger.transfer(0, 999);
+      await guard.sync();
+      await setTimeout(bench.warmUpSeconds * 100);
       proxy.reset();
+      shipments = 0;
       const started = performance.now();
-      let transfers = 0;
-      for (; performance.now() - started < bench.seconds * 1000; transfers++) {
+      let transfers = 1;
+      // At the full size, that is long enough for the checks of each minute.
+      for (; performance.now() - started < bench.seconds * 8000; transfers++) {
         const { position } = (await ledger.transfer(transfers % 999, 999)) as { position: number };
         waiting.push({ position, at: performance.now() });
         await setTimeout(1);
       }
       while ((waiting.at(-1)?.position ?? 0) > (guard.position ?? 0)) await setTimeout(20);
       const seconds = (performance.now() - started) / 1000;
-      const [writes, lists] = [proxy.count("write") / seconds, proxy.count("list") / seconds];
+      const [writes, requests] = [proxy.count("write") / seconds, proxy.count() / shipments];
       await Promise.all([guard.close(), ledger.close()]);
       const restored = bench.folder("restored");
       await restore(repository, local(restored));
       await audit("StillOpen", restored, bench.accounts, transfers);
-      return { p99: percentile(lags, 0.99), writes, withLists: writes + lists };
+      return { p99: percentile(lags, 0.99), writes, requests };
     });
-    const ours = `${shownSeconds(lag.p99)}; ${lag.writes.toFixed(1)} writes a second, ${lag.withLists.toFixed(1)} with listings`;
+    const ours = `${shownSeconds(lag.p99)}; ${lag.writes.toFixed(1)} writes a second`;
     return [
       {
         work: "Commit to archived under protect, 99th percentile",
         ours,
         target: { text: "1.5 s, 2 writes", met: lag.p99 <= 1.5 && lag.writes <= 2 },
+      },
+      {
+        work: "Requests for one shipment, with protect's checks",
+        ours: lag.requests.toFixed(2),
+        target: { text: "1.2", met: lag.requests <= 1.2 },
       },
     ];
   });
