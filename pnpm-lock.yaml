@@ -331,9 +331,6 @@ importers:
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
-      cli-table3:
-        specifier: ^0.6.5
-        version: 0.6.5
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -349,6 +346,9 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      string-width:
+        specifier: ^4.2.3
+        version: 4.2.3
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)

@@ -12,6 +12,7 @@ const CLOSED_TO_US = ["EACCES", "ELOOP", "ENOTDIR"] as const;
 const LOOKS_LIKE_OURS = /[0-9a-f]{15}/;
 /** Entries that are looked at side by side. */
 const BATCH = 512;
+const PARALLEL_FOLDERS = 16;
 /** This takes far less CPU than the one in fs/promises. */
 const stat = promisify(statWithCallback);
 
@@ -42,7 +43,7 @@ export class Listing {
   async *#walk(folder: string): AsyncGenerator<ObjectInfo[]> {
     const { after, namesOnly, signal, onProgress } = this.#options;
     const [path, bound] = [join(this.#root, folder), this.#prefix + (after ?? "")];
-    for await (const entries of entriesOf(path, after !== undefined || namesOnly !== undefined)) {
+    for await (const entries of entriesOf(path, after !== undefined)) {
       throwIfAborted(signal);
       onProgress?.();
       const found: ObjectInfo[] = [];
@@ -66,7 +67,22 @@ export class Listing {
       for (const [index, info] of stats.entries())
         if (info?.isFile()) found.push({ name: files[index] as string, size: info.size });
       yield found;
-      for (const entry of others) yield* this.#enter(folder + entry.name, entry.isDirectory());
+      // Each folder's first read is started early. Most have nothing more.
+      for (let start = 0; start < others.length; start += PARALLEL_FOLDERS) {
+        const walks = others
+          .slice(start, start + PARALLEL_FOLDERS)
+          .map((entry) => this.#enter(folder + entry.name, entry.isDirectory()));
+        try {
+          const firsts = await Promise.all(walks.map((walk) => walk.next()));
+          for (const [index, first] of firsts.entries()) {
+            if (first.done) continue;
+            yield first.value;
+            yield* walks[index] as AsyncGenerator<ObjectInfo[]>;
+          }
+        } finally {
+          await Promise.all(walks.map((walk) => walk.return(undefined)));
+        }
+      }
     }
   }
 

@@ -1,6 +1,7 @@
-import type { BigIntStats } from "node:fs";
-import { open, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { type BigIntStats, close, fstat, open, read } from "node:fs";
+import { rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import {
   type ListOptions,
   type ObjectInfo,
@@ -16,6 +17,13 @@ import { Listing } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
+/** A FileHandle would be most of the cost of reading a small object. */
+const descriptors = {
+  open: promisify(open),
+  stat: promisify(fstat),
+  read: promisify(read),
+  close: promisify(close),
+};
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {
@@ -49,19 +57,25 @@ export class FileObjects implements ObjectStore {
     const path = join(this.#root, name);
     return onDisk(path, async () => {
       throwIfAborted(signal);
-      const file = await open(path, "r").catch(ignoreAbsence);
-      if (!file) return undefined;
+      const file = await descriptors.open(path, "r").catch(ignoreAbsence);
+      if (file === undefined) return undefined;
       try {
-        const left = Math.max((await file.stat()).size - offset, 0);
+        const left = Math.max((await descriptors.stat(file)).size - offset, 0);
         const bytes = Buffer.allocUnsafe(Math.min(left, length ?? left));
         for (let done = 0; done < bytes.length; ) {
-          const { bytesRead } = await file.read(bytes, done, bytes.length - done, offset + done);
+          const { bytesRead } = await descriptors.read(
+            file,
+            bytes,
+            done,
+            bytes.length - done,
+            offset + done,
+          );
           if (bytesRead === 0) return bytes.subarray(0, done);
           done += bytesRead;
         }
         return bytes;
       } finally {
-        await file.close();
+        await descriptors.close(file);
       }
     });
   }

@@ -1,24 +1,18 @@
-import Table from "cli-table3";
+import stringWidth from "string-width";
 import { printable } from "./printable.js";
 
-const EDGES = ["top", "bottom"].flatMap((side) => [
-  side,
-  `${side}-mid`,
-  `${side}-left`,
-  `${side}-right`,
-]);
-const RULES = [...EDGES, "left", "left-mid", "mid", "mid-mid", "right", "right-mid", "middle"];
+/** Measuring any other text is slow, and a table can have thousands of rows. */
+const ASCII = /^[ -~]*$/;
+
+const widthOf = (text: string): number => (ASCII.test(text) ? text.length : stringWidth(text));
 
 /** The lines of an indented table. It has no rules, so that it fits 80 columns and suits grep. */
 export function tableOf(head: string[], rows: readonly (readonly (string | number)[])[]): string[] {
-  const table = new Table({
-    head,
-    chars: Object.fromEntries(RULES.map((rule) => [rule, ""])),
-    style: { head: [], border: [], "padding-left": 2, "padding-right": 0 },
-  });
-  for (const row of rows) table.push(row.map((cell) => printable(String(cell))));
-  return table
-    .toString()
-    .split("\n")
-    .map((line) => line.trimEnd());
+  const lines = [head, ...rows].map((row) => row.map((cell) => printable(String(cell))));
+  const widths = head.map((_, column) =>
+    lines.reduce((most, cells) => Math.max(most, widthOf(cells[column] ?? "")), 0),
+  );
+  const padded = (cell: string, column: number): string =>
+    `  ${cell}${" ".repeat((widths[column] ?? 0) - widthOf(cell))}`;
+  return lines.map((cells) => cells.map(padded).join("").trimEnd());
 }

@@ -67,7 +67,7 @@ export class Unconfirmed {
     if (others.length > 0) {
       const found = [
         await openFormat1(vault, prefix, listed),
-        await readRemovals(vault, "final", true),
+        await readRemovals(vault, "final", { quick: true }),
       ];
       const isWithdrawn = withdrawalsIn(found.flatMap(({ genuine }) => genuine));
       others = others.filter((each) => !isWithdrawn(each));

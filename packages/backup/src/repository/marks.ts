@@ -36,7 +36,9 @@ export function parseMarkName(name: string): { timeline: string; position: numbe
 const index = new SmallObjects("marks", markSchema, isDamage);
 
 async function listMarks(vault: Vault, prefix: string): Promise<ObjectInfo[]> {
-  return (await vault.objects.list(prefix)).filter(({ name }) => NAME.test(name));
+  return (await vault.objects.listPart(prefix, { namesOnly: true })).filter(({ name }) =>
+    NAME.test(name),
+  );
 }
 
 /** In order of position, each with the name of the object that indexes it. `afresh` uses no cache. */

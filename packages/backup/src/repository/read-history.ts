@@ -41,7 +41,7 @@ export interface HistoryScope {
    */
   readonly from?: number | undefined;
   readonly sizes?: boolean | undefined;
-  /** Reads every manifest itself, and no copy of it. */
+  /** Reads every manifest and removal record itself, and no copy of it. */
   readonly afresh?: boolean | undefined;
 }
 
@@ -80,7 +80,10 @@ async function readOnce(
   const windows = scope.from === undefined ? undefined : windowsOf(published, scope.from);
   const { objects, others } = await listArchive(vault, windows, scope.sizes);
   const inArchive = await openFormat1(vault, ARCHIVE, others);
-  const final = await readRemovals(vault, "final", scope.from !== undefined);
+  const final = await readRemovals(vault, "final", {
+    quick: scope.from !== undefined,
+    afresh: scope.afresh,
+  });
 
   const removals = [...inArchive.genuine, ...final.genuine];
   const isWithdrawn = withdrawalsIn(removals);
@@ -139,7 +142,7 @@ interface Published {
 }
 
 async function listManifests(vault: Vault): Promise<ObjectInfo[]> {
-  return (await vault.objects.list(MANIFESTS)).filter(
+  return (await vault.objects.listPart(MANIFESTS, { namesOnly: true })).filter(
     ({ name }) => parsePublication(name)?.name === name,
   );
 }
@@ -216,12 +219,12 @@ async function listArchive(
   windows: ReadonlyMap<string, Window> | undefined,
   sizes: boolean | undefined,
 ): Promise<{ objects: LogObject[]; others: ObjectInfo[] }> {
-  const parts: { prefix: string; after?: string }[] = windows
+  const parts: { prefix: string; after: string }[] = windows
     ? [...windows].map(([timeline, { start }]) => ({
         prefix: logFolderOf(timeline),
         after: padded(start),
       }))
-    : [{ prefix: ARCHIVE }];
+    : [{ prefix: ARCHIVE, after: "" }];
   const [objects, others]: [LogObject[], ObjectInfo[]] = [[], []];
   for await (const listed of readAhead(parts, PARALLEL_LISTINGS, ({ prefix, after }) =>
     vault.objects.listPart(prefix, { after, namesOnly: !sizes }),
@@ -270,7 +273,7 @@ async function logReceiptsIn(
     const isOutdone = logReceipts.at(-1)?.timeline === timeline;
     const found = isOutdone
       ? undefined
-      : await sealedNames.read(vault, RECEIPTS + timeline, [{ name, size: 0 }]);
+      : await sealedNames.read(vault, RECEIPTS + timeline, [{ name }]);
     if (!found || found.values.has(name)) logReceipts.push(receipt);
     else unopened.push(...found.failures.keys());
   }

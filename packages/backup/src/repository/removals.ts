@@ -49,7 +49,11 @@ export async function writeRemoval(
 }
 
 /** With `quick`, format 1's folders are not listed again once they have been found empty. */
-export async function readRemovals(vault: Vault, stage: Stage, quick = false): Promise<Removals> {
+export async function readRemovals(
+  vault: Vault,
+  stage: Stage,
+  { quick = false, afresh = false }: { quick?: boolean; afresh?: boolean | undefined } = {},
+): Promise<Removals> {
   const found: Removals[] = [];
   for (const folder of quick && withoutFormat1.has(vault.keys) ? [] : FORMAT_1_FOLDERS[stage])
     found.push(
@@ -58,7 +62,7 @@ export async function readRemovals(vault: Vault, stage: Stage, quick = false): P
   if (stage === "final" && found.every(({ genuine }) => genuine.length === 0))
     withoutFormat1.add(vault.keys);
   else if (stage === "final") withoutFormat1.delete(vault.keys);
-  found.push(await untilSettled(() => readRecords(vault, stage)));
+  found.push(await untilSettled(() => readRecords(vault, stage, afresh)));
   return {
     genuine: found.flatMap(({ genuine }) => genuine),
     unopened: found.flatMap(({ unopened }) => unopened),
@@ -82,12 +86,14 @@ export async function openFormat1(
 }
 
 async function listRecords(vault: Vault, stage: Stage): Promise<ObjectInfo[]> {
-  return (await vault.objects.list(`${REMOVALS}${stage}-`)).filter(({ name }) => NAME.test(name));
+  return (await vault.objects.listPart(`${REMOVALS}${stage}-`, { namesOnly: true })).filter(
+    ({ name }) => NAME.test(name),
+  );
 }
 
-async function readRecords(vault: Vault, stage: Stage): Promise<Removals> {
+async function readRecords(vault: Vault, stage: Stage, afresh: boolean): Promise<Removals> {
   const listed = await listRecords(vault, stage);
-  const { values, failures } = await records.read(vault, REMOVALS + stage, listed);
+  const { values, failures } = await records.read(vault, REMOVALS + stage, listed, afresh);
   return {
     genuine: [...values].map(([name, { subject, time }]) => ({ ...subject, name, time })),
     unopened: [...failures.keys()].sort(),

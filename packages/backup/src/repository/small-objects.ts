@@ -5,15 +5,18 @@ import * as v from "valibot";
 // Manifests, marks and removal records are small, many, and never change. A handle reads each once, and
 // a bundle has many in one object. Both only save reads: a listing says what exists (invariant 9).
 
-export const BUNDLES = "bundles/";
-const BUNDLE = /^bundles\/[a-z]+-[0-9a-f]{16}$/;
+const BUNDLES = "bundles/";
+/** The number is that of the objects in it. */
+const BUNDLE = /^bundles\/[a-z]+-(\d{1,4})-[0-9a-f]{16}$/;
 /** Fewer are as quickly read one by one. */
 const WORTH_A_BUNDLE = 48;
 const MOST_IN_A_BUNDLE = 1024;
 const PARALLEL_READS = 16;
 
-/** The name, stored size and contents of each object. */
-const bundleSchema = v.array(v.tuple([v.string(), v.number(), v.unknown()]));
+/** The name and the contents of each object. */
+const bundleSchema = v.array(v.tuple([v.string(), v.unknown()]));
+
+type Named = Pick<ObjectInfo, "name">;
 
 /** What came of reading the objects of a listing. One that is in neither has been deleted since. */
 export interface Contents<T> {
@@ -45,7 +48,7 @@ export class SmallObjects<T> {
   async read(
     vault: Vault,
     within: string,
-    listed: readonly ObjectInfo[],
+    listed: readonly Named[],
     afresh = false,
   ): Promise<Contents<T>> {
     const known = this.#known.get(vault.keys) ?? new Map<string, T>();
@@ -53,12 +56,12 @@ export class SmallObjects<T> {
     const values = new Map<string, T>();
     for (const { name } of afresh ? [] : listed)
       if (known.has(name)) values.set(name, known.get(name) as T);
-    const lacking = (): ObjectInfo[] => listed.filter(({ name }) => !values.has(name));
+    const lacking = (): Named[] => listed.filter(({ name }) => !values.has(name));
     if (!afresh && listed.length - values.size >= WORTH_A_BUNDLE)
       await this.#fromBundles(vault, lacking(), values);
 
     const failures = new Map<string, Error>();
-    const load = async ({ name }: ObjectInfo): Promise<void> => {
+    const load = async ({ name }: Named): Promise<void> => {
       try {
         const value = await vault.readJson(name, this.#schema);
         if (value !== undefined) values.set(name, value);
@@ -79,55 +82,58 @@ export class SmallObjects<T> {
    * also replaces the bundles that are damaged or have something which is gone, so that nothing of a
    * pruned backup stays. `listed` is all that there is of this kind.
    */
-  async bundle(vault: Vault, listed: readonly ObjectInfo[], mayDelete: boolean): Promise<void> {
+  async bundle(vault: Vault, listed: readonly Named[], mayDelete: boolean): Promise<void> {
     if (listed.length < WORTH_A_BUNDLE && !mayDelete) return;
-    const sizes = new Map(listed.map(({ name, size }) => [name, size]));
-    const [bundled, stale] = [new Set<string>(), [] as string[]];
-    for await (const { name, entries } of this.#bundles(vault)) {
-      const isStale = !entries?.every(
-        ([each, size]) => sizes.get(each) === size && !bundled.has(each),
-      );
-      if (isStale && mayDelete) stale.push(name);
-      else for (const [each] of entries ?? []) bundled.add(each);
+    const bundles = await this.#listBundles(vault);
+    const count = bundles.reduce((sum, name) => sum + Number(BUNDLE.exec(name)?.[1]), 0);
+    if (listed.length - count < WORTH_A_BUNDLE && !mayDelete) return;
+
+    const loose = new Set(listed.map(({ name }) => name));
+    const stale: string[] = [];
+    for await (const { name, entries } of readBundles(vault, bundles)) {
+      if (mayDelete && !entries?.every(([each]) => loose.has(each))) stale.push(name);
+      else for (const [each] of entries ?? []) loose.delete(each);
     }
-    const loose = listed.filter(({ name }) => !bundled.has(name));
-    if (loose.length >= WORTH_A_BUNDLE) {
-      const { values } = await this.read(vault, "", listed);
-      const entries = loose.flatMap(({ name, size }) =>
-        values.has(name) ? [[name, size, values.get(name)]] : [],
+    if (loose.size >= WORTH_A_BUNDLE) {
+      const entries = [...(await this.read(vault, "", listed)).values].filter(([name]) =>
+        loose.has(name),
       );
-      while (entries.length >= WORTH_A_BUNDLE)
-        await vault.createJson(this.#prefix + randomId(), entries.splice(0, MOST_IN_A_BUNDLE));
+      while (entries.length >= WORTH_A_BUNDLE) {
+        const some = entries.splice(0, MOST_IN_A_BUNDLE);
+        await vault.createJson(`${this.#prefix}${some.length}-${randomId()}`, some);
+      }
     }
     await vault.objects.delete(stale);
   }
 
   async #fromBundles(
     vault: Vault,
-    wanted: readonly ObjectInfo[],
+    wanted: readonly Named[],
     values: Map<string, T>,
   ): Promise<void> {
-    const sizes = new Map(wanted.map(({ name, size }) => [name, size]));
-    for await (const { entries } of this.#bundles(vault)) {
-      for (const [name, size, value] of entries ?? []) {
-        const listedSize = sizes.get(name);
-        if (listedSize !== size && !Number.isNaN(listedSize)) continue;
-        const parsed = v.safeParse(this.#schema, value);
-        if (parsed.success) values.set(name, parsed.output);
+    const names = new Set(wanted.map(({ name }) => name));
+    for await (const { entries } of readBundles(vault, await this.#listBundles(vault))) {
+      for (const [name, value] of entries ?? []) {
+        const parsed = names.has(name) ? v.safeParse(this.#schema, value) : undefined;
+        if (parsed?.success) values.set(name, parsed.output);
       }
     }
   }
 
-  /** One that does not open has no entries. */
-  async *#bundles(vault: Vault) {
-    const listed = (await vault.objects.list(this.#prefix)).filter(({ name }) => BUNDLE.test(name));
-    yield* readAhead(listed, PARALLEL_READS, async ({ name }) => ({
-      name,
-      entries: await vault.readJson(name, bundleSchema).catch((error) => {
-        if (!doesNotOpen(error)) throw error;
-      }),
-    }));
+  async #listBundles(vault: Vault): Promise<string[]> {
+    const listed = await vault.objects.listPart(this.#prefix, { namesOnly: true });
+    return listed.flatMap(({ name }) => (BUNDLE.test(name) ? [name] : []));
   }
+}
+
+/** One that does not open has no entries. */
+function readBundles(vault: Vault, names: readonly string[]) {
+  return readAhead(names, PARALLEL_READS, async (name) => ({
+    name,
+    entries: await vault.readJson(name, bundleSchema).catch((error) => {
+      if (!doesNotOpen(error)) throw error;
+    }),
+  }));
 }
 
 /** Whether an error says that an object is damaged or planted. A planted one can name a planted key. */

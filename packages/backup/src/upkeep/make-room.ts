@@ -2,6 +2,7 @@ import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js
 import { writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
 import { type Survey, survey } from "./survey.js";
+import { withSizes } from "./survey-checks.js";
 
 /** Far more than a prune's removal records take. */
 const ENOUGH_BYTES = 4 * 2 ** 20;
@@ -21,11 +22,14 @@ export interface Freed {
  */
 export async function makeRoom(
   access: Access,
-  found: Survey,
+  listed: Survey,
   doomed: readonly string[],
   now: number,
 ): Promise<Freed | undefined> {
   const { objects } = access.vault;
+  const folders = new Map(listed.folders);
+  for (const id of doomed) folders.set(id, await withSizes(access.vault, folders.get(id) ?? []));
+  const found = { ...listed, folders };
   const ids = chooseVictims(found, doomed);
   if (ids.size === 0) return undefined;
   const removed = found.history.backups.filter(({ id }) => ids.has(id));

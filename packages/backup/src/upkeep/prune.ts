@@ -73,7 +73,14 @@ async function carryOut(
   now: number,
 ): Promise<Swept> {
   const { vault } = access;
-  if (options.dryRun) return new Sweep(access, first, needs, proposal).result(true);
+  const planned = new Sweep(access, first, needs, proposal);
+  if (options.dryRun) return planned.result(true);
+  const finish = async (sweep: Sweep): Promise<Swept> => {
+    const result = await sweep.result(false);
+    await sweep.run(now);
+    await renewBundles(vault, true);
+    return result;
+  };
 
   const subjects: Subject[] = [
     ...proposal.backups.map((id) => ({ of: "backup", id, finished: false }) as const),
@@ -83,6 +90,10 @@ async function carryOut(
   ];
   const records = new Map(subjects.map((subject) => [newRemovalName("proposed"), subject]));
   if (records.size > 0) await checkMayDelete(vault);
+  if (planned.takesNothing) {
+    await reporterOf(options)({ step: "prune" });
+    return finish(planned);
+  }
   try {
     for (const [name, subject] of records) await writeRemoval(vault, subject, now, name);
     await reporterOf(options)({ step: "prune" });
@@ -97,11 +108,7 @@ async function carryOut(
       [...matchesOf(second, options, now), ...arrived.map((each) => [each, false] as const)],
       (each) => !first.folders.has(each.id) && !wasPublished.has(each.id),
     );
-    const sweep = new Sweep(access, second, needs, proposal);
-    const result = await sweep.result(false);
-    await sweep.run(now);
-    await renewBundles(vault, true);
-    return result;
+    return await finish(new Sweep(access, second, needs, proposal));
   } finally {
     await vault
       .withSignal(undefined)

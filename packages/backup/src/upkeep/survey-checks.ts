@@ -1,5 +1,5 @@
 import { damaged, isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
-import { damagedObject, type Vault } from "@stillopen/objects";
+import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
 import { holeError } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import { logPrefixOf, parseLogName } from "../repository/log-object.js";
@@ -12,8 +12,24 @@ import type { Timeline } from "../repository/timeline.js";
 
 export interface Listed {
   readonly history: History;
-  /** The objects in each backup's folder. */
+  /** The objects in each backup's folder. As with the log, a size may be NaN. */
   readonly folders: ReadonlyMap<string, readonly ObjectInfo[]>;
+}
+
+const PARALLEL_REQUESTS = 16;
+
+/** Asks for the sizes that a listing left out. Prune needs few of them, since most objects stay. */
+export async function withSizes(
+  vault: Vault,
+  objects: readonly ObjectInfo[],
+): Promise<ObjectInfo[]> {
+  const fill = async ({ name, size }: ObjectInfo): Promise<ObjectInfo> => ({
+    name,
+    size: Number.isNaN(size) ? ((await vault.objects.sizeOf(name)) ?? 0) : size,
+  });
+  const sized: ObjectInfo[] = [];
+  for await (const each of readAhead(objects, PARALLEL_REQUESTS, fill)) sized.push(each);
+  return sized;
 }
 
 export function shortListing({ objects }: Vault): StillOpenError {
@@ -46,14 +62,18 @@ export async function checkListed(vault: Vault, { history, folders }: Listed): P
 
 /** Older backups may be all that is left where the newest lacks an object. */
 export async function checkNewest(vault: Vault, { history, folders }: Listed): Promise<void> {
-  const sizes = new Map([...folders.values()].flat().map(({ name, size }) => [name, size]));
+  const listed = new Map([...folders.values()].flat().map((object) => [object.name, object]));
   try {
     for (const timeline of history.current) {
       const backup = timeline.backupsOf().at(-1);
       if (!backup) continue;
-      for (const { name, size } of (
-        await StoredCopy.open(vault, chainOf(timeline, backup))
-      ).runs.flat()) {
+      const parts = (await StoredCopy.open(vault, chainOf(timeline, backup))).runs.flat();
+      const found = await withSizes(
+        vault,
+        parts.flatMap(({ name }) => listed.get(name) ?? []),
+      );
+      const sizes = new Map(found.map(({ name, size }) => [name, size]));
+      for (const { name, size } of parts) {
         if (sizes.get(name) === size) continue;
         if ((await vault.objects.sizeOf(name)) === size) throw shortListing(vault);
         throw damagedObject(vault.named(name), "is missing, or has the wrong size");

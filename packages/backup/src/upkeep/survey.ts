@@ -55,7 +55,7 @@ async function surveyOnce({ vault, history: readHistory }: Access): Promise<Surv
   const history = await readHistory();
   // Listed last, so that it has the control record of whoever wrote anything above.
   const folders = new Map<string, ObjectInfo[]>();
-  for (const object of await vault.objects.list(COPIES)) {
+  for (const object of await vault.objects.listPart(COPIES, { namesOnly: true })) {
     const id = backupOfCopyObject(object.name);
     if (id && !folders.has(id)) folders.set(id, []);
     folders.get(id ?? "")?.push(object);

@@ -1,4 +1,3 @@
-import { readAhead } from "@stillopen/objects";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import type { LogObject } from "../repository/log-object.js";
 import { confirmedIn, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
@@ -9,12 +8,12 @@ import { readRemovals, writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
 import type { Needs } from "./needs.js";
 import type { Survey } from "./survey.js";
+import { withSizes } from "./survey-checks.js";
 
 /** A backup that was held up for longer than this, after its control record was removed, fails by that. */
 const RECORD_LIFE_MS = 30 * 86_400_000;
 /** Only the latest backups can still have a request on its way, so few finished ones need a removal record. */
 const FINISHED_RECORDS = 8;
-const PARALLEL_REQUESTS = 16;
 
 /** What a prune has proposed. It removes no more than that. */
 export interface Proposal {
@@ -83,13 +82,20 @@ export class Sweep {
     );
   }
 
-  /** Comes before `run`, since it asks for the sizes of the log that is to go. */
+  /** Whether it only clears up after others, and takes no backup or log that still counts. */
+  get takesNothing(): boolean {
+    const { history } = this.#survey;
+    return (
+      this.#doomed.size === 0 &&
+      this.#cuts.every(({ timeline, first, last }) => history.find(timeline)?.isCut(first, last))
+    );
+  }
+
+  /** Comes before `run`, since it asks for the sizes of what is to go. */
   async result(dryRun: boolean): Promise<Swept> {
     const { history, folders } = this.#survey;
-    const objects = [
-      ...(await this.#sizedLog()),
-      ...[...this.#doomed].flatMap((id) => folders.get(id) ?? []),
-    ];
+    const copies = [...this.#doomed].flatMap((id) => folders.get(id) ?? []);
+    const objects = await withSizes(this.#access.vault, [...this.#log, ...copies]);
     return {
       kept: history.backups.filter(({ id }) => !this.#doomed.has(id)).map(backupInfoOf),
       removed: this.#removed.map(backupInfoOf),
@@ -111,17 +117,6 @@ export class Sweep {
       await this.#remove([{ name: nameOf.control(id) }]);
     }
     await this.#clearRecords(now);
-  }
-
-  /** A survey lists only the log's names where sizes cost more, and most of the log stays. */
-  async #sizedLog(): Promise<{ size: number }[]> {
-    const { objects } = this.#access.vault;
-    const sizeOf = async ({ name, size }: LogObject) => ({
-      size: Number.isNaN(size) ? ((await objects.sizeOf(name)) ?? 0) : size,
-    });
-    const sized: { size: number }[] = [];
-    for await (const each of readAhead(this.#log, PARALLEL_REQUESTS, sizeOf)) sized.push(each);
-    return sized;
   }
 
   /** Once a withdrawn object is gone, nothing says which marks to doubt. */
