@@ -34,7 +34,7 @@ test.each([1, 3])(
   async (seconds) => {
     const skip = skippingClock();
     const { model, place, repository } = await world();
-    const guard = await established(model, repository, { scrubEvery: false, shipEvery: 900 });
+    const guard = await established(model, repository, { scrubEvery: false, shipEvery: 10 });
     const shipments = 660 / seconds;
     place.calls.length = 0;
     for (let count = 0; count < shipments; count++) {
