@@ -136,6 +136,12 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     replace: "await writer.flush().catch(() => {});",
     rare: true,
   },
+  "take-back-a-whole-term": {
+    module: "backup/protect/shipper",
+    find: "after: base.end.position",
+    replace: "after: 0",
+    family: "story",
+  },
   "prune-all-but-one": {
     module: "backup/upkeep/policy",
     find: "policy.keepLast ?? 0",

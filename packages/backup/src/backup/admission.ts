@@ -11,6 +11,7 @@ import {
 import { randomId } from "@stillopen/objects";
 import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";
+import type { LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { OpenSource } from "../sources/open-source.js";
@@ -57,8 +58,10 @@ export async function admit(
   const kin = kinOf(history, session);
   const namesakes = kin.filter(({ latest }) => latest.source === session.timeline);
   let existing: Timeline | undefined;
-  for (const timeline of namesakes) if (await isOwn(timeline, applicant)) existing = timeline;
-  // A doomed backup can also stay, and restores see it. So it has a say in the standing.
+  for (const timeline of namesakes)
+    if (await isOwn(history, timeline, applicant)) existing = timeline;
+  // Prune may still spare a backup that it has proposed to remove, and restores can use it meanwhile.
+  // So such a backup counts for which timeline is current, though nothing may be built on it.
   const firm = history.firm.find(({ id }) => id === existing?.id);
 
   if (existing && !takeOver) {
@@ -102,7 +105,7 @@ export function rivalsWarning(rivals: readonly string[]): string {
 }
 
 /** A copied folder has its original's id, but lacks its later backups, or has another log. */
-async function isOwn(timeline: Timeline, applicant: Applicant): Promise<boolean> {
+async function isOwn(history: History, timeline: Timeline, applicant: Applicant): Promise<boolean> {
   const [{ end, latest }, { session, point }] = [timeline, applicant];
   if (!(await new Ledger(session.notes).remembers(latest.takenAs ?? latest.id))) return false;
   if (!session.hasLog) return true;
@@ -114,21 +117,31 @@ async function isOwn(timeline: Timeline, applicant: Applicant): Promise<boolean>
     return true;
   } catch (error) {
     if (isStillOpenError(error, "FOREIGN_HISTORY")) return false;
-    if (isStillOpenError(error, "RETIRED", "DAMAGED")) return mayHaveShipped(timeline, applicant);
+    if (isStillOpenError(error, "RETIRED", "DAMAGED"))
+      return mayHaveShipped(history, timeline, applicant);
     throw error;
   }
 }
 
 /** For a source that lacks the log at a timeline's end: whether the archive's last commits can be its own. */
 async function mayHaveShipped(
-  { end, latest }: Timeline,
+  { leftovers }: History,
+  { id, end, latest }: Timeline,
   { session, repositoryIds }: Applicant,
 ): Promise<boolean> {
   const pin = (await new Ledger(session.notes).attachments()).find(({ repository }) =>
     repositoryIds.includes(repository),
   );
   const known = pin && pin.position > latest.end.position ? pin : latest.end;
-  if (known.position >= end.position) return true;
+  if (known.position >= end.position) {
+    // The archive may have lost its end. But where the source's last shipments were taken back, and
+    // something else lies in their place, that is a forked copy's (invariant 7).
+    const withdrawn = leftovers.withdrawn.filter(({ timeline }) => timeline === id);
+    const isInPlaceOf = ({ first, end: its }: LogObject): boolean =>
+      first <= end.position && end.position <= its.position && its.stamp !== end.stamp;
+    const wasTakenBack = withdrawn.some(({ end }) => end.stamp === known.stamp);
+    return known.stamp === end.stamp || !(wasTakenBack && withdrawn.some(isInPlaceOf));
+  }
   // A pin moves after the upload, so a kill can leave it behind what this source did ship.
   return (await leadsTo(session, known, end)) ?? !(await isUnclaimedCopy(session, repositoryIds));
 }

@@ -124,7 +124,7 @@ export class Copying {
     await report({ step: "control-record", position: state.point.position });
 
     const check = new CopyCheck(state, chosen);
-    // A prune that has no room for a tombstone deletes the control record instead.
+    // A prune that has no room for a removal record deletes the control record instead.
     const controls = await Promise.all(
       owners.map((each) => vault.objects.sizeOf(nameOf.control(each))),
     );

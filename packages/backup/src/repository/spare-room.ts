@@ -42,7 +42,7 @@ export class SpareRoom {
   ): ReturnType<ObjectStore["create"]> {
     this.#writingBytes += bytes.length;
     try {
-      // Prune's markers and the manifest that ends a backup are small, and must still get through.
+      // Removal records and the manifest that ends a backup are small, and must still get through.
       if (this.#sourceDevices.size > 0 && (name.startsWith(COPIES) || name.startsWith(ARCHIVE)))
         await this.#checkRoom();
       return await objects.create(name, bytes, options);

@@ -9,9 +9,9 @@ import {
 } from "@stillopen/core";
 import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
-import { planWithLogs } from "./descent.js";
 import { executePlan } from "./execute.js";
 import type { Plan, PlanRequest } from "./plan.js";
+import { planWithLogs } from "./plan-with-logs.js";
 import { logOf, logOfSequel } from "./planned-log.js";
 import { describePlan, forkFrom, outcomeOf, type Restored } from "./result.js";
 

@@ -1,5 +1,5 @@
 import { type BackupInfo, backupInfoOf } from "../list.js";
-import type { LogObject } from "../repository/log-object.js";
+import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { confirmedIn, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
 import { MARKS, parseMarkName } from "../repository/marks.js";
 import { sortOutMarks } from "../repository/real-marks.js";
@@ -160,18 +160,10 @@ export class Sweep {
   async #cutLog(now: number): Promise<void> {
     const { objects } = this.#access.vault;
     const { history } = this.#survey;
-    const { logReceipts, withdrawn, removals } = history.leftovers;
+    const { logReceipts } = history.leftovers;
     await this.#record(this.#cuts, now);
-    await this.#remove([...this.#log, ...withdrawn]);
-    const withdrawnNames = new Set(withdrawn.map(({ name }) => name));
-    // An object that the listing missed would count again once its record was gone.
-    const uploads = removalsOf("upload", removals).filter((each) =>
-      each.objects.some((name) => withdrawnNames.has(name)),
-    );
-    await objects.delete(
-      uploads.flatMap((each) => each.objects.filter((name) => !withdrawnNames.has(name))),
-    );
-    await this.#remove(uploads);
+    await this.#remove(this.#log);
+    await this.#removeWithdrawn();
     const marks = (await objects.listPart(MARKS, { namesOnly: true })).filter(({ name }) => {
       // A snapshot can stand on a cut's last position, so a mark there stays.
       const mark = parseMarkName(name);
@@ -196,6 +188,25 @@ export class Sweep {
     ]);
   }
 
+  /** What was taken back stays until the archive has passed it, since it tells its source so (invariant 7). */
+  async #removeWithdrawn(): Promise<void> {
+    const { history } = this.#survey;
+    const { withdrawn, removals } = history.leftovers;
+    const isPassed = ({ timeline, end }: LogObject): boolean =>
+      this.#ended.includes(timeline) || end.position < (history.find(timeline)?.head ?? Infinity);
+    const passed = new Set(withdrawn.filter(isPassed).map(({ name }) => name));
+    const uploads = removalsOf("upload", removals).filter(
+      ({ objects }) =>
+        objects.some((name) => passed.has(name)) &&
+        objects.flatMap((name) => parseLogName(name) ?? []).every(isPassed),
+    );
+    // By the records' names too: an object that the listing missed would count again without its record.
+    await this.#access.vault.objects.delete([
+      ...new Set([...passed, ...uploads.flatMap(({ objects }) => objects)]),
+    ]);
+    await this.#remove(uploads);
+  }
+
   /** Deletes the removal records that have nothing left to say, other prunes' proposals among them. */
   async #clearRecords(now: number): Promise<void> {
     const { vault } = this.#access;
@@ -204,9 +215,12 @@ export class Sweep {
     const { genuine: final } = await readRemovals(vault, "final");
     const backups = removalsOf("backup", final).sort((a, b) => b.time - a.time);
     const surplus = new Set(backups.filter(({ finished }) => finished).slice(FINISHED_RECORDS));
-    // What these took back has been deleted, and whoever shipped it has long since seen the later term.
-    const terms = removalsOf("earlier-terms", history.leftovers.removals).filter(
-      (each) => isOld(each) && history.highestTermOf(each.timeline) > each.term,
+    // Whoever these took log back from has long since seen the later term, whose record covers the rest.
+    const allTerms = removalsOf("earlier-terms", history.leftovers.removals);
+    const terms = allTerms.filter(
+      (each) =>
+        isOld(each) &&
+        allTerms.some(({ timeline, term }) => timeline === each.timeline && term > each.term),
     );
     const spent: Removal[] = [
       ...backups.filter((each) => isOld(each) || surplus.has(each)),

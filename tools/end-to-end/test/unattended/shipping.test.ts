@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { cpSync } from "node:fs";
-import { backup, compact, prune, verify } from "@stillopen/backup";
+import { backup, compact, protect, prune, verify } from "@stillopen/backup";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { describe, expect, test } from "vitest";
 import { gate } from "../cloud/bucket.ts";
@@ -105,6 +105,23 @@ describe.each([
 
     original.rule = undefined;
     await failure(original.guard.sync(), "FOREIGN_HISTORY");
+    await expectOnly(repository, copy);
+  });
+
+  test("an original that no longer has the log to compare does not take a copy's for its own", async () => {
+    const { model, copy, original, other, place, repository } = await forked();
+    await copy.advance(1);
+    await other.guard.sync();
+    await model.write("notes", { ballast: "ballast ".repeat(9 * 2 ** 16) });
+    await model.write("notes", { ballast: undefined });
+    await ship(model, original.guard);
+    original.rule = () => DENIED;
+    await original.guard.close();
+    await model.reopen();
+    expect(await model.logStart()).toBeGreaterThan(copy.position);
+    await prune(repository, { keepLast: 1 });
+    await failure(protect(model.store, await place.open()), "FOREIGN_HISTORY");
+    await failure(backup(model.store, await place.open()), "FOREIGN_HISTORY");
     await expectOnly(repository, copy);
   });
 

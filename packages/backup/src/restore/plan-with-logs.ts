@@ -20,10 +20,15 @@ export async function planWithLogs(
 ): Promise<Plan> {
   const last = youngestOf(given);
   if (!last?.origin) return planRestore(access, { ...request, surviving: last });
-  const descent = new Descent(access, await access.history({ from: Infinity }), request, given);
-  if (descent.isBackedUp(last) || (request.timeline ?? last.timeline) !== last.timeline)
+  const planner = new LostStorePlanner(
+    access,
+    await access.history({ from: Infinity }),
+    request,
+    given,
+  );
+  if (planner.isBackedUp(last) || (request.timeline ?? last.timeline) !== last.timeline)
     return planRestore(access, { ...request, surviving: last });
-  return descent.through(last, last.origin, goalOf(request));
+  return planner.through(last, last.origin, goalOf(request));
 }
 
 function youngestOf(given: readonly SurvivingLogs[]): SurvivingLogs | undefined {
@@ -40,7 +45,8 @@ function youngestOf(given: readonly SurvivingLogs[]): SurvivingLogs | undefined 
   );
 }
 
-class Descent {
+/** Plans through stores that were each restored from the one before, and lost before a backup of their own. */
+class LostStorePlanner {
   readonly #access: Access;
   readonly #history: History;
   readonly #request: PlanRequest;
@@ -98,7 +104,7 @@ class Descent {
     if (!timeline && logs?.origin) {
       // Each is used once, so that origins which name one another come to an end.
       const rest = this.#given.filter((each) => each !== logs);
-      return new Descent(this.#access, this.#history, this.#request, rest).through(
+      return new LostStorePlanner(this.#access, this.#history, this.#request, rest).through(
         logs,
         logs.origin,
         goal,
