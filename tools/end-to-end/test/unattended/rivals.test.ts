@@ -136,12 +136,14 @@ test.each([3, 9])(
     const onProgress = atStep("copy", () => copy.advance(count));
     await failure(backup(copy.store, cutOff, { onProgress }), "ACCESS_DENIED");
     await backup(model.store, repository);
-    // Otherwise a shipper that gave way to that log would go round for good.
+    // Otherwise a shipper that gave way to that log would go round for good. One record is its term's.
+    let records = 0;
     place.rule = ({ method, name }) =>
-      method === "create" && name.startsWith("removals/") ? DENIED : undefined;
+      method === "create" && name.startsWith("removals/") && ++records > 1 ? DENIED : undefined;
     const guard = await guarding(model.store, repository);
     await model.advance(1);
     await guard.close();
+    expect((await place.removals()).filter(({ of }) => of === "upload")).toEqual([]);
     await expectRestore(repository, model);
     await model.advance(1);
     await backup(model.store, repository);
