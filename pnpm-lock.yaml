@@ -215,9 +215,6 @@ importers:
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
-      cli-table3:
-        specifier: ^0.6.5
-        version: 0.6.5
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -254,6 +251,9 @@ importers:
       sorted-btree:
         specifier: ^2.1.0
         version: 2.1.0
+      string-width:
+        specifier: ^4.2.3
+        version: 4.2.3
       tinypool:
         specifier: ^2.2.0
         version: 2.2.0

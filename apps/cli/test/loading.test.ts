@@ -23,7 +23,7 @@ process.on("exit", () => {
 const STORE = /packages\/store\/|\/lmdb\/|\/msgpackr\//;
 const SQLITE = /packages\/sqlite\/|\/better-sqlite3\//;
 const ON_REQUEST =
-  /drivers\/azure\/|@azure\/|\/(?:driver-kit|prom-client|cli-table3|cli-progress|@inquirer|import-meta-resolve)\//;
+  /drivers\/azure\/|@azure\/|\/(?:driver-kit|prom-client|string-width|cli-progress|@inquirer|import-meta-resolve)\//;
 
 function recording(env = {}) {
   const scene = scratch({ STILLOPEN_PASSPHRASE: "secret", ...env });

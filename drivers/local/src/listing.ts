@@ -42,35 +42,35 @@ export class Listing {
 
   async *#walk(folder: string): AsyncGenerator<ObjectInfo[]> {
     const { after, namesOnly, signal, onProgress } = this.#options;
-    const [path, bound] = [join(this.#root, folder), this.#prefix + (after ?? "")];
+    const path = join(this.#root, folder);
+    // What an entry's own name has to start with, and what a file's must not sort before.
+    const start = this.#prefix.slice(folder.length);
+    const bound = this.#prefix + (after ?? "");
+    const least = bound.startsWith(folder) ? bound.slice(folder.length) : "";
     for await (const entries of entriesOf(path, after !== undefined)) {
       throwIfAborted(signal);
       onProgress?.();
-      const found: ObjectInfo[] = [];
       const files: string[] = [];
       const others: Dirent[] = [];
       for (const entry of entries) {
-        // With `+`, the name would keep its two halves in memory beside the whole.
-        const name = [folder, entry.name].join("");
-        if (DRAFT.test(entry.name)) this.#onDraft(path);
         // Drafts start with a dot, and a volume's root has a folder that only root may read.
-        if (entry.name.startsWith(".") || name === "lost+found" || !name.startsWith(this.#prefix))
+        if (entry.name.startsWith(".")) {
+          if (DRAFT.test(entry.name)) this.#onDraft(path);
+          continue;
+        }
+        if (!entry.name.startsWith(start) || (folder === "" && entry.name === "lost+found"))
           continue;
         if (!entry.isFile()) others.push(entry);
-        else if (name < bound) continue;
-        else if (namesOnly) found.push({ name, size: Number.NaN });
-        else files.push(name);
+        // With `+`, a name would keep its two halves in memory beside the whole.
+        else if (entry.name >= least) files.push([folder, entry.name].join(""));
       }
-      const stats = await Promise.all(
-        files.map((name) => stat(join(this.#root, name)).catch(ignoreAbsence)),
-      );
-      for (const [index, info] of stats.entries())
-        if (info?.isFile()) found.push({ name: files[index] as string, size: info.size });
-      yield found;
+      yield namesOnly
+        ? files.map((name) => ({ name, size: Number.NaN }))
+        : await this.#withSizes(files);
       // Each folder's first read is started early. Most have nothing more.
-      for (let start = 0; start < others.length; start += PARALLEL_FOLDERS) {
+      for (let at = 0; at < others.length; at += PARALLEL_FOLDERS) {
         const walks = others
-          .slice(start, start + PARALLEL_FOLDERS)
+          .slice(at, at + PARALLEL_FOLDERS)
           .map((entry) => this.#enter(folder + entry.name, entry.isDirectory()));
         try {
           const firsts = await Promise.all(walks.map((walk) => walk.next()));
@@ -84,6 +84,15 @@ export class Listing {
         }
       }
     }
+  }
+
+  async #withSizes(names: readonly string[]): Promise<ObjectInfo[]> {
+    const stats = await Promise.all(
+      names.map((name) => stat(join(this.#root, name)).catch(ignoreAbsence)),
+    );
+    return stats.flatMap((info, at) =>
+      info?.isFile() ? [{ name: names[at] as string, size: info.size }] : [],
+    );
   }
 
   /** What is at a name that is no plain file. */

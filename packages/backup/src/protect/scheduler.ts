@@ -1,4 +1,5 @@
 import type { Reports, Task } from "../reports.js";
+import { renewBundles } from "../repository/read-history.js";
 import type { OpenSource } from "../sources/open-source.js";
 import type { Coverage, ReadCoverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
@@ -46,6 +47,7 @@ export class Scheduler {
   #planIfChangedAt = 0;
   #news: "change" | "urgent" | undefined;
   #unread = true;
+  #hasBundled = false;
 
   constructor(parts: SchedulerParts) {
     this.#parts = parts;
@@ -96,6 +98,9 @@ export class Scheduler {
       const coverage = await readCoverage(this.#stop.signal);
       if (!coverage || coverage.loss) return onDoubt();
       await health.sawRivals(coverage.rivals);
+      // Or a repository of format 1 would have no bundles until its next backup.
+      if (!this.#hasBundled) await renewBundles(coverage.access.vault, false);
+      this.#hasBundled = true;
       const job = await this.#plan(coverage);
       if (!job) return;
       // The shipper confirms its objects by their names, which a compaction takes away.

@@ -11,7 +11,7 @@ const BUNDLE = /^bundles\/[a-z]+-(\d{1,4})-[0-9a-f]{16}$/;
 /** Fewer are as quickly read one by one. */
 const WORTH_A_BUNDLE = 48;
 const MOST_IN_A_BUNDLE = 1024;
-const PARALLEL_READS = 16;
+const PARALLEL_READS = 48;
 
 /** The name and the contents of each object. */
 const bundleSchema = v.array(v.tuple([v.string(), v.unknown()]));
