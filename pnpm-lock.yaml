@@ -209,6 +209,9 @@ importers:
       '@node-rs/xxhash':
         specifier: ^1.7.8
         version: 1.7.8
+      '@smithy/core':
+        specifier: ^3.44.0
+        version: 3.44.0
       bytes-iec:
         specifier: ^3.1.1
         version: 3.1.1

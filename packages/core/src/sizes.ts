@@ -14,7 +14,7 @@ export const SIZES = {
   /** One short read of a store's copy. */
   shortReadRecords: 16_384,
   /** What a restore applies to a store's storage at once. */
-  restoreBatchBytes: 8 * MIB,
+  restoreBatchBytes: 12 * MIB,
   /** The most changes from increments that a restore lays over one part of their base at once. */
   overlayBytes: 4 * MIB,
   /** After images that forward recovery nets out before it writes them. */

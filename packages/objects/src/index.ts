@@ -8,6 +8,7 @@ export * from "./native/native-storage.js";
 export * from "./notes.js";
 export * from "./object-driver.js";
 export * from "./objects.js";
+export { expectWork } from "./parts/pool.js";
 export * from "./random-id.js";
 export * from "./read-ahead.js";
 export { type RetryOptions, retrySchema } from "./retry.js";

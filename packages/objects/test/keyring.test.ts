@@ -33,7 +33,12 @@ test("a new location needs a choice, and a plain one refuses a passphrase", asyn
 test("a plain key beside an encrypted one opens nothing", async () => {
   const { objects } = place();
   const { current } = await Keyring.create(objects, FOLDER, options);
-  const plain = await Keyring.create(objects, FOLDER, { encryption: false }, "0000000000000000");
+  const plain = await Keyring.create(
+    objects,
+    FOLDER,
+    { encryption: false },
+    { id: "0000000000000000" },
+  );
   await new Vault(objects, plain).create("unsigned", Buffer.from("x"));
   const keys = await Keyring.open(objects, FOLDER, options);
   expect(keys.current).toEqual(current);

@@ -81,8 +81,8 @@ describe("after a time with no follower", () => {
     const session = closing(await source.openSession("watch"));
     const [pin] = await new Ledger(session.state.notes).attachments();
     const firstAfter = (point) =>
-      session
-        .log(point, position + 2)
+      session.log
+        .read(point, position + 2)
         [Symbol.asyncIterator]()
         .next();
     expect((await failure(firstAfter(pin), "RETIRED")).details).toEqual({ gapAfter: position });

@@ -70,6 +70,7 @@ export async function backup(
   checkRepository(repository);
   const sources = sourcesOf([given].flat(), options);
   checkCombination(sources, options);
+  repository.expectCreation();
   const sessions: OpenSource[] = [];
   try {
     for (const source of sources) {

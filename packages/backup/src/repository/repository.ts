@@ -18,6 +18,8 @@ import {
   encryptionEntries,
   HOLDS,
   Keyring,
+  makeKey,
+  type NewKey,
   Objects,
   type RetryOptions,
   requireEncryptionChoice,
@@ -84,6 +86,8 @@ export class Repository implements AsyncDisposable {
   #options: RepositoryOptions;
   #keyring: Keyring | undefined;
   #creating: Promise<Keyring> | undefined;
+  #wasAbsent = false;
+  #newKey: Promise<NewKey> | undefined;
   #closed = false;
 
   /** @internal */
@@ -126,6 +130,7 @@ export class Repository implements AsyncDisposable {
           ? inOtherUse(this.location)
           : lostKey(this.location);
     }
+    this.#wasAbsent = !this.#keyring;
     return this.#keyring && this.#access(this.#keyring, objects);
   }
 
@@ -170,11 +175,21 @@ export class Repository implements AsyncDisposable {
     });
   }
 
+  /** @internal Where `create` is likely to follow, begins its slow part. Nothing is written. */
+  expectCreation(): void {
+    if (!this.#wasAbsent || this.#keyring) return;
+    this.#newKey ??= makeKey(this.#options);
+    // Its failure is thrown when it is waited for.
+    this.#newKey.catch(() => {});
+  }
+
   /** @internal */
   async create(signal: AbortSignal | undefined): Promise<Access> {
     const objects = this.#objects.withSignal(signal);
-    this.#creating ??= Keyring.create(objects, KEY_FOLDER, this.#options).finally(() => {
-      this.#creating = undefined;
+    this.#creating ??= Keyring.create(objects, KEY_FOLDER, this.#options, {
+      made: this.#newKey,
+    }).finally(() => {
+      this.#creating = this.#newKey = undefined;
     });
     this.#keyring ??= await this.#creating;
     return this.#access(this.#keyring, objects);

@@ -7,6 +7,7 @@ import {
   type SurvivingLogs,
   type WriterOptions,
 } from "@stillopen/core";
+import { expectWork } from "@stillopen/objects";
 import { reporterOf } from "../long-call.js";
 import type { Access } from "../repository/repository.js";
 import { executePlan } from "./execute.js";
@@ -67,6 +68,8 @@ export async function restoreInto(
   inPlace = false,
 ): Promise<{ state: State; result: Restored }> {
   const { history, timeline, position, names } = plan;
+  const base = timeline.backups.findLast(({ parent, end }) => !parent && end.position <= position);
+  expectWork(base?.copyBytes ?? 0);
   const writer = await target.openWriter(options.signal, { unchecked: options.unchecked });
   try {
     const { state } = await executePlan(access, plan, writer, reporterOf(options));

@@ -37,6 +37,13 @@ export function open(work: OpenJob): Promise<OpenedPart> {
   return inWorker({ open: work }, [work.overlay.buffer, work.memory]);
 }
 
+/** For a job whose size is known beforehand: the workers start while the caller gets ready. */
+export function expectWork(bytes: number): void {
+  if (bytes <= INLINE_BYTES || !needsWorker(bytes)) return;
+  // A real task fails in the same way, and reports it.
+  for (let worker = 0; worker < WORKERS; worker++) inWorker({}, []).catch(() => {});
+}
+
 function needsWorker(bytes: number): boolean {
   if (bytes < LEAST_PART_BYTES) return false;
   const now = performance.now();

@@ -6,8 +6,9 @@ import { blockingEncoderOf, type CodecName } from "../sealed/codec.js";
 import { type OpenedPart, type OpenJob, openPart } from "./open-part.js";
 import { type SealedPart, type SealJob, sealPart } from "./seal-part.js";
 
+/** An empty one only starts a worker. */
 export type Task =
-  { readonly seal: SealJob; readonly codec: CodecName } | { readonly open: OpenJob };
+  { readonly seal: SealJob; readonly codec: CodecName } | { readonly open?: OpenJob };
 
 /** An error that crosses threads loses all but its message, so ours come back as values. */
 export type Reply =
@@ -29,6 +30,7 @@ export default async function work(task: Task): Promise<unknown> {
       const result = await sealPart(task.seal, blockingEncoderOf(task.codec));
       return moved({ result }, [result.sealed, result.entries]);
     }
+    if (!task.open) return { result: undefined };
     const result = await openPart(task.open);
     return moved({ result }, [result.bytes, result.overlay]);
   } catch (error) {

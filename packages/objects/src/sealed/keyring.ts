@@ -19,6 +19,17 @@ export interface KeyFolder {
   readonly format: number;
 }
 
+export interface NewKey {
+  readonly key: Key;
+  readonly wrapped: KeyFile;
+}
+
+/** Wrapping takes a third of a second on another thread, so it pays to begin before the key is needed. */
+export async function makeKey({ passphrase }: EncryptionOptions): Promise<NewKey> {
+  const key = { id: randomId(), secret: passphrase === undefined ? undefined : randomBytes(32) };
+  return { key, wrapped: await wrapKey(key, passphrase) };
+}
+
 /**
  * The master keys in one folder of a location. There is usually one; there are more if two hosts
  * created the location at once, and then each object says which it needs.
@@ -74,15 +85,17 @@ export class Keyring implements Keys {
     objects: Objects,
     folder: KeyFolder,
     options: EncryptionOptions,
-    id: string = randomId(),
+    {
+      id = randomId(),
+      made = makeKey(options),
+    }: { id?: string; made?: Promise<NewKey> | undefined } = {},
   ): Promise<Keyring> {
     requireEncryptionChoice(objects.driver.location, options);
-    const { passphrase } = options;
     const { prefix, format } = folder;
     const name = prefix + id;
-    const key = { id: randomId(), secret: passphrase === undefined ? undefined : randomBytes(32) };
+    const { key, wrapped } = await made;
     const plain = plainVault(objects, folder);
-    await plain.createJson(name, { ...(await wrapKey(key, passphrase)), format });
+    await plain.createJson(name, { ...wrapped, format });
 
     // Everything else depends on this object, and on listings, so try both.
     const file = await plain.requireJson(name, keyFileSchema);

@@ -20,8 +20,11 @@ interface NativeZstd {
   zstdDecompressSync(frame: Uint8Array, options: NativeOptions): Buffer;
 }
 
-/** The number of ZSTD_c_compressionLevel. */
-const LEVEL = 100;
+/**
+ * By number: level 1, a hash table of 2^15 entries, and matches of 7 bytes or more. On blocks of our size
+ * that is a tenth quicker than the level's own settings, and stores about as many bytes.
+ */
+const PARAMETERS = { 100: 1, 102: 15, 105: 7 };
 /** zlib takes no smaller buffer. */
 const SLACK_BYTES = 64;
 
@@ -65,7 +68,11 @@ function copiedOut(output: Buffer): Buffer {
   return copy;
 }
 
-/** With room for all of the output at once, Node has no pieces to join. */
+/** With room for the worst case, zstd writes straight to the output, and Node has no pieces to join. */
 function optionsFor({ length }: Uint8Array): NativeOptions {
-  return { chunkSize: length + SLACK_BYTES, pledgedSrcSize: length, params: { [LEVEL]: 1 } };
+  return {
+    chunkSize: length + (length >> 7) + 2 * SLACK_BYTES,
+    pledgedSrcSize: length,
+    params: PARAMETERS,
+  };
 }

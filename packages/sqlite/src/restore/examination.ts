@@ -12,6 +12,8 @@ const MISCOUNT = "wrong # of entries in index ";
 export function examine(database: Database.Database): Findings {
   // Lets the schema table be read and written even where its text does not parse.
   database.unsafeMode();
+  // Reading a page in place is several times quicker than copying it.
+  database.pragma(`mmap_size = ${2 ** 40}`);
   let doubt: string | undefined;
   // A schema can need the app's own collations or functions. The quick check needs fewer.
   for (const check of ["integrity_check", "quick_check"]) {

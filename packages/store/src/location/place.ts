@@ -61,7 +61,7 @@ export class Place {
     if (!this.#vault) {
       const keys = this.driver.remote
         ? ((await Keyring.open(this.objects, KEYS, this.#options)) ??
-          (await Keyring.create(this.objects, KEYS, this.#options, ONLY_KEY)))
+          (await Keyring.create(this.objects, KEYS, this.#options, { id: ONLY_KEY })))
         : PLAIN;
       this.#vault = new Vault(this.objects, keys);
     }

@@ -37,7 +37,8 @@ test.each(["attach: false", "detach"])("after %s, a gap is told, and is no damag
       remaining: [],
     });
   }
-  await failure(detach(model.store, repository), "REPOSITORY_NOT_FOUND");
+  expect(await detach(model.store, repository)).toEqual({ detached: [], remaining: [] });
+  await failure(detach(model.store, path("mistyped")), "REPOSITORY_NOT_FOUND");
   await model.wearOutLog();
   const inGap = await model.advance(1);
   const second = await backup(model.store, repository);
