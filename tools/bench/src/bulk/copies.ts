@@ -16,6 +16,21 @@ import {
 
 const MEMORY_LIMIT = 256 * 2 ** 20;
 
+/** How many times as fast as each peer we mean to be. */
+const LEAST = {
+  folder: {
+    store: {
+      restic: { full: 2, incremental: 10, restore: 1 },
+      litestream: { full: 2, restore: 3 },
+    },
+    SQLite: { restic: { full: 2, restore: 1.25 }, litestream: { full: 2, incremental: 2 } },
+  },
+  minio: {
+    store: { restic: { full: 1.5, restore: 0.9 }, litestream: { full: 1.5 } },
+    SQLite: { restic: {}, litestream: {} },
+  },
+} as const;
+
 type Figures = Record<
   | "full"
   | "incremental"
@@ -140,7 +155,7 @@ async function compare(
         "StillOpen with lz4": (to: Destination) =>
           stillOpen(store, to, "", ["--compressor", "lz4"]),
       }),
-    ...(!server && { "StillOpen on SQLite": (to: Destination) => stillOpen(file, to, "sqlite:") }),
+    "StillOpen on SQLite": (to) => stillOpen(file, to, "sqlite:"),
     ...(has(bench, "restic") && {
       restic: (to: Destination) => restic(file, to, bench.folder("cache")),
     }),
@@ -161,54 +176,57 @@ async function compare(
     );
   }).finally(file.close);
 
-  const {
-    restic: ofRestic,
-    Litestream: ofLitestream,
-    "StillOpen with lz4": withLz4,
-    "StillOpen on SQLite": onSqlite,
-  } = results;
-  const ours = results.StillOpen as Figures;
-  const plainCopy = median(plainCopies);
-  const share = { text: "1.5%", met: ours.copyShare < 0.015 };
+  const { restic: ofRestic, Litestream: ofLitestream, "StillOpen with lz4": withLz4 } = results;
+  const [ofStore, ofSqlite] = [
+    results.StillOpen as Figures,
+    results["StillOpen on SQLite"] as Figures,
+  ];
+  const least = server ? LEAST.minio : LEAST.folder;
+  const beside = (name: string, peer: Figures | undefined, subject: keyof typeof least): Row[] => {
+    const ours = subject === "store" ? ofStore : ofSqlite;
+    const targets = name === "restic" ? least[subject].restic : least[subject].litestream;
+    return peer ? rowsOf(`${subject}, ${where}`, ours, name, peer, targets) : [];
+  };
   return [
-    ...(ofRestic
-      ? rowsOf(where, ours, "restic", ofRestic, {
-          full: 1.5,
-          incremental: 10,
-          restore: 0.75,
-          durableRestore: 0.75,
-        })
+    ...(["store", "SQLite"] as const).flatMap((subject) => [
+      ...beside("restic", ofRestic, subject),
+      ...beside("Litestream", ofLitestream, subject),
+    ]),
+    ...(withLz4 && ofRestic
+      ? rowsOf("store, with lz4", withLz4, "restic", ofRestic, {}).slice(0, 1)
       : []),
-    ...(ofLitestream
-      ? rowsOf(where, ours, "Litestream", ofLitestream, { full: 2, restore: 3 })
-      : []),
-    ...(onSqlite && ofLitestream
-      ? rowsOf("of the same SQLite file", onSqlite, "Litestream", ofLitestream, {})
-      : []),
-    ...(withLz4
-      ? rowsOf("with the opt-in lz4 encoder", withLz4, "our default", ours, {}).slice(0, 1)
-      : []),
-    ...(server
-      ? []
-      : [
-          {
-            work: "Increment's size, archived log aside",
-            ours: `${(ours.copyShare * 100).toFixed(2)}% of the full`,
-            target: share,
-          },
-        ]),
-    ...(onSqlite ? [memoryRow("of the same SQLite file", onSqlite)] : []),
-    memoryRow(where, ours, { restic: ofRestic, Litestream: ofLitestream }),
-    ...(server
-      ? []
-      : [
-          {
-            work: "Full backup, folder",
-            ours: seconds(ours.full),
-            peer: `copy and sync ${seconds(plainCopy)}`,
-            ...against(plainCopy / ours.full),
-          },
-        ]),
+    memoryRow(`store, ${where}`, ofStore, { restic: ofRestic, Litestream: ofLitestream }),
+    memoryRow(`SQLite, ${where}`, ofSqlite),
+    ...(server ? [] : rowsOfFolder(ofStore, ofSqlite, ofRestic, median(plainCopies))),
+  ];
+}
+
+/** What does not depend on where the repository is, and the least time that the disk allows. */
+function rowsOfFolder(
+  store: Figures,
+  sqlite: Figures,
+  restic: Figures | undefined,
+  plainCopy: number,
+): Row[] {
+  const size = restic && Math.max(store.fullBytes, sqlite.fullBytes) / restic.fullBytes;
+  const sizeRow = size && {
+    work: "Size of a full backup, the larger of the two",
+    ours: `${size.toFixed(2)} times restic's`,
+    ...(BEST_CODEC === "zstd" && { target: { text: "1.1 times", met: size <= 1.1 } }),
+  };
+  return [
+    ...(sizeRow ? [sizeRow] : []),
+    {
+      work: "Increment's size, archived log aside",
+      ours: `${(store.copyShare * 100).toFixed(2)}% of the full`,
+      target: { text: "1.5%", met: store.copyShare < 0.015 },
+    },
+    {
+      work: "Full backup, store, folder",
+      ours: seconds(store.full),
+      peer: `copy and sync ${seconds(plainCopy)}`,
+      ...against(plainCopy / store.full),
+    },
   ];
 }
 
