@@ -51,7 +51,7 @@ test("a small job starts no worker, and a large one gives the same through the p
   expect(await read(vault, await written(vault, small))).toEqual(expected(small));
   expect(started).toEqual([]);
 
-  const [large, other, tallies] = [recordsOf(15_000), place().vault(), new Tallies()];
+  const [large, other, tallies] = [recordsOf(30_000), place().vault(), new Tallies()];
   const run = await written(other, large, tallies);
   expect(started).not.toEqual([]);
   expect(tallies.list().sort((a, b) => a.dataSet - b.dataSet)).toEqual(expected(large).tallies);

@@ -16,7 +16,7 @@ export const WORKERS: number = Math.min(availableParallelism(), 12);
 /** A smaller part is not worth the trip. */
 const LEAST_PART_BYTES = 256 * 1024;
 /** Starting a worker costs about as much as this much work, so a job of that size starts none. */
-const INLINE_BYTES = 6 * 2 ** 20;
+const INLINE_BYTES = 20 * 2 ** 20;
 /** Work counts as one job unless it pauses for this long. Then idle workers end too. */
 const IDLE_MS = 3000;
 
