@@ -33,7 +33,8 @@ export {
   type RepositoryOptions,
 } from "./repository/repository.js";
 export { type RecoverOptions, recover } from "./restore/recover.js";
-export { type RestoreOptions, restore } from "./restore/restore.js";
+export { restore } from "./restore/restore.js";
+export type { RestoreOptions } from "./restore/restore-into.js";
 export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
 export type { RepositoryStatus } from "./status/repository-status.js";
 export { type Status, type StatusOptions, status } from "./status/status.js";

@@ -9,6 +9,7 @@ export type * from "./contracts/coordinator.js";
 export type * from "./contracts/data-set-storage.js";
 export * from "./contracts/drill.js";
 export * from "./contracts/driver.js";
+export type * from "./contracts/held-copy.js";
 export type * from "./contracts/log-sink.js";
 export type * from "./contracts/notes.js";
 export type * from "./contracts/object-store.js";

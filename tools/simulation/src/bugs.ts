@@ -119,7 +119,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     rare: true,
   },
   "ignore-the-last-record-scanned": {
-    module: "store/api/transaction",
+    module: "store/api/attempt",
     find: "successorOf(record.key)",
     replace: "record.key",
     rare: true,

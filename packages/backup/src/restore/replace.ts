@@ -12,7 +12,7 @@ import type { Timeline } from "../repository/timeline.js";
 import { goalOf, isLatest } from "./goal.js";
 import { awaitsFirstBackup, type Incumbent, incumbentOf, isRelated } from "./incumbent.js";
 import type { Plan } from "./plan.js";
-import type { RestoreOptions } from "./restore.js";
+import type { RestoreOptions } from "./restore-into.js";
 import { planFor, restoreInto } from "./restore-into.js";
 import { describePlan, type RestoreResult, throwIfPending } from "./result.js";
 

@@ -8,13 +8,21 @@ import {
   type WriterOptions,
 } from "@stillopen/core";
 import { expectWork } from "@stillopen/objects";
+import type { TargetOptions } from "../locations.js";
 import { reporterOf } from "../long-call.js";
+import type { OptionsOf } from "../options/option.js";
+import type { restoreEntries } from "../options/restore.js";
 import type { Access } from "../repository/repository.js";
 import { executePlan } from "./execute.js";
 import type { Plan, PlanRequest } from "./plan.js";
 import { planWithLogs } from "./plan-with-logs.js";
 import { logOf, logOfSequel } from "./planned-log.js";
 import { describePlan, forkFrom, outcomeOf, type Restored } from "./result.js";
+
+export interface RestoreOptions
+  extends OptionsOf<typeof restoreEntries>,
+    TargetOptions,
+    LongCallOptions {}
 
 /** A plan whose backup suits the target. */
 export async function planFor(

@@ -2,14 +2,12 @@ import {
   checkOptions,
   type Driver,
   isStillOpenError,
-  type LongCallOptions,
   longCallEntries,
   type RestoreTarget,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
-import { type TargetOptions, targetEntries, targetOf } from "../locations.js";
-import type { OptionsOf } from "../options/option.js";
+import { targetEntries, targetOf } from "../locations.js";
 import { restoreEntries } from "../options/restore.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { survivingLogsAt } from "../sources/store-location.js";
@@ -17,13 +15,8 @@ import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest } from "./goal.js";
 import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
-import { planFor, restoreInto } from "./restore-into.js";
+import { planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
-
-export interface RestoreOptions
-  extends OptionsOf<typeof restoreEntries>,
-    TargetOptions,
-    LongCallOptions {}
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & { dryRun?: false; ifAbsent?: false; ifBackedUp?: false };

@@ -3,11 +3,11 @@ import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import type { Committed } from "../updater/proposal.js";
 import { againIfRetired } from "../updater/view.js";
+import type { Attempt } from "./attempt.js";
 import { refuseOptions } from "./no-options.js";
 import { inDataSet, resolveIn } from "./resolve.js";
 import type { Runner } from "./runner.js";
 import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
-import type { Attempt } from "./transaction.js";
 
 /** Each call is a transaction of its own. Inside a transaction's callback, reads join that one. */
 export class DataSet<K extends Key = Key, V = unknown> {

@@ -7,8 +7,8 @@ import type { Committed, Verdict } from "../updater/proposal.js";
 import { Ticket } from "../updater/tickets.js";
 import type { View } from "../updater/view.js";
 import { submitUntilAborted, untilAborted } from "./abortable.js";
+import { Attempt, type AttemptContext } from "./attempt.js";
 import { Lines } from "./lines.js";
-import { Attempt, type AttemptContext } from "./transaction.js";
 
 export interface TransactionResult<T> extends Committed {
   /** What the callback returned. */

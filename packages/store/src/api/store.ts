@@ -20,6 +20,7 @@ import type { Key } from "../encoding/keys.js";
 import { type HoldInfo, type HoldOptions, holdAt } from "../hold/hold.js";
 import type { Engine } from "../updater/engine.js";
 import type { Committed } from "../updater/proposal.js";
+import { readOnlyError } from "./attempt.js";
 import { createDataSet, dropDataSet, findDataSet } from "./catalog-calls.js";
 import { DataSet } from "./data-set.js";
 import { loadUnlogged, type Records } from "./load.js";
@@ -27,7 +28,7 @@ import { refuseOptions } from "./no-options.js";
 import { batchesFrom, type OlderLog } from "./past-commits.js";
 import { changesTo, type RecordChange } from "./record-history.js";
 import { Runner, type TransactionResult } from "./runner.js";
-import { readOnlyError, type Transaction } from "./transaction.js";
+import type { Transaction } from "./transaction.js";
 import { type UndoOptions, type UndoResult, undo } from "./undo.js";
 
 export interface DataSetInfo {

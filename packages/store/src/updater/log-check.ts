@@ -1,10 +1,21 @@
-import { isStillOpenError } from "@stillopen/core";
+import { type DataSetStorage, isStillOpenError } from "@stillopen/core";
+import type { LogParts } from "../location/parts.js";
+import type { StorageHead, StorageNote } from "../location/storage-note.js";
 import { headOf } from "../location/storage-note.js";
 import { baseAfter } from "../log/bases.js";
+import type { CommitLog } from "../log/commit-log.js";
 import { holeError } from "../log/commit-log.js";
 import { earliestPoint } from "../log/earliest-point.js";
 import { readFramedLog } from "../log/open-log.js";
-import type { Engine } from "./engine.js";
+
+/** What it needs of a handle. */
+interface Engine {
+  readonly timeline: string;
+  readonly parts: LogParts;
+  readonly storage: DataSetStorage;
+  readonly log: CommitLog;
+  noteOf(head: StorageHead): StorageNote;
+}
 
 /**
  * The watermark is a witness too. Logs that end before it, or have a hole just below it, are an old

@@ -1,13 +1,27 @@
-import { neededAfter } from "@stillopen/core";
+import { type Ledger, neededAfter } from "@stillopen/core";
+import type { LogParts } from "../location/parts.js";
+import type { Places } from "../location/place.js";
 import { baseAfter } from "../log/bases.js";
+import type { CommitLog } from "../log/commit-log.js";
 import { FLOOR, notedFloor } from "../log/commit-log.js";
-import type { Engine } from "./engine.js";
+import type { LogMeter } from "../log/log-meter.js";
+import type { Present } from "./presence.js";
 
 /** A note that a numbered log has been retired past an attachment, at least once. */
 const GIVEN_UP = "backlog-given-up";
 /** In a bucket, looking for a limit is a request, and most stores have none. */
 const LOOK_FOR_LIMITS_EVERY_MS = 60_000;
 const LOOK_FOR_GAP_EVERY_MS = { limited: 5000, otherwise: 20 * 60_000 };
+
+/** What it needs of its handle. */
+interface Engine {
+  readonly places: Places;
+  readonly parts: LogParts;
+  readonly log: CommitLog;
+  readonly ledger: Ledger;
+  readonly meter: LogMeter;
+  whoMayBePresent(): Promise<Present[]>;
+}
 
 /** Decides what log a store still needs, and removes the rest. */
 export class Retirement {

@@ -1,6 +1,6 @@
 import { type Coordinator, type Lease, StillOpenError, type Turn } from "@stillopen/core";
 import { kernel, type Process } from "../kernel.js";
-import { type Disk, diskFull } from "./disk.js";
+import { diskFull, type Volume } from "./volume.js";
 
 interface Handle {
   readonly process: Process;
@@ -8,7 +8,7 @@ interface Handle {
 
 /** Turns and leases that end with their process, and hints in small files. */
 export class DiskLocks {
-  readonly #disk: Disk;
+  readonly #disk: Volume;
   #turn: { readonly handle: Handle } | undefined;
   #waiters: (() => void)[] = [];
   readonly #leases = new Map<string, { readonly handle: Handle; info: string }>();
@@ -16,7 +16,7 @@ export class DiskLocks {
   readonly #hints = new Map<string, (string | undefined)[]>();
   readonly #watchers = new Set<{ handle: Handle; topic: string; wake(): void }>();
 
-  constructor(disk: Disk) {
+  constructor(disk: Volume) {
     this.#disk = disk;
   }
 

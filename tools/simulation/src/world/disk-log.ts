@@ -1,6 +1,6 @@
 import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
 import { kernel } from "../kernel.js";
-import { type Disk, diskError, diskFull } from "./disk.js";
+import { diskError, diskFull, type Volume } from "./volume.js";
 
 /** Between a write and its sync is where a power cut tells most. */
 const DOUBTFUL_WEIGHT = 4;
@@ -26,13 +26,13 @@ interface File {
 
 /** Segment files behind a page cache. */
 export class DiskLog {
-  readonly #disk: Disk;
+  readonly #disk: Volume;
   readonly #files = new Map<string, File>();
   /** The same array for as long as nothing changes, like the local driver's. */
   #listing: readonly Segment[] = [];
   #created = 0;
 
-  constructor(disk: Disk) {
+  constructor(disk: Volume) {
     this.#disk = disk;
   }
 
@@ -117,7 +117,7 @@ export class DiskLog {
 }
 
 function write(
-  disk: Disk,
+  disk: Volume,
   file: File | undefined,
   handle: object,
   offset: number,
@@ -131,7 +131,7 @@ function write(
   if (full) throw diskFull();
 }
 
-function sync(disk: Disk, file: File, handle: object, covered: readonly Write[]): void {
+function sync(disk: Volume, file: File, handle: object, covered: readonly Write[]): void {
   if (disk.nemesis.strikes("failed sync", kernel.current)) {
     file.owedError.add(handle);
     for (const each of file.unsynced) {

@@ -13,7 +13,7 @@ import {
   type StoredRecord,
 } from "@stillopen/core";
 import { kernel } from "../kernel.js";
-import type { Disk } from "./disk.js";
+import type { Volume } from "./volume.js";
 
 interface State extends Pick<StorageSnapshot, "revision" | "watermark" | "note"> {
   /** In order of key. */
@@ -21,7 +21,7 @@ interface State extends Pick<StorageSnapshot, "revision" | "watermark" | "note">
 }
 
 /** Storage whose batches are atomic and durable, as LMDB's are. Returns a way to open it. */
-export function storageOn(disk: Disk): () => DataSetStorage {
+export function storageOn(disk: Volume): () => DataSetStorage {
   let latest: State = { revision: 0, watermark: 0, note: NO_BYTES, records: new Map() };
   return () => {
     // `cached` is as old as the contract allows.
@@ -84,7 +84,7 @@ function stateAfter(state: State, { clear, writes, watermark, note }: StorageBat
   return { revision: state.revision + 1, watermark, note: Buffer.from(note), records: sorted };
 }
 
-function snapshotOf(disk: Disk, { records, ...head }: State): StorageSnapshot {
+function snapshotOf(disk: Volume, { records, ...head }: State): StorageSnapshot {
   const getNow = (key: Uint8Array): Uint8Array | undefined => records.get(byteString(key));
   return {
     ...head,

@@ -11,12 +11,10 @@ import { DiskLog } from "./disk-log.js";
 import { storageOn } from "./disk-storage.js";
 import type { Nemesis, Volatile } from "./nemesis.js";
 import { type Device, objectsOn, objectsUnder, type Watcher } from "./objects.js";
-
-export const diskFull = (): StillOpenError => new StillOpenError("DISK_FULL", "ENOSPC");
-export const diskError = (): StillOpenError => new StillOpenError("STORAGE_FAILED", "EIO");
+import { diskError, diskFull, type Volume } from "./volume.js";
 
 /** A folder on the machine that all processes share, with the native parts of the local driver. */
-export class Disk implements Device {
+export class Disk implements Device, Volume {
   readonly driver: Driver;
   readonly nemesis: Nemesis;
   readonly #syncMs = kernel.random.spread(0.3, 20);
