@@ -48,13 +48,18 @@ function noHardLinks(folder: string, cause: unknown): StillOpenError {
   });
 }
 
-/** No listing shows what a killed writer left, so nothing above the driver can remove it. */
-export async function removeDeadDrafts(folder: string): Promise<void> {
-  for (const name of await readdir(folder)) {
+/**
+ * No listing shows what a killed writer left, so nothing above the driver can remove it. Returns the
+ * number of entries in the folder.
+ */
+export async function removeDeadDrafts(folder: string): Promise<number> {
+  const names = await readdir(folder);
+  for (const name of names) {
     if (!DRAFT.test(name)) continue;
     const draft = join(folder, name);
     const info = await lstat(draft).catch(ignoreAbsence);
     // One from a clock that was ahead is just as dead.
     if (info && Math.abs(Date.now() - info.mtimeMs) > DEAD_AFTER_MS) removeDraft(draft);
   }
+  return names.length;
 }

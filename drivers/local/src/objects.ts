@@ -17,6 +17,7 @@ import { Listing } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
+const LONG_FOLDER = 1000;
 /** A FileHandle would be most of the cost of reading a small object. */
 const descriptors = {
   open: promisify(open),
@@ -32,6 +33,8 @@ export class FileObjects implements ObjectStore {
   readonly #logFolder: string;
   /** Where listings have seen drafts. Looking changes nothing, so these wait for the next write. */
   readonly #littered = new Set<string>();
+  /** Too long to read again at each delete. Listings still find their drafts. */
+  readonly #long = new Set<string>();
 
   constructor(root: string, logFolder: string) {
     this.#root = root;
@@ -171,7 +174,8 @@ export class FileObjects implements ObjectStore {
 
   /** Each backup has a folder, and every listing would go on walking those of the pruned ones. */
   async #tidy(folder: string): Promise<void> {
-    await removeDeadDrafts(folder);
+    if (!this.#long.has(folder) && (await removeDeadDrafts(folder)) > LONG_FOLDER)
+      this.#long.add(folder);
     for (let each = folder; each.length > this.#root.length; each = dirname(each))
       await rmdir(each);
   }
