@@ -1,8 +1,8 @@
 import { type Dirent, stat as statWithCallback } from "node:fs";
-import { lstat, opendir, readdir, realpath } from "node:fs/promises";
+import { lstat, opendir, readdir, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { promisify } from "node:util";
-import { type ListOptions, type ObjectInfo, throwIfAborted } from "@stillopen/core";
+import { type ListOptions, type ObjectInfo, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { hasCode, ignoreAbsence } from "./disk-error.js";
 import { DRAFT } from "./ownership.js";
 
@@ -148,4 +148,17 @@ async function leadsBack(path: string): Promise<boolean> {
   if (!(await lstat(path).catch(ignoreAbsence))?.isSymbolicLink()) return false;
   const [target, parent] = await Promise.all([realpath(path), realpath(dirname(path))]);
   return join(parent, sep).startsWith(join(target, sep));
+}
+
+/** A link to a volume that is not mounted must not pass for an empty location. */
+export async function checkNoBrokenLink(folder: string): Promise<void> {
+  for (let path = folder; !(await stat(path).catch(ignoreAbsence)); path = dirname(path)) {
+    const target = await readlink(path).catch(() => {});
+    if (target === undefined) continue;
+    throw new StillOpenError(
+      "STORAGE_FAILED",
+      `${path} is a link to ${target}, which is not there.`,
+      { hint: "Mount its volume, or make that folder." },
+    );
+  }
 }

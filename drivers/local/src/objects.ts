@@ -13,7 +13,7 @@ import {
 import { diskError, hasCode, ignoreAbsence, isDiskFull, onDisk } from "./disk-error.js";
 import { createFromDraft, removeDeadDrafts } from "./drafts.js";
 import { makeFolder, syncFolder } from "./files.js";
-import { Listing } from "./listing.js";
+import { checkNoBrokenLink, Listing } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
@@ -96,8 +96,12 @@ export class FileObjects implements ObjectStore {
     throwIfAborted(options.signal);
     const onDraft = (folder: string): void => void this.#littered.add(folder);
     try {
-      for await (const found of new Listing(this.#root, prefix, options, onDraft).batches())
+      let count = 0;
+      for await (const found of new Listing(this.#root, prefix, options, onDraft).batches()) {
+        count += found.length;
         for (const info of found) yield info;
+      }
+      if (count === 0) await checkNoBrokenLink(this.#root);
     } catch (error) {
       // An object has nothing under it.
       if (hasCode(error, "ENOTDIR") && (await stat(this.#root).catch(() => {}))?.isDirectory())

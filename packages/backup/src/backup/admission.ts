@@ -26,6 +26,8 @@ export interface Admission {
   readonly existing: Timeline | undefined;
   /** Other timelines of this source that stay current beside this one. */
   readonly rivals: readonly string[];
+  /** Timelines that stop being current for this one, and have commits that it lacks. */
+  readonly displaced: readonly Timeline[];
 }
 
 export interface Applicant {
@@ -71,6 +73,7 @@ export async function admit(
       standing: { timeline, source, member, kind, ancestry, epoch, replaces },
       existing: firm,
       rivals,
+      displaced: [],
     };
   }
 
@@ -97,7 +100,16 @@ export async function admit(
     epoch: Math.max(0, ...history.timelines.map(({ standing }) => standing.epoch)) + 1,
     replaces: history.headsOf(member),
   };
-  return { standing, existing: firm, rivals: [] };
+  const sharedWith = (id: string): number =>
+    standing.ancestry.ancestors.find((fork) => fork.timeline === id)?.position ?? 0;
+  const displaced = history
+    .currentOf(member)
+    .filter(({ id, head }) => id !== standing.timeline && head > sharedWith(id));
+  return { standing, existing: firm, rivals: [], displaced };
+}
+
+export function displacedWarning({ id, head }: Timeline): string {
+  return `A restore now gives this source, and no longer timeline ${id}, which has commits up to position ${head} that this source lacks. That timeline is kept, and is restored with --timeline.`;
 }
 
 export function rivalsWarning(rivals: readonly string[]): string {

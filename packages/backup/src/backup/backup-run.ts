@@ -14,7 +14,7 @@ import type { Access } from "../repository/repository.js";
 import { BAD_SOURCE_HINT, type CheckedCapture } from "../sources/checked-capture.js";
 import { checkBatch, checkFromSource } from "../sources/checks.js";
 import type { OpenSource } from "../sources/open-source.js";
-import { type Admission, admit, rivalsWarning } from "./admission.js";
+import { type Admission, admit, displacedWarning, rivalsWarning } from "./admission.js";
 import { Archiving } from "./archiving.js";
 import { publishAndAttach } from "./attachment.js";
 import { type Copied, Copying } from "./copying.js";
@@ -95,7 +95,7 @@ export class BackupRun {
       const end = await this.#archiveAndCheck(copied, archiving);
       const manifest = await this.#describe(copied, archiving, end, basis);
       // Others may have moved on while this ran.
-      const { standing, rivals } = await this.#admit(copied.state);
+      const { standing, rivals, displaced } = await this.#admit(copied.state);
       const published = { ...manifest, ...standing };
       checkFromSource("backup", manifestSchema, published);
       const { attached, expectedLog } = await publishAndAttach(
@@ -108,7 +108,8 @@ export class BackupRun {
       );
       if (!manifest.parent && !manifest.chosen) await forgetParts();
       await report({ step: "publish", position: manifest.end.position });
-      const warnings = rivals.length > 0 ? [rivalsWarning(rivals)] : [];
+      const warnings = displaced.map(displacedWarning);
+      if (rivals.length > 0) warnings.push(rivalsWarning(rivals));
       if (archiving.gapAfter && expectedLog) {
         warnings.push(
           `The source no longer has its log after position ${archiving.gapAfter}, so the commits from there to this backup cannot be restored.`,

@@ -37,6 +37,12 @@ export async function* readArchive(
     } catch (error) {
       const name = isStillOpenError(error, "DAMAGED") ? error.details.object : undefined;
       if (!timeline.log.some((object) => object.name === name)) throw error;
+      // Others may hold the same log, as when a stray file is named like a long stretch of it.
+      const others = timeline.without(name);
+      if (others.hasLog(point.position, through)) {
+        timeline = others;
+        continue;
+      }
       // Compaction may have moved this part of the log to another object.
       const now = (await access.history({ from: point.position })).find(timeline.id);
       if (!now || now.cuts.some(({ first, last }) => first <= through && last > point.position)) {

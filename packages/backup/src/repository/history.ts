@@ -20,7 +20,7 @@ export interface Leftovers {
   readonly logReceipts: readonly LogReceipt[];
   /** Log objects that are there, and have been taken back. */
   readonly withdrawn: readonly LogObject[];
-  /** Named like removal records or log receipts, and passed over since they do not open. */
+  /** Named like manifests, removal records or log receipts, and passed over since they do not open. */
   readonly unopened: readonly string[];
 }
 
@@ -68,7 +68,7 @@ export class History {
       ...this.unreadable.map(({ error }) => error.message),
       ...this.leftovers.unopened.map(
         (name) =>
-          `Object ${objects.describe(name)} is named like a marker of ours, but is damaged or was made without the key. It is passed over, and can be deleted.`,
+          `Object ${objects.describe(name)} is named like one of ours, but is damaged or was made without the key. It is passed over, and can be deleted.`,
       ),
     ];
   }

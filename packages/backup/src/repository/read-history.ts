@@ -8,6 +8,7 @@ import {
   MANIFESTS,
   type Manifest,
   manifestSchema,
+  nameOf,
   type Publication,
   parseLogReceipt,
   parsePublication,
@@ -125,7 +126,7 @@ async function readOnce(
     publications,
     logReceipts,
     withdrawn,
-    unopened: [...unopened, ...inArchive.unopened, ...final.unopened],
+    unopened: [...published.strays, ...unopened, ...inArchive.unopened, ...final.unopened],
   });
   return {
     history,
@@ -138,6 +139,8 @@ interface Published {
   readonly publications: readonly Publication[];
   readonly backups: readonly Manifest[];
   readonly unreadable: readonly Unreadable[];
+  /** Named like manifests, of backups that never were. */
+  readonly strays: readonly string[];
   readonly outdated: boolean;
 }
 
@@ -160,6 +163,7 @@ async function readPublished(
     if (publication) byName.set(publication.name, publication);
   }
   const [backups, unreadable]: [Manifest[], Unreadable[]] = [[], []];
+  const strays: string[] = [];
   let outdated = false;
   for (const publication of byName.values()) {
     const { name, receipt } = publication;
@@ -173,10 +177,14 @@ async function readPublished(
       else outdated = true;
     } catch (error) {
       if (!isDamage(error)) throw error;
-      unreadable.push({ ...publication, error: error as StillOpenError });
+      // Every backup writes its control record first, so with neither that nor a receipt there was none.
+      if (!receipt && (await vault.objects.sizeOf(nameOf.control(publication.id))) === undefined) {
+        byName.delete(name);
+        strays.push(name);
+      } else unreadable.push({ ...publication, error: error as StillOpenError });
     }
   }
-  return { publications: [...byName.values()], backups, unreadable, outdated };
+  return { publications: [...byName.values()], backups, unreadable, strays, outdated };
 }
 
 /** The part of a timeline's log that is listed. All after `after` is wanted, and `start` is well before. */

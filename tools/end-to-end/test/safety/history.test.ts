@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { backup, compact, list, openRepository, prune, restore, verify } from "@stillopen/backup";
 import { StillOpenError } from "@stillopen/core";
@@ -90,6 +90,18 @@ describe("a displaced history", () => {
       await expectRestore(repository, junk);
     },
   );
+
+  test("is named in a warning of the backup that displaces it", async () => {
+    const made = await world();
+    const { model, repository } = made;
+    const { position, timeline } = await backup(model.store, repository);
+    await model.advance();
+    await backup(model.store, repository);
+    const earlier = await intruders["a restore of an earlier point"](made, position);
+    const { warnings } = await backup(earlier.store, repository);
+    expect(warnings).toEqual([expect.stringContaining(timeline)]);
+    await expectRestore(repository, model, { timeline });
+  });
 
   test("is not one that a restore went on from, so redeploys keep nothing for good", async () => {
     const { model, repository, path } = await world();
@@ -223,6 +235,28 @@ test("files that are not ours are passed over in every folder, and never deleted
   await expectRestore(marks.at(-1).position, { mark: "before" });
 });
 
+test("empty files that are named like a manifest and like log stop no restore", async () => {
+  const { model, repository, path, expectRestore } = await scene();
+  const { timeline } = await backup(model.store, repository, { attach: true });
+  let position = 0;
+  for (let round = 0; round < 3; round++) {
+    await model.advance();
+    ({ position } = await backup(model.store, repository, { incremental: true }));
+  }
+  const log = readdirSync(path("repository", "archive", timeline)).sort();
+  const spanning = log.at(-1).replace(/^\d+/, log[0].slice(0, 15));
+  expect(log).not.toContain(spanning);
+  writeFileSync(path("repository", "archive", timeline, spanning), "");
+  const id = "f".repeat(16);
+  for (const folder of [timeline, id]) {
+    mkdirSync(path("repository", "backups", folder), { recursive: true });
+    writeFileSync(path("repository", "backups", folder, `${"9".repeat(15)}-${id}`), "");
+  }
+  await expectRestore(position);
+  await expectRestore(position - 1, { position: position - 1 });
+  expect((await list(repository)).problems).toHaveLength(2);
+});
+
 describe("a start-up restore", () => {
   const startUp = async (path) =>
     restore(await openRepository(local(path("repository")), PLAIN), local(path("new")), {
@@ -252,6 +286,13 @@ describe("a start-up restore", () => {
     await expect(backup(model.store, repository, { onProgress })).rejects.toThrow("Cut short.");
     expect(await startUp(path)).toMatchObject({ reason: "not-backed-up" });
     await failure(verify(repository), "OUT_OF_RANGE");
+  });
+
+  test.each(["volume", "volume/app"])("refuses %s where the link is broken", async (name) => {
+    const { path } = await scene();
+    symlinkSync(path("not-mounted"), path("volume"));
+    const restoring = startUp((each) => path(each === "repository" ? name : each));
+    expect((await failure(restoring, "STORAGE_FAILED")).message).toContain("not-mounted");
   });
 
   test("refuses a repository that has lost its backups", async () => {
