@@ -128,3 +128,21 @@ test.each([
   await begin(storage);
   expect(Atomics.load(left, 0)).toBe(1);
 });
+
+test("a file that a crash left with provisional batches is started again, and only such a file", async () => {
+  const path = scratch()();
+  const loading = (provisional) => `${opening(path)}
+    const batch = { watermark: 0, note: Buffer.alloc(0), clear: [], block: Buffer.of(1, 7, 2, 9) };
+    for (const [revision, provisional] of ${JSON.stringify(provisional)}.entries())
+      await storage.applyBlock({ ...batch, revision, provisional });
+    process.kill(process.pid, "SIGKILL");`;
+  await expect(node(loading([true, true]))).rejects.toMatchObject({ signal: "SIGKILL" });
+  // A power cut can leave any of its pages unwritten.
+  const file = `${path}/data/data.mdb`;
+  writeFileSync(file, Buffer.alloc(readFileSync(file).length, 0xaa));
+
+  await expect(node(loading([true, false]))).rejects.toMatchObject({ signal: "SIGKILL" });
+  const snapshot = await closing(await local(path).openStorage()).snapshot();
+  expect([snapshot.revision, await snapshot.get(Buffer.of(7))]).toEqual([2, Buffer.of(9)]);
+  snapshot.release();
+});

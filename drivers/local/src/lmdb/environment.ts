@@ -17,6 +17,7 @@ import { joinNamespace } from "./namespace.js";
 import { prepareFiles } from "./prepare-files.js";
 import { checkRoom } from "./room.js";
 import { Thread } from "./thread.js";
+import { discardUnsynced } from "./unsynced.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
 /**
@@ -106,10 +107,11 @@ export class Environment {
 
   async #open(): Promise<Tables> {
     this.#opened ??= await this.#locked(async () => {
-      await prepareFiles(this.path);
-      const namespaceFd = joinNamespace(this.path);
+      const { fd: namespaceFd, isAlone } = joinNamespace(this.path);
       let tables: Tables | undefined;
       try {
+        if (isAlone) discardUnsynced(this.path);
+        await prepareFiles(this.path);
         tables = openTables(this.path);
         return { namespaceFd, tables, dropLocks: makeLocksLast(this.path, tables.root) };
       } catch (error) {

@@ -1,7 +1,7 @@
 import { closeSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
-import { tryLock } from "fs-native-extensions";
+import { tryLock, unlock } from "fs-native-extensions";
 import { namesIn, openOrCreate } from "../files.js";
 
 const PREFIX = "pid-namespace-";
@@ -9,9 +9,9 @@ const PREFIX = "pid-namespace-";
 /**
  * LMDB tells processes apart by id, and two containers can both be process 1. So every user of a
  * folder shares a lock named after its PID namespace, and refuses if another namespace's is held.
- * Call it under the write lock. Returns the descriptor that holds ours.
+ * Call it under the write lock. Returns the descriptor that holds ours, and whether it is the only one.
  */
-export function joinNamespace(folder: string): number {
+export function joinNamespace(folder: string): { fd: number; isAlone: boolean } {
   const ours = PREFIX + (statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino ?? 0);
   for (const name of namesIn(folder)) {
     if (!name.startsWith(PREFIX) || name === ours) continue;
@@ -30,6 +30,8 @@ export function joinNamespace(folder: string): number {
     rmSync(join(folder, name));
   }
   const fd = openOrCreate(join(folder, ours));
+  const isAlone = tryLock(fd);
+  if (isAlone) unlock(fd);
   tryLock(fd, { shared: true });
-  return fd;
+  return { fd, isAlone };
 }

@@ -13,7 +13,7 @@ import {
   newMemory,
   writeEntry,
 } from "@stillopen/core";
-import type { Transaction } from "lmdb";
+import { type Transaction, TransactionFlags } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
 import {
   badRecord,
@@ -33,6 +33,7 @@ import {
 
 import { PageCheck } from "./page-check.js";
 import { noteSize } from "./prepare-files.js";
+import { Unsynced } from "./unsynced.js";
 
 export type Scanned = { readonly more: boolean; readonly watermark: number };
 export type Job = { batch: BlockBatch } | { scan: BlockRequest; spare: ArrayBuffer | undefined };
@@ -45,6 +46,8 @@ const tables = openTables(path);
 const { root, records, state } = tables;
 const FIRST_PAGE_BYTES = 256 * 1024;
 const APPEND = { append: true };
+const { ABORTABLE, SYNCHRONOUS_COMMIT, NO_SYNC_FLUSH } = TransactionFlags;
+const unsynced = new Unsynced(path, tables.fd);
 
 function clear(range: KeyRange): void {
   for (;;) {
@@ -56,6 +59,8 @@ function clear(range: KeyRange): void {
 
 function apply(batch: BlockBatch): boolean {
   if (readHead(state.get(HEAD_KEY), path).revision !== batch.revision) return false;
+  if (batch.provisional) unsynced.begin();
+  else unsynced.end();
   batch.clear.forEach(clear);
   let [last] = records.getKeys({ ...DOWNWARDS, limit: 1 });
   let room = Buffer.alloc(0);
@@ -97,8 +102,11 @@ function write(batch: BlockBatch): Reply {
   // A killed reader would keep every old page alive.
   root.readerCheck();
   // The asynchronous form commits what came before a throw, and ends the process on a failure.
-  const result = root.transactionSync(() => apply(batch));
-  if (result) noteSize(path);
+  const result = root.transactionSync(
+    () => apply(batch),
+    ABORTABLE | SYNCHRONOUS_COMMIT | (batch.provisional ? NO_SYNC_FLUSH : 0),
+  );
+  if (result && !batch.provisional) noteSize(path);
   return { result, block: batch.block };
 }
 
@@ -125,8 +133,14 @@ function copyChecked(key: Uint8Array, stored: Buffer, block: ByteWriter): void {
   writeEntry(block, key, value);
 }
 
+async function close(): Promise<void> {
+  await unsynced.settle();
+  await closeTables(tables);
+  parentPort?.close();
+}
+
 parentPort?.on("message", (job: Job | "close") => {
-  if (job === "close") return void closeTables(tables).then(() => parentPort?.close());
+  if (job === "close") return void close();
   let reply: Reply;
   try {
     reply = "batch" in job ? write(job.batch) : read(job.scan, job.spare);

@@ -50,7 +50,8 @@ export class Thread {
       if (index % WRITES_BETWEEN_YIELDS === WRITES_BETWEEN_YIELDS - 1) await setImmediate();
       writeEntry(copy, key, value);
     }
-    return { revision, watermark, note, clear, block: copy.finish() };
+    const provisional = "block" in batch && batch.provisional;
+    return { revision, watermark, note, clear, provisional, block: copy.finish() };
   }
 
   /** Takes what `pack` gave. */

@@ -68,6 +68,11 @@ export interface StorageBatch {
 /** A batch whose writes are encoded as a block. The caller leaves its memory alone until it is applied. */
 export interface BlockBatch extends Omit<StorageBatch, "writes"> {
   readonly block: Uint8Array;
+  /**
+   * Storage holds nothing of worth yet, as during a restore, so this need not be durable. Until a batch
+   * without this flag, storage may be as new once every handle on it has gone.
+   */
+  readonly provisional?: boolean | undefined;
 }
 
 /**

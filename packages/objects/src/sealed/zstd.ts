@@ -21,10 +21,10 @@ interface NativeZstd {
 }
 
 /**
- * By number: level 1, a hash table of 2^15 entries, and matches of 7 bytes or more. On blocks of our size
- * that is a tenth quicker than the level's own settings, and stores about as many bytes.
+ * By number: level 1, a hash table of 2^14 entries, and matches of 7 bytes or more. On blocks of our size
+ * that is a fifth quicker than the level's own settings, and stores 3% more.
  */
-const PARAMETERS = { 100: 1, 102: 15, 105: 7 };
+const PARAMETERS = { 100: 1, 102: 14, 105: 7 };
 /** zlib takes no smaller buffer. */
 const SLACK_BYTES = 64;
 

@@ -20,6 +20,8 @@ export const NO_STORE = { watermark: 0, note: NO_BYTES } as const;
  */
 export class StorageWriter {
   readonly #storage: DataSetStorage;
+  /** Only storage that no writer was at before may be lost in a crash, since revisions must never go back. */
+  #isNew: boolean;
   #revision: number;
   #gathered = new ByteWriter();
   #lastKey: Uint8Array = NO_BYTES;
@@ -29,15 +31,19 @@ export class StorageWriter {
   constructor(storage: DataSetStorage, revision: number) {
     this.#storage = storage;
     this.#revision = revision;
+    this.#isNew = revision === 0;
   }
 
-  /** After `flush`, higher than that of any writer that was here before. */
-  get revision(): number {
+  /** Makes all that was loaded durable. Resolves to a revision above that of any writer that was here before. */
+  async harden(): Promise<number> {
+    if (this.#isNew) await this.apply({ ...NO_STORE, clear: [], writes: [] });
+    this.#isNew = false;
+    await this.#flush();
     return this.#revision;
   }
 
   async apply(batch: Omit<StorageBatch, "revision">): Promise<void> {
-    await this.flush();
+    await this.#flush();
     this.#applying = checked(this.#storage.apply({ ...batch, revision: this.#revision++ }));
     await this.#applying;
   }
@@ -56,7 +62,7 @@ export class StorageWriter {
   }
 
   /** Resolves once storage has all that was loaded. */
-  async flush(): Promise<void> {
+  async #flush(): Promise<void> {
     await this.#send();
     await this.#applying;
   }
@@ -67,7 +73,7 @@ export class StorageWriter {
   }
 
   async read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
-    await this.flush();
+    await this.#flush();
     const snapshot = await this.#storage.snapshot({ cached: true });
     try {
       if (snapshot.getNow) return keys.map((key) => snapshot.getNow?.(key));
@@ -84,7 +90,9 @@ export class StorageWriter {
     this.#gathered.length = 0;
     const [block, batch] = [full.finish(), { ...NO_STORE, revision: this.#revision++, clear: [] }];
     this.#applying = this.#storage.applyBlock
-      ? checked(this.#storage.applyBlock({ ...batch, block })).then(() => full)
+      ? checked(this.#storage.applyBlock({ ...batch, block, provisional: this.#isNew })).then(
+          () => full,
+        )
       : checked(this.#storage.apply({ ...batch, writes: entriesIn(block) }));
     this.#applying.catch(() => {});
   }

@@ -112,8 +112,7 @@ function writerOn(
     async finish({ point, dataSets }, ancestry) {
       // The point may lie within a batch of the old timeline, so it gets a stamp of its own.
       const state = { point: { ...point, stamp: timeline }, dataSets };
-      await writer.flush();
-      await writeOrigin(places.logs, writer.revision, { point: state.point, ancestry });
+      await writeOrigin(places.logs, await writer.harden(), { point: state.point, ancestry });
       await writer.apply({
         watermark: point.position,
         note: encodeNote({ state, ancestry }),

@@ -155,7 +155,7 @@ export class StoreCopy implements HeldCopy, RecordEditor {
     if (await parts.coordinator.peek(DAMAGE)) await parts.coordinator.post(DAMAGE, "");
     await startLog(places.logs);
     const { state, ancestry } = this.#note;
-    await writeOrigin(places.logs, this.#writer.revision, { point: state.point, ancestry });
+    await writeOrigin(places.logs, await this.#writer.harden(), { point: state.point, ancestry });
     this.#note = { ...this.#note, hold: undefined };
     await this.write([], []);
     await removeMarkers(places);

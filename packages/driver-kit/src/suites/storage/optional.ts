@@ -70,6 +70,19 @@ export const optional: Checks<DataSetStorage> = {
     );
   },
 
+  async "provisional blocks are seen at once, and last from the next other batch on"({ open }) {
+    const storage = await open();
+    if (!storage.applyBlock) return;
+    const { writes, ...batch } = batchOn(0, [["a", "1"]]);
+    const provisional = { ...batch, block: blockOf(writes), provisional: true };
+    assert.equal(await storage.applyBlock(provisional), true);
+    const other = await open();
+    await expectLatest(other, 1, [["a", "1"]]);
+    await mustApply(storage, batchOn(1, []));
+    await Promise.all([storage.close(), other.close()]);
+    await expectLatest(await open(), 2, [["a", "1"]]);
+  },
+
   async "a block to apply can be empty, and stays the caller's"({ open }) {
     const storage = await open();
     if (!storage.applyBlock) return;
