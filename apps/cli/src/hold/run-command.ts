@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { messageOf, throwIfAborted } from "@stillopen/core";
+import { throwIfAborted } from "@stillopen/core";
+import { runToEnd } from "../child-process.js";
 import { Failure } from "../failure.js";
 
 export interface CommandOptions {
@@ -11,24 +10,16 @@ export interface CommandOptions {
 
 /** Runs a program with no shell, and throws unless it ends well. It never returns before the program ends. */
 export async function runCommand(
-  [program = "", ...words]: readonly string[],
+  command: readonly string[],
   { outputAside, signal }: CommandOptions,
 ): Promise<void> {
   throwIfAborted(signal);
-  const name = JSON.stringify(program);
-  let status: number | null;
-  let endedBy: string | null;
-  try {
-    const child = spawn(program, words, { stdio: [0, outputAside ? 2 : 1, 2] });
-    signal.addEventListener("abort", () => child.kill("SIGTERM"));
-    [status, endedBy] = await once(child, "exit");
-  } catch (error) {
-    throw new Failure({
-      code: "COMMAND_FAILED",
-      message: `Cannot run ${name}: ${messageOf(error)}.`,
-      hint: "Give the program and each argument as a word of its own. For a pipeline, use -- sh -c '...'.",
-    });
-  }
+  const name = JSON.stringify(command[0]);
+  const { status, signal: endedBy } = await runToEnd(
+    command,
+    [0, outputAside ? 2 : 1, 2],
+    (child) => signal.addEventListener("abort", () => child.kill("SIGTERM")),
+  );
   // A program that was told to stop may exit 0 with its work half done.
   if (status === 0 && !signal.aborted) return;
   const ending = endedBy ? `was ended by ${endedBy}` : `exited with status ${status}`;

@@ -23,63 +23,100 @@ export interface Stopped {
   readonly position: number | undefined;
 }
 
-/** Protects until the command is cancelled, then ships what is left or throws. */
-export async function protectUntilStopped(
-  context: Context,
-  store: string,
-  repo: string,
-  flags: ProtectFlags,
-): Promise<Stopped> {
-  const { logs, moved, enableWal, wait, metrics: address, stopTimeout, ...settings } = flags;
-  const stop = context.signal;
-  const stopped: Promise<unknown> = stop.aborted ? Promise.resolve() : once(stop, "abort");
-  // A request to stop cancels nothing, since the tail has yet to be shipped. Running out of time does.
-  const deadline = new AbortController();
-  const { signal } = deadline;
-  void stopped.then(() => {
-    log("info", "stopping");
-    if (stopTimeout !== undefined) setTimeout(() => deadline.abort(), stopTimeout);
-  });
+interface Parts {
+  readonly context: Context;
+  readonly repo: string;
+  readonly flags: ProtectFlags;
+  readonly source: Source;
+  readonly names: Omit<Stopped, "position">;
+  readonly metrics: Metrics | undefined;
+  readonly stop: AbortSignal;
+}
 
-  const { location } = await context.locations.driver(repo);
-  const source = await context.source(store, { logs, moved, enableWal });
-  const names = { store: source.location, repository: location };
-  const metrics = address && (await startMetrics(source, location, address));
-  const patience = {
-    forSource: wait ?? false,
-    stop,
-    deadline: stopTimeout === undefined ? stop : signal,
-    onOutage: () => metrics?.countProblem("start"),
-  };
-  let onGone: (error: unknown) => void;
-  const gone = new Promise<never>((_, reject) => (onGone = reject));
-  gone.catch(() => {});
-  const onEvent = (event: GuardEvent): void => {
-    // Only a new start can open the store that has taken its place.
-    if (event.type === "problem" && event.error.code === "STORE_NOT_FOUND") onGone(event.error);
-    logEvent(event);
-    metrics?.count(event);
-  };
+/** One source and one repository, from the command's start until `stop`. */
+export class Protection {
+  readonly source: Source;
+  readonly #parts: Parts;
+  readonly #stopped: Promise<unknown>;
+  /** A request to stop cancels nothing, since the tail has yet to be shipped. Running out of time does. */
+  readonly #deadline = new AbortController();
 
-  await using repository = await patiently(
-    () => context.repository(repo, { creates: true, signal }),
-    patience,
-  );
-  const options = { ...settings, onEvent, signal };
-  const guard =
-    repository && (await patiently(() => protect(source, repository, options), patience));
-  if (!guard) return { ...names, position: undefined };
-  log("info", "started", names);
-  try {
-    const ready = guard.ready.then(() => log("info", "ready", { position: guard.position }));
-    await Promise.race([stopped, gone, ready.then(() => stopped)]);
-  } catch (error) {
-    // No retry would mend it, and there is no backup to ship onto, or no store to ship from.
-    await guard.close({ signal: AbortSignal.abort() }).catch(() => {});
-    throw error;
+  private constructor(parts: Parts) {
+    const { source, stop, flags } = parts;
+    this.source = source;
+    this.#parts = parts;
+    this.#stopped = stop.aborted ? Promise.resolve() : once(stop, "abort");
+    void this.#stopped.then(() => {
+      log("info", "stopping");
+      if (flags.stopTimeout !== undefined)
+        setTimeout(() => this.#deadline.abort(), flags.stopTimeout);
+    });
   }
-  await guard.close(stopTimeout === undefined ? {} : { signal });
-  return { ...names, position: guard.position };
+
+  static async open(
+    context: Context,
+    [store, repo]: readonly [string, string],
+    flags: ProtectFlags,
+    stop: AbortSignal,
+  ): Promise<Protection> {
+    const { logs, moved, enableWal, metrics: address } = flags;
+    const { location } = await context.locations.driver(repo);
+    const source = await context.source(store, { logs, moved, enableWal });
+    const names = { store: source.location, repository: location };
+    const metrics = address && (await startMetrics(source, location, address));
+    return new Protection({ context, repo, flags, source, names, metrics, stop });
+  }
+
+  /** Protects until it is stopped, then ships what is left. After it throws, it can be run again. */
+  async run(overrides: ProtectFlags = {}, onFollowing?: () => void): Promise<Stopped> {
+    const { context, repo, flags, source, names, metrics, stop } = this.#parts;
+    const {
+      logs,
+      moved,
+      enableWal,
+      wait,
+      metrics: _,
+      stopTimeout,
+      ...settings
+    } = { ...flags, ...overrides };
+    const { signal } = this.#deadline;
+    const patience = {
+      forSource: wait ?? false,
+      stop,
+      deadline: stopTimeout === undefined ? stop : signal,
+      onOutage: () => metrics?.countProblem("start"),
+    };
+    let onGone: (error: unknown) => void;
+    const gone = new Promise<never>((_, reject) => (onGone = reject));
+    gone.catch(() => {});
+    const onEvent = (event: GuardEvent): void => {
+      // Only a new start can open the store that has taken its place.
+      if (event.type === "problem" && event.error.code === "STORE_NOT_FOUND") onGone(event.error);
+      logEvent(event);
+      metrics?.count(event);
+    };
+
+    await using repository = await patiently(
+      () => context.repository(repo, { creates: true, signal }),
+      patience,
+    );
+    const options = { ...settings, onEvent, signal };
+    const guard =
+      repository && (await patiently(() => protect(source, repository, options), patience));
+    if (!guard) return { ...names, position: undefined };
+    log("info", "started", names);
+    guard.following.then(onFollowing, () => {});
+    try {
+      const ready = guard.ready.then(() => log("info", "ready", { position: guard.position }));
+      await Promise.race([this.#stopped, gone, ready.then(() => this.#stopped)]);
+    } catch (error) {
+      // No retry would mend it, and there is no backup to ship onto, or no store to ship from.
+      await guard.close({ signal: AbortSignal.abort() }).catch(() => {});
+      throw error;
+    }
+    await guard.close(stopTimeout === undefined ? {} : { signal });
+    return { ...names, position: guard.position };
+  }
 }
 
 async function startMetrics(

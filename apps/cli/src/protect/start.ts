@@ -11,7 +11,7 @@ export interface Patience {
   readonly stop: AbortSignal;
   /** Ends the trying through an outage. */
   readonly deadline: AbortSignal;
-  onOutage(): void;
+  onOutage?(): void;
 }
 
 /** Tries until it works, through any outage. Undefined if it is stopped while there is no source. */
@@ -33,7 +33,7 @@ export async function patiently<T>(
       } else {
         if (!isStillOpenError(error, "UNAVAILABLE") || patience.deadline.aborted) throw error;
         logProblem("start", error);
-        patience.onOutage();
+        patience.onOutage?.();
       }
     }
     await (isLast ? wait(PAUSE_MS.first, patience.deadline) : wait(pauseMs, patience.stop));

@@ -22,6 +22,12 @@ const every = (job: keyof typeof DEFAULT_INTERVALS, what: string): Option<Durati
   );
 
 export const protectEntries = {
+  /** First restores a source that is absent and backed up. Its history then goes on with no gap. */
+  restoreIfAbsent: option(
+    v.boolean(),
+    "--restore-if-absent",
+    "first restore the store, if it is absent and backed up",
+  ),
   /** The default is a second. */
   shipEvery: option(
     duration,

@@ -54,6 +54,8 @@ export interface GuardParts extends Omit<ProtectorParts, "tell" | "wake"> {
 export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable {
   /** Resolves once the repository has a backup of the source. It waits out an outage. */
   readonly ready: Promise<void>;
+  /** Resolves once the app may start: its commits are kept from now on, or the first try has met an outage. */
+  readonly following: Promise<void>;
   readonly #parts: GuardParts;
   readonly #protector: Protector;
   readonly #waiters = new Waiters();
@@ -80,9 +82,12 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
     });
     this.ready = this.#waiters.until(0);
-    // Nobody has to await it.
-    this.ready.catch(() => {});
-    this.#loop = this.#run();
+    let onPolled = (): void => {};
+    const polled = new Promise<void>((resolve) => (onPolled = resolve));
+    this.following = Promise.race([this.ready, parts.jobs.baseBegun, polled]);
+    // Nobody has to await them.
+    for (const each of [this.ready, this.following]) each.catch(() => {});
+    this.#loop = this.#run(onPolled);
   }
 
   /** Whether this process is the one that does the work. */
@@ -192,13 +197,14 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     if (reachable) await protector.writeReceipt(signal).catch(() => {});
   }
 
-  async #run(): Promise<void> {
+  async #run(onPolled: () => void): Promise<void> {
     const protector = this.#protector;
     // Whoever called protect gets to add listeners first.
     await wait(0);
     while (!this.#closed) {
       this.#nap = new AbortController();
       if (performance.now() >= this.#pollAt) await this.#poll();
+      onPolled();
       const tending = protector.failures === 0 && !this.#closed;
       if (tending) await protector.tend();
       const tendInMs = tending ? protector.tendInMs : Infinity;

@@ -20,11 +20,17 @@ export interface JobSettings {
     "mode" | "participants" | "rateLimit" | "scratchBytes" | "onProgress"
   >;
   readonly policy: Policy;
+  /** The source comes from a restore, and each of its commits is to be a restore point. */
+  readonly continuesRestore: boolean;
 }
 
 /** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
 export class Jobs {
   readonly recentLog = new RecentLog();
+  /** Resolves once a base has its Recovery Time, from which on the log is kept. */
+  readonly baseBegun: Promise<void>;
+  #onBaseBegun = (): void => {};
+  #hasTriedBase = false;
   /** Once a delete has been refused, compacting would only add copies. */
   #mayDelete = true;
   readonly #source: Source;
@@ -37,6 +43,7 @@ export class Jobs {
     this.#session = session;
     this.#repository = repository;
     this.#settings = settings;
+    this.baseBegun = new Promise((resolve) => (this.#onBaseBegun = resolve));
   }
 
   /** A first backup, or a new base after a gap. The log is kept from its start, so that it can be resumed. */
@@ -47,15 +54,19 @@ export class Jobs {
     const ledger = new Ledger(this.#session.notes);
     const { location } = this.#repository;
     const repository = keyOf(location);
-    const { onProgress } = this.#settings.backup;
+    const { onProgress, mode } = this.#settings.backup;
+    // A snapshot restores the commits that are made while it runs. Only a fuzzy backup can be resumed.
+    const isSnapshot = this.#settings.continuesRestore && !this.#hasTriedBase;
+    this.#hasTriedBase = true;
     const result = await backup(this.#source, this.#repository, {
       ...this.#settings.backup,
       ...how,
+      mode: mode ?? (isSnapshot ? "snapshot" : undefined),
       signal,
       attach: true,
-      async onProgress(progress) {
+      onProgress: async (progress) => {
         const { step, position = 0 } = progress;
-        if (step === "control-record")
+        if (step === "control-record") {
           await ledger.attach({
             repository,
             location,
@@ -63,6 +74,8 @@ export class Jobs {
             time: Date.now(),
             stamp: repository,
           });
+          this.#onBaseBegun();
+        }
         await onProgress?.(progress);
       },
     });

@@ -1,11 +1,14 @@
 import {
   checkOptions,
   type Driver,
+  isDriver,
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
+  type RestoreTarget,
   type Source,
 } from "@stillopen/core";
+import { locationEntries } from "@stillopen/objects";
 import * as v from "valibot";
 import { limitBacklog } from "../backlog.js";
 import { millisecondsOf } from "../duration.js";
@@ -21,6 +24,7 @@ import type { OptionsOf } from "../options/option.js";
 import { DEFAULT_INTERVALS, protectEntries } from "../options/protect.js";
 import { type Policy, policyEntries } from "../options/upkeep.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { restore } from "../restore/restore.js";
 import { openSource } from "../sources/open-source.js";
 import { checkPolicy, hasPolicy } from "../upkeep/policy.js";
 import { coverageReaderOf } from "./coverage.js";
@@ -69,6 +73,7 @@ export async function protect(
     onProgress,
   } = options;
   const from = sourceOf(source, options);
+  if (options.restoreIfAbsent) await restoreIfAbsent(source, repository, options);
   const session = await openSource(from, "protect");
   const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));
   try {
@@ -94,11 +99,27 @@ export async function protect(
     jobs: new Jobs(from, session, repository, {
       backup: { mode, participants, rateLimit, scratchBytes, onProgress },
       policy,
+      continuesRestore: options.restoreIfAbsent === true && session.ancestry.ancestors.length > 0,
     }),
     every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
     takeOver,
     onEvent,
     onCommit: from.onCommit?.bind(from),
+  });
+}
+
+/** A source that is no target too, such as an open store, is there already. */
+async function restoreIfAbsent(
+  source: Source | Driver,
+  repository: Repository,
+  options: ProtectOptions,
+): Promise<void> {
+  if (!isDriver(source) && !("openWriter" in source)) return;
+  const shared = Object.keys({ ...locationEntries, ...longCallEntries });
+  await restore(repository, source as Driver | RestoreTarget, {
+    ...Object.fromEntries(Object.entries(options).filter(([name]) => shared.includes(name))),
+    ifAbsent: true,
+    ifBackedUp: true,
   });
 }
 
