@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { AfterImage } from "./patch.js";
 import { idSchema, naturalSchema, positionSchema } from "./schema.js";
 import type { Image } from "./tally.js";
 
@@ -37,7 +38,20 @@ export interface Change {
   readonly key: Uint8Array;
   readonly before: Image;
   /** Undefined for a deletion. */
-  readonly after: Uint8Array | undefined;
+  readonly after: AfterImage;
+}
+
+/** What a frame says of a commit's pieces. */
+export interface PiecesName {
+  /** Sixteen random hex digits, which stand for these very pieces. */
+  readonly id: string;
+  readonly count: number;
+}
+
+/** The changes of a commit that is too large to hold in memory, some at a time. */
+export interface Pieces extends PiecesName {
+  /** Gives all of them, or throws. It may be called again, or never. */
+  read(): AsyncIterable<readonly Change[]>;
 }
 
 /** A data set's tally after a commit. */
@@ -47,17 +61,18 @@ export interface DataSetTally {
   readonly digest: number;
 }
 
-export interface Commit {
+export interface Commit<P extends PiecesName = Pieces> {
   readonly position: number;
   readonly events: readonly CommitEvent[];
-  /** At most one for each record. */
+  /** With those in `pieces`, at most one for each record. `changesIn` gives both. */
   readonly changes: readonly Change[];
+  readonly pieces?: P | undefined;
   /** One for each data set that has a change. */
   readonly tallies: readonly DataSetTally[];
 }
 
 /** Commits with consecutive positions that one updater logged together. Never empty. */
-export interface Batch {
+export interface Batch<P extends PiecesName = Pieces> {
   readonly updater: string;
   /** Sixteen random hex digits. */
   readonly stamp: string;
@@ -66,19 +81,36 @@ export interface Batch {
   /** A witness: the highest position that the updater knew to be durable. */
   readonly durable: number;
   readonly time: number;
-  readonly commits: readonly Commit[];
+  readonly commits: readonly Commit<P>[];
 }
 
-export function firstPositionOf(batch: Batch): number {
-  return (batch.commits[0] as Commit).position;
+/** A commit's position, with all of its changes or with one piece of them. */
+export type CommitPart = Pick<Commit, "position" | "changes">;
+
+/** Every change of these commits in order, no more at a time than a batch or a piece has. */
+export async function* changesIn(
+  commits: readonly Commit[],
+): AsyncGenerator<readonly CommitPart[]> {
+  let start = 0;
+  for (const [index, { position, pieces }] of commits.entries()) {
+    if (!pieces) continue;
+    if (index > start) yield commits.slice(start, index);
+    start = index;
+    for await (const changes of pieces.read()) yield [{ position, changes }];
+  }
+  yield commits.slice(start);
 }
 
-export function endOf(batch: Batch): Point {
+export function firstPositionOf(batch: Batch<PiecesName>): number {
+  return (batch.commits[0] as Commit<PiecesName>).position;
+}
+
+export function endOf(batch: Batch<PiecesName>): Point {
   const position = firstPositionOf(batch) + batch.commits.length - 1;
   return { position, time: batch.time, stamp: batch.stamp };
 }
 
-export function follows(batch: Batch, point: Point): boolean {
+export function follows(batch: Batch<PiecesName>, point: Point): boolean {
   return batch.previous === point.stamp && firstPositionOf(batch) === point.position + 1;
 }
 

@@ -1,12 +1,15 @@
 import { dataSetOf, type KeyRange, rangeOfDataSet } from "./address.js";
 import { Catalog, type DataSetState, type State } from "./catalog.js";
-import type { Batch, Commit, LoadEvent, Point } from "./commit.js";
+import type { Batch, Change, Commit, LoadEvent, Point } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import type { RecordEditor, RecoveryTarget } from "./contracts/restore-target.js";
 import { StillOpenError } from "./errors.js";
-import { NetChanges } from "./net-changes.js";
+import { type NetChange, NetChanges, patched } from "./net-changes.js";
 import { SIZES } from "./sizes.js";
 import { type CountedBlock, Tallies } from "./tallies.js";
+
+/** How many records are read from the target at once. Their sizes are not known beforehand. */
+const READ_RECORDS = 512;
 
 export interface RecoveryOptions {
   /** The names of the data sets to recover. The default is all. */
@@ -21,8 +24,8 @@ export interface RecoveryOptions {
 }
 
 /**
- * Builds a target from a copy and after images. An after image is the whole record, so applying one
- * that the copy already has does no harm. The tallies follow what is really in the target.
+ * Builds a target from a copy and after images. Those give bytes and never differences, so applying
+ * them again to a copy that is ahead does no harm. The tallies follow what is really in the target.
  */
 export class ForwardRecovery {
   point: Point;
@@ -66,10 +69,16 @@ export class ForwardRecovery {
       if (commit.position > through) break;
       this.#catalog.apply(commit);
       if (commit.events.length > 0) await this.#supplyLoads(commit);
-      for (const { key, after } of commit.changes) this.#changes.put(key, after);
+      if (commit.pieces) {
+        for await (const changes of commit.pieces.read()) {
+          this.#put(changes);
+          await this.#flushIfFull();
+        }
+      }
+      this.#put(commit.changes);
       this.point = { position: commit.position, time, stamp };
     }
-    if (this.#changes.bytes >= SIZES.recoveryFlushBytes) await this.#flush();
+    await this.#flushIfFull();
   }
 
   /** Overrides records after the log is applied: for taking a later copy back by before images. */
@@ -133,21 +142,41 @@ export class ForwardRecovery {
     }
   }
 
+  #put(changes: readonly Change[]): void {
+    for (const { key, after } of changes) this.#changes.put(key, after);
+  }
+
+  async #flushIfFull(): Promise<void> {
+    if (this.#changes.bytes >= SIZES.recoveryFlushBytes) await this.#flush();
+  }
+
   async #flush(): Promise<void> {
     const changes = this.#changes;
     this.#changes = new NetChanges();
     for (const slice of changes.slices()) {
-      const writes = slice.filter(({ key }) => this.#recovers(dataSetOf(key)));
-      if (writes.length === 0) continue;
+      const wanted = slice.filter(({ key }) => this.#recovers(dataSetOf(key)));
+      if (wanted.length === 0) continue;
       await this.#writing;
-      const replaced =
-        this.#options.checked === false
-          ? []
-          : await this.#editor.read(writes.map(({ key }) => key));
-      for (const [index, { key, value }] of writes.entries())
-        this.#tallies.change(key, replaced[index], value);
+      const writes: StorageWrite[] = [];
+      for (let start = 0; start < wanted.length; start += READ_RECORDS)
+        writes.push(...(await this.#writesOf(wanted.slice(start, start + READ_RECORDS))));
       await this.#write(writes, []);
     }
+  }
+
+  /** Lays changes over what the target has, and moves the tallies by the records that result. */
+  async #writesOf(changes: readonly NetChange[]): Promise<StorageWrite[]> {
+    const isInPlace = this.#options.checked === false;
+    if (isInPlace && changes.some(({ patches }) => patches))
+      throw new StillOpenError("UNSUPPORTED", "This source's past cannot be read in place.", {
+        hint: "Restore the point, and read the result.",
+      });
+    const replaced = isInPlace ? [] : await this.#editor.read(changes.map(({ key }) => key));
+    return changes.map(({ key, value: whole, patches }, index) => {
+      const value = patches ? patched(replaced[index], patches) : whole;
+      this.#tallies.change(key, replaced[index], value);
+      return { key, value };
+    });
   }
 
   /** The target writes one batch while the next is being made. */

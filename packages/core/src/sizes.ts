@@ -28,6 +28,8 @@ export const SIZES = {
   incrementPartBytes: MIB,
   /** What scratch space holds in memory before it spills to a file. */
   scratchMemoryBytes: 16 * MIB,
+  /** A commit that is larger than this is logged in pieces of about this size. */
+  pieceBytes: 2 * MIB,
   archiveBlockBytes: 256 * KIB,
   archiveObjectBytes: 4 * MIB,
 };

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { backup, list, restore } from "@stillopen/backup";
+import { backup, restore } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
 import { journalOf } from "./journal.js";
-import { failure, LONG, scene } from "./scene.js";
+import { LONG, scene } from "./scene.js";
 
 const GIB = 2 ** 30;
 
@@ -46,31 +46,20 @@ describe.runIf(LONG)("long", { timeout: 20 * 60_000 }, () => {
     expect(await hashOf(path("shrunk.db"))).toBe(await hashOf(file));
   });
 
-  test.each(["fuzzy", "snapshot"])(
-    "a %s backup fails across a transaction too large to log, and the next is right",
-    async (mode) => {
-      const { app, source, repository, restored } = await scene();
-      app.db.exec("CREATE TABLE filler AS SELECT zeroblob(5e6) AS bytes");
-      const steps = ["UPDATE filler SET bytes = zeroblob(140e6)"];
-      const onProgress = ({ step }) => step === "copy" && app.db.exec(steps.shift() ?? "");
-      await failure(backup(source, repository, { mode, onProgress }), "RETIRED");
-      expect((await list(repository)).backups).toEqual([]);
-      app.commit();
-      await backup(source, repository, { mode });
-      expect(await restored()).toEqual(app.record);
-    },
-  );
-
-  test("a transaction too large to log gives a new base and a gap", async () => {
-    const { app, guarding, ranges, restored } = await scene();
+  test("a VACUUM of 2 GiB is one commit, with no gap", async () => {
+    const { app, file, path, repository, guarding, ranges } = await scene();
+    app.db.exec("CREATE TABLE filler (bytes)");
+    while (app.db.pragma("page_count", { simple: true }) * 4096 < 2 * GIB + 2e7)
+      app.db.exec("INSERT INTO filler VALUES (randomblob(1e5) || zeroblob(1e6))");
+    app.db.exec("DELETE FROM filler WHERE rowid <= 5");
     const guard = await guarding();
-    const before = app.commit(2);
-    app.db.exec("CREATE TABLE filler AS SELECT zeroblob(140e6)");
-    app.commit(2);
+    const { position } = await guard.sync();
+    app.db.exec("VACUUM");
+    expect(await guard.sync()).toMatchObject({ position: position + 1 });
     await guard.close();
-    const [[, position], ...later] = await ranges();
-    expect(later).toHaveLength(1);
-    expect(await restored({ position })).toEqual(before);
-    expect(await restored()).toEqual(app.record);
+    app.close();
+    expect(await ranges()).toHaveLength(1);
+    await restore(repository, await sqlite(path("new.db")));
+    expect(await hashOf(path("new.db"))).toBe(await hashOf(file));
   });
 });

@@ -82,7 +82,10 @@ test("a large commit is sealed in small blocks, and its neighbours stay restore 
   const { position } = await guard.sync();
   const vault = (await repository.require()).vault;
   const sizes = [];
-  for (const { name } of await vault.objects.list("archive/"))
+  for (const { name } of [
+    ...(await vault.objects.list("archive/")),
+    ...(await vault.objects.list("pieces/")),
+  ])
     for (const block of (await vault.blocks(name)).blocks) sizes.push(block.length);
   expect(sizes.length).toBeGreaterThan(7);
   expect(Math.max(...sizes)).toBeLessThanOrEqual(2 ** 19);
@@ -126,9 +129,11 @@ test("while the repository is away the spool grows and the WAL does not", async 
     away ? { kind: "fail", error: "final" } : undefined,
   );
   const guard = await guarding({}, source, await openRepository(driver, PLAIN));
+  app.db.exec("CREATE TABLE churn AS SELECT zeroblob(8e5) AS bytes");
   away = true;
-  for (let burst = 0; burst < 20; burst++) {
-    app.commit(40);
+  for (let burst = 0; burst < 40; burst++) {
+    app.db.exec("UPDATE churn SET bytes = randomblob(8e5)");
+    app.commit(10);
     await source.mark(`burst ${burst}`);
   }
   expect(bytesIn(`${file}-stillopen`)).toBeGreaterThan(30e6);

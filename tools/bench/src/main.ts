@@ -5,6 +5,8 @@ import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
 import { busyWeek, history } from "./history/history.js";
+import { commitBytes } from "./sqlite-log/commit-bytes.js";
+import { largeTransaction } from "./sqlite-log/large-transaction.js";
 import { tableOf } from "./table.js";
 import { commits } from "./transfers/commits.js";
 import { inBucket, recovery, shipping } from "./transfers/log.js";
@@ -19,6 +21,8 @@ const SUITES: Record<string, Suite> = {
   shipping,
   bucket: inBucket,
   sqlite: protectedSqlite,
+  "commit-bytes": commitBytes,
+  "large-transaction": largeTransaction,
   folder: toFolder,
   minio: toMinio,
   tenfold,

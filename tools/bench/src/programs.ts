@@ -63,7 +63,7 @@ export async function run(
   return { seconds: ((ended ?? performance.now()) - started) / 1000, memory, output };
 }
 
-function anonymousBytesOf(pid: number | string | undefined): number {
+export function anonymousBytesOf(pid: number | string | undefined): number {
   try {
     const status = readFileSync(`/proc/${pid}/status`, "utf8");
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];

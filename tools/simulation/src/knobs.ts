@@ -1,4 +1,5 @@
 import type { SIZES } from "@stillopen/core";
+import { inPieces } from "./in-pieces.js";
 import type { Rewrite } from "./platform/rewrite.js";
 import type { Random } from "./random.js";
 
@@ -18,12 +19,20 @@ const SMALL: Record<keyof Sizes, readonly [least: number, most: number]> = {
   copyBlockBytes: [50, 400],
   incrementPartBytes: [100, 2000],
   scratchMemoryBytes: [1000, 20_000],
+  pieceBytes: [30, 600],
   archiveBlockBytes: [100, 2000],
   archiveObjectBytes: [400, 4000],
 };
 
-/** Waiting for a silent updater would otherwise be most of a run. */
 export const knobRewrites: readonly Rewrite[] = [
+  // A store logs no pieces. This hands its commits to the engine as SQLite's large ones come.
+  {
+    module: "backup/sources/open-source",
+    find: "log: (after, through) => log.read(after, through),",
+    replace: "log: (after, through) => inPieces(log.read(after, through), sizes.pieceBytes),",
+    append: `import { SIZES as sizes } from "@stillopen/core";\n${inPieces}`,
+  },
+  // Waiting for a silent updater would otherwise be most of a run.
   {
     module: "store/backup/answering",
     find: "exclusiveTurns: 5, otherwise: 250",

@@ -65,9 +65,11 @@ export class Scene {
         this.#unreadable("repository").create?.(name, bytes);
         const [, backup] = /^copies\/(\w+)\/part-1$/.exec(name) ?? [];
         if (backup) this.splitCopies.add(backup);
+        if (/^pieces\/.*-1$/.test(name)) this.#tally("commit in several pieces");
         this.repositoryWatcher.create?.(name, bytes);
       },
       delete: (process, name) => {
+        if (name.startsWith("pieces/")) this.#tally("piece pruned");
         this.repositoryWatcher.delete?.(process, name);
         if (!this.mayDelete.has(process))
           kernel.stop(new Violation("write-once", `${process.name} deleted ${name}.`));
@@ -124,8 +126,12 @@ export class Scene {
   /** Call it once the history has the result. */
   count(what: string, detail = ""): void {
     this.kernel.note(this.kernel.current, `DONE ${what} ${detail}`);
-    this.done.set(what, (this.done.get(what) ?? 0) + 1);
+    this.#tally(what);
     this.nemesis.afterAnswer(this.kernel.current);
+  }
+
+  #tally(what: string): void {
+    this.done.set(what, (this.done.get(what) ?? 0) + 1);
   }
 
   /** Returns if the error is one that a user has to expect, here or with these codes. */

@@ -29,6 +29,7 @@ const STATES = [
     "increment after a gap",
     "increment by protect after a gap",
   ],
+  ...["commit in several pieces", "piece pruned"],
   ...["stop in an outage", "only backup lost", "false marker"],
   ...["to the latest point", "to an earlier point", "of a copy", "of nothing", "cut short"].map(
     (how) => `replace ${how}`,

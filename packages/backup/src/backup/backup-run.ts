@@ -170,7 +170,7 @@ export class BackupRun {
       through,
     )) {
       checkBatch(batch, end);
-      check.roll(batch);
+      await check.roll(batch);
       await archiving.add(batch);
       end = endOf(batch);
     }

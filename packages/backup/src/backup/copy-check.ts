@@ -2,10 +2,12 @@ import {
   type Batch,
   byteString,
   Catalog,
+  changesIn,
   type DataSetState,
   ID_BYTES,
   type State,
   Tallies,
+  talliedAs,
 } from "@stillopen/core";
 import { countWhile } from "@stillopen/objects";
 import type { Read } from "../repository/manifest.js";
@@ -59,12 +61,14 @@ export class CopyCheck {
   }
 
   /** Takes the log from the Recovery Time, in order, once every read is noted. */
-  roll(batch: Batch): void {
-    for (const commit of batch.commits) {
-      this.#catalog.apply(commit);
-      for (const { key, before, after } of commit.changes) {
-        if (commit.position > this.#watermarkAt(byteString(key)))
-          this.tallies.change(key, before, after);
+  async roll({ commits }: Batch): Promise<void> {
+    for (const commit of commits) this.#catalog.apply(commit);
+    for await (const parts of changesIn(commits)) {
+      for (const { position, changes } of parts) {
+        for (const { key, before, after } of changes) {
+          if (position > this.#watermarkAt(byteString(key)))
+            this.tallies.change(key, before, talliedAs(after));
+        }
       }
     }
   }

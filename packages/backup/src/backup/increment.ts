@@ -1,8 +1,11 @@
 import {
+  changesIn,
   type DataSetState,
   dataSetOf,
+  isPatch,
   isStillOpenError,
   type State,
+  type StorageWrite,
   Tallies,
   throwIfAborted,
 } from "@stillopen/core";
@@ -109,7 +112,7 @@ async function changesBySource(
   };
 }
 
-/** Undefined if neither the source nor the archive has all of that log. */
+/** Undefined if neither the source nor the archive has all of that log, or if it lacks whole records. */
 async function changesByLog(
   session: OpenSource,
   access: Access,
@@ -128,16 +131,21 @@ async function changesByLog(
       start.point,
       end.point.position,
     )) {
-      throwIfAborted(signal);
-      const changes = commits
-        .flatMap((commit) => commit.changes)
-        .filter(({ key }) => logged.has(dataSetOf(key)));
       for (const { events } of commits) {
         for (const event of events)
           if (event.type === "load") tallies.trust({ ...event, id: event.dataSet });
       }
-      for (const { key, before, after } of changes) tallies.change(key, before, after);
-      await images.put(changes.map(({ key, after }) => ({ key, value: after })));
+      for await (const parts of changesIn(commits)) {
+        throwIfAborted(signal);
+        const writes: StorageWrite[] = [];
+        for (const { key, before, after } of parts.flatMap(({ changes }) => changes)) {
+          if (!logged.has(dataSetOf(key))) continue;
+          if (isPatch(after)) return await images.close().then(() => undefined);
+          tallies.change(key, before, after);
+          writes.push({ key, value: after });
+        }
+        await images.put(writes);
+      }
     }
     tallies.check(
       end.dataSets.filter(({ id }) => logged.has(id)),

@@ -1,5 +1,7 @@
 import {
   blockOf,
+  type Change,
+  changesIn,
   dataSetOf,
   endOf,
   entriesIn,
@@ -79,22 +81,26 @@ export class Sidefile {
   async #follow(watermark: number, cursor: Uint8Array): Promise<void> {
     if (watermark <= this.#followed.position) return;
     for await (const batch of this.#session.log(this.#followed, watermark)) {
-      const images: StorageWrite[] = [];
-      for (const { key, before } of batch.commits.flatMap(({ changes }) => changes)) {
-        if (Buffer.compare(key, cursor) < 0 || !this.#dataSets.has(dataSetOf(key))) continue;
-        if (typeof before === "number") {
-          throw new StillOpenError(
-            "UNSUPPORTED",
-            "This source logs no before images, so it has no snapshots.",
-            {
-              hint: "Take a fuzzy backup.",
-            },
+      for await (const parts of changesIn(batch.commits)) {
+        const wanted = parts
+          .flatMap(({ changes }) => changes)
+          .filter(
+            ({ key }) => Buffer.compare(key, cursor) >= 0 && this.#dataSets.has(dataSetOf(key)),
           );
-        }
-        images.push({ key, value: before });
+        await this.#images.put(wanted.map(beforeImageOf));
       }
-      await this.#images.put(images);
       this.#followed = endOf(batch);
     }
   }
+}
+
+function beforeImageOf({ key, before }: Change): StorageWrite {
+  if (typeof before !== "number") return { key, value: before };
+  throw new StillOpenError(
+    "UNSUPPORTED",
+    "This source logs no before images, so it has no snapshots.",
+    {
+      hint: "Take a fuzzy backup.",
+    },
+  );
 }

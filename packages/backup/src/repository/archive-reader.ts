@@ -11,6 +11,7 @@ import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
 import type { History } from "./history.js";
 import { batchesIn, type LogObject } from "./log-object.js";
 import { prunedMeanwhile } from "./overtaken.js";
+import { type ArchivedPieces, archivedPiecesIn } from "./pieces.js";
 import type { Access } from "./repository.js";
 import type { Hole, Timeline } from "./timeline.js";
 
@@ -50,11 +51,12 @@ export async function* readArchive(
 }
 
 async function* readObjects(
-  { vault, sealedLog }: Access,
+  access: Access,
   timeline: Timeline,
   after: Start,
   through: number,
 ): AsyncGenerator<Batch> {
+  const { vault, sealedLog } = access;
   const download = async (object: LogObject) => {
     const sealed = sealedLog?.get(object.name);
     if (!sealed) return { object, ...(await vault.blocks(object.name)) };
@@ -66,7 +68,7 @@ async function* readObjects(
     PARALLEL_OBJECTS,
     download,
   )) {
-    for (const batch of batchesIn(vault, object, blocks)) {
+    for (const batch of batchesIn(access, object, blocks)) {
       if (endOf(batch).position <= point.position) continue;
       if (
         point.stamp ? !follows(batch, point as Point) : firstPositionOf(batch) > point.position + 1
@@ -80,6 +82,19 @@ async function* readObjects(
   }
   if (point.position < through)
     throw holeError(vault, timeline, timeline.holeAfter(point.position));
+}
+
+/** The pieces of each large commit after a position, through another. It reads none of them. */
+export async function largeCommitsIn(
+  access: Access,
+  timeline: Timeline,
+  after: Start,
+  through: number,
+): Promise<ArchivedPieces[]> {
+  const found: ArchivedPieces[] = [];
+  for await (const batch of readArchive(access, timeline, after, through))
+    found.push(...archivedPiecesIn(batch));
+  return found;
 }
 
 export function holeError(

@@ -1,8 +1,10 @@
 import {
   type Batch,
+  type Commit,
   encodeFrame,
   endOf,
   firstPositionOf,
+  type PiecesName,
   type Point,
   SIZES,
   Tokens,
@@ -11,6 +13,7 @@ import { readAhead, type Vault } from "@stillopen/objects";
 import { checkBatch } from "../sources/checks.js";
 import { type LogOwner, newLogName } from "./log-object.js";
 import { indexMarks } from "./marks.js";
+import { PieceWriter } from "./pieces.js";
 
 const PARALLEL_BLOCKS = 4;
 /** More than sealing adds to a block, or to an object. */
@@ -26,14 +29,15 @@ export interface ArchiveOptions extends LogOwner {
  * never reaches past a hole; the next one is gathered meanwhile.
  */
 export class ArchiveWriter {
-  /** The objects that are known to be stored, and their size. */
+  /** The log objects that are known to be stored. */
   readonly names: string[] = [];
-  bytes = 0;
   /** The last point that was added. */
   end: Point;
   readonly #vault: Vault;
   readonly #timeline: string;
   readonly #options: ArchiveOptions;
+  readonly #pieces: PieceWriter;
+  #storedBytes = 0;
   #uploading: Promise<void> = Promise.resolve();
   #blocks: Buffer[][] = [];
   #tokens = new Map<string, Tokens>();
@@ -46,12 +50,21 @@ export class ArchiveWriter {
     this.#timeline = timeline;
     this.end = after;
     this.#options = options;
+    this.#pieces = new PieceWriter(vault, timeline);
+  }
+
+  /** Of all that is known to be stored. */
+  get bytes(): number {
+    return this.#storedBytes + this.#pieces.bytes;
   }
 
   /** Passes over a batch that the archive has already. */
   async add(batch: Batch): Promise<void> {
     if (batch.commits.length > 0 && endOf(batch).position <= this.end.position) return;
     checkBatch(batch, this.end);
+    const stored = batch.commits.some(({ pieces }) => pieces)
+      ? await this.#storePieces(batch)
+      : batch;
     const end = endOf(batch);
     // Objects end on both sides of a step back in time, so that their names show it.
     const stepsBack = batch.time < this.end.time;
@@ -64,7 +77,7 @@ export class ArchiveWriter {
     }
     const tokens = this.#tokens.get(batch.updater) ?? new Tokens();
     this.#tokens.set(batch.updater, tokens);
-    const frame = encodeFrame(batch, tokens);
+    const frame = encodeFrame(stored, tokens);
     this.#blocks.at(-1)?.push(frame);
     this.#blockBytes += frame.length;
     this.#objectBytes += frame.length;
@@ -82,6 +95,17 @@ export class ArchiveWriter {
   /** After a failure: waits until nothing is still being written. */
   async settle(): Promise<void> {
     await this.#uploading.catch(() => {});
+  }
+
+  async #storePieces(batch: Batch): Promise<Batch<PiecesName>> {
+    // That can take long, or fail, and the commits before it need not share its fate.
+    if (batch.commits.some(({ pieces }) => pieces && !this.#pieces.has(pieces))) await this.flush();
+    const commits: Commit<PiecesName>[] = [];
+    for (const commit of batch.commits) {
+      const pieces = commit.pieces && (await this.#pieces.store(commit.position, commit.pieces));
+      commits.push({ ...commit, pieces });
+    }
+    return { ...batch, commits };
   }
 
   async #startUpload(): Promise<void> {
@@ -106,7 +130,7 @@ export class ArchiveWriter {
     else await this.#vault.upload(name, sealed);
     onSent?.(name, sealed);
     this.names.push(name);
-    this.bytes += sealed.length;
+    this.#storedBytes += sealed.length;
   }
 }
 

@@ -9,7 +9,9 @@ import {
   padded,
   TieUps,
 } from "@stillopen/core";
-import { damagedObject, randomId, type Vault } from "@stillopen/objects";
+import { damagedObject, randomId } from "@stillopen/objects";
+import { ArchivedPieces } from "./pieces.js";
+import type { Access } from "./repository.js";
 
 export const ARCHIVE = "archive/";
 
@@ -75,19 +77,23 @@ export function parseLogName(name: string, size = 0): LogObject | undefined {
 
 /** The batches in a log object's blocks. Each block has the tie-ups for the frames that start in it. */
 export function* batchesIn(
-  vault: Vault,
+  access: Access,
   object: LogObject,
   blocks: IterableIterator<Buffer>,
 ): Generator<Batch> {
   const broken = (): Error =>
-    damagedObject(vault.named(object.name), "does not hold the log that it names");
+    damagedObject(access.vault.named(object.name), "does not hold the log that it names");
   let next = object.first;
   for (const block of blocks) {
     const tieUps = new TieUps();
     for (let offset = 0; offset < block.length; ) {
       const frame = frameAt(runOn(block.subarray(offset), blocks), 0);
       if (!frame) throw broken();
-      const batch = decodeFrame(frame, tieUps);
+      const batch = decodeFrame(
+        frame,
+        tieUps,
+        (position, named) => new ArchivedPieces(access, object.timeline, position, named),
+      );
       if (firstPositionOf(batch) !== next) throw broken();
       next = endOf(batch).position + 1;
       offset += frame.bytes.length;

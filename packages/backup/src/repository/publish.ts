@@ -1,3 +1,4 @@
+import { largeCommitsIn } from "./archive-reader.js";
 import { parseLogName } from "./log-object.js";
 import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.js";
 import { prunedMeanwhile, takenForDead } from "./overtaken.js";
@@ -63,7 +64,8 @@ export async function publish(access: Access, manifest: Manifest): Promise<void>
 }
 
 /** A backup that another has overtaken can need log which a prune chose before it saw the control record. */
-async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise<boolean> {
+async function keepsLog(access: Access, manifest: Manifest): Promise<boolean> {
+  const { vault, history } = access;
   const { timeline, recoveryTime, end } = manifest;
   if (end.position === recoveryTime.position) return true;
   const reaching = async (stage: Stage): Promise<Cut[]> =>
@@ -78,8 +80,9 @@ async function keepsLog({ vault, history }: Access, manifest: Manifest): Promise
     ...((await history()).find(timeline)?.log ?? []),
     ...manifest.log.flatMap((name) => parseLogName(name) ?? []),
   ];
-  return new Timeline(timeline, [manifest], { log, cuts }).hasLog(
-    recoveryTime.position,
-    end.position,
-  );
+  const left = new Timeline(timeline, [manifest], { log, cuts });
+  if (!left.hasLog(recoveryTime.position, end.position)) return false;
+  // An object that reaches into a cut stays, but the pieces of the commits there do not (invariant 10).
+  const large = await largeCommitsIn(access, left, recoveryTime, end.position);
+  return !large.some(({ position }) => left.isCut(position, position));
 }

@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import { type Driver, type ObjectStore, StillOpenError } from "@stillopen/core";
 import { ARCHIVE } from "./log-object.js";
 import { COPIES } from "./manifest.js";
+import { PIECES } from "./pieces.js";
 
 const SPARED = { share: 0.1, mostBytes: 2 ** 30 };
 
@@ -43,7 +44,10 @@ export class SpareRoom {
     this.#writingBytes += bytes.length;
     try {
       // Removal records and the manifest that ends a backup are small, and must still get through.
-      if (this.#sourceDevices.size > 0 && (name.startsWith(COPIES) || name.startsWith(ARCHIVE)))
+      if (
+        this.#sourceDevices.size > 0 &&
+        [COPIES, ARCHIVE, PIECES].some((each) => name.startsWith(each))
+      )
         await this.#checkRoom();
       return await objects.create(name, bytes, options);
     } finally {

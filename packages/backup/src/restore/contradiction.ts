@@ -1,4 +1,5 @@
 import {
+  type Batch,
   byteString,
   type Commit,
   dataSetOf,
@@ -6,6 +7,7 @@ import {
   isStillOpenError,
   type StorageWrite,
   Tallies,
+  talliedAs,
   termOf,
 } from "@stillopen/core";
 import { ScratchTarget } from "@stillopen/objects";
@@ -18,9 +20,10 @@ import { logOf } from "./planned-log.js";
 
 const CHANGES_AT_A_TIME = 65_536;
 
-/** A commit with terms in place of its images. */
+/** A commit, or a part of a large one, with terms in place of its images. */
 interface Outline extends Pick<Commit, "position" | "events"> {
   readonly changes: readonly { key: Uint8Array; before: Term; after: Term }[];
+  readonly endsCommit: boolean;
 }
 type Term = number | undefined;
 
@@ -72,11 +75,14 @@ class Replay {
       await this.#load(access, plan, report);
       if (end.position === recoveryTime.position && !this.#isWhole()) return end.position;
       let [commits, changes]: [Outline[], number] = [[], 0];
-      for await (const batch of logOf(access, plan)) {
-        for (const commit of batch.commits) {
-          if (commit.position <= recoveryTime.position || commit.position > plan.position) continue;
-          commits.push(outlineOf(commit));
-          changes += 1 + commit.changes.length;
+      for await (const outlines of outlinesOf(
+        logOf(access, plan),
+        recoveryTime.position,
+        plan.position,
+      )) {
+        for (const outline of outlines) {
+          commits.push(outline);
+          changes += 1 + outline.changes.length;
         }
         if (changes < CHANGES_AT_A_TIME) continue;
         const found = await this.#follow(commits, plan.names);
@@ -108,7 +114,7 @@ class Replay {
     const stored = await this.#terms.read(sorted.map(([, key]) => key));
     const terms = new Map(sorted.map(([name], index) => [name, termStoredAs(stored[index])]));
     const { end } = this.#backup;
-    for (const { position, events, changes } of commits) {
+    for (const { position, events, changes, endsCommit } of commits) {
       for (const event of events) {
         if (event.type === "create" && names?.includes(event.name) !== false)
           this.#ids.add(event.dataSet);
@@ -121,7 +127,7 @@ class Replay {
         this.#tallies.change(key, terms.get(name), after);
         terms.set(name, after);
       }
-      if (position === end.position && !this.#isWhole()) return position;
+      if (endsCommit && position === end.position && !this.#isWhole()) return position;
     }
     await this.#terms.write(sorted.map(([name, key]) => writeOf(key, terms.get(name))));
     return undefined;
@@ -140,15 +146,35 @@ class Replay {
   }
 }
 
+async function* outlinesOf(
+  log: AsyncIterable<Batch>,
+  after: number,
+  through: number,
+): AsyncGenerator<Outline[]> {
+  for await (const { commits } of log) {
+    let outlines: Outline[] = [];
+    for (const commit of commits) {
+      if (commit.position <= after || commit.position > through) continue;
+      for await (const changes of commit.pieces?.read() ?? []) {
+        yield [...outlines, outlineOf({ ...commit, changes }, false)];
+        outlines = [];
+      }
+      outlines.push(outlineOf(commit, true));
+    }
+    yield outlines;
+  }
+}
+
 /** So that many commits can wait in memory, whatever the size of their values. */
-function outlineOf({ position, events, changes }: Commit): Outline {
+function outlineOf({ position, events, changes }: Commit, endsCommit: boolean): Outline {
   return {
     position,
     events,
+    endsCommit,
     changes: changes.map(({ key, before, after }) => ({
       key: Buffer.from(key),
       before: termIn(key, before),
-      after: termIn(key, after),
+      after: termIn(key, talliedAs(after)),
     })),
   };
 }

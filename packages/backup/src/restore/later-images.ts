@@ -1,4 +1,5 @@
 import {
+  changesIn,
   dataSetOf,
   type ForwardRecovery,
   type LoadEvent,
@@ -60,16 +61,18 @@ export class LaterImages {
         { position: this.#target },
         this.#through,
       )) {
-        const later = commits
-          .filter(({ position }) => position > this.#target)
-          .flatMap(({ changes }) => changes);
-        const ours = later.filter(({ key }) => this.#supplied.has(dataSetOf(key)));
-        // Only a store has unlogged loads, and its before images are whole.
-        await images.put(
-          ours.map(
-            ({ key, before }): StorageWrite => ({ key, value: before as Uint8Array | undefined }),
-          ),
-        );
+        const later = commits.filter(({ position }) => position > this.#target);
+        for await (const parts of changesIn(later)) {
+          const ours = parts
+            .flatMap(({ changes }) => changes)
+            .filter(({ key }) => this.#supplied.has(dataSetOf(key)));
+          // Only a store has unlogged loads, and its before images are whole.
+          await images.put(
+            ours.map(
+              ({ key, before }): StorageWrite => ({ key, value: before as Uint8Array | undefined }),
+            ),
+          );
+        }
       }
       for await (const writes of images.entries()) await recovery.rewind(writes);
     } finally {

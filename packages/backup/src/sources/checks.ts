@@ -5,9 +5,12 @@ import {
   follows,
   ID_BYTES,
   idSchema,
+  isPatch,
   naturalSchema,
+  type Patch,
   type Point,
   pointSchema,
+  runsFit,
   StillOpenError,
 } from "@stillopen/core";
 import * as v from "valibot";
@@ -20,6 +23,12 @@ const batchSchema = v.object({
   previous: idSchema,
   durable: naturalSchema,
   time: pointSchema.entries.time,
+});
+
+const piecesSchema = v.object({
+  id: idSchema,
+  count: v.pipe(naturalSchema, v.minValue(1)),
+  read: v.function(),
 });
 
 /** It never quotes a value, which could be a user's data. */
@@ -35,10 +44,11 @@ export function checkBatch(batch: Batch, after: Point): void {
   if (commits.length === 0 || !follows(batch, after))
     throw brokenContract(`log does not go on from position ${after.position}`);
   let expected = after.position;
-  for (const { position, events, changes, tallies } of commits) {
+  for (const { position, events, changes, pieces, tallies } of commits) {
     if (position !== ++expected) throw brokenContract(`log lacks position ${expected}`);
     for (const event of events) checkFromSource("event", eventSchema, event);
-    if (!changes.every(isChange)) throw brokenContract(`commit ${position} has an invalid change`);
+    checkChanges(changes, position);
+    if (pieces !== undefined) checkFromSource("pieces", piecesSchema, pieces);
     if (
       !tallies.every(
         ({ dataSet, count, digest }) => isNatural(dataSet) && isNatural(count) && isTerm(digest),
@@ -48,6 +58,10 @@ export function checkBatch(batch: Batch, after: Point): void {
   }
 }
 
+export function checkChanges(changes: readonly Change[], position: number): void {
+  if (!changes.every(isChange)) throw brokenContract(`commit ${position} has an invalid change`);
+}
+
 const isNatural = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
 const isTerm = (value: number): boolean => value >>> 0 === value;
 const isImage = (value: unknown): boolean => value === undefined || value instanceof Uint8Array;
@@ -55,8 +69,15 @@ const isImage = (value: unknown): boolean => value === undefined || value instan
 function isChange({ key, before, after }: Change): boolean {
   const isAddress = key instanceof Uint8Array && key.length >= ID_BYTES;
   return (
-    isAddress && isImage(after) && (typeof before === "number" ? isTerm(before) : isImage(before))
+    isAddress &&
+    (!isPatch(after) || (before !== undefined && isSound(after))) &&
+    (typeof before === "number" ? isTerm(before) : isImage(before))
   );
+}
+
+function isSound(patch: Patch | null): boolean {
+  if (!(patch?.runs instanceof Uint8Array)) return false;
+  return isTerm(patch.term) && isNatural(patch.length) && runsFit(patch.runs, patch.length);
 }
 
 export function brokenContract(problem: string): StillOpenError {

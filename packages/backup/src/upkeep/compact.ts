@@ -6,7 +6,7 @@ import {
   type LongCallOptions,
   longCallEntries,
 } from "@stillopen/core";
-import { countWhile, type Vault } from "@stillopen/objects";
+import { countWhile } from "@stillopen/objects";
 import { type Report, reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
@@ -70,7 +70,7 @@ export async function compactTimeline(
     if (within.length === 0) continue;
     if (removed === 0) await checkMayDelete(access.vault);
     const keepers = await keepersOf(access, timeline, group);
-    const stamps = keepers && (await readBack(access.vault, keepers));
+    const stamps = keepers && (await readBack(access, keepers));
     if (!stamps) continue;
     // A forked copy's object has the same positions and other commits, so nothing here replaces it.
     const replaced = within.filter(({ end }) => stamps.get(end.position) === end.stamp);
@@ -102,16 +102,17 @@ async function keepersOf(
 
 /** The stamps of the batches that these objects hold, by position. Undefined if one has been deleted. */
 async function readBack(
-  vault: Vault,
+  access: Access,
   objects: readonly LogObject[],
 ): Promise<Map<number, string> | undefined> {
+  const { vault } = access;
   const stamps = new Map<number, string>();
   for (const object of objects) {
     const stored = await vault.blocks(object.name).catch(async (error) => {
       if ((await vault.objects.sizeOf(object.name)) !== undefined) throw error;
     });
     if (!stored) return undefined;
-    for (const batch of batchesIn(vault, object, stored.blocks))
+    for (const batch of batchesIn(access, object, stored.blocks))
       stamps.set(endOf(batch).position, batch.stamp);
   }
   return stamps;

@@ -79,7 +79,7 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
     }
     const run = await writer.finish();
     for await (const batch of readArchive(access, timeline, state.point, tip.end.position))
-      check.roll(batch);
+      await check.roll(batch);
     check.finish("The folded copy", "Nothing was published. Take a new full backup.");
     const copyBytes =
       sizeOfRun(run) + (await vault.uploadJson(nameOf.contents(id), { runs: [run], reads, late }));

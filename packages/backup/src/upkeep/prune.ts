@@ -144,13 +144,18 @@ function displacedOf(history: History, removed: readonly string[]): string[] {
 }
 
 async function propose({ vault }: Access, found: Survey, needs: Needs): Promise<Proposal> {
-  const { history, folders } = found;
+  const { history, folders, pieces } = found;
   const logThrough = new Map<string, number>();
   for (const timeline of history.timelines) {
     const { id, head } = timeline;
     if (!needs.needsHeadOf(id) && (await goesFurther(vault, found, timeline)))
       throw shortListing(vault);
-    const last = needs.needsLogOf(id) ? needs.cutsOf(timeline).at(-1)?.last : head;
+    // A shipment that never ended can have left pieces past the head.
+    const end = pieces.reduce(
+      (most, each) => (each.timeline === id ? Math.max(most, each.position) : most),
+      head,
+    );
+    const last = needs.needsLogOf(id) ? needs.cutsOf(timeline).at(-1)?.last : end;
     if (last !== undefined) logThrough.set(id, last);
   }
   const all = new Set([...folders.keys(), ...history.backups.map(({ id }) => id)]);

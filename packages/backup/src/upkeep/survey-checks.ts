@@ -1,10 +1,11 @@
 import { damaged, isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
-import { holeError } from "../repository/archive-reader.js";
+import { holeError, largeCommitsIn } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import { logPrefixOf, parseLogName } from "../repository/log-object.js";
-import { nameOf } from "../repository/manifest.js";
+import { type Manifest, nameOf } from "../repository/manifest.js";
 import { withdrawalsIn } from "../repository/removals.js";
+import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 
@@ -12,6 +13,7 @@ import type { Timeline } from "../repository/timeline.js";
 
 export interface Listed {
   readonly history: History;
+  readonly pieces: readonly (ObjectInfo & { timeline: string; position: number })[];
   /** The objects in each backup's folder. As with the log, a size may be NaN. */
   readonly folders: ReadonlyMap<string, readonly ObjectInfo[]>;
 }
@@ -61,7 +63,11 @@ export async function checkListed(vault: Vault, { history, folders }: Listed): P
 }
 
 /** Older backups may be all that is left where the newest lacks an object. */
-export async function checkNewest(vault: Vault, { history, folders }: Listed): Promise<void> {
+export async function checkNewest(
+  access: Access,
+  { history, folders, pieces }: Listed,
+): Promise<void> {
+  const { vault } = access;
   const listed = new Map([...folders.values()].flat().map((object) => [object.name, object]));
   try {
     for (const timeline of history.current) {
@@ -81,11 +87,35 @@ export async function checkNewest(vault: Vault, { history, folders }: Listed): P
       const reached = timeline.reachFrom(backup.recoveryTime.position);
       if (reached < backup.end.position)
         throw holeError(vault, timeline, timeline.holeAfter(reached));
+      await checkPieces(access, timeline, backup, pieces);
     }
   } catch (error) {
     if (!isStillOpenError(error, "DAMAGED")) throw error;
     const advice = "Take a new full backup first.";
     throw damaged(`The newest backup does not restore. ${error.message}`, { details: { advice } });
+  }
+}
+
+/** Reads the backup's own log only if the listing shows a large commit in it. */
+async function checkPieces(
+  access: Access,
+  timeline: Timeline,
+  { recoveryTime, end }: Manifest,
+  pieces: Listed["pieces"],
+): Promise<void> {
+  const own = pieces.filter(
+    (each) =>
+      each.timeline === timeline.id &&
+      each.position > recoveryTime.position &&
+      each.position <= end.position,
+  );
+  if (own.length === 0) return;
+  const listed = new Set(own.map(({ name }) => name));
+  for (const large of await largeCommitsIn(access, timeline, recoveryTime, end.position)) {
+    for (const name of large.names()) {
+      if (!listed.has(name) && (await access.vault.objects.sizeOf(name)) === undefined)
+        throw damagedObject(access.vault.named(name), "is missing");
+    }
   }
 }
 

@@ -8,6 +8,7 @@ import {
   controlSchema,
   nameOf,
 } from "../repository/manifest.js";
+import { PIECES, parsePieceName } from "../repository/pieces.js";
 import { type Removal, removalsOf } from "../repository/removal-record.js";
 import { readRemovals } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
@@ -36,11 +37,11 @@ export async function survey(access: Access): Promise<Survey> {
     try {
       const found = await surveyOnce(access);
       await checkListed(access.vault, found);
-      await checkNewest(access.vault, found);
+      await checkNewest(access, found);
       return found;
     } catch (error) {
       // Beside a backup or another prune, one look can be out of step with itself.
-      if (!isStillOpenError(error, "STORAGE_FAILED", "DAMAGED")) throw error;
+      if (!isStillOpenError(error, "STORAGE_FAILED", "DAMAGED", "RETIRED")) throw error;
       if (tries < TRIES) continue;
       const advice = error.details.advice ?? "Try again later.";
       throw new StillOpenError(error.code, error.message, {
@@ -53,6 +54,10 @@ export async function survey(access: Access): Promise<Survey> {
 
 async function surveyOnce({ vault, history: readHistory }: Access): Promise<Survey> {
   const history = await readHistory();
+  const pieces = (await vault.objects.listPart(PIECES, { namesOnly: true })).flatMap((object) => {
+    const piece = parsePieceName(object.name);
+    return piece ? [{ ...object, ...piece }] : [];
+  });
   // Listed last, so that it has the control record of whoever wrote anything above.
   const folders = new Map<string, ObjectInfo[]>();
   for (const object of await vault.objects.listPart(COPIES, { namesOnly: true })) {
@@ -74,6 +79,7 @@ async function surveyOnce({ vault, history: readHistory }: Access): Promise<Surv
   }
   return {
     history,
+    pieces,
     folders,
     unfinished,
     proposals: (await readRemovals(vault, "proposed")).genuine,

@@ -1,3 +1,4 @@
+import type { ObjectInfo } from "@stillopen/core";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { confirmedIn, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
@@ -44,6 +45,7 @@ export class Sweep {
   /** Timelines of which nothing stays. */
   readonly #ended: readonly string[];
   readonly #log: readonly LogObject[];
+  readonly #pieces: readonly ObjectInfo[];
   readonly #recorded: Cut[] = [];
 
   constructor(access: Access, found: Survey, needs: Needs, proposal: Proposal) {
@@ -80,6 +82,13 @@ export class Sweep {
         this.#isCut(object.timeline, object.first, object.end.position) ||
         (doomed.has(object.backup ?? "") && !counted.has(object)),
     );
+    // A backup that is about to rely on a piece sees only the proposal or the cut (invariant 10).
+    this.#pieces = found.pieces.filter(
+      ({ timeline, position }) =>
+        history.find(timeline)?.isCut(position, position) ||
+        (this.#isCut(timeline, position, position) &&
+          proposed({ timeline, first: position, last: position })),
+    );
   }
 
   /** Whether it only clears up after others, and takes no backup or log that still counts. */
@@ -95,7 +104,7 @@ export class Sweep {
   async result(dryRun: boolean): Promise<Swept> {
     const { history, folders } = this.#survey;
     const copies = [...this.#doomed].flatMap((id) => folders.get(id) ?? []);
-    const objects = await withSizes(this.#access.vault, [...this.#log, ...copies]);
+    const objects = await withSizes(this.#access.vault, [...this.#log, ...this.#pieces, ...copies]);
     return {
       kept: history.backups.filter(({ id }) => !this.#doomed.has(id)).map(backupInfoOf),
       removed: this.#removed.map(backupInfoOf),
@@ -163,6 +172,7 @@ export class Sweep {
     const { logReceipts } = history.leftovers;
     await this.#record(this.#cuts, now);
     await this.#remove(this.#log);
+    await this.#remove(this.#pieces);
     await this.#removeWithdrawn();
     const marks = (await objects.listPart(MARKS, { namesOnly: true })).filter(({ name }) => {
       // A snapshot can stand on a cut's last position, so a mark there stays.

@@ -17,6 +17,8 @@ import { holeError, readArchive } from "../repository/archive-reader.js";
 import { batchesIn, type LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
 import { readMarks } from "../repository/marks.js";
+import { wasPruned } from "../repository/overtaken.js";
+import { type ArchivedPieces, archivedPiecesIn } from "../repository/pieces.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -144,7 +146,7 @@ class Verifier {
       own.state.point,
       backup.end.position,
     ))
-      check.roll(batch);
+      await check.roll(batch);
     check.finish(`Backup ${backup.id}'s copy`, "Take a new backup.");
     this.totals.backups++;
   }
@@ -170,7 +172,8 @@ class Verifier {
   }
 
   /** Every object opens, and wherever one batch ends and another starts, they chain. */
-  async #checkLog({ log, backups }: Timeline): Promise<void> {
+  async #checkLog(timeline: Timeline): Promise<void> {
+    const { log, backups } = timeline;
     const { vault } = this.#access;
     const ends = new Map([...log, ...backups].map(({ end }) => [end.position, end]));
     const start = async (object: LogObject) => ({
@@ -182,7 +185,7 @@ class Verifier {
         const [download] = settled;
         if (download.status === "rejected") throw download.reason;
         let point: Point | undefined = ends.get(object.first - 1);
-        for (const batch of batchesIn(vault, object, download.value.blocks)) {
+        for (const batch of batchesIn(this.#access, object, download.value.blocks)) {
           if (point && !follows(batch, point)) {
             throw damagedObject(
               vault.named(object.name),
@@ -191,10 +194,25 @@ class Verifier {
           }
           point = endOf(batch);
           this.totals.commits += batch.commits.length;
+          for (const pieces of archivedPiecesIn(batch))
+            if (!timeline.isCut(pieces.position, pieces.position)) await this.#checkPieces(pieces);
         }
         this.totals.logObjects++;
         await this.#read(download.value.size);
       });
+    }
+  }
+
+  async #checkPieces(pieces: ArchivedPieces): Promise<void> {
+    let told = 0;
+    try {
+      for await (const _ of pieces.read()) {
+        await this.#read(pieces.bytesRead - told);
+        told = pieces.bytesRead;
+      }
+    } catch (error) {
+      // Its log object can outlast a cut.
+      if (!wasPruned(error)) throw error;
     }
   }
 

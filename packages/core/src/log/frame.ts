@@ -1,7 +1,14 @@
 import { crc32 } from "node:zlib";
 import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
-import { type Batch, type Commit, firstPositionOf } from "../commit.js";
+import {
+  type Batch,
+  type Change,
+  type Commit,
+  firstPositionOf,
+  type PiecesName,
+} from "../commit.js";
+import { type AfterImage, isPatch } from "../patch.js";
 import { MAX_POSITION } from "../schema.js";
 import { encodeJson } from "../stored.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
@@ -11,13 +18,18 @@ const AT = {
   checksum: 0,
   length: 4,
   first: 8,
-  count: 14,
+  flags: 14,
+  count: 15,
   durable: 18,
   time: 24,
   stamp: 30,
   previous: 38,
 };
 export const FRAME_HEADER_BYTES = 46;
+const COUNT_BYTES = 3;
+/** A store's frames have neither. */
+const FLAG = { extended: 1, piece: 2 };
+export const PIECES_ID_BYTES = 8;
 
 /** A frame whose checksum holds. Its body is decoded only if it is wanted. */
 export interface Frame {
@@ -27,21 +39,50 @@ export interface Frame {
   readonly previous: string;
   readonly durable: number;
   readonly time: number;
+  /** Whether its commits can have patches and pieces. */
+  readonly isExtended: boolean;
+  /** Whether it is a piece of a commit, and no batch. */
+  readonly isPiece: boolean;
   readonly bytes: Buffer;
 }
 
 /** How a before image starts. A whole one adds its length. */
 export const IMAGE = { absent: 0, termOnly: 1, whole: 2 } as const;
 
+/** How an after image starts in an extended frame. A whole one adds its length. */
+export const AFTER = { absent: 0, patch: 1, whole: 2 } as const;
+
+export interface EncodeOptions {
+  /** Keeps the notes of patches. */
+  readonly notes?: boolean | undefined;
+  readonly piece?: boolean;
+}
+
+/** About what a change adds to a frame, and no less. */
+export function encodedBytesOf({ key, before, after }: Change): number {
+  const afterBytes = isPatch(after)
+    ? 16 + after.runs.length + (after.note?.length ?? 0)
+    : (after?.length ?? 0);
+  return 16 + key.length + afterBytes + (typeof before === "object" ? before.length : 0);
+}
+
 /** Encodes a batch, preceded by whichever tie-ups its tokens still need. */
-export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
+export function encodeFrame(
+  batch: Batch<PiecesName>,
+  tokens: Tokens,
+  options: EncodeOptions = {},
+): Buffer {
   const owed: TieUp[] = [];
   let size = FRAME_HEADER_BYTES + 128;
-  for (const { tallies, changes } of batch.commits) {
+  let isExtended = false;
+  for (const { tallies, changes, pieces } of batch.commits) {
+    if (pieces) isExtended = true;
     for (const { dataSet } of tallies) tokens.use(dataSet, owed);
-    for (const { key, before, after } of changes) {
-      size += 16 + key.length + (after?.length ?? 0);
-      if (typeof before === "object") size += before.length;
+    for (const change of changes) {
+      // A piece has no tallies.
+      if (options.piece) tokens.use(dataSetOf(change.key), owed);
+      size += encodedBytesOf(change);
+      if (isPatch(change.after)) isExtended = true;
     }
   }
 
@@ -54,12 +95,14 @@ export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
     out.varint(dataSet);
   }
   const tokenOf = (id: number): number => tokens.use(id, owed);
-  for (const commit of batch.commits) writeCommit(out, commit, tokenOf);
+  for (const commit of batch.commits)
+    writeCommit(out, commit, tokenOf, isExtended ? options : undefined);
 
   const frame = out.finish();
   frame.writeUInt32BE(frame.length, AT.length);
   frame.writeUIntBE(firstPositionOf(batch), AT.first, 6);
-  frame.writeUInt32BE(batch.commits.length, AT.count);
+  frame[AT.flags] = (isExtended ? FLAG.extended : 0) | (options.piece ? FLAG.piece : 0);
+  frame.writeUIntBE(batch.commits.length, AT.count, COUNT_BYTES);
   frame.writeUIntBE(batch.durable, AT.durable, 6);
   frame.writeUIntBE(batch.time, AT.time, 6);
   frame.write(batch.stamp, AT.stamp, 8, "hex");
@@ -68,8 +111,15 @@ export function encodeFrame(batch: Batch, tokens: Tokens): Buffer {
   return frame;
 }
 
-function writeCommit(out: ByteWriter, commit: Commit, tokenOf: (id: number) => number): void {
+function writeCommit(
+  out: ByteWriter,
+  commit: Commit<PiecesName>,
+  tokenOf: (id: number) => number,
+  extended: EncodeOptions | undefined,
+): void {
   out.bytes(commit.events.length > 0 ? encodeJson(commit.events) : NO_BYTES);
+  if (extended) out.varint(commit.pieces?.count ?? 0);
+  if (commit.pieces) out.raw(Buffer.from(commit.pieces.id, "hex"));
   out.varint(commit.tallies.length);
   for (const { dataSet, count, digest } of commit.tallies) {
     out.varint(tokenOf(dataSet));
@@ -89,8 +139,30 @@ function writeCommit(out: ByteWriter, commit: Commit, tokenOf: (id: number) => n
       out.varint(IMAGE.whole + before.length);
       out.raw(before);
     }
-    out.optionalBytes(after);
+    if (extended) writeAfter(out, after, extended);
+    else out.optionalBytes(after as Uint8Array | undefined);
   }
+}
+
+function writeAfter(out: ByteWriter, after: AfterImage, { notes }: EncodeOptions): void {
+  if (after === undefined) {
+    out.varint(AFTER.absent);
+  } else if (isPatch(after)) {
+    out.varint(AFTER.patch);
+    out.uint32(after.term);
+    out.varint(after.length);
+    out.bytes((notes && after.note) || NO_BYTES);
+    out.bytes(after.runs);
+  } else {
+    out.varint(AFTER.whole + after.length);
+    out.raw(after);
+  }
+}
+
+/** What the header at the start of these bytes claims. Nothing vouches for it before the whole frame is read. */
+export function claimsOf(header: Buffer): Pick<Frame, "first" | "isPiece"> {
+  const isPiece = (header.readUInt8(AT.flags) & FLAG.piece) !== 0;
+  return { first: header.readUIntBE(AT.first, 6), isPiece };
 }
 
 /** The length that the frame at `offset` claims, if its header is there. */
@@ -105,8 +177,9 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
   if (length < FRAME_HEADER_BYTES || offset + length > source.length) return undefined;
   const bytes = source.subarray(offset, offset + length);
   if (crc32(bytes.subarray(AT.length)) !== bytes.readUInt32BE(AT.checksum)) return undefined;
-  const first = bytes.readUIntBE(AT.first, 6);
-  const count = bytes.readUInt32BE(AT.count);
+  const { first, isPiece } = claimsOf(bytes);
+  const flags = bytes.readUInt8(AT.flags);
+  const count = bytes.readUIntBE(AT.count, COUNT_BYTES);
   if (count === 0) return undefined;
   return {
     first,
@@ -115,6 +188,8 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
     previous: bytes.toString("hex", AT.previous, FRAME_HEADER_BYTES),
     durable: bytes.readUIntBE(AT.durable, 6),
     time: bytes.readUIntBE(AT.time, 6),
+    isExtended: (flags & FLAG.extended) !== 0,
+    isPiece,
     bytes,
   };
 }
@@ -123,6 +198,7 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
 export function readTieUps(frame: Frame, tieUps: TieUps): { updater: string; body: ByteReader } {
   const what = `The batch at position ${frame.first}`;
   const body = new ByteReader(frame.bytes, what);
+  if (frame.bytes.readUInt8(AT.flags) > (FLAG.extended | FLAG.piece)) throw body.malformed();
   body.skip(FRAME_HEADER_BYTES);
   const updater = body.text();
   for (let left = body.varint(); left > 0; left--) {

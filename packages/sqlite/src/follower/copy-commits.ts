@@ -1,16 +1,14 @@
-import type { Change } from "@stillopen/core";
-import { addressOfPage, lastPageOf, lockPageOf } from "../pages.js";
+import { setImmediate } from "node:timers/promises";
 import type { Chronicle, Entry } from "../state/chronicle.js";
 import { Brake } from "./brake.js";
 import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
 import type { Housekeeper } from "./housekeeper.js";
-import { type Cursor, textOf, type Wal, type WalIndex } from "./wal.js";
+import { readTransactions, type Transaction } from "./transaction.js";
+import { changesOf } from "./transaction-changes.js";
+import { type Cursor, textOf, type WalIndex } from "./wal.js";
 
 const BATCH_BYTES = 2 ** 20;
-/** A commit is held in memory whole, here and by whoever ships or restores it. */
-const COMMIT_BYTES = 128 * 2 ** 20;
-const CHANGE_OVERHEAD_BYTES = 256;
 
 /** A database, and how far its WAL went once a read transaction was open on it. */
 export interface Sighting {
@@ -22,17 +20,9 @@ export interface Sighting {
   readonly beforeImages: boolean;
 }
 
-interface Transaction {
-  readonly images: Map<number, Buffer>;
-  readonly lastPage: number;
-  readonly start: Cursor;
-  readonly end: Cursor;
-}
-
 /**
  * Copies the published transactions after a cursor to the spool, each as one commit. From the first
- * that there is no room for, they become a gap. False if it stopped at one that is too large, or that
- * is no longer whole.
+ * that there is no room for, they become a gap. False if it stopped at one that is no longer whole.
  */
 export async function copyCommits(
   chronicle: Chronicle,
@@ -41,8 +31,9 @@ export async function copyCommits(
   housekeeper: Housekeeper,
 ): Promise<boolean> {
   const { file, index, connections } = sighting;
-  const { wal, pageSize } = file;
+  const { wal, pageSize, path } = file;
   if (!wal || !index || !connections) return false;
+  chronicle.upgrade();
   const brake = new Brake(file, connections, index);
   let cursor = from;
   let isInGap = false;
@@ -50,21 +41,14 @@ export async function copyCommits(
     for (let isWhole = true; isWhole && cursor.frame < index.frames; ) {
       if (cursor !== from) brake.apply(cursor.frame - from.frame);
       const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
-      const transactions = readTransactions(wal, index, cursor, enough, pageSize);
+      const transactions = await readTransactions({ wal, index, pageSize, path }, cursor, enough);
       const bytes = spooledBytes(transactions, chronicle, sighting);
       if (!isInGap && !(await housekeeper.admits(chronicle, bytes))) {
         isInGap = true;
         chronicle.skip();
       }
-      const entries: Entry[] = [];
-      for (const transaction of transactions) {
-        const changes = changesOf(transaction, chronicle, sighting);
-        if (!changes) break;
-        if (isInGap) chronicle.passOver(changes);
-        else entries.push(chronicle.entryOf(changes));
-        cursor = transaction.end;
-      }
-      if (entries.length > 0) chronicle.append(entries, textOf(cursor));
+      await (isInGap ? passOver : spool)(transactions, chronicle, sighting);
+      cursor = transactions.at(-1)?.end ?? cursor;
       isWhole = cursor.frame >= enough;
     }
   } finally {
@@ -77,77 +61,58 @@ export async function copyCommits(
   return cursor.frame >= index.frames;
 }
 
-/** Whole transactions, until one ends at the frame `enough` or later. */
-function readTransactions(
-  wal: Wal,
-  index: WalIndex,
-  start: Cursor,
-  enough: number,
-  pageSize: number,
-): Transaction[] {
-  const transactions: Transaction[] = [];
-  for (let cursor = start; cursor.frame < enough; ) {
-    const transaction = readTransaction(wal, index, cursor, pageSize);
-    if (!transaction) break;
-    transactions.push(transaction);
-    cursor = transaction.end;
+/** Takes transactions into a gap. */
+async function passOver(
+  transactions: readonly Transaction[],
+  chronicle: Chronicle,
+  sighting: Sighting,
+): Promise<void> {
+  for (const transaction of transactions) {
+    for (const { changes, isLast } of changesOf(transaction, chronicle.terms, sighting)) {
+      chronicle.passOver(changes);
+      if (!isLast) await setImmediate();
+    }
   }
-  return transactions;
 }
 
-/** About what they would add to the spool. */
+/** Small transactions share a batch. A large one is a batch of its own, which follows its pieces. */
+async function spool(
+  transactions: readonly Transaction[],
+  chronicle: Chronicle,
+  sighting: Sighting,
+): Promise<void> {
+  let entries: Entry[] = [];
+  const appendThrough = (end: Cursor): void => {
+    if (entries.length > 0) chronicle.append(entries, textOf(end));
+    entries = [];
+  };
+  for (const transaction of transactions) {
+    let isLarge = false;
+    for (const { changes, isLast } of changesOf(transaction, chronicle.terms, sighting)) {
+      if (isLast) {
+        entries.push(chronicle.entryOf(changes));
+        break;
+      }
+      isLarge = true;
+      appendThrough(transaction.start);
+      chronicle.appendPiece(changes);
+      await setImmediate();
+    }
+    if (isLarge || transaction === transactions.at(-1)) appendThrough(transaction.end);
+  }
+}
+
+/** What they would add to the spool if no page could be patched. */
 function spooledBytes(
   transactions: readonly Transaction[],
   { terms }: Chronicle,
   { file: { pageSize }, beforeImages }: Sighting,
 ): number {
   let [pages, previous] = [0, terms.lastPage];
-  for (const { images, lastPage } of transactions) {
-    pages += images.size;
-    if (beforeImages) pages += images.size + Math.max(previous - lastPage, 0);
+  for (const { written, lastPage } of transactions) {
+    pages += Math.max(written, lastPage - previous);
+    if (beforeImages) pages += written + Math.max(previous - lastPage, 0);
     previous = lastPage;
   }
   return pages * pageSize;
-}
-
-function readTransaction(
-  wal: Wal,
-  index: WalIndex,
-  start: Cursor,
-  pageSize: number,
-): Transaction | undefined {
-  const images = new Map<number, Buffer>();
-  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(start, index)) {
-    images.set(page, image);
-    if (pageCount > 0) return { images, lastPage: lastPageOf(pageCount, pageSize), start, end };
-    if (images.size * pageSize > COMMIT_BYTES) break;
-  }
-  return undefined;
-}
-
-function changesOf(
-  { images, lastPage, start }: Transaction,
-  { terms }: Chronicle,
-  { file, index, beforeImages }: Sighting,
-): Change[] | undefined {
-  const [low, high] = [Math.min(lastPage, terms.lastPage), Math.max(lastPage, terms.lastPage)];
-  const removed = terms.lastPage - low;
-  const removedBytes = removed * (beforeImages ? file.pageSize : CHANGE_OVERHEAD_BYTES);
-  if (removedBytes > COMMIT_BYTES) return undefined;
-
-  const pages = [...images.keys()].filter((page) => page <= low).sort((a, b) => a - b);
-  for (let page = low + 1; page <= high; page++) pages.push(page);
-  const earlier = (page: number): Buffer => file.page(page, index, start.frame);
-  return pages
-    .filter((page) => page !== lockPageOf(file.pageSize))
-    .map((page) => {
-      const term = terms.get(page);
-      const image = beforeImages && term !== undefined ? earlier(page) : undefined;
-      return {
-        key: addressOfPage(page),
-        before: image && terms.matches(page, image) ? image : term,
-        // A file can grow by a page that nothing is written to.
-        after: page > lastPage ? undefined : (images.get(page) ?? earlier(page)),
-      };
-    });
 }

@@ -96,17 +96,21 @@ export class Wal {
     return readAt(this.fd, this.#offsetOf(frame) + FRAME.bytes, this.#pageSize);
   }
 
-  /** The published frames after a cursor, for as long as their salts and the running checksum hold. */
-  *framesAfter(start: Cursor, index: WalIndex): Generator<WalFrame> {
+  /**
+   * The published frames after a cursor, for as long as their salts and the running checksum hold.
+   * With `passing`, each image is good only until the next.
+   */
+  *framesAfter(start: Cursor, index: WalIndex, passing = false): Generator<WalFrame> {
     const length = FRAME.bytes + this.#pageSize;
     let room = Buffer.alloc(0);
-    for (let cursor = start; cursor.frame < index.frames; room = room.subarray(length)) {
+    for (let cursor = start; cursor.frame < index.frames; ) {
       // It doubles, since the system gets large buffers back, and not thousands of small ones.
       if (room.length === 0) room = Buffer.allocUnsafe(length * (cursor.frame - start.frame || 1));
       const frame = this.#frameAfter(cursor, index, room.subarray(0, length));
       if (!frame) return;
       yield frame;
       cursor = frame.cursor;
+      if (!passing) room = room.subarray(length);
     }
   }
 

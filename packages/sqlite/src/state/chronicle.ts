@@ -5,9 +5,12 @@ import {
   type Commit,
   commitTime,
   decodeFrame,
+  decodePiece,
   encodeFrame,
+  encodePiece,
   endOf,
   follows,
+  type PiecesName,
   type Point,
   type State,
   TieUps,
@@ -28,7 +31,8 @@ import type { Layout } from "../layout.js";
 import { PAGES, pageAt } from "../pages.js";
 import { PageChanges } from "./page-changes.js";
 import { PageTerms } from "./page-terms.js";
-import { endOfSpool, GAP, readFrame } from "./segments.js";
+import { endOfSpool, GAP, piecesAt, readFrame, skipPieces } from "./segments.js";
+import { lost } from "./spool-reader.js";
 import {
   type Identity,
   readState,
@@ -42,7 +46,7 @@ import {
 const SEGMENT_BYTES = { usual: 4 * 2 ** 20, least: 64 * 2 ** 10 };
 const GAPS_KEPT = 32;
 
-export type Entry = Omit<Commit, "position">;
+export type Entry = Omit<Commit, "position" | "pieces">;
 
 /**
  * What is known of a database: the state file, moved forward by the spool's last segment. Followers
@@ -60,10 +64,16 @@ export class Chronicle {
   readonly #layout: Layout;
   #revision: string | undefined;
   #gaps: readonly number[];
+  #isFormat1: boolean;
   #segmentBytes = 0;
+  /** What has been appended of the next commit. */
+  #pieces: PiecesName | undefined;
   #wantedSegmentBytes = Number.POSITIVE_INFINITY;
 
-  constructor(layout: Layout, { identity, point, cursor, terms, changes, gaps }: SavedState) {
+  constructor(
+    layout: Layout,
+    { identity, point, cursor, terms, changes, gaps, isFormat1 }: SavedState,
+  ) {
     this.#layout = layout;
     this.identity = identity;
     this.point = point;
@@ -71,6 +81,7 @@ export class Chronicle {
     this.terms = terms;
     this.changes = changes;
     this.#gaps = gaps;
+    this.#isFormat1 = isFormat1 === true;
     this.segment = point.position;
   }
 
@@ -135,6 +146,22 @@ export class Chronicle {
     return this.#layout.segment(this.identity.timeline, this.segment);
   }
 
+  /** Comes before any patch is spooled, so that a release which knows none refuses the state by name. */
+  upgrade(): void {
+    if (this.#isFormat1) this.save();
+  }
+
+  /** Moves the terms on by a part of the next commit. That has to be appended next, and before the turn ends. */
+  appendPiece(changes: Commit["changes"]): void {
+    const position = this.point.position + 1;
+    const { id, count } = this.#pieces ?? { id: randomId(), count: 0 };
+    const frame = encodePiece({ position, id }, changes, { notes: true });
+    this.#write(frame);
+    this.#segmentBytes += frame.length;
+    this.#takeIn(changes, position);
+    this.#pieces = { id, count: count + 1 };
+  }
+
   /** Moves the terms on. The entry has to be appended before the turn ends. */
   entryOf(changes: Commit["changes"]): Entry {
     this.terms.apply(changes);
@@ -143,16 +170,22 @@ export class Chronicle {
 
   append(entries: readonly Entry[], cursor: string): void {
     const { position, time, stamp } = this.point;
-    const batch: Batch = {
+    const pieces = this.#pieces;
+    const batch: Batch<PiecesName> = {
       updater: cursor,
       stamp: randomId(),
       previous: stamp,
       durable: this.segment,
       time: commitTime(Date.now(), time),
-      commits: entries.map((entry, index) => ({ ...entry, position: position + 1 + index })),
+      commits: entries.map((entry, index) => ({
+        ...entry,
+        position: position + 1 + index,
+        pieces: index === 0 ? pieces : undefined,
+      })),
     };
-    const frame = encodeFrame(batch, new Tokens());
-    withFile(this.#path, "r+", (fd) => writeAt(fd, this.#segmentBytes, frame));
+    const frame = encodeFrame(batch, new Tokens(), { notes: true });
+    this.#write(frame);
+    this.#pieces = undefined;
     this.#advance(batch, frame.length);
     if (this.isSegmentFull) this.save();
   }
@@ -178,8 +211,7 @@ export class Chronicle {
 
   /** After `skip`: takes in a transaction as part of the gap. */
   passOver(changes: Commit["changes"]): void {
-    this.terms.apply(changes);
-    for (const { key } of changes) this.changes.note(pageAt(key), this.point.position);
+    this.#takeIn(changes, this.point.position);
   }
 
   /** Frees the last segment's room. If `save` does not follow, the witness makes a gap of its commits. */
@@ -198,6 +230,7 @@ export class Chronicle {
     this.sync();
     const saved = { identity, point, cursor, terms, changes, gaps: this.#gaps };
     this.#revision = writeState(this.#layout.state, saved);
+    this.#isFormat1 = false;
     this.segment = point.position;
     this.#segmentBytes = 0;
     this.#createSegment();
@@ -224,23 +257,53 @@ export class Chronicle {
     syncPath(spool);
   }
 
-  /** A torn tail is cut off. The follower's witness tells whether it was more than that. */
+  #write(frame: Buffer): void {
+    withFile(this.#path, "r+", (fd) => writeAt(fd, this.#segmentBytes, frame));
+  }
+
+  /**
+   * A torn tail is cut off, and with it any pieces whose commit does not follow them. The follower's
+   * witness tells whether it was more than that.
+   */
   #replay(): void {
     const replay = (fd: number): void => {
       for (;;) {
-        const frame = readFrame(fd, this.#segmentBytes);
-        if (frame === "end") return;
-        const batch = frame !== "broken" && decodeFrame(frame, new TieUps());
-        if (!batch || !follows(batch, this.point)) break;
+        const start = this.#segmentBytes;
+        const offset = skipPieces(fd, start);
+        const frame = readFrame(fd, offset);
+        if (frame === "end" && offset === start) return;
+        if (typeof frame === "string" || frame.isPiece) break;
+        const batch = decodeFrame(frame, new TieUps(), (_, named) => named);
+        if (!follows(batch, this.point) || !this.#replayPieces(fd, batch)) break;
         for (const { changes } of batch.commits) this.terms.apply(changes);
-        this.#advance(batch, frame.bytes.length);
+        this.#advance(batch, offset - start + frame.bytes.length);
       }
       ftruncateSync(fd, this.#segmentBytes);
     };
     ifPresent(() => withFile(this.#path, "r+", replay));
   }
 
-  #advance(batch: Batch, bytes: number): void {
+  /** False unless they are all whole. They are read twice, since terms that have moved cannot go back. */
+  #replayPieces(fd: number, { commits: [commit] }: Batch<PiecesName>): boolean {
+    if (!commit?.pieces) return true;
+    const owner = { position: commit.position, id: commit.pieces.id };
+    let whole = 0;
+    for (const _ of piecesAt(fd, this.#segmentBytes, owner)) whole++;
+    if (whole !== commit.pieces.count) return false;
+    for (const frame of piecesAt(fd, this.#segmentBytes, owner)) {
+      this.#takeIn(decodePiece(frame), commit.position);
+      whole--;
+    }
+    if (whole === 0) return true;
+    throw lost(`${this.#path} changed while it was read.`);
+  }
+
+  #takeIn(changes: Commit["changes"], position: number): void {
+    this.terms.apply(changes);
+    for (const { key } of changes) this.changes.note(pageAt(key), position);
+  }
+
+  #advance(batch: Batch<PiecesName>, bytes: number): void {
     for (const { position, changes } of batch.commits)
       for (const { key } of changes) this.changes.note(pageAt(key), position);
     this.#segmentBytes += bytes;

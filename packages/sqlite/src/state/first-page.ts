@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import * as v from "valibot";
 
 const HEADER_BYTES = 100;
+const REST_BYTES = 8;
 /** Fields of a database's header, as SQLite's file format has them. */
 const AT = { journalMode: 18, changes: 24, pages: 28, schema: 40, autoVacuum: 52, lastWriter: 92 };
 
@@ -15,7 +16,20 @@ export type FirstPage = v.InferOutput<typeof firstPageSchema>;
 export function firstPageOf(image: Uint8Array): FirstPage {
   return {
     header: Buffer.from(image.subarray(0, HEADER_BYTES)).toString("hex"),
-    rest: hash("sha256", image.subarray(HEADER_BYTES)).slice(0, 16),
+    rest: hash("sha256", image.subarray(HEADER_BYTES)).slice(0, 2 * REST_BYTES),
+  };
+}
+
+export function encodeFirstPage({ header, rest }: FirstPage): Buffer {
+  return Buffer.from(header + rest, "hex");
+}
+
+/** Undefined unless `encodeFirstPage` can have made it. */
+export function decodeFirstPage(bytes: Buffer): FirstPage | undefined {
+  if (bytes.length !== HEADER_BYTES + REST_BYTES) return undefined;
+  return {
+    header: bytes.toString("hex", 0, HEADER_BYTES),
+    rest: bytes.toString("hex", HEADER_BYTES),
   };
 }
 

@@ -1,8 +1,16 @@
 import { hash } from "node:crypto";
 import { xxh64 } from "@node-rs/xxhash";
-import type { Change, DataSetTally } from "@stillopen/core";
+import {
+  asBuffer,
+  type Change,
+  type DataSetTally,
+  damaged,
+  isPatch,
+  NO_BYTES,
+  type Patch,
+} from "@stillopen/core";
 import { lastPageOf, lockPageOf, PAGES, pageAt, termOfPage } from "../pages.js";
-import { type FirstPage, firstPageOf } from "./first-page.js";
+import { decodeFirstPage, encodeFirstPage, type FirstPage, firstPageOf } from "./first-page.js";
 
 const ENTRY = { hash: 4, bytes: 12 };
 export const TERM_BYTES: number = ENTRY.bytes;
@@ -68,13 +76,23 @@ export class PageTerms {
     return this.#hashAt(page) === other.#hashAt(page);
   }
 
+  /** Its note has what `apply` would otherwise take from the image: the hash, and more for page 1. */
+  patchOf(page: number, image: Uint8Array, runs: Uint8Array): Patch {
+    const hashed = Buffer.allocUnsafe(HASH_BYTES);
+    hashed.writeBigUInt64BE(this.#hashOf(image));
+    const note = page === 1 ? Buffer.concat([hashed, encodeFirstPage(firstPageOf(image))]) : hashed;
+    return { length: image.length, term: termOfPage(page, image), runs, note };
+  }
+
   /** Takes changes that leave no hole: pages come and go only at the end. */
   apply(changes: readonly Change[]): void {
     let { lastPage } = this;
     for (const { key, after } of changes) {
       const page = pageAt(key);
       this.#tallyTerm(this.get(page), -1);
-      if (after) {
+      if (isPatch(after)) {
+        this.#putPatched(page, after);
+      } else if (after) {
         this.#put(page, after);
         lastPage = Math.max(lastPage, page);
       } else {
@@ -100,13 +118,25 @@ export class PageTerms {
   }
 
   #put(page: number, image: Uint8Array): void {
-    const term = termOfPage(page, image);
+    this.#set(page, termOfPage(page, image), this.#hashOf(image));
+    if (page === 1) this.firstPage = firstPageOf(image);
+  }
+
+  #putPatched(page: number, patch: Patch): void {
+    const note = asBuffer(patch.note ?? NO_BYTES);
+    if (page === 1) this.firstPage = decodeFirstPage(note.subarray(HASH_BYTES));
+    const isWhole = page === 1 ? this.firstPage !== undefined : note.length === HASH_BYTES;
+    if (!isWhole || this.get(page) === undefined)
+      throw damaged(`The spool's patch of page ${page} is malformed.`);
+    this.#set(page, patch.term, note.readBigUInt64BE());
+  }
+
+  #set(page: number, term: number, hashed: bigint): void {
     const end = page * ENTRY.bytes;
     if (end > this.#entries.length) this.#entries = Buffer.concat([this.#entries], 2 * end);
     this.#entries.writeUInt32BE(term, end - ENTRY.bytes);
-    this.#entries.writeBigUInt64BE(this.#hashOf(image), end - HASH_BYTES);
+    this.#entries.writeBigUInt64BE(hashed, end - HASH_BYTES);
     this.#tallyTerm(term, 1);
-    if (page === 1) this.firstPage = firstPageOf(image);
   }
 
   #tallyTerm(term: number | undefined, sign: 1 | -1): void {

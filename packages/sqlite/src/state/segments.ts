@@ -1,5 +1,13 @@
 import { fstatSync, readdirSync } from "node:fs";
-import { FRAME_HEADER_BYTES, type Frame, frameAt, frameLengthAt } from "@stillopen/core";
+import {
+  claimsOf,
+  FRAME_HEADER_BYTES,
+  type Frame,
+  frameAt,
+  frameLengthAt,
+  isPieceOf,
+  type PieceOwner,
+} from "@stillopen/core";
 import { ifPresent, readAt, withFile } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 
@@ -8,9 +16,6 @@ import type { Layout } from "../layout.js";
  * that hold the net change across a gap, and are not commits.
  */
 export const GAP = "gap";
-
-/** Where a frame's header has the position of its first commit. */
-const FIRST_POSITION = { at: 8, bytes: 6 };
 
 /** The position that each segment starts after, in order. */
 export function segmentsOf(layout: Layout, timeline: string): number[] {
@@ -23,13 +28,36 @@ export function segmentsOf(layout: Layout, timeline: string): number[] {
 
 /** The offset of the first frame, from `offset` on, that starts after a position. It checks nothing. */
 export function skipFrames(fd: number, offset: number, position: number): number {
+  return skipWhile(fd, offset, ({ first }) => first <= position);
+}
+
+/** The offset of the first frame, from `offset` on, that is no piece. It checks nothing. */
+export function skipPieces(fd: number, offset: number): number {
+  return skipWhile(fd, offset, ({ isPiece }) => isPiece);
+}
+
+function skipWhile(
+  fd: number,
+  offset: number,
+  isSkipped: (claims: ReturnType<typeof claimsOf>) => boolean,
+): number {
   const { size } = fstatSync(fd);
   for (let at = offset; ; ) {
     const header = readAt(fd, at, FRAME_HEADER_BYTES);
     const length = frameLengthAt(header, 0) ?? 0;
-    if (length < FRAME_HEADER_BYTES || at + length > size) return at;
-    if (header.readUIntBE(FIRST_POSITION.at, FIRST_POSITION.bytes) > position) return at;
+    if (length < FRAME_HEADER_BYTES || at + length > size || !isSkipped(claimsOf(header)))
+      return at;
     at += length;
+  }
+}
+
+/** The pieces that start at an offset, for as long as they are whole and are this commit's. */
+export function* piecesAt(fd: number, offset: number, owner: PieceOwner): Generator<Frame> {
+  for (let at = offset; ; ) {
+    const frame = readFrame(fd, at);
+    if (typeof frame === "string" || !isPieceOf(frame, owner)) return;
+    yield frame;
+    at += frame.bytes.length;
   }
 }
 

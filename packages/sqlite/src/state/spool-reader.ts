@@ -2,10 +2,13 @@ import { closeSync, openSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import {
   type Batch,
+  type Change,
   decodeFrame,
+  decodePiece,
   type ErrorDetails,
   endOf,
   follows,
+  type PieceOwner,
   type Point,
   StillOpenError,
   TieUps,
@@ -14,7 +17,7 @@ import { ifPresent } from "@stillopen/source-kit/files";
 import { failureOf } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { KIND } from "../pages.js";
-import { GAP, readFrame, segmentsOf } from "./segments.js";
+import { GAP, piecesAt, readFrame, segmentsOf, skipPieces } from "./segments.js";
 import { readStateUnlessDamaged } from "./state-file.js";
 
 /** The spool as a source's log. It needs no turn: what is durable there never changes. */
@@ -67,18 +70,49 @@ export class SpoolReader {
         let offset = last.segment === segment && last.position <= position ? last.offset : 0;
         ;
       ) {
+        const piecesOffset = offset;
+        offset = skipPieces(fd, offset);
         const frame = readFrame(fd, offset);
         if (frame === "end") return;
-        if (frame === "broken") throw lost(`${path} is damaged at byte ${offset}.`);
+        if (frame === "broken" || frame.isPiece)
+          throw lost(`${path} is damaged at byte ${offset}.`);
         offset += frame.bytes.length;
         if (frame.last <= position) continue;
         this.#last = { segment, position: frame.last, offset };
-        yield decodeFrame(frame, new TieUps());
+        yield decodeFrame(frame, new TieUps(), (position, { id, count }) => ({
+          id,
+          count,
+          read: () => this.#readPieces(path, piecesOffset, { position, id }, count),
+        }));
         // The app may be in this process.
         await setImmediate();
       }
     } finally {
       closeSync(fd);
+    }
+  }
+
+  async *#readPieces(
+    path: string,
+    offset: number,
+    owner: PieceOwner,
+    count: number,
+  ): AsyncGenerator<readonly Change[]> {
+    let fd: number | undefined;
+    try {
+      fd = ifPresent(() => openSync(path, "r"));
+      if (fd === undefined) throw this.#retired({ position: owner.position - 1 }, undefined);
+      let left = count;
+      for (const frame of piecesAt(fd, offset, owner)) {
+        yield decodePiece(frame);
+        if (--left === 0) return;
+        await setImmediate();
+      }
+      throw lost(`${path} is damaged within commit ${owner.position}.`);
+    } catch (error) {
+      throw failureOf(error, this.#layout.database);
+    } finally {
+      if (fd !== undefined) closeSync(fd);
     }
   }
 
@@ -89,7 +123,7 @@ export class SpoolReader {
     return saved.gaps.find((after) => position === after || position === after + 1);
   }
 
-  #retired({ position }: Point, gapAfter: number | undefined): StillOpenError {
+  #retired({ position }: Pick<Point, "position">, gapAfter: number | undefined): StillOpenError {
     return lost(
       `The commits of ${this.#layout.database} after position ${position} were not seen, or are no longer kept.`,
       gapAfter === undefined ? {} : { gapAfter },

@@ -60,6 +60,8 @@ export interface SavedState extends Omit<v.InferOutput<typeof headSchema>, "page
   readonly changes: PageChanges;
   /** The positions after which the last gaps were made. */
   readonly gaps: readonly number[];
+  /** Set by `readState`. */
+  readonly isFormat1?: boolean;
 }
 
 /** The state at a point before which nothing is known. */
@@ -104,10 +106,13 @@ export function readState(path: string): SavedState | undefined {
   const json = bytes.subarray(AT.json, termsAt);
   const { pageSize, ...head } = decodeJson(headSchema, json, path);
   if (format < 2)
-    return stateFrom({
-      ...head,
-      terms: new PageTerms(pageSize, undefined, bytes.subarray(termsAt)),
-    });
+    return {
+      ...stateFrom({
+        ...head,
+        terms: new PageTerms(pageSize, undefined, bytes.subarray(termsAt)),
+      }),
+      isFormat1: true,
+    };
 
   const { seed, lastPage, firstPage, changesSince, gaps } = decodeJson(additionsSchema, json, path);
   const changesAt = termsAt + lastPage * TERM_BYTES;

@@ -1,4 +1,4 @@
-import { type Batch, type DataSetState, dataSetOf, ID_BYTES } from "@stillopen/core";
+import { type Batch, type DataSetState, dataSetOf, ID_BYTES, wholeImage } from "@stillopen/core";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue } from "../encoding/values.js";
 
@@ -38,7 +38,7 @@ export async function* changesTo(
           ...at,
           action: change.after ? "put" : "delete",
           before: decode(change.before),
-          after: decode(change.after),
+          after: decode(wholeImage(change.after)),
         };
       }
     }

@@ -1,4 +1,4 @@
-import { asBuffer, byteString, type Commit, StillOpenError } from "@stillopen/core";
+import { asBuffer, byteString, type Commit, StillOpenError, wholeImage } from "@stillopen/core";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 
 /** One record's values on either side of the range. */
@@ -37,7 +37,7 @@ export class Reversals {
       if (!known) this.#bytes += BYTES_PER_CHANGE + key.length + (reversal.before?.length ?? 0);
       this.#bytes += (after?.length ?? 0) - (reversal.after?.length ?? 0);
       checkTransactionSize(this.#bytes);
-      this.#byName.set(name, { ...reversal, after: copyOf(after) });
+      this.#byName.set(name, { ...reversal, after: copyOf(wholeImage(after)) });
     }
   }
 

@@ -10,6 +10,7 @@ import {
   type StoredBlock,
   successorOf,
   Tallies,
+  talliedAs,
   throwIfAborted,
 } from "@stillopen/core";
 import { headOf } from "../location/storage-note.js";
@@ -58,7 +59,7 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
       for (const commit of batch.commits) {
         catalog.apply(commit);
         for (const { key, before, after } of commit.changes)
-          if (compareKeys(key, start) < 0) tallies.change(key, before, after);
+          if (compareKeys(key, start) < 0) tallies.change(key, before, talliedAs(after));
       }
       point = endOf(batch);
       await setImmediate();

@@ -92,7 +92,7 @@ export class BatchBuilder {
 
   /** Adds a proposal that has no conflict, and returns its position. */
   add({ reads, writes }: Proposal, images: Images | undefined): number {
-    const changes: Change[] = [];
+    const changes: (Change & { after: Uint8Array | undefined })[] = [];
     let bytes = 0;
     for (const [name, { key, value }] of writes) {
       const known = reads.get(name) ?? this.#staged.get(name);

@@ -1,0 +1,65 @@
+import { type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core";
+import { addressOfPage, lockPageOf } from "../pages.js";
+import type { PageTerms } from "../state/page-terms.js";
+import type { Sighting } from "./copy-commits.js";
+import { placeOfPage } from "./recent-pages.js";
+import type { Transaction } from "./transaction.js";
+
+/** About what a change takes in memory, apart from its images. */
+const CHANGE_OVERHEAD_BYTES = 512;
+
+/**
+ * A transaction's changes, in parts of about a piece's size. The terms are those before it, and may
+ * be moved on by each part. Pages are removed from the highest down, so that no part leaves a hole.
+ */
+export function* changesOf(
+  transaction: Transaction,
+  terms: PageTerms,
+  sighting: Sighting,
+): Generator<{ changes: Change[]; isLast: boolean }> {
+  let [changes, bytes]: [Change[], number] = [[], 0];
+  for (const page of pagesOf(transaction, terms.lastPage)) {
+    if (page === lockPageOf(terms.pageSize)) continue;
+    if (bytes >= SIZES.pieceBytes) {
+      yield { changes, isLast: false };
+      [changes, bytes] = [[], 0];
+    }
+    const change = changeOf(page, transaction, terms, sighting);
+    changes.push(change);
+    bytes += CHANGE_OVERHEAD_BYTES + encodedBytesOf(change);
+  }
+  yield { changes, isLast: true };
+}
+
+function* pagesOf(transaction: Transaction, lastBefore: number): Generator<number> {
+  const { lastPage } = transaction;
+  yield* transaction.writtenThrough(Math.min(lastPage, lastBefore));
+  for (let page = lastBefore; page > lastPage; page--) yield page;
+  for (let page = lastBefore + 1; page <= lastPage; page++) yield page;
+}
+
+function changeOf(
+  page: number,
+  transaction: Transaction,
+  terms: PageTerms,
+  { file, index, beforeImages }: Sighting,
+): Change {
+  const [key, term] = [addressOfPage(page), terms.get(page)];
+  const stored = (): Buffer => file.page(page, index, transaction.start.frame);
+  const kept = placeOfPage(page, terms.pageSize, terms.seed);
+  // A file can grow by a page that nothing is written to.
+  const image = page > transaction.lastPage ? undefined : (transaction.imageOf(page) ?? stored());
+
+  // The file can be ahead of the commit, so no earlier image counts unless it has the page's hash.
+  const keep = (earlier: Buffer): boolean => terms.matches(page, earlier) && earlier.copy(kept) > 0;
+  const isKept =
+    term !== undefined &&
+    (image !== undefined || beforeImages) &&
+    (terms.matches(page, kept) || keep(stored()) || (image !== undefined && keep(image)));
+  const before = isKept && beforeImages ? Buffer.from(kept) : term;
+  if (!image) return { key, before, after: undefined };
+  const runs = isKept ? patchInto(kept, image) : undefined;
+  if (runs) return { key, before, after: terms.patchOf(page, image, runs) };
+  image.copy(kept);
+  return { key, before, after: image };
+}

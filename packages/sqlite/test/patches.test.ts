@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { backup, restore, verify } from "@stillopen/backup";
+import { sqlite } from "@stillopen/sqlite";
+import { expect, test } from "vitest";
+import { bytesIn } from "../../../tools/end-to-end/test/backup/scene.js";
+import { scene } from "./scene.js";
+
+const ORDERS = `CREATE TABLE orders (id INTEGER PRIMARY KEY, reference, total);
+  CREATE INDEX by_reference ON orders (reference);
+  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 40000)
+  INSERT INTO orders SELECT i, randomblob(40), 500 FROM n`;
+
+async function restoredFile({ path, repository }, options = {}) {
+  const file = path(`at-${options.position}.db`);
+  await restore(repository, await sqlite(file), options);
+  return readFileSync(file);
+}
+
+test("a one-row commit ships as a few bytes, and each restores byte for byte", async () => {
+  const here = await scene();
+  const { app, path, guarding } = here;
+  app.db.exec(ORDERS);
+  const guard = await guarding();
+  const [before, expected] = [bytesIn(path("repository")), new Map()];
+  for (let round = 1; round <= 40; round++) {
+    app.db.exec(`UPDATE orders SET total = ${round + 1000} WHERE id = 1 + ${(round % 30) * 1000}`);
+    const { position } = await guard.sync();
+    if (round % 8 === 0) expected.set(position, app.db.serialize());
+    if (round % 7 === 0) app.db.pragma("wal_checkpoint(TRUNCATE)");
+  }
+  // A whole page of these rows does not compress below 3,000 bytes.
+  expect((bytesIn(path("repository")) - before) / 40).toBeLessThan(400);
+  for (const [position, bytes] of expected)
+    expect((await restoredFile(here, { position })).equals(bytes)).toBe(true);
+});
+
+test("a follower that starts anew takes the page hashes from patches in the spool, with no gap", async () => {
+  const here = await scene();
+  const { app, file, source, repository, ranges } = here;
+  await backup(source, repository, { attach: true });
+  await source.close();
+  for (let round = 0; round < 3; round++) {
+    app.commit(5);
+    const again = await sqlite(file);
+    await again.mark(`round ${round}`);
+    await again.close();
+    // The WAL goes, so only the hashes can show that nothing was missed.
+    app.close();
+  }
+  const last = await sqlite(file);
+  await backup(last, repository, { incremental: true });
+  await last.close();
+  const [[first, end], ...others] = await ranges();
+  expect([end - first, others]).toEqual([19, []]);
+  expect((await restoredFile(here, { position: end - 1 })).equals(readFileSync(file))).toBe(true);
+});
+
+test.each(["fuzzy", "snapshot"])(
+  "a %s copy of pages that are patched meanwhile is exact",
+  async (mode) => {
+    const here = await scene();
+    const { app, source, repository } = here;
+    app.db.exec(ORDERS);
+    const atStart = app.db.serialize();
+    let round = 0;
+    const onProgress = ({ step }) => {
+      if (step === "copy" || step === "control-record")
+        app.db.exec(`UPDATE orders SET total = ${++round % 2} WHERE id % 50 = 0`);
+    };
+    await backup(source, repository, { mode, onProgress });
+    expect(round).toBeGreaterThan(1);
+    await verify(repository, { drill: true });
+    expect((await restoredFile(here)).equals(mode === "fuzzy" ? app.db.serialize() : atStart)).toBe(
+      true,
+    );
+  },
+);
