@@ -58,19 +58,21 @@ export class PageFile implements RecordEditor {
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
     return guarded(this.#shown, async () => {
       for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
+      // First, so that a page number beyond all reason takes no memory.
+      const highest = writes.findLast(({ value }) => value);
+      if (highest?.value) {
+        this.#pageSize = highest.value.length;
+        this.#growTo(pageAt(highest.key));
+      }
       const stretches: { first: number; images: Uint8Array[] }[] = [];
       for (const { key, value } of writes) {
         const page = pageAt(key);
-        if (page >= this.#present.length) this.#present = Buffer.concat([this.#present], 2 * page);
-        this.#present[page] = value ? 1 : 0;
+        if (page < this.#present.length) this.#present[page] = value ? 1 : 0;
         if (!value) continue;
-        this.#pageSize = value.length;
         const last = stretches.at(-1);
         if (last && last.first + last.images.length === page) last.images.push(value);
         else stretches.push({ first: page, images: [value] });
       }
-      const last = stretches.at(-1);
-      if (last) this.#checkRoom(last.first + last.images.length - 1);
       for (const { first, images } of stretches) await this.#writePages(first, images);
     });
   }
@@ -104,6 +106,12 @@ export class PageFile implements RecordEditor {
     throw damaged(
       `The pages that were written for ${this.#shown} are not those that were committed.`,
     );
+  }
+
+  #growTo(lastPage: number): void {
+    this.#checkRoom(lastPage);
+    if (lastPage >= this.#present.length)
+      this.#present = Buffer.concat([this.#present], 2 * lastPage);
   }
 
   /** The volume may be the app's, so the file grows only while it leaves room. */
