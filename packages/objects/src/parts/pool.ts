@@ -16,7 +16,7 @@ export const WORKERS: number = Math.min(availableParallelism(), 12);
 /** A smaller part is not worth the trip. */
 const LEAST_PART_BYTES = 256 * 1024;
 /** Starting a worker costs about as much as this much work, so a job of that size starts none. */
-const INLINE_BYTES = 6 * 2 ** 20;
+const INLINE_BYTES = 20 * 2 ** 20;
 /** Work counts as one job unless it pauses for this long. Then idle workers end too. */
 const IDLE_MS = 3000;
 
@@ -35,6 +35,13 @@ export function open(work: OpenJob): Promise<OpenedPart> {
   const bytes = (work.stored?.part.rawBytes ?? 0) + work.overlay.length;
   if (!needsWorker(bytes)) return openPart(work, setImmediate);
   return inWorker({ open: work }, [work.overlay.buffer, work.memory]);
+}
+
+/** For a job whose size is known beforehand: the workers start while the caller gets ready. */
+export function expectWork(bytes: number): void {
+  if (bytes <= INLINE_BYTES || !needsWorker(bytes)) return;
+  // A real task fails in the same way, and reports it.
+  for (let worker = 0; worker < WORKERS; worker++) inWorker({}, []).catch(() => {});
 }
 
 function needsWorker(bytes: number): boolean {
