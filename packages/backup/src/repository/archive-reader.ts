@@ -9,7 +9,8 @@ import {
 } from "@stillopen/core";
 import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
 import type { History } from "./history.js";
-import { batchesIn, type LogObject } from "./log-object.js";
+import { batchesIn } from "./log-batches.js";
+import type { LogObject } from "./log-object.js";
 import { prunedMeanwhile } from "./overtaken.js";
 import { type ArchivedPieces, archivedPiecesIn } from "./pieces.js";
 import type { Access } from "./repository.js";

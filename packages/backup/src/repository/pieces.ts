@@ -9,29 +9,18 @@ import {
   type PieceOwner,
   type Pieces,
   type PiecesName,
-  padded,
   SIZES,
 } from "@stillopen/core";
 import { damagedObject, randomId, readAhead, type Vault } from "@stillopen/objects";
 import { brokenContract, checkChanges } from "../sources/checks.js";
+import { pieceName } from "./log-object.js";
 import { prunedMeanwhile } from "./overtaken.js";
 import type { Access } from "./repository.js";
 
 // A large commit's changes lie in objects of their own. They are stored first, and count only through
 // the log object that names them. They stay until their position is cut (invariant 10).
 
-export const PIECES = "pieces/";
-const NAME = /^pieces\/([0-9a-f]{16})\/(\d{15})-[0-9a-f]{16}-\d+$/;
 const PARALLEL_PIECES = 3;
-
-export function parsePieceName(name: string): { timeline: string; position: number } | undefined {
-  const [, timeline, position] = NAME.exec(name) ?? [];
-  return timeline ? { timeline, position: Number(position) } : undefined;
-}
-
-function pieceName(timeline: string, { position, id }: PieceOwner, index: number): string {
-  return `${PIECES}${timeline}/${padded(position)}-${id}-${index}`;
-}
 
 /** The pieces that a commit in the archive names. */
 export class ArchivedPieces implements Pieces {

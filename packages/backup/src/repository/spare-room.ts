@@ -2,9 +2,8 @@ import { statSync } from "node:fs";
 import { stat, statfs } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { type Driver, type ObjectStore, StillOpenError } from "@stillopen/core";
-import { ARCHIVE } from "./log-object.js";
+import { ARCHIVE, PIECES } from "./log-object.js";
 import { COPIES } from "./manifest.js";
-import { PIECES } from "./pieces.js";
 
 const SPARED = { share: 0.1, mostBytes: 2 ** 30 };
 

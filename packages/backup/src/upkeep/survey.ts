@@ -1,6 +1,7 @@
 import { isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
 import { isFuture } from "../repository/chronology.js";
+import { PIECES, parsePieceName } from "../repository/log-object.js";
 import {
   backupOfCopyObject,
   COPIES,
@@ -8,7 +9,6 @@ import {
   controlSchema,
   nameOf,
 } from "../repository/manifest.js";
-import { PIECES, parsePieceName } from "../repository/pieces.js";
 import { type Removal, removalsOf } from "../repository/removal-record.js";
 import { readRemovals } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
