@@ -8,17 +8,12 @@ packages:
 verifyDepsBeforeRun: install
 
 allowBuilds:
-  # Its install script fetches a prebuilt binary, or else compiles one.
-  better-sqlite3: true
   # These ship prebuilt binaries; their install scripts only fall back to a compiler.
+  "@photostructure/sqlite": false
   classic-level: false
   lmdb: false
   lz4: false
   msgpackr-extract: false
-
-# Compiles through npm, which passes settings such as nodedir on to node-gyp; pnpm does not.
-patchedDependencies:
-  better-sqlite3: patches/better-sqlite3.patch
 
 # It is an optional peer of debug. With two versions, the Azure SDK is installed twice and stops working.
 overrides:

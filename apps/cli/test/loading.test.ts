@@ -1,12 +1,8 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { hasMinio, startMinio } from "@stillopen/test-servers";
 import { expect, onTestFinished, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { linesOf, scratch, until } from "./command-line.js";
-
-const Database = createRequire(new URL("../../../packages/sqlite/", import.meta.url))(
-  "better-sqlite3",
-);
 
 /** A debugger that is enabled late is told of every script so far, whether imported or required. */
 const RECORDER = `
@@ -21,7 +17,7 @@ process.on("exit", () => {
 `;
 
 const STORE = /packages\/store\/|\/lmdb\/|\/msgpackr\//;
-const SQLITE = /packages\/sqlite\/|\/better-sqlite3\//;
+const SQLITE = /packages\/sqlite\/|@photostructure/;
 const ON_REQUEST =
   /drivers\/azure\/|@azure\/|\/(?:driver-kit|prom-client|cli-table3|cli-progress|@inquirer|import-meta-resolve)\//;
 

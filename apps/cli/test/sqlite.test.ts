@@ -1,10 +1,6 @@
-import { createRequire } from "node:module";
 import { expect, onTestFinished, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { scratch, until } from "./command-line.js";
-
-const Database = createRequire(new URL("../../../packages/sqlite/", import.meta.url))(
-  "better-sqlite3",
-);
 
 function open(path) {
   const database = new Database(path);

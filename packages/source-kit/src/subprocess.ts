@@ -20,7 +20,7 @@ export class Subprocess {
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
-      // Out of the terminal's reach: suspended there, it could be holding the write lock.
+      // Out of the terminal's reach: suspended there, it could be holding a lock.
       detached: true,
     });
     this.process.stderr?.on("data", (text) => this.#note(String(text)));
@@ -47,9 +47,9 @@ export class Subprocess {
   }
 
   /** For whoever was waiting for it when it ended. */
-  death(): StillOpenError {
+  death(database: string = this.#database): StillOpenError {
     const how = this.process.signalCode ?? `exit code ${this.process.exitCode}`;
-    const message = `The process that reads ${this.#database} ended (${how}). ${this.#lastWords}`;
+    const message = `The process that reads ${database} ended (${how}). ${this.#lastWords}`;
     return new StillOpenError("STORAGE_FAILED", message.trim(), {
       hint: "Try again. If it goes on, check that the database's addon loads in this version of Node.",
     });

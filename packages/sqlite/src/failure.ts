@@ -1,4 +1,5 @@
 import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import { codeOf } from "./error-codes.js";
 
 const KINDS: [RegExp, ErrorCode, string?][] = [
   [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_(FULL|IOERR_SHMSIZE))/, "DISK_FULL"],
@@ -18,11 +19,6 @@ const KINDS: [RegExp, ErrorCode, string?][] = [
     "SQLite cannot read it: it is damaged, or encrypted behind a plain header.",
   ],
 ];
-
-/** The name that Node or SQLite gives a failure. */
-export function codeOf(error: unknown): string {
-  return String(Reflect.get(Object(error), "code"));
-}
 
 export function failureOf(error: unknown, database: string): StillOpenError {
   if (isStillOpenError(error)) return error;
@@ -48,6 +44,10 @@ export function notFound(database: string): StillOpenError {
   return new StillOpenError("STORE_NOT_FOUND", `There is no database at ${database}.`, {
     hint: "Check the path. Only a restore creates one.",
   });
+}
+
+export function stopped(database: string): StillOpenError {
+  return new StillOpenError("CLOSED", `${database} is no longer followed.`);
 }
 
 export function inUse(database: string, by: string): StillOpenError {

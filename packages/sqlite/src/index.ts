@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core";
 import { realPathOf } from "@stillopen/source-kit/files";
-import { requireAddon } from "./addon.js";
 import { SqliteDatabase } from "./database.js";
 import { guarded } from "./failure.js";
 import { KIND } from "./pages.js";
@@ -23,9 +22,7 @@ export async function sqlite(path: string, options: SqliteOptions = {}): Promise
     throw notAPath();
   // SQLite keeps its WAL beside the file that a link leads to.
   const real = await guarded(path, () => realPathOf(resolve(path)));
-  // better-sqlite3 would trim the name, and so open another file.
   if (real !== real.trimEnd()) throw notAPath();
-  await requireAddon();
   return new SqliteDatabase(real, options.enableWal ?? false);
 }
 

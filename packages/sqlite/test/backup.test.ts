@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { setImmediate } from "node:timers/promises";
 import { backup, list, openPast, protect, restore, status, verify } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
 import { App, failure, followerOf, hasEnded, LISTS_PROCESSES, LONG, scene } from "./scene.js";

@@ -11,8 +11,8 @@ import {
 import { backup, list, openRepository, restore, status } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { withStateJson } from "../../../tools/end-to-end/test/bad-bytes/sealing.js";
 import { App, failure, PLAIN, scene } from "./scene.js";

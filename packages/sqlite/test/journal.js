@@ -1,5 +1,5 @@
-import Database from "better-sqlite3";
 import { expect } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { bodyOf, SLOTS } from "./transactions.js";
 
 /** Checks a database against what its journal says was done to it, and returns that journal. */

@@ -3,8 +3,8 @@ import { backup, list, openRepository, prune, restore, status, verify } from "@s
 import { withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { bytesIn, filesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { failure, PLAIN, scene, until } from "./scene.js";
@@ -58,7 +58,7 @@ test("changes ship when the WAL is used again at the same size", async () => {
   const guard = await guarding();
   const [sizes, salts, positions] = [new Set(), new Set(), []];
   for (let round = 0; round < 4; round++) {
-    expect(app.db.pragma("wal_checkpoint(RESTART)")[0].busy).toBe(0);
+    expect(app.db.checkpoint("RESTART").busy).toBe(0);
     app.db.exec("UPDATE counter SET value = value + 1");
     sizes.add(statSync(`${file}-wal`).size);
     salts.add(readFileSync(`${file}-wal`).toString("hex", 16, 24));
@@ -149,7 +149,7 @@ test("a backup whose upload stalls does not keep the WAL from being reset", asyn
     onProgress({ step }) {
       if (step !== "control-record") return;
       app.commit(5);
-      expect(app.db.pragma("wal_checkpoint(TRUNCATE)")[0].busy).toBe(0);
+      expect(app.db.checkpoint("TRUNCATE").busy).toBe(0);
       expect(statSync(`${file}-wal`).size).toBe(0);
     },
   });

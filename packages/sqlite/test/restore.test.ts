@@ -14,9 +14,9 @@ import {
 import { backup, list, openRepository, restore, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startChild } from "../../../tools/end-to-end/harness/child.js";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { openFilesOf } from "../../../tools/end-to-end/harness/open-files.js";
 import { scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
@@ -108,7 +108,7 @@ test("a killed restore leaves no database, and two more at once make one", async
 
 test("a source that was corrupt passes neither a restore nor a drill", async () => {
   const { app, path, source, repository } = await scene();
-  app.db.unsafeMode().exec(`PRAGMA writable_schema = ON;
+  app.db.exec(`PRAGMA writable_schema = ON;
     DELETE FROM sqlite_schema WHERE name = 'items'`);
   await backup(source, repository);
   const error = await failure(restore(repository, await sqlite(path("new.db"))), "DAMAGED");

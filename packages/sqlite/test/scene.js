@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { list, openRepository, protect, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { onTestFinished, vi } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { PLAIN } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
@@ -84,7 +84,7 @@ export async function scene(pragmas = undefined, volume = undefined) {
   return { path, file, app, source, repository, restored, guarding, ranges };
 }
 
-/** The follower that a process has started for a database, once there is one. */
+/** The child of a process that follows a database, once there is one. */
 export function followerOf(file, parent = process.pid) {
   const read = (path) => {
     try {
@@ -93,9 +93,18 @@ export function followerOf(file, parent = process.pid) {
       return "";
     }
   };
+  const hasItOpen = (pid) => {
+    try {
+      const fds = readdirSync(`/proc/${pid}/fd`);
+      return fds.some((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`) === file);
+    } catch {
+      return false;
+    }
+  };
   const isIt = (pid) =>
-    read(`/proc/${pid}/cmdline`).endsWith(`main.js\0${file}\0`) &&
-    read(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`);
+    read(`/proc/${pid}/cmdline`).includes("follower/main.js\0") &&
+    read(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`) &&
+    hasItOpen(pid);
   return until(() => readdirSync("/proc").find(isIt)).then(Number);
 }
 

@@ -6,7 +6,7 @@ import { failure, scene } from "./scene.js";
 
 /** Gives a schema text that ours would not have accepted, as another SQLite can. */
 const rewrite = (name, from, to) => (app) =>
-  app.db.unsafeMode().exec(`PRAGMA writable_schema = ON;
+  app.db.exec(`PRAGMA writable_schema = ON;
     UPDATE sqlite_schema SET sql = replace(sql, '${from}', '${to}') WHERE name = '${name}'`);
 
 function unknownSyntax(app) {

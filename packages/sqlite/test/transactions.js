@@ -10,7 +10,10 @@ const paddingOf = (token) => 1 + ((token * 7919) % 40_000);
 
 export const bodyOf = (token) => `${"x".repeat(paddingOf(token))}${token}`;
 
-export const sqlOf = (token) => `BEGIN IMMEDIATE;
+/** One that reads first cannot wait for the write lock, whatever its busy timeout. */
+const DEFERRED = "BEGIN; SELECT 1 FROM journal WHERE n < 0;";
+
+export const sqlOf = (token, deferred = false) => `${deferred ? DEFERRED : "BEGIN IMMEDIATE;"}
   INSERT INTO journal (token) VALUES (${token});
   REPLACE INTO items VALUES (${token % SLOTS}, printf('%.*c', ${paddingOf(token)}, 'x') || ${token});
   DELETE FROM items WHERE id = ${(token * 7 + 1) % SLOTS};

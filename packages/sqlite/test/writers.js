@@ -25,14 +25,14 @@ export class Writers {
     this.file = file;
   }
 
-  /** With better-sqlite3. The options are those of writer.js. */
+  /** In Node. The options are those of writer.js. */
   node(options = {}) {
     const { record, first } = this.#next();
     const input = { file: this.file, record, first, ...options };
     return this.#add(record, startChild(new URL("./writer.js", import.meta.url), input));
   }
 
-  shell(checkpoints, pauseMs = 25) {
+  shell(checkpoints, pauseMs = 25, impatient = false) {
     const { record, first } = this.#next();
     const child = spawn("sqlite3", ["-bail", this.file], { stdio: ["pipe", "pipe", "inherit"] });
     const exited = once(child, "close").then(([code, signal]) => code ?? signal);
@@ -41,9 +41,13 @@ export class Writers {
     let token = first;
     const send = () => {
       const checkpoint = `.once /dev/null\nPRAGMA wal_checkpoint(${checkpoints});\n`;
-      child.stdin.write(`${token % 3 ? "" : checkpoint}${sqlOf(token)}\nSELECT ${token++};\n`);
+      child.stdin.write(
+        `${token % 3 ? "" : checkpoint}${sqlOf(token, impatient)}\nSELECT ${token++};\n`,
+      );
     };
-    child.stdin.on("error", () => {}).write(".timeout 60000\nPRAGMA synchronous = OFF;\n");
+    child.stdin
+      .on("error", () => {})
+      .write(`.timeout ${impatient ? 0 : 60_000}\nPRAGMA synchronous = OFF;\n`);
     child.stdout.on("data", (acknowledged) => {
       appendFileSync(record, acknowledged);
       setTimeout(pauseMs).then(send);
@@ -97,4 +101,19 @@ export class Writers {
     this.all.push(writer);
     return writer;
   }
+}
+
+/** Restores the ends of every range and points between. Each must be a prefix of the journal. */
+export async function expectPrefixes({ ranges, restored }, journal, steps = 2) {
+  let earlier = 0;
+  for (const [from, to] of await ranges()) {
+    const at = (step) => Math.round(from + ((to - from) * step) / steps);
+    for (const position of new Set(Array.from({ length: steps + 1 }, (_, step) => at(step)))) {
+      const tokens = await restored({ position });
+      expect(tokens).toEqual(journal.slice(0, tokens.length));
+      expect(tokens.length).toBeGreaterThanOrEqual(earlier);
+      earlier = tokens.length;
+    }
+  }
+  expect(earlier).toBe(journal.length);
 }

@@ -2,29 +2,14 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { backup, list, openRepository, status, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startChild } from "../../../tools/end-to-end/harness/child.js";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { journalOf } from "./journal.js";
 import { App, followerOf, hasEnded, LISTS_PROCESSES, LONG, PLAIN, scene, until } from "./scene.js";
-import { hasShell, Writers } from "./writers.js";
+import { expectPrefixes, hasShell, Writers } from "./writers.js";
 
-/** Restores the ends of every range and points between. Each must be a prefix of the journal. */
-async function expectPrefixes({ ranges, restored }, journal, steps = 2) {
-  let earlier = 0;
-  for (const [from, to] of await ranges()) {
-    const at = (step) => Math.round(from + ((to - from) * step) / steps);
-    for (const position of new Set(Array.from({ length: steps + 1 }, (_, step) => at(step)))) {
-      const tokens = await restored({ position });
-      expect(tokens).toEqual(journal.slice(0, tokens.length));
-      expect(tokens.length).toBeGreaterThanOrEqual(earlier);
-      earlier = tokens.length;
-    }
-  }
-  expect(earlier).toBe(journal.length);
-}
-
-describe.runIf(hasShell())("with the sqlite3 shell and better-sqlite3 writing", () => {
+describe.runIf(hasShell())("with the sqlite3 shell and Node writing", () => {
   test("while they checkpoint all the time and are killed, every commit is a restore point", async () => {
     const here = await scene();
     const { app, file, repository, guarding, ranges } = here;
@@ -200,8 +185,9 @@ test.runIf(LISTS_PROCESSES)(
 );
 
 // How far it grows between resets depends on when the follower gets a processor.
-test("the WAL is reset again and again under a writer that never rests, and emptied when it stops", async () => {
+test("the WAL is reset again and again under a writer that never rests, and emptied when it has gone", async () => {
   const { app, file, guarding, restored, ranges } = await scene();
+  app.close();
   const guard = await guarding();
   const writers = new Writers(file);
   // It never checkpoints, so each reset is our doing.
@@ -229,7 +215,11 @@ test.each(["WAL", "DELETE"])(
     const { app, path, source, repository, restored } = await scene();
     const other = new App(path("other.db"), [`journal_mode = ${mode}`]);
     other.commit(3);
-    const writer = new Writers(app.file).node({ alsoTo: other.file, pauseMs: 5 });
+    const writer = new Writers(app.file).node({
+      alsoTo: other.file,
+      pauseMs: 5,
+      impatient: mode === "WAL",
+    });
     await until(() => writer.acknowledged().length > 5);
     await backup([source, await sqlite(other.file)], repository);
     const count = writer.acknowledged().length;

@@ -1,33 +1,14 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hasMinio, startAzurite, startMinio } from "@stillopen/test-servers";
 import { afterAll, expect, test } from "vitest";
-import { manifestIn, ROOT } from "../published.js";
+import { Database } from "../../end-to-end/harness/database.js";
 import { Project } from "./project.js";
 
-const require = createRequire(join(ROOT, "packages/sqlite/"));
-const Database = require("better-sqlite3");
 const STILLOPEN = "node_modules/.bin/stillopen";
 const RECORDS = '{"key":"a","value":{"balance":100}}\n{"key":"b","value":[1,2]}\n';
 
-/** As on a machine that can neither download a binary of better-sqlite3 nor compile one. */
-const NO_COMPILER = { npm_config_build_from_source: "better-sqlite3", CC: "false", CXX: "false" };
-
-/** Settings under which better-sqlite3 takes the workspace's binary for its download. */
-function prebuilt() {
-  const folder = dirname(require.resolve("better-sqlite3/package.json"));
-  const { version } = manifestIn(folder);
-  const { platform, arch, versions } = process;
-  const name = `better-sqlite3-v${version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`;
-  const downloads = new Project();
-  downloads.run(["tar", "-czf", name, "-C", folder, "build/Release/better_sqlite3.node"]);
-  const env = {
-    npm_config_better_sqlite3_local_prebuilds: downloads.path(),
-    npm_config_build_from_source: "false",
-  };
-  return { env, overrides: { "better-sqlite3": version } };
-}
+/** As on a machine that has no compiler. */
+const NO_COMPILER = { CC: "false", CXX: "false" };
 
 // An install takes the newest cloud SDKs that fit, and not those of our lockfile.
 const servers = await Promise.all([startAzurite(), ...(hasMinio() ? [startMinio()] : [])]);
@@ -53,22 +34,11 @@ function expectDatabaseRestored(project) {
   restored.close();
 }
 
-function expectAdviceOnSqlite(project) {
-  const { status, stderr } = project.attempt([STILLOPEN, "backup", "sqlite:app.db", "nowhere"]);
-  expect(status).not.toBe(0);
-  expect(stderr).toMatch(/SQLite needs the package better-sqlite3.*npm install.*approve-builds/s);
-}
-
-test("npm installs the packed command without a compiler, and SQLite can be added", () => {
+test("npm installs the packed command without a compiler", () => {
   const project = Project.using("stillopen");
   Object.assign(project.env, NO_COMPILER);
   project.run(["npm", "install"]);
   expectStoreRestored(project);
-  expectAdviceOnSqlite(project);
-
-  const { env, overrides } = prebuilt();
-  Object.assign(project.env, env);
-  project.run(["npm", "install", `better-sqlite3@${overrides["better-sqlite3"]}`]);
   expectDatabaseRestored(project);
 });
 
@@ -76,7 +46,7 @@ test("pnpm installs the packed command with every build script refused", () => {
   const project = Project.using("stillopen");
   project.run(["pnpm", "install"]);
   expectStoreRestored(project);
-  expectAdviceOnSqlite(project);
+  expectDatabaseRestored(project);
 });
 
 test("npm installs the command from Git", () => {
@@ -85,9 +55,8 @@ test("npm installs the command from Git", () => {
   origin.run(["git", "add", "."]);
   origin.run(["git", "-c", "user.name=check", "-c", "user.email=", "commit", "-m", "Check"]);
 
-  const { env, overrides } = prebuilt();
-  const project = new Project({ overrides });
-  Object.assign(project.env, NO_COMPILER, env);
+  const project = new Project();
+  Object.assign(project.env, NO_COMPILER);
   project.run(["npm", "install", `git+${pathToFileURL(origin.path())}`]);
   expectStoreRestored(project);
   expectDatabaseRestored(project);

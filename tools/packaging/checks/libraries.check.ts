@@ -26,7 +26,7 @@ const HEAVY = {
   "@aws-sdk/": ["@stillopen/driver-s3"],
   "@azure/": ["@stillopen/driver-azure"],
   lmdb: ["@stillopen/driver-local", "@stillopen/source-kit", "@stillopen/sqlite"],
-  "better-sqlite3": ["@stillopen/sqlite"],
+  "@photostructure/sqlite": ["@stillopen/sqlite"],
 };
 
 /** These start work when they are loaded. The command's checks run them. */

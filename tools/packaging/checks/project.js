@@ -6,7 +6,7 @@ import { scratch } from "../../end-to-end/harness/scratch.js";
 import { ROOT } from "../published.js";
 
 /** pnpm fails an install until each build script is allowed or refused. None has to run. */
-const NO_BUILDS = { lmdb: false, "msgpackr-extract": false, "better-sqlite3": false };
+const NO_BUILDS = { lmdb: false, "msgpackr-extract": false, "@photostructure/sqlite": false };
 
 // pnpm's launchers set NODE_PATH, through which `require` would find the workspace's packages.
 const { NODE_PATH: _, ...ENV } = process.env;

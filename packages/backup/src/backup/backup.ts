@@ -145,7 +145,13 @@ async function backUp(
   const startMode = incremental && mode === "fuzzy" ? "snapshot" : mode;
   const starts = await Promise.all(
     runs.map(({ session, settings }, index) =>
-      session.capture({ backup: settings.id, mode: startMode, prepared: points[index], signal }),
+      session.capture({
+        backup: settings.id,
+        mode: startMode,
+        rewindsOnlyChanges: mode === "fuzzy",
+        prepared: points[index],
+        signal,
+      }),
     ),
   );
   const access = found ?? (await repository.create(signal));

@@ -65,6 +65,8 @@ export interface CaptureOptions {
    * log. For "sharp", lock the source against updates, or throw `STORE_OPEN` or `UNSUPPORTED`.
    */
   readonly mode: BackupMode;
+  /** For "snapshot": only what `changedSince` gives will be rewound. `blocks` needs no before images. */
+  readonly rewindsOnlyChanges?: boolean | undefined;
   /** After `prepare`: the state that it gave, which has to be the Recovery Time. */
   readonly prepared?: State | undefined;
   /** Aborts when the backup is cancelled. */

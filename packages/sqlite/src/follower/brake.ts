@@ -1,13 +1,14 @@
-import { type Connections, pause } from "./connections.js";
+import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
+import { pause } from "./retry.js";
 import type { WalIndex } from "./wal.js";
 
 /** What writers may add during any copy, however short. */
-const FREE_BYTES = 4 * 2 ** 20;
+const FREE_BYTES = 16 * 2 ** 20;
 const LOCK_WAIT_MS = 20;
 const HOLD_MS = 200;
-/** Between holds: longer than the longest sleep of SQLite's busy handler, or until this is written. */
-const OPEN_MS = 110;
+/** Between holds: longer than SQLite sleeps by then before it retries, or until this is written. */
+const OPEN_MS = 40;
 const OPEN_BYTES = 2 ** 19;
 
 /** Slows writers that fill the WAL faster than it is copied, which could then never be reset. */

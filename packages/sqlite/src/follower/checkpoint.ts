@@ -1,95 +1,157 @@
-import { type Connections, pause } from "./connections.js";
+import { fstatSync, ftruncateSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { roomAt } from "@stillopen/source-kit/files";
+import type { Connections } from "./connections.js";
+import type { DatabaseFile } from "./database-file.js";
+import { within } from "./retry.js";
+import type { Tracker } from "./tracker.js";
 import { isWrittenBack, type WalIndex } from "./wal.js";
 
-/** About where SQLite's own checkpoints start. Writers are held up only from twice that. */
-const CHECKPOINT_BYTES = 4 * 2 ** 20;
-/** On a small volume they start sooner, at this share of the room that the WAL has. */
-const ROOM_SHARE = 1 / 16;
-const LEAST_CHECKPOINT_BYTES = 2 ** 18;
-const LOCK_WAIT_MS = 100;
-/** The most that is copied while writers wait. */
+/** Where an app checkpoints, unless it has set another size. */
+export const AUTOCHECKPOINT_FRAMES = 1000;
+/** A WAL that is past both sizes is not being reset by the app. */
+const OVERDUE = { frames: 4 * AUTOCHECKPOINT_FRAMES, bytes: 16 * 2 ** 20 };
+/** On a small volume it is overdue sooner, at this share of the room that it has. */
+const ROOM_SHARE = 1 / 8;
+const LEAST_OVERDUE_BYTES = 2 ** 19;
+/** How long we keep step with an app that is checkpointing, and how long without serving others. */
+const KEEP_STEP_MS = 100;
+const SPIN_MS = 2;
+const DRAIN_MS = 20;
+/** The most that is copied while transactions wait. */
 const HELD_COPY_BYTES = 32 * 2 ** 20;
-const READER_WAIT_MS = 20;
 const RIVAL_WAIT_MS = 200;
-
-export interface Checkpointed {
-  readonly connections: Connections;
-  readonly pageSize: number;
-  /** Copies what is new, and moves our reader up to it. */
-  catchUp(): Promise<WalIndex>;
-}
-
-/** Takes the write lock, and copies the last commits. False if that would take more than a moment. */
-export async function holdAtHead(database: Checkpointed, waitMs: number): Promise<boolean> {
-  const { connections, pageSize } = database;
-  const copied = await database.catchUp();
-  if (!connections.holdWriters(waitMs)) return false;
-  const { salt, frames } = connections.index();
-  if ((frames - (salt === copied.salt ? copied.frames : 0)) * pageSize > HELD_COPY_BYTES) {
-    connections.releaseWriters();
-    return false;
-  }
-  await database.catchUp();
-  return true;
-}
+/** An app that needs a large WAL would only have to grow it again. */
+const TRIM_MS = 60_000;
+/** More than a frame adds to its page, or the header to the WAL. */
+const FRAME_OVERHEAD_BYTES = 64;
 
 /**
- * Empties the WAL of a quiet database, as the app's last close would if we did not have it open.
- * That gives its space back, and leaves nothing to corrupt a file that is put in its place.
- */
-export async function emptyWal({ connections, catchUp }: Checkpointed): Promise<void> {
-  if (connections.holdsWriters) return;
-  connections.checkpoint();
-  const finished = isWrittenBack(connections.index());
-  await catchUp();
-  if (finished) connections.truncateWal();
-}
-
-/**
- * Keeps the WAL bounded. Our reader trails the writers, so their own checkpoints never finish while
- * they keep writing. Once one has finished, a reader that begins lets the next writer reset the WAL.
+ * Keeps the WAL bounded. That is the app's job, and ours is to be out of its way at the right moment. A
+ * checkpoint of ours makes one of the app's report "busy", so we run few. Every call is within a turn.
  */
 export class Checkpointer {
-  /** How far the last try came that an app's reader held up. */
-  #stuckAt = "";
+  readonly #file: DatabaseFile;
+  readonly #connections: Connections;
+  readonly #tracker: Tracker;
+  /** After a forced reset that an app's long transaction foiled: the size at which to try again. */
+  #retryAt = { salt: "", frames: 0 };
+  #trimAt = 0;
 
-  async run(database: Checkpointed, seen: WalIndex, freeBytes: number): Promise<void> {
-    const { connections, pageSize } = database;
-    const bytes = seen.frames * pageSize;
-    const byRoom = Math.max((bytes + freeBytes) * ROOM_SHARE, LEAST_CHECKPOINT_BYTES);
-    const startBytes = Math.min(CHECKPOINT_BYTES, byRoom);
-    if (bytes < startBytes || isWrittenBack(seen) || connections.holdsWriters) return;
-    let index = connections.index();
-    const isDue = index.frames * pageSize >= 2 * startBytes;
-    // Writers that outrun us would add more during a checkpoint than it saves.
-    const isOutrun = (index.frames - seen.frames) * pageSize > startBytes / 4;
-    const isShort = (index.frames - index.backfilled) * pageSize <= HELD_COPY_BYTES;
-    if (!isDue || !isOutrun || !isShort) {
-      connections.checkpoint();
-      index = await database.catchUp();
+  constructor(file: DatabaseFile, connections: Connections, tracker: Tracker) {
+    this.#file = file;
+    this.#connections = connections;
+    this.#tracker = tracker;
+  }
+
+  get #copied(): WalIndex {
+    return this.#tracker.index as WalIndex;
+  }
+
+  /** For a WAL that has grown. */
+  async tend(): Promise<void> {
+    if (this.#connections.holdsWriters) return;
+    this.#trim();
+    if (this.#tracker.rest()) return;
+    if (!(await this.#letAppReset()) && this.#isOverdue) await this.#forceReset();
+  }
+
+  /** Brings the file up to date, and empties the WAL if the app has left. */
+  async writeBack(): Promise<void> {
+    const connections = this.#connections;
+    if (connections.holdsWriters || this.#copied.isFromScan) return;
+    if (!isWrittenBack(this.#copied)) {
+      await connections.withCheckpoints((checkpoint) => checkpoint());
+      await this.#catchUp();
     }
-    if (!isDue || isWrittenBack(index) || index.salt !== seen.salt) return;
-    if (progressOf(index) === this.#stuckAt) return;
+    if (!this.#tracker.rest() || !connections.isLeftToUs) return;
+    connections.emptyWal(this.#copied);
+    await this.#catchUp();
+  }
 
-    if (!(await holdAtHead(database, LOCK_WAIT_MS))) return;
+  /** Once its WAL is due, an app checkpoints after every commit. One of those has to find us ready. */
+  async #letAppReset(): Promise<boolean> {
+    const { slots } = this.#connections;
+    const deadline = performance.now() + KEEP_STEP_MS;
+    for (let earlier = this.#copied.frames - AUTOCHECKPOINT_FRAMES / 10; slots; ) {
+      const { attempted, frames } = this.#copied;
+      if (attempted === 0 || attempted < earlier || performance.now() > deadline) break;
+      const outcome = slots.restAfterCheckpoint(this.#copied, SPIN_MS);
+      if (outcome === "rested") return true;
+      await setImmediate();
+      if (outcome === "running") continue;
+      if ((await this.#catchUp()).frames === frames) break;
+      earlier = frames;
+    }
+    return this.#tracker.rest();
+  }
+
+  get #isOverdue(): boolean {
+    const { frames, salt, isFromScan } = this.#copied;
+    if (salt === this.#retryAt.salt && frames < this.#retryAt.frames) return false;
+    return !isFromScan && this.#isOversize(frames * this.#file.pageSize);
+  }
+
+  #isOversize(bytes: number): boolean {
+    const { pageSize, path } = this.#file;
+    if (bytes < LEAST_OVERDUE_BYTES) return false;
+    if (bytes >= OVERDUE.frames * pageSize && bytes >= OVERDUE.bytes) return true;
+    return bytes >= (bytes + roomAt(path).freeBytes) * ROOM_SHARE;
+  }
+
+  /** A reset leaves the WAL's file at its size, so this gives back the room of one that had grown large. */
+  #trim(): void {
+    const { wal, pageSize } = this.#file;
+    if (!wal || performance.now() < this.#trimAt) return;
+    const bytesOf = ({ frames }: WalIndex): number =>
+      (frames + 1) * (pageSize + FRAME_OVERHEAD_BYTES);
+    const { size } = fstatSync(wal.fd);
+    if (size < 4 * bytesOf(this.#copied) || !this.#isOversize(size / 2)) return;
+    this.#trimAt = performance.now() + TRIM_MS;
+    if (!this.#connections.holdWriters(DRAIN_MS)) return;
     try {
-      // The lock is most often free just while its last holder runs a checkpoint of its own.
-      const patience = performance.now() + RIVAL_WAIT_MS;
-      while (!connections.checkpoint() && performance.now() < patience) pause(1);
-      for (const deadline = performance.now() + READER_WAIT_MS; ; pause(1)) {
-        // Only a reader that begins after the checkpoint is out of the way.
-        const finished = isWrittenBack(connections.index());
-        index = await database.catchUp();
-        if (finished || performance.now() > deadline) break;
-        connections.checkpoint();
-      }
-      this.#stuckAt = isWrittenBack(index) ? "" : progressOf(index);
+      // No transaction is open, so there is no frame past those that the index has.
+      const index = this.#file.index();
+      if (index && bytesOf(index) < size) ftruncateSync(wal.fd, bytesOf(index));
     } finally {
-      connections.releaseWriters();
+      this.#connections.releaseWriters();
     }
   }
-}
 
-function progressOf({ salt, backfilled }: WalIndex): string {
-  return `${salt}:${backfilled}`;
+  /** A reset needs a checkpoint during which nobody commits, so transactions wait for the last of it. */
+  #forceReset(): Promise<void> {
+    const connections = this.#connections;
+    const { salt, frames } = this.#copied;
+    this.#retryAt = { salt, frames: frames * 1.25 };
+    return connections.withCheckpoints(async (checkpoint) => {
+      const { backfilled } = this.#copied;
+      const bytesOf = (count: number): number => count * this.#file.pageSize;
+      // Writers that outrun us add more during a checkpoint than it saves.
+      const isOutrun = (this.#file.index()?.frames ?? frames) - frames > frames / 8;
+      if (!isOutrun || bytesOf(frames - backfilled) > HELD_COPY_BYTES || !connections.slots)
+        checkpoint();
+      await this.#catchUp();
+      if (this.#tracker.rest() || this.#copied.salt !== salt) return;
+      if (!connections.holdWriters(DRAIN_MS)) return;
+      try {
+        if (bytesOf((this.#file.index()?.frames ?? 0) - this.#copied.frames) > HELD_COPY_BYTES)
+          return;
+        const copied = await this.#catchUp();
+        connections.slots?.admitCheckpoint(copied);
+        // The last writer may be running a checkpoint of its own.
+        await within(RIVAL_WAIT_MS, () => {
+          checkpoint();
+          const now = this.#file.index();
+          return now?.header !== copied.header || connections.slots?.rest(copied);
+        });
+      } finally {
+        connections.releaseWriters();
+      }
+    });
+  }
+
+  async #catchUp(): Promise<WalIndex> {
+    await this.#tracker.catchUp(false);
+    return this.#copied;
+  }
 }

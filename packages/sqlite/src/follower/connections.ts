@@ -1,136 +1,180 @@
-import { StillOpenError } from "@stillopen/core";
-import Database from "better-sqlite3";
-import { codeOf } from "../failure.js";
+import { existsSync } from "node:fs";
+import { wait } from "@stillopen/objects";
+import { sizeAt } from "@stillopen/source-kit/files";
+import { connect } from "../binding.js";
 import type { DatabaseFile } from "./database-file.js";
-import type { WalIndex } from "./wal.js";
+import { keepWalFiles, letWalFilesGo, Presence } from "./presence.js";
+import { ReadSlots } from "./read-slots.js";
+import { attempt, ON_ANY_SCHEMA, Readers } from "./readers.js";
+import { pause, whenFree, within } from "./retry.js";
+import { isBlank, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
+import { WalScan } from "./wal-scan.js";
 
-const BUSY_MS = 10_000;
-const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));
+/** Only there do we have locks on single bytes that SQLite's own respect. */
+const LOCKS_DIRECTLY = process.platform === "linux";
+/** A writer is in the middle of the index's header for nanoseconds, unless it was killed or stopped. */
+const TORN_MS = 20;
+/** An app that has not come back in this time is unlikely to meet the locks of our own last close. */
+const LINGER_MS = 50;
 
-/** For waits too short for a timer. This process serves nothing else meanwhile. */
-export function pause(ms: number): void {
-  Atomics.wait(NEVER_SET, 0, 0, ms);
-}
-
-/** Our hold on SQLite's locks. No statement here changes the database's content. */
+/** Our hold on SQLite's locks. It never takes the write lock of a WAL that is in use. */
 export class Connections {
+  /** In WAL mode, where we lock directly. Otherwise read transactions do their job. */
+  slots: ReadSlots | undefined;
+  #presence: Presence | undefined;
   readonly #file: DatabaseFile;
-  /** Takes the write lock. */
-  readonly #gate: Database.Database;
-  #reader: Database.Database;
-  #spare: Database.Database;
+  readonly #readers: Readers;
+  readonly #scan = new WalScan();
+  #wasUsed = false;
 
   constructor(file: DatabaseFile) {
-    const open = (timeout: number) =>
-      new Database(file.path, { fileMustExist: true, timeout }).unsafeMode();
     this.#file = file;
-    this.#gate = open(0);
-    this.#reader = open(BUSY_MS);
-    this.#spare = open(BUSY_MS);
+    this.#readers = new Readers(file.path);
   }
 
   get holdsWriters(): boolean {
-    return this.#gate.inTransaction;
+    return this.slots?.isGated ?? this.#readers.isOpen("hold");
   }
 
-  enableWal(): void {
-    // SQLite does not wait for this lock by itself. The last try reports the failure.
-    const enable = (): unknown => onAnySchema(this.#gate, "journal_mode = WAL");
-    if (!this.#whileBusy(BUSY_MS, enable)) enable();
+  /** Whether the app has closed the database, and left an index or a WAL for us to empty. */
+  get isLeftToUs(): boolean {
+    return !!this.#presence && !isBlank(this.#file.indexFd as number) && this.#presence.isAlone;
+  }
+
+  async enableWal(): Promise<void> {
+    const { path, isWalMode } = this.#file;
+    if (isWalMode) return;
+    const connection = connect(path);
+    await whenFree(path, () =>
+      attempt(connection, `${ON_ANY_SCHEMA} PRAGMA journal_mode = WAL`),
+    ).finally(() => connection.close());
   }
 
   /**
-   * Begins a read transaction. In WAL mode the one before it stays until `dropOlder`, so that there
-   * is no moment in which a checkpoint could pass frames that have not been copied.
+   * From here on no frame is lost, and outside WAL mode nobody commits. With `holdBack`, the file gets
+   * no frame past the index that this returns. Call `advance` once that has been copied.
    */
-  beginRead(): void {
-    if (this.#file.wal) [this.#reader, this.#spare] = [this.#spare, this.#reader];
-    end(this.#reader);
-    this.#reader.exec("BEGIN; PRAGMA schema_version");
-    if (this.#file.wal) return;
-    this.#file.readHeader();
-    if (onAnySchema(this.#reader, "journal_mode") === "wal") this.#file.openWal();
+  async beginRead(holdBack: boolean): Promise<WalIndex | undefined> {
+    const file = this.#file;
+    await whenFree(file.path, () => this.#pin(holdBack));
+    if (!file.wal) return undefined;
+    const { wal, pageSize } = file;
+    const indexFd = file.indexFd as number;
+    const index = await within(isBlank(indexFd) ? 0 : TORN_MS, () => file.index());
+    this.#wasUsed ||= index !== undefined;
+    return (
+      index ?? whenFree(file.path, () => file.index() ?? this.#scan.index(wal, indexFd, pageSize))
+    );
   }
 
-  dropOlder(): void {
-    end(this.#spare);
+  advance(copied: WalIndex, holdBack: boolean): void {
+    this.slots?.advance(copied, holdBack);
+    this.#readers.end("older");
   }
 
   endReads(): void {
-    end(this.#spare);
-    end(this.#reader);
+    this.slots?.unpin();
+    this.#readers.end("older");
+    this.#readers.end("newer");
   }
 
-  /** Outside WAL mode: differs once anyone has committed. */
-  dataVersion(): unknown {
-    return this.#reader.pragma("data_version", { simple: true });
+  /** For a follower that another leads, which would otherwise take it for the app. */
+  standBy(): void {
+    this.endReads();
+    if (!this.holdsWriters) this.#presence?.leave();
   }
 
-  index(): WalIndex {
-    for (const deadline = performance.now() + BUSY_MS; performance.now() < deadline; pause(0.1)) {
-      const index = this.#file.index();
-      if (index) return index;
-      // If its writer was killed, any reader repairs it.
-      this.#whileBusy(0, () => this.#gate.pragma("schema_version"));
+  /**
+   * Runs work that may checkpoint. A checkpoint waits for nobody, and goes as far as readers allow. It
+   * takes no read slot, so it works while the writers are held.
+   */
+  async withCheckpoints(work: (checkpoint: () => void) => void | Promise<void>): Promise<void> {
+    if (!this.#file.isInPlace || !this.#file.isWalInPlace) return;
+    const connection = connect(this.#file.path);
+    try {
+      if (attempt(connection, `${ON_ANY_SCHEMA} SELECT 1 FROM sqlite_schema WHERE 0`))
+        await work(() => attempt(connection, "PRAGMA wal_checkpoint(PASSIVE)"));
+    } finally {
+      connection.close();
     }
-    throw new StillOpenError("LOCKED", `The WAL index of ${this.#file.path} does not settle.`, {
-      hint: "A process may have been stopped in the middle of a commit. Resume it or end it.",
+  }
+
+  /** Once the app has left, and only if the WAL is still as it was copied, and is written back. */
+  emptyWal(copied: WalIndex | undefined = this.#file.index()): void {
+    if (!copied || !this.slots?.rest(copied)) return;
+    this.#presence?.emptyWal(() => {
+      const index = this.#file.index();
+      return index?.header === copied.header && isWrittenBack(index);
     });
   }
 
-  /** Waits for nobody, and goes as far as the readers allow, ours included. False if another is running. */
-  checkpoint(): boolean {
-    let busy: unknown = 1;
-    this.#whileBusy(0, () => {
-      busy = onAnySchema(this.#spare, "wal_checkpoint(PASSIVE)");
-    });
-    return busy === 0;
-  }
-
-  /** Gives up at once if anyone is using the WAL. */
-  truncateWal(): void {
-    this.#whileBusy(0, () => onAnySchema(this.#gate, "wal_checkpoint(TRUNCATE)"));
-  }
-
-  /** Tries often, because busy writers leave the lock free for microseconds only. */
+  /**
+   * Makes transactions wait, with no error: in WAL mode before they start, and otherwise as they commit.
+   * False, with nobody held, if some transaction did not end in time.
+   */
   holdWriters(waitMs: number): boolean {
-    return !this.holdsWriters && this.#whileBusy(waitMs, () => this.#gate.exec("BEGIN IMMEDIATE"));
+    if (this.holdsWriters || (this.#file.wal && !this.slots)) return false;
+    for (const deadline = performance.now() + waitMs; ; pause(0.05)) {
+      if (this.slots ? this.slots.closeGate() : this.#readers.begin("hold")) return true;
+      if (performance.now() >= deadline) break;
+    }
+    this.releaseWriters();
+    return false;
   }
 
   releaseWriters(): void {
-    end(this.#gate);
+    this.slots?.openGate();
+    this.#readers.end("hold");
   }
 
-  close(): void {
-    for (const connection of [this.#gate, this.#spare, this.#reader]) connection.close();
+  /** Does what the last connection's close does, if nobody else has the database open. */
+  async close(mayCheckpoint: boolean): Promise<void> {
+    this.releaseWriters();
+    this.endReads();
+    const [file, presence] = [this.#file, this.#presence];
+    // With no lock of ours, closing a connection would checkpoint.
+    if (mayCheckpoint || presence) this.#readers.close();
+    if (!mayCheckpoint || !presence?.join()) return;
+    if (!presence.isAlone) return;
+    const isUnfinished = (): boolean => sizeAt(`${file.path}-wal`) > 0;
+    const before = file.index()?.header;
+    if (this.#wasUsed || isUnfinished()) await wait(LINGER_MS);
+    if (!presence.isAlone) return;
+    const hasReturned = file.index()?.header !== before;
+    if (isUnfinished()) await this.withCheckpoints((checkpoint) => checkpoint());
+    this.emptyWal();
+    if (!hasReturned) presence.removeFiles();
   }
 
-  #whileBusy(waitMs: number, work: () => unknown): boolean {
-    for (const deadline = performance.now() + waitMs; ; pause(0.1)) {
-      try {
-        work();
-        return true;
-      } catch (error) {
-        if (!codeOf(error).startsWith("SQLITE_BUSY")) throw error;
-        if (performance.now() >= deadline) return false;
-      }
+  #pin(holdBack: boolean): boolean {
+    const file = this.#file;
+    // SQLite has to roll back a change of journal mode that was cut short.
+    const isWal = (): boolean => file.isWalMode && sizeAt(`${file.path}-journal`) === 0;
+    if (LOCKS_DIRECTLY && !this.slots && isWal()) {
+      if (!keepWalFiles(file)) return false;
+      if (isWal()) this.#lockDirectly();
+      else letWalFilesGo(file);
     }
-  }
-}
+    if (this.slots) return !!this.#presence?.join() && this.slots.pin(holdBack);
 
-/**
- * For a pragma that makes SQLite read the schema, which may be one that only the app's SQLite can
- * parse. The setting does not stay, since it would also pass a file that is cut short.
- */
-function onAnySchema(connection: Database.Database, pragma: string): unknown {
-  connection.exec("PRAGMA writable_schema = ON");
-  try {
-    return connection.pragma(pragma, { simple: true });
-  } finally {
-    connection.exec("PRAGMA writable_schema = OFF");
+    if (file.wal) this.#readers.age();
+    if (!this.#readers.begin("newer")) return false;
+    if (file.wal) return true;
+    file.readHeader();
+    if (!existsSync(`${file.path}-wal`) || !existsSync(`${file.path}-shm`)) return true;
+    if (!LOCKS_DIRECTLY) file.openWal();
+    else if (keepWalFiles(file)) this.#lockDirectly();
+    else return false;
+    return this.#pin(holdBack);
   }
-}
 
-function end(connection: Database.Database): void {
-  if (connection.inTransaction) connection.exec("ROLLBACK");
+  #lockDirectly(): void {
+    const file = this.#file;
+    file.readHeader();
+    file.openWal();
+    const indexFd = file.indexFd as number;
+    this.#presence = new Presence(file, indexFd, (file.wal as Wal).fd);
+    this.slots = new ReadSlots(indexFd);
+    this.#readers.close();
+  }
 }

@@ -1,28 +1,39 @@
-import { fdatasyncSync, fstatSync, openSync, statSync } from "node:fs";
-import { StillOpenError } from "@stillopen/core";
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fdatasyncSync,
+  fstatSync,
+  openSync,
+  statSync,
+} from "node:fs";
+import { damaged, StillOpenError } from "@stillopen/core";
 import { fingerprintAt, ifPresent, readAt, readInto } from "@stillopen/source-kit/files";
-import { notFound, replaced } from "../failure.js";
+import { codeOf } from "../error-codes.js";
+import { notFound, replaced, stopped } from "../failure.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
 
 const MAGIC = "SQLite format 3\0";
-const AT = { pageSize: 16, readVersion: 19, pageCount: 28 };
+const AT = { pageSize: 16, readVersion: 19, changes: 24, pageCount: 28, validFor: 92 };
 const WAL_VERSION = 2;
 const DEFAULT_PAGE_SIZE = 4096;
 const SAMPLE_BYTES = 1024;
 
 /**
- * A database's files, read as bytes. No descriptor is ever closed: that would drop every lock that
- * SQLite holds on the file in this process.
+ * A database's files, read as bytes. Closing a descriptor drops every lock that a connection in this
+ * process has on the file, so none is closed before `close`.
  */
 export class DatabaseFile {
   readonly path: string;
-  readonly fd: number;
   readonly fingerprint: string;
   /** Set once the database is known to be in WAL mode, which it cannot leave while we have it open. */
   wal: Wal | undefined;
   pageSize = DEFAULT_PAGE_SIZE;
   indexFd: number | undefined;
+  readonly #fd: number;
+  #isAbandoned = false;
   /** The last frame of each page, among the frames up to `through`. */
   #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
 
@@ -31,8 +42,18 @@ export class DatabaseFile {
     if (!found) throw notFound(path);
     if (!found.isFile()) throw notSqlite(`${path} is not a file, so it is not a SQLite database.`);
     this.path = path;
-    this.fd = openSync(path, flags);
+    this.#fd = openSync(path, flags);
     this.fingerprint = fingerprintAt(path, fstatSync(this.fd, { bigint: true }));
+  }
+
+  get fd(): number {
+    if (this.#isAbandoned) throw stopped(this.path);
+    return this.#fd;
+  }
+
+  /** Outside WAL mode: differs once anyone has committed. */
+  get changeCounter(): string {
+    return readAt(this.fd, AT.changes, 16).toString("hex");
   }
 
   get isInPlace(): boolean {
@@ -88,10 +109,46 @@ export class DatabaseFile {
     );
   }
 
-  /** Call within a read transaction, when SQLite has made both files. */
+  /** Refuses a file that is shorter than its header says, as SQLite does. Nothing may be writing it. */
+  checkWhole(): void {
+    const header = readAt(this.fd, 0, AT.validFor + 4);
+    if (header.length < AT.validFor + 4) return;
+    if (header.readUInt32BE(AT.changes) !== header.readUInt32BE(AT.validFor)) return;
+    if (lastPageOf(header.readUInt32BE(AT.pageCount), this.pageSize) <= this.lastPage) return;
+    throw damaged(`${this.path} is cut short: it has fewer pages than its header says.`, {
+      hint: "SQLite cannot read it either. Restore it.",
+    });
+  }
+
+  /** Call with a shared lock on the database, which keeps both files in place. */
   openWal(): void {
-    this.indexFd ??= openSync(`${this.path}-shm`, "r");
-    this.wal = new Wal(openSync(`${this.path}-wal`, "r"), this.pageSize);
+    this.indexFd ??= this.#openCompanion("-shm");
+    this.wal = new Wal(this.#openCompanion("-wal"), this.pageSize);
+  }
+
+  /** Makes whatever is still reading the database fail. */
+  abandon(): void {
+    this.#isAbandoned = true;
+  }
+
+  /** Drops our locks. Nothing may be using the descriptors, whose numbers will be given out again. */
+  close(): void {
+    this.abandon();
+    for (const fd of [this.indexFd, this.wal?.fd, this.#fd]) if (fd !== undefined) closeSync(fd);
+  }
+
+  /** Creates it as SQLite would: with the database's mode and, as root, its owner. */
+  #openCompanion(suffix: string): number {
+    const { mode, uid, gid } = fstatSync(this.fd);
+    try {
+      const fd = openSync(this.path + suffix, "wx+", mode & 0o777);
+      asFarAsAllowed(() => fchmodSync(fd, mode & 0o777));
+      if (process.geteuid?.() === 0) asFarAsAllowed(() => fchownSync(fd, uid, gid));
+      return fd;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+      return openSync(this.path + suffix, constants.O_RDWR | constants.O_NOFOLLOW);
+    }
   }
 
   index(): WalIndex | undefined {
@@ -110,8 +167,8 @@ export class DatabaseFile {
   }
 
   /**
-   * A page as it was after a frame, by default the last. That holds while a read transaction is open
-   * that began before `index` was read, and no later than that frame.
+   * A page as it was after a frame, by default the last. Unless checkpoints are held back to that frame,
+   * a page that the WAL did not have by then may be a later image, so check it against its hash.
    */
   page(page: number, index: WalIndex | undefined, after: number = index?.frames ?? 0): Buffer {
     const frame = this.#framesThrough(index, after)?.get(page);
@@ -140,6 +197,15 @@ export class DatabaseFile {
     while (mapped.through < after)
       mapped.frames.set(this.wal.pageOf(++mapped.through), mapped.through);
     return mapped.frames;
+  }
+}
+
+/** Some file systems have neither modes nor owners. */
+function asFarAsAllowed(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!/^(EPERM|ENOTSUP|EINVAL)$/.test(codeOf(error))) throw error;
   }
 }
 

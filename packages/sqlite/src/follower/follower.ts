@@ -6,68 +6,48 @@ import {
   type Turn,
 } from "@stillopen/core";
 import { wait } from "@stillopen/objects";
-import { roomAt } from "@stillopen/source-kit/files";
-import { replaced } from "../failure.js";
+import { replaced, stopped } from "../failure.js";
 import { isShortOfRoom } from "../state/reserve.js";
 import { enter, hasRole } from "../state/sharing.js";
-import { type Checkpointed, Checkpointer, emptyWal } from "./checkpoint.js";
-import type { Connections } from "./connections.js";
-import { OtherUsers } from "./processes.js";
-import { checkLinks, checkOtherPaths } from "./second-path.js";
-import { isCheckpointing, stepAside } from "./step-aside.js";
+import { Checkpointer } from "./checkpoint.js";
+import { LOOK_MS, Pace } from "./pace.js";
+import { checkLinks, watchOtherPaths } from "./second-path.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
 import { isWrittenBack, type WalIndex } from "./wal.js";
 
-/** How often the WAL is looked at, and so the precision of a commit's time. */
-const LOOK_MS = 20;
 const RETRY_MS = 1000;
-/** How often other processes and mounts are looked through for a second path to the file. */
-const PATHS_MS = 1000;
 const TURN_MS = 10_000;
 /** Another follower may be reading the whole of a large database. */
 const PATIENCE_MS = 10 * 60_000;
 const HANDOVER_MS = 2000;
+/** After so long with no commit, the file is brought up to date. */
 const QUIET_MS = 3000;
-/** A checkpoint that has not moved for this long may be waiting for us. */
-const STALL_MS = 100;
 
-/** One that is "leading" or "leaving" keeps a read transaction open between its turns. */
+/** One that is "leading" or "leaving" keeps the WAL pinned between its turns. */
 type Stance = "standby" | "leading" | "leaving" | "gone";
 
 /** Any follower may take a turn at the spool. One of them leads: it pins, watches and checkpoints. */
 export class Follower {
   readonly parts: TrackerParts;
   readonly tracker: Tracker;
-  readonly #otherUsers: OtherUsers;
-  readonly #checkpointer = new Checkpointer();
+  readonly #pace: Pace;
+  readonly #checkpointer: Checkpointer | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #presence: { name: string; lease: Lease } | undefined;
   #stance: Stance = "standby";
   #leaving = false;
   #lastSeen = "";
   #quietAt = 0;
-  /** What the WAL looked like at the last try to empty it. */
-  #emptiedAt = "";
-  #stalledAt = 0;
+  #unwatchPaths = (): void => {};
   /** Why this follower must let go of the database. */
   #refusal: unknown;
 
   constructor(parts: TrackerParts) {
     this.parts = parts;
-    this.#otherUsers = new OtherUsers(parts.file.fd);
+    const { file, connections } = parts;
     this.tracker = new Tracker(parts);
-  }
-
-  /** For use within a turn, in WAL mode. */
-  get checkpointed(): Checkpointed {
-    return {
-      connections: this.parts.connections as Connections,
-      pageSize: this.parts.file.pageSize,
-      catchUp: async () => {
-        await this.tracker.catchUp(false);
-        return this.tracker.index as WalIndex;
-      },
-    };
+    this.#pace = new Pace(file.path);
+    this.#checkpointer = connections && new Checkpointer(file, connections, this.tracker);
   }
 
   get #pins(): boolean {
@@ -80,9 +60,7 @@ export class Follower {
 
   /** Runs work with the chronicle at the database's last commit. */
   inTurn<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.#queue.then(() => this.#inTurn(work));
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.#queued(() => this.#inTurn(work));
   }
 
   /** On a full volume, frees our own space before SQLite or a lease needs any. */
@@ -98,22 +76,23 @@ export class Follower {
    */
   async watch(): Promise<void> {
     const { file, layout } = this.parts;
-    void this.#watchPaths();
-    let retryAt = 0;
+    if (this.#leaving) return;
+    this.#unwatchPaths = watchOtherPaths(file, (refusal) => {
+      this.#refusal ??= refusal;
+      this.#pace.stop();
+    });
     while (!this.#leaving && !this.#refusal && file.isInPlace && file.isWalInPlace) {
       checkLinks(file, layout);
-      if (performance.now() >= retryAt) {
-        await this.#look().catch(() => {
-          retryAt = performance.now() + RETRY_MS;
-        });
-      }
-      await wait(LOOK_MS);
+      const next = await this.#look().catch(() => () => this.#pace.sleep(RETRY_MS));
+      if (!this.#leaving && !this.#refusal) await next();
     }
   }
 
-  /** Keeps its reader until another follower has one, so that the WAL is never unwatched. */
+  /** Keeps its pin until another follower has one, so that the WAL is never unwatched. */
   async leave(): Promise<void> {
     this.#leaving = true;
+    this.#unwatchPaths();
+    this.#pace.stop();
     await this.#queue;
     if (this.#pins) await this.inTurn(() => this.#announce("leaving"));
     for (const deadline = performance.now() + HANDOVER_MS; this.#pins; await wait(LOOK_MS)) {
@@ -128,49 +107,48 @@ export class Follower {
     }
   }
 
-  async #watchPaths(): Promise<void> {
-    try {
-      while (!this.#leaving) {
-        await wait(PATHS_MS);
-        await checkOtherPaths(this.parts.file);
-      }
-    } catch (error) {
-      this.#refusal = error;
-    }
+  /** Fails whatever is asked from here on, and waits for what is running. */
+  async refuseMore(): Promise<void> {
+    this.#refusal = stopped(this.parts.file.path);
+    await this.#queue;
   }
 
-  async #look(): Promise<void> {
-    const { file, housekeeper } = this.parts;
-    if (!file.wal) return;
+  #queued<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Returns the wait until the next look. */
+  async #look(): Promise<() => Promise<void>> {
+    const { file, housekeeper, connections } = this.parts;
+    const [pace, checkpointer] = [this.#pace, this.#checkpointer];
+    if (!file.wal || !connections || !checkpointer) return () => pace.sleep(LOOK_MS);
     if (!this.#pins) {
       if (!(await this.#others()).includes("leading")) await this.inTurn(() => {});
-      return;
+      return () => pace.sleep(LOOK_MS);
     }
-    // An app's checkpoint waits for our reader, so its progress is a reason to move on too.
+    // An app's checkpoint may wait for our lock, so its progress is a reason to move on too.
     const index = file.index();
     const seen = `${index?.header} ${index?.backfilled} ${file.modifiedAt}`;
-    if (seen === this.#lastSeen) {
-      if (housekeeper.isDue) await this.inTurn(() => {});
-      if (!index?.frames) return;
-      if (!isWrittenBack(index) && performance.now() >= this.#stalledAt) {
-        if (isCheckpointing(file)) await this.inTurn(() => stepAside(file, this.checkpointed));
-        this.#stalledAt = performance.now() + 4 * STALL_MS;
-      }
-      // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
-      // The app's last close would have seen to that, so it is done as soon as the app has gone.
-      const isLeft = this.#emptiedAt !== seen && (await this.#otherUsers.haveLeft());
-      if (!isLeft && performance.now() < this.#quietAt) return;
-      this.#emptiedAt = seen;
+    if (seen !== this.#lastSeen) {
+      await this.inTurn(() => checkpointer.tend());
+      this.#lastSeen = seen;
       this.#quietAt = performance.now() + QUIET_MS;
-      return this.inTurn(() => emptyWal(this.checkpointed));
+      return () => pace.afterChange(this.tracker.index as WalIndex);
     }
-    const { freeBytes } = roomAt(file.path);
-    await this.inTurn(() =>
-      this.#checkpointer.run(this.checkpointed, this.tracker.index as WalIndex, freeBytes),
-    );
-    this.#lastSeen = seen;
-    this.#stalledAt = performance.now() + STALL_MS;
-    this.#quietAt = performance.now() + QUIET_MS;
+    const isInTheWay = connections.slots?.isInTheWay ?? false;
+    if (housekeeper.isDue || isInTheWay) await this.inTurn(() => {});
+    // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
+    // The app's last close would have seen to that, so it is done as soon as the app has gone.
+    const isUnfinished = !!index && !isWrittenBack(index);
+    if (isUnfinished) await this.#queued(() => connections.slots?.move());
+    const isQuiet = isUnfinished && performance.now() >= this.#quietAt;
+    if (isQuiet || connections.isLeftToUs) {
+      this.#quietAt = performance.now() + QUIET_MS;
+      await this.inTurn(() => checkpointer.writeBack());
+    }
+    return () => pace.afterNothing(isUnfinished || isInTheWay);
   }
 
   async #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
@@ -178,8 +156,8 @@ export class Follower {
     for (const deadline = performance.now() + PATIENCE_MS; ; await wait(LOOK_MS / 4)) {
       let turn: Turn | undefined;
       try {
-        if (!file.isInPlace) throw replaced(file.path);
         if (this.#refusal) throw this.#refusal;
+        if (!file.isInPlace) throw replaced(file.path);
         checkLinks(file, layout);
         turn = await this.#coordinator.takeTurn(TURN_MS);
         await housekeeper.recover();
@@ -213,7 +191,9 @@ export class Follower {
 
   async #finish<T>(result: T): Promise<T> {
     const { connections, housekeeper } = this.parts;
-    if (!this.#pins) this.tracker.unpin();
+    if (this.#pins) this.tracker.rest();
+    else this.tracker.unpin();
+    if (this.#stance === "standby") connections?.standBy();
     if (!connections?.holdsWriters) await housekeeper.tend(this.tracker.chronicle);
     return result;
   }

@@ -1,23 +1,33 @@
-// The follower's process: the only one of ours that ever opens a database in use.
+// The followers' process: the only one of ours that ever opens a database in use.
 
-import { wait } from "@stillopen/objects";
 import type { Reply, Request } from "../child.js";
-import { failureOf } from "../failure.js";
+import { failureOf, stopped } from "../failure.js";
 import { PageSender } from "../page-pipe.js";
 import { Service } from "./service.js";
 
-const LEAVE_MS = 5000;
-
-const service = new Service(() => process.connected && process.disconnect());
+const services = new Map<number, Service>();
 const pages = new PageSender();
-const database = process.argv[2] as string;
 
-async function answer({ id, method, parameters }: Request): Promise<Reply> {
+function send(reply: Reply): void {
+  if (process.connected) process.send?.(withPagesPiped(reply), undefined, undefined, () => {});
+}
+
+async function close(follower: number): Promise<void> {
+  await services.get(follower)?.close();
+  if (services.delete(follower)) send({ ended: follower });
+}
+
+async function answer({ id, follower, path, method, parameters }: Request): Promise<void> {
+  if (method === "close") return close(follower);
+  if (method === "open") services.set(follower, new Service(() => close(follower)));
+  const service = services.get(follower);
   try {
-    return { id, result: await Reflect.apply(service[method], service, parameters) };
+    if (!service) throw stopped(path);
+    send({ id, result: await Reflect.apply(service[method], service, parameters) });
   } catch (error) {
-    const { code, message, hint } = failureOf(error, database);
-    return { id, failure: { code, message, hint } };
+    const { code, message, hint } = failureOf(error, path);
+    // The parent learns that this follower has ended, and asks the next one.
+    if (code !== "CLOSED") send({ id, failure: { code, message, hint } });
   }
 }
 
@@ -30,15 +40,12 @@ function withPagesPiped(reply: Reply): Reply {
 }
 
 async function leave(): Promise<void> {
-  await Promise.race([service.close().catch(() => {}), wait(LEAVE_MS)]);
+  await Promise.all([...services.keys()].map(close));
   // An ordinary exit could close a connection that was left open on purpose.
   process.kill(process.pid, "SIGKILL");
 }
 
-process.on("message", async (request: Request) => {
-  const reply = await answer(request);
-  process.send?.(withPagesPiped(reply), undefined, undefined, () => {});
-});
+process.on("message", answer);
 // A service manager signals every process at once, and the parent still has its tail to ship.
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
 if (process.connected) process.on("disconnect", leave);

@@ -1,9 +1,6 @@
-import { type BigIntStats, fstatSync, readdirSync, readlinkSync } from "node:fs";
+import { type BigIntStats, readdirSync, readlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { visible } from "@stillopen/source-kit/files";
-
-/** Linux gives the first PID namespace, which sees every process, this fixed number. */
-const HOST_NAMESPACE = "pid:[4026531836]";
 
 export interface OpenFile {
   /** Its path as that process sees it, or last saw it. */
@@ -33,22 +30,4 @@ export async function lockHolders(): Promise<(file: BigIntStats | undefined) => 
   const locks = [...table.matchAll(/ (\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /g)];
   return (file) =>
     new Set(locks.flatMap(([, pid = "", inode]) => (inode === String(file?.ino) ? [pid] : [])));
-}
-
-/** Tells when the last other process has closed a database. */
-export class OtherUsers {
-  readonly #fd: number;
-  /** From a container of our own, the app's locks do not show, and their absence says nothing. */
-  #areVisible = visible(() => readlinkSync("/proc/self/ns/pid")) === HOST_NAMESPACE;
-
-  constructor(fd: number) {
-    this.#fd = fd;
-  }
-
-  async haveLeft(): Promise<boolean> {
-    const holders = (await lockHolders())(fstatSync(this.#fd, { bigint: true }));
-    const showsOurs = holders.delete(String(process.pid));
-    this.#areVisible ||= holders.size > 0;
-    return showsOurs && this.#areVisible && holders.size === 0;
-  }
 }

@@ -19,6 +19,20 @@ import { lockHolders, openFilesOf, otherProcesses } from "./processes.js";
 
 /** A process that is closing the database has, for a moment, an index that is no longer in place. */
 const SECOND_LOOK_MS = 50;
+const MOUNTS_MS = 1000;
+/** Reading the table of locks holds up every lock on the machine for a moment, the app's too. */
+const ROUNDS_FOR_LOCKS = 10;
+
+interface Mount {
+  readonly pid: string;
+  readonly source: string;
+  readonly at: string;
+  readonly isReadOnly: boolean;
+}
+
+const watched = new Map<DatabaseFile, (why: unknown) => void>();
+let timer: NodeJS.Timeout | undefined;
+let rounds = 0;
 
 /** Cheap enough for every look at the WAL. */
 export function checkLinks(file: DatabaseFile, layout: Layout): void {
@@ -33,14 +47,40 @@ export function checkLinks(file: DatabaseFile, layout: Layout): void {
   );
 }
 
+/** Has `checkOtherPaths` run from time to time, until the returned function is called. */
+export function watchOtherPaths(file: DatabaseFile, refuse: (why: unknown) => void): () => void {
+  if (watched.size === 0) timer = setInterval(checkWatched, MOUNTS_MS);
+  watched.set(file, refuse);
+  return () => {
+    watched.delete(file);
+    if (watched.size === 0) clearInterval(timer);
+  };
+}
+
+/** One reading of the system's tables serves every database. */
+function checkWatched(): void {
+  const mounts = allMounts();
+  const locks = ++rounds % ROUNDS_FOR_LOCKS === 0 ? lockHolders() : undefined;
+  for (const [file, refuse] of watched) check(file, mounts, locks).catch(refuse);
+}
+
 /** Looks for mounts of the file, and for other WALs, in the processes that Linux lets us see. */
-export async function checkOtherPaths(file: DatabaseFile): Promise<void> {
-  const stats = fstatSync(file.fd, { bigint: true });
-  const mount = mountOf(file.path, stats);
+export function checkOtherPaths(file: DatabaseFile): Promise<void> {
+  return check(file, allMounts(), lockHolders());
+}
+
+async function check(
+  file: DatabaseFile,
+  mounts: readonly Mount[],
+  locks: ReturnType<typeof lockHolders> | undefined,
+): Promise<void> {
+  const mount = mountOf(file, mounts);
   if (mount) throw refusal(mount, "Mount the folder that holds the database, and not the file.");
-  if (!file.isWalMode || !(await userOfOtherWal(file.path, stats))) return;
+  if (!locks) return;
+  const stats = fstatSync(file.fd, { bigint: true });
+  if (!file.isWalMode || !userOfOtherWal(file.path, stats, await locks)) return;
   await wait(SECOND_LOOK_MS);
-  const pid = await userOfOtherWal(file.path, stats);
+  const pid = userOfOtherWal(file.path, stats, await lockHolders());
   if (!pid) return;
   throw refusal(
     `Process ${pid} uses ${file.path} with a WAL that is not the one beside it`,
@@ -60,38 +100,48 @@ function linksOfRestores({ database, restoredFile, asidePrefix }: Layout): strin
   return [restoredFile, ...asides.map((name) => join(folder, name, basename(database)))];
 }
 
-function mountOf(path: string, stats: BigIntStats): string | undefined {
-  if (mountsOf("self").some(({ at }) => at === path)) return `${path} is itself a mount`;
-  const folder = statSync(dirname(path), { bigint: true });
-  const namespaces = new Set<string>();
-  for (const pid of ["self", ...otherProcesses()]) {
-    const namespace = visible(() => readlinkSync(`/proc/${pid}/ns/mnt`));
-    if (namespace === undefined || namespaces.has(namespace)) continue;
-    namespaces.add(namespace);
-    for (const { source, at, isReadOnly } of mountsOf(pid)) {
-      const there = `/proc/${pid}/root${at}`;
-      if (isReadOnly || basename(source) !== basename(path) || !isAt(there, stats)) continue;
-      // A sandbox may mount a file on itself, which leaves its WAL where it is.
-      if (basename(at) === basename(path) && isAt(dirname(there), folder)) continue;
-      return `${path} is also mounted at ${at}${pid === "self" ? "" : ` for process ${pid}`}`;
-    }
+function mountOf({ path, fd }: DatabaseFile, mounts: readonly Mount[]): string | undefined {
+  const name = basename(path);
+  for (const { pid, source, at, isReadOnly } of mounts) {
+    if (pid === "self" && at === path) return `${path} is itself a mount`;
+    if (isReadOnly || !source.endsWith(name) || basename(source) !== name) continue;
+    const there = `/proc/${pid}/root${at}`;
+    if (!isAt(there, fstatSync(fd, { bigint: true }))) continue;
+    // A sandbox may mount a file on itself, which leaves its WAL where it is.
+    const folder = statSync(dirname(path), { bigint: true });
+    if (basename(at) === name && isAt(dirname(there), folder)) continue;
+    return `${path} is also mounted at ${at}${pid === "self" ? "" : ` for process ${pid}`}`;
   }
   return undefined;
 }
 
-function mountsOf(pid: string): { source: string; at: string; isReadOnly: boolean }[] {
+/** Those of each mount namespace, once. */
+function allMounts(): Mount[] {
+  const namespaces = new Set<string>();
+  return ["self", ...otherProcesses()].flatMap((pid) => {
+    const namespace = visible(() => readlinkSync(`/proc/${pid}/ns/mnt`));
+    if (namespace === undefined || namespaces.has(namespace)) return [];
+    namespaces.add(namespace);
+    return mountsOf(pid);
+  });
+}
+
+function mountsOf(pid: string): Mount[] {
   const table = visible(() => readFileSync(`/proc/${pid}/mountinfo`, "utf8")) ?? "";
   const unescaped = (field: string): string =>
     field.replaceAll(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
   return table.split("\n").map((line) => {
     const [, , , source = "", at = "", options = ""] = line.split(" ", 6).map(unescaped);
-    return { source, at, isReadOnly: options.startsWith("ro") };
+    return { pid, source, at, isReadOnly: options.startsWith("ro") };
   });
 }
 
 /** A connection in WAL mode keeps a lock on the database, and one on the index of its WAL. */
-async function userOfOtherWal(path: string, stats: BigIntStats): Promise<string | undefined> {
-  const holdersOf = await lockHolders();
+function userOfOtherWal(
+  path: string,
+  stats: BigIntStats,
+  holdersOf: Awaited<ReturnType<typeof lockHolders>>,
+): string | undefined {
   const index = statSync(`${path}-shm`, { bigint: true, throwIfNoEntry: false });
   const onIndex = holdersOf(index);
   return [...holdersOf(stats)].find((pid) => {

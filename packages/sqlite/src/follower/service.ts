@@ -10,7 +10,6 @@ import type { Chronicle } from "../state/chronicle.js";
 import { lost } from "../state/spool-reader.js";
 import { type Identity, readStateUnlessDamaged } from "../state/state-file.js";
 import { PageBlocks, type ReadPages, type Stretch } from "../stretch.js";
-import { holdAtHead } from "./checkpoint.js";
 import { Connections } from "./connections.js";
 import { DatabaseFile } from "./database-file.js";
 import { Follower } from "./follower.js";
@@ -21,9 +20,15 @@ import { checkNobodyHasOpen, isSelfContained, lockAgainstAll } from "./sole-use.
 
 /** The least size of a -shm file. */
 const INDEX_BYTES = 2 ** 15;
-const HOLD_WAIT_MS = 250;
+/** How long open transactions are given to end. */
+const HOLD_WAIT_MS = 50;
 /** A caller that stalls must not keep the writers waiting. */
 const HOLD_MS = 1000;
+/** What is still running by then is cut short. */
+const LEAVE_MS = 5000;
+
+/** Each block is copied before the next is made, so all databases share these. */
+const blocks = new PageBlocks();
 
 export interface Opening {
   readonly path: string;
@@ -51,10 +56,12 @@ export interface Identified {
   readonly isReadOnly: boolean;
 }
 
-/** What the parent can ask of its child process. */
+/** What the parent can ask of the follower of one database. */
 export class Service {
   readonly #quit: () => void;
-  readonly #blocks = new PageBlocks();
+  #file: DatabaseFile | undefined;
+  #opened: Promise<unknown> = Promise.resolve();
+  #closed: Promise<void> | undefined;
   #follower!: Follower;
   /** Set where the database is read as a plain file: what to throw unless it is closed. */
   #notClosed: StillOpenError | undefined;
@@ -65,9 +72,16 @@ export class Service {
     this.#quit = quit;
   }
 
-  async open({ path, folder, how, identity }: Opening): Promise<void> {
+  open(opening: Opening): Promise<void> {
+    const opened = this.#open(opening);
+    this.#opened = opened.catch(() => {});
+    return opened;
+  }
+
+  async #open({ path, folder, how, identity }: Opening): Promise<void> {
     const layout = new Layout(path, folder);
-    const file = new DatabaseFile(path, how === "lock" && isWritable(path) ? "r+" : "r");
+    const file = new DatabaseFile(path, isWritable(path) ? "r+" : "r");
+    this.#file = file;
     if (identity) checkStillKnown(layout, file, identity);
     checkLinks(file, layout);
     await checkOtherPaths(file);
@@ -91,7 +105,7 @@ export class Service {
     });
     // If this fails, the first request says why.
     await this.#follower.freeRoom().catch(() => {});
-    if (how === "enable-wal") connections?.enableWal();
+    if (how === "enable-wal") await connections?.enableWal();
     // After a restart nobody asks, and the WAL must not go unwatched.
     if (identity && connections) await this.#follower.inTurn(() => {});
     // Held open, the WAL's index would be taken for that of the next database at this path.
@@ -128,7 +142,7 @@ export class Service {
   }
 
   read(range: PageRange): Promise<PagesRead> {
-    return this.#readPages(({ terms }, read) => this.#blocks.ofRange(range, terms, read));
+    return this.#readPages(({ terms }, read) => blocks.ofRange(range, terms, read));
   }
 
   /** The position after which every page's changes are known. */
@@ -143,14 +157,16 @@ export class Service {
         throw lost(
           `What changed in ${this.#follower.parts.file.path} after position ${position} is no longer known.`,
         );
-      return this.#blocks.ofChanges(changes, { position, first }, terms, read);
+      return blocks.ofChanges(changes, { position, first }, terms, read);
     });
   }
 
-  /** Keeps the writers waiting until `release`. Undefined if the write lock is not to be had. */
-  hold(copyPath: string, earlier?: Copy): Promise<(Captured & { hold: number }) | undefined> {
+  /** The last commit. Until `release` transactions wait, if they can be made to; `isAt` is the proof. */
+  hold(copyPath: string, earlier?: Copy): Promise<Captured & { hold: number }> {
     return this.#follower.inTurn(async () => {
-      if (!(await this.#holdWriters())) return undefined;
+      const { parts, tracker } = this.#follower;
+      this.release(this.#holds);
+      if (parts.connections?.holdWriters(HOLD_WAIT_MS)) await tracker.catchUp(false);
       const { chronicle } = this.#follower.tracker;
       const { state } = chronicle;
       const isCurrent = earlier?.position === state.point.position;
@@ -163,10 +179,12 @@ export class Service {
     });
   }
 
-  isHolding(hold: number): boolean {
-    const held = this.#holdTimer !== undefined && hold === this.#holds;
-    const { connections, file } = this.#follower.parts;
-    return held && (connections ? connections.holdsWriters : isSelfContained(file.path));
+  /** Whether this is still the last commit. */
+  isAt(position: number): Promise<boolean> {
+    return this.#follower.inTurn(() => {
+      this.#checkClosed();
+      return this.#follower.tracker.chronicle.point.position === position;
+    });
   }
 
   release(hold: number): void {
@@ -180,11 +198,31 @@ export class Service {
     checkNobodyHasOpen(this.#follower.parts.file.path);
   }
 
-  async close(): Promise<void> {
-    if (!this.#follower) return;
-    this.release(this.#holds);
-    await this.#follower.leave().catch(() => {});
-    if (!this.#follower.tracker.foundStaleWal) this.#follower.parts.connections?.close();
+  /** It never fails, and leaves no lock or descriptor behind. */
+  close(): Promise<void> {
+    this.#closed ??= this.#close().catch(() => {});
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    const patience = setTimeout(() => {
+      this.#file?.abandon();
+      void this.#follower?.refuseMore();
+    }, LEAVE_MS);
+    await this.#opened;
+    try {
+      if (!this.#follower) return;
+      const { parts, tracker } = this.#follower;
+      this.release(this.#holds);
+      await this.#follower.leave().catch(() => {});
+      await this.#follower.refuseMore();
+      clearTimeout(patience);
+      await parts.connections?.close(!tracker.foundStaleWal).catch(() => {});
+      await parts.coordinator.close();
+    } finally {
+      clearTimeout(patience);
+      this.#file?.close();
+    }
   }
 
   #published<T>(work: () => T | Promise<T>): Promise<T> {
@@ -206,24 +244,17 @@ export class Service {
     return chronicle.state;
   }
 
-  async #holdWriters(): Promise<boolean> {
-    const { parts, tracker, checkpointed } = this.#follower;
-    if (!parts.connections) return true;
-    if (parts.file.wal) return holdAtHead(checkpointed, HOLD_WAIT_MS);
-    // Here the writer that has the lock may be waiting for our reader.
-    tracker.unpin();
-    return checkpointed.connections.holdWriters(HOLD_WAIT_MS) && tracker.catchUp(false);
-  }
-
   #readPages(stretchOf: (chronicle: Chronicle, read: ReadPages) => Stretch): Promise<PagesRead> {
     const { tracker } = this.#follower;
-    return this.#published(() => {
-      const { bytes, next } = stretchOf(tracker.chronicle, (first, images) =>
-        tracker.readPages(first, images),
-      );
-      // Another request may be served before this reply is sent.
-      return { bytes: Buffer.from(bytes), next, watermark: tracker.chronicle.point.position };
-    });
+    return this.#published(() =>
+      tracker.reading(() => {
+        const { bytes, next } = stretchOf(tracker.chronicle, (first, images) =>
+          tracker.readPages(first, images),
+        );
+        // Another request may be served before this reply is sent.
+        return { bytes: Buffer.from(bytes), next, watermark: tracker.chronicle.point.position };
+      }),
+    );
   }
 }
 

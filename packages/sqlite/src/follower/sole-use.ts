@@ -4,7 +4,7 @@ import { inUse } from "../failure.js";
 import type { DatabaseFile } from "./database-file.js";
 import { openFilesOf, otherProcesses } from "./processes.js";
 
-/** Locks the whole file until this process ends. Any lock of SQLite's conflicts with that. */
+/** Locks the whole file until it is closed. Any lock of SQLite's conflicts with that. */
 export function lockAgainstAll(file: DatabaseFile): void {
   checkNobodyHasOpen(file.path);
   // A file that is open only for reading can take no other lock. This one keeps writers out.

@@ -1,7 +1,7 @@
 import { type Coordinator, damaged, isStillOpenError, NO_ANCESTRY } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { fingerprintAt, isSameEntry } from "@stillopen/source-kit/files";
-import { replaced } from "../failure.js";
+import { replaced, stopped } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { Chronicle } from "../state/chronicle.js";
 import { GAP } from "../state/segments.js";
@@ -26,11 +26,14 @@ export interface TrackerParts {
   readonly connections: Connections | undefined;
   readonly coordinator: Coordinator;
   readonly housekeeper: Housekeeper;
-  /** Ends this process. Its parent repeats what it had asked in a new one. */
+  /** Ends this follower. The parent repeats what it had asked with a new one. */
   readonly quit: () => void;
   /** The timeline that the database must still have, if it was followed before. */
   readonly timeline: string | undefined;
 }
+
+/** A page in the file may be from a later commit than the last that was copied. */
+class Overtaken extends Error {}
 
 /** Brings the chronicle up to the database, by proof or across a gap. Every call is within a turn. */
 export class Tracker {
@@ -45,10 +48,13 @@ export class Tracker {
   #chronicle: Chronicle | undefined;
   /** The file's pages have been compared with the terms since it was opened. */
   #verified = false;
-  /** Ever since the last `catchUp` a reader of ours has kept uncopied frames from being lost. */
+  /** Ever since the last `catchUp` a lock of ours has kept uncopied frames from being lost. */
   #pinned = false;
+  /** No checkpoint can pass `index`. */
+  #holdsBack = false;
+  #needsBeforeImages = false;
   #dataVersion: unknown;
-  /** When the file was last written, while our reader keeps every checkpoint from writing it. */
+  /** When the file was last written, while our lock keeps every checkpoint from writing it. */
   #frozenAt: bigint | undefined;
 
   constructor(parts: TrackerParts) {
@@ -62,9 +68,9 @@ export class Tracker {
   }
 
   /**
-   * Leaves a read transaction open, in which the chronicle's pages can be read. False if the WAL was
-   * reset, and only another follower, whose reader was open then, can tell that nothing was lost.
-   * With `keepLock`, it does not try `withoutLock` first.
+   * Leaves the locks under which the chronicle's pages can be read. False if the WAL was reset, and only
+   * another follower, which had it pinned then, can tell that nothing was lost. With `keepLock`, the file
+   * stays as it is: checkpoints are held back, and it does not try `withoutLock` first.
    */
   async catchUp(anotherPins: boolean, keepLock = false): Promise<boolean> {
     const { file, connections, coordinator } = this.#parts;
@@ -73,12 +79,15 @@ export class Tracker {
     const known = await this.#readChronicle();
     const overwritten = this.#isOverwritten;
     if (overwritten) await Survey.untilStill(file);
-    if (known && overwritten && file.lastPage > known.terms.lastPage) this.#startAfresh();
-    if (connections) connections.beginRead();
-    else file.readHeader();
-    const index = file.wal && connections?.index();
+    if (known && overwritten && file.index() && file.lastPage > known.terms.lastPage)
+      this.#startAfresh();
+    this.#needsBeforeImages = beforeImages;
+    const holdBack = keepLock || beforeImages;
+    if (!connections) file.readHeader();
+    const index = await connections?.beginRead(holdBack);
+    this.#holdsBack = holdBack || !connections?.slots;
     const sighting = { file, connections, index, beforeImages };
-    const frozenAt = index && isWrittenBack(index) ? file.modifiedAt : undefined;
+    const frozenAt = this.#isFileStill(index) ? file.modifiedAt : undefined;
     this.index = index;
     if (this.#isOverwritten && !overwritten) return this.catchUp(anotherPins);
 
@@ -95,6 +104,8 @@ export class Tracker {
     }
     if (outcome === "wait") return false;
     if (!outcome) {
+      if (!this.#holdsBack) return this.catchUp(anotherPins, true);
+      if (index?.frames === 0) file.checkWhole();
       const read = (): Promise<Survey> => Survey.of(sighting, known?.terms);
       const survey = await (keepLock || !this.stallsWriters ? read() : this.withoutLock(read));
       if (!survey) return this.catchUp(anotherPins, true);
@@ -103,13 +114,39 @@ export class Tracker {
 
     this.#verified = true;
     this.#pinned = index !== undefined;
-    this.#frozenAt = frozenAt;
+    if (index) connections?.advance(index, holdBack);
+    this.#frozenAt = this.#isFileStill(index) ? frozenAt : undefined;
     this.#timeline = this.chronicle.identity.timeline;
     if (!index) this.#dataVersion = version;
     else if (index.frames === 0) await coordinator.post(SIGHTED, this.#sighted(index));
     if (doubted) await coordinator.post(DOUBTED, "no");
-    connections?.dropOlder();
     return true;
+  }
+
+  /** For the end of a turn: if the file has all that was copied, lets the app reset the WAL. */
+  rest(): boolean {
+    const { index } = this;
+    const { file, connections } = this.#parts;
+    if (!index || !connections?.slots) return !!index && isWrittenBack(index);
+    const { slots } = connections;
+    // Slot 0 is not touched without need, since a checkpoint that meets our lock gives up.
+    const now = index.isFromScan ? undefined : file.index();
+    const isDue = index.isFromScan || (now?.header === index.header && isWrittenBack(now));
+    const rests = isDue && slots.rest(index);
+    if (!rests) slots.advance(index, this.#needsBeforeImages);
+    this.#frozenAt = slots.isFileStill ? (this.#frozenAt ?? file.modifiedAt) : undefined;
+    return rests;
+  }
+
+  /** Reads pages beside the app's checkpoints, and holds those back only if one got ahead of us. */
+  async reading<T>(read: () => T): Promise<T> {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Overtaken)) throw error;
+      await this.catchUp(false, true);
+      return read();
+    }
   }
 
   /** Outside WAL mode, our read transaction keeps every writer from committing. */
@@ -126,12 +163,12 @@ export class Tracker {
     const { file } = this.#parts;
     const connections = this.#parts.connections as Connections;
     // A transaction that is rolled back can write to the file too, and leaves the version as it was.
-    const versionNow = (): string => `${connections.dataVersion()} ${file.modifiedAt}`;
+    const versionNow = (): string => `${file.changeCounter} ${file.modifiedAt}`;
     const before = versionNow();
     connections.endReads();
     const result = await read();
-    connections.beginRead();
-    return versionNow() === before ? result : undefined;
+    await connections.beginRead(true);
+    return !file.wal && versionNow() === before ? result : undefined;
   }
 
   /** Makes the chronicle durable, as it must be before a position is handed out. */
@@ -151,6 +188,7 @@ export class Tracker {
     file.readPages(first, images, this.index);
     const page = this.chronicle.terms.firstOther(first, images);
     if (page === undefined) return;
+    if (!this.#holdsBack) throw new Overtaken();
     // If the hint is lost, the next backup fails here too.
     coordinator.post(DOUBTED, "yes").catch(() => {});
     throw damaged(`Page ${page} of ${file.path} (data set "pages") is not what SQLite committed.`, {
@@ -174,7 +212,11 @@ export class Tracker {
   /** Outside WAL mode: differs once anyone has committed. */
   #version(): unknown {
     const { connections, file } = this.#parts;
-    return connections ? connections.dataVersion() : file.modifiedAt;
+    return connections ? file.changeCounter : file.modifiedAt;
+  }
+
+  #isFileStill(index: WalIndex | undefined): boolean {
+    return this.#parts.connections?.slots?.isFileStill ?? (!!index && isWrittenBack(index));
   }
 
   /** Then it was not SQLite that wrote it: another database may have been copied over this one. */
@@ -188,7 +230,7 @@ export class Tracker {
     const index = file.index();
     this.foundStaleWal = !index || !isWrittenBack(index);
     quit();
-    throw replaced(file.path);
+    throw stopped(file.path);
   }
 
   async #readChronicle(): Promise<Chronicle | undefined> {
@@ -233,7 +275,7 @@ export class Tracker {
     // Its file may have just been reset, but only if it was wholly written back.
     if (isSameWal && !isWrittenBack(index)) return false;
     if (this.#pinned) {
-      // Under our reader, only a WAL whose every frame we have can be reset.
+      // Under our lock, only a WAL whose every frame we have can be reset.
       return isSameWal || index.frames === 0 || this.#copy(known, sighting, wal.cursorAt(0));
     }
     if (!vouched) return false;

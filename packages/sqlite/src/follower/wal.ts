@@ -4,7 +4,14 @@ import { readAt, readInto } from "@stillopen/source-kit/files";
 const HEADER = { salt: 16, checksum: 24, bytes: 32 };
 const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };
 const INDEX = { ready: 12, bigEndian: 13, frames: 16, pageCount: 20, salt: 32, bytes: 48 };
-const BACKFILLED_AT = 2 * INDEX.bytes;
+/** Offsets in the wal-index, which starts with two copies of its header. */
+export const INDEX_AT = {
+  frames: INDEX.frames,
+  backfilled: 96,
+  marks: 100,
+  attempted: 128,
+  end: 132,
+};
 
 /** What SQLite has published in the wal-index. Frames past these may never be committed. */
 export interface WalIndex {
@@ -14,8 +21,12 @@ export interface WalIndex {
   readonly frames: number;
   /** How many of them checkpoints have dealt with. */
   readonly backfilled: number;
+  /** How far the last checkpoint set out to go. */
+  readonly attempted: number;
   readonly pageCount: number;
   readonly bigEndian: boolean;
+  /** Set if there is no index, and this is what the WAL itself tells. */
+  readonly isFromScan?: true;
 }
 
 /** The end of a frame, or of the WAL's header. The checksum runs over everything before it. */
@@ -41,20 +52,33 @@ export function textOf({ salt, frame, checksum }: Cursor): string {
   return `${salt}:${frame}:${checksum}`;
 }
 
+/** Both copies of the index's header, whole or not. Empty if neither has been written. */
+export function rawHeaderOf(index: Buffer): string {
+  const copies = index.subarray(0, INDEX_AT.backfilled);
+  return copies.some(Boolean) ? copies.toString("hex") : "";
+}
+
+/** Whether no connection has built the index yet. */
+export function isBlank(indexFd: number): boolean {
+  return rawHeaderOf(readAt(indexFd, 0, INDEX_AT.backfilled)) === "";
+}
+
 /** Undefined while a writer is in the middle of it. SQLite writes the header twice for that. */
 export function readIndex(fd: number): WalIndex | undefined {
-  const read = (): Buffer => readAt(fd, 0, BACKFILLED_AT + 4);
+  const read = (): Buffer => readAt(fd, 0, INDEX_AT.end);
   const bytes = read();
   const header = bytes.toString("hex", 0, INDEX.bytes);
   const steady =
-    bytes.equals(read()) && header === bytes.toString("hex", INDEX.bytes, BACKFILLED_AT);
-  if (!steady || !bytes[INDEX.ready]) return undefined;
+    bytes.subarray(0, INDEX_AT.marks).equals(read().subarray(0, INDEX_AT.marks)) &&
+    header === bytes.toString("hex", INDEX.bytes, INDEX_AT.backfilled);
+  if (!steady || bytes.length < INDEX_AT.end || !bytes[INDEX.ready]) return undefined;
   const numberAt = (offset: number): number => bytes[`readUInt32${endianness()}`](offset);
   return {
     header,
     salt: bytes.toString("hex", INDEX.salt, INDEX.salt + 8),
     frames: numberAt(INDEX.frames),
-    backfilled: numberAt(BACKFILLED_AT),
+    backfilled: numberAt(INDEX_AT.backfilled),
+    attempted: numberAt(INDEX_AT.attempted),
     pageCount: numberAt(INDEX.pageCount),
     bigEndian: bytes[INDEX.bigEndian] === 1,
   };
@@ -97,7 +121,10 @@ export class Wal {
   }
 
   /** The published frames after a cursor, for as long as their salts and the running checksum hold. */
-  *framesAfter(start: Cursor, index: WalIndex): Generator<WalFrame> {
+  *framesAfter(
+    start: Cursor,
+    index: Pick<WalIndex, "salt" | "bigEndian" | "frames">,
+  ): Generator<WalFrame> {
     const length = FRAME.bytes + this.#pageSize;
     let room = Buffer.alloc(0);
     for (let cursor = start; cursor.frame < index.frames; room = room.subarray(length)) {
@@ -112,7 +139,7 @@ export class Wal {
 
   #frameAfter(
     previous: Cursor,
-    { salt, bigEndian }: WalIndex,
+    { salt, bigEndian }: Pick<WalIndex, "salt" | "bigEndian">,
     bytes: Buffer,
   ): WalFrame | undefined {
     const frame = previous.frame + 1;

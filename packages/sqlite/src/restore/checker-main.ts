@@ -1,16 +1,17 @@
 // The child process that checks a restored file. It loads little of ours, so that it starts quickly.
-import Database from "better-sqlite3";
+import { connect } from "../binding.js";
+import { codeOf } from "../error-codes.js";
 import type { Verdict } from "./checker.js";
 import { examine } from "./examination.js";
 
-const database = new Database(process.argv[2] as string, { fileMustExist: true });
+const database = connect(process.argv[2] as string);
 
 function verdict(): Verdict {
   try {
     return examine(database);
   } catch (error) {
-    if (!(error instanceof Database.SqliteError)) throw error;
-    const { code, message } = error;
+    const [code, { message }] = [codeOf(error), error as Error];
+    if (!code.startsWith("SQLITE_")) throw error;
     return /^SQLITE_(CORRUPT|NOTADB)/.test(code)
       ? { broken: message }
       : { failure: { code, message } };

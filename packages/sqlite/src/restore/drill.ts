@@ -2,7 +2,6 @@ import { mkdtemp, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DrillTarget, State } from "@stillopen/core";
-import { requireAddon } from "../addon.js";
 import { guarded } from "../failure.js";
 import { Checker, unsound } from "./checker.js";
 import { PageFile } from "./page-file.js";
@@ -12,7 +11,6 @@ const JOURNAL_MODE = { at: 18, rollback: Buffer.from([1, 1]), wal: Buffer.from([
 
 /** Makes a restore's checks on a file that has no name, which is freed however this process ends. */
 export async function openDrill(signal: AbortSignal | undefined): Promise<DrillTarget> {
-  await requireAddon();
   const shown = `of a drill in ${tmpdir()}`;
   const { pages, checker } = await guarded(shown, () => openNameless(shown, signal));
 

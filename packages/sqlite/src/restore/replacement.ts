@@ -34,7 +34,7 @@ export async function openReplacement(layout: Layout): Promise<Replacement> {
       .then(() => reader.call("head"))
       .then(() => undefined, ifUnreadable)
       .finally(() => reader.stop());
-    const child = new Child(path);
+    const child = new Child(path, "lock");
     locker = child;
     await child.call("open", { path, how: "lock" });
     unreadable ??= await child.call("identify").then(() => undefined, ifUnreadable);

@@ -61,6 +61,24 @@ export function pagesOfCopy({ database }: Layout, path: string, copy: Copy): Pag
   };
 }
 
+/** For an increment: calls `stop` once its changes have been read, or it has turned into a full copy. */
+export function endingBeforeImages(pages: Pages, stop: () => Promise<void>): Pages {
+  async function* thenStop(blocks: AsyncIterable<SourceBlock>): AsyncGenerator<SourceBlock> {
+    yield* blocks;
+    await stop();
+  }
+  return {
+    async *blocks(range) {
+      await stop();
+      yield* pages.blocks(range);
+    },
+    async changedSince(position) {
+      const blocks = await pages.changedSince(position);
+      return blocks && thenStop(blocks);
+    },
+  };
+}
+
 /** The follower reads the next pages while these are being stored. */
 async function* readingAhead(
   first: number,

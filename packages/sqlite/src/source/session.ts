@@ -14,7 +14,6 @@ import {
   type SourceSession,
   type SourceState,
   type State,
-  StillOpenError,
 } from "@stillopen/core";
 import { notesOf } from "@stillopen/source-kit";
 import { fingerprintAt, noRoom } from "@stillopen/source-kit/files";
@@ -28,7 +27,7 @@ import { isShortOfRoom, releaseReserve } from "../state/reserve.js";
 import { enter } from "../state/sharing.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import type { Identity } from "../state/state-file.js";
-import { pagesOfCopy, pagesOfFollower } from "./page-reader.js";
+import { endingBeforeImages, pagesOfCopy, pagesOfFollower } from "./page-reader.js";
 import { Supervisor } from "./supervisor.js";
 
 export interface SessionParts {
@@ -59,7 +58,7 @@ export class Session implements SourceSession {
   /** The Recovery Time of a backup that had no room for its copy. */
   #uncopiedFrom = Number.POSITIVE_INFINITY;
 
-  #beforeImages: Promise<unknown> | undefined;
+  #beforeImages: ReturnType<typeof enter> | undefined;
 
   constructor(parts: SessionParts) {
     const { layout, identity, coordinator, unfollowed } = parts;
@@ -92,21 +91,19 @@ export class Session implements SourceSession {
     const pages = this.#copy
       ? pagesOfCopy(this.#parts.layout, this.#copyPath, this.#copy)
       : pagesOfFollower(this.#follower);
-    return { state, basis: options.mode === "sharp" ? "closed" : "request", ...pages };
+    const basis = options.mode === "sharp" ? "closed" : "request";
+    if (!options.rewindsOnlyChanges) return { state, basis, ...pages };
+    const stop = (): Promise<void> => this.#stopBeforeImages();
+    return { state, basis, ...endingBeforeImages(pages, stop) };
   }
 
   async prepare(): Promise<Prepared> {
     await this.#askForBeforeImages();
     const child = await this.#follower.current();
     const held = await child.call("hold", this.#copyPath, this.#copy);
-    if (!held) {
-      throw new StillOpenError("LOCKED", `A writer keeps ${this.#parts.layout.database} locked.`, {
-        hint: "Try again when its transaction has ended.",
-      });
-    }
     return {
       state: this.#take(held),
-      confirm: () => child.call("isHolding", held.hold),
+      confirm: () => child.call("isAt", held.state.point.position),
       release: () => child.call("release", held.hold),
     };
   }
@@ -166,6 +163,12 @@ export class Session implements SourceSession {
   #askForBeforeImages(): Promise<unknown> {
     this.#beforeImages ??= enter(this.#parts.coordinator, "snapshot");
     return this.#beforeImages;
+  }
+
+  async #stopBeforeImages(): Promise<void> {
+    const entered = this.#beforeImages;
+    this.#beforeImages = undefined;
+    await (await entered)?.lease.release();
   }
 
   /** Our own connections would count as having it open, so a follower without any takes over. */

@@ -60,7 +60,7 @@ export class Supervisor {
     if (this.#running && !this.#running.child.hasEnded) return this.#running;
     clearTimeout(this.#restart);
     this.#startedAt = performance.now();
-    const child = new Child(this.#opening.path);
+    const child = new Child(this.#opening.path, this.#opening.how);
     const opened = child.call("open", { ...this.#opening, identity: this.#identity });
     opened.then(
       () => child.ended.then(() => this.#restartSoon()),

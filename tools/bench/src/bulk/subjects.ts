@@ -1,6 +1,6 @@
 import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
-import Database from "better-sqlite3";
+import { openSqlite } from "../sqlite.js";
 import { Records } from "./records.js";
 
 /** Something to back up. Each kind starts with the same records. */
@@ -43,7 +43,7 @@ export async function storeSubject(path: string, count: number): Promise<Subject
 /** The app keeps its connection open, as it would, so the WAL outlives each tool's run. */
 export function sqliteSubject(path: string, count: number): Subject & { checkpoint(): void } {
   const records = new Records(count);
-  const database = new Database(path);
+  const database = openSqlite(path);
   database.exec("CREATE TABLE records (key INTEGER PRIMARY KEY, value TEXT)");
   const put = database.prepare(
     "INSERT INTO records VALUES (@key, @value) ON CONFLICT DO UPDATE SET value = @value",
@@ -59,10 +59,8 @@ export function sqliteSubject(path: string, count: number): Subject & { checkpoi
     change: async () => putAll(records.change()),
     checkpoint: () => void database.pragma("wal_checkpoint(TRUNCATE)"),
     async expect(restored, whose) {
-      const copy = new Database(restored, { fileMustExist: true });
-      const rows = copy
-        .prepare<[], { key: number; value: string }>("SELECT key, value FROM records ORDER BY key")
-        .iterate();
+      const copy = openSqlite(restored);
+      const rows = copy.prepare("SELECT key, value FROM records ORDER BY key").iterate();
       await records.expect(rows, whose).finally(() => copy.close());
     },
     close: () => void database.close(),

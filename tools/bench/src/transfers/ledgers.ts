@@ -66,17 +66,13 @@ async function ours(location: string): Promise<Ledger> {
 
 /** Transfers that are waiting together go into one SQLite transaction. */
 async function sqlite(folder: string): Promise<Ledger> {
-  const database = new (await import("better-sqlite3")).default(`${folder}/bank.db`, {
-    timeout: 120_000,
-  });
+  const database = (await import("../sqlite.js")).openSqlite(`${folder}/bank.db`, 120_000);
   database.pragma("journal_mode = WAL");
   database.pragma("synchronous = FULL");
   database.exec(
     "CREATE TABLE IF NOT EXISTS accounts (key INTEGER PRIMARY KEY, balance, moves, holder)",
   );
-  const read = database.prepare<[number], Account>(
-    "SELECT balance, moves, holder FROM accounts WHERE key = ?",
-  );
+  const read = database.prepare("SELECT balance, moves, holder FROM accounts WHERE key = ?");
   const insert = database.prepare("INSERT INTO accounts VALUES (?, @balance, @moves, @holder)");
   const update = database.prepare("UPDATE accounts SET balance = ?, moves = ? WHERE key = ?");
   const put = (key: number, { balance, moves }: Account): unknown =>
@@ -101,8 +97,7 @@ async function sqlite(folder: string): Promise<Ledger> {
       })(),
     transfer: (from, to) =>
       new Promise((resolve) => waiting.push({ from, to, resolve }) === 1 && setImmediate(flush)),
-    all: async () =>
-      database.prepare<[], Account>("SELECT balance, moves, holder FROM accounts").all(),
+    all: async () => database.prepare("SELECT balance, moves, holder FROM accounts").all(),
     close: async () => database.close(),
   };
 }

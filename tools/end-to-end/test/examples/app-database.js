@@ -1,4 +1,4 @@
-import Database from "better-sqlite3";
+import { Database } from "../../harness/database.js";
 
 /** Examples take it that the reader's app has a database. */
 export function createAppDatabase(folder) {

@@ -13,8 +13,8 @@ import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import { openStore } from "@stillopen/store";
-import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { Database } from "../../harness/database.js";
 import { scratch } from "../../harness/scratch.js";
 import { blocksOf, isSealed, versionOf, withStateJson } from "../bad-bytes/sealing.js";
 import {

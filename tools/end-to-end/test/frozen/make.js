@@ -5,7 +5,7 @@ import { syncBuiltinESMExports } from "node:module";
 import os from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import Database from "better-sqlite3";
+import { Database } from "../../harness/database.js";
 import { frozenPath, PASSPHRASE, PLAIN, textOf } from "./record.js";
 import { SQL, STEPS } from "./steps.js";
 

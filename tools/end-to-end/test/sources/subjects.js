@@ -4,7 +4,7 @@ import { countChange, defineSource } from "@stillopen/source-kit";
 import { sqlite } from "@stillopen/sqlite";
 import { openStore } from "@stillopen/store";
 import { storeTarget } from "@stillopen/store/internal";
-import Database from "better-sqlite3";
+import { Database } from "../../harness/database.js";
 import { level, openLevel } from "./guide.js";
 
 export const levelSubject = {
