@@ -6,6 +6,7 @@ import { sqlite } from "@stillopen/sqlite";
 import { expect, test } from "vitest";
 import { startChild } from "../../../tools/end-to-end/harness/child.js";
 import { filesIn } from "../../../tools/end-to-end/test/backup/scene.js";
+import { bytesOf } from "./file-bytes.js";
 import { failure, followerOf, LISTS_PROCESSES, PLAIN, scene, until } from "./scene.js";
 
 /** About seven pieces. */
@@ -22,7 +23,7 @@ async function largeScene(pragmas = undefined) {
       filesIn(path("repository"))
         .filter((name) => name.startsWith("pieces/"))
         .sort(),
-    async expectRestore(bytes = app.db.serialize(), options = {}) {
+    async expectRestore(bytes = bytesOf(app.db, app.file), options = {}) {
       const file = path(`copy-${++restores}.db`);
       await restore(repository, await sqlite(file), options);
       expect(readFileSync(file).equals(bytes)).toBe(true);
@@ -38,8 +39,8 @@ async function withBacklog() {
   app.db.pragma("wal_autocheckpoint = 0");
   const { position } = await backup(source, repository, { attach: true });
   app.db.exec(FILL);
-  const filled = { bytes: app.db.serialize(), position: position + 1 };
   await source.mark("filled");
+  const filled = { bytes: bytesOf(app.db, app.file), position: position + 1 };
   await source.close();
   return { ...here, filled };
 }
@@ -59,7 +60,7 @@ test("each large transaction is one commit, and outlasts compaction", async () =
     "VACUUM",
   ]) {
     app.db.exec(sql);
-    expected.set(++position, app.db.serialize());
+    expected.set(++position, bytesOf(app.db, app.file));
     app.commit();
     expect((await guard.sync()).position).toBe(++position);
   }
@@ -80,7 +81,7 @@ test.each([{ mode: "fuzzy" }, { mode: "snapshot" }, { incremental: true }])(
     const { app, source, repository, expectRestore } = await largeScene();
     await backup(source, repository);
     app.db.exec(FILL);
-    const atStart = app.db.serialize();
+    const atStart = bytesOf(app.db, app.file);
     const steps = [
       "UPDATE filler SET bytes = randomblob(900) WHERE id > 4000; DELETE FROM filler WHERE id < 6000; VACUUM",
     ];
@@ -135,7 +136,6 @@ test.each([
     .at(-1);
   cpSync(folder, path("earlier"), { recursive: true });
   app.db.exec(FILL);
-  const bytes = app.db.serialize();
   // This reader keeps the frames in the WAL, as they are until a follower has dealt with them.
   app.db.exec("BEGIN; SELECT * FROM journal");
   const first = await sqlite(file);
@@ -153,7 +153,7 @@ test.each([
   await backup(second, repository, { incremental: true });
   await second.close();
   expect(await ranges()).toEqual([[position, position + 2]]);
-  await expectRestore(bytes, { position: position + 1 });
+  await expectRestore(undefined, { position: position + 1 });
 });
 
 test("a shipment that is killed between pieces counts for nothing, and the next takes it up", async () => {

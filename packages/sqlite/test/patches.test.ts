@@ -3,6 +3,7 @@ import { backup, restore, verify } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { expect, test } from "vitest";
 import { bytesIn } from "../../../tools/end-to-end/test/backup/scene.js";
+import { bytesOf } from "./file-bytes.js";
 import { scene } from "./scene.js";
 
 const ORDERS = `CREATE TABLE orders (id INTEGER PRIMARY KEY, reference, total);
@@ -25,7 +26,7 @@ test("a one-row commit ships as a few bytes, and each restores byte for byte", a
   for (let round = 1; round <= 40; round++) {
     app.db.exec(`UPDATE orders SET total = ${round + 1000} WHERE id = 1 + ${(round % 30) * 1000}`);
     const { position } = await guard.sync();
-    if (round % 8 === 0) expected.set(position, app.db.serialize());
+    if (round % 8 === 0) expected.set(position, bytesOf(app.db, app.file));
     if (round % 7 === 0) app.db.pragma("wal_checkpoint(TRUNCATE)");
   }
   // A whole page of these rows does not compress below 3,000 bytes.
@@ -61,7 +62,7 @@ test.each(["fuzzy", "snapshot"])(
     const here = await scene();
     const { app, source, repository } = here;
     app.db.exec(ORDERS);
-    const atStart = app.db.serialize();
+    const atStart = bytesOf(app.db, app.file);
     let round = 0;
     const onProgress = ({ step }) => {
       if (step === "copy" || step === "control-record")
@@ -70,8 +71,8 @@ test.each(["fuzzy", "snapshot"])(
     await backup(source, repository, { mode, onProgress });
     expect(round).toBeGreaterThan(1);
     await verify(repository, { drill: true });
-    expect((await restoredFile(here)).equals(mode === "fuzzy" ? app.db.serialize() : atStart)).toBe(
-      true,
-    );
+    expect(
+      (await restoredFile(here)).equals(mode === "fuzzy" ? bytesOf(app.db, app.file) : atStart),
+    ).toBe(true);
   },
 );

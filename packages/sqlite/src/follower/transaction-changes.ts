@@ -1,9 +1,17 @@
 import { type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core";
 import { addressOfPage, lockPageOf } from "../pages.js";
 import type { PageTerms } from "../state/page-terms.js";
-import type { Sighting } from "./copy-commits.js";
+import type { DatabaseFile } from "./database-file.js";
 import { placeOfPage } from "./recent-pages.js";
 import type { Transaction } from "./transaction.js";
+import type { WalIndex } from "./wal.js";
+
+/** Where the pages are as they were before a transaction, and whether changes need them whole. */
+interface EarlierPages {
+  readonly file: DatabaseFile;
+  readonly index: WalIndex | undefined;
+  readonly beforeImages: boolean;
+}
 
 /** About what a change takes in memory, apart from its images. */
 const CHANGE_OVERHEAD_BYTES = 512;
@@ -15,7 +23,7 @@ const CHANGE_OVERHEAD_BYTES = 512;
 export function* changesOf(
   transaction: Transaction,
   terms: PageTerms,
-  sighting: Sighting,
+  earlier: EarlierPages,
 ): Generator<{ changes: Change[]; isLast: boolean }> {
   let [changes, bytes]: [Change[], number] = [[], 0];
   for (const page of pagesOf(transaction, terms.lastPage)) {
@@ -24,7 +32,7 @@ export function* changesOf(
       yield { changes, isLast: false };
       [changes, bytes] = [[], 0];
     }
-    const change = changeOf(page, transaction, terms, sighting);
+    const change = changeOf(page, transaction, terms, earlier);
     changes.push(change);
     bytes += CHANGE_OVERHEAD_BYTES + encodedBytesOf(change);
   }
@@ -42,7 +50,7 @@ function changeOf(
   page: number,
   transaction: Transaction,
   terms: PageTerms,
-  { file, index, beforeImages }: Sighting,
+  { file, index, beforeImages }: EarlierPages,
 ): Change {
   const [key, term] = [addressOfPage(page), terms.get(page)];
   const stored = (): Buffer => file.page(page, index, transaction.start.frame);

@@ -2,9 +2,9 @@ import { randomBytes, randomInt } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import Database from "better-sqlite3";
 import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
 import { has } from "../programs.js";
+import { openSqlite } from "../sqlite.js";
 import { against } from "../table.js";
 import { namesIn, startSidecar } from "./sidecar.js";
 
@@ -46,7 +46,7 @@ async function measure(
   rate: number,
 ): Promise<{ bytes: number }> {
   const path = join(bench.folder("shop"), "shop.db");
-  const db = new Database(path, { timeout: 60_000 });
+  const db = openSqlite(path, 60_000);
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
   const insert = db.prepare("INSERT INTO orders VALUES (NULL, ?, ?, ?, 'placed', ?, ?)");
   const order = () =>
@@ -55,7 +55,7 @@ async function measure(
       randomInt(10_000),
       Date.now(),
       randomInt(50_000),
-      NOTES[randomInt(NOTES.length)],
+      NOTES[randomInt(NOTES.length)] as string,
     );
   db.transaction(() => {
     for (let count = 0; count < bench.accounts; count++) order();
@@ -85,7 +85,7 @@ async function measure(
 
   const restored = join(bench.folder("restored"), "shop.db");
   await sidecar.restore(restored);
-  const [wanted, found] = [db, new Database(restored)].map((each) => {
+  const [wanted, found] = [db, openSqlite(restored)].map((each) => {
     const sums = each.prepare("SELECT count(*), sum(total), sum(customer) FROM orders").get();
     each.close();
     return JSON.stringify(sums);

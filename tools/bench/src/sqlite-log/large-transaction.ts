@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
 import { run, STILLOPEN } from "../programs.js";
+import { openSqlite } from "../sqlite.js";
 import { mebibytes } from "../table.js";
 import { ENV, namesIn, startSidecar } from "./sidecar.js";
 
@@ -30,7 +30,7 @@ async function measure(
   bench: Bench,
 ): Promise<Record<"protect" | "restore" | "verify" | "increment", number>> {
   const path = join(bench.folder("large"), "large.db");
-  const db = new Database(path, { timeout: 600_000 });
+  const db = openSqlite(path, 600_000);
   db.exec(
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; CREATE TABLE items (id INTEGER PRIMARY KEY, body)",
   );
@@ -51,7 +51,7 @@ async function measure(
   const restored = join(bench.folder("restored"), "large.db");
   const restore = (await sidecar.restore(restored)).memory;
   const [copy, sum] = [
-    new Database(restored),
+    openSqlite(restored),
     "SELECT sum(id * unicode(substr(body, 1 + id % 1000))) FROM items",
   ];
   check(

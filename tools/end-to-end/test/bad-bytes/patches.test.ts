@@ -15,9 +15,10 @@ import {
 } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { bytesOf } from "../../../../packages/sqlite/test/file-bytes.js";
+import { Database } from "../../harness/database.js";
 import { closing, scratch } from "../../harness/scratch.js";
 import { PLAIN } from "../frozen/record.js";
 import { bucketOf, readFiles } from "../frozen/thaw.js";
@@ -70,7 +71,7 @@ test("forged patches and pieces in a repository restore to the committed pages, 
     begin; update notes set flag = 8; create table zeros as select zeroblob(2e6); commit`;
   const onProgress = ({ step }) => step === "control-record" && app.exec(steps);
   await backup(source, await openRepository(local(path("repository")), PLAIN), { onProgress });
-  const [files, committed] = [readFiles(path("repository")), app.serialize()];
+  const [files, committed] = [readFiles(path("repository")), bytesOf(app, path("app.db"))];
   const kinds = ["archive/", "pieces/"].map((kind) =>
     [...files.keys()].filter((name) => name.startsWith(kind)),
   );
