@@ -137,6 +137,7 @@ export class Checkpointer {
         if (bytesOf((this.#file.index()?.frames ?? 0) - this.#copied.frames) > HELD_COPY_BYTES)
           return;
         const copied = await this.#catchUp();
+        if (bytesOf(copied.frames - copied.backfilled) > 2 * HELD_COPY_BYTES) return;
         connections.slots?.admitCheckpoint(copied);
         // The last writer may be running a checkpoint of its own.
         await within(RIVAL_WAIT_MS, () => {

@@ -17,6 +17,14 @@ const TORN_MS = 20;
 /** An app that has not come back in this time is unlikely to meet the locks of our own last close. */
 const LINGER_MS = 50;
 
+/** Whatever else we are doing. SQLite gives up on a read slot after ten seconds. */
+const GATE_MS = 1000;
+
+/** Those in this process whose app is waiting for them, and the timer that ends each wait. */
+const gates = new Map<Connections, NodeJS.Timeout>();
+/** Connections that must never be closed, even by the collector, since that would checkpoint. */
+const leftOpen: Readers[] = [];
+
 /** Our hold on SQLite's locks. It never takes the write lock of a WAL that is in use. */
 export class Connections {
   /** In WAL mode, where we lock directly. Otherwise read transactions do their job. */
@@ -93,7 +101,11 @@ export class Connections {
     const connection = connect(this.#file.path);
     try {
       if (attempt(connection, `${ON_ANY_SCHEMA} SELECT 1 FROM sqlite_schema WHERE 0`))
-        await work(() => attempt(connection, "PRAGMA wal_checkpoint(PASSIVE)"));
+        await work(() => {
+          // It can block this process for seconds, which another database's app must not wait out.
+          if (gates.size === Number(gates.has(this)))
+            attempt(connection, "PRAGMA wal_checkpoint(PASSIVE)");
+        });
     } finally {
       connection.close();
     }
@@ -115,7 +127,14 @@ export class Connections {
   holdWriters(waitMs: number): boolean {
     if (this.holdsWriters || (this.#file.wal && !this.slots)) return false;
     for (const deadline = performance.now() + waitMs; ; pause(0.05)) {
-      if (this.slots ? this.slots.closeGate() : this.#readers.begin("hold")) return true;
+      if (!this.slots && this.#readers.begin("hold")) return true;
+      if (this.slots?.closeGate()) {
+        gates.set(
+          this,
+          setTimeout(() => this.releaseWriters(), GATE_MS),
+        );
+        return true;
+      }
       if (performance.now() >= deadline) break;
     }
     this.releaseWriters();
@@ -123,6 +142,8 @@ export class Connections {
   }
 
   releaseWriters(): void {
+    clearTimeout(gates.get(this));
+    gates.delete(this);
     this.slots?.openGate();
     this.#readers.end("hold");
   }
@@ -132,15 +153,15 @@ export class Connections {
     this.releaseWriters();
     this.endReads();
     const [file, presence] = [this.#file, this.#presence];
-    // With no lock of ours, closing a connection would checkpoint.
-    if (mayCheckpoint || presence) this.#readers.close();
-    if (!mayCheckpoint || !presence?.join()) return;
-    if (!presence.isAlone) return;
+    if (mayCheckpoint) this.#readers.close();
+    else leftOpen.push(this.#readers);
+    if (!mayCheckpoint || !presence?.join() || !presence.isAlone) return;
     const isUnfinished = (): boolean => sizeAt(`${file.path}-wal`) > 0;
     const before = file.index()?.header;
     if (this.#wasUsed || isUnfinished()) await wait(LINGER_MS);
     if (!presence.isAlone) return;
     const hasReturned = file.index()?.header !== before;
+    await within(GATE_MS, () => gates.size === 0);
     if (isUnfinished()) await this.withCheckpoints((checkpoint) => checkpoint());
     this.emptyWal();
     if (!hasReturned) presence.removeFiles();

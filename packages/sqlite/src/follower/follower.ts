@@ -2,6 +2,7 @@ import {
   type Coordinator,
   isStillOpenError,
   type Lease,
+  type State,
   StillOpenError,
   type Turn,
 } from "@stillopen/core";
@@ -19,6 +20,8 @@ const RETRY_MS = 1000;
 const TURN_MS = 10_000;
 /** Another follower may be reading the whole of a large database. */
 const PATIENCE_MS = 10 * 60_000;
+/** A turn also checks the state folder, so one is taken this often however idle the database is. */
+const FRESH_MS = 30_000;
 const HANDOVER_MS = 2000;
 /** After so long with no commit, the file is brought up to date. */
 const QUIET_MS = 3000;
@@ -38,6 +41,7 @@ export class Follower {
   #leaving = false;
   #lastSeen = "";
   #quietAt = 0;
+  #turnEndedAt = 0;
   #unwatchPaths = (): void => {};
   /** Why this follower must let go of the database. */
   #refusal: unknown;
@@ -61,6 +65,13 @@ export class Follower {
   /** Runs work with the chronicle at the database's last commit. */
   inTurn<T>(work: () => T | Promise<T>): Promise<T> {
     return this.#queued(() => this.#inTurn(work));
+  }
+
+  /** The last commit, with no turn, if the leader has just confirmed it and nothing has happened since. */
+  async headIfUnchanged(): Promise<State | undefined> {
+    const isFresh = performance.now() - this.#turnEndedAt < FRESH_MS;
+    if (!isFresh || this.#stance !== "leading" || this.#refusal) return undefined;
+    return this.#queued(() => this.tracker.publishedIfUnchanged());
   }
 
   /** On a full volume, frees our own space before SQLite or a lease needs any. */
@@ -142,6 +153,7 @@ export class Follower {
     // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
     // The app's last close would have seen to that, so it is done as soon as the app has gone.
     const isUnfinished = !!index && !isWrittenBack(index);
+    // For an app's blocking checkpoint, which may be waiting for the slot that we have.
     if (isUnfinished) await this.#queued(() => connections.slots?.move());
     const isQuiet = isUnfinished && performance.now() >= this.#quietAt;
     if (isQuiet || connections.isLeftToUs) {
@@ -195,6 +207,7 @@ export class Follower {
     else this.tracker.unpin();
     if (this.#stance === "standby") connections?.standBy();
     if (!connections?.holdsWriters) await housekeeper.tend(this.tracker.chronicle);
+    this.#turnEndedAt = performance.now();
     return result;
   }
 

@@ -10,7 +10,8 @@ import { Chronicle } from "../state/chronicle.js";
 import { fillReserve, isShortOfRoom, releaseReserve } from "../state/reserve.js";
 
 /** Others fill the volume too, and limits change, so room is checked by time as well as by growth. */
-const CHECK_MS = { growing: 1000, still: 5000 };
+const CHECK_MS = { usual: 5000, withNothingToFree: 60_000 };
+const LITTLE_BYTES = 64 * 2 ** 10;
 const NO_ROOM: Room = { freeBytes: 0, marginBytes: Number.POSITIVE_INFINITY };
 
 /** Keeps the state folder from filling the app's disk, whatever the parent does. Every call is within a turn. */
@@ -20,6 +21,7 @@ export class Housekeeper {
   #backlog: Backlog | undefined;
   #checked = { at: Number.NEGATIVE_INFINITY, segment: -1, slackBytes: 0 };
   #grownBytes = 0;
+  #hasBacklog = true;
   /** A write has failed for want of space. Under a quota, nothing else shows that. */
   #foundFull = false;
 
@@ -29,7 +31,8 @@ export class Housekeeper {
   }
 
   get isDue(): boolean {
-    const everyMs = this.#grownBytes > 0 ? CHECK_MS.growing : CHECK_MS.still;
+    const everyMs =
+      this.#grownBytes > 0 || this.#hasBacklog ? CHECK_MS.usual : CHECK_MS.withNothingToFree;
     return performance.now() - this.#checked.at >= everyMs;
   }
 
@@ -91,6 +94,8 @@ export class Housekeeper {
     const { segment, segmentLimit } = chronicle;
     this.#checked = { at: performance.now(), segment, slackBytes: segmentLimit / 2 };
     this.#grownBytes = 0;
+    const kept = backlog.measure();
+    this.#hasBacklog = kept.start < segment || kept.bytesAfter(kept.start) >= LITTLE_BYTES;
     return isNeeded;
   }
 

@@ -1,6 +1,7 @@
 // Outside WAL mode a reader holds the writers up, so a backup uploads from a copy in the state folder.
 import { rmSync } from "node:fs";
-import { hasRoom, roomAt, withNewFile, writeAt } from "@stillopen/source-kit/files";
+import { setImmediate } from "node:timers/promises";
+import { hasRoom, roomAt, withFile, withNewFile, writeAt } from "@stillopen/source-kit/files";
 import type { Chronicle } from "../state/chronicle.js";
 import { type Extent, STRETCH_BYTES } from "../stretch.js";
 import type { Follower } from "./follower.js";
@@ -38,11 +39,11 @@ export function describeCopy(
   return { pageSize, lastPage, position: point.position, changes: { since, bytes } };
 }
 
-function writeCopy(
+async function writeCopy(
   { tracker, parts: { file, connections, layout } }: Follower,
   path: string,
   fill: (first: number, images: Buffer) => void,
-): Outcome {
+): Promise<Outcome> {
   if (file.wal || !connections) return "not-needed";
   const { terms } = tracker.chronicle;
   const { pageSize, lastPage } = terms;
@@ -50,12 +51,13 @@ function writeCopy(
   rmSync(path, { force: true });
   if (!hasRoom(roomAt(layout.folder), lastPage * pageSize)) return "no-room";
   const room = Buffer.allocUnsafe(STRETCH_BYTES);
-  withNewFile(path, (fd) => {
-    for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
-      const images = room.subarray(0, (lastPage - first + 1) * pageSize);
-      fill(first, images);
-      writeAt(fd, (first - 1) * pageSize, images);
-    }
-  });
+  withNewFile(path, () => {});
+  for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
+    const images = room.subarray(0, (lastPage - first + 1) * pageSize);
+    fill(first, images);
+    withFile(path, "r+", (fd) => writeAt(fd, (first - 1) * pageSize, images));
+    // Other databases are followed meanwhile.
+    await setImmediate();
+  }
   return "copied";
 }

@@ -74,7 +74,8 @@ export class Presence {
     const { fd, path } = this.#file;
     if (!tryLock(fd, SHARED.at, SHARED.bytes)) return;
     try {
-      if (!this.#file.isWalInPlace || fstatSync(this.#walFd).size > 0) return;
+      if (!this.#file.isInPlace || !this.#file.isWalInPlace || fstatSync(this.#walFd).size > 0)
+        return;
       for (const companion of ["-shm", "-wal"]) rmSync(path + companion);
     } finally {
       letWalFilesGo(this.#file);

@@ -33,6 +33,8 @@ interface Mount {
 const watched = new Map<DatabaseFile, (why: unknown) => void>();
 let timer: NodeJS.Timeout | undefined;
 let rounds = 0;
+/** By process. */
+let namespaces = new Map<string, { name: string | undefined; isSettled: boolean }>();
 
 /** Cheap enough for every look at the WAL. */
 export function checkLinks(file: DatabaseFile, layout: Layout): void {
@@ -59,14 +61,15 @@ export function watchOtherPaths(file: DatabaseFile, refuse: (why: unknown) => vo
 
 /** One reading of the system's tables serves every database. */
 function checkWatched(): void {
-  const mounts = allMounts();
-  const locks = ++rounds % ROUNDS_FOR_LOCKS === 0 ? lockHolders() : undefined;
+  const isThorough = ++rounds % ROUNDS_FOR_LOCKS === 0;
+  const mounts = allMounts(isThorough);
+  const locks = isThorough ? lockHolders() : undefined;
   for (const [file, refuse] of watched) check(file, mounts, locks).catch(refuse);
 }
 
 /** Looks for mounts of the file, and for other WALs, in the processes that Linux lets us see. */
 export function checkOtherPaths(file: DatabaseFile): Promise<void> {
-  return check(file, allMounts(), lockHolders());
+  return check(file, allMounts(true), lockHolders());
 }
 
 async function check(
@@ -115,13 +118,17 @@ function mountOf({ path, fd }: DatabaseFile, mounts: readonly Mount[]): string |
   return undefined;
 }
 
-/** Those of each mount namespace, once. */
-function allMounts(): Mount[] {
-  const namespaces = new Set<string>();
+/** Those of each mount namespace, once. A process that changes its namespace mostly does so as it starts. */
+function allMounts(isThorough: boolean): Mount[] {
+  const earlier = isThorough ? undefined : namespaces;
+  namespaces = new Map();
+  const seen = new Set<string | undefined>([undefined]);
   return ["self", ...otherProcesses()].flatMap((pid) => {
-    const namespace = visible(() => readlinkSync(`/proc/${pid}/ns/mnt`));
-    if (namespace === undefined || namespaces.has(namespace)) return [];
-    namespaces.add(namespace);
+    const known = earlier?.get(pid);
+    const name = known?.isSettled ? known.name : visible(() => readlinkSync(`/proc/${pid}/ns/mnt`));
+    namespaces.set(pid, { name, isSettled: isThorough || known !== undefined });
+    if (seen.has(name)) return [];
+    seen.add(name);
     return mountsOf(pid);
   });
 }

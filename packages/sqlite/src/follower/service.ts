@@ -125,8 +125,9 @@ export class Service {
   }
 
   /** The last commit, durably. An event becomes a commit of its own first. */
-  head(event?: CommitEvent): Promise<State> {
-    return this.#published(() => this.#add(event));
+  async head(event?: CommitEvent): Promise<State> {
+    const known = event ? undefined : await this.#follower.headIfUnchanged();
+    return known ?? this.#published(() => this.#add(event));
   }
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {

@@ -1,4 +1,11 @@
-import { type Coordinator, damaged, isStillOpenError, NO_ANCESTRY } from "@stillopen/core";
+import { existsSync } from "node:fs";
+import {
+  type Coordinator,
+  damaged,
+  isStillOpenError,
+  NO_ANCESTRY,
+  type State,
+} from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { fingerprintAt, isSameEntry } from "@stillopen/source-kit/files";
 import { replaced, stopped } from "../failure.js";
@@ -12,7 +19,7 @@ import { copyCommits, type Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
 import type { Housekeeper } from "./housekeeper.js";
 import { Survey } from "./survey.js";
-import { type Cursor, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
+import { type Cursor, isBlank, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 
 /** A hint: the empty WAL that a cursor was found to lead to. */
 const SIGHTED = "sighted";
@@ -105,6 +112,7 @@ export class Tracker {
     if (outcome === "wait") return false;
     if (!outcome) {
       if (!this.#holdsBack) return this.catchUp(anotherPins, true);
+      if (index) connections?.releaseWriters();
       if (index?.frames === 0) file.checkWhole();
       const read = (): Promise<Survey> => Survey.of(sighting, known?.terms);
       const survey = await (keepLock || !this.stallsWriters ? read() : this.withoutLock(read));
@@ -174,12 +182,31 @@ export class Tracker {
   /** Makes the chronicle durable, as it must be before a position is handed out. */
   async publish(): Promise<void> {
     const { file, coordinator } = this.#parts;
-    const { identity, point } = this.chronicle;
-    const witness = `${identity.timeline} ${point.position}`;
+    const witness = this.#witness;
     if ((await coordinator.peek(WITNESS)) === witness) return;
     file.syncWal();
     this.chronicle.sync();
     await coordinator.post(WITNESS, witness);
+  }
+
+  /** What `catchUp` and `publish` would come to, if a few reads show that they have nothing to do. */
+  async publishedIfUnchanged(): Promise<State | undefined> {
+    const { file, coordinator, layout } = this.#parts;
+    const chronicle = this.#chronicle;
+    if (!chronicle || !this.#pinned || this.#frozenAt === undefined || !this.index)
+      return undefined;
+    if (!file.isInPlace || this.#isOverwritten || !existsSync(layout.state)) return undefined;
+    const isSame = this.index.isFromScan
+      ? isBlank(file.indexFd as number)
+      : file.index()?.header === this.index.header;
+    const isPublished = (await coordinator.peek(WITNESS)) === this.#witness;
+    const isSound = (await coordinator.peek(DOUBTED)) !== "yes";
+    return isSame && isPublished && isSound ? chronicle.state : undefined;
+  }
+
+  get #witness(): string {
+    const { identity, point } = this.chronicle;
+    return `${identity.timeline} ${point.position}`;
   }
 
   /** Consecutive pages at the chronicle's point. One that changed unseen has the file read afresh. */
