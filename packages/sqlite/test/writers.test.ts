@@ -209,12 +209,18 @@ test("the WAL is reset again and again under a writer that never rests, and empt
   expect(await restored()).toEqual(journal);
 });
 
-test.each(["WAL", "DELETE"])(
-  "two databases, one in journal mode %s, are captured at one point",
-  async (mode) => {
+test.each([
+  ["WAL", "no reader"],
+  ["DELETE", "no reader"],
+  ["WAL", "a long reader"],
+])(
+  "two databases, one in journal mode %s, are captured at one point beside %s",
+  async (mode, reader) => {
     const { app, path, source, repository, restored } = await scene();
     const other = new App(path("other.db"), [`journal_mode = ${mode}`]);
     other.commit(3);
+    for (const { db } of reader === "no reader" ? [] : [app, other])
+      db.exec("BEGIN; SELECT * FROM journal");
     const writer = new Writers(app.file).node({
       alsoTo: other.file,
       pauseMs: 5,

@@ -127,18 +127,20 @@ export class Connections {
   holdWriters(waitMs: number): boolean {
     if (this.holdsWriters || (this.#file.wal && !this.slots)) return false;
     for (const deadline = performance.now() + waitMs; ; pause(0.05)) {
-      if (!this.slots && this.#readers.begin("hold")) return true;
-      if (this.slots?.closeGate()) {
-        gates.set(
-          this,
-          setTimeout(() => this.releaseWriters(), GATE_MS),
-        );
-        return true;
-      }
+      if (this.slots ? this.slots.closeGate() : this.#readers.begin("hold"))
+        return this.#timeGate();
       if (performance.now() >= deadline) break;
     }
     this.releaseWriters();
     return false;
+  }
+
+  /** After `holdWriters` has failed: holds new transactions, and gives short ones a moment to end. */
+  holdNewWriters(waitMs: number): boolean {
+    if (!this.slots || this.holdsWriters) return false;
+    for (const deadline = performance.now() + waitMs; performance.now() < deadline; pause(1))
+      this.slots.closeGateAround();
+    return this.#timeGate();
   }
 
   releaseWriters(): void {
@@ -165,6 +167,15 @@ export class Connections {
     if (isUnfinished()) await this.withCheckpoints((checkpoint) => checkpoint());
     this.emptyWal();
     if (!hasReturned) presence.removeFiles();
+  }
+
+  #timeGate(): boolean {
+    if (this.slots?.isGated)
+      gates.set(
+        this,
+        setTimeout(() => this.releaseWriters(), GATE_MS),
+      );
+    return this.holdsWriters;
   }
 
   #pin(holdBack: boolean): boolean {

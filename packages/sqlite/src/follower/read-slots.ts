@@ -78,7 +78,7 @@ export class ReadSlots {
     const to = inOrder.find((slot) => slot !== from && this.#setMark(slot, mark));
     if (to === undefined) return false;
     // A checkpoint that has passed the new slot already may go as far as the WAL does.
-    const isSafe = mark === UNUSED || readAt(this.#fd, INDEX_AT.frames, 4)[READ]() === mark;
+    const isSafe = mark === UNUSED || this.#frames === mark;
     this.#release(isSafe ? from : to);
     if (isSafe) this.#slot = to;
     return isSafe;
@@ -134,6 +134,19 @@ export class ReadSlots {
     return this.#gated.size > MARKED_SLOTS.length;
   }
 
+  /**
+   * Where long transactions keep some slots: takes the rest, and gives them the newest mark. A new
+   * transaction wants the slot with the newest mark, so it waits all the same.
+   */
+  closeGateAround(): void {
+    if (this.#slot === undefined) return;
+    for (const slot of MARKED_SLOTS) {
+      if (!tryLock(this.#fd, FIRST_LOCK + slot, 1)) continue;
+      this.#gated.add(slot);
+      if (slot !== this.#slot) this.#setMark(slot, this.#frames);
+    }
+  }
+
   /** Behind a closed gate, does for a checkpoint what it cannot do in slots that are ours. */
   admitCheckpoint({ frames }: WalIndex): void {
     for (const slot of MARKED_SLOTS)
@@ -169,6 +182,10 @@ export class ReadSlots {
       this.#share(slot);
     }
     return true;
+  }
+
+  get #frames(): number {
+    return readAt(this.#fd, INDEX_AT.frames, 4)[READ]();
   }
 
   #markOf(slot: number): number {

@@ -167,7 +167,9 @@ export class Service {
     return this.#follower.inTurn(async () => {
       const { parts, tracker } = this.#follower;
       this.release(this.#holds);
-      if (parts.connections?.holdWriters(HOLD_WAIT_MS)) await tracker.catchUp(false);
+      const { connections } = parts;
+      if (connections?.holdWriters(HOLD_WAIT_MS) || connections?.holdNewWriters(HOLD_WAIT_MS))
+        await tracker.catchUp(false);
       const { chronicle } = this.#follower.tracker;
       const { state } = chronicle;
       const isCurrent = earlier?.position === state.point.position;
