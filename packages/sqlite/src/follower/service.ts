@@ -125,8 +125,9 @@ export class Service {
   }
 
   /** The last commit, durably. An event becomes a commit of its own first. */
-  head(event?: CommitEvent): Promise<State> {
-    return this.#published(() => this.#add(event));
+  async head(event?: CommitEvent): Promise<State> {
+    const known = event ? undefined : await this.#follower.headIfUnchanged();
+    return known ?? this.#published(() => this.#add(event));
   }
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
@@ -166,7 +167,9 @@ export class Service {
     return this.#follower.inTurn(async () => {
       const { parts, tracker } = this.#follower;
       this.release(this.#holds);
-      if (parts.connections?.holdWriters(HOLD_WAIT_MS)) await tracker.catchUp(false);
+      const { connections } = parts;
+      if (connections?.holdWriters(HOLD_WAIT_MS) || connections?.holdNewWriters(HOLD_WAIT_MS))
+        await tracker.catchUp(false);
       const { chronicle } = this.#follower.tracker;
       const { state } = chronicle;
       const isCurrent = earlier?.position === state.point.position;
