@@ -11,6 +11,7 @@ import { tableOf } from "./table.js";
 import { commits } from "./transfers/commits.js";
 import { inBucket, recovery, shipping } from "./transfers/log.js";
 import { protectedSqlite } from "./transfers/protected-sqlite.js";
+import { unawareApp } from "./transfers/unaware-app.js";
 import { stalls, underBackup } from "./transfers/under-backup.js";
 
 const SUITES: Record<string, Suite> = {
@@ -20,6 +21,7 @@ const SUITES: Record<string, Suite> = {
   recovery,
   shipping,
   bucket: inBucket,
+  app: unawareApp,
   sqlite: protectedSqlite,
   "commit-bytes": commitBytes,
   "large-transaction": largeTransaction,

@@ -1,0 +1,108 @@
+// What a sidecar costs an app that knows nothing of it: one that has no busy timeout, and reads before it writes.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
+import { has } from "../programs.js";
+import { openSqlite } from "../sqlite.js";
+import { startSidecar } from "../sqlite-log/sidecar.js";
+import { against, milliseconds, perSecond } from "../table.js";
+
+type Name = "nothing" | "StillOpen" | "Litestream";
+type Figures = { rate: number; errors: number; cpuMs: number };
+
+const SQLITE_BUSY = 5;
+const TRANSACTION =
+  "BEGIN; SELECT max(rowid) FROM notes; INSERT INTO notes VALUES (randomblob(80)); COMMIT";
+
+export const unawareApp: Suite = async (bench) => {
+  const sidecars: Name[] = has(bench, "litestream") ? ["StillOpen", "Litestream"] : ["StillOpen"];
+  const rows: Row[] = [];
+  for (const [pace, pauseMs] of [
+    ["1 ms apart", 1],
+    ["flat out", 0],
+  ] as const) {
+    const results = await alternate(bench, ["nothing" as const, ...sidecars], (name) =>
+      write(bench, name, { pauseMs, warmUpSeconds: 0, seconds: bench.seconds / 2 }),
+    );
+    const shown = ({ rate, errors }: Figures): string =>
+      `${perSecond(rate)}, ${errors} lock errors`;
+    const { nothing, StillOpen: ours, Litestream: peer } = results;
+    const row = { work: `Deferred commits with no busy timeout, ${pace}`, ours: shown(ours) };
+    const ratio = ours.rate / nothing.rate;
+    const target = { text: "0.9 ×, with no error", met: ratio >= 0.9 && ours.errors === 0 };
+    rows.push({ ...row, peer: `unprotected ${shown(nothing)}`, ratio, target });
+    if (peer)
+      rows.push({ ...row, peer: `Litestream ${shown(peer)}`, ...against(ours.rate / peer.rate) });
+  }
+  if (process.platform !== "linux") return rows;
+
+  const { warmUpSeconds, seconds } = bench;
+  const { StillOpen: ours, Litestream: peer } = await alternate(bench, sidecars, (name) =>
+    write(bench, name, { pauseMs: 1000 / 3, warmUpSeconds, seconds }),
+  );
+  const row = { work: "CPU for each second at 3 commits a second", ours: milliseconds(ours.cpuMs) };
+  if (!peer) return [...rows, row];
+  const ratio = against(peer.cpuMs / ours.cpuMs, 0.67);
+  return [...rows, { ...row, peer: `Litestream ${milliseconds(peer.cpuMs)}`, ...ratio }];
+};
+
+async function write(
+  bench: Bench,
+  name: Name,
+  { pauseMs, warmUpSeconds, seconds }: { pauseMs: number; warmUpSeconds: number; seconds: number },
+): Promise<Figures> {
+  const path = join(bench.folder("app"), "app.db");
+  const database = openSqlite(path);
+  database.exec(
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE notes (body)",
+  );
+  const sidecar = name === "nothing" ? undefined : await startSidecar(bench, name, path);
+  database.exec("PRAGMA busy_timeout = 0");
+  let errors = 0;
+  const commitFor = async (duration: number): Promise<number> => {
+    let commits = 0;
+    for (const end = performance.now() + duration * 1000; performance.now() < end; ) {
+      try {
+        database.exec(TRANSACTION);
+        commits++;
+      } catch (error) {
+        if ((Object(error).errcode & 0xff) !== SQLITE_BUSY) throw error;
+        if (database.isTransaction) database.exec("ROLLBACK");
+        errors++;
+      }
+      if (pauseMs > 0) await setTimeout(pauseMs);
+    }
+    return commits;
+  };
+  const early = await commitFor(warmUpSeconds);
+  const [cpuBefore, start] = [cpuMsOfChildren(process.pid), performance.now()];
+  const commits = await commitFor(seconds);
+  const elapsed = (performance.now() - start) / 1000;
+  const cpuMs = (cpuMsOfChildren(process.pid) - cpuBefore) / elapsed;
+  await sidecar?.stop();
+  database.close();
+
+  const restored = sidecar ? join(bench.folder("restored"), "app.db") : path;
+  await sidecar?.restore(restored);
+  const copy = openSqlite(restored);
+  const { count } = copy.prepare("SELECT count(*) AS count FROM notes").get();
+  copy.close();
+  check(count === early + commits, `${name} has ${count} of ${early + commits} commits`);
+  return { rate: commits / elapsed, errors, cpuMs };
+}
+
+/** Of every thread of every descendant. Linux only. */
+function cpuMsOfChildren(pid: number | string): number {
+  if (process.platform !== "linux") return 0;
+  const ofThreads = (of: number | string, file: string): string[] =>
+    readdirSync(`/proc/${of}/task`).map((id) =>
+      readFileSync(`/proc/${of}/task/${id}/${file}`, "utf8"),
+    );
+  let ms = 0;
+  for (const child of ofThreads(pid, "children").join(" ").match(/\d+/g) ?? []) {
+    for (const line of ofThreads(child, "schedstat")) ms += Number.parseInt(line, 10) / 1e6;
+    ms += cpuMsOfChildren(child);
+  }
+  return ms;
+}
