@@ -3,8 +3,8 @@ import { backup, list, openRepository, prune, restore, status, verify } from "@s
 import { withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { bytesIn, filesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { journalOf } from "./journal.js";
 import { failure, PLAIN, scene, until } from "./scene.js";
@@ -58,7 +58,7 @@ test("changes ship when the WAL is used again at the same size", async () => {
   const guard = await guarding();
   const [sizes, salts, positions] = [new Set(), new Set(), []];
   for (let round = 0; round < 4; round++) {
-    expect(app.db.pragma("wal_checkpoint(RESTART)")[0].busy).toBe(0);
+    expect(app.db.checkpoint("RESTART").busy).toBe(0);
     app.db.exec("UPDATE counter SET value = value + 1");
     sizes.add(statSync(`${file}-wal`).size);
     salts.add(readFileSync(`${file}-wal`).toString("hex", 16, 24));
@@ -82,7 +82,10 @@ test("a large commit is sealed in small blocks, and its neighbours stay restore 
   const { position } = await guard.sync();
   const vault = (await repository.require()).vault;
   const sizes = [];
-  for (const { name } of await vault.objects.list("archive/"))
+  for (const { name } of [
+    ...(await vault.objects.list("archive/")),
+    ...(await vault.objects.list("pieces/")),
+  ])
     for (const block of (await vault.blocks(name)).blocks) sizes.push(block.length);
   expect(sizes.length).toBeGreaterThan(7);
   expect(Math.max(...sizes)).toBeLessThanOrEqual(2 ** 19);
@@ -126,9 +129,11 @@ test("while the repository is away the spool grows and the WAL does not", async 
     away ? { kind: "fail", error: "final" } : undefined,
   );
   const guard = await guarding({}, source, await openRepository(driver, PLAIN));
+  app.db.exec("CREATE TABLE churn AS SELECT zeroblob(8e5) AS bytes");
   away = true;
-  for (let burst = 0; burst < 20; burst++) {
-    app.commit(40);
+  for (let burst = 0; burst < 40; burst++) {
+    app.db.exec("UPDATE churn SET bytes = randomblob(8e5)");
+    app.commit(10);
     await source.mark(`burst ${burst}`);
   }
   expect(bytesIn(`${file}-stillopen`)).toBeGreaterThan(30e6);
@@ -149,7 +154,7 @@ test("a backup whose upload stalls does not keep the WAL from being reset", asyn
     onProgress({ step }) {
       if (step !== "control-record") return;
       app.commit(5);
-      expect(app.db.pragma("wal_checkpoint(TRUNCATE)")[0].busy).toBe(0);
+      expect(app.db.checkpoint("TRUNCATE").busy).toBe(0);
       expect(statSync(`${file}-wal`).size).toBe(0);
     },
   });

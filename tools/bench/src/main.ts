@@ -5,10 +5,13 @@ import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
 import { busyWeek, history } from "./history/history.js";
+import { commitBytes } from "./sqlite-log/commit-bytes.js";
+import { largeTransaction } from "./sqlite-log/large-transaction.js";
 import { tableOf } from "./table.js";
 import { commits } from "./transfers/commits.js";
 import { inBucket, recovery, shipping } from "./transfers/log.js";
 import { protectedSqlite } from "./transfers/protected-sqlite.js";
+import { unawareApp } from "./transfers/unaware-app.js";
 import { stalls, underBackup } from "./transfers/under-backup.js";
 
 const SUITES: Record<string, Suite> = {
@@ -18,7 +21,10 @@ const SUITES: Record<string, Suite> = {
   recovery,
   shipping,
   bucket: inBucket,
+  app: unawareApp,
   sqlite: protectedSqlite,
+  "commit-bytes": commitBytes,
+  "large-transaction": largeTransaction,
   folder: toFolder,
   minio: toMinio,
   tenfold,
