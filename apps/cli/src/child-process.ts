@@ -1,6 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "@stillopen/core";
+import { messageOf } from "@stillopen/core/internal";
 import { Failure } from "./failure.js";
 
 export interface Ending {

@@ -7,7 +7,12 @@ import {
   type RestoreTarget,
   type Source,
 } from "@stillopen/core";
-import { type LocationOptions, Objects, type RetryOptions, whatIsAt } from "@stillopen/objects";
+import {
+  type LocationOptions,
+  Objects,
+  type RetryOptions,
+  whatIsAt,
+} from "@stillopen/objects/internal";
 import type { Store } from "@stillopen/store";
 import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";

@@ -1,4 +1,9 @@
-import { type ErrorCode, type ErrorDetails, isStillOpenError, messageOf } from "@stillopen/core";
+import {
+  type ErrorCode,
+  type ErrorDetails,
+  isStillOpenError,
+  messageOf,
+} from "@stillopen/core/internal";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, damaged: 3 } as const;
 

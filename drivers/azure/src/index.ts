@@ -1,5 +1,5 @@
 import type { BlobServiceClient, ContainerClient } from "@azure/storage-blob";
-import { checkOptions, type Driver, havingMethods, StillOpenError } from "@stillopen/core";
+import { checkOptions, type Driver, havingMethods, StillOpenError } from "@stillopen/core/internal";
 import { objectDriver } from "@stillopen/objects";
 import * as v from "valibot";
 import { BlobObjects } from "./blob-objects.js";

@@ -1,5 +1,10 @@
 import { constants } from "node:os";
-import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import {
+  type ErrorCode,
+  isStillOpenError,
+  messageOf,
+  StillOpenError,
+} from "@stillopen/core/internal";
 
 const CODES: [ErrorCode, (keyof typeof constants.errno)[], string?][] = [
   ["DISK_FULL", ["ENOSPC", "EDQUOT", "EFBIG"]],

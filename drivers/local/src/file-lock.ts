@@ -2,7 +2,7 @@ import { closeSync, fstatSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { locationGone, StillOpenError } from "@stillopen/core";
+import { locationGone, StillOpenError } from "@stillopen/core/internal";
 import { tryLock, unlock } from "fs-native-extensions";
 import { openOrCreate } from "./files.js";
 import { readNote, writeNote } from "./note-file.js";

@@ -1,5 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
-import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
+import {
+  type AppendingLogSink,
+  type LogSpace,
+  NO_BYTES,
+  type Segment,
+} from "@stillopen/core/internal";
 import { diskError, onDisk } from "./disk-error.js";
 import { openIfPresent, syncData, writeAt } from "./files.js";
 import { fillReserve, freeBytesAt } from "./reserve.js";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { closeSync, readSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { padded, type Segment } from "@stillopen/core";
+import { padded, type Segment } from "@stillopen/core/internal";
 import {
   createFile,
   makeFolder,

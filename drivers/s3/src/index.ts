@@ -1,5 +1,5 @@
 import type { S3Client } from "@aws-sdk/client-s3";
-import { checkOptions, type Driver, havingMethods } from "@stillopen/core";
+import { checkOptions, type Driver, havingMethods } from "@stillopen/core/internal";
 import { objectDriver } from "@stillopen/objects";
 import * as v from "valibot";
 import { connectionOf } from "./connection.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import type { S3Client } from "@aws-sdk/client-s3";
-import { asBuffer } from "@stillopen/core";
+import { asBuffer } from "@stillopen/core/internal";
 
 // All of this goes on single commands, so a user's client is left as it was.
 type Stack = Pick<S3Client["middlewareStack"], "add">;

@@ -4,7 +4,7 @@ import {
   type KeptLog,
   Ledger,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { keyOf } from "./location-key.js";
 import type { BacklogOptions } from "./options/backup.js";
 import type { OpenSource } from "./sources/open-source.js";

@@ -5,7 +5,7 @@ import {
   Ledger,
   type Source,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { limitBacklog } from "./backlog.js";
 import { isEarlyPin } from "./location-key.js";
 import { type SourceOptions, sourceEntries, sourceOf } from "./locations.js";

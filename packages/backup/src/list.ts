@@ -4,8 +4,8 @@ import {
   type Point,
   type RecoveryBasis,
   signalSchema,
-} from "@stillopen/core";
-import { countWhile } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { countWhile } from "@stillopen/objects/internal";
 import { holeError } from "./repository/archive-reader.js";
 import type { Moment } from "./repository/chronology.js";
 import type { Manifest } from "./repository/manifest.js";

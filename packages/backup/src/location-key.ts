@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Attachment } from "@stillopen/core";
+import type { Attachment } from "@stillopen/core/internal";
 
 /** Stands for a repository's location in names. It is known even when the repository cannot be reached. */
 export function keyOf(location: string): string {

@@ -5,8 +5,12 @@ import {
   type RestoreTarget,
   type Source,
   StillOpenError,
-} from "@stillopen/core";
-import { type LocationOptions, locationEntries, refuseIdlePassphrase } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import {
+  type LocationOptions,
+  locationEntries,
+  refuseIdlePassphrase,
+} from "@stillopen/objects/internal";
 import * as v from "valibot";
 import type { OpenSource } from "./sources/open-source.js";
 import { loadStore } from "./sources/store-location.js";

@@ -6,7 +6,7 @@ import {
   naturalSchema,
   padded,
   readUnlessDamaged,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { keyOf } from "./location-key.js";
 

@@ -1,10 +1,4 @@
-export * from "./address.js";
-export * from "./ancestry.js";
-export * from "./backlog.js";
-export * from "./block.js";
-export * from "./bytes.js";
-export * from "./catalog.js";
-export * from "./commit.js";
+// What the docs name, for whoever writes a driver, a source or a participant.
 export type * from "./contracts/coordinator.js";
 export type * from "./contracts/data-set-storage.js";
 export * from "./contracts/drill.js";
@@ -16,22 +10,47 @@ export type * from "./contracts/object-store.js";
 export type * from "./contracts/participant.js";
 export type * from "./contracts/restore-target.js";
 export type * from "./contracts/source.js";
-export * from "./data-set-manager.js";
-export * from "./errors.js";
-export * from "./forward-recovery.js";
-export * from "./in-order.js";
-export * from "./ledger.js";
-export * from "./log/cursor.js";
-export * from "./log/frame.js";
-export * from "./log/framed-batch.js";
-export * from "./log/merge.js";
-export * from "./log/piece.js";
-export * from "./log/tie-ups.js";
-export * from "./options.js";
-export * from "./patch.js";
-export * from "./progress.js";
-export * from "./schema.js";
-export * from "./sizes.js";
-export * from "./stored.js";
-export * from "./tallies.js";
-export * from "./tally.js";
+export {
+  type Ancestry,
+  addressOf,
+  type Batch,
+  blockOf,
+  type Change,
+  type Commit,
+  commitTime,
+  type DataSetState,
+  type DataSetTally,
+  damaged,
+  dataSetOf,
+  type ErrorCode,
+  type ErrorDetails,
+  encodeFrame,
+  endOf,
+  entriesIn,
+  type Fork,
+  ForwardRecovery,
+  gatherAnswers,
+  type Image,
+  isStillOpenError,
+  type KeptLog,
+  type KeyRange,
+  Ledger,
+  type LoadEvent,
+  LogCursor,
+  LogMerge,
+  type LongCallOptions,
+  NO_ANCESTRY,
+  neededAfter,
+  type Point,
+  type Progress,
+  rangeHolds,
+  type State,
+  StillOpenError,
+  successorOf,
+  type Tally,
+  type TieUp,
+  Tokens,
+  tallyChange,
+  termOf,
+  throwIfAborted,
+} from "./internal.js";

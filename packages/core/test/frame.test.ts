@@ -10,7 +10,7 @@ import {
   frameAt,
   TieUps,
   Tokens,
-} from "../dist/index.js";
+} from "../dist/internal.js";
 import { batchAfter, chainAfter, cursorOn, logOf, START } from "./batches.js";
 
 const bytes = fc.uint8Array({ maxLength: 200 }).map((each) => Buffer.from(each));

@@ -14,7 +14,7 @@ import {
   TieUps,
   Tokens,
   termOf,
-} from "../dist/index.js";
+} from "../dist/internal.js";
 import { batchAfter, START } from "./batches.js";
 
 const KEY = addressOf(1, Buffer.from("k"));

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checksumOf, compareKeys } from "../dist/index.js";
+import { checksumOf, compareKeys } from "../dist/internal.js";
 
 const bytes = fc.uint8Array({ maxLength: 100, size: "max" });
 

@@ -6,7 +6,13 @@ import type {
   StorageBatch,
   StorageSnapshot,
 } from "@stillopen/core";
-import { blockOf, byteString, entriesIn, StillOpenError, successorOf } from "@stillopen/core";
+import {
+  blockOf,
+  byteString,
+  entriesIn,
+  StillOpenError,
+  successorOf,
+} from "@stillopen/core/internal";
 import { dataSetStorageSuite, memoryStorage } from "@stillopen/driver-kit";
 import { type Change, cached, prove } from "./prove.js";
 

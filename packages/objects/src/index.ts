@@ -1,36 +1,23 @@
-export * from "./conditions.js";
-export * from "./contents.js";
-export * from "./free-memory.js";
-export * from "./location-options.js";
-export * from "./native/native-calls.js";
-export * from "./native/native-log.js";
-export * from "./native/native-storage.js";
-export * from "./notes.js";
+// What the docs name. A driver needs only `objectDriver`.
+
+export {
+  BlockCache,
+  type Compressor,
+  checkConditions,
+  type EncryptionOptions,
+  Keyring,
+  type LocationOptions,
+  lookUp,
+  ObjectCoordinator,
+  ObjectLogSink,
+  ObjectStorage,
+  Objects,
+  type RetryOptions,
+  RunWriter,
+  randomId,
+  ScratchMap,
+  scanRuns,
+  streamRun,
+  Vault,
+} from "./internal.js";
 export * from "./object-driver.js";
-export * from "./objects.js";
-export { expectWork } from "./parts/pool.js";
-export * from "./random-id.js";
-export * from "./read-ahead.js";
-export { type RetryOptions, retrySchema } from "./retry.js";
-export * from "./runs/block-cache.js";
-export * from "./runs/entries.js";
-export * from "./runs/merge-streams.js";
-export * from "./runs/read-blocks.js";
-export { hashOfBlock, type Run, type RunPart, runSchema, sizeOfRun } from "./runs/run-format.js";
-export * from "./runs/run-lookup.js";
-export * from "./runs/run-stream.js";
-export * from "./runs/run-writer.js";
-export * from "./scratch/scratch-map.js";
-export * from "./scratch/scratch-target.js";
-export { BEST_CODEC, type CodecName, type Compressor } from "./sealed/codec.js";
-export * from "./sealed/encryption-options.js";
-export { DERIVING_KEY } from "./sealed/key-wrap.js";
-export * from "./sealed/keyring.js";
-export { damagedObject } from "./sealed/sealed-object.js";
-export * from "./sealed/vault.js";
-export * from "./slices.js";
-export * from "./store/coordinator.js";
-export * from "./store/log-sink.js";
-export * from "./store/storage.js";
-export * from "./subfolder.js";
-export * from "./wait.js";

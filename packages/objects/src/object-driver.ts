@@ -4,7 +4,7 @@ import {
   havingMethods,
   type ObjectStore,
   UNNAMED,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 
 export interface ObjectDriverOptions {

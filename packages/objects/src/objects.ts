@@ -6,7 +6,7 @@ import {
   type ListOptions,
   type ObjectInfo,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { freeMemory } from "./free-memory.js";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";

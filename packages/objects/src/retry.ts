@@ -1,4 +1,9 @@
-import { isStillOpenError, messageOf, StillOpenError, throwIfAborted } from "@stillopen/core";
+import {
+  isStillOpenError,
+  messageOf,
+  StillOpenError,
+  throwIfAborted,
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { wait } from "./wait.js";
 

@@ -61,7 +61,7 @@ test("racing creators of one name share the winner's key, through a lost reply",
       vault(once("create", FOLDER.prefix, { kind: "lose-reply" })).objects,
       FOLDER,
       options,
-      "0000000000000000",
+      { id: "0000000000000000" },
     );
   const [first, second] = await Promise.all([create(), create()]);
   expect(second.current).toEqual(first.current);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { addressOf, blockOf, entriesIn, SIZES, Tallies } from "@stillopen/core";
+import { addressOf, blockOf, entriesIn, SIZES, Tallies } from "@stillopen/core/internal";
 import { expect, onTestFinished, test } from "vitest";
-import { BEST_CODEC, RunWriter, readBlocks, Vault } from "../dist/index.js";
+import { BEST_CODEC, RunWriter, readBlocks, Vault } from "../dist/internal.js";
 import { place } from "./place.js";
 
 const keyOf = (number) =>

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BlockCache, lookUp, RunWriter, readRun, scanRuns } from "../dist/index.js";
+import { BlockCache, lookUp, RunWriter, readRun, scanRuns } from "../dist/internal.js";
 import { fails, once, place } from "./place.ts";
 import { brief, keyOf, noise, scanAll } from "./records.ts";
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
-import { mergeStreams, ScratchMap } from "@stillopen/objects";
+import { mergeStreams, ScratchMap } from "@stillopen/objects/internal";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratch } from "../../../tools/end-to-end/harness/scratch.js";

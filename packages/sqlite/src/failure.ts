@@ -1,4 +1,9 @@
-import { type ErrorCode, isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import {
+  type ErrorCode,
+  isStillOpenError,
+  messageOf,
+  StillOpenError,
+} from "@stillopen/core/internal";
 import { codeOf } from "./error-codes.js";
 
 const KINDS: [RegExp, ErrorCode, string?][] = [

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core";
+import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core/internal";
 import { realPathOf } from "@stillopen/source-kit/files";
 import { SqliteDatabase } from "./database.js";
 import { guarded } from "./failure.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { padded } from "@stillopen/core";
+import { padded } from "@stillopen/core/internal";
 import { StateLayout } from "@stillopen/source-kit";
 
 /** What SQLite keeps beside a database. */

@@ -2,7 +2,7 @@
 // copied twice more, and left to the collector on both sides: a third of a backup's work.
 import { Socket } from "node:net";
 import type { Readable } from "node:stream";
-import { freeMemory } from "@stillopen/objects";
+import { freeMemory } from "@stillopen/objects/internal";
 
 export const PAGE_PIPE = 4;
 

@@ -1,4 +1,11 @@
-import { addressOf, asBuffer, dataSetOf, ID_BYTES, type KeyRange, termOf } from "@stillopen/core";
+import {
+  addressOf,
+  asBuffer,
+  dataSetOf,
+  ID_BYTES,
+  type KeyRange,
+  termOf,
+} from "@stillopen/core/internal";
 
 export const KIND = "sqlite";
 /** A database is one data set, whose records are its pages. */

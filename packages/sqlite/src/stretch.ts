@@ -1,4 +1,4 @@
-import { ByteWriter, ID_BYTES, writeEntry } from "@stillopen/core";
+import { ByteWriter, ID_BYTES, writeEntry } from "@stillopen/core/internal";
 import { lockPageOf, type PageRange, passingAddressOf } from "./pages.js";
 import type { PageChanges } from "./state/page-changes.js";
 

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, rmSync, statSync } from "node:fs";
 import { backup, openRepository } from "@stillopen/backup";
-import { EVERY_ADDRESS } from "@stillopen/core";
+import { EVERY_ADDRESS } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,4 @@
-import { type ErrorCode, isStillOpenError, messageOf } from "@stillopen/core";
+import { type ErrorCode, isStillOpenError, messageOf } from "@stillopen/core/internal";
 import { Violation } from "./violation.js";
 
 /** What has gone on in a run so far. */

@@ -1,4 +1,4 @@
-import type { SIZES } from "@stillopen/core";
+import type { SIZES } from "@stillopen/core/internal";
 import { inPieces } from "./in-pieces.js";
 import type { Rewrite } from "./platform/rewrite.js";
 import type { Random } from "./random.js";
@@ -30,7 +30,7 @@ export const knobRewrites: readonly Rewrite[] = [
     module: "backup/sources/open-source",
     find: "log: (after, through) => log.read(after, through),",
     replace: "log: (after, through) => inPieces(log.read(after, through), sizes.pieceBytes),",
-    append: `import { SIZES as sizes } from "@stillopen/core";\n${inPieces}`,
+    append: `import { SIZES as sizes } from "@stillopen/core/internal";\n${inPieces}`,
   },
   // Waiting for a silent updater would otherwise be most of a run.
   {

@@ -1,4 +1,4 @@
-import { SIZES } from "@stillopen/core";
+import { SIZES } from "@stillopen/core/internal";
 import { startCrowd } from "./crowd.js";
 import { blame } from "./excuses.js";
 import { Kernel } from "./kernel.js";

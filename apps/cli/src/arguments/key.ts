@@ -1,4 +1,4 @@
-import { messageOf } from "@stillopen/core";
+import { messageOf } from "@stillopen/core/internal";
 import type { Key } from "@stillopen/store";
 import { encodeKey } from "@stillopen/store/internal";
 import { InvalidArgumentError } from "commander";

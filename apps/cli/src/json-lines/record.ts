@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { messageOf } from "@stillopen/core";
+import { messageOf } from "@stillopen/core/internal";
 import type { Entry } from "@stillopen/store";
 import { badInput } from "../failure.js";
 import { FORMAT_HINT, otherEncoding, otherFormat } from "./diagnose.js";

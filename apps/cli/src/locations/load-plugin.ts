@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "@stillopen/core";
+import { messageOf } from "@stillopen/core/internal";
 import { resolve } from "import-meta-resolve";
 import * as v from "valibot";
 import { usageError } from "../failure.js";

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Progress, Step } from "@stillopen/core";
+import type { Progress, Step } from "@stillopen/core/internal";
 import type * as bars from "cli-progress";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";

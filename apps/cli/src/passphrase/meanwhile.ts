@@ -1,5 +1,5 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { DERIVING_KEY } from "@stillopen/objects";
+import { DERIVING_KEY } from "@stillopen/objects/internal";
 
 /**
  * Waits for an opening, and loads code while its key is derived, which leaves this thread idle for about

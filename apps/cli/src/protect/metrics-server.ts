@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf } from "@stillopen/core";
+import { messageOf } from "@stillopen/core/internal";
 import type { Address } from "../arguments/address.js";
 import { Failure } from "../failure.js";
 import type { Metrics } from "./metrics.js";

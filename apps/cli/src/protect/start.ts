@@ -1,5 +1,5 @@
 import { isStillOpenError } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { log, logProblem } from "./log.js";
 
 const PAUSE_MS = { first: 250, forSource: 1000, most: 10_000 };

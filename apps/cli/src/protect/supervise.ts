@@ -1,5 +1,5 @@
 import { isStillOpenError, type SourceSession, throwIfAborted } from "@stillopen/core";
-import { requireEncryptionChoice, wait } from "@stillopen/objects";
+import { requireEncryptionChoice, wait } from "@stillopen/objects/internal";
 import type { Context } from "../context.js";
 import { runApp } from "./app.js";
 import { logProblem } from "./log.js";

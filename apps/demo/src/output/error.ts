@@ -1,4 +1,4 @@
-import { isStillOpenError, messageOf } from "@stillopen/core";
+import { isStillOpenError, messageOf } from "@stillopen/core/internal";
 
 /** Returns the exit code: 2 for wrong usage, and otherwise 1. */
 export function printError(error: unknown): number {

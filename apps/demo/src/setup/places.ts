@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { messageOf, StillOpenError } from "@stillopen/core";
+import { messageOf, StillOpenError } from "@stillopen/core/internal";
 import { Objects, randomId } from "@stillopen/objects";
 import { startAzurite } from "@stillopen/test-servers";
 import type { CleanUp } from "./clean-up.js";

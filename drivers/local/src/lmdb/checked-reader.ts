@@ -4,7 +4,7 @@ import {
   type Page,
   type ScanRequest,
   type StoredRecord,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { Transaction } from "lmdb";
 import {
   CHECKSUM_BYTES,

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core";
+import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core/internal";
 import {
   type Database,
   type DatabaseOptions,

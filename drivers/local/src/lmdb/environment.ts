@@ -7,7 +7,7 @@ import {
   inOrder,
   type StorageBatch,
   type StoredBlock,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { hasCode } from "../disk-error.js";
 import { FileLock } from "../file-lock.js";
 import { makeFolder } from "../files.js";

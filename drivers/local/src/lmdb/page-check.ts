@@ -1,7 +1,7 @@
 // LMDB trusts its pages. One changed byte in a page's header can hide records, and leave their
 // neighbours sound and in order. This reads the pages from the file, and checks what LMDB does not.
 import { readSync } from "node:fs";
-import { compareKeys, damaged } from "@stillopen/core";
+import { compareKeys, damaged } from "@stillopen/core/internal";
 import { PAGE_BYTES, RECORDS_TABLE } from "./database.js";
 
 // Version 2 of LMDB's file format, on a little-endian machine with 64 bits.

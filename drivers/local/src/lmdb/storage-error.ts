@@ -1,4 +1,4 @@
-import { damaged, messageOf, StillOpenError } from "@stillopen/core";
+import { damaged, messageOf, StillOpenError } from "@stillopen/core/internal";
 import { diskError } from "../disk-error.js";
 
 /** MDB_PAGE_NOTFOUND, MDB_CORRUPTED and MDB_INVALID, then our own code from the other thread. */

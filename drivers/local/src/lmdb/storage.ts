@@ -7,7 +7,7 @@ import {
   type StorageBatch,
   type StorageSnapshot,
   type StoredBlock,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
 import { beginRead, checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";

@@ -12,7 +12,7 @@ import {
   messageOf,
   newMemory,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { type Transaction, TransactionFlags } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
 import {

@@ -8,7 +8,7 @@ import {
   type StorageBatch,
   type StoredBlock,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { Job, Reply, Scanned } from "./thread-main.js";
 
 /** A few milliseconds of work. */

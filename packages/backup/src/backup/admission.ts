@@ -7,7 +7,7 @@ import {
   NO_ANCESTRY,
   type Point,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";

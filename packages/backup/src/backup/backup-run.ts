@@ -6,8 +6,8 @@ import {
   type Participant,
   type Point,
   type State,
-} from "@stillopen/core";
-import { sizeOfRun, wait } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { sizeOfRun, wait } from "@stillopen/objects/internal";
 import { contentsSchema, type Manifest, manifestSchema, nameOf } from "../repository/manifest.js";
 import { showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";

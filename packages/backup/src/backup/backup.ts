@@ -5,7 +5,7 @@ import {
   longCallEntries,
   type Source,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { limitBacklog } from "../backlog.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";

@@ -5,7 +5,7 @@ import {
   StillOpenError,
   throwIfAborted,
 } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import type { OpenSource } from "../sources/open-source.js";
 
 const TRIES = 10;

@@ -1,5 +1,5 @@
 import { type DataSetState, isStillOpenError } from "@stillopen/core";
-import { type EntryStream, mergeStreams, streamRun, type Vault } from "@stillopen/objects";
+import { type EntryStream, mergeStreams, streamRun, type Vault } from "@stillopen/objects/internal";
 import type { Manifest } from "../repository/manifest.js";
 import { differences } from "./differences.js";
 import { blocksOfBase, hashedDifferences } from "./hashed-differences.js";

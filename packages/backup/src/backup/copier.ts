@@ -6,7 +6,7 @@ import {
   entriesIn,
   rangeOfDataSet,
   SIZES,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import {
   type EntryStream,
   type Run,
@@ -16,7 +16,7 @@ import {
   rawBytesOf,
   type Vault,
   wait,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import type { Report } from "../long-call.js";
 import { nameOf } from "../repository/manifest.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";

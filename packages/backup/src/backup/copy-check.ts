@@ -8,8 +8,8 @@ import {
   type State,
   Tallies,
   talliedAs,
-} from "@stillopen/core";
-import { countWhile } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { countWhile } from "@stillopen/objects/internal";
 import type { Read } from "../repository/manifest.js";
 
 /**

@@ -1,5 +1,5 @@
 import type { DataSetState, State } from "@stillopen/core";
-import type { Run } from "@stillopen/objects";
+import type { Run } from "@stillopen/objects/internal";
 import { type Control, type Manifest, nameOf } from "../repository/manifest.js";
 import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";

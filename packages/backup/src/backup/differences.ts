@@ -1,5 +1,5 @@
 import type { StorageWrite } from "@stillopen/core";
-import type { EntryStream } from "@stillopen/objects";
+import type { EntryStream } from "@stillopen/objects/internal";
 
 /**
  * The writes that turn the records `before` into the records `now`, both in order of address. It

@@ -6,7 +6,7 @@ import {
   fromByteString,
   type StorageWrite,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import {
   BlockCache,
   type BlockInfo,
@@ -18,7 +18,7 @@ import {
   type RunPart,
   readAhead,
   type Vault,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import { differences } from "./differences.js";
 
 const INDEXES_AHEAD = 8;

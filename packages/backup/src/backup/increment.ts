@@ -8,8 +8,8 @@ import {
   type StorageWrite,
   Tallies,
   throwIfAborted,
-} from "@stillopen/core";
-import { type EntryStream, ScratchMap } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { type EntryStream, ScratchMap } from "@stillopen/objects/internal";
 import type { Manifest } from "../repository/manifest.js";
 import { doomedBackups } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";

@@ -9,8 +9,14 @@ import {
   readUnlessDamaged,
   type State,
   stateSchema,
-} from "@stillopen/core";
-import { type Run, type RunPart, readBlocks, runSchema, type Vault } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import {
+  type Run,
+  type RunPart,
+  readBlocks,
+  runSchema,
+  type Vault,
+} from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { controlSchema, nameOf, type Read, readSchema } from "../repository/manifest.js";
 import type { CopyCheck } from "./copy-check.js";

@@ -12,8 +12,8 @@ import {
   type StorageWrite,
   type StoredRecord,
   successorOf,
-} from "@stillopen/core";
-import { countBelow, ScratchMap } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { countBelow, ScratchMap } from "@stillopen/objects/internal";
 import type { CheckedBlock } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
 

@@ -1,4 +1,4 @@
-import { havingMethods, type Participant } from "@stillopen/core";
+import { havingMethods, type Participant } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { names, type OptionsOf, option, positive } from "./option.js";
 

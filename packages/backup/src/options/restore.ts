@@ -1,4 +1,4 @@
-import { type Driver, driverSchema, naturalSchema } from "@stillopen/core";
+import { type Driver, driverSchema, naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { names, type OptionsOf, option } from "./option.js";
 

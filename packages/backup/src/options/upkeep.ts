@@ -1,4 +1,4 @@
-import { naturalSchema } from "@stillopen/core";
+import { naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { duration, names, type Option, type OptionsOf, option } from "./option.js";
 import { timelineEntries } from "./restore.js";

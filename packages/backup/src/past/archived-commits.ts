@@ -5,7 +5,7 @@ import {
   StillOpenError,
   signalSchema,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { Commits, Key, RecordChange, Store, UndoOptions, UndoResult } from "@stillopen/store";
 import type { OlderLog } from "@stillopen/store/internal";
 import * as v from "valibot";

@@ -6,7 +6,7 @@ import {
   longCallEntries,
   type Source,
   type SurvivingLogs,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import {
   BlockCache,
   type LocationOptions,
@@ -15,7 +15,7 @@ import {
   refuseIdlePassphrase,
   ScratchTarget,
   scanRuns,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import type { Past } from "@stillopen/store";
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";

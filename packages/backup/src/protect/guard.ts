@@ -5,8 +5,8 @@ import {
   StillOpenError,
   signalSchema,
   throwIfAborted,
-} from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { wait } from "@stillopen/objects/internal";
 import type { GuardEvent, GuardEvents } from "./events.js";
 import { unprotectedLoads } from "./loads.js";
 import { Protector, type ProtectorParts } from "./protector.js";

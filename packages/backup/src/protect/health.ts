@@ -1,4 +1,4 @@
-import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core/internal";
 import { rivalsWarning } from "../backup/admission.js";
 import type { Reports, Task } from "../reports.js";
 import type { GuardEvent } from "./events.js";

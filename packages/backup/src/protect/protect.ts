@@ -7,8 +7,8 @@ import {
   longCallEntries,
   type RestoreTarget,
   type Source,
-} from "@stillopen/core";
-import { locationEntries } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { locationEntries } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { limitBacklog } from "../backlog.js";
 import { millisecondsOf } from "../duration.js";

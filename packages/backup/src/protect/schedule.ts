@@ -1,4 +1,4 @@
-import { CLOCK_SKEW_MS, type DataSetState } from "@stillopen/core";
+import { CLOCK_SKEW_MS, type DataSetState } from "@stillopen/core/internal";
 import type { Task, TaskReport } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";

@@ -1,5 +1,5 @@
-import { endOf, inOrder, isStillOpenError, Ledger, type Point } from "@stillopen/core";
-import { type Vault, wait } from "@stillopen/objects";
+import { endOf, inOrder, isStillOpenError, Ledger, type Point } from "@stillopen/core/internal";
+import { type Vault, wait } from "@stillopen/objects/internal";
 import { claim } from "../claim.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import { type LogObject, parseLogName } from "../repository/log-object.js";

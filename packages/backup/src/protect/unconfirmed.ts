@@ -1,4 +1,4 @@
-import { type Point, padded } from "@stillopen/core";
+import { type Point, padded } from "@stillopen/core/internal";
 import type { Vault } from "@stillopen/objects";
 import { leadsTo } from "../backup/admission.js";
 import { type LogObject, logFolderOf, parseLogName } from "../repository/log-object.js";

@@ -6,8 +6,8 @@ import {
   follows,
   isStillOpenError,
   type Point,
-} from "@stillopen/core";
-import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { damagedObject, readAhead, type Vault } from "@stillopen/objects/internal";
 import type { History } from "./history.js";
 import { batchesIn } from "./log-batches.js";
 import type { LogObject } from "./log-object.js";

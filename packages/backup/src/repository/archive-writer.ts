@@ -8,8 +8,8 @@ import {
   type Point,
   SIZES,
   Tokens,
-} from "@stillopen/core";
-import { readAhead, type Vault } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { readAhead, type Vault } from "@stillopen/objects/internal";
 import { checkBatch } from "../sources/checks.js";
 import { type LogOwner, newLogName } from "./log-object.js";
 import { indexMarks } from "./marks.js";

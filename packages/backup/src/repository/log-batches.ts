@@ -6,8 +6,8 @@ import {
   frameAt,
   frameLengthAt,
   TieUps,
-} from "@stillopen/core";
-import { damagedObject } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { damagedObject } from "@stillopen/objects/internal";
 import type { LogObject } from "./log-object.js";
 import { ArchivedPieces } from "./pieces.js";
 import type { Access } from "./repository.js";

@@ -1,4 +1,4 @@
-import { type PieceOwner, type Point, padded } from "@stillopen/core";
+import { type PieceOwner, type Point, padded } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 
 export const ARCHIVE = "archive/";

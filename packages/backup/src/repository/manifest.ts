@@ -9,8 +9,8 @@ import {
   positionSchema,
   type State,
   stateSchema,
-} from "@stillopen/core";
-import { runSchema } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { runSchema } from "@stillopen/objects/internal";
 import * as v from "valibot";
 
 /** Publishing this makes a backup exist. It is small, since every command reads them all. */

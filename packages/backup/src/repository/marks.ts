@@ -1,4 +1,4 @@
-import { type Batch, naturalSchema, type ObjectInfo, padded } from "@stillopen/core";
+import { type Batch, naturalSchema, type ObjectInfo, padded } from "@stillopen/core/internal";
 import type { Vault } from "@stillopen/objects";
 import * as v from "valibot";
 import { isDamage, SmallObjects } from "./small-objects.js";

@@ -10,8 +10,8 @@ import {
   type Pieces,
   type PiecesName,
   SIZES,
-} from "@stillopen/core";
-import { damagedObject, randomId, readAhead, type Vault } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { damagedObject, randomId, readAhead, type Vault } from "@stillopen/objects/internal";
 import { brokenContract, checkChanges } from "../sources/checks.js";
 import { pieceName } from "./log-object.js";
 import { prunedMeanwhile } from "./overtaken.js";

@@ -1,5 +1,10 @@
-import { isStillOpenError, type ObjectInfo, padded, type StillOpenError } from "@stillopen/core";
-import { damagedObject, forEachInSlices, readAhead, type Vault } from "@stillopen/objects";
+import {
+  isStillOpenError,
+  type ObjectInfo,
+  padded,
+  type StillOpenError,
+} from "@stillopen/core/internal";
+import { damagedObject, forEachInSlices, readAhead, type Vault } from "@stillopen/objects/internal";
 import { History, type Unreadable } from "./history.js";
 import { ARCHIVE, type LogObject, logFolderOf, parseLogName } from "./log-object.js";
 import {

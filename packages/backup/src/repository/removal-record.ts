@@ -1,5 +1,5 @@
-import { idSchema, naturalSchema } from "@stillopen/core";
-import { objectNameSchema } from "@stillopen/objects";
+import { idSchema, naturalSchema } from "@stillopen/core/internal";
+import { objectNameSchema } from "@stillopen/objects/internal";
 import * as v from "valibot";
 
 const subjectSchema = v.variant("of", [

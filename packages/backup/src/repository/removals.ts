@@ -1,5 +1,5 @@
 import type { ObjectInfo } from "@stillopen/core";
-import { type Keys, randomId, type Vault } from "@stillopen/objects";
+import { type Keys, randomId, type Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { FORMAT_1_FOLDERS, parseFormat1Marker } from "./format-1.js";
 import type { LogObject } from "./log-object.js";

@@ -8,7 +8,7 @@ import {
   isDriver,
   StillOpenError,
   signalSchema,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import {
   BEST_CODEC,
   type CodecName,
@@ -26,7 +26,7 @@ import {
   retrySchema,
   Vault,
   whatIsAt,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import * as v from "valibot";
 
 import type { History } from "./history.js";

@@ -1,5 +1,5 @@
 import { isStillOpenError, type ObjectInfo } from "@stillopen/core";
-import { type Keys, randomId, readAhead, type Vault } from "@stillopen/objects";
+import { type Keys, randomId, readAhead, type Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
 
 // Manifests, marks and removal records are small, many, and never change. A handle reads each once, and

@@ -6,7 +6,7 @@ import {
   fromByteString,
   type State,
   type StorageWrite,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import {
   damagedObject,
   mergeStreams,
@@ -15,7 +15,7 @@ import {
   readBlocks,
   streamRun,
   type Vault,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import { contentsSchema, controlSchema, type Manifest, nameOf, type Read } from "./manifest.js";
 import type { Timeline } from "./timeline.js";
 

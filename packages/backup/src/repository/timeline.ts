@@ -1,5 +1,5 @@
 import type { Point } from "@stillopen/core";
-import { countWhile } from "@stillopen/objects";
+import { countWhile } from "@stillopen/objects/internal";
 import { Chronology, isFuture, type Moment } from "./chronology.js";
 import { type LogObject, parseLogName } from "./log-object.js";
 import type { LogReceipt, Manifest } from "./manifest.js";

@@ -9,8 +9,8 @@ import {
   Tallies,
   talliedAs,
   termOf,
-} from "@stillopen/core";
-import { ScratchTarget } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { ScratchTarget } from "@stillopen/objects/internal";
 import type { Report } from "../long-call.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Access } from "../repository/repository.js";

@@ -5,8 +5,8 @@ import {
   isStillOpenError,
   type RecoveryTarget,
   type State,
-} from "@stillopen/core";
-import { sizeOfRun } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { sizeOfRun } from "@stillopen/objects/internal";
 import type { Report } from "../long-call.js";
 import { ifPruned } from "../repository/overtaken.js";
 import type { Access } from "../repository/repository.js";

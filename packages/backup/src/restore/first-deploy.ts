@@ -1,5 +1,5 @@
 import { damaged, StillOpenError } from "@stillopen/core";
-import { isProbe } from "@stillopen/objects";
+import { isProbe } from "@stillopen/objects/internal";
 import { parseFormat1Marker } from "../repository/format-1.js";
 import { parseLogName } from "../repository/log-object.js";
 import { backupOfCopyObject } from "../repository/manifest.js";

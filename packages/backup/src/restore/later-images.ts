@@ -4,7 +4,7 @@ import {
   type ForwardRecovery,
   type LoadEvent,
   type StorageWrite,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { ScratchMap } from "@stillopen/objects";
 import { readArchive } from "../repository/archive-reader.js";
 import { ifPruned } from "../repository/overtaken.js";

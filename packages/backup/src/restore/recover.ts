@@ -9,7 +9,7 @@ import {
   longCallEntries,
   StillOpenError,
   type SurvivingLogs,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { type TargetOptions, targetEntries } from "../locations.js";
 import { reporterOf } from "../long-call.js";

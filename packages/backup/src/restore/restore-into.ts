@@ -6,8 +6,8 @@ import {
   StillOpenError,
   type SurvivingLogs,
   type WriterOptions,
-} from "@stillopen/core";
-import { expectWork } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { expectWork } from "@stillopen/objects/internal";
 import type { TargetOptions } from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";

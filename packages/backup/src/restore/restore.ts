@@ -6,7 +6,7 @@ import {
   type RestoreTarget,
   StillOpenError,
   type SurvivingLogs,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { targetEntries, targetOf } from "../locations.js";
 import { restoreEntries } from "../options/restore.js";
 import { checkRepository, type Repository } from "../repository/repository.js";

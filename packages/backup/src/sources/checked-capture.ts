@@ -17,7 +17,7 @@ import {
   StillOpenError,
   stateSchema,
   successorOf,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { brokenContract, checkFromSource } from "./checks.js";
 

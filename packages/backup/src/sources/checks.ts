@@ -12,7 +12,7 @@ import {
   pointSchema,
   runsFit,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 
 // A source may be anyone's code. What a restore could not read back is refused before it is stored.

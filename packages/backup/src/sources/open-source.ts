@@ -17,7 +17,7 @@ import {
   type SourceLog,
   type SourceSession,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { type CheckedCapture, checkedCapture } from "./checked-capture.js";
 import { brokenContract, checkFromSource } from "./checks.js";

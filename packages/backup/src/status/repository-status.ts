@@ -6,7 +6,7 @@ import {
   type DataSetState,
   isStillOpenError,
   type KeptLog,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { backlogLoss } from "../backlog.js";
 import { isEarlyPin, leaseNameOf } from "../location-key.js";
 import { loadProblem, loadsBesides } from "../protect/loads.js";

@@ -6,7 +6,7 @@ import {
   isStillOpenError,
   Ledger,
   type Source,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { rivalsWarning } from "../backup/admission.js";
 import { millisecondsOf } from "../duration.js";

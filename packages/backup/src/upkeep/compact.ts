@@ -5,8 +5,8 @@ import {
   isStillOpenError,
   type LongCallOptions,
   longCallEntries,
-} from "@stillopen/core";
-import { countWhile } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { countWhile } from "@stillopen/objects/internal";
 import { type Report, reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";

@@ -4,8 +4,8 @@ import {
   longCallEntries,
   SIZES,
   StillOpenError,
-} from "@stillopen/core";
-import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { RunWriter, randomId, sizeOfRun } from "@stillopen/objects/internal";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";

@@ -1,5 +1,5 @@
-import { checkOptions, signalSchema } from "@stillopen/core";
-import { passphraseSchema } from "@stillopen/objects";
+import { checkOptions, signalSchema } from "@stillopen/core/internal";
+import { passphraseSchema } from "@stillopen/objects/internal";
 import { checkRepository, type Repository } from "../repository/repository.js";
 
 /** Changes a repository's passphrase without rewriting its data. Fails if the old one would still work. */

@@ -4,7 +4,7 @@ import {
   type LongCallOptions,
   longCallEntries,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { millisecondsOf } from "../duration.js";
 import { backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";

@@ -1,5 +1,5 @@
 import { damaged, isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
-import { damagedObject, readAhead, type Vault } from "@stillopen/objects";
+import { damagedObject, readAhead, type Vault } from "@stillopen/objects/internal";
 import { holeError, largeCommitsIn } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import { logPrefixOf, parseLogName } from "../repository/log-object.js";

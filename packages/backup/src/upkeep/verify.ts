@@ -7,8 +7,8 @@ import {
   type LongCallOptions,
   longCallEntries,
   type Point,
-} from "@stillopen/core";
-import { damagedObject, type Run, readAhead, readBlocks } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { damagedObject, type Run, readAhead, readBlocks } from "@stillopen/objects/internal";
 import { CopyCheck } from "../backup/copy-check.js";
 import { type Report, reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";

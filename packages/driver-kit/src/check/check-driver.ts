@@ -6,7 +6,7 @@ import {
   messageOf,
   StillOpenError,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { withDeadline } from "../deadline.js";
 import {

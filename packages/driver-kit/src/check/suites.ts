@@ -7,7 +7,7 @@ import {
   objectDriver,
   PLAIN,
   Vault,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import type { PlaceFactory } from "../place.js";
 import {
   coordinatorSuite,

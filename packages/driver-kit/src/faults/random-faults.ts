@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { checkOptions, naturalSchema } from "@stillopen/core";
+import { checkOptions, naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { seededRandom } from "../seeded.js";
 import { type FaultRule, fits } from "./fault.js";

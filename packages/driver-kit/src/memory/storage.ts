@@ -8,7 +8,7 @@ import {
   type StorageBatch,
   type StorageSnapshot,
   type StoredRecord,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { Place } from "../place.js";
 
 interface State {

@@ -5,7 +5,7 @@ import {
   type DataSetStorage,
   type LogSink,
   type ObjectStore,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import type { PlaceFactory } from "../place.js";
 import { hints } from "./coordinator/hints.js";

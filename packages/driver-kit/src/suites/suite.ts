@@ -1,4 +1,4 @@
-import { checkOptions, signalSchema } from "@stillopen/core";
+import { checkOptions, signalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { withDeadline } from "../deadline.js";
 import type { PlaceFactory } from "../place.js";

@@ -7,7 +7,7 @@ import {
   type NumberedLogSink,
   StillOpenError,
   type Turn,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { CallRule, NativeCalls } from "./native-calls.js";
 
 const READ = { verb: "Reading the log", repeat: "always" } as const;

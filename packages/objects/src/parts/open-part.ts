@@ -7,7 +7,7 @@ import {
   compareKeys,
   dataSetOf,
   Tallies,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { RunPart } from "../runs/run-format.js";
 import type { Key } from "../sealed/cipher.js";
 import { damagedObject, type Named, SealedReader } from "../sealed/sealed-object.js";

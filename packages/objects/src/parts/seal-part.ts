@@ -5,7 +5,7 @@ import {
   type DataSetTally,
   newMemory,
   Tallies,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { hashOfBlock, type RunPart } from "../runs/run-format.js";
 import type { Encoder } from "../sealed/codec.js";
 import { type Seal, SealedWriter } from "../sealed/sealed-object.js";

@@ -1,4 +1,4 @@
-import { ByteReader, byteString, entriesIn, type StorageWrite } from "@stillopen/core";
+import { ByteReader, byteString, entriesIn, type StorageWrite } from "@stillopen/core/internal";
 import { LRUCache } from "lru-cache";
 import { damagedObject, HEADER_BYTES, type SealedReader } from "../sealed/sealed-object.js";
 import type { Vault } from "../sealed/vault.js";

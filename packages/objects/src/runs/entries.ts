@@ -1,4 +1,4 @@
-import { compareKeys, type StorageWrite } from "@stillopen/core";
+import { compareKeys, type StorageWrite } from "@stillopen/core/internal";
 
 /** Merges two lists in key order. Where both have a key, the newer entry wins. */
 export function mergeEntries(

@@ -7,7 +7,7 @@ import {
   SIZES,
   type StorageWrite,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { OpenedPart, OpenJob } from "../parts/open-part.js";
 import { open, WORKERS } from "../parts/pool.js";
 import { readAhead } from "../read-ahead.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { naturalSchema } from "@stillopen/core";
+import { naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { objectNameSchema } from "../objects.js";
 

@@ -7,7 +7,7 @@ import {
   type ScanRequest,
   type StorageWrite,
   type StoredRecord,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { BlockCache, BlockInfo } from "./block-cache.js";
 import { countBelow, countWhile, mergeEntries } from "./entries.js";
 import type { Run } from "./run-format.js";

@@ -6,7 +6,7 @@ import {
   type StorageWrite,
   type Tallies,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { seal, WORKERS } from "../parts/pool.js";
 import type { SealedPart } from "../parts/seal-part.js";
 import type { Vault } from "../sealed/vault.js";

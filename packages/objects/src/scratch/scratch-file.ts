@@ -7,7 +7,7 @@ import {
   type ObjectStore,
   type ReadOptions,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "../random-id.js";
 
 /** Most jobs need no more, and so work where no temporary folder is writable. */

@@ -1,4 +1,4 @@
-import { byteString, SIZES, type StorageWrite } from "@stillopen/core";
+import { byteString, SIZES, type StorageWrite } from "@stillopen/core/internal";
 import { Objects } from "../objects.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";

@@ -5,7 +5,7 @@ import {
   type State,
   type StorageWrite,
   Tallies,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { type Readable, ScratchMap } from "./scratch-map.js";
 
 const NOTHING: Readable = {

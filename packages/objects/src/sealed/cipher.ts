@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac } from "node:crypto";
-import { checksumOf } from "@stillopen/core";
+import { checksumOf } from "@stillopen/core/internal";
 
 /** A master key. One without a secret gives checksums instead of encryption. */
 export interface Key {

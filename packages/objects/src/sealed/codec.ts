@@ -1,4 +1,4 @@
-import { asBuffer, damaged, StillOpenError } from "@stillopen/core";
+import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
 import * as lz4 from "lz4-napi";
 import * as zstd from "./zstd.js";
 

@@ -1,4 +1,4 @@
-import { flagSchema, StillOpenError } from "@stillopen/core";
+import { flagSchema, StillOpenError } from "@stillopen/core/internal";
 import * as v from "valibot";
 
 export interface EncryptionOptions {

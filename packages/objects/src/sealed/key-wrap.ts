@@ -1,6 +1,6 @@
 import { randomBytes, scrypt } from "node:crypto";
 import { channel } from "node:diagnostics_channel";
-import { idSchema, naturalSchema } from "@stillopen/core";
+import { idSchema, naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { cipherFor, type Key } from "./cipher.js";
 import { canonical } from "./encryption-options.js";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { checkFormat, idSchema, isStillOpenError, StillOpenError } from "@stillopen/core";
+import { checkFormat, idSchema, isStillOpenError, StillOpenError } from "@stillopen/core/internal";
 import * as v from "valibot";
 import type { Objects } from "../objects.js";
 import { randomId } from "../random-id.js";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { ByteWriter, checkFormat, damaged, type StillOpenError } from "@stillopen/core";
+import { ByteWriter, checkFormat, damaged, type StillOpenError } from "@stillopen/core/internal";
 import { type Cipher, cipherFor, type Key } from "./cipher.js";
 import { type Encoder, loadCodec, type Packed, pack, unpack } from "./codec.js";
 

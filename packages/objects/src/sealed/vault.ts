@@ -1,4 +1,4 @@
-import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core";
+import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core/internal";
 import type * as v from "valibot";
 import type { Objects, RaceResult } from "../objects.js";
 import type { Key } from "./cipher.js";

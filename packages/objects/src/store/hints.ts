@@ -1,4 +1,4 @@
-import { inOrder, StillOpenError } from "@stillopen/core";
+import { inOrder, StillOpenError } from "@stillopen/core/internal";
 import type { Registers } from "./registers.js";
 
 /** Hints are read, and passing ones written, at most this often. */

@@ -1,4 +1,4 @@
-import { inOrder, type Lease } from "@stillopen/core";
+import { inOrder, type Lease } from "@stillopen/core/internal";
 import type { Register, Registers } from "./registers.js";
 
 export const LEASE_MS = 30_000;

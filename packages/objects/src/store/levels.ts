@@ -5,7 +5,7 @@ import {
   rangeHolds,
   SIZES,
   type StorageWrite,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { countBelow, countWhile, mergeEntries, rawBytesOf } from "../runs/entries.js";
 import type { Run, RunPart } from "../runs/run-format.js";
 import { readRun } from "../runs/run-stream.js";

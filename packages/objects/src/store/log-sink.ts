@@ -1,4 +1,4 @@
-import { idSchema, locationGone, type NumberedLogSink, padded } from "@stillopen/core";
+import { idSchema, locationGone, type NumberedLogSink, padded } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";

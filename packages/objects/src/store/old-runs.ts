@@ -1,4 +1,4 @@
-import { padded } from "@stillopen/core";
+import { padded } from "@stillopen/core/internal";
 import { randomId } from "../random-id.js";
 import type { Vault } from "../sealed/vault.js";
 import { MAPS, numberIn, READERS, RUNS, type RunMap, readMap } from "./run-map.js";

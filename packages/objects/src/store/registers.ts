@@ -1,4 +1,4 @@
-import { isStillOpenError, naturalSchema, padded } from "@stillopen/core";
+import { isStillOpenError, naturalSchema, padded } from "@stillopen/core/internal";
 import * as v from "valibot";
 import type { Vault } from "../sealed/vault.js";
 

@@ -1,4 +1,4 @@
-import { idSchema, naturalSchema, padded } from "@stillopen/core";
+import { idSchema, naturalSchema, padded } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { type Run, runSchema } from "../runs/run-format.js";
 import type { Vault } from "../sealed/vault.js";

@@ -6,7 +6,7 @@ import {
   StillOpenError,
   type StorageBatch,
   type StorageSnapshot,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "../random-id.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { lookUp, scanRuns } from "../runs/run-lookup.js";

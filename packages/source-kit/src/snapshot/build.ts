@@ -7,7 +7,7 @@ import {
   type StillOpenError,
   Tallies,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { createFolder, hasRoom, noRoom, roomAt } from "../files/index.js";
 import type { Opened, Place } from "./place.js";
 import { blocksOf, recordsIn } from "./records.js";

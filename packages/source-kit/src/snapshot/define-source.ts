@@ -6,7 +6,7 @@ import {
   type RestoreTarget,
   type Source,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { onDisk } from "@stillopen/driver-local/internal";
 import * as v from "valibot";
 import { realPathOf } from "../files/disk.js";

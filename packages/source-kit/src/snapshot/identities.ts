@@ -6,7 +6,7 @@ import {
   naturalSchema,
   padded,
   readUnlessDamaged,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 import { fingerprintAt, isSameEntry } from "../files/fingerprint.js";

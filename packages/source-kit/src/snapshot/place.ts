@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core";
+import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core/internal";
 import { diskError, ifPresent, namesIn, ownerFor } from "@stillopen/driver-local/internal";
 import { giveTree } from "../files/tree.js";
 import { StateLayout } from "../state/layout.js";

@@ -11,7 +11,7 @@ import {
   type Tally,
   tallyChange,
   writeEntry,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { KeyAndChange, KeyAndValue } from "./engine.js";
 
 /** An engine's records are one data set. */

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Coordinator, StillOpenError, throwIfAborted } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { syncPath } from "../files/index.js";
 import type { StateLayout } from "./layout.js";
 import { openCoordinator } from "./sharing.js";

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
-import { type Coordinator, idSchema, type Notes } from "@stillopen/core";
+import { type Coordinator, idSchema, type Notes } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
-import { notesIn, Objects, PLAIN, Vault } from "@stillopen/objects";
+import { notesIn, Objects, PLAIN, Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { createFolder, ifPresent } from "../files/index.js";
 import type { StateLayout } from "./layout.js";

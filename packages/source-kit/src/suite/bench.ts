@@ -18,7 +18,7 @@ import {
   type RestoreTarget,
   type SessionPurpose,
   type SourceSession,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { type Scope, seededBytes } from "@stillopen/driver-kit/internal";
 import { local } from "@stillopen/driver-local";
 import type { KeyAndChange } from "../snapshot/engine.js";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { verify } from "@stillopen/backup";
-import { type Capture, entriesIn, type KeyRange, rangeOfDataSet } from "@stillopen/core";
+import { type Capture, entriesIn, type KeyRange, rangeOfDataSet } from "@stillopen/core/internal";
 import { seededBytes } from "@stillopen/driver-kit/internal";
 import { randomId } from "@stillopen/objects";
 import { type Cases, expectRefusal, keyOf } from "./bench.js";

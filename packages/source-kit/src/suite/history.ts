@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
-import { endOf, follows, type Point, type SourceLog, type SourceSession } from "@stillopen/core";
-import { randomId, wait } from "@stillopen/objects";
+import {
+  endOf,
+  follows,
+  type Point,
+  type SourceLog,
+  type SourceSession,
+} from "@stillopen/core/internal";
+import { randomId, wait } from "@stillopen/objects/internal";
 import { type Cases, type Contents, expectRefusal } from "./bench.js";
 
 function logOf({ log }: SourceSession): SourceLog {

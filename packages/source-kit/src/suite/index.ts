@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { checkOptions, flagSchema } from "@stillopen/core";
+import { checkOptions, flagSchema } from "@stillopen/core/internal";
 import type { Place } from "@stillopen/driver-kit";
 import { type Case, type Scope, type SuiteOptions, suiteOf } from "@stillopen/driver-kit/internal";
 import * as v from "valibot";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { sizeAt } from "@stillopen/source-kit/files";
 import { connect } from "../binding.js";
 import type { DatabaseFile } from "./database-file.js";

@@ -6,7 +6,7 @@ import {
   StillOpenError,
   type Turn,
 } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { replaced, stopped } from "../failure.js";
 import { isShortOfRoom } from "../state/reserve.js";
 import { enter, hasRole } from "../state/sharing.js";

@@ -1,5 +1,5 @@
 import { StillOpenError } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 
 const BUSY_MS = 10_000;
 const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));

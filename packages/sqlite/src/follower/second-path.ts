@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { visible } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 import type { DatabaseFile } from "./database-file.js";

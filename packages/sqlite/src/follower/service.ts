@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import type { CommitEvent, State, StillOpenError } from "@stillopen/core";
+import type { CommitEvent, State, StillOpenError } from "@stillopen/core/internal";
 import { openCoordinator } from "@stillopen/source-kit";
 import { hasRoom, isSameEntry, isWritable, noRoom, roomAt } from "@stillopen/source-kit/files";
 import { inUse, readOnly, replaced } from "../failure.js";

@@ -1,4 +1,4 @@
-import { type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core";
+import { type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core/internal";
 import { addressOfPage, lockPageOf } from "../pages.js";
 import type { PageTerms } from "../state/page-terms.js";
 import type { DatabaseFile } from "./database-file.js";

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { checksumAfter, SIZES } from "@stillopen/core";
+import { checksumAfter, SIZES } from "@stillopen/core/internal";
 import { lastPageOf } from "../pages.js";
 import { lost } from "../state/spool-reader.js";
 import type { Cursor, Wal, WalIndex } from "./wal.js";

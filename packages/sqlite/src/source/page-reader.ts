@@ -1,5 +1,5 @@
 import type { Capture, SourceBlock } from "@stillopen/core";
-import { freeMemory } from "@stillopen/objects";
+import { freeMemory } from "@stillopen/objects/internal";
 import { readInto, withFile } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import type { Copy } from "../follower/local-copy.js";

@@ -1,5 +1,11 @@
 import { rmSync } from "node:fs";
-import { backlogLimit, type Coordinator, type KeptLog, Ledger, neededAfter } from "@stillopen/core";
+import {
+  backlogLimit,
+  type Coordinator,
+  type KeptLog,
+  Ledger,
+  neededAfter,
+} from "@stillopen/core/internal";
 import { notesOf } from "@stillopen/source-kit";
 import {
   hasRoom,

@@ -15,7 +15,7 @@ import {
   type State,
   TieUps,
   Tokens,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import {
   createFolder,

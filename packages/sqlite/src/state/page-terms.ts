@@ -8,7 +8,7 @@ import {
   isPatch,
   NO_BYTES,
   type Patch,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { lastPageOf, lockPageOf, PAGES, pageAt, termOfPage } from "../pages.js";
 import { decodeFirstPage, encodeFirstPage, type FirstPage, firstPageOf } from "./first-page.js";
 

@@ -7,7 +7,7 @@ import {
   frameLengthAt,
   isPieceOf,
   type PieceOwner,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { ifPresent, readAt, withFile } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 

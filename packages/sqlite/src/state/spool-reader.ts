@@ -12,7 +12,7 @@ import {
   type Point,
   StillOpenError,
   TieUps,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { ifPresent } from "@stillopen/source-kit/files";
 import { failureOf } from "../failure.js";
 import type { Layout } from "../layout.js";

@@ -11,7 +11,7 @@ import {
   isStillOpenError,
   naturalSchema,
   pointSchema,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import {
   ifPresent,

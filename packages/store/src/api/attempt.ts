@@ -5,7 +5,7 @@ import {
   type StorageWrite,
   successorOf,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";

@@ -1,4 +1,4 @@
-import { dataSetNotFound } from "@stillopen/core";
+import { dataSetNotFound } from "@stillopen/core/internal";
 import { checkDataSetCount } from "../limits.js";
 import type { Engine } from "../updater/engine.js";
 import type { Committed } from "../updater/proposal.js";

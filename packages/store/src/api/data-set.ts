@@ -1,4 +1,4 @@
-import { byteString } from "@stillopen/core";
+import { byteString } from "@stillopen/core/internal";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue, encodeValue } from "../encoding/values.js";
 import type { Committed } from "../updater/proposal.js";

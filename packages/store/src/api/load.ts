@@ -7,7 +7,7 @@ import {
   type Tally,
   tallyChange,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { encodeValue } from "../encoding/values.js";
 import { checkDataSetCount } from "../limits.js";

@@ -1,5 +1,5 @@
-import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core";
-import { type LocationOptions, locationEntries } from "@stillopen/objects";
+import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core/internal";
+import { type LocationOptions, locationEntries } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { Places } from "../location/place.js";
 import { Engine } from "../updater/engine.js";

@@ -7,8 +7,8 @@ import {
   StillOpenError,
   successorOf,
   Tallies,
-} from "@stillopen/core";
-import type { Readable } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import type { Readable } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { refuseOptions } from "./no-options.js";

@@ -1,4 +1,10 @@
-import { type Batch, type DataSetState, dataSetOf, ID_BYTES, wholeImage } from "@stillopen/core";
+import {
+  type Batch,
+  type DataSetState,
+  dataSetOf,
+  ID_BYTES,
+  wholeImage,
+} from "@stillopen/core/internal";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue } from "../encoding/values.js";
 

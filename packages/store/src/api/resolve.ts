@@ -1,4 +1,4 @@
-import { type DataSetState, dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core";
+import { type DataSetState, dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core/internal";
 import type { View } from "../updater/view.js";
 
 /** What a handle knows of its data set. The id is the position that first created it. */

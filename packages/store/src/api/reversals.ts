@@ -1,4 +1,10 @@
-import { asBuffer, byteString, type Commit, StillOpenError, wholeImage } from "@stillopen/core";
+import {
+  asBuffer,
+  byteString,
+  type Commit,
+  StillOpenError,
+  wholeImage,
+} from "@stillopen/core/internal";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 
 /** One record's values on either side of the range. */

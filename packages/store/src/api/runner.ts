@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate } from "node:timers/promises";
 import { isStillOpenError, StillOpenError, throwIfAborted } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import type { Engine } from "../updater/engine.js";
 import type { Committed, Verdict } from "../updater/proposal.js";
 import { Ticket } from "../updater/tickets.js";

@@ -1,4 +1,9 @@
-import { checkOptions, flagSchema, type KeyRange, type StoredRecord } from "@stillopen/core";
+import {
+  checkOptions,
+  flagSchema,
+  type KeyRange,
+  type StoredRecord,
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { decodeKey, encodeBounds, type Key, type KeyBounds } from "../encoding/keys.js";
 import { decodeValue } from "../encoding/values.js";

@@ -11,7 +11,7 @@ import {
   StillOpenError,
   signalSchema,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { type Answerer, answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";

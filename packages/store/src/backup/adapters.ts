@@ -1,7 +1,7 @@
 import type { Driver, HeldCopy, RestoreTarget, Source, SurvivingLogs } from "@stillopen/core";
 import { DRILLS } from "@stillopen/core";
 import type { LocationOptions } from "@stillopen/objects";
-import { ScratchTarget } from "@stillopen/objects";
+import { ScratchTarget } from "@stillopen/objects/internal";
 import { openHeldCopy } from "../hold/copy.js";
 import { Place, Places } from "../location/place.js";
 import { KIND, sourceAt } from "./source.js";

@@ -1,5 +1,5 @@
 import { type BackupRequest, isStillOpenError, type Participant } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import type { Engine } from "../updater/engine.js";
 import { type Present, whoIsPresent } from "../updater/presence.js";
 

@@ -9,7 +9,7 @@ import {
   type StorageSnapshot,
   type StoredBlock,
   successorOf,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { againIfRetired } from "../updater/view.js";
 import type { DroppedWatch } from "./dropped-watch.js";
 

@@ -1,5 +1,5 @@
 import { isStillOpenError, type Prepared } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import type { Engine } from "../updater/engine.js";
 import { Ticket, TicketQueue } from "../updater/tickets.js";
 

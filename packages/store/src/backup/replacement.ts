@@ -1,5 +1,5 @@
 import { type Replacement, StillOpenError, type TargetWriter } from "@stillopen/core";
-import { ObjectCoordinator, PLAIN, randomId, Vault } from "@stillopen/objects";
+import { ObjectCoordinator, PLAIN, randomId, Vault } from "@stillopen/objects/internal";
 import { identify, SWAP, SWAP_MARKERS } from "../location/identity.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts, waitForLease } from "../location/parts.js";

@@ -12,7 +12,7 @@ import {
   Tallies,
   talliedAs,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { headOf } from "../location/storage-note.js";
 import type { Engine } from "../updater/engine.js";
 import { Presence } from "../updater/presence.js";

@@ -8,7 +8,7 @@ import {
   SIZES,
   StillOpenError,
   type StorageBatch,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 
 /** Until a restore's last batch, storage has no note, and so is no store. */
 export const NO_STORE = { watermark: 0, note: NO_BYTES } as const;

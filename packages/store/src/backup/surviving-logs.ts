@@ -1,5 +1,5 @@
 import { StillOpenError, type SurvivingLogs } from "@stillopen/core";
-import { PAIRING_FOLDERS } from "@stillopen/objects";
+import { PAIRING_FOLDERS } from "@stillopen/objects/internal";
 import { readOrigin } from "../location/origin.js";
 import { readHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts } from "../location/parts.js";

@@ -4,8 +4,8 @@ import {
   type RestoreTarget,
   StillOpenError,
   type TargetWriter,
-} from "@stillopen/core";
-import { HOLDS, whatIsAt } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { HOLDS, whatIsAt } from "@stillopen/objects/internal";
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
 import { writeOrigin } from "../location/origin.js";
 import {

@@ -6,7 +6,7 @@ import {
   type KeyRange,
   rangeOfDataSet,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { checkLimit, LIMITS } from "../limits.js";
 
 /** Numbers sort before strings, and strings (by code point) before arrays. */

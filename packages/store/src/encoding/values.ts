@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { asBuffer, damaged, StillOpenError } from "@stillopen/core";
+import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
 import { Packr } from "msgpackr";
 import { checkLimit, LIMITS } from "../limits.js";
 

@@ -1,5 +1,5 @@
 import { endOf, isStillOpenError, type SurvivingLogs } from "@stillopen/core";
-import { whatIsAt } from "@stillopen/objects";
+import { whatIsAt } from "@stillopen/objects/internal";
 import { logsOf } from "../backup/surviving-logs.js";
 
 import { readClaim } from "../location/identity.js";

@@ -13,8 +13,8 @@ import {
   type StorageWrite,
   type SurvivingLogs,
   successorOf,
-} from "@stillopen/core";
-import { LEASE_FOLDER, LOG_FOLDERS, randomId } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { LEASE_FOLDER, LOG_FOLDERS, randomId } from "@stillopen/objects/internal";
 import { StorageWriter } from "../backup/storage-writer.js";
 import { writeOrigin } from "../location/origin.js";
 import { readHalf, writeHalf } from "../location/pairing.js";

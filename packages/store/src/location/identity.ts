@@ -1,5 +1,5 @@
-import { damaged, idSchema, StillOpenError } from "@stillopen/core";
-import { HOLDS, PLAIN, randomId, Vault, whatIsAt } from "@stillopen/objects";
+import { damaged, idSchema, StillOpenError } from "@stillopen/core/internal";
+import { HOLDS, PLAIN, randomId, Vault, whatIsAt } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { whoIsPresent } from "../updater/presence.js";
 

@@ -1,4 +1,4 @@
-import { ancestrySchema, padded, pointSchema } from "@stillopen/core";
+import { ancestrySchema, padded, pointSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import type { Place } from "./place.js";
 

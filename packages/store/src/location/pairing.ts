@@ -1,5 +1,5 @@
-import { idSchema, padded, StillOpenError } from "@stillopen/core";
-import { PAIRING_FOLDERS } from "@stillopen/objects";
+import { idSchema, padded, StillOpenError } from "@stillopen/core/internal";
+import { PAIRING_FOLDERS } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import type { Place, Places } from "./place.js";
 

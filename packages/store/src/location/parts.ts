@@ -14,7 +14,7 @@ import {
   ObjectStorage,
   randomId,
   wait,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import type { Place } from "./place.js";
 
 /** The contracts of a log location. */

@@ -12,7 +12,7 @@ import {
   requireEncryptionChoice,
   subfolderOf,
   Vault,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import * as v from "valibot";
 
 interface PlacesOptions extends LocationOptions {

@@ -12,7 +12,7 @@ import {
   type State,
   type StorageSnapshot,
   stateSchema,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import * as v from "valibot";
 import { type Identity, restoreIncomplete } from "./identity.js";
 

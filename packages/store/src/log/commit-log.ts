@@ -5,7 +5,7 @@ import {
   type FramedBatch,
   type Point,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 
 /** A batch before the log has placed it. */
 export type Draft = Pick<Batch, "updater" | "time" | "commits">;

@@ -1,4 +1,4 @@
-import { LogCursor, type LogSink, type Point, type ReadLog } from "@stillopen/core";
+import { LogCursor, type LogSink, type Point, type ReadLog } from "@stillopen/core/internal";
 import { baseAfter, basesOf } from "./bases.js";
 
 /** The last point before a position from which the log can be read, or else the earliest one. */

@@ -5,7 +5,7 @@ import {
   damaged,
   frameAt,
   type Segment,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { basesOf } from "./bases.js";
 import { DURABLE, notedDurable } from "./commit-log.js";
 

@@ -1,5 +1,5 @@
 import { type Driver, isStillOpenError, type KeptLog, type Point } from "@stillopen/core";
-import { LOG_FOLDERS, ObjectLogSink } from "@stillopen/objects";
+import { LOG_FOLDERS, ObjectLogSink } from "@stillopen/objects/internal";
 import type { LogParts } from "../location/parts.js";
 import type { Place } from "../location/place.js";
 import { notedFloor } from "./commit-log.js";

@@ -11,8 +11,8 @@ import {
   StillOpenError,
   TieUps,
   Tokens,
-} from "@stillopen/core";
-import { randomId, wait } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { randomId, wait } from "@stillopen/objects/internal";
 import {
   type CommitLog,
   commitUnknown,

@@ -1,4 +1,4 @@
-import { type Batch, type FramedBatch, type Point, SIZES } from "@stillopen/core";
+import { type Batch, type FramedBatch, type Point, SIZES } from "@stillopen/core/internal";
 import type { LogParts } from "../location/parts.js";
 import { type CommitLog, holeError } from "./commit-log.js";
 import { NumberedLog } from "./numbered-log.js";

@@ -6,7 +6,7 @@ import {
   type Merged,
   type Point,
   type Segment,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { baseAfter, basesOf } from "./bases.js";
 import { holeError, notedDurable, notedFloor, retiredError } from "./commit-log.js";
 

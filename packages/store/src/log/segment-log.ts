@@ -7,7 +7,7 @@ import {
   type Point,
   type Segment,
   Tokens,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { basesOf } from "./bases.js";
 import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";

@@ -1,5 +1,5 @@
 import { type Coordinator, StillOpenError } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import { Presence, type Present, type Role, whoIsPresent } from "./presence.js";
 
 const UPDATER_TRIES = 5;

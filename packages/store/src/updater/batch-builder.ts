@@ -9,7 +9,7 @@ import {
   type StorageWrite,
   type Tally,
   tallyChange,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
 import type { Proposal } from "./proposal.js";
 import type { Replica } from "./replica.js";

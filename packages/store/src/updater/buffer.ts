@@ -1,4 +1,4 @@
-import type { FramedBatch, KeyRange } from "@stillopen/core";
+import type { FramedBatch, KeyRange } from "@stillopen/core/internal";
 import { ChangeIndex } from "./change-index.js";
 
 /** What a change and a batch cost in memory and in time to open, beyond their bytes. */

@@ -5,7 +5,7 @@ import {
   ID_BYTES,
   type KeyRange,
   type StorageWrite,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { SortedNames } from "./sorted-names.js";
 
 // An entry is a row of numbers. `OLDER` chains the entries of one bucket, newest first.

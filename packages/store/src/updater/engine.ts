@@ -11,8 +11,8 @@ import {
   StillOpenError,
   type StorageSnapshot,
   throwIfAborted,
-} from "@stillopen/core";
-import { notesIn, wait } from "@stillopen/objects";
+} from "@stillopen/core/internal";
+import { notesIn, wait } from "@stillopen/objects/internal";
 import { adoptIfCopy } from "../hold/adopt.js";
 import {
   checkNotSwapping,

@@ -1,5 +1,5 @@
 import type { StorageSnapshot, StorageWrite } from "@stillopen/core";
-import { type Layer, ScratchMap } from "@stillopen/objects";
+import { type Layer, ScratchMap } from "@stillopen/objects/internal";
 
 /**
  * Where a buffer goes that is too large for memory and cannot be written back: under a hold, or on

@@ -1,4 +1,4 @@
-import { type Ledger, SIZES } from "@stillopen/core";
+import { type Ledger, SIZES } from "@stillopen/core/internal";
 import type { LogMeter } from "../log/log-meter.js";
 
 /** Commits wait while the buffer is this full, unless a hold has stopped write-back. */

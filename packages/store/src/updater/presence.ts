@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { type Coordinator, decodeJson, type Lease } from "@stillopen/core";
+import { type Coordinator, decodeJson, type Lease } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 

@@ -1,4 +1,4 @@
-import type { Catalog, CommitEvent, KeyRange, StorageWrite } from "@stillopen/core";
+import type { Catalog, CommitEvent, KeyRange, StorageWrite } from "@stillopen/core/internal";
 import type { Ticket } from "./tickets.js";
 
 /** What one attempt at a transaction read and wants to write. Records go by `byteString(key)`. */

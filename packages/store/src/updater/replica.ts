@@ -10,7 +10,7 @@ import {
   SIZES,
   type State,
   type StorageSnapshot,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { CommitLog } from "../log/commit-log.js";
 import { ChangeBuffer } from "./buffer.js";
 import { Overflow } from "./overflow.js";

@@ -1,4 +1,4 @@
-import { byteString, type KeyRange } from "@stillopen/core";
+import { byteString, type KeyRange } from "@stillopen/core/internal";
 import sortedBtree from "sorted-btree";
 
 const { default: BTree, simpleComparator } = sortedBtree;

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { type Coordinator, decodeJson, ID_BYTES, naturalSchema } from "@stillopen/core";
+import { type Coordinator, decodeJson, ID_BYTES, naturalSchema } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 

@@ -12,7 +12,7 @@ import {
   type StorageWrite,
   type StoredRecord,
   successorOf,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { ChangeBuffer } from "./buffer.js";
 import { type ChangeIndex, NO_ENTRY } from "./change-index.js";
 

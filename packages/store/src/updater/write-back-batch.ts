@@ -7,7 +7,7 @@ import {
   type State,
   type StorageBatch,
   type StorageSnapshot,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { encodeNote, type StorageNote } from "../location/storage-note.js";
 import { ChangeBuffer } from "./buffer.js";
 import type { ChangeIndex } from "./change-index.js";

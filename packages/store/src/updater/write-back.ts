@@ -4,7 +4,7 @@ import {
   isStillOpenError,
   throwIfAborted,
 } from "@stillopen/core";
-import { wait } from "@stillopen/objects";
+import { wait } from "@stillopen/objects/internal";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Pace } from "./pace.js";
 import type { Replica } from "./replica.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { BEST_CODEC } from "@stillopen/objects";
+import { BEST_CODEC } from "@stillopen/objects/internal";
 import { startMinio, type TestServer } from "@stillopen/test-servers";
 import { alternate, type Bench, check, median, type Row, type Suite } from "../bench.js";
 import { copyAndSync, flushDisk, has, type Ran, run, warmUp } from "../programs.js";

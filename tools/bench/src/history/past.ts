@@ -1,6 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Batch, encodeFrame, encodeJson, type Point, padded, Tokens } from "@stillopen/core";
+import {
+  type Batch,
+  encodeFrame,
+  encodeJson,
+  type Point,
+  padded,
+  Tokens,
+} from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { Keyring, Objects, Vault } from "@stillopen/objects";
 import { PASSPHRASE } from "../bench.js";

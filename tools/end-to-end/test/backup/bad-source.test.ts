@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { backup, list, openRepository } from "@stillopen/backup";
-import { EVERY_ADDRESS } from "@stillopen/core";
+import { EVERY_ADDRESS } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { failure, filesIn, PLAIN, scene } from "./scene.js";

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { backup, list, recover, restore } from "@stillopen/backup";
-import { NO_ANCESTRY, padded } from "@stillopen/core";
+import { NO_ANCESTRY, padded } from "@stillopen/core/internal";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
-import { PLAIN as NO_KEYS, Objects, Vault } from "@stillopen/objects";
+import { PLAIN as NO_KEYS, Objects, Vault } from "@stillopen/objects/internal";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { TOOLS } from "../methods/tools.js";

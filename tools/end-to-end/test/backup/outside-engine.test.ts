@@ -1,5 +1,5 @@
 import { backup, openRepository, restore, verify } from "@stillopen/backup";
-import { dataSetOf, entriesIn, ID_BYTES } from "@stillopen/core";
+import { dataSetOf, entriesIn, ID_BYTES } from "@stillopen/core/internal";
 import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
 import { OutsideEngine } from "./outside-engine.js";

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { backup, restore } from "@stillopen/backup";
-import { frameAt, readTieUps, TieUps } from "@stillopen/core";
+import { frameAt, readTieUps, TieUps } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { Bank } from "../../harness/bank.js";

@@ -12,7 +12,7 @@ import {
   patchInto,
   TieUps,
   Tokens,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import fc from "fast-check";

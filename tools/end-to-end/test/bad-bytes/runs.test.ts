@@ -1,4 +1,4 @@
-import { addressOf, blockOf, decodeJson, EVERY_ADDRESS } from "@stillopen/core";
+import { addressOf, blockOf, decodeJson, EVERY_ADDRESS } from "@stillopen/core/internal";
 import { memory } from "@stillopen/driver-kit";
 import {
   BlockCache,
@@ -13,7 +13,7 @@ import {
   scanRuns,
   streamRun,
   Vault,
-} from "@stillopen/objects";
+} from "@stillopen/objects/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bucketOf } from "../frozen/thaw.js";

@@ -1,4 +1,4 @@
-import { dataSetOf, EVERY_ADDRESS } from "@stillopen/core";
+import { dataSetOf, EVERY_ADDRESS } from "@stillopen/core/internal";
 import { Keyring, ObjectStorage, Objects, Vault } from "@stillopen/objects";
 
 async function storageOn(objects) {

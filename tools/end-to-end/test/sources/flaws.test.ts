@@ -7,7 +7,7 @@ import {
   NO_ANCESTRY,
   rangeOfDataSet,
   StillOpenError,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { sourceSuite } from "@stillopen/source-kit/suite";
 import { expect, test } from "vitest";
 import {

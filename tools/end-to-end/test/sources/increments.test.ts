@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { backup, fold, openRepository, restore, verify } from "@stillopen/backup";
-import { SIZES } from "@stillopen/core";
+import { SIZES } from "@stillopen/core/internal";
 import { memoryObjects } from "@stillopen/driver-kit";
 import { seededBytes, seededRandom } from "@stillopen/driver-kit/internal";
 import { local } from "@stillopen/driver-local";

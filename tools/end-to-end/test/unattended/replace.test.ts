@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { backup, list, restore, verify } from "@stillopen/backup";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
-import { subfolderOf } from "@stillopen/objects";
+import { subfolderOf } from "@stillopen/objects/internal";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
 import { startChild } from "../../harness/child.js";

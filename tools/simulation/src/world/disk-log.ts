@@ -1,4 +1,9 @@
-import { type AppendingLogSink, type LogSpace, NO_BYTES, type Segment } from "@stillopen/core";
+import {
+  type AppendingLogSink,
+  type LogSpace,
+  NO_BYTES,
+  type Segment,
+} from "@stillopen/core/internal";
 import { kernel } from "../kernel.js";
 import { diskError, diskFull, type Volume } from "./volume.js";
 

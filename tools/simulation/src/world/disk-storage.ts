@@ -11,7 +11,7 @@ import {
   type StorageBatch,
   type StorageSnapshot,
   type StoredRecord,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { kernel } from "../kernel.js";
 import type { Volume } from "./volume.js";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { NO_BYTES, type ObjectStore } from "@stillopen/core";
+import { NO_BYTES, type ObjectStore } from "@stillopen/core/internal";
 import { seededBytes } from "../../seeded.js";
 import { expectBytes } from "../expect.js";
 import { lookDuring, together } from "../race.js";

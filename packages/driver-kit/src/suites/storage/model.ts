@@ -10,7 +10,7 @@ import {
   type StorageSnapshot,
   type StoredRecord,
   successorOf,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { expectBytes } from "../expect.js";
 
 /** Cases write keys and values as byte strings. An undefined value is a delete. */

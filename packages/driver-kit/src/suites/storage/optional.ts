@@ -5,7 +5,7 @@ import {
   type DataSetStorage,
   entriesIn,
   fromByteString,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { orCode } from "../expect.js";
 import type { Checks } from "../suite.js";
 import {

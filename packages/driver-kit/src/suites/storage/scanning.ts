@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { byteString, type DataSetStorage, type ScanRequest } from "@stillopen/core";
+import { byteString, type DataSetStorage, type ScanRequest } from "@stillopen/core/internal";
 import type { Checks } from "../suite.js";
 import {
   batchOn,
