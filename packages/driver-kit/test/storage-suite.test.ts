@@ -277,6 +277,11 @@ prove<DataSetStorage>(
       }),
     ],
     [
+      "drops a provisional block",
+      "provisional",
+      applyingBlocks((batch) => ("provisional" in batch ? undefined : batch)),
+    ],
+    [
       "skips an empty block",
       "can be empty",
       applyingBlocks((batch) => (batch.writes.length > 0 ? batch : undefined)),
