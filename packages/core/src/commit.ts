@@ -50,7 +50,10 @@ export interface PiecesName {
 
 /** The changes of a commit that is too large to hold in memory, some at a time. */
 export interface Pieces extends PiecesName {
-  /** Gives all of them, or throws. It may be called again, or never. */
+  /**
+   * Gives all of them, or throws. It may be called again, or never. A piece's memory may be used again
+   * once the next is asked for.
+   */
   read(): AsyncIterable<readonly Change[]>;
 }
 

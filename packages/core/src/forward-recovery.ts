@@ -72,13 +72,14 @@ export class ForwardRecovery {
       if (commit.pieces) {
         for await (const changes of commit.pieces.read()) {
           this.#put(changes);
-          await this.#flushIfFull();
+          // No other piece has these records, so there is nothing to net out.
+          await this.#flush();
         }
       }
       this.#put(commit.changes);
       this.point = { position: commit.position, time, stamp };
     }
-    await this.#flushIfFull();
+    if (this.#changes.bytes >= SIZES.recoveryFlushBytes) await this.#flush();
   }
 
   /** Overrides records after the log is applied: for taking a later copy back by before images. */
@@ -144,10 +145,6 @@ export class ForwardRecovery {
 
   #put(changes: readonly Change[]): void {
     for (const { key, after } of changes) this.#changes.put(key, after);
-  }
-
-  async #flushIfFull(): Promise<void> {
-    if (this.#changes.bytes >= SIZES.recoveryFlushBytes) await this.#flush();
   }
 
   async #flush(): Promise<void> {

@@ -12,11 +12,11 @@ export class Subprocess {
   #lastWords = "";
 
   /** Besides its messages, it can send bytes in bulk through its descriptor 4. */
-  constructor(main: URL, database: string) {
+  constructor(main: URL, database: string, nodeFlags: readonly string[] = []) {
     this.#database = database;
     this.process = fork(main, [database], {
       // The app's loaders and debugger are not for this process.
-      execArgv: [],
+      execArgv: [...nodeFlags],
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],

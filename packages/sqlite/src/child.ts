@@ -43,7 +43,8 @@ class FollowerProcess extends Subprocess {
   #ids = 0;
 
   constructor(database: string) {
-    super(new URL("./follower/main.js", import.meta.url), database);
+    // The pages that it has read go with each collection, so frequent small ones keep memory down.
+    super(new URL("./follower/main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
     const pages = new PageReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
     this.process.on("message", async ({ piped, ended, id = 0, ...reply }: Reply) => {
       if (ended !== undefined) return this.#remove(ended);

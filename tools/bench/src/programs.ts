@@ -68,7 +68,11 @@ export function anonymousBytesOf(pid: number | string | undefined): number {
     const status = readFileSync(`/proc/${pid}/status`, "utf8");
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
     const own = 1024 * Number(/RssAnon:\s+(\d+)/.exec(status)?.[1] ?? 0);
-    return children.reduce((sum, child) => sum + anonymousBytesOf(child), own);
+    // Until a new child runs its own program, it shows its parent's pages.
+    const commandOf = (each: typeof pid): string => readFileSync(`/proc/${each}/cmdline`, "utf8");
+    return children
+      .filter((child) => commandOf(child) !== commandOf(pid))
+      .reduce((sum, child) => sum + anonymousBytesOf(child), own);
   } catch {
     return 0;
   }

@@ -11,7 +11,7 @@ import {
   type PiecesName,
   SIZES,
 } from "@stillopen/core";
-import { damagedObject, randomId, readAhead, type Vault } from "@stillopen/objects";
+import { damagedObject, freeMemory, randomId, readAhead, type Vault } from "@stillopen/objects";
 import { brokenContract, checkChanges } from "../sources/checks.js";
 import { pieceName } from "./log-object.js";
 import { prunedMeanwhile } from "./overtaken.js";
@@ -59,6 +59,7 @@ export class ArchivedPieces implements Pieces {
           throw damagedObject(vault.named(name), "does not hold the log that it names");
         this.bytesRead += size;
         yield decodePiece(frame);
+        freeMemory(bytes);
       }
     } catch (error) {
       if (!isStillOpenError(error, "DAMAGED")) throw error;
@@ -108,7 +109,8 @@ export class PieceWriter {
       for await (const changes of pieces.read()) {
         checkChanges(changes, owner.position);
         const name = pieceName(this.#timeline, owner, count++);
-        const stored = this.#storeOne(name, encodePiece(owner, changes), mayExist);
+        const frame = encodePiece(owner, changes);
+        const stored = this.#storeOne(name, frame, mayExist).finally(() => freeMemory(frame));
         // Its failure is thrown when it is waited for.
         stored.catch(() => {});
         if (storing.push(stored) >= PARALLEL_PIECES && !(await storing.shift())) return false;
@@ -125,14 +127,11 @@ export class PieceWriter {
     const vault = this.#vault;
     const isThere = mayExist ? await this.#holds(name, frame) : undefined;
     if (isThere !== undefined) return isThere;
-    const writer = vault.writer(name, frame.length + 4096);
-    let at = 0;
-    for (const step = SIZES.archiveBlockBytes; at + step < frame.length; at += step)
-      await writer.add(frame.subarray(at, at + step));
-    const sealed = await writer.finish(frame.subarray(at));
+    const sealed = await vault.sealInSteps(name, frame, SIZES.archiveBlockBytes);
     try {
       await vault.upload(name, sealed);
       this.bytes += sealed.length;
+      vault.objects.discard(sealed);
       return true;
     } catch (error) {
       // A backup and a shipper can both be storing it.

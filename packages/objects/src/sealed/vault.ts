@@ -1,8 +1,9 @@
-import { decodeJson, encodeJson, StillOpenError } from "@stillopen/core";
+import { setImmediate } from "node:timers/promises";
+import { decodeJson, encodeJson, newMemory, StillOpenError } from "@stillopen/core";
 import type * as v from "valibot";
 import type { Objects, RaceResult } from "../objects.js";
 import type { Key } from "./cipher.js";
-import { type CodecName, type Compressor, encoderOf } from "./codec.js";
+import { blockingEncoderOf, type CodecName, type Compressor, encoderOf } from "./codec.js";
 import {
   damagedObject,
   keyIdOf,
@@ -23,6 +24,9 @@ export interface Keys {
   /** Comes before every write. */
   declareFormat?(objects: Objects): Promise<void>;
 }
+
+/** Mostly enough for what sealing adds to an object. */
+const SEAL_ROOM_BYTES = 4096;
 
 const PLAIN_KEY: Key = { id: "0000000000000000", secret: undefined };
 
@@ -58,6 +62,27 @@ export class Vault {
 
   writer(name: string, expectedBytes?: number): SealedWriter {
     return new SealedWriter(this.sealOf(name), encoderOf(this.compressor), expectedBytes);
+  }
+
+  /**
+   * Seals one of many large objects, in blocks of a size. It compresses on this thread and pauses after
+   * each block, since buffers that come back from Node's pool pile up far longer before they are freed.
+   */
+  async sealInSteps(name: string, raw: Uint8Array, blockBytes: number): Promise<Buffer> {
+    const { compressor } = this;
+    const encoder =
+      typeof compressor === "string" ? blockingEncoderOf(compressor) : encoderOf(compressor);
+    const writer = new SealedWriter(
+      this.sealOf(name),
+      encoder,
+      newMemory(raw.length + SEAL_ROOM_BYTES),
+    );
+    let at = 0;
+    for (; at + blockBytes < raw.length; at += blockBytes) {
+      await writer.add(raw.subarray(at, at + blockBytes));
+      await setImmediate();
+    }
+    return writer.finish(raw.subarray(at));
   }
 
   /** `header` is at least the object's header. */

@@ -87,18 +87,18 @@ async function spool(
     entries = [];
   };
   for (const transaction of transactions) {
-    let isLarge = false;
+    let hasPieces = false;
     for (const { changes, isLast } of changesOf(transaction, chronicle.terms, sighting)) {
       if (isLast) {
         entries.push(chronicle.entryOf(changes));
         break;
       }
-      isLarge = true;
+      hasPieces = true;
       appendThrough(transaction.start);
       chronicle.appendPiece(changes);
       await setImmediate();
     }
-    if (isLarge || transaction === transactions.at(-1)) appendThrough(transaction.end);
+    if (hasPieces || transaction === transactions.at(-1)) appendThrough(transaction.end);
   }
 }
 

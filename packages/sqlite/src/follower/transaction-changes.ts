@@ -1,4 +1,4 @@
-import { type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core";
+import { ByteWriter, type Change, encodedBytesOf, patchInto, SIZES } from "@stillopen/core";
 import { addressOfPage, lockPageOf } from "../pages.js";
 import type { PageTerms } from "../state/page-terms.js";
 import type { DatabaseFile } from "./database-file.js";
@@ -18,7 +18,8 @@ const CHANGE_OVERHEAD_BYTES = 512;
 
 /**
  * A transaction's changes, in parts of about a piece's size. The terms are those before it, and may
- * be moved on by each part. Pages are removed from the highest down, so that no part leaves a hole.
+ * be moved on by each part, which is good until the next.
+ * Pages are removed from the highest down, so that no part leaves a hole.
  */
 export function* changesOf(
   transaction: Transaction,
@@ -26,13 +27,22 @@ export function* changesOf(
   earlier: EarlierPages,
 ): Generator<{ changes: Change[]; isLast: boolean }> {
   let [changes, bytes]: [Change[], number] = [[], 0];
+  // Images that each had memory of their own would live long enough to pile up.
+  const room = transaction.isLarge
+    ? new ByteWriter(SIZES.pieceBytes + 2 * terms.pageSize)
+    : undefined;
+  const held = (image: Uint8Array): Buffer => {
+    room?.raw(image);
+    return room?.finish().subarray(-image.length) ?? Buffer.from(image);
+  };
   for (const page of pagesOf(transaction, terms.lastPage)) {
     if (page === lockPageOf(terms.pageSize)) continue;
     if (bytes >= SIZES.pieceBytes) {
       yield { changes, isLast: false };
       [changes, bytes] = [[], 0];
+      if (room) room.length = 0;
     }
-    const change = changeOf(page, transaction, terms, earlier);
+    const change = changeOf(page, transaction, terms, earlier, held);
     changes.push(change);
     bytes += CHANGE_OVERHEAD_BYTES + encodedBytesOf(change);
   }
@@ -51,6 +61,7 @@ function changeOf(
   transaction: Transaction,
   terms: PageTerms,
   { file, index, beforeImages }: EarlierPages,
+  held: (image: Uint8Array) => Buffer,
 ): Change {
   const [key, term] = [addressOfPage(page), terms.get(page)];
   const stored = (): Buffer => file.page(page, index, transaction.start.frame);
@@ -64,10 +75,10 @@ function changeOf(
     term !== undefined &&
     (image !== undefined || beforeImages) &&
     (terms.matches(page, kept) || keep(stored()) || (image !== undefined && keep(image)));
-  const before = isKept && beforeImages ? Buffer.from(kept) : term;
+  const before = isKept && beforeImages ? held(kept) : term;
   if (!image) return { key, before, after: undefined };
   const runs = isKept ? patchInto(kept, image) : undefined;
   if (runs) return { key, before, after: terms.patchOf(page, image, runs) };
   image.copy(kept);
-  return { key, before, after: image };
+  return { key, before, after: transaction.isLarge ? held(image) : image };
 }

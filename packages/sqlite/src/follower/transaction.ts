@@ -12,6 +12,8 @@ export interface Transaction {
   readonly start: Cursor;
   readonly end: Cursor;
   readonly lastPage: number;
+  /** Whether its images are left in the WAL until they are asked for. */
+  readonly isLarge: boolean;
   /** How many different pages it wrote. */
   readonly written: number;
   /** The pages that it wrote, up to this one, in order. */
@@ -60,6 +62,7 @@ function readSmall(
       start,
       end,
       lastPage: lastPageOf(pageCount, pageSize),
+      isLarge: false,
       written: images.size,
       writtenThrough: (last) =>
         [...images.keys()].filter((each) => each <= last).sort((a, b) => a - b),
@@ -90,6 +93,7 @@ async function readLarge(
       start,
       end,
       lastPage: lastPageOf(pageCount, pageSize),
+      isLarge: true,
       written,
       *writtenThrough(last) {
         for (let each = 1; each <= last; each++) if (rows[2 * each]) yield each;

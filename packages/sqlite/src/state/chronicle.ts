@@ -16,7 +16,7 @@ import {
   TieUps,
   Tokens,
 } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
+import { freeMemory, randomId } from "@stillopen/objects";
 import {
   createFolder,
   ifPresent,
@@ -158,6 +158,7 @@ export class Chronicle {
     const frame = encodePiece({ position, id }, changes, { notes: true });
     this.#write(frame);
     this.#segmentBytes += frame.length;
+    freeMemory(frame);
     this.#takeIn(changes, position);
     this.#pieces = { id, count: count + 1 };
   }

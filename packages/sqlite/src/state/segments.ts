@@ -8,6 +8,7 @@ import {
   isPieceOf,
   type PieceOwner,
 } from "@stillopen/core";
+import { freeMemory } from "@stillopen/objects";
 import { ifPresent, readAt, withFile } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
 
@@ -51,13 +52,14 @@ function skipWhile(
   }
 }
 
-/** The pieces that start at an offset, for as long as they are whole and are this commit's. */
+/** The pieces that start at an offset, for as long as they are whole and are this commit's. Each is good until the next. */
 export function* piecesAt(fd: number, offset: number, owner: PieceOwner): Generator<Frame> {
   for (let at = offset; ; ) {
     const frame = readFrame(fd, at);
     if (typeof frame === "string" || !isPieceOf(frame, owner)) return;
-    yield frame;
     at += frame.bytes.length;
+    yield frame;
+    freeMemory(frame.bytes);
   }
 }
 
