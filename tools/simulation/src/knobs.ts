@@ -19,7 +19,7 @@ const SMALL: Record<keyof Sizes, readonly [least: number, most: number]> = {
   copyBlockBytes: [50, 400],
   incrementPartBytes: [100, 2000],
   scratchMemoryBytes: [1000, 20_000],
-  pieceBytes: [30, 600],
+  pieceBytes: [10, 200],
   archiveBlockBytes: [100, 2000],
   archiveObjectBytes: [400, 4000],
 };
