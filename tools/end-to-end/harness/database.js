@@ -48,17 +48,23 @@ export class Database {
 
   /** Parameters are written as `?`. */
   prepare(text) {
-    let count = 0;
-    const sql = text.replaceAll("?", () => `parameter(${count++})`);
+    const sqlFor = (parameters) => {
+      let index = -1;
+      // The binding turns an empty blob that a function returns into NULL.
+      const isEmptyBlob = (value) => value instanceof Uint8Array && value.length === 0;
+      return text.replaceAll("?", () =>
+        isEmptyBlob(parameters[++index]) ? "x''" : `parameter(${index})`,
+      );
+    };
     const shaped = (shape) => {
-      const all = (...parameters) => this.#select(sql, parameters, shape);
+      const all = (...parameters) => this.#select(sqlFor(parameters), parameters, shape);
       return { all, get: (...parameters) => all(...parameters)[0] };
     };
     return {
       ...shaped((row, names) => Object.fromEntries(names.map((name, at) => [name, row[at]]))),
       pluck: () => shaped((row) => row[0]),
       raw: () => shaped((row) => row),
-      run: (...parameters) => void this.#run(sql, parameters),
+      run: (...parameters) => void this.#run(sqlFor(parameters), parameters),
     };
   }
 

@@ -39,7 +39,11 @@ export async function copyCommits(
   let isInGap = false;
   try {
     for (let isWhole = true; isWhole && cursor.frame < index.frames; ) {
-      if (cursor !== from) brake.apply(cursor.frame - from.frame);
+      if (cursor !== from) {
+        brake.apply(cursor.frame - from.frame);
+        // Other databases are followed meanwhile.
+        await setImmediate();
+      }
       const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
       const transactions = await readTransactions({ wal, index, pageSize, path }, cursor, enough);
       const bytes = spooledBytes(transactions, chronicle, sighting);
