@@ -39,7 +39,11 @@ export async function copyCommits(
   let isInGap = false;
   try {
     for (let isWhole = true; isWhole && cursor.frame < index.frames; ) {
-      if (cursor !== from) brake.apply(cursor.frame - from.frame);
+      if (cursor !== from) {
+        brake.apply(cursor.frame - from.frame);
+        // Other databases are followed meanwhile.
+        await setImmediate();
+      }
       const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
       const transactions = await readTransactions({ wal, index, pageSize, path }, cursor, enough);
       const bytes = spooledBytes(transactions, chronicle, sighting);
@@ -87,18 +91,18 @@ async function spool(
     entries = [];
   };
   for (const transaction of transactions) {
-    let isLarge = false;
+    let hasPieces = false;
     for (const { changes, isLast } of changesOf(transaction, chronicle.terms, sighting)) {
       if (isLast) {
         entries.push(chronicle.entryOf(changes));
         break;
       }
-      isLarge = true;
+      hasPieces = true;
       appendThrough(transaction.start);
       chronicle.appendPiece(changes);
       await setImmediate();
     }
-    if (isLarge || transaction === transactions.at(-1)) appendThrough(transaction.end);
+    if (hasPieces || transaction === transactions.at(-1)) appendThrough(transaction.end);
   }
 }
 
