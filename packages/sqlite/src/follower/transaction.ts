@@ -39,37 +39,51 @@ export async function readTransactions(
 ): Promise<Transaction[]> {
   const transactions: Transaction[] = [];
   for (let cursor = start; cursor.frame < enough; ) {
-    const small = readSmall(source, cursor);
-    const transaction = small === "large" ? await readLarge(source, cursor) : small;
-    if (!transaction) break;
-    transactions.push(transaction);
-    cursor = transaction.end;
+    const stop = readSmall(source, cursor, enough, transactions);
+    cursor = transactions.at(-1)?.end ?? start;
+    const large = stop === "large" && (await readLarge(source, cursor));
+    if (!large) break;
+    transactions.push(large);
+    cursor = large.end;
   }
   return transactions;
 }
 
-/** Holds the images in memory. */
+/** Adds transactions that hold their images in memory, and stops before one that is too large for that. */
 function readSmall(
   { wal, index, pageSize }: PublishedWal,
-  start: Cursor,
-): Transaction | "large" | undefined {
-  const images = new Map<number, Buffer>();
-  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(start, index)) {
+  from: Cursor,
+  enough: number,
+  transactions: Transaction[],
+): "large" | "done" {
+  let [start, images] = [from, new Map<number, Buffer>()];
+  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(from, index)) {
     if ((end.frame - start.frame - 1) * pageSize >= SIZES.pieceBytes) return "large";
     images.set(page, image);
     if (pageCount === 0) continue;
-    return {
-      start,
-      end,
-      lastPage: lastPageOf(pageCount, pageSize),
-      isLarge: false,
-      written: images.size,
-      writtenThrough: (last) =>
-        [...images.keys()].filter((each) => each <= last).sort((a, b) => a - b),
-      imageOf: (each) => images.get(each),
-    };
+    transactions.push(smallOf(start, end, lastPageOf(pageCount, pageSize), images));
+    if (end.frame >= enough) break;
+    [start, images] = [end, new Map()];
   }
-  return undefined;
+  return "done";
+}
+
+function smallOf(
+  start: Cursor,
+  end: Cursor,
+  lastPage: number,
+  images: ReadonlyMap<number, Buffer>,
+): Transaction {
+  return {
+    start,
+    end,
+    lastPage,
+    isLarge: false,
+    written: images.size,
+    writtenThrough: (last) =>
+      [...images.keys()].filter((each) => each <= last).sort((a, b) => a - b),
+    imageOf: (each) => images.get(each),
+  };
 }
 
 /** Holds eight bytes a page: its last frame, and a checksum for when that frame is read again. */

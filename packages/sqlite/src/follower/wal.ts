@@ -3,6 +3,8 @@ import { readAt, readInto } from "@stillopen/source-kit/files";
 
 const HEADER = { salt: 16, checksum: 24, bytes: 32 };
 const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };
+/** How much of the WAL is read at once. */
+const READ_BYTES = 256 * 1024;
 const INDEX = { ready: 12, bigEndian: 13, frames: 16, pageCount: 20, salt: 32, bytes: 48 };
 /** Offsets in the wal-index, which starts with two copies of its header. */
 export const INDEX_AT = {
@@ -132,46 +134,49 @@ export class Wal {
     const length = FRAME.bytes + this.#pageSize;
     let room = Buffer.alloc(0);
     for (let cursor = start; cursor.frame < index.frames; ) {
-      // It doubles, since the system gets large buffers back, and not thousands of small ones.
-      if (room.length === 0) room = Buffer.allocUnsafe(length * (cursor.frame - start.frame || 1));
-      const frame = this.#frameAfter(cursor, index, room.subarray(0, length));
-      if (!frame) return;
-      yield frame;
-      cursor = frame.cursor;
-      if (!passing) room = room.subarray(length);
+      const count = Math.min(index.frames - cursor.frame, Math.ceil(READ_BYTES / length));
+      if (!passing || room.length === 0) room = Buffer.allocUnsafe(count * length);
+      const read = readInto(this.fd, this.#offsetOf(cursor.frame + 1), room);
+      for (let at = 0; at < count * length; at += length) {
+        const bytes = room.subarray(at, at + length);
+        const frame = at + length <= read && frameAfter(cursor, index, bytes);
+        if (!frame) return;
+        yield frame;
+        cursor = frame.cursor;
+      }
     }
-  }
-
-  #frameAfter(
-    previous: Cursor,
-    { salt, bigEndian }: Pick<WalIndex, "salt" | "bigEndian">,
-    bytes: Buffer,
-  ): WalFrame | undefined {
-    const frame = previous.frame + 1;
-    const { length } = bytes;
-    if (readInto(this.fd, this.#offsetOf(frame), bytes) < length || previous.salt !== salt)
-      return undefined;
-    if (bytes.toString("hex", FRAME.salt, FRAME.checksum) !== salt) return undefined;
-
-    const words = new DataView(bytes.buffer, bytes.byteOffset, length);
-    let first = Number.parseInt(previous.checksum.slice(0, 8), 16) | 0;
-    let second = Number.parseInt(previous.checksum.slice(8), 16) | 0;
-    // The sum covers the header's first eight bytes, and then the page.
-    for (let at = 0; at < length; at = at === 0 ? FRAME.bytes : at + 8) {
-      first = (first + words.getInt32(at, !bigEndian) + second) | 0;
-      second = (second + words.getInt32(at + 4, !bigEndian) + first) | 0;
-    }
-    if (first !== words.getInt32(FRAME.checksum) || second !== words.getInt32(FRAME.checksum + 4))
-      return undefined;
-    return {
-      page: words.getUint32(FRAME.page),
-      pageCount: words.getUint32(FRAME.pageCount),
-      image: bytes.subarray(FRAME.bytes),
-      cursor: { salt, frame, checksum: bytes.toString("hex", FRAME.checksum, FRAME.bytes) },
-    };
   }
 
   #offsetOf(frame: number): number {
     return HEADER.bytes + (frame - 1) * (FRAME.bytes + this.#pageSize);
   }
+}
+
+/** Undefined unless these bytes go on from the cursor. */
+function frameAfter(
+  previous: Cursor,
+  { salt, bigEndian }: Pick<WalIndex, "salt" | "bigEndian">,
+  bytes: Buffer,
+): WalFrame | undefined {
+  const frame = previous.frame + 1;
+  const { length } = bytes;
+  if (previous.salt !== salt || bytes.toString("hex", FRAME.salt, FRAME.checksum) !== salt)
+    return undefined;
+
+  const words = new DataView(bytes.buffer, bytes.byteOffset, length);
+  let first = Number.parseInt(previous.checksum.slice(0, 8), 16) | 0;
+  let second = Number.parseInt(previous.checksum.slice(8), 16) | 0;
+  // The sum covers the header's first eight bytes, and then the page.
+  for (let at = 0; at < length; at = at === 0 ? FRAME.bytes : at + 8) {
+    first = (first + words.getInt32(at, !bigEndian) + second) | 0;
+    second = (second + words.getInt32(at + 4, !bigEndian) + first) | 0;
+  }
+  if (first !== words.getInt32(FRAME.checksum) || second !== words.getInt32(FRAME.checksum + 4))
+    return undefined;
+  return {
+    page: words.getUint32(FRAME.page),
+    pageCount: words.getUint32(FRAME.pageCount),
+    image: bytes.subarray(FRAME.bytes),
+    cursor: { salt, frame, checksum: bytes.toString("hex", FRAME.checksum, FRAME.bytes) },
+  };
 }
