@@ -109,6 +109,14 @@ export class Context {
     return open();
   }
 
+  /** For what needs no passphrase. */
+  async lockedRepository(location: string): Promise<Repository> {
+    return openRepository(await this.locations.driver(location), {
+      retry: this.#retry,
+      lazy: true,
+    });
+  }
+
   async optionalRepository(location: string | undefined): Promise<Repository | undefined> {
     return location === undefined ? undefined : this.repository(location);
   }

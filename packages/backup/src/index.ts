@@ -36,6 +36,12 @@ export { type RecoverOptions, recover } from "./restore/recover.js";
 export { restore } from "./restore/restore.js";
 export type { RestoreOptions } from "./restore/restore-into.js";
 export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
+export {
+  type Freshness,
+  type FreshnessOptions,
+  freshness,
+  type SourceFreshness,
+} from "./status/freshness.js";
 export type { RepositoryStatus } from "./status/repository-status.js";
 export { type Status, type StatusOptions, status } from "./status/status.js";
 export { type CompactResult, compact } from "./upkeep/compact.js";

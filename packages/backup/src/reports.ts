@@ -19,6 +19,7 @@ const TASKS = [
   "scrub",
   "timeline",
   "backlog",
+  "heartbeat",
 ] as const;
 export type Task = (typeof TASKS)[number];
 

@@ -27,7 +27,7 @@ export { BEST_CODEC, type CodecName, type Compressor } from "./sealed/codec.js";
 export * from "./sealed/encryption-options.js";
 export { DERIVING_KEY } from "./sealed/key-wrap.js";
 export * from "./sealed/keyring.js";
-export { damagedObject } from "./sealed/sealed-object.js";
+export { damagedObject, FORMAT_VERSION } from "./sealed/sealed-object.js";
 export * from "./sealed/vault.js";
 export * from "./slices.js";
 export * from "./store/coordinator.js";

@@ -1,4 +1,4 @@
-import type { RepositoryStatus, Status } from "@stillopen/backup";
+import type { Freshness, RepositoryStatus, Status } from "@stillopen/backup";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { countOf, isoOf } from "./format.js";
@@ -15,6 +15,21 @@ export function linesOfStatus(status: Status): string[] {
     `Updaters: ${updaters.join(", ") || "none"}`,
     ...repositories.flatMap(linesOfRepository),
     ...linesOfCopies(status),
+  ];
+}
+
+export function linesOfFreshness(found: Freshness): string[] {
+  const { location, healthy, problems, protection, heartbeatAt, sources } = found;
+  const heard = heartbeatAt === undefined ? "" : `; last heartbeat at ${isoOf(heartbeatAt)}`;
+  return [
+    `${location} is ${healthy ? "healthy" : "unhealthy"}.`,
+    ...problems.map((problem) => `Problem: ${problem}`),
+    `Protection: ${protection === "none" ? "backups only" : protection}${heard}`,
+    ...sources.map(
+      ({ timeline, position, lagMs }) =>
+        `Position ${position} of timeline ${timeline}, current ${prettyMs(lagMs)} ago`,
+    ),
+    `Size: ${prettyBytes(found.bytes)}, of which ${prettyBytes(found.logBytesPerDay)} is the last day's log`,
   ];
 }
 

@@ -21,7 +21,8 @@ export class Metrics {
     for (const task of ["shipping", "backup", "compact", "prune", "drill"]) {
       for (const counter of [this.#tasks, this.#problems]) counter.inc({ task }, 0);
     }
-    for (const task of ["start", "timeline", "backlog", "scrub"]) this.#problems.inc({ task }, 0);
+    for (const task of ["start", "timeline", "backlog", "scrub", "heartbeat"])
+      this.#problems.inc({ task }, 0);
   }
 
   get contentType(): string {

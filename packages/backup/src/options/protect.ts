@@ -12,6 +12,7 @@ export const DEFAULT_INTERVALS = {
   prune: "6h",
   drill: "7d",
   scrub: "1h",
+  heartbeat: "1min",
 };
 
 const every = (job: keyof typeof DEFAULT_INTERVALS, what: string): Option<Duration | false> =>
@@ -46,6 +47,20 @@ export const protectEntries = {
   drillEvery: every("drill", "try a restore"),
   /** How often to read all of a store on disk for damage, while it changes. The default is an hour. */
   scrubEvery: every("scrub", "look for damage"),
+  /** How often to tell the repository that protection is alive. The default is a minute, and false is never. */
+  heartbeatEvery: every("heartbeat", "tell the repository that it is alive"),
+  /** Gets a GET after each heartbeat while all is healthy, for a monitor that alerts on silence. */
+  ping: option(
+    v.pipe(
+      v.string(),
+      v.check(
+        (url) => /^https?:\/\//.test(url) && URL.canParse(url),
+        "expected an http or https URL",
+      ),
+    ),
+    "--ping <url>",
+    "gets a GET after each heartbeat while all is healthy",
+  ),
   ...policyEntries,
   /** As in `backup`. */
   mode: option(

@@ -8,6 +8,7 @@ import {
 } from "@stillopen/core/internal";
 import { wait } from "@stillopen/objects/internal";
 import type { GuardEvent, GuardEvents } from "./events.js";
+import { Heart, type HeartParts } from "./heart.js";
 import { unprotectedLoads } from "./loads.js";
 import { Protector, type ProtectorParts } from "./protector.js";
 import { Waiters } from "./waiters.js";
@@ -43,6 +44,7 @@ const PASSING = ["UNAVAILABLE", "DISK_FULL", "STORAGE_FAILED", "RETIRED", "LOCKE
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 
 export interface GuardParts extends Omit<ProtectorParts, "tell" | "wake"> {
+  readonly heartbeats: Pick<HeartParts, "everyMs" | "ping">;
   readonly onEvent: ((event: GuardEvent) => unknown) | undefined;
   readonly onCommit: ((listener: () => void) => () => void) | undefined;
 }
@@ -58,6 +60,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   readonly following: Promise<void>;
   readonly #parts: GuardParts;
   readonly #protector: Protector;
+  readonly #heart: Heart;
   readonly #waiters = new Waiters();
   readonly #copiedLoads = new Set<number>();
   readonly #loop: Promise<void>;
@@ -77,6 +80,13 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       ...parts,
       tell: (event) => this.#tell(event),
       wake: () => this.#nap.abort(),
+    });
+    this.#heart = new Heart({
+      ...parts.heartbeats,
+      shipEveryMs: parts.every.ship,
+      mayDelete: Number.isFinite(parts.every.compact),
+      pulse: () => this.#protector.pulse,
+      tell: (event) => this.#tell(event),
     });
     this.#stopListening = parts.onCommit?.(() => {
       if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
@@ -151,10 +161,12 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       await (patiently
         ? this.#shipTailPatiently(this.#cancel.signal)
         : this.#shipTail(this.#cancel.signal));
+      await this.#heart.stop(protector.leadership.held);
       this.#waiters.release(protector.confirmed);
       this.#waiters.fail(new StillOpenError("CLOSED", "The guard was closed."));
     } catch (error) {
       this.#waiters.fail(error);
+      await this.#heart.stop(false);
       throw error;
     } finally {
       await protector.leadership.resign();
@@ -205,6 +217,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       this.#nap = new AbortController();
       if (performance.now() >= this.#pollAt) await this.#poll();
       onPolled();
+      this.#heart.startIfReady();
       const tending = protector.failures === 0 && !this.#closed;
       if (tending) await protector.tend();
       const tendInMs = tending ? protector.tendInMs : Infinity;

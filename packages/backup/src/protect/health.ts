@@ -12,6 +12,8 @@ export class Health {
   readonly #tell: (event: GuardEvent) => void;
   /** How many times in a row each task has failed. */
   readonly #failures = new Map<Task, number>();
+  /** The code of each task's last failure, until it succeeds. */
+  readonly failing: Partial<Record<Task, string>> = {};
   /** What this process last noted of each task. Undefined while another process speaks for the work. */
   #noted: Map<Task, string> | undefined;
 
@@ -36,6 +38,7 @@ export class Health {
       : new StillOpenError("STORAGE_FAILED", messageOf(cause), { cause });
     if (error.code === "ABORTED") return error;
     this.#failures.set(task, this.failuresOf(task) + 1);
+    this.failing[task] = error.code;
     await this.#note(task, error);
     this.#tell({ type: "problem", task, error });
     return error;
@@ -43,6 +46,7 @@ export class Health {
 
   async succeeded(task: Task, asOf?: number): Promise<void> {
     await this.#note(task, undefined, asOf);
+    delete this.failing[task];
     if (this.#failures.delete(task)) this.#tell({ type: "recovered", task });
   }
 

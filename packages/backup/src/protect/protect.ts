@@ -7,6 +7,7 @@ import {
   longCallEntries,
   type RestoreTarget,
   type Source,
+  StillOpenError,
 } from "@stillopen/core/internal";
 import { locationEntries } from "@stillopen/objects/internal";
 import * as v from "valibot";
@@ -62,6 +63,16 @@ export async function protect(
   checkRepository(repository);
   if (hasPolicy(options)) checkPolicy(options);
   const every = intervalsOf(options);
+  const heartbeats = { everyMs: intervalOf(options, "heartbeat"), ping: options.ping };
+  if (heartbeats.ping !== undefined && options.heartbeatEvery === false) {
+    throw new StillOpenError(
+      "INVALID_ARGUMENT",
+      "A ping follows a heartbeat, and those are turned off.",
+      {
+        hint: "Leave one of the two options out.",
+      },
+    );
+  }
   const {
     signal,
     takeOver = false,
@@ -103,6 +114,7 @@ export async function protect(
     }),
     every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
     takeOver,
+    heartbeats,
     onEvent,
     onCommit: from.onCommit?.bind(from),
   });
@@ -123,12 +135,14 @@ async function restoreIfAbsent(
   });
 }
 
+function intervalOf(options: ProtectOptions, job: keyof typeof DEFAULT_INTERVALS): number {
+  const name = `${job}Every` as const;
+  const given = options[name] ?? DEFAULT_INTERVALS[job];
+  return given === false ? Number.POSITIVE_INFINITY : millisecondsOf(name, given);
+}
+
 function intervalsOf(options: ProtectOptions): Intervals {
-  const of = (job: keyof Intervals): number => {
-    const name = `${job}Every` as const;
-    const given = options[name] ?? DEFAULT_INTERVALS[job];
-    return given === false ? Number.POSITIVE_INFINITY : millisecondsOf(name, given);
-  };
+  const of = (job: keyof Intervals): number => intervalOf(options, job);
   return {
     ship: Math.min(of("ship"), 86_400_000),
     incremental: of("incremental"),

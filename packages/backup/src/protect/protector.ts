@@ -1,7 +1,9 @@
 import { isStillOpenError, Ledger, StillOpenError } from "@stillopen/core";
+import type { Vault } from "@stillopen/objects";
 import { backlogLoss } from "../backlog.js";
 import { isEarlyPin, newestAt } from "../location-key.js";
 import { Reports, type Task, type TaskReport } from "../reports.js";
+import type { Pulse } from "../repository/heartbeat.js";
 import type { OpenSource } from "../sources/open-source.js";
 import { BaseWatch } from "./base-watch.js";
 import type { Coverage, ReadCoverage } from "./coverage.js";
@@ -62,11 +64,15 @@ export class Protector {
   #pinId: string | undefined;
   /** What a process that does not ship has seen for itself to be in the repository. */
   #seen = -1;
+  /** The source's, when it last set out to ship. */
+  #head = 0;
   #shipmentsSinceProbe = 0;
   #shippedAt = Number.NEGATIVE_INFINITY;
   #workedAt = 0;
   #checkedAt = performance.now();
   #probedAt = performance.now();
+  /** The last time at which the repository was known to have every commit, and what it had. */
+  #current: { readonly at: number; readonly coverage: Coverage } | undefined;
 
   constructor(parts: ProtectorParts) {
     const { session, location, tell } = parts;
@@ -117,11 +123,16 @@ export class Protector {
       await this.#checkIfDue(signal);
       // Or each retry would take the lease from whoever protects the new store.
       if (this.failures > 0) await this.leadership.checkNotReplaced();
-      if (!(await this.#isBehind(wanted))) return false;
+      const askedAt = Date.now();
+      if (!(await this.#isBehind(wanted))) {
+        this.#noteCurrent(askedAt);
+        return false;
+      }
       await this.leadership.tryToTake();
       if (this.leadership.held || resolve !== "follow")
         await this.#ship(wanted, this.leadership.held || resolve === "back-up", signal);
       else await this.#follow(wanted, signal);
+      this.#noteCurrent(askedAt);
       this.#workedAt = performance.now();
       await this.#health.succeeded("shipping");
       await this.#health.succeeded("backlog");
@@ -130,6 +141,24 @@ export class Protector {
       await this.#tellOfLostBacklog().catch(() => {});
       throw await this.#health.failed("shipping", await this.#causeOf(error));
     }
+  }
+
+  /** What a heartbeat says. Across hosts nobody leads an idle source, so whoever shipped last speaks. */
+  get pulse(): { vault: Vault; pulse: Pulse } | undefined {
+    const { held, acrossHosts } = this.leadership;
+    if (!this.#current || !(held || acrossHosts)) return undefined;
+    const { at: currentAt, coverage } = this.#current;
+    const { position, stamp } = coverage.end;
+    const failing = { ...this.#health.failing };
+    const pulse = { timeline: coverage.timeline.id, position, stamp, currentAt, failing };
+    return { vault: coverage.access.vault, pulse };
+  }
+
+  /** `askedAt` is before the source's head was read. */
+  #noteCurrent(askedAt: number): void {
+    const { coverage } = this.#shipper;
+    if (coverage && coverage.end.position === this.archived && coverage.end.position >= this.#head)
+      this.#current = { at: askedAt, coverage };
   }
 
   /** At once, since the repository that would show the gap is most likely out of reach. */
@@ -245,6 +274,7 @@ export class Protector {
     const { session, jobs, tell } = this.#parts;
     const shipper = this.#shipper;
     const [head, before] = [await session.head(), this.archived];
+    this.#head = head;
     if (this.#doubt) shipper.forget();
     const starting = this.#doubt || before < 0;
     this.#doubt = false;

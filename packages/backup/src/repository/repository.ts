@@ -155,6 +155,11 @@ export class Repository implements AsyncDisposable {
     this.#options = { ...this.#options, passphrase };
   }
 
+  /** @internal For what needs no key. */
+  objectsWith(signal: AbortSignal | undefined): Objects {
+    return this.#objects.withSignal(signal);
+  }
+
   /** @internal Up to so many names of whatever is at the location. */
   async someNames(limit: number, signal: AbortSignal | undefined): Promise<string[]> {
     return (await this.#objects.withSignal(signal).list("", limit)).map(({ name }) => name);

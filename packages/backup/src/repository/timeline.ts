@@ -1,6 +1,7 @@
 import type { Point } from "@stillopen/core";
 import { countWhile } from "@stillopen/objects/internal";
 import { Chronology, isFuture, type Moment } from "./chronology.js";
+import type { Pulse } from "./heartbeat.js";
 import { type LogObject, parseLogName } from "./log-object.js";
 import type { LogReceipt, Manifest } from "./manifest.js";
 import type { Cut } from "./removal-record.js";
@@ -58,6 +59,7 @@ export class Timeline {
   /** For each index of `cuts`: the last position that any cut, up to there, removes. */
   readonly #cutThrough: number[] = [];
   #readMoments: readonly Moment[] = [];
+  #pulses: readonly Pulse[] = [];
   #chronology: Chronology | undefined;
 
   constructor(id: string, backups: readonly Manifest[], archive: Archive) {
@@ -126,6 +128,11 @@ export class Timeline {
   addMoments(moments: readonly Moment[]): void {
     this.#readMoments = this.#readMoments.concat(moments);
     this.#chronology = undefined;
+  }
+
+  /** Takes in what heartbeats have said, each of which can vouch for a time after a commit. */
+  addPulses(pulses: readonly Pulse[]): void {
+    this.#pulses = pulses.filter(({ timeline }) => timeline === this.id);
   }
 
   backup(id: string): Manifest | undefined {
@@ -259,8 +266,13 @@ export class Timeline {
       const ending = endingAt.get(position) ?? [];
       const to = ending[0]?.end ?? { ...from, position };
       const seenAt = ending
-        .map((each) => ("endedAt" in each && !chronology.doubts(to) ? each.endedAt : 0))
-        .filter((time) => !isFuture(time, Date.now()));
+        .map((each) => ("endedAt" in each ? each.endedAt : 0))
+        .concat(
+          this.#pulses.map((each) =>
+            each.position === position && each.stamp === to.stamp ? each.currentAt : 0,
+          ),
+        )
+        .filter((time) => !chronology.doubts(to) && !isFuture(time, Date.now()));
       // With no log there is nothing between two backups, so a time stands for the last one before it.
       if (this.latest.noLog) seenAt.push(Date.now());
       return {

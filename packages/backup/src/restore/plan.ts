@@ -8,6 +8,7 @@ import {
 } from "@stillopen/core";
 import type { PointOptions } from "../options/restore.js";
 import { holeError } from "../repository/archive-reader.js";
+import { readHeartbeats } from "../repository/heartbeat.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import { lastMarkNamed } from "../repository/real-marks.js";
@@ -125,6 +126,8 @@ async function resolve(
   { dataSets: names, surviving }: PlanRequest,
 ): Promise<{ timeline: Timeline; range: Range; position: number }> {
   const { time } = goal;
+  if (time !== undefined && time > (chosen.promisedRanges().at(-1)?.until ?? 0))
+    chosen.addPulses((await readHeartbeats(access.vault)).flatMap(({ sources }) => sources));
   if (time !== undefined)
     for (const { timeline } of history.lineOf(chosen)) await examineClock(access, timeline, time);
   const last = chosen.promisedRanges(chosen.backupsOf(names)).at(-1);

@@ -10,6 +10,7 @@ import { countWhile } from "@stillopen/objects/internal";
 import { type Report, reporterOf } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
+import { sweepHeartbeats } from "../repository/heartbeat.js";
 import { batchesIn } from "../repository/log-batches.js";
 import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { wasPruned } from "../repository/overtaken.js";
@@ -41,6 +42,7 @@ export async function compact(
     total.written += written;
     total.removed += removed;
   }
+  await sweepHeartbeats(access.vault.objects);
   return total;
 }
 

@@ -103,9 +103,10 @@ export function protector(scene: Scene, name: string, syncs: number): Actor {
         onEvent,
       };
       const codes = ifNoStore(scene);
-      const guard = await protect(scene.data, await scene.openRepository(), options).catch(
-        (error) => scene.excuse(error, ...codes),
-      );
+      const guard = await protect(scene.data, await scene.openRepository(), {
+        ...options,
+        heartbeatEvery: false,
+      }).catch((error) => scene.excuse(error, ...codes));
       if (!guard) return;
       do {
         await scene.think(2);

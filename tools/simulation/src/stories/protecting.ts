@@ -99,6 +99,7 @@ export class Protector {
       ...this.#schedule,
       shipEvery: scene.random.pick([3000, 10_000]),
       compactEvery: false,
+      heartbeatEvery: false,
       onEvent,
     });
     this.#position = () => guard.position ?? -1;

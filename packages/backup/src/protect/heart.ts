@@ -1,0 +1,113 @@
+import { isStillOpenError, StillOpenError } from "@stillopen/core";
+import { type Vault, wait } from "@stillopen/objects/internal";
+import { type Pulse, sweepHeartbeats, writeHeartbeat } from "../repository/heartbeat.js";
+import { MAX_LAG_MS } from "../status/repository-status.js";
+import type { GuardEvent } from "./events.js";
+
+/** Old heartbeats are deleted this many at a time. */
+const DELETED_TOGETHER = 30;
+const LONGEST_PAUSE_MS = 86_400_000;
+const PING_TIMEOUT_MS = 10_000;
+/** The last heartbeat only saves a reader some doubt, so it never holds up a stop for long. */
+const LAST_TIMEOUT_MS = 3000;
+
+export interface HeartParts {
+  readonly everyMs: number;
+  readonly shipEveryMs: number;
+  readonly ping: string | undefined;
+  readonly mayDelete: boolean;
+  /** Undefined while another process speaks for the source, or the repository has no backup of it. */
+  readonly pulse: () => { vault: Vault; pulse: Pulse } | undefined;
+  readonly tell: (event: GuardEvent) => void;
+}
+
+/** Writes heartbeats, beside all other work: a long backup must not look like a death. */
+export class Heart {
+  readonly #parts: HeartParts;
+  readonly #stop = new AbortController();
+  readonly #written: string[] = [];
+  #loop: Promise<void> | undefined;
+  #mayDelete: boolean;
+  #hasSwept = false;
+  #isFailing = false;
+
+  constructor(parts: HeartParts) {
+    this.#parts = parts;
+    this.#mayDelete = parts.mayDelete;
+  }
+
+  /** Starts once there is something to say. */
+  startIfReady(): void {
+    if (Number.isFinite(this.#parts.everyMs) && this.#parts.pulse()) this.#loop ??= this.#run();
+  }
+
+  /** With `hasShippedAll`, a last heartbeat says that this was no death. */
+  async stop(hasShippedAll: boolean): Promise<void> {
+    this.#stop.abort();
+    await this.#loop;
+    if (hasShippedAll && Number.isFinite(this.#parts.everyMs))
+      await this.#write(true, AbortSignal.timeout(LAST_TIMEOUT_MS)).catch(() => {});
+  }
+
+  async #run(): Promise<void> {
+    const { everyMs, ping, tell } = this.#parts;
+    for (
+      const { signal } = this.#stop;
+      !signal.aborted;
+      await wait(Math.min(everyMs, LONGEST_PAUSE_MS), signal)
+    ) {
+      try {
+        const said = await this.#write(false, signal);
+        if (!said) continue;
+        await this.#tidy(said.vault.withSignal(signal));
+        if (ping && this.#isHealthy(said.pulse)) await get(ping, signal);
+        if (this.#isFailing) tell({ type: "recovered", task: "heartbeat" });
+        this.#isFailing = false;
+      } catch (error) {
+        if (signal.aborted || !isStillOpenError(error)) continue;
+        this.#isFailing = true;
+        tell({ type: "problem", task: "heartbeat", error });
+      }
+    }
+  }
+
+  #isHealthy({ failing, currentAt }: Pulse): boolean {
+    const isLate = Date.now() - currentAt > MAX_LAG_MS.protected + this.#parts.shipEveryMs;
+    return !isLate && Object.keys(failing).length === 0;
+  }
+
+  async #write(isLast: boolean, signal: AbortSignal): Promise<ReturnType<HeartParts["pulse"]>> {
+    const { everyMs, shipEveryMs } = this.#parts;
+    const said = this.#parts.pulse();
+    if (!said) return undefined;
+    const heartbeat = { time: Date.now(), everyMs, shipEveryMs, isLast, sources: [said.pulse] };
+    const name = await writeHeartbeat(said.vault.withSignal(signal), heartbeat);
+    if (this.#mayDelete) this.#written.push(name);
+    return said;
+  }
+
+  /** Only its first tidying lists, for what earlier processes have left. */
+  async #tidy({ objects }: Vault): Promise<void> {
+    if (this.#written.length <= DELETED_TOGETHER) return;
+    try {
+      await objects.delete(this.#written.splice(0, DELETED_TOGETHER));
+      if (!this.#hasSwept) await sweepHeartbeats(objects);
+      this.#hasSwept = true;
+    } catch (error) {
+      if (!isStillOpenError(error, "ACCESS_DENIED")) throw error;
+      this.#mayDelete = false;
+    }
+  }
+}
+
+/** The URL is a secret, so no message has it. */
+async function get(url: string, stop: AbortSignal): Promise<void> {
+  const signal = AbortSignal.any([stop, AbortSignal.timeout(PING_TIMEOUT_MS)]);
+  const reply = await fetch(url, { signal }).catch(() => {});
+  await reply?.body?.cancel().catch(() => {});
+  if (reply?.ok) return;
+  const how = reply ? `answered with status ${reply.status}` : "did not answer";
+  throw new StillOpenError("UNAVAILABLE", `The monitor at the ping URL ${how}.`, {
+    hint: "Check the URL. Protection itself goes on.",
+  });
+}
