@@ -190,8 +190,12 @@ test("a time after an idle database's last commit needs a later one, or the posi
 });
 
 test("an encrypted repository shows no content, and is pruned like any other", async () => {
-  const { app, file, path, source, guarding, restored, repository: plain } = await scene();
-  const repository = await openRepository(local(path("sealed")), { passphrase: "a long phrase" });
+  const { app, file, path, source, guarding, restored } = await scene();
+  // LZ4 leaves text readable, so only the encryption can hide it.
+  const open = (name, options) =>
+    openRepository(local(path(name)), { ...options, compressor: "lz4" });
+  const plain = await open("plain", { encryption: false });
+  const repository = await open("sealed", { passphrase: "a long phrase" });
   const guard = await guarding({}, source, repository);
   app.commit(2);
   await backup(source, repository);
@@ -206,7 +210,7 @@ test("an encrypted repository shows no content, and is pruned like any other", a
     filesIn(path(folder)).some((name) =>
       /SQLite format|journal/.test(readFileSync(path(folder, name), "latin1")),
     );
-  expect([showsContent("repository"), showsContent("sealed")]).toEqual([true, false]);
+  expect([showsContent("plain"), showsContent("sealed")]).toEqual([true, false]);
   for (const name of ["", ...readdirSync(`${file}-stillopen`, { recursive: true })])
     expect(statSync(`${file}-stillopen/${name}`).mode & 0o077).toBe(0);
 });

@@ -41,10 +41,10 @@ test("a writer that was overtaken writes nothing, though its next revision would
   const storage = await openStorage();
   const [stale, rival] = [new StorageWriter(storage, 0), new StorageWriter(storage, 0)];
   await rival.load(blockOf([put(1, 10)]));
-  await rival.flush();
+  await rival.read([]);
   for (const key of [2, 3, 4])
     await stale.load(blockOf([put(key, 20, 16 * MEBIBYTE)])).catch(() => {});
-  await expect(stale.flush()).rejects.toMatchObject({ code: "LOCKED" });
+  await expect(stale.harden()).rejects.toMatchObject({ code: "LOCKED" });
   await stale.settle();
   expect(await contentsOf(storage)).toEqual({ revision: 1, records: { 1: 10 } });
 });

@@ -8,12 +8,12 @@ import { Project } from "./project.js";
 const USES = {
   "@stillopen/core": ['it.damaged("x").code', "DAMAGED"],
   "@stillopen/objects": [
-    "it.objectDriver({ create() {}, read() {}, stat() {}, list() {}, delete() {} }).remote",
+    "it.objectDriver({ create() {}, read() {}, stat() {}, list() {}, delete() {} } as never).remote",
     "true",
   ],
   "@stillopen/store": ["typeof it.openStore", "function"],
   "@stillopen/backup": ['it.millisecondsOf("2m", "2m")', "120000"],
-  "@stillopen/sqlite": ['await it.sqlite("a.db").catch((error) => error.code)', "UNSUPPORTED"],
+  "@stillopen/sqlite": ['(await it.sqlite("a.db")).kind', "sqlite"],
   "@stillopen/source-kit": ['new it.StateLayout("a").folder', "a-stillopen"],
   "@stillopen/driver-kit": ['await it.memoryObjects().create("a", Buffer.of(1), {})', "created"],
   "@stillopen/driver-local": ['await (await it.local("a").openStorage?.())?.close()', "undefined"],

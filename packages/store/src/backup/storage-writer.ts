@@ -58,7 +58,9 @@ export class StorageWriter {
     if (compareKeys(first, this.#lastKey) <= 0) await this.#send();
     this.#gathered.raw(block);
     this.#lastKey = Uint8Array.from(last);
-    if (this.#gathered.length >= 0.9 * SIZES.restoreBatchBytes) await this.#send();
+    // A provisional batch waits for no sync, so a large one would only take more memory.
+    const share = this.#isNew && this.#storage.applyBlock ? 0.25 : 0.9;
+    if (this.#gathered.length >= share * SIZES.restoreBatchBytes) await this.#send();
   }
 
   /** Resolves once storage has all that was loaded. */

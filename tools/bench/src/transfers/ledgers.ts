@@ -73,7 +73,7 @@ async function sqlite(folder: string): Promise<Ledger> {
     "CREATE TABLE IF NOT EXISTS accounts (key INTEGER PRIMARY KEY, balance, moves, holder)",
   );
   const read = database.prepare("SELECT balance, moves, holder FROM accounts WHERE key = ?");
-  const insert = database.prepare("INSERT INTO accounts VALUES (?, @balance, @moves, @holder)");
+  const insert = database.prepare("INSERT INTO accounts VALUES (@key, @balance, @moves, @holder)");
   const update = database.prepare("UPDATE accounts SET balance = ?, moves = ? WHERE key = ?");
   const put = (key: number, { balance, moves }: Account): unknown =>
     update.run(balance, moves, key);
@@ -93,7 +93,7 @@ async function sqlite(folder: string): Promise<Ledger> {
   return {
     fill: async (count) =>
       database.transaction(() => {
-        for (let key = 0; key < count; key++) insert.run(key, opening(key));
+        for (let key = 0; key < count; key++) insert.run({ key, ...opening(key) });
       })(),
     transfer: (from, to) =>
       new Promise((resolve) => waiting.push({ from, to, resolve }) === 1 && setImmediate(flush)),

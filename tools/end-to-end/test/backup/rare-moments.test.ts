@@ -46,7 +46,7 @@ test("a log object that reaches into a cut adds nothing to the listed ranges", (
     { recoveryTime: at(10), end: at(10), endedAt: 10 },
   ];
   const log = [{ first: 7, end: at(9) }];
-  const timeline = new Timeline("id", backups, log, [{ first: 9, last: 10 }]);
+  const timeline = new Timeline("id", backups, { log, cuts: [{ first: 9, last: 10 }] });
   const ends = (ranges) => ranges.map(({ to }) => to.position);
   expect(ends(timeline.promisedRanges())).toEqual([8, 10]);
   expect(ends(timeline.presentRanges())).toEqual([8, 10]);

@@ -1,7 +1,8 @@
-import { encodeKey, entryOf } from "@stillopen/store";
+import { encodeKey } from "@stillopen/store/internal";
 import fc from "fast-check";
 import { pack } from "msgpackr";
 import { expect, test } from "vitest";
+import { entryOf } from "../../../../packages/store/dist/api/scan.js";
 import { byteMutation, mutateBytes } from "./mutations.js";
 import { forAll, unlessRefused } from "./property.js";
 

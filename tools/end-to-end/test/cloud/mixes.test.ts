@@ -78,7 +78,8 @@ describe.runIf(hasMinio())("on real servers", () => {
     const path = scratch();
     const bank = await Bank.create({ data: path("bank") }, path("diaries"), {
       accounts: 3000,
-      padding: 2000,
+      // More than a restore gathers before it writes.
+      padding: 5000,
     });
     const repository = await openRepository(local(path("repository")), secret);
     await backup(local(path("bank")), repository);
@@ -90,8 +91,8 @@ describe.runIf(hasMinio())("on real servers", () => {
       spec,
     });
     await child.message();
+    await expect.poll(() => namesIn(target, "data/runs/"), { timeout: 60_000 }).not.toEqual([]);
     await child.kill();
-    expect(await namesIn(target, "data/runs/")).not.toEqual([]);
     await fails(openSpec(spec), "RESTORE_INCOMPLETE");
     await restore(repository, target, options);
     await bank.expectAt(spec);

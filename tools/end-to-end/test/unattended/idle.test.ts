@@ -44,7 +44,7 @@ async function bucketWorld() {
   return { place, calls, driver, store, set, until, pass, run, restored };
 }
 
-test("an idle day makes no write or list request, but for scheduled work", async () => {
+test("an idle day lists nothing, and writes only heartbeats and scheduled work", async () => {
   const { place, calls, driver, store, set, pass, run, until, restored } = await bucketWorld();
   const options = { shipEvery: "1s", drillEvery: "32h" };
   const guards = [
@@ -61,8 +61,12 @@ test("an idle day makes no write or list request, but for scheduled work", async
 
   calls.length = 0;
   await pass(24 * HOUR_MS);
-  expect(calls.filter(({ method }) => method !== "read" && method !== "stat")).toEqual([]);
-  expect(calls.length / guards.length / (24 * 60)).toBeLessThanOrEqual(5.1);
+  const reads = calls.filter(({ method }) => method === "read" || method === "stat");
+  const isOfHeartbeat = ({ method, name }) => method !== "list" && name.startsWith("heartbeats/");
+  expect(calls.filter((call) => !reads.includes(call) && !isOfHeartbeat(call))).toEqual([]);
+  const written = calls.filter(({ method }) => method === "create");
+  expect(written.length / guards.length).toBeLessThanOrEqual(24 * 60 + 1);
+  expect(reads.length / guards.length / (24 * 60)).toBeLessThanOrEqual(5.1);
   await pass(2 * HOUR_MS);
   expect(told("drill")).toHaveLength(1);
 

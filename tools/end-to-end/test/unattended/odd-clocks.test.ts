@@ -1,7 +1,7 @@
 import { backup, list, prune, restore } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
-import { cutName } from "../../../../packages/backup/dist/repository/pruning-marks.js";
+import { writeRemoval } from "../../../../packages/backup/dist/repository/removals.js";
 import { failure, PLAIN, skippingClock, world } from "./world.js";
 
 const DAY_MS = 86_400_000;
@@ -39,15 +39,15 @@ test("a backup whose clock jumped does not vouch for times that later commits ha
 
 test("a time gives no later commit where a prune has cut the log within an object", async () => {
   const skip = skippingClock();
-  const { model, repository, place } = await world();
+  const { model, repository } = await world();
   const first = await backup(model.store, repository);
   skip(1000);
   const { position } = await model.advance(2);
   await model.advance(2);
   await backup(model.store, repository);
   const { id: timeline } = (await list(repository)).timelines[0];
-  const cut = cutName({ timeline, first: position + 1, last: position + 2 });
-  await place.writeMarker(cut);
+  const cut = { of: "log", timeline, first: position + 1, last: position + 2 };
+  await writeRemoval((await repository.require()).vault, cut);
 
   const [{ from, to }] = (await list(repository)).timelines[0].ranges;
   expect([from.position, to.position]).toEqual([first.position, position]);

@@ -66,7 +66,8 @@ test("a new passphrase rewrites no data, and fails while the old one works", asy
   const place = await vault(memory(), { passphrase: PASSPHRASE });
   const guard = await guarding(model.store, await place.open());
   await guard.ready;
-  const data = async () => (await place.names()).filter((name) => !name.startsWith("keys/"));
+  const data = async () =>
+    (await place.names()).filter((name) => !/^(keys|heartbeats)\//.test(name));
   const before = await data();
   const keys = await place.names("keys/");
   place.rule = ({ method }) => (method === "delete" ? DENIED : undefined);
