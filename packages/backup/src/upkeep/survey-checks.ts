@@ -129,6 +129,8 @@ export async function goesFurther(
   const isWithdrawn = withdrawalsIn(history.leftovers.removals);
   return listed.some(({ name }) => {
     const object = parseLogName(name);
-    return object && !object.backup && !isWithdrawn(object);
+    // A prune that was killed can leave log that it has cut, past what is then the head.
+    const wasListed = history.listedLog.some((each) => each.name === name);
+    return object && !object.backup && !isWithdrawn(object) && !wasListed;
   });
 }

@@ -5,6 +5,7 @@ import { StillOpenError } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { describe, expect, test } from "vitest";
+import { writeRemoval } from "../../../../packages/backup/dist/repository/removals.js";
 import { Model } from "../backup/model.js";
 import { filesIn, scene } from "../backup/scene.js";
 import {
@@ -90,6 +91,26 @@ describe("a displaced history", () => {
       await expectRestore(repository, junk);
     },
   );
+
+  test("can be removed after a killed prune has cut its log and left that there", async () => {
+    const made = await world();
+    const { model, repository, place } = made;
+    const { position, timeline } = await backup(model.store, repository);
+    const guard = await guarding(model.store, repository, { heartbeatEvery: false });
+    await model.advance();
+    const { position: last } = await guard.sync();
+    await guard.close();
+    await place.remove(...(await place.names(`published/${timeline}/log-`)));
+    const junk = await intruders["an empty store"](made);
+    await junk.advance();
+    await backup(junk.store, repository, { takeOver: true });
+    const cut = { of: "log", timeline, first: position + 1, last };
+    await writeRemoval((await repository.require()).vault, cut);
+
+    await prune(repository, { removeTimelines: [timeline] });
+    expect(await place.names(`archive/${timeline}/`)).toEqual([]);
+    await expectRestore(repository, junk);
+  });
 
   test("is named in a warning of the backup that displaces it", async () => {
     const made = await world();
