@@ -76,3 +76,16 @@ test("trouble of ours leaves a running app alone, and protection mends itself", 
   await ok("restore r t");
   expect(await ok("export t d")).toBe('{"key":1,"value":1}\n');
 });
+
+test("a repository whose age cannot be told is not called healthy", async () => {
+  const { ok, json, launch } = scratch({ STILLOPEN_PASSPHRASE: "secret" });
+  const rowsAfter = async (count, path) => {
+    const [program, ...words] = inserting(count, path);
+    return Number((await launch(program, words).done).stdout);
+  };
+  await rowsAfter(1, "app.db");
+  await ok("backup sqlite:app.db r");
+  expect(await json("status r")).toMatchObject({ code: 1, protection: "none", sources: [] });
+  await ok("restore r sqlite:copy.db");
+  expect(await rowsAfter(0, "copy.db")).toBe(1);
+});

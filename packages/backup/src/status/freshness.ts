@@ -84,6 +84,11 @@ export async function freshness(
       ? []
       : ["Its first backup has not finished."]),
     ...(heartbeat ? problemsIn(heartbeat, protection) : []),
+    ...(sources.length > 0
+      ? []
+      : [
+          "It has no heartbeat and no log, so nothing shows its age without the passphrase. Use list, or the source's status.",
+        ]),
     ...sources.flatMap(({ timeline, lagMs }) =>
       lagMs > limitMs
         ? [`Timeline ${timeline} was last known to be current ${Math.round(lagMs / 1000)} s ago.`]
