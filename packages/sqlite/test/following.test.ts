@@ -1,7 +1,8 @@
-import { copyFileSync, existsSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { backup, openRepository } from "@stillopen/backup";
 import { EVERY_ADDRESS } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
+import { visible } from "@stillopen/source-kit/files";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
@@ -99,6 +100,10 @@ describe.runIf(LISTS_PROCESSES)("with locks of our own", () => {
     expect(await followerOf(lost.other.file)).toBe(follower);
 
     rmSync(lost.other.file);
+    await failure(lostGuard.sync(), "FOREIGN_HISTORY");
+    const descriptors = `/proc/${follower}/fd`;
+    const leadsTo = (fd) => visible(() => readlinkSync(`${descriptors}/${fd}`)) ?? "";
+    await until(() => !readdirSync(descriptors).some((fd) => leadsTo(fd).includes("lost.db (")));
     await failure(lostGuard.sync(), "FOREIGN_HISTORY");
     const lock = new Database(locked.other.file).exec(
       "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE",

@@ -9,9 +9,15 @@ import {
   statSync,
 } from "node:fs";
 import { damaged, StillOpenError } from "@stillopen/core";
-import { fingerprintAt, ifPresent, readAt, readInto } from "@stillopen/source-kit/files";
+import {
+  fingerprintAt,
+  ifPresent,
+  isWritable,
+  readAt,
+  readInto,
+} from "@stillopen/source-kit/files";
 import { codeOf } from "../error-codes.js";
-import { notFound, replaced, stopped } from "../failure.js";
+import { replaced, stopped } from "../failure.js";
 import { lastPageOf } from "../pages.js";
 import { readIndex, Wal, type WalIndex } from "./wal.js";
 
@@ -37,13 +43,16 @@ export class DatabaseFile {
   /** The last frame of each page, among the frames up to `through`. */
   #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
 
-  constructor(path: string, flags: "r" | "r+") {
-    const found = ifPresent(() => statSync(path));
-    if (!found) throw notFound(path);
-    if (!found.isFile()) throw notSqlite(`${path} is not a file, so it is not a SQLite database.`);
+  private constructor(path: string) {
+    if (!statSync(path).isFile())
+      throw notSqlite(`${path} is not a file, so it is not a SQLite database.`);
     this.path = path;
-    this.#fd = openSync(path, flags);
+    this.#fd = openSync(path, isWritable(path) ? "r+" : "r");
     this.fingerprint = fingerprintAt(path, fstatSync(this.fd, { bigint: true }));
+  }
+
+  static ifPresent(path: string): DatabaseFile | undefined {
+    return ifPresent(() => new DatabaseFile(path));
   }
 
   get fd(): number {

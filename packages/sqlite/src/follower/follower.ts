@@ -182,7 +182,9 @@ export class Follower {
         housekeeper.noteFailure(error);
         if (this.#pins) await this.#announce("standby");
         const waiting = !turn && isStillOpenError(error, "LOCKED");
-        if (!waiting || performance.now() > deadline) throw error;
+        // A file that goes in the middle of a turn can fail it in many ways.
+        if (!waiting || performance.now() > deadline)
+          throw this.#refusal ?? (file.isInPlace ? error : replaced(file.path));
       } finally {
         turn?.end();
       }

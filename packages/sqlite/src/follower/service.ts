@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { CommitEvent, State, StillOpenError } from "@stillopen/core/internal";
 import { openCoordinator } from "@stillopen/source-kit";
 import { hasRoom, isSameEntry, isWritable, noRoom, roomAt } from "@stillopen/source-kit/files";
-import { inUse, readOnly, replaced } from "../failure.js";
+import { inUse, notFound, readOnly, replaced } from "../failure.js";
 import { Layout } from "../layout.js";
 import type { PageRange } from "../pages.js";
 import type { Chronicle } from "../state/chronicle.js";
@@ -80,7 +80,9 @@ export class Service {
 
   async #open({ path, folder, how, identity }: Opening): Promise<void> {
     const layout = new Layout(path, folder);
-    const file = new DatabaseFile(path, isWritable(path) ? "r+" : "r");
+    const file = DatabaseFile.ifPresent(path);
+    // Whether this follower or the last one finds a known database gone, the answer is the same.
+    if (!file) throw identity ? replaced(path) : notFound(path);
     this.#file = file;
     if (identity) checkStillKnown(layout, file, identity);
     checkLinks(file, layout);
