@@ -6,6 +6,7 @@ import {
   type LongCallOptions,
   type RestoreTarget,
   type Source,
+  type SourcePattern,
 } from "@stillopen/core";
 import {
   type LocationOptions,
@@ -48,7 +49,7 @@ export class Context {
   readonly progress = new ProgressDisplay();
   readonly #retry: RetryOptions;
   readonly #compressor: GlobalOptions["compressor"];
-  readonly #pluginSources = new Map<string, PluginSource>();
+  readonly #pluginSources = new Map<string, PluginSource | SourcePattern>();
 
   private constructor(
     options: GlobalOptions,
@@ -75,7 +76,9 @@ export class Context {
 
   async close(): Promise<void> {
     this.progress.stop();
-    await Promise.all([...this.#pluginSources.values()].map((source) => source.close?.()));
+    await Promise.all(
+      [...this.#pluginSources.values()].map((source) => "close" in source && source.close?.()),
+    );
   }
 
   /** Looks, with no passphrase. Where there is nothing, the store's own errors say the most. */
@@ -109,9 +112,10 @@ export class Context {
     return open();
   }
 
-  /** For what needs no passphrase. */
+  /** For what needs no passphrase, and can say more with one. */
   async lockedRepository(location: string): Promise<Repository> {
     return openRepository(await this.locations.driver(location), {
+      ...this.passphrases.forRepository(),
       retry: this.#retry,
       lazy: true,
     });
@@ -140,6 +144,34 @@ export class Context {
     location: string,
     flags: StoreFlags & SqliteFlags,
   ): Promise<PluginSource | undefined> {
+    const found = await this.#plugged(location, flags);
+    if (!found || !("scan" in found)) return found;
+    throw usageError(
+      `${found.location} is a pattern, and this needs one database.`,
+      "A pattern serves backup, protect, status and restore --all.",
+    );
+  }
+
+  /** Undefined where the location is no pattern. */
+  async pattern(
+    location: string,
+    flags: StoreFlags & SqliteFlags,
+  ): Promise<SourcePattern | undefined> {
+    const found = await this.#plugged(location, flags);
+    return found && "scan" in found ? found : undefined;
+  }
+
+  async sourceOrPattern(
+    location: string,
+    flags: StoreFlags & SqliteFlags,
+  ): Promise<Source | SourcePattern> {
+    return (await this.pattern(location, flags)) ?? this.source(location, flags);
+  }
+
+  async #plugged(
+    location: string,
+    flags: StoreFlags & SqliteFlags,
+  ): Promise<PluginSource | SourcePattern | undefined> {
     const open = this.locations.openerOf(location);
     if (!open) return undefined;
     if (flags.logs !== undefined) {

@@ -77,15 +77,19 @@ test("trouble of ours leaves a running app alone, and protection mends itself", 
   expect(await ok("export t d")).toBe('{"key":1,"value":1}\n');
 });
 
-test("a repository whose age cannot be told is not called healthy", async () => {
+test("a backup with no log is dated without the passphrase", async () => {
   const { ok, json, launch } = scratch({ STILLOPEN_PASSPHRASE: "secret" });
   const rowsAfter = async (count, path) => {
     const [program, ...words] = inserting(count, path);
     return Number((await launch(program, words).done).stdout);
   };
   await rowsAfter(1, "app.db");
-  await ok("backup sqlite:app.db r");
-  expect(await json("status r")).toMatchObject({ code: 1, protection: "none", sources: [] });
+  const { position } = await json("backup sqlite:app.db r");
+  const env = { STILLOPEN_PASSPHRASE: "" };
+  const found = await json("status r", { env });
+  expect(found).toMatchObject({ code: 0, protection: "none", sources: [{ position }] });
+  expect(await json("status r --max-lag 1ms", { env })).toMatchObject({ code: 1 });
+  expect(await json("status r")).toMatchObject({ code: 0, sources: [{ source: "app.db" }] });
   await ok("restore r sqlite:copy.db");
   expect(await rowsAfter(0, "copy.db")).toBe(1);
 });

@@ -5,6 +5,7 @@ export {
   type Participant,
   type Progress,
   type Source,
+  type SourcePattern,
   StillOpenError,
 } from "@stillopen/core";
 export type { Past, PastDataSet } from "@stillopen/store";
@@ -14,6 +15,7 @@ export { type Duration, millisecondsOf } from "./duration.js";
 export {
   type BackupInfo,
   type Listing,
+  type ListOptions,
   list,
   type RestorableRange,
   type TimelineInfo,
@@ -34,8 +36,10 @@ export {
 } from "./repository/repository.js";
 export { type RecoverOptions, recover } from "./restore/recover.js";
 export { restore } from "./restore/restore.js";
+export type { SourceRestoreResult, StoredSource, Targets } from "./restore/restore-all.js";
 export type { RestoreOptions } from "./restore/restore-into.js";
 export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
+export type { GivenSource, NamedSource } from "./sources/given.js";
 export {
   type Freshness,
   type FreshnessOptions,
@@ -43,8 +47,8 @@ export {
   type SourceFreshness,
 } from "./status/freshness.js";
 export type { RepositoryStatus } from "./status/repository-status.js";
-export { type Status, type StatusOptions, status } from "./status/status.js";
-export { type CompactResult, compact } from "./upkeep/compact.js";
+export { type PatternStatus, type Status, type StatusOptions, status } from "./status/status.js";
+export { type CompactOptions, type CompactResult, compact } from "./upkeep/compact.js";
 export type { DrillResult } from "./upkeep/drill.js";
 export { type FoldOptions, type FoldResult, fold } from "./upkeep/fold.js";
 export { changePassphrase } from "./upkeep/passphrase.js";

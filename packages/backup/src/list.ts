@@ -5,13 +5,18 @@ import {
   type RecoveryBasis,
   signalSchema,
 } from "@stillopen/core/internal";
-import { countWhile } from "@stillopen/objects/internal";
+import { countWhile, readAhead } from "@stillopen/objects/internal";
+import type { OptionsOf } from "./options/option.js";
+import { oneSourceEntries } from "./options/upkeep.js";
 import { holeError } from "./repository/archive-reader.js";
 import type { Moment } from "./repository/chronology.js";
+import { type Heartbeat, readHeartbeats } from "./repository/heartbeat.js";
 import type { Manifest } from "./repository/manifest.js";
 import type { Mark } from "./repository/marks.js";
+import { pulsesOf } from "./repository/place.js";
 import { sortOutMarks } from "./repository/real-marks.js";
-import { checkRepository, type Repository } from "./repository/repository.js";
+import { type Access, checkRepository, type Repository } from "./repository/repository.js";
+import { PARALLEL_SOURCES, requireSources } from "./repository/sources.js";
 import type { Range, Timeline } from "./repository/timeline.js";
 
 export interface BackupInfo extends Moment {
@@ -63,6 +68,8 @@ export interface TimelineInfo {
 export interface Listing {
   readonly location: string;
   readonly encrypted: boolean;
+  /** Those that have a backup. `deletedAt` is when `protect` found that one had been deleted. */
+  readonly sources: readonly { readonly name: string; readonly deletedAt: number | undefined }[];
   readonly timelines: readonly TimelineInfo[];
   readonly backups: readonly BackupInfo[];
   /** Damage that shows without reading the data. `verify` finds the rest. */
@@ -97,21 +104,45 @@ export function rangeInfoOf({ from, to, until }: Range): RestorableRange {
   return { from: momentOf(from), to: momentOf(to), until };
 }
 
-/** A repository's timelines, restorable ranges, marks and backups. */
-export async function list(
-  repository: Repository,
-  options: { readonly signal?: AbortSignal | undefined } = {},
-): Promise<Listing> {
-  checkOptions("list", { signal: signalSchema }, options);
+export interface ListOptions extends OptionsOf<typeof oneSourceEntries> {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A repository's sources, timelines, restorable ranges, marks and backups. */
+export async function list(repository: Repository, options: ListOptions = {}): Promise<Listing> {
+  checkOptions("list", { ...oneSourceEntries, signal: signalSchema }, options);
   checkRepository(repository);
-  const access = await repository.require(options.signal);
-  const { vault } = access;
-  const history = await access.history();
+  const accesses = await requireSources(repository, options);
+  const { top } = accesses[0] as Access;
+  const heartbeats = await readHeartbeats(top);
+  const parts: Part[] = [];
+  for await (const part of readAhead(accesses, PARALLEL_SOURCES, (each) =>
+    listSource(each, heartbeats),
+  ))
+    parts.push(part);
+  const isWanted = (name: string): boolean => name === (options.source ?? name);
+  return {
+    location: repository.location,
+    encrypted: top.keys.current.secret !== undefined,
+    sources: parts.flatMap(({ sources }) => sources).filter(({ name }) => isWanted(name)),
+    timelines: parts.flatMap(({ timelines }) => timelines).filter(({ source }) => isWanted(source)),
+    backups: parts.flatMap(({ backups }) => backups).filter(({ source }) => isWanted(source)),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
+}
+
+type Part = Omit<Listing, "location" | "encrypted">;
+
+async function listSource(access: Access, heartbeats: readonly Heartbeat[]): Promise<Part> {
+  const { vault, place, top } = access;
+  const [history, record] = await Promise.all([access.history(), place?.record(top)]);
+  const pulses = pulsesOf(place, heartbeats, record);
   const { timelines, current, backups } = history;
 
   async function infoOf(timeline: Timeline): Promise<TimelineInfo> {
     const { ancestry, member, kind } = timeline.standing;
     const [fork] = ancestry.ancestors;
+    timeline.addPulses(pulses);
     const ranges = timeline.presentRanges();
     const restorable = ({ position }: Mark): boolean =>
       position <=
@@ -128,8 +159,7 @@ export async function list(
   }
 
   return {
-    location: repository.location,
-    encrypted: vault.keys.current.secret !== undefined,
+    sources: history.members.map((name) => ({ name, deletedAt: record?.deletedAt })),
     timelines: await Promise.all(timelines.map(infoOf)),
     backups: backups.map(backupInfoOf),
     problems: [

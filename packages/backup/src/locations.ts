@@ -72,7 +72,7 @@ export async function targetOf(
 }
 
 /** The last part of its location. */
-export function nameOfSource({ location }: Source): string {
+export function nameOfSource({ location }: Pick<Source, "location">): string {
   return location.split(/[\\/:]/).at(-1) as string;
 }
 

@@ -10,6 +10,7 @@ export type * from "./contracts/object-store.js";
 export type * from "./contracts/participant.js";
 export type * from "./contracts/restore-target.js";
 export type * from "./contracts/source.js";
+export type * from "./contracts/source-pattern.js";
 export {
   type Ancestry,
   addressOf,

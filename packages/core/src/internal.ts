@@ -17,6 +17,7 @@ export type * from "./contracts/object-store.js";
 export type * from "./contracts/participant.js";
 export type * from "./contracts/restore-target.js";
 export type * from "./contracts/source.js";
+export type * from "./contracts/source-pattern.js";
 export * from "./data-set-manager.js";
 export * from "./errors.js";
 export * from "./forward-recovery.js";

@@ -46,8 +46,11 @@ export class Objects {
   readonly driver: Driver;
   readonly #retry: RetryOptions;
   readonly #signal: AbortSignal | undefined;
+  /** What the driver's names have before ours. */
+  readonly #prefix: string;
 
-  constructor(driver: Driver, retry: RetryOptions = {}, signal?: AbortSignal) {
+  constructor(driver: Driver, retry: RetryOptions = {}, signal?: AbortSignal, prefix = "") {
+    this.#prefix = prefix;
     this.driver = driver;
     this.#retry = retry;
     this.#signal = signal;
@@ -57,12 +60,17 @@ export class Objects {
 
   /** The same objects, for one call that can be cancelled. */
   withSignal(signal: AbortSignal | undefined): Objects {
-    return new Objects(this.driver, this.#retry, signal);
+    return new Objects(this.driver, this.#retry, signal, this.#prefix);
+  }
+
+  /** The objects of one folder, by their names within it. */
+  within(folder: string): Objects {
+    return new Objects(this.driver, this.#retry, this.#signal, this.#prefix + folder);
   }
 
   /** The object's full name, for messages. */
   describe(name: string): string {
-    return `${this.driver.location}/${name}`;
+    return `${this.driver.location}/${this.#prefix}${name}`;
   }
 
   /**
@@ -79,7 +87,7 @@ export class Objects {
     const outcome = await this.#request("Writing", name, bytes.length, (options) => {
       // A try that was given up may still be sending them.
       if (++tries > 1) stillInUse.add(bytes.buffer);
-      return this.driver.objects.create(name, bytes, options);
+      return this.driver.objects.create(this.#prefix + name, bytes, options);
     });
     if (outcome === "created") return { won: true };
     const stored = await this.read(name);
@@ -88,7 +96,7 @@ export class Objects {
 
   async read(name: string, range?: ByteRange): Promise<Buffer | undefined> {
     const bytes = await this.#request("Reading", name, 0, (options) =>
-      this.driver.objects.read(name, { ...options, ...range }),
+      this.driver.objects.read(this.#prefix + name, { ...options, ...range }),
     );
     return bytes && asBuffer(bytes);
   }
@@ -101,7 +109,7 @@ export class Objects {
 
   async sizeOf(name: string): Promise<number | undefined> {
     const info = await this.#request("Looking for", name, 0, (options) =>
-      this.driver.objects.stat(name, options),
+      this.driver.objects.stat(this.#prefix + name, options),
     );
     return info?.size;
   }
@@ -133,7 +141,12 @@ export class Objects {
   ): Promise<ObjectInfo[]> {
     const run: Request<ObjectInfo[]>["run"] = async (options) => {
       const found: ObjectInfo[] = [];
-      for await (const info of this.driver.objects.list(prefix, { ...options, ...hints })) {
+      const skip = this.#prefix.length;
+      for await (const listed of this.driver.objects.list(this.#prefix + prefix, {
+        ...options,
+        ...hints,
+      })) {
+        const info = skip > 0 ? { ...listed, name: listed.name.slice(skip) } : listed;
         options.onProgress();
         if (isWanted(info.name) && found.push(info) >= limit) break;
       }
@@ -172,7 +185,10 @@ export class Objects {
     for (let start = 0; start < names.length; start += NAMES_PER_DELETE) {
       const part = names.slice(start, start + NAMES_PER_DELETE);
       await this.#request("Deleting", part[0] as string, 0, (options) =>
-        this.driver.objects.delete(part, options),
+        this.driver.objects.delete(
+          part.map((name) => this.#prefix + name),
+          options,
+        ),
       );
     }
   }

@@ -1,6 +1,6 @@
 import type { BackupResult } from "@stillopen/backup";
 import { backupEntries, type OptionsOf } from "@stillopen/backup/internal/options";
-import type { Source } from "@stillopen/core";
+import type { Source, SourcePattern } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
 import { repeatable } from "../arguments/repeatable.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
@@ -23,7 +23,10 @@ export const define: Definition = (program, action) => {
   addSdkFlags(program.command("backup"), backupEntries)
     .description("back up a store, even while it is being updated, or several at one point")
     .usage("[options] <store>... <repo>")
-    .argument("<locations...>", "the stores, then the repository, which its first backup creates")
+    .argument(
+      "<locations...>",
+      "the stores and patterns, then the repository, which its first backup creates",
+    )
     .option("--no-attach", "do not make the store keep its log for this repository")
     .addOption(enableWalOption)
     .option("--logs <location>", "where the logs live, if apart; once for each store", repeatable)
@@ -45,21 +48,22 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
     () => context.repository(repo, { creates: true }),
     () => Promise.all([loadEngine(), ...stores.map((store) => context.locations.preload(store))]),
   );
-  const sources: Source[] = [];
+  const sources: (Source | SourcePattern)[] = [];
   for (const [index, store] of stores.entries()) {
     const logs = flags.logs?.[index] === store ? undefined : flags.logs?.[index];
-    sources.push(await context.source(store, { ...flags, logs }));
+    sources.push(await context.sourceOrPattern(store, { ...flags, logs }));
   }
   const { logs, moved, enableWal, ...options } = flags;
   const { backup } = await loadEngine();
   const backups = await backup(sources, repository, { ...options, ...context.longCall });
 
-  const several = backups.length > 1;
+  const several = sources.length > 1 || sources.some((source) => "scan" in source);
+  const group = backups.find((made) => made.group)?.group;
   const lines = [
     ...backups.flatMap((made) => linesOf(made, several)),
-    ...(several
+    ...(group
       ? [
-          `To restore them to this common point, give each restore --backup ${backups[0]?.group} and its --source.`,
+          `To restore them to this common point, give each restore --backup ${group} and its --source, or --all.`,
         ]
       : []),
     ...new Set(backups.map(whatFollows)),

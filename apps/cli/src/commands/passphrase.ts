@@ -19,7 +19,7 @@ async function run(
   const { signal } = context;
   await using repository = await context.repository(repo);
   // Nobody should type a new passphrase for a mistyped location.
-  await list(repository, { signal });
+  if (!(await repository.exists({ signal }))) await list(repository, { signal });
   const next = await context.passphrases.next(repository.location, flags.newPassphraseFile);
   await changePassphrase(repository, next, { signal });
   return {

@@ -24,7 +24,10 @@ export const define: Definition = (program, action) => {
   addSdkFlags(program.command("restore"), restoreEntries)
     .description("make a new store from a repository, as of the latest commit or an earlier one")
     .argument("<repo>")
-    .argument("<target>", "a new or empty location, unless --replace is given")
+    .argument(
+      "<target>",
+      "a new or empty location, unless --replace is given; with --all, a folder",
+    )
     .option(
       "--surviving-logs <location>",
       "the lost store's logs, for commits never archived (repeatable)",
@@ -43,6 +46,10 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     );
   }
   const point = pointOf(flags);
+  if (flags.all) {
+    const { restoreAllInto } = await import("../restore/all.js");
+    return restoreAllInto(context, [repo, to], { ...choices, logs }, point);
+  }
   const survivingLogs =
     flags.survivingLogs &&
     (await Promise.all(flags.survivingLogs.map((each) => context.locations.driver(each))));

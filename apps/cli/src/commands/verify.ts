@@ -19,7 +19,7 @@ export const define: Definition = (program, action) => {
 async function run(context: Context, repo: string, flags: VerifyOptions): Promise<Outcome> {
   await using repository = await context.repository(repo);
   if (flags.drill) {
-    const { timelines } = await list(repository, { signal: context.signal });
+    const { timelines } = await list(repository, { source: flags.source, signal: context.signal });
     for (const { kind, current } of timelines) if (current) await context.locations.loadKind(kind);
   }
   const result = await verify(repository, { ...flags, ...context.longCall }).catch(

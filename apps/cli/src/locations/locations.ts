@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { type Driver, isDriver, UNNAMED } from "@stillopen/core";
+import { type Driver, isDriver, type SourcePattern, UNNAMED } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { loadLmdb } from "@stillopen/driver-local/internal";
 import { usageError } from "../failure.js";
@@ -36,7 +36,9 @@ export class Locations {
   }
 
   /** Undefined where the location is a driver's. */
-  openerOf(location: string): ((flags: SqliteFlags) => Promise<PluginSource>) | undefined {
+  openerOf(
+    location: string,
+  ): ((flags: SqliteFlags) => Promise<PluginSource | SourcePattern>) | undefined {
     const scheme = this.#scheme(location);
     if ("driver" in scheme) return undefined;
     return (flags) => scheme.source(checkedPath(location.slice(location.indexOf(":") + 1)), flags);

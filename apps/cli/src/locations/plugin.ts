@@ -1,4 +1,4 @@
-import type { Driver, RestoreTarget, Source } from "@stillopen/core";
+import type { Driver, RestoreTarget, Source, SourcePattern } from "@stillopen/core";
 
 /** What a plug-in makes of a path: something to back up, and to restore to. */
 export interface PluginSource extends Source, RestoreTarget {
@@ -15,7 +15,7 @@ export interface SqliteFlags {
 export type Scheme =
   | { readonly driver: (url: string) => Driver | Promise<Driver> }
   | {
-      readonly source: (path: string, flags: SqliteFlags) => Promise<PluginSource>;
+      readonly source: (path: string, flags: SqliteFlags) => Promise<PluginSource | SourcePattern>;
       /** Loads the package of a built-in source, whose kind is its scheme's name. */
       readonly load?: () => Promise<unknown>;
     };

@@ -7,6 +7,7 @@ import { tableOf } from "./table.js";
 export function backupTable(backups: readonly BackupInfo[]): string[] {
   if (backups.length === 0) return [];
   const grouped = backups.some(({ group }) => group);
+  const named = backups.some(({ source }) => source !== backups[0]?.source);
   const counted = backups.every(({ kind }) => kind === "sqlite") ? "Pages" : "Records";
   const rows = backups.map((backup) => [
     `${backup.id}${backup.parent ? "+" : ""}${backup.partial ? "*" : ""}`,
@@ -16,6 +17,7 @@ export function backupTable(backups: readonly BackupInfo[]): string[] {
     withCommas(recordsIn(backup.dataSets)),
     prettyBytes(backup.copyBytes + backup.logBytes),
     ...(grouped ? [backup.group ?? ""] : []),
+    ...(named ? [backup.source] : []),
   ]);
   return [
     ...tableOf(
@@ -27,6 +29,7 @@ export function backupTable(backups: readonly BackupInfo[]): string[] {
         counted,
         "Size",
         ...(grouped ? ["Common point"] : []),
+        ...(named ? ["Source"] : []),
       ],
       rows,
     ),

@@ -4,16 +4,15 @@ import { chartOf, LEGEND } from "./chart.js";
 import { isoOf, positionsOf } from "./format.js";
 
 export function linesOfListing(listing: Listing): string[] {
-  const { location, encrypted, timelines, backups, problems } = listing;
-  const sources = [...new Set(timelines.map(({ source }) => source))];
+  const { location, encrypted, sources, timelines, backups, problems } = listing;
   return [
     `Repository ${location} (${encrypted ? "encrypted" : "not encrypted"})`,
     ...(backups.length === 0 ? ["It holds no backup."] : []),
-    ...sources.flatMap((source) => {
+    ...sources.flatMap(({ name: source, deletedAt }) => {
       const own = timelines.filter((timeline) => timeline.source === source);
       return [
         "",
-        `Source ${JSON.stringify(source)} (${own[0]?.kind})`,
+        `Source ${JSON.stringify(source)} (${own[0]?.kind})${deletedAt === undefined ? "" : `, deleted at ${isoOf(deletedAt)}`}`,
         ...chartOf(own, backups),
         LEGEND,
         ...own.flatMap((timeline) => ["", ...linesOfTimeline(timeline, listing)]),

@@ -1,4 +1,4 @@
-import type { Freshness, RepositoryStatus, Status } from "@stillopen/backup";
+import type { Freshness, PatternStatus, RepositoryStatus, Status } from "@stillopen/backup";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { countOf, isoOf } from "./format.js";
@@ -18,6 +18,25 @@ export function linesOfStatus(status: Status): string[] {
   ];
 }
 
+export function linesOfPatternStatus({
+  location,
+  healthy,
+  problems,
+  sources,
+}: PatternStatus): string[] {
+  const rows = sources.map(({ source, position, repositories, healthy }) => [
+    source,
+    position,
+    Math.max(0, ...repositories.map(({ backlog }) => backlog)),
+    healthy ? "yes" : "no",
+  ]);
+  return [
+    `${location} is ${healthy ? "healthy" : "unhealthy"}.`,
+    ...problems.map((problem) => `Problem: ${problem}`),
+    ...tableOf(["Source", "Position", "Backlog", "Healthy"], rows),
+  ];
+}
+
 export function linesOfFreshness(found: Freshness): string[] {
   const { location, healthy, problems, protection, heartbeatAt, sources } = found;
   const heard = heartbeatAt === undefined ? "" : `; last heartbeat at ${isoOf(heartbeatAt)}`;
@@ -26,8 +45,8 @@ export function linesOfFreshness(found: Freshness): string[] {
     ...problems.map((problem) => `Problem: ${problem}`),
     `Protection: ${protection === "none" ? "backups only" : protection}${heard}`,
     ...sources.map(
-      ({ timeline, position, lagMs }) =>
-        `Position ${position} of timeline ${timeline}, current ${prettyMs(lagMs)} ago`,
+      ({ source, id, timeline, position, lagMs, deleted }) =>
+        `${id ? `${source ?? id}: position` : "Position"} ${position} of timeline ${timeline}, ${deleted ? "deleted" : `current ${prettyMs(lagMs)} ago`}`,
     ),
     `Size: ${prettyBytes(found.bytes)}, of which ${prettyBytes(found.logBytesPerDay)} is the last day's log`,
   ];

@@ -13,6 +13,7 @@ import { isUnclaimedCopy } from "../claim.js";
 import type { History } from "../repository/history.js";
 import type { LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
+import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { OpenSource } from "../sources/open-source.js";
 
@@ -38,12 +39,12 @@ export interface Applicant {
   /** A point of the source's history, such as the Recovery Time. */
   readonly point?: Point | undefined;
   readonly takeOver?: boolean | undefined;
-  /** It is captured together with a source that belongs here. */
-  readonly mayJoin?: boolean | undefined;
+  /** Where in the repository the history is from. */
+  readonly access: Pick<Access, "place" | "top">;
 }
 
 /** The timelines that a source may be, or may come from. */
-export function kinOf(history: History, { timeline, ancestry }: OpenSource): Timeline[] {
+function kinOf(history: History, { timeline, ancestry }: OpenSource): Timeline[] {
   return history.timelines.filter(
     ({ id, latest }) =>
       latest.source === timeline || ancestry.ancestors.some((fork) => fork.timeline === id),
@@ -56,7 +57,8 @@ export async function admit(
   location: string,
   applicant: Applicant,
 ): Promise<Admission> {
-  const { session, takeOver, mayJoin, name } = applicant;
+  const { session, takeOver, access } = applicant;
+  const name = access.place?.name ?? applicant.name;
   const kin = kinOf(history, session);
   const namesakes = kin.filter(({ latest }) => latest.source === session.timeline);
   let existing: Timeline | undefined;
@@ -79,14 +81,19 @@ export async function admit(
 
   const { members } = history;
   const member =
-    kin.at(-1)?.latest.member ?? (members.length === 1 && !mayJoin ? (members[0] as string) : name);
+    kin.at(-1)?.latest.member ?? (members.length === 1 ? (members[0] as string) : name);
   const forked = !existing && namesakes.length > 0;
-  const welcome = takeOver || (mayJoin && !members.includes(member));
+  const welcome =
+    takeOver ||
+    (kin.length === 0 && members.length > 0 && (await access.place?.isReusable(access.top)));
   const refusal = welcome
     ? undefined
     : refusalOf(history, session, forked, kin.length > 0 ? member : undefined);
   if (refusal) {
-    throw new StillOpenError("FOREIGN_HISTORY", `The repository at ${location} ${refusal.why}.`, {
+    const where = access.place
+      ? `The name ${JSON.stringify(name)} in the repository`
+      : "The repository";
+    throw new StillOpenError("FOREIGN_HISTORY", `${where} at ${location} ${refusal.why}.`, {
       hint: `${refusal.hint} To make this source the current one all the same, use takeOver (--take-over); nothing is deleted.`,
     });
   }

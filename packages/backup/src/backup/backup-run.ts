@@ -80,6 +80,7 @@ export class BackupRun {
     if (unknown !== undefined) throw dataSetNotFound(unknown);
     await report({ step: "recovery-time", position: state.point.position });
     const admission = await this.#admit(state);
+    await this.#access.place?.noteLive(this.#access.top, this.#session.timeline);
     const everyone = [...participants, ...this.#settings.participants];
     const answers = askParticipants(everyone, state.point.position, this.#settings);
 
@@ -141,14 +142,14 @@ export class BackupRun {
   }
 
   async #admit({ point }: State): Promise<Admission> {
-    const { location, name, takeOver, mayJoin } = this.#settings;
+    const { location, name, takeOver } = this.#settings;
     const admission = await admit(await this.#access.history({ from: point.position }), location, {
       repositoryIds: this.#access.ids,
       session: this.#session,
       name,
       point,
       takeOver,
-      mayJoin,
+      access: this.#access,
     });
     this.#timeline ??= admission.standing.timeline;
     return { ...admission, standing: { ...admission.standing, timeline: this.#timeline } };
@@ -212,6 +213,7 @@ export class BackupRun {
       end,
       startedAt,
       endedAt,
+      datedReceipt: true,
       dataSets: check.dataSets,
       gapAfter: archiving.gapAfter,
       log: archiving.names,

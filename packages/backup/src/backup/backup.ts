@@ -4,15 +4,16 @@ import {
   type LongCallOptions,
   longCallEntries,
   type Source,
+  type SourcePattern,
   StillOpenError,
 } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { limitBacklog } from "../backlog.js";
+import { throwIfAnyFailed } from "../each-source.js";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import {
   checkApart,
   locationsOf,
-  nameOfSource,
   type SourceOptions,
   sourceEntries,
   sourcesOf,
@@ -21,13 +22,27 @@ import { reporterOf } from "../long-call.js";
 import { backupEntries } from "../options/backup.js";
 import type { OptionsOf } from "../options/option.js";
 import { Reports } from "../reports.js";
+import { MANIFESTS } from "../repository/manifest.js";
 import { ifAbandoned } from "../repository/overtaken.js";
+import { belongsToOthers } from "../repository/placement.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { SOURCES } from "../repository/source-records.js";
+import { placed } from "../repository/sources.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";
+import {
+  type GivenAlone,
+  type GivenSource,
+  isSeveral,
+  type NamedSource,
+  placeForGiven,
+  sortOut,
+  wantedFor,
+} from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
-import { kinOf, rivalsWarning } from "./admission.js";
+import { rivalsWarning } from "./admission.js";
 import { askParticipants, BackupRun, type Published } from "./backup-run.js";
 import { commonPoint } from "./common-point.js";
+import { backUpMatches } from "./matches.js";
 import type { RunSettings } from "./settings.js";
 import { StartOver } from "./start-over.js";
 
@@ -55,20 +70,46 @@ export function backup(
   repository: Repository,
   options?: BackupOptions,
 ): Promise<BackupResult>;
-/** Captures several sources at one common point, holding their commits for moments only. */
+/**
+ * Captures several sources at one common point, holding their commits for moments only. Each match of a
+ * pattern is backed up on its own, and one that fails is thrown once the rest are done.
+ */
 export function backup(
-  sources: readonly Backable[],
+  sources: readonly GivenSource[] | SourcePattern | NamedSource,
   repository: Repository,
   options?: BackupOptions,
 ): Promise<BackupResult[]>;
 export async function backup(
-  given: Backable | readonly Backable[],
-  repository: Repository,
+  given: GivenSource | readonly GivenSource[],
+  whole: Repository,
   options: BackupOptions = {},
 ): Promise<BackupResult | BackupResult[]> {
   checkOptions("backup", { ...backupEntries, ...sourceEntries, ...longCallEntries }, options);
-  checkRepository(repository);
-  const sources = sourcesOf([given].flat(), options);
+  checkRepository(whole);
+  const { singles, patterns } = sortOut(given);
+  const isAlone = singles.length === 1 && patterns.length === 0;
+  const repository = placeForGiven(whole, options, isAlone);
+  const together =
+    singles.length > 0 ? await backUpTogether(singles, isAlone, repository, options) : [];
+  if (!isSeveral(given)) return together[0] as BackupResult;
+  const matched = await backUpMatches(patterns, singles, repository, (source, place) =>
+    backup(source, place, options),
+  );
+  const results = [...together, ...matched.results];
+  throwIfAnyFailed({ ...matched, results });
+  return results;
+}
+
+async function backUpTogether(
+  singles: readonly GivenAlone[],
+  isAlone: boolean,
+  repository: Repository,
+  options: BackupOptions,
+): Promise<BackupResult[]> {
+  const sources = sourcesOf(
+    singles.map(({ source }) => source),
+    options,
+  );
   checkCombination(sources, options);
   repository.expectCreation();
   const sessions: OpenSource[] = [];
@@ -80,8 +121,15 @@ export async function backup(
       repository.spareRoom.forSourceAt(locationsOf(source, session));
     }
     checkDistinct(sources, sessions);
-    const results = await backUp(sources, sessions, repository, options);
-    return Array.isArray(given) ? results : (results[0] as BackupResult);
+    const members = sessions.map((session, index) => {
+      const single = singles[index] as GivenAlone;
+      const wanted = wantedFor(single, session, isAlone ? undefined : singles, options);
+      return { session, name: single.name, place: placed(repository, wanted) };
+    });
+    const mayBeStrangers =
+      singles.length > 1 && !options.takeOver && !singles.some(({ isNamed }) => isNamed);
+    if (mayBeStrangers) await checkOneBelongs(members, repository, options.signal);
+    return await backUp(members, repository, options);
   } catch (error) {
     for (const { notes } of sessions)
       await new Reports(notes, repository.location).failedIfKnown("backup", error);
@@ -91,14 +139,37 @@ export async function backup(
   }
 }
 
+interface Member {
+  readonly session: OpenSource;
+  readonly name: string;
+  readonly place: Repository;
+}
+
+/** New sources may join a repository together with one that it has. */
+async function checkOneBelongs(
+  members: readonly Member[],
+  repository: Repository,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const top = await repository.find(signal);
+  if (!top) return;
+  for (const { place: handle } of members) {
+    const { place } = await handle.require(signal);
+    if (!place || (await place.record(top.vault))) return;
+  }
+  for (const folder of [MANIFESTS, SOURCES])
+    if (await top.vault.objects.holdsAnything(folder)) throw belongsToOthers(repository.location);
+}
+
 async function backUp(
-  sources: Source[],
-  sessions: OpenSource[],
+  members: readonly Member[],
   repository: Repository,
   options: BackupOptions,
 ): Promise<BackupResult[]> {
   const { signal, participants = [], incremental = false } = options;
-  const found = await repository.find(signal);
+  const sessions = members.map(({ session }) => session);
+  const accesses = await Promise.all(members.map(({ place }) => place.find(signal)));
+  const found = accesses.every((access) => access !== undefined);
   if (!found) await repository.checkCreatable(signal);
   if (options.maxBacklog !== undefined)
     for (const session of sessions) await limitBacklog(session, repository.location, options);
@@ -107,13 +178,9 @@ async function backUp(
   const hasLog = sessions.every((session) => session.hasLog);
   const asked = options.mode ?? (several ? "snapshot" : "fuzzy");
   const mode = asked === "fuzzy" && !hasLog ? "snapshot" : asked;
-  const history = several ? await found?.history({ from: Infinity }) : undefined;
   const shared = {
     startedAt: Date.now(),
     location: repository.location,
-    mayJoin:
-      several &&
-      (!history?.timelines.length || sessions.some((each) => kinOf(history, each).length > 0)),
     group: several ? randomId() : undefined,
     mode,
     incremental,
@@ -127,14 +194,13 @@ async function backUp(
     signal,
     report: reporterOf(options),
   };
-  const names = namesOf(sources, sessions);
-  const runs = sessions.map((session, index) => {
+  const runs = members.map(({ session, name, place }) => {
     const settings: RunSettings = {
       ...shared,
       id: randomId(),
-      name: names[index] as string,
+      name,
     };
-    return { session, settings };
+    return { session, settings, place };
   });
 
   // What an outside participant writes back after time zero would not be in a snapshot.
@@ -155,10 +221,10 @@ async function backUp(
       }),
     ),
   );
-  const access = found ?? (await repository.create(signal));
 
   const results: BackupResult[] = [];
-  for (const [index, { session, settings }] of runs.entries()) {
+  for (const [index, { session, settings, place }] of runs.entries()) {
+    const access = accesses[index] ?? (await place.create(signal));
     const run = (each: RunSettings): Promise<Published> =>
       new BackupRun(session, access, each)
         .run(starts[index] as CheckedCapture)
@@ -193,23 +259,12 @@ function checkDistinct(sources: readonly Source[], sessions: readonly OpenSource
   }
 }
 
-/** For each source, the shortest name that no other of them has. */
-function namesOf(sources: readonly Source[], sessions: readonly OpenSource[]): string[] {
-  const choices = sources.map((source) => [nameOfSource(source), source.location]);
-  const isUnique = (name: string, level: number): boolean =>
-    choices.filter((other) => other[level] === name).length === 1;
-  return choices.map(
-    (names, index) => names.find(isUnique) ?? `${names[0]}-${sessions[index]?.timeline}`,
-  );
-}
-
 function checkCombination(
   sources: readonly Source[],
   { mode, participants, incremental, dataSets, logs }: BackupOptions,
 ): void {
   const several = sources.length > 1;
   const problem = [
-    sources.length === 0 && "There is no source to back up.",
     several &&
       mode !== undefined &&
       mode !== "snapshot" &&

@@ -8,9 +8,8 @@ export interface RunSettings {
   readonly startedAt: number;
   /** The repository's. */
   readonly location: string;
-  /** What to call the source, and whether it may join others. See `Applicant`. */
+  /** What to call the source, if the repository does not know it yet. */
   readonly name: string;
-  readonly mayJoin: boolean;
   readonly group: string | undefined;
   readonly mode: BackupMode;
   readonly incremental: boolean;

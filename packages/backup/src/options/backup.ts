@@ -12,6 +12,8 @@ const backlogLimit = v.union(
 
 /** What `backup` and `protect` share. */
 export const copyEntries = {
+  /** One source's name in the repository. The default is the name that it has there, or else its base name. */
+  source: option(v.string(), "--source <name>", "its name, in a repository of several sources"),
   /** Others with buffers of their own, who must answer before the copy starts. */
   participants: v.optional(participants),
   /** Bytes of records to copy a second. */

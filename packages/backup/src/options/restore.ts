@@ -25,8 +25,8 @@ export interface GoalOptions extends OptionsOf<typeof goalEntries> {}
 export const timelineEntries = {
   /** The default is the current one. */
   timeline: option(v.string(), "--timeline <id>", "the default is the current one"),
-  /** Which source, where several were backed up together. */
-  source: option(v.string(), "--source <name>", "which one, where several were backed up together"),
+  /** Which source, where the repository has several. */
+  source: option(v.string(), "--source <name>", "which one, where the repository has several"),
 };
 
 export const pointEntries = {
@@ -50,6 +50,16 @@ const drivers: v.GenericSchema<Driver | readonly Driver[]> = v.union(
 
 export const restoreEntries = {
   ...pointEntries,
+  /** Restores every source, each under its name. */
+  all: option(v.boolean(), "--all", "every source, each under its name in the target folder", [
+    "source",
+    "timeline",
+    "position",
+    "dataSets",
+    "survivingLogs",
+  ]),
+  /** Leaves out the sources that `protect` saw deleted. */
+  skipDeleted: option(v.boolean(), "--skip-deleted", "with --all: not those that were deleted"),
   /** Restores only these. */
   dataSets: option(names, "--data-set <name>", "restore only this one"),
   /**

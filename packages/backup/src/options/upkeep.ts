@@ -34,8 +34,24 @@ export const policyEntries = {
 /** What any rule keeps is kept. The newest point always is, also of a history that was displaced. */
 export interface Policy extends OptionsOf<typeof policyEntries> {}
 
+export const oneSourceEntries = {
+  /** Only this source. The default is all of them. */
+  source: option(v.string(), "--source <name>", "only this one; the default is all"),
+};
+
+export const deletedEntries = {
+  /** Removes all that is left of a source, this long after `protect` saw it deleted. The default is never. */
+  keepDeleted: option(
+    duration,
+    "--keep-deleted <duration>",
+    "remove a deleted source whole after this long (default: never)",
+  ),
+};
+
 export const pruneEntries = {
+  ...oneSourceEntries,
   ...policyEntries,
+  ...deletedEntries,
   /** How long an unfinished backup may be silent before it counts as killed. The default is a day. */
   abandonedAfter: option(
     duration,
@@ -55,6 +71,7 @@ export const foldEntries = {
 };
 
 export const verifyEntries = {
+  ...oneSourceEntries,
   /** Also restores each current timeline's latest point to scratch space, and checks the result. */
   drill: option(v.boolean(), "--drill", "also restore to scratch space, and check the result"),
 };

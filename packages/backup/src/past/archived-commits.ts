@@ -13,6 +13,7 @@ import type { OptionsOf } from "../options/option.js";
 import { timelineEntries } from "../options/restore.js";
 import { readLine } from "../repository/archive-reader.js";
 import { checkRepository, Repository } from "../repository/repository.js";
+import { requireArchiveOf, requireSource } from "../repository/sources.js";
 import { chooseTimeline } from "../restore/choose.js";
 import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
 
@@ -68,7 +69,7 @@ async function* changesIn(
       throw wrongHandle("history() takes an open store, or a repository.");
     return yield* of.history(dataSet, key, olderLogOf(of, options));
   }
-  const access = await of.require(options.signal);
+  const access = await requireSource(of, options);
   const all = await access.history();
   const timeline = chooseTimeline(all, of.location, options);
   checkHoldsRecords(timeline.latest.kind);
@@ -100,7 +101,11 @@ function olderLogOf(store: Store, { repository, signal }: WithArchive): OlderLog
   if (repository === undefined) return undefined;
   checkRepository(repository);
   return async function* (from, through) {
-    const access = await repository.require(signal);
+    const access = await requireArchiveOf(
+      repository,
+      [store.timeline, ...store.ancestors.map((fork) => fork.timeline)],
+      signal,
+    );
     const all = await access.history();
     const own = all.findBySource(store.timeline);
     if (own) return yield* readLine(access, all, own, from, through);

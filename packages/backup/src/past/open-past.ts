@@ -23,6 +23,7 @@ import { names } from "../options/option.js";
 import { type PointOptions, pointEntries } from "../options/restore.js";
 import { ifPruned } from "../repository/overtaken.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { requireArchiveOf, requireSource } from "../repository/sources.js";
 import { executePlan } from "../restore/execute.js";
 import { goalOf, isLatest } from "../restore/goal.js";
 import { planRestore } from "../restore/plan.js";
@@ -54,18 +55,21 @@ export async function openPast(repository: Repository, options: PastOptions = {}
   checkOptions("openPast", pastEntries, options);
   checkRepository(repository);
   refuseIdlePassphrase(options, [options.survivingLogs].filter(isDriver));
-  const access = await repository.require(options.signal);
-  if (options.survivingLogs === undefined) return openAt(access, options);
+  if (options.survivingLogs === undefined)
+    return openAt(await requireSource(repository, options), options);
   const tail = await openTail(options.survivingLogs, options);
-  return openWithTail(access, options, tail).finally(() => tail.close());
+  return openWithTail(repository, options, tail).finally(() => tail.close());
 }
 
 async function openWithTail(
-  access: Access,
+  repository: Repository,
   options: PastOptions,
   tail: SurvivingLogs,
 ): Promise<Past> {
   const named = [options.timeline, options.source, options.backup].some((id) => id !== undefined);
+  const access = await (named
+    ? requireSource(repository, options)
+    : requireArchiveOf(repository, tail.timeline, options.signal));
   for (let triedAt: number | undefined; ; ) {
     const own = (await access.history()).findBySource(tail.timeline);
     const request = named ? options : { ...options, timeline: own?.id };

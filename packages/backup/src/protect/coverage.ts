@@ -46,6 +46,7 @@ export function coverageReaderOf(
       session,
       name,
       repositoryIds: access.ids,
+      access,
     });
     const backup = timeline?.backupsOf().at(-1);
     if (!timeline || !backup) return undefined;

@@ -25,7 +25,9 @@ import type { OptionsOf } from "../options/option.js";
 import { DEFAULT_INTERVALS, protectEntries } from "../options/protect.js";
 import { type Policy, policyEntries } from "../options/upkeep.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { placed } from "../repository/sources.js";
 import { restore } from "../restore/restore.js";
+import { placeForGiven } from "../sources/given.js";
 import { openSource } from "../sources/open-source.js";
 import { checkPolicy, hasPolicy } from "../upkeep/policy.js";
 import { coverageReaderOf } from "./coverage.js";
@@ -56,11 +58,12 @@ const allEntries = {
  */
 export async function protect(
   source: Source | Driver,
-  repository: Repository,
+  whole: Repository,
   options: ProtectOptions = {},
 ): Promise<Guard> {
   checkOptions("protect", allEntries, options);
-  checkRepository(repository);
+  checkRepository(whole);
+  const given = placeForGiven(whole, options, true);
   if (hasPolicy(options)) checkPolicy(options);
   const every = intervalsOf(options);
   const heartbeats = { everyMs: intervalOf(options, "heartbeat"), ping: options.ping };
@@ -84,8 +87,9 @@ export async function protect(
     onProgress,
   } = options;
   const from = sourceOf(source, options);
-  if (options.restoreIfAbsent) await restoreIfAbsent(source, repository, options);
+  if (options.restoreIfAbsent) await restoreIfAbsent(source, given, options);
   const session = await openSource(from, "protect");
+  const repository = placed(given, { name: nameOfSource(from), identity: session, takeOver });
   const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));
   try {
     checkApart(from, session, repository.location);

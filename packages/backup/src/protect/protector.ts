@@ -150,8 +150,16 @@ export class Protector {
     const { at: currentAt, coverage } = this.#current;
     const { position, stamp } = coverage.end;
     const failing = { ...this.#health.failing };
-    const pulse = { timeline: coverage.timeline.id, position, stamp, currentAt, failing };
-    return { vault: coverage.access.vault, pulse };
+    const { access, timeline } = coverage;
+    const pulse = {
+      source: access.place?.id,
+      timeline: timeline.id,
+      position,
+      stamp,
+      currentAt,
+      failing,
+    };
+    return { vault: access.top, pulse };
   }
 
   /** `askedAt` is before the source's head was read. */

@@ -20,17 +20,18 @@ const WINDOWS_MS = [HOUR_MS, DAY_MS, 30 * DAY_MS, Number.POSITIVE_INFINITY];
 /** So that the newest can be damaged, or another host's, and a source's last word is still there. */
 const KEPT = 8;
 
-const pulseSchema = v.object({
+const codeSchema = v.pipe(v.string(), v.regex(/^[A-Z_]{1,40}$/));
+
+export const pulseSchema = v.object({
+  /** The id of its folder of `sources/`. Absent for a source at the top. */
+  source: v.optional(idSchema),
   timeline: idSchema,
   /** The repository had every commit through this one, and at `currentAt` there was no other. */
   position: naturalSchema,
   stamp: idSchema,
   currentAt: naturalSchema,
   /** The tasks whose last run failed, each with its error's code. A message could quote a path. */
-  failing: v.record(
-    v.pipe(v.string(), v.regex(/^[a-z]{1,20}$/)),
-    v.pipe(v.string(), v.regex(/^[A-Z_]{1,40}$/)),
-  ),
+  failing: v.record(v.pipe(v.string(), v.regex(/^[a-z]{1,20}$/)), codeSchema),
 });
 export type Pulse = v.InferOutput<typeof pulseSchema>;
 
@@ -41,6 +42,8 @@ const heartbeatSchema = v.object({
   /** It is the last of a `protect` that was stopped. */
   isLast: v.boolean(),
   sources: v.array(pulseSchema),
+  /** How many of a fleet's sources cannot be protected at all, by the code of their errors. */
+  unprotected: v.optional(v.record(codeSchema, naturalSchema)),
 });
 export type Heartbeat = v.InferOutput<typeof heartbeatSchema>;
 

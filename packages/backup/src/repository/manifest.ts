@@ -49,6 +49,8 @@ export const manifestSchema = v.object({
   startedAt: naturalSchema,
   /** When `end` was seen to be the source's last commit. */
   endedAt: naturalSchema,
+  /** Its receipt's name ends with `endedAt`, which dates it for someone who has no key. */
+  datedReceipt: v.optional(v.literal(true)),
   /** At `end`. */
   dataSets: v.array(dataSetStateSchema),
   /** Set if its log does not join what was archived before: where that ended, or 0. */
@@ -98,8 +100,8 @@ export const COPIES = "copies/";
 export const nameOf = {
   manifest: (timeline: string, recoveryTime: number, id: string): string =>
     `${MANIFESTS}${timeline}/${padded(recoveryTime)}-${id}`,
-  receipt: ({ timeline, recoveryTime, end, id }: Manifest): string =>
-    `${RECEIPTS}${timeline}/${padded(recoveryTime.position)}-${id}-${end.position}`,
+  receipt: ({ timeline, recoveryTime, end, id, endedAt, datedReceipt }: Manifest): string =>
+    `${RECEIPTS}${timeline}/${padded(recoveryTime.position)}-${id}-${end.position}${datedReceipt ? `-${endedAt}` : ""}`,
   /** Says that the archive reached this point, so that the loss of its newest object shows. */
   logReceipt: (timeline: string, { position, time, stamp }: Point): string =>
     `${RECEIPTS}${timeline}/log-${padded(position)}-${time}-${stamp}`,
@@ -143,11 +145,13 @@ export interface Publication {
   readonly id: string;
   /** Infinity if only the manifest could tell. */
   readonly end: number;
+  /** When that was the source's last commit, if the receipt says. */
+  readonly endedAt: number | undefined;
 }
 
 export function parsePublication(name: string): Publication | undefined {
-  const [, timeline, from, id, end] =
-    /^\w+\/([0-9a-f]{16})\/(\d{15})-([0-9a-f]{16})(?:-(\d+))?$/.exec(name) ?? [];
+  const [, timeline, from, id, end, endedAt] =
+    /^\w+\/([0-9a-f]{16})\/(\d{15})-([0-9a-f]{16})(?:-(\d+)(?:-(\d{1,15}))?)?$/.exec(name) ?? [];
   if (!timeline || !id) return undefined;
   const receipt = end === undefined ? undefined : name;
   return {
@@ -156,6 +160,7 @@ export function parsePublication(name: string): Publication | undefined {
     timeline,
     id,
     end: Number(end ?? Infinity),
+    endedAt: endedAt === undefined ? undefined : Number(endedAt),
   };
 }
 

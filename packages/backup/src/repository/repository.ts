@@ -5,6 +5,7 @@ import {
   type ErrorCode,
   flagSchema,
   havingMethods,
+  inOrder,
   isDriver,
   StillOpenError,
   signalSchema,
@@ -28,10 +29,10 @@ import {
   whatIsAt,
 } from "@stillopen/objects/internal";
 import * as v from "valibot";
-
-import type { History } from "./history.js";
 import { KEYS, MANIFESTS } from "./manifest.js";
-import { type HistoryScope, readHistory } from "./read-history.js";
+import type { Holdings } from "./place.js";
+import { checkSourceName, Placement, type Wanted } from "./placement.js";
+import { readHistory } from "./read-history.js";
 import { SpareRoom } from "./spare-room.js";
 
 export interface RepositoryOptions extends EncryptionOptions {
@@ -64,13 +65,11 @@ const repositoryEntries = {
 };
 
 /** A repository that exists, for the length of one call. */
-export interface Access {
-  readonly vault: Vault;
+export interface Access extends Holdings {
   /** There are several if two hosts created it at once. */
   readonly ids: readonly string[];
   /** Log objects that need no download, by name. */
   readonly sealedLog?: ReadonlyMap<string, Buffer> | undefined;
-  history(scope?: HistoryScope): Promise<History>;
   /** Throws if the key that seals new objects is no longer stored: nobody could read them. */
   confirmKey(): Promise<void>;
 }
@@ -81,6 +80,13 @@ export class Repository implements AsyncDisposable {
   readonly location: string;
   /** @internal */
   readonly spareRoom: SpareRoom;
+  /** @internal The whole repository, which is this one unless it is a handle for one source. */
+  readonly whole: Repository;
+  /** @internal Set for a handle for one source. */
+  readonly placement: Placement | undefined;
+  readonly #driver: Driver;
+  /** So that many sources derive or create the key only once. */
+  readonly #inOrder = inOrder();
   readonly #objects: Objects;
   readonly #compressor: CodecName | Compressor;
   #options: RepositoryOptions;
@@ -91,9 +97,16 @@ export class Repository implements AsyncDisposable {
   #closed = false;
 
   /** @internal */
-  constructor(driver: Driver, options: RepositoryOptions) {
+  constructor(
+    driver: Driver,
+    options: RepositoryOptions,
+    of?: { whole: Repository; placement: Placement },
+  ) {
     this.location = driver.location;
-    this.spareRoom = new SpareRoom(driver);
+    this.whole = of?.whole ?? this;
+    this.placement = of?.placement;
+    this.#driver = driver;
+    this.spareRoom = of?.whole.spareRoom ?? new SpareRoom(driver);
     this.#objects = new Objects(this.spareRoom.driver, options.retry);
     this.#compressor = options.compressor ?? BEST_CODEC;
     this.#options = options;
@@ -103,6 +116,21 @@ export class Repository implements AsyncDisposable {
   async exists(options: { readonly signal?: AbortSignal | undefined } = {}): Promise<boolean> {
     checkOptions("exists", { signal: signalSchema }, options);
     return (await this.find(options.signal)) !== undefined;
+  }
+
+  /** The part that belongs to the source of this name. Every call that takes a repository takes it too. */
+  source(name: string): Repository {
+    checkSourceName(name);
+    return this.handleFor({ name });
+  }
+
+  /** @internal */
+  handleFor(wanted: Wanted): Repository {
+    const { whole } = this;
+    return new Repository(this.#driver, whole.#options, {
+      whole,
+      placement: new Placement(wanted),
+    });
   }
 
   async close(): Promise<void> {
@@ -118,6 +146,12 @@ export class Repository implements AsyncDisposable {
   async find(signal: AbortSignal | undefined): Promise<Access | undefined> {
     if (this.#closed)
       throw new StillOpenError("CLOSED", `The repository at ${this.location} is closed.`);
+    const { whole, placement } = this;
+    if (placement) {
+      const find = (): Promise<Access | undefined> => whole.find(signal);
+      const top = await (whole.#keyring ? find() : whole.#inOrder(find));
+      return top && placement.accessFrom(top);
+    }
     const objects = this.#objects.withSignal(signal);
     // The location may have been emptied since this handle last looked.
     if (this.#keyring && !(await this.#keyring.isStored(objects))) this.#keyring = undefined;
@@ -150,6 +184,7 @@ export class Repository implements AsyncDisposable {
 
   /** @internal */
   async changePassphrase(passphrase: string, signal: AbortSignal | undefined): Promise<void> {
+    if (this.placement) return this.whole.changePassphrase(passphrase, signal);
     await this.require(signal);
     await this.#keyring?.changePassphrase(this.#objects.withSignal(signal), passphrase);
     this.#options = { ...this.#options, passphrase };
@@ -162,7 +197,8 @@ export class Repository implements AsyncDisposable {
 
   /** @internal Up to so many names of whatever is at the location. */
   async someNames(limit: number, signal: AbortSignal | undefined): Promise<string[]> {
-    return (await this.#objects.withSignal(signal).list("", limit)).map(({ name }) => name);
+    const ofSource = this.placement && (await this.find(signal))?.vault.objects;
+    return (await (ofSource ?? this.objectsWith(signal)).list("", limit)).map(({ name }) => name);
   }
 
   /** @internal Throws unless a repository could be created here. */
@@ -182,6 +218,7 @@ export class Repository implements AsyncDisposable {
 
   /** @internal Where `create` is likely to follow, begins its slow part. Nothing is written. */
   expectCreation(): void {
+    if (this.placement) this.whole.expectCreation();
     if (!this.#wasAbsent || this.#keyring) return;
     this.#newKey ??= makeKey(this.#options);
     // Its failure is thrown when it is waited for.
@@ -190,7 +227,10 @@ export class Repository implements AsyncDisposable {
 
   /** @internal */
   async create(signal: AbortSignal | undefined): Promise<Access> {
+    const { whole, placement } = this;
+    if (placement) return placement.accessFrom(await whole.#inOrder(() => whole.create(signal)));
     const objects = this.#objects.withSignal(signal);
+    if (this.#keyring) return this.#access(this.#keyring, objects);
     this.#creating ??= Keyring.create(objects, KEY_FOLDER, this.#options, {
       made: this.#newKey,
     }).finally(() => {
@@ -208,6 +248,7 @@ export class Repository implements AsyncDisposable {
     };
     return {
       vault,
+      top: vault,
       ids: keyring.ids,
       history: (scope) => readHistory(vault, scope),
       confirmKey,

@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import { type Driver, type ObjectStore, StillOpenError } from "@stillopen/core";
 import { ARCHIVE, PIECES } from "./log-object.js";
 import { COPIES } from "./manifest.js";
+import { splitSourceName } from "./source-records.js";
 
 const SPARED = { share: 0.1, mostBytes: 2 ** 30 };
 
@@ -45,7 +46,7 @@ export class SpareRoom {
       // Removal records and the manifest that ends a backup are small, and must still get through.
       if (
         this.#sourceDevices.size > 0 &&
-        [COPIES, ARCHIVE, PIECES].some((each) => name.startsWith(each))
+        [COPIES, ARCHIVE, PIECES].some((each) => splitSourceName(name)[1].startsWith(each))
       )
         await this.#checkRoom();
       return await objects.create(name, bytes, options);

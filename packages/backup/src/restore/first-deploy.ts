@@ -6,6 +6,7 @@ import { backupOfCopyObject } from "../repository/manifest.js";
 import { parseMarkName } from "../repository/marks.js";
 import { isRemovalName } from "../repository/removals.js";
 import type { Repository } from "../repository/repository.js";
+import { SOURCES } from "../repository/source-records.js";
 
 const LOOKED_AT = 10_000;
 const KEY = /^keys\/[0-9a-f]{16}$/;
@@ -20,7 +21,9 @@ export async function holdsNoBackup(
   repository: Repository,
   signal: AbortSignal | undefined,
 ): Promise<boolean> {
-  const history = await (await repository.find(signal))?.history({ from: Infinity });
+  const access = await repository.find(signal);
+  if (access && (await access.vault.objects.holdsAnything(SOURCES))) return false;
+  const history = await access?.history({ from: Infinity });
   if (history && history.timelines.length + history.unreadable.length > 0) return false;
   if (!history) await repository.checkNoStore("REPOSITORY_NOT_FOUND", signal);
 

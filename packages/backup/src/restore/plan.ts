@@ -8,9 +8,9 @@ import {
 } from "@stillopen/core";
 import type { PointOptions } from "../options/restore.js";
 import { holeError } from "../repository/archive-reader.js";
-import { readHeartbeats } from "../repository/heartbeat.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
+import { readPulses } from "../repository/place.js";
 import { lastMarkNamed } from "../repository/real-marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Range, Timeline } from "../repository/timeline.js";
@@ -127,7 +127,7 @@ async function resolve(
 ): Promise<{ timeline: Timeline; range: Range; position: number }> {
   const { time } = goal;
   if (time !== undefined && time > (chosen.promisedRanges().at(-1)?.until ?? 0))
-    chosen.addPulses((await readHeartbeats(access.vault)).flatMap(({ sources }) => sources));
+    chosen.addPulses(await readPulses(access));
   if (time !== undefined)
     for (const { timeline } of history.lineOf(chosen)) await examineClock(access, timeline, time);
   const last = chosen.promisedRanges(chosen.backupsOf(names)).at(-1);

@@ -15,6 +15,7 @@ import { type TargetOptions, targetEntries } from "../locations.js";
 import { reporterOf } from "../long-call.js";
 import { type GoalOptions, goalEntries } from "../options/restore.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { requireArchiveOf } from "../repository/sources.js";
 import { copyAt, survivingLogsAt } from "../sources/store-location.js";
 import { type Archived, CopyLog } from "./copy-log.js";
 import { rollForward } from "./execute.js";
@@ -57,7 +58,10 @@ export async function recover(location: Driver, options: RecoverOptions = {}): P
     }
     const archived =
       options.repository &&
-      (await archiveOf(await options.repository.require(options.signal), copy));
+      (await archiveOf(
+        await requireArchiveOf(options.repository, copy.timeline, options.signal),
+        copy,
+      ));
     return await recoverFrom(copy, archived, surviving, goal, options);
   } finally {
     await Promise.all([surviving?.close(), copy.close()]);

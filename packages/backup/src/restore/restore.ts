@@ -10,17 +10,26 @@ import {
 import { targetEntries, targetOf } from "../locations.js";
 import { restoreEntries } from "../options/restore.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { chooseSource } from "../repository/sources.js";
+import { isPattern } from "../sources/given.js";
 import { survivingLogsAt } from "../sources/store-location.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest } from "./goal.js";
 import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
+import { restoreAll, type SourceRestoreResult, type Targets } from "./restore-all.js";
 import { planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & { dryRun?: false; ifAbsent?: false; ifBackedUp?: false };
 
+/** Restores every source. One that fails is thrown once the rest are done. */
+export function restore(
+  repository: Repository,
+  targets: Targets,
+  options: RestoreOptions & { all: true },
+): Promise<SourceRestoreResult[]>;
 /** Makes a new store that equals the source at one position, or fails and says why. */
 export function restore(
   repository: Repository,
@@ -34,9 +43,9 @@ export function restore(
 ): Promise<RestoreResult>;
 export async function restore(
   repository: Repository,
-  target: Target,
+  target: Target | Targets,
   options: RestoreOptions = {},
-): Promise<RestoreResult> {
+): Promise<RestoreResult | SourceRestoreResult[]> {
   checkOptions("restore", { ...restoreEntries, ...targetEntries, ...longCallEntries }, options);
   checkRepository(repository);
   goalOf(options);
@@ -49,11 +58,29 @@ export async function restore(
       },
     );
   }
+  if (options.all) return restoreAll(repository, target as Targets, options, restoreOne);
+  if (!options.skipDeleted && !isPattern(target))
+    return restoreOne(repository, target as Target, options);
+  throw new StillOpenError(
+    "INVALID_ARGUMENT",
+    "A pattern as the target, and skipDeleted, go with all (--all).",
+    {
+      hint: "To restore one source, give its own target, and name it with the source option (--source).",
+    },
+  );
+}
+
+async function restoreOne(
+  whole: Repository,
+  target: Target,
+  options: RestoreOptions,
+): Promise<RestoreResult> {
   const to = await targetOf(target, options);
   const exists = { outcome: "skipped", reason: "target-exists" } as const;
   const found = options.replace ? undefined : await to.inspect();
   if (found === "present" && options.ifAbsent) return exists;
   if (found === "occupied") throw await notEmpty(to);
+  const repository = await chooseSource(whole, options, options.ifBackedUp);
   if (options.ifBackedUp && (await holdsNoBackup(repository, options.signal))) {
     return { outcome: "skipped", reason: "not-backed-up" };
   }

@@ -6,10 +6,12 @@ import {
   isStillOpenError,
   Ledger,
   type Source,
+  type SourcePattern,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { rivalsWarning } from "../backup/admission.js";
 import { millisecondsOf } from "../duration.js";
+import { forEachSource } from "../each-source.js";
 import { nameOfSource, type SourceOptions, sourceEntries, sourceOf } from "../locations.js";
 import type { OptionsOf } from "../options/option.js";
 import { statusEntries } from "../options/protect.js";
@@ -18,6 +20,8 @@ import { coverageReaderOf } from "../protect/coverage.js";
 import { loadProblem, unprotectedLoads } from "../protect/loads.js";
 import { readReports } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { PARALLEL_SOURCES, placed } from "../repository/sources.js";
+import { isPattern } from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
@@ -41,11 +45,19 @@ export interface Status {
   readonly healthy: boolean;
 }
 
+export interface PatternStatus extends Pick<Status, "location" | "problems" | "healthy"> {
+  /** Each match that could be read, with its name. */
+  readonly sources: readonly (Status & { readonly source: string })[];
+}
+
 /** How well a source is protected. Unasked, it reads only the source, and needs no passphrase for a local one. */
+export function status(source: Source | Driver, options?: StatusOptions): Promise<Status>;
+/** The same for every match of a pattern. */
+export function status(pattern: SourcePattern, options?: StatusOptions): Promise<PatternStatus>;
 export async function status(
-  source: Source | Driver,
+  source: Source | Driver | SourcePattern,
   options: StatusOptions = {},
-): Promise<Status> {
+): Promise<Status | PatternStatus> {
   checkOptions(
     "status",
     { ...statusEntries, repository: v.optional(v.unknown()), ...sourceEntries },
@@ -55,6 +67,7 @@ export async function status(
   if (repository !== undefined) checkRepository(repository);
   const maxLagMs =
     options.maxLag === undefined ? undefined : millisecondsOf("maxLag", options.maxLag);
+  if (isPattern(source)) return statusOfMatches(source, options);
   const from = sourceOf(source, options);
   const session = await openSource(from, "watch");
   try {
@@ -131,6 +144,31 @@ export async function status(
   }
 }
 
+async function statusOfMatches(
+  pattern: SourcePattern,
+  options: StatusOptions,
+): Promise<PatternStatus> {
+  const names = [...(await pattern.scan()).matches.keys()].sort();
+  const { results, failures } = await forEachSource(
+    names,
+    PARALLEL_SOURCES,
+    (name) => name,
+    async (name) => {
+      const match = await pattern.open(name);
+      const found = status(match, { ...options, repository: options.repository?.source(name) });
+      return { source: name, ...(await found.finally(() => match.close())) };
+    },
+  );
+  const problems = [
+    ...(names.length === 0 ? ["Nothing matches it."] : []),
+    ...failures.map(({ source, error }) => `${source}: ${error.message}`),
+    ...results.flatMap(({ source, problems }) =>
+      problems.map((problem) => `${source}: ${problem}`),
+    ),
+  ];
+  return { location: pattern.location, sources: results, problems, healthy: problems.length === 0 };
+}
+
 /** No log is kept that would date the commits, so the last backup's age stands for theirs. With no log, nothing shows a head. */
 function problemsUnattached(
   copies: readonly CopyNote[],
@@ -156,7 +194,11 @@ async function problemsIn(
   name: string,
 ): Promise<string[]> {
   try {
-    const coverage = await coverageReaderOf(session, repository, name)(undefined);
+    const coverage = await coverageReaderOf(
+      session,
+      placed(repository, { name, identity: session }),
+      name,
+    )(undefined);
     if (!coverage) return ["It has no backup that the source's log joins."];
     const { loss, rivals, timeline } = coverage;
     const losses = [loss, await new BaseWatch().lossOf(coverage)];

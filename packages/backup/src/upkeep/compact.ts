@@ -7,7 +7,10 @@ import {
   longCallEntries,
 } from "@stillopen/core/internal";
 import { countWhile } from "@stillopen/objects/internal";
+import { forEachSource, throwIfAnyFailed } from "../each-source.js";
 import { type Report, reporterOf } from "../long-call.js";
+import type { OptionsOf } from "../options/option.js";
+import { oneSourceEntries } from "../options/upkeep.js";
 import { readArchive } from "../repository/archive-reader.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import { sweepHeartbeats } from "../repository/heartbeat.js";
@@ -16,8 +19,11 @@ import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { wasPruned } from "../repository/overtaken.js";
 import { checkMayDelete } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { nameOfAccess, PARALLEL_SOURCES, requireSources } from "../repository/sources.js";
 import type { Timeline } from "../repository/timeline.js";
 import { SMALL_LOG_BYTES } from "./recent-log.js";
+
+export interface CompactOptions extends OptionsOf<typeof oneSourceEntries>, LongCallOptions {}
 
 export interface CompactResult {
   readonly written: number;
@@ -31,18 +37,22 @@ const GROUP_BYTES = 2 ** 20;
 /** Merges small log objects. The old ones go only once the new one has been read back. */
 export async function compact(
   repository: Repository,
-  options: LongCallOptions = {},
+  options: CompactOptions = {},
 ): Promise<CompactResult> {
-  checkOptions("compact", longCallEntries, options);
+  checkOptions("compact", { ...oneSourceEntries, ...longCallEntries }, options);
   checkRepository(repository);
-  const access = await repository.require(options.signal);
+  const sources = await requireSources(repository, options);
   const total = { written: 0, removed: 0 };
-  for (const timeline of (await access.history({ sizes: true })).timelines) {
-    const { written, removed } = await compactTimeline(access, timeline, reporterOf(options));
-    total.written += written;
-    total.removed += removed;
-  }
-  await sweepHeartbeats(access.vault.objects);
+  const outcomes = await forEachSource(sources, PARALLEL_SOURCES, nameOfAccess, async (access) => {
+    for (const timeline of (await access.history({ sizes: true })).timelines) {
+      const { written, removed } = await compactTimeline(access, timeline, reporterOf(options));
+      total.written += written;
+      total.removed += removed;
+    }
+    return nameOfAccess(access);
+  });
+  throwIfAnyFailed(outcomes);
+  await sweepHeartbeats((sources[0] as Access).top.objects);
   return total;
 }
 

@@ -16,6 +16,7 @@ import { type Manifest, nameOf } from "../repository/manifest.js";
 import { ifAbandoned, ifPruned } from "../repository/overtaken.js";
 import { declareOver, publish, showSignsOfLife } from "../repository/publish.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { requireSource } from "../repository/sources.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import { chooseTimeline } from "../restore/choose.js";
 
@@ -30,7 +31,7 @@ export interface FoldResult extends BackupInfo {
 export async function fold(repository: Repository, options: FoldOptions = {}): Promise<FoldResult> {
   checkOptions("fold", { ...foldEntries, ...longCallEntries }, options);
   checkRepository(repository);
-  const access = await repository.require(options.signal);
+  const access = await requireSource(repository, options);
   const { vault } = access;
   const report = reporterOf(options);
   const timeline = chooseTimeline(

@@ -6,6 +6,7 @@ import {
   StillOpenError,
 } from "@stillopen/core/internal";
 import { millisecondsOf } from "../duration.js";
+import { forEachSource, throwIfAnyFailed } from "../each-source.js";
 import { backupInfoOf } from "../list.js";
 import { reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";
@@ -15,6 +16,7 @@ import { renewBundles } from "../repository/read-history.js";
 import type { Subject } from "../repository/removal-record.js";
 import { checkMayDelete, newRemovalName, writeRemoval } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { nameOfAccess, PARALLEL_SOURCES, requireSources } from "../repository/sources.js";
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
@@ -34,9 +36,90 @@ export interface PruneResult extends Swept {
 export async function prune(repository: Repository, options: PruneOptions): Promise<PruneResult> {
   checkOptions("prune", { ...pruneEntries, ...longCallEntries }, options);
   checkRepository(repository);
-  if (hasPolicy(options) || !options.removeTimelines) checkPolicy(options);
+  const { removeTimelines, keepDeleted } = options;
+  if (hasPolicy(options) || !(removeTimelines || keepDeleted !== undefined)) checkPolicy(options);
   const abandonedMs = millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");
-  const access = await repository.require(options.signal);
+  const deletedMs =
+    keepDeleted === undefined ? Infinity : millisecondsOf("keepDeleted", keepDeleted);
+  const sources = await requireSources(repository, options);
+  const isAmongOthers = sources.length > 1;
+  const unknown = new Set(removeTimelines);
+  const wishes = new Map<Access, Wishes>();
+  for (const access of sources) {
+    if (!access.place && options.source !== undefined) await checkAloneAtTop(access);
+    const history = isAmongOthers && removeTimelines && (await access.history({ from: Infinity }));
+    const own = removeTimelines?.filter((id) => !history || history.find(id));
+    for (const id of own ?? []) unknown.delete(id);
+    wishes.set(access, { ...options, removeTimelines: own, isAmongOthers });
+  }
+  for (const id of unknown) throw noTimeline(id);
+
+  const outcomes = await forEachSource(
+    [...wishes],
+    PARALLEL_SOURCES,
+    ([access]) => nameOfAccess(access),
+    async ([access, asked]) => {
+      const expired = await expiredOf(access, deletedMs);
+      if (!expired) return pruneSource(access, asked, abandonedMs);
+      const all = { ...asked, removeTimelines: expired.timelines, removesAll: true };
+      const result = await pruneSource(access, all, abandonedMs);
+      // Whoever has taken the name meanwhile has written a later record, which stays.
+      if (!options.dryRun && result.kept.length === 0)
+        await access.top.objects.delete(expired.records);
+      return result;
+    },
+  );
+  throwIfAnyFailed(outcomes);
+  const { results } = outcomes;
+  const total = (field: "abandoned" | "logObjects" | "bytes"): number =>
+    results.reduce((sum, each) => sum + each[field], 0);
+  return {
+    kept: results.flatMap(({ kept }) => kept),
+    removed: results.flatMap(({ removed }) => removed),
+    displaced: results.flatMap(({ displaced }) => displaced),
+    abandoned: total("abandoned"),
+    logObjects: total("logObjects"),
+    bytes: total("bytes"),
+    dryRun: options.dryRun ?? false,
+  };
+}
+
+/** What is asked of the prune of one source. */
+interface Wishes extends PruneOptions {
+  /** Many of a fleet are idle for longer than any rule looks back, which says nothing against the rules. */
+  readonly isAmongOthers: boolean;
+  /** The source was deleted long enough ago, so its current timeline goes too. */
+  readonly removesAll?: boolean;
+}
+
+/** What there is of a source that was deleted at least this long ago. */
+async function expiredOf(
+  { place, top, history }: Access,
+  deletedMs: number,
+): Promise<{ timelines: string[]; records: readonly string[] } | undefined> {
+  if (!place || !Number.isFinite(deletedMs)) return undefined;
+  // In this order, since a source that takes the name writes its record before its manifest.
+  const { timelines } = await history({ from: Infinity });
+  const record = await place.record(top);
+  if (record?.deletedAt === undefined || Date.now() - record.deletedAt < deletedMs)
+    return undefined;
+  return { timelines: timelines.map(({ id }) => id), records: record.objects };
+}
+
+async function checkAloneAtTop({ history }: Access): Promise<void> {
+  if ((await history({ from: Infinity })).members.length <= 1) return;
+  throw new StillOpenError(
+    "UNSUPPORTED",
+    "Sources that were first backed up together in format 1 can only be pruned together.",
+    { hint: "Nothing was deleted. Leave the source option (--source) out." },
+  );
+}
+
+async function pruneSource(
+  access: Access,
+  options: Wishes,
+  abandonedMs: number,
+): Promise<PruneResult> {
   const freed: Freed = { removed: [], bytes: 0 };
   for (let found = await survey(access); ; found = await survey(access)) {
     if (freed.bytes === 0) checkKnown(found.history, options.removeTimelines ?? []);
@@ -69,7 +152,7 @@ async function carryOut(
   first: Survey,
   needs: Needs,
   proposal: Proposal,
-  options: PruneOptions,
+  options: Wishes,
   now: number,
 ): Promise<Swept> {
   const { vault } = access;
@@ -119,19 +202,27 @@ async function carryOut(
 
 function checkKnown(history: History, ids: readonly string[]): void {
   const unknown = ids.find((id) => !history.find(id));
-  if (unknown === undefined) return;
-  throw new StillOpenError("OUT_OF_RANGE", `There is no timeline ${JSON.stringify(unknown)}.`, {
+  if (unknown !== undefined) throw noTimeline(unknown);
+}
+
+function noTimeline(id: string): StillOpenError {
+  return new StillOpenError("OUT_OF_RANGE", `There is no timeline ${JSON.stringify(id)}.`, {
     hint: "Nothing was deleted. `list` shows the timelines.",
   });
 }
 
-function matchesOf({ history }: Survey, options: PruneOptions, now: number): Match[] {
+function matchesOf({ history }: Survey, options: Wishes, now: number): Match[] {
   const { removeTimelines: removed = [] } = options;
-  checkTimelinesSettled(history, removed);
+  if (!options.removesAll) checkTimelinesSettled(history, removed);
   const lineages = lineagesOf(history, removed);
   if (!hasPolicy(options))
     return lineages.flat().flatMap(({ backups }) => backups.map((each): Match => [each, true]));
-  if (history.backups.every(({ chosen }) => chosen) || !matchesNothing(history, options, now))
+  if (
+    options.isAmongOthers ||
+    options.removesAll ||
+    history.backups.every(({ chosen }) => chosen) ||
+    !matchesNothing(history, options, now)
+  )
     return lineages.flatMap((lineage) => applyPolicy(lineage, options, now));
   throw new StillOpenError("OUT_OF_RANGE", "The policy matches no restore point: all are older.", {
     hint: "Nothing was deleted. Check that backups are still being taken, or add keepLast (--keep-last).",

@@ -10,6 +10,7 @@ import {
 } from "@stillopen/core/internal";
 import { damagedObject, type Run, readAhead, readBlocks } from "@stillopen/objects/internal";
 import { CopyCheck } from "../backup/copy-check.js";
+import { forEachSource, throwIfAnyFailed } from "../each-source.js";
 import { type Report, reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";
 import { verifyEntries } from "../options/upkeep.js";
@@ -21,6 +22,7 @@ import { readMarks } from "../repository/marks.js";
 import { wasPruned } from "../repository/overtaken.js";
 import { type ArchivedPieces, archivedPiecesIn } from "../repository/pieces.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
+import { nameOfAccess, requireSources, unrecordedSources } from "../repository/sources.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 import { noBackup } from "../restore/choose.js";
@@ -50,7 +52,44 @@ export async function verify(
 ): Promise<VerifyResult> {
   checkOptions("verify", { ...verifyEntries, ...longCallEntries }, options);
   checkRepository(repository);
-  const access = await repository.require(options.signal);
+  const sources = await requireSources(repository, options);
+  const isOfAll = !repository.placement && options.source === undefined;
+  const unrecorded = isOfAll
+    ? await unrecordedSources(await repository.require(options.signal))
+    : [];
+  // Each has all the workers, and progress is of one at a time.
+  const outcomes = await forEachSource(
+    [...sources, ...unrecorded],
+    1,
+    nameOfAccess,
+    async (access) => {
+      const result = await verifySource(access, options);
+      if (!unrecorded.includes(access)) return result;
+      const problem = `The record that names source ${JSON.stringify(nameOfAccess(access))} is missing or damaged.`;
+      throw damaged(`The repository is damaged. ${problem}`, {
+        hint: "Its next backup writes it again. Until then only --source and restore --all find it.",
+        details: { problems: [problem] },
+      });
+    },
+  );
+  throwIfAnyFailed(outcomes);
+  const results = outcomes.results.flatMap((each) => each ?? []);
+  if (results.length === 0) throw noBackup(repository.location);
+  return results.reduce((a, b) => ({
+    backups: a.backups + b.backups,
+    logObjects: a.logObjects + b.logObjects,
+    records: a.records + b.records,
+    commits: a.commits + b.commits,
+    bytes: a.bytes + b.bytes,
+    drills: [...a.drills, ...b.drills],
+  }));
+}
+
+/** Undefined if its first backup has not finished. */
+async function verifySource(
+  access: Access,
+  options: VerifyOptions,
+): Promise<VerifyResult | undefined> {
   const report = reporterOf(options);
   const history = await access.history({ sizes: true, afresh: true });
   const total = [
@@ -92,7 +131,7 @@ export async function verify(
       },
     );
   }
-  if (now.timelines.length === 0) throw noBackup(repository.location);
+  if (now.timelines.length === 0) return undefined;
   const drills: DrillResult[] = [];
   for (const timeline of options.drill ? now.current : [])
     drills.push(await drillTimeline(access, timeline, report, options.signal));
