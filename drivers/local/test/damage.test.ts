@@ -1,4 +1,7 @@
+import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
@@ -129,3 +132,15 @@ test("pages pass their check after any mix of writes, deletions and clearing", a
     snapshot.release();
   }
 });
+
+test("with any byte of a page damaged, reads and writes are right or DAMAGED, and the process lives", async () => {
+  const spoiler = fileURLToPath(new URL("./spoiler.js", import.meta.url));
+  const rounds = process.env.STILLOPEN_LONG ? "5000" : "200";
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    spoiler,
+    scratch()(),
+    rounds,
+    "1",
+  ]);
+  expect(Number(stdout)).toBeGreaterThan(100);
+}, 600_000);

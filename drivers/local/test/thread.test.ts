@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { crc32 } from "node:zlib";
 import { entriesIn } from "@stillopen/core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
@@ -83,15 +83,28 @@ test("scans that are under way when storage closes still end", async () => {
 });
 
 test("a thread that ends fails its jobs, and the next job starts another", async () => {
-  const storage = closing(await local(scratch()()).openStorage());
-  const end = (worker) => void worker.terminate();
-  process.once("worker", end);
-  onTestFinished(() => void process.off("worker", end));
-  await expect(storage.readBlock(ALL)).rejects.toMatchObject({ code: "STORAGE_FAILED" });
-  const [[worker]] = await Promise.all([once(process, "worker"), storage.readBlock(ALL)]);
-  await worker.terminate();
-  expect(await storage.apply(batchOf(0, []))).toBe(true);
-  expect(await storage.readBlock(ALL)).toMatchObject({ watermark: 1 });
+  const { stdout } = await node(`${opening(scratch()())}
+    process.once("worker", (worker) => worker.terminate());
+    console.log(await ${SCAN}.catch(({ code }) => code));
+    const [[worker]] = await Promise.all([events.once(process, "worker"), ${SCAN}]);
+    await worker.terminate();
+    const batch = { revision: 0, watermark: 1, note: Buffer.of(), clear: [], writes: [] };
+    console.log(await storage.apply(batch), (await ${SCAN}).watermark);`);
+  expect(stdout).toBe("STORAGE_FAILED\ntrue 1\n");
+});
+
+test("twenty folders share two threads, and each keeps its own records", async () => {
+  const { stdout } = await node(`const { local } = await import(${DRIVER});
+    let threads = 0;
+    process.on("worker", () => threads++);
+    const values = await Promise.all(Array.from({ length: 20 }, async (_, n) => {
+      const storage = await local(${JSON.stringify(scratch()())} + "/" + n).openStorage();
+      const writes = [{ key: Buffer.of(1), value: Buffer.of(n) }];
+      await storage.apply({ revision: 0, watermark: 1, note: Buffer.of(), clear: [], writes });
+      return (await ${SCAN}).bytes.at(-1);
+    }));
+    console.log(JSON.stringify({ threads, values }));`);
+  expect(JSON.parse(stdout)).toEqual({ threads: 2, values: [...Array(20).keys()] });
 });
 
 test("the thread keeps a process alive for its job, and no longer", async () => {

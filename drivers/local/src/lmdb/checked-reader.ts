@@ -1,177 +1,159 @@
 import {
+  checksumAfter,
   compareKeys,
   damaged,
   type Page,
   type ScanRequest,
   type StoredRecord,
 } from "@stillopen/core/internal";
-import type { Transaction } from "lmdb";
-import {
-  CHECKSUM_BYTES,
-  checkedValue,
-  checkKey,
-  DOWNWARDS,
-  LOWEST_KEY,
-  type Table,
-} from "./database.js";
-import type { PageCheck } from "./page-check.js";
+import { Cursor } from "./cursor.js";
+import { HEADER, NODE_FLAG } from "./page.js";
+import { badRecord, CHECKSUM_BYTES, RECORD_CHECKSUM_AT } from "./stored-value.js";
+import type { Tree, Version } from "./version.js";
 
-const MIN_SLAB_BYTES = 4096;
-const MAX_SLAB_BYTES = 256 * 1024;
+export interface ReaderOptions {
+  /** False for a copy, which is held against its tallies and may still save what a damaged branch leads to. */
+  readonly checksBounds: boolean;
+  /** Gives values in memory that the next read uses again. */
+  readonly lendsValues: boolean;
+}
+
+const KEEPING: ReaderOptions = { checksBounds: true, lendsValues: false };
+const checksums = Buffer.alloc(CHECKSUM_BYTES);
+let lent = Buffer.alloc(0);
 
 /**
- * Reads one snapshot. A record whose key is damaged is no longer where a search looks for it, but
- * the search ends next to it. So an absence counts only once the keys on both sides are checked,
- * and the pages between them.
+ * Reads one table of one version. A record whose key is damaged is no longer where a search looks for
+ * it, but the search ends next to it. So an absence counts only once the keys on both sides are checked,
+ * and the pages that they lie in.
  */
 export class CheckedReader {
-  readonly #records: Table;
-  readonly #options: { transaction: Transaction };
-  readonly #path: string;
-  readonly #pages: PageCheck | undefined;
-  /** The last keys found to have nothing between them. Inserts often come in order. */
-  #gap: { below: Uint8Array | undefined; above: Uint8Array | undefined } | undefined;
+  readonly #version: Version;
+  readonly #tree: Tree;
+  readonly #options: ReaderOptions;
 
-  constructor(records: Table, transaction: Transaction, path: string, pages?: PageCheck) {
-    this.#pages = pages;
-    this.#records = records;
-    this.#options = { transaction };
-    this.#path = path;
+  constructor(version: Version, tree: Tree, options = KEEPING) {
+    this.#version = version;
+    this.#tree = tree;
+    this.#options = options;
   }
 
   get(key: Uint8Array): Uint8Array | undefined {
-    if (this.#inGap(key)) return undefined;
-    const stored = this.#records.get(key, this.#options);
-    if (stored) return checkedValue(key, stored, this.#path);
-    const below = this.#nearest(key, true);
-    const above = this.#after(below);
-    this.#pages?.check(below, above);
-    this.#gap = { below, above };
-    if (!this.#inGap(key)) throw this.#outOfOrder();
+    if (this.#tree.depth === 0) return undefined;
+    const cursor = this.#seek(key);
+    const { leaf, index } = cursor;
+    if (index < leaf.count && leaf.compareAt(index, key) === 0) return this.#valueAt(cursor, key);
+    if (this.#enter(cursor, key, 1) && compareKeys(this.#checkedKeyAt(cursor), key) <= 0)
+      throw this.#outOfOrder();
     return undefined;
   }
 
   scan(request: ScanRequest): Page {
     const records: StoredRecord[] = [];
-    const allocate = slabs();
-    const more = this.visit(request, (key, stored) => {
-      records.push({ key, value: checkedValue(key, stored, this.#path, allocate) });
-    });
+    const more = this.visit(request, (key, value) => void records.push({ key, value }));
     return { records, more };
   }
 
-  /** Walks a page's records. `take` has to copy and check each. Returns whether there are more. */
-  visit(request: ScanRequest, take: (key: Uint8Array, stored: Buffer) => void): boolean {
-    const { start, end, reverse } = request;
-    if (compareKeys(start, end) >= 0) return false;
-    const next = this.#walkPage(request, take);
-    this.#pages?.check(reverse ? (next ?? start) : start, reverse ? end : (next ?? end));
-    return next !== undefined;
-  }
-
-  /** Returns the first key of the next page, if there is one. */
-  #walkPage(
-    { start, end, reverse = false, maxRecords, maxBytes }: ScanRequest,
-    take: (key: Uint8Array, stored: Buffer) => void,
-  ): Uint8Array | undefined {
-    const from = reverse ? end : start.length > 0 ? start : LOWEST_KEY;
-    const behind = this.#nearest(from, !reverse);
-    // A record right at the start must also be found by the search that begins the walk.
-    if (behind && !reverse && compareKeys(behind, from) === 0) this.get(from);
-    let [count, bytes] = [0, 0];
-    let last: Uint8Array | undefined;
-    for (const { key, value } of this.#walk(from, reverse)) {
-      if (last && compareKeys(last, key) !== (reverse ? 1 : -1)) throw this.#outOfOrder();
-      last = key;
-      if (count === 0) {
-        this.#checkFirst(key, value, from, reverse);
-        if (reverse && compareKeys(key, end) === 0) continue;
-      }
+  /** Walks a page's records. Returns whether there are more. */
+  visit(
+    { start, end, reverse, maxRecords, maxBytes }: ScanRequest,
+    take: (key: Uint8Array, value: Uint8Array) => void,
+  ): boolean {
+    if (this.#tree.depth === 0 || compareKeys(start, end) >= 0) return false;
+    const by = reverse ? -1 : 1;
+    let last = reverse ? end : start;
+    const cursor = this.#seek(last);
+    let count = 0;
+    let bytes = 0;
+    for (let isOn = this.#enter(cursor, last, by); isOn; isOn = cursor.step(by)) {
+      const key = cursor.leaf.keyAt(cursor.index);
+      const order = compareKeys(key, last);
+      const isStart = order === 0 && count === 0 && !reverse;
+      if (order !== by && !isStart) throw this.#outOfOrder();
       if (reverse ? compareKeys(key, start) < 0 : compareKeys(key, end) >= 0) {
-        checkKey(key, value, this.#path);
-        return undefined;
+        this.#checkedKeyAt(cursor);
+        return false;
       }
-      if (count >= maxRecords || bytes >= maxBytes) return key;
+      if (count >= maxRecords || bytes >= maxBytes) return true;
+      const value = this.#valueAt(cursor, key);
       count++;
-      bytes += key.length + value.length - CHECKSUM_BYTES;
+      bytes += key.length + value.length;
       take(key, value);
+      last = key;
     }
-    this.#checkEnd(from, last, reverse);
-    return undefined;
+    return false;
   }
 
-  /** The records from a key on, that one included. */
-  #walk(start: Uint8Array, down: boolean): Iterable<{ key: Uint8Array; value: Buffer }> {
-    const { transaction } = this.#options;
-    return this.#records.getRange(
-      down ? { start, transaction, ...DOWNWARDS } : { start, transaction },
-    );
+  #seek(key: Uint8Array): Cursor {
+    return new Cursor(this.#version, this.#tree, key, this.#options.checksBounds);
   }
 
-  #nearest(from: Uint8Array, down: boolean): Uint8Array | undefined {
-    for (const { key, value } of this.#walk(from, down)) {
-      this.#checkFirst(key, value, from, down);
-      return key;
+  /**
+   * After a search: checks the record just behind the key, and moves to the first one ahead of it.
+   * A record right at the key counts as above it. False if there is none ahead.
+   */
+  #enter(cursor: Cursor, key: Uint8Array, by: 1 | -1): boolean {
+    cursor.checkPages();
+    if (by < 0) cursor.index--;
+    if (cursor.step(by > 0 ? -1 : 1)) {
+      const isBelow = compareKeys(this.#checkedKeyAt(cursor), key) < 0;
+      if (isBelow !== by > 0) throw this.#outOfOrder();
     }
-    this.#checkEnd(from, undefined, down);
-    return undefined;
+    return cursor.step(by);
   }
 
-  /** The next key, by steps. A damaged entry can name a sound record, so the one beyond must agree. */
-  #after(below: Uint8Array | undefined): Uint8Array | undefined {
-    const from = below ?? LOWEST_KEY;
-    const keys: Uint8Array[] = [];
-    for (const { key, value } of this.#walk(from, false)) {
-      checkKey(key, value, this.#path);
-      const last = keys.at(-1);
-      if (last ? compareKeys(last, key) >= 0 : below && compareKeys(below, key) !== 0)
-        throw this.#outOfOrder();
-      if (keys.push(key) === 3) break;
+  #checkedKeyAt(cursor: Cursor): Buffer {
+    const key = cursor.leaf.keyAt(cursor.index);
+    this.#readChecksums(cursor);
+    if (checksums.readUInt32BE() === checksumAfter(0, key)) return key;
+    throw damaged(`A key in ${this.#version.path} fails its checksum.`);
+  }
+
+  #valueAt(cursor: Cursor, key: Uint8Array): Uint8Array {
+    const { leaf, index } = cursor;
+    const overflow = this.#readChecksums(cursor);
+    const length = leaf.sizeAt(index) - CHECKSUM_BYTES;
+    let value: Uint8Array;
+    if (overflow) {
+      value = this.#version.read(this.#roomFor(length), overflow, HEADER.bytes + CHECKSUM_BYTES);
+    } else {
+      // A page's memory is its own, and starts with it.
+      const start = (leaf.valueAt(index) as number) + CHECKSUM_BYTES;
+      value = new Uint8Array(leaf.bytes.buffer, start, length);
+      if (!this.#options.lendsValues) value = copyOf(value);
     }
-    if (keys.length < 3) this.#checkEnd(from, keys.at(-1), false);
-    return keys[below ? 1 : 0];
+    const checksum = checksumAfter(checksumAfter(0, key), value);
+    if (checksum === checksums.readUInt32BE(RECORD_CHECKSUM_AT)) return value;
+    throw badRecord(this.#version.path);
   }
 
-  /** A damaged page can end a walk as if the table ended there, so look at that end from outside. */
-  #checkEnd(from: Uint8Array, last: Uint8Array | undefined, down: boolean): void {
-    const { transaction } = this.#options;
-    const [edge] = this.#records.getKeys({
-      transaction,
-      limit: 1,
-      ...(down ? { start: LOWEST_KEY } : DOWNWARDS),
-    });
-    const reached = last
-      ? edge && compareKeys(edge, last) === 0
-      : !edge || compareKeys(edge, from) === (down ? 1 : -1);
-    if (!reached) throw damaged(`Some records in ${this.#path} cannot be reached.`);
+  /** Into `checksums`. Returns the value's first overflow page, or 0 if it lies in the leaf. */
+  #readChecksums({ leaf, index }: Cursor): number {
+    const start = leaf.valueAt(index);
+    if (start === undefined || leaf.sizeAt(index) < CHECKSUM_BYTES)
+      throw badRecord(this.#version.path);
+    if (leaf.flagsAt(index) & NODE_FLAG.overflow) {
+      const { first } = this.#version.overflowOf(leaf, index);
+      this.#version.read(checksums, first, HEADER.bytes);
+      return first;
+    }
+    for (let at = 0; at < CHECKSUM_BYTES; at++) checksums[at] = leaf.bytes[start + at] as number;
+    return 0;
   }
 
-  /** For a walk's first key. A damaged branch page sends a search to the wrong leaf. */
-  #checkFirst(key: Uint8Array, stored: Buffer, from: Uint8Array, down: boolean): void {
-    checkKey(key, stored, this.#path);
-    if (compareKeys(key, from) === (down ? 1 : -1)) throw this.#outOfOrder();
-  }
-
-  #inGap(key: Uint8Array): boolean {
-    if (!this.#gap) return false;
-    const { below, above } = this.#gap;
-    return (!below || compareKeys(below, key) < 0) && (!above || compareKeys(key, above) < 0);
+  #roomFor(length: number): Buffer {
+    if (!this.#options.lendsValues) return Buffer.allocUnsafe(length);
+    if (lent.length < length) lent = Buffer.allocUnsafeSlow(length);
+    return lent.subarray(0, length);
   }
 
   #outOfOrder(): Error {
-    return damaged(`The keys in ${this.#path} are out of order.`);
+    return damaged(`The keys in ${this.#version.path} are out of order.`);
   }
 }
 
-/** Hands out parts of ever larger buffers. Each buffer costs the collector far more than a view of one. */
-function slabs(): (bytes: number) => Buffer {
-  let [slab, size, used] = [new ArrayBuffer(0), 0, 0];
-  return (bytes) => {
-    if (used + bytes > size) {
-      size = Math.max(Math.min(size * 4, MAX_SLAB_BYTES), MIN_SLAB_BYTES, bytes);
-      [slab, used] = [Buffer.allocUnsafeSlow(size).buffer, 0];
-    }
-    used += bytes;
-    return Buffer.from(slab, used - bytes, bytes);
-  };
+function copyOf(bytes: Uint8Array): Buffer {
+  const copy = Buffer.allocUnsafe(bytes.length);
+  copy.set(bytes);
+  return copy;
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { asBuffer, checksumAfter, checksumOf, damaged } from "@stillopen/core/internal";
+import { asBuffer } from "@stillopen/core/internal";
 import {
   type Database,
   type DatabaseOptions,
@@ -9,24 +9,15 @@ import {
   type Transaction,
 } from "lmdb";
 import { withMapGuard } from "./map-guard.js";
-
-/** LMDB has no checksums, so each value starts with a CRC of its key, then one of both. */
-export const CHECKSUM_BYTES = 8;
-export const RECORD_CHECKSUM_AT = 4;
-export const HEAD_KEY: Buffer = Buffer.from("head");
-export const NOTE_KEY: Buffer = Buffer.from("note");
+import { PAGE_BYTES } from "./page.js";
+import { TABLE_NAMES } from "./version.js";
 
 /** LMDB takes no empty key, and no key sorts below this one. */
-export const LOWEST_KEY: Buffer = Buffer.alloc(1);
+const LOWEST_KEY: Buffer = Buffer.alloc(1);
 /** With no end given, a reversed range leaves out the lowest key. */
 export const DOWNWARDS = { reverse: true, end: LOWEST_KEY, inclusiveEnd: true } as const;
 
 export const MAX_READERS = 2048;
-/** At half of this, records of a kilobyte leave a quarter of each page empty. */
-export const PAGE_BYTES = 8192;
-
-export const RECORDS_TABLE = "records";
-
 export type Table = Database<Buffer, Uint8Array>;
 
 export interface Tables {
@@ -34,7 +25,7 @@ export interface Tables {
   readonly records: Table;
   /** The revision and watermark under HEAD_KEY, and the note. */
   readonly state: Table;
-  /** The data file, to check its pages. LMDB keeps no lock on this one that closing it could drop. */
+  /** The data file, to read its pages. LMDB keeps no lock on this one that closing it could drop. */
   readonly fd: number;
 }
 
@@ -70,8 +61,8 @@ function openUnguarded(path: string): Tables {
   });
   const options = { keyEncoder, encoder } as DatabaseOptions;
   try {
-    const records: Table = root.openDB({ name: RECORDS_TABLE, ...options });
-    const state: Table = root.openDB({ name: "state", ...options });
+    const records: Table = root.openDB({ name: TABLE_NAMES[0], ...options });
+    const state: Table = root.openDB({ name: TABLE_NAMES[1], ...options });
     return { root, records, state, fd: openSync(join(path, "data.mdb"), "r") };
   } catch (error) {
     root.close().catch(() => {});
@@ -84,64 +75,9 @@ export function closeTables({ root, fd }: Tables): Promise<void> {
   return root.close();
 }
 
-/** A transaction on the latest state, which the caller has to end. */
+/** Keeps the pages of the latest state, and of all later ones, until the caller ends it. */
 export function beginRead(root: RootDatabase): Transaction {
   // Other processes' commits are invisible until this.
   root.resetReadTxn();
   return withMapGuard(() => root.useReadTransaction());
-}
-
-/** Writes a value as it is stored, at the start of a buffer. */
-export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer): void {
-  const ofKey = checksumAfter(0, key);
-  into.writeUInt32BE(ofKey);
-  into.writeUInt32BE(checksumAfter(ofKey, value), RECORD_CHECKSUM_AT);
-  into.set(value, CHECKSUM_BYTES);
-}
-
-export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {
-  const stored = Buffer.alloc(CHECKSUM_BYTES + value.length);
-  writeStored(key, value, stored);
-  return stored;
-}
-
-export function checkKey(key: Uint8Array, stored: Buffer, path: string): void {
-  if (stored.length < CHECKSUM_BYTES || stored.readUInt32BE() !== checksumAfter(0, key)) {
-    throw damaged(`A key in ${path} fails its checksum.`);
-  }
-}
-
-/** A copy, which the caller may keep. */
-export function checkedValue(
-  key: Uint8Array,
-  stored: Buffer,
-  path: string,
-  allocate: (bytes: number) => Buffer = Buffer.allocUnsafe,
-): Buffer {
-  if (stored.length >= CHECKSUM_BYTES) {
-    const value = allocate(stored.length - CHECKSUM_BYTES);
-    stored.copy(value, 0, CHECKSUM_BYTES, stored.length);
-    if (stored.readUInt32BE(RECORD_CHECKSUM_AT) === checksumOf(key, value)) return value;
-  }
-  throw badRecord(path);
-}
-
-export function badRecord(path: string): Error {
-  return damaged(`A record in ${path} fails its checksum.`);
-}
-
-export function readHead(
-  stored: Buffer | undefined,
-  path: string,
-): { revision: number; watermark: number } {
-  if (!stored) return { revision: 0, watermark: 0 };
-  const head = checkedValue(HEAD_KEY, stored, path);
-  return { revision: head.readUIntBE(0, 6), watermark: head.readUIntBE(6, 6) };
-}
-
-export function encodeHead(revision: number, watermark: number): Buffer {
-  const head = Buffer.alloc(12);
-  head.writeUIntBE(revision, 0, 6);
-  head.writeUIntBE(watermark, 6, 6);
-  return storedOf(HEAD_KEY, head);
 }

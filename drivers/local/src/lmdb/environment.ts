@@ -1,4 +1,4 @@
-import { closeSync, statSync } from "node:fs";
+import { closeSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import {
@@ -26,6 +26,11 @@ const WRITE_LOCK_TIMEOUT_MS = 120_000;
  */
 const CLOSE_LOCK_TIMEOUT_MS = 1000;
 
+export interface OpenFiles extends Tables {
+  /** LMDB's lock file, which names the last commit. Closing it drops this process's POSIX locks on it. */
+  readonly lockFd: number;
+}
+
 /** By the folder's identity, since LMDB must be opened only once in a process. */
 const environments = new Map<string, Environment>();
 
@@ -35,7 +40,7 @@ export class Environment {
   readonly #key: string;
   readonly #lock: FileLock;
   readonly #thread: Thread;
-  #opened: { tables: Tables; namespaceFd: number; dropLocks(): void } | undefined;
+  #opened: { tables: OpenFiles; namespaceFd: number; dropLocks(): void } | undefined;
   #users = 0;
   readonly #inOrder = inOrder();
 
@@ -55,7 +60,7 @@ export class Environment {
     this.#thread = new Thread(path);
   }
 
-  static async join(path: string): Promise<{ environment: Environment; tables: Tables }> {
+  static async join(path: string): Promise<{ environment: Environment; tables: OpenFiles }> {
     await makeFolder(path);
     const { dev, ino } = statSync(path, { bigint: true });
     const key = `${dev}:${ino}`;
@@ -96,7 +101,7 @@ export class Environment {
         await this.#lock.take(CLOSE_LOCK_TIMEOUT_MS).catch(() => {});
         opened.dropLocks();
         await closeTables(opened.tables).finally(() => this.#lock.release());
-        closeSync(opened.namespaceFd);
+        for (const fd of [opened.tables.lockFd, opened.namespaceFd]) closeSync(fd);
       }
       // Someone may have joined meanwhile, and is next in the queue.
       if (this.#users > 0 || environments.get(this.#key) !== this) return;
@@ -105,7 +110,7 @@ export class Environment {
     });
   }
 
-  async #open(): Promise<Tables> {
+  async #open(): Promise<OpenFiles> {
     this.#opened ??= await this.#locked(async () => {
       const { fd: namespaceFd, isAlone } = joinNamespace(this.path);
       let tables: Tables | undefined;
@@ -113,7 +118,10 @@ export class Environment {
         if (isAlone) discardUnsynced(this.path);
         await prepareFiles(this.path);
         tables = openTables(this.path);
-        return { namespaceFd, tables, dropLocks: makeLocksLast(this.path, tables.root) };
+        const dropLocks = makeLocksLast(this.path, tables.root);
+        const lockFd = openSync(join(this.path, "lock.mdb"), "r");
+        this.#thread.lockFd = lockFd;
+        return { namespaceFd, tables: { ...tables, lockFd }, dropLocks };
       } catch (error) {
         if (tables) await closeTables(tables).catch(() => {});
         closeSync(namespaceFd);

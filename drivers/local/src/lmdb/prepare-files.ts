@@ -5,7 +5,10 @@ import { damaged } from "@stillopen/core";
 import { createFromDraft } from "../drafts.js";
 import { openIfPresent, openOrCreate, syncFolder } from "../files.js";
 import { readNote, writeNote } from "../note-file.js";
-import { MAX_READERS, PAGE_BYTES } from "./database.js";
+import { MAX_READERS } from "./database.js";
+import { PAGE_BYTES } from "./page.js";
+import { Version } from "./version.js";
+import { checkTables } from "./write-check.js";
 
 const HEADER_BYTES = 2 * PAGE_BYTES;
 const LOCK_FILE_BYTES = 4096 + 64 * MAX_READERS;
@@ -13,19 +16,21 @@ const LOCK_FILE_BYTES = 4096 + 64 * MAX_READERS;
 /** Call it under the write lock. Left to itself, LMDB would also make its files readable by all. */
 export async function prepareFiles(folder: string): Promise<void> {
   const path = join(folder, "data.mdb");
+  const noted = notedSize(folder);
   const fd = openOrCreate(path);
   try {
     const { size } = fstatSync(fd);
-    const noted = notedSize(folder);
     if (size < noted) throw damaged(`${path} has been cut from ${noted} bytes to ${size}.`);
     // A full disk cut its creation short.
     if (size > 0 && size < HEADER_BYTES) ftruncateSync(fd);
+    if (size >= HEADER_BYTES) checkTables(Version.newest(fd, folder));
   } finally {
     closeSync(fd);
   }
   const lock = join(folder, "lock.mdb");
   if (!existsSync(lock)) await createFromDraft(lock, Buffer.alloc(LOCK_FILE_BYTES));
-  await syncFolder(folder);
+  // A size is noted only after a commit, and whoever made that had synced the folder.
+  if (noted === 0) await syncFolder(folder);
 }
 
 /** After a durable commit, under the write lock. The data file never shrinks. */

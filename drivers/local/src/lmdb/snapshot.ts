@@ -6,7 +6,7 @@ import { storageError } from "./storage-error.js";
 /** How long a reading is lent out again. It keeps old pages alive meanwhile. */
 export const CACHED_MS = 50;
 
-type Head = Pick<StorageSnapshot, "revision" | "watermark" | "note">;
+export type Head = Pick<StorageSnapshot, "revision" | "watermark" | "note">;
 
 /** One read transaction, which several snapshots share. It ends with its last user. */
 export class Reading {

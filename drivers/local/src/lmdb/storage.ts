@@ -10,11 +10,12 @@ import {
 } from "@stillopen/core/internal";
 import type { Transaction } from "lmdb";
 import { CheckedReader } from "./checked-reader.js";
-import { beginRead, checkedValue, HEAD_KEY, NOTE_KEY, readHead, type Tables } from "./database.js";
-import { Environment } from "./environment.js";
-import { PageCheck } from "./page-check.js";
-import { CACHED_MS, LmdbSnapshot, Reading } from "./snapshot.js";
+import { beginRead } from "./database.js";
+import { Environment, type OpenFiles } from "./environment.js";
+import { CACHED_MS, type Head, LmdbSnapshot, Reading } from "./snapshot.js";
 import { storageError } from "./storage-error.js";
+import { decodeHead, HEAD_KEY, NOTE_KEY } from "./stored-value.js";
+import { Version } from "./version.js";
 
 export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
   try {
@@ -27,15 +28,16 @@ export async function openLmdbStorage(path: string): Promise<DataSetStorage> {
 
 class LmdbStorage implements DataSetStorage {
   readonly #environment: Environment;
-  readonly #tables: Tables;
+  readonly #tables: OpenFiles;
   readonly #readings = new Set<Reading>();
   /** Lent to those who are content with a cached snapshot. */
   #latest: Reading | undefined;
   #expiry: NodeJS.Timeout | undefined;
-  #note = { revision: 0, bytes: NO_BYTES };
+  /** The last version that was read. Its pages stay cached for as long as it is the latest. */
+  #known: { version: Version; head: Head; reader: CheckedReader } | undefined;
   #closed = false;
 
-  constructor(environment: Environment, tables: Tables) {
+  constructor(environment: Environment, tables: OpenFiles) {
     this.#environment = environment;
     this.#tables = tables;
   }
@@ -97,19 +99,18 @@ class LmdbStorage implements DataSetStorage {
   }
 
   #beginReading(): Reading {
-    const { root, records, state, fd } = this.#tables;
     const { path } = this.#environment;
     let transaction: Transaction | undefined;
     try {
-      transaction = beginRead(root);
-      const { revision, watermark } = readHead(state.get(HEAD_KEY, { transaction }), path);
-      if (revision !== this.#note.revision) {
-        const stored = state.get(NOTE_KEY, { transaction }) ?? NO_BYTES;
-        this.#note = { revision, bytes: checkedValue(NOTE_KEY, stored, path) };
+      transaction = beginRead(this.#tables.root);
+      const version = Version.committed(this.#tables, path, true, this.#known?.version);
+      if (version !== this.#known?.version) {
+        const state = new CheckedReader(version, version.table("state"));
+        const head = { ...decodeHead(state.get(HEAD_KEY)), note: state.get(NOTE_KEY) ?? NO_BYTES };
+        const reader = new CheckedReader(version, version.table("records"));
+        this.#known = { version, head, reader };
       }
-      const head = { revision, watermark, note: this.#note.bytes };
-      const reader = new CheckedReader(records, transaction, path, new PageCheck(fd, path));
-      return new Reading(head, reader, transaction, this.#readings);
+      return new Reading(this.#known.head, this.#known.reader, transaction, this.#readings);
     } catch (error) {
       transaction?.done();
       throw storageError(error, path);

@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import {
   type BlockBatch,
   type BlockRequest,
@@ -9,29 +8,39 @@ import {
   type StoredBlock,
   writeEntry,
 } from "@stillopen/core/internal";
-import type { Job, Reply, Scanned } from "./thread-main.js";
+import { SharedWorker } from "./shared-worker.js";
+import type { Scanned } from "./thread-folder.js";
+import type { Work } from "./thread-main.js";
 
 /** A few milliseconds of work. */
 const WRITES_BETWEEN_YIELDS = 4096;
 const SPARE_BYTES = 16 * 2 ** 20;
 const SPARES = 3;
+const SPARES_KEPT_MS = 10_000;
 
-/** The main thread's side of the thread that does LMDB's slow work. Jobs are done in order. */
+/** Memory that has come back from a worker, for any folder's next job. It is let go once no job comes. */
+const spares = { writes: [] as ArrayBuffer[], reads: [] as ArrayBuffer[] };
+let sparesExpiry: NodeJS.Timeout | undefined;
+let hasTransferred = false;
+
+/** One folder's use of a thread that does LMDB's slow work. Jobs are done in order. */
 export class Thread {
+  /** Set once the folder is open. */
+  lockFd = -1;
   readonly #path: string;
-  #worker: Worker | undefined;
-  readonly #waiting: { resolve(reply: Reply): void; reject(error: unknown): void }[] = [];
-  readonly #spares = { writes: [] as ArrayBuffer[], reads: [] as ArrayBuffer[] };
+  #worker: SharedWorker | undefined;
 
   constructor(path: string) {
     this.#path = path;
+    if (hasTransferred) return;
+    hasTransferred = true;
     // A process's first transfer makes V8 discard all optimized code that uses buffers. Now there is least.
     const empty = new ArrayBuffer(0);
     structuredClone(empty, { transfer: [empty] });
   }
 
   get started(): boolean {
-    return this.#worker !== undefined;
+    return this.#worker?.isAlive === true;
   }
 
   /** Copies a batch to memory that can move to the thread. */
@@ -43,7 +52,7 @@ export class Thread {
       (sum, { key, value }) => sum + 8 + key.length + (value?.length ?? 0),
       block?.length ?? 0,
     );
-    const spare = this.#spares.writes.pop();
+    const spare = spares.writes.pop();
     const copy = new ByteWriter(spare && spare.byteLength >= room ? spare : newMemory(1.1 * room));
     if (block) copy.raw(block);
     for (const [index, { key, value }] of writes.entries()) {
@@ -60,12 +69,12 @@ export class Thread {
       { batch },
       batch.block.buffer as ArrayBuffer,
     );
-    keep(this.#spares.writes, block);
+    keep(spares.writes, block);
     return result;
   }
 
   async scan(request: BlockRequest): Promise<StoredBlock> {
-    const spare = this.#spares.reads.pop();
+    const spare = spares.reads.pop();
     // A view would be cloned with all of the memory that it is in.
     const scan = {
       ...request,
@@ -75,7 +84,7 @@ export class Thread {
     const { result, block } = await this.#ask<Scanned>({ scan, spare }, spare);
     let lent = true;
     const release = (): void => {
-      if (lent) keep(this.#spares.reads, block);
+      if (lent) keep(spares.reads, block);
       lent = false;
     };
     return { ...result, bytes: block, release };
@@ -83,55 +92,28 @@ export class Thread {
 
   async close(): Promise<void> {
     const worker = this.#worker;
-    if (!worker) return;
-    this.#worker = undefined;
-    worker.ref();
-    worker.postMessage("close");
     // A failure of the thread must not keep the rest from being closed.
-    await new Promise((resolve) => worker.once("exit", resolve));
+    if (this.started) await this.#ask({ close: true }, undefined).catch(() => {});
+    this.#worker = undefined;
+    worker?.leave();
   }
 
   async #ask<T>(
-    job: Job,
+    work: Work,
     memory: ArrayBuffer | undefined,
   ): Promise<{ result: T; block: Uint8Array }> {
-    this.#worker ??= this.#start();
-    const worker = this.#worker;
-    worker.postMessage(job, memory ? [memory] : []);
-    worker.ref();
-    const reply = await new Promise<Reply>((resolve, reject) => {
-      this.#waiting.push({ resolve, reject });
-    });
+    if (!this.#worker?.isAlive) this.#worker = SharedWorker.join();
+    const job = { ...work, path: this.#path, lockFd: this.lockFd };
+    const reply = await this.#worker.ask(job, memory);
     if ("block" in reply) return reply as { result: T; block: Uint8Array };
     throw Object.assign(new Error(reply.message), { code: reply.code });
   }
-
-  #start(): Worker {
-    const worker = new Worker(new URL("./thread-main.js", import.meta.url), {
-      workerData: this.#path,
-      // The app's own flags, such as --input-type, do not suit this script.
-      execArgv: [],
-      // It keeps nothing, so a small nursery costs no time and saves memory.
-      resourceLimits: { maxYoungGenerationSizeMb: 2 },
-    });
-    worker.on("message", (reply: Reply) => {
-      this.#waiting.shift()?.resolve(reply);
-      if (this.#waiting.length === 0 && this.#worker === worker) worker.unref();
-    });
-    let failure: unknown;
-    worker.on("error", (error) => {
-      failure = error;
-    });
-    // It can end without an error. The next job starts another.
-    return worker.on("exit", (code) => {
-      this.#worker = undefined;
-      for (const { reject } of this.#waiting.splice(0))
-        reject(failure ?? new Error(`LMDB's thread ended with code ${code}`));
-    });
-  }
 }
 
-function keep(spares: ArrayBuffer[], { buffer }: Uint8Array): void {
-  if (buffer.byteLength <= SPARE_BYTES && spares.length < SPARES)
-    spares.push(buffer as ArrayBuffer);
+function keep(kept: ArrayBuffer[], { buffer }: Uint8Array): void {
+  if (buffer.byteLength <= SPARE_BYTES && kept.length < SPARES) kept.push(buffer as ArrayBuffer);
+  sparesExpiry ??= setTimeout(() => {
+    for (const each of Object.values(spares)) each.length = 0;
+  }, SPARES_KEPT_MS).unref();
+  sparesExpiry.refresh();
 }
