@@ -38,7 +38,8 @@ function holding(timelines, days, misdated = []) {
 function pruneOf(timelines, rules, left, misdated) {
   const before = holding(timelines, [1, 2, 3, 4, 5, 6], misdated);
   const now = noonOf(6) + 6 * HOUR_MS;
-  const pruning = { rules, began: now, ended: now, before, after: holding(timelines, left) };
+  const after = holding(timelines, left);
+  const pruning = { rules, began: now, ended: now, stepsBack: [], before, after };
   const histories = before.tips.map(({ history }) => history);
   return () => {
     for (const history of histories) checkKept(history, pruning);

@@ -31,6 +31,8 @@ export interface Pruning {
   readonly ended: number;
   readonly before: Holdings;
   readonly after: Holdings;
+  /** Where a clock that was behind went back from, and to. */
+  readonly stepsBack: readonly { readonly from: number; readonly to: number }[];
 }
 
 /** Throws if a history has lost a point that the rules keep. */
@@ -89,10 +91,17 @@ export function checkRemoved(histories: readonly (readonly Timeline[])[], prunin
     );
 }
 
-function mayStay(backups: readonly Backup[], { rules, began }: Pruning): readonly Backup[] {
+function mayStay(
+  backups: readonly Backup[],
+  { rules, began, stepsBack }: Pruning,
+): readonly Backup[] {
   const calendar = CALENDAR_RULES.filter((rule) => rules[rule]);
   if (backups.some((each) => each.misdated || calendar.some((rule) => isInDoubt(each, rule))))
     return backups;
+  // A clock that goes back past a backup's date can as well have been ahead when that was taken.
+  const isSteppedOver = ({ ended }: Backup): boolean =>
+    stepsBack.some(({ from, to }) => to < ended && ended <= from);
+  if (calendar.length > 0 && backups.some(isSteppedOver)) return backups;
   // A backup that nobody heard of may lack its receipt, and then cannot stand in for an older one.
   const starts = [
     backups.findLastIndex(({ reported }) => reported),

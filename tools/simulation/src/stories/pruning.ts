@@ -66,7 +66,17 @@ export async function pruneAndCheck(
   });
 
   const beforeLastAttempt = story.holdings;
-  const pruning = { rules, began, ended: story.now, before, after: await takeStock(story) };
+  const stepsBack = story.spells.flatMap(({ from, skewMs }) =>
+    skewMs < 0 ? [{ from, to: from + skewMs }] : [],
+  );
+  const pruning = {
+    rules,
+    began,
+    ended: story.now,
+    stepsBack,
+    before,
+    after: await takeStock(story),
+  };
   const histories = before.tips.filter((tip) => tip !== remove).map(({ history }) => history);
   for (const history of histories) checkKept(history, pruning);
   if (complete) checkRemoved(histories, { ...pruning, before: beforeLastAttempt });
