@@ -545,9 +545,6 @@ importers:
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../objects
-      fs-native-extensions:
-        specifier: 1.5.1
-        version: 1.5.1
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
@@ -572,9 +569,6 @@ importers:
       '@stillopen/source-kit':
         specifier: workspace:^
         version: link:../source-kit
-      fs-native-extensions:
-        specifier: 1.5.1
-        version: 1.5.1
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)

@@ -3,8 +3,8 @@ import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { locationGone, StillOpenError } from "@stillopen/core/internal";
-import { tryLock, unlock } from "fs-native-extensions";
 import { openOrCreate } from "./files.js";
+import { tryLock, unlock } from "./native.js";
 import { readNote, writeNote } from "./note-file.js";
 
 const HOLDER = `process ${process.pid} on ${hostname()}`;
@@ -82,7 +82,7 @@ export class FileLock {
 
 /** Whether someone holds the file exclusively. The probe is a moment's shared lock. */
 export function isHeld(fd: number): boolean {
-  const free = tryLock(fd, { shared: true });
+  const free = tryLock(fd, 0, 0, { shared: true });
   if (free) unlock(fd);
   return !free;
 }

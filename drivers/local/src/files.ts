@@ -38,17 +38,27 @@ export function withFile<T>(path: string, flags: string | number, work: (fd: num
   }
 }
 
-export function syncPath(path: string): void {
-  withFile(path, "r", fsyncSync);
+export function syncFolderSync(path: string): void {
+  try {
+    withFile(path, "r", fsyncSync);
+  } catch (error) {
+    if (!cannotSyncFolders(error)) throw error;
+  }
 }
 
 export async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path, "r");
   try {
-    await folder.sync();
-  } finally {
-    await folder.close();
+    const folder = await open(path, "r");
+    await folder.sync().finally(() => folder.close());
+  } catch (error) {
+    if (!cannotSyncFolders(error)) throw error;
   }
+}
+
+/** Windows and some SMB mounts have no such call, and keep a folder's entries by their own journal. */
+function cannotSyncFolders(error: unknown): boolean {
+  const isOfWindows = process.platform === "win32" && hasCode(error, "EPERM");
+  return isOfWindows || hasCode(error, "EINVAL") || hasCode(error, "ENOTSUP");
 }
 
 // Run as root, these give what they make to the owner of the file `like`, or else of its folder.
@@ -60,7 +70,7 @@ export async function makeFolder(path: string, like?: string): Promise<void> {
 }
 
 export function makeFolderSync(path: string, like?: string): void {
-  for (const made of makeMissing(path, like)) syncPath(dirname(made));
+  for (const made of makeMissing(path, like)) syncFolderSync(dirname(made));
 }
 
 /** Returns the folders that were missing. */

@@ -8,7 +8,7 @@ export {
   namesIn,
   openOrCreate,
   syncFolder,
-  syncPath,
+  syncFolderSync,
   withFile,
   writeAt,
 } from "./files.js";
@@ -16,3 +16,4 @@ export { giveTo, type Owner, ownerFor } from "./ownership.js";
 
 /** LMDB is loaded on demand, so that a repository on disk does not pay for it. */
 export const loadLmdb = () => import("./lmdb/storage.js");
+export { swapSync, tryLock, unlock } from "./native.js";

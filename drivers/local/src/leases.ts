@@ -2,10 +2,10 @@ import { closeSync, ftruncateSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Lease, LeaseHolder } from "@stillopen/core";
-import { tryLock, unlock } from "fs-native-extensions";
 import { isDiskFull, onDisk } from "./disk-error.js";
 import { isHeld } from "./file-lock.js";
 import { filesIn, openIfPresent, openOrCreate } from "./files.js";
+import { tryLock, unlock } from "./native.js";
 import { readNote, writeNote } from "./note-file.js";
 import { withReserve } from "./reserve.js";
 

@@ -38,3 +38,4 @@ export * from "./sizes.js";
 export * from "./stored.js";
 export * from "./tallies.js";
 export * from "./tally.js";
+export * from "./unbundled.js";

@@ -1,5 +1,7 @@
 import { type ChildProcess, fork, type Serializable } from "node:child_process";
-import { StillOpenError } from "@stillopen/core";
+import { checkUnbundled, StillOpenError } from "@stillopen/core/internal";
+
+checkUnbundled(import.meta.url, "@stillopen/source-kit", "subprocess");
 
 const LAST_WORDS_CHARACTERS = 2000;
 

@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
 import type { Readable } from "node:stream";
-import { type ErrorCode, StillOpenError } from "@stillopen/core";
+import { checkUnbundled, type ErrorCode, StillOpenError } from "@stillopen/core/internal";
 import { Subprocess } from "@stillopen/source-kit";
 import { visible } from "@stillopen/source-kit/files";
 import type { Opening, Service } from "./follower/service.js";
 import { PAGE_PIPE, PageReceiver } from "./page-pipe.js";
+
+checkUnbundled(import.meta.url, "@stillopen/sqlite", "child");
 
 export type Method = Exclude<keyof Service, "close">;
 export type Result<M extends Method> = Promise<Awaited<ReturnType<Service[M]>>>;

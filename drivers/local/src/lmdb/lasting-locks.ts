@@ -3,8 +3,8 @@
 // readers for dead, and write over the pages that they read.
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { tryLock, unlock } from "fs-native-extensions";
 import type { RootDatabase } from "lmdb";
+import { tryLock, unlock } from "../native.js";
 import { beginRead } from "./database.js";
 
 const SHARED = { shared: true };

@@ -1,8 +1,8 @@
 import { closeSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
-import { tryLock, unlock } from "fs-native-extensions";
 import { namesIn, openOrCreate } from "../files.js";
+import { tryLock, unlock } from "../native.js";
 
 const PREFIX = "pid-namespace-";
 
@@ -32,6 +32,6 @@ export function joinNamespace(folder: string): { fd: number; isAlone: boolean } 
   const fd = openOrCreate(join(folder, ours));
   const isAlone = tryLock(fd);
   if (isAlone) unlock(fd);
-  tryLock(fd, { shared: true });
+  tryLock(fd, 0, 0, { shared: true });
   return { fd, isAlone };
 }

@@ -2,7 +2,7 @@
 // marker stands beside it, and whoever finds the marker with nobody there starts the file again.
 import { closeSync, existsSync, fdatasync, fdatasyncSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { openOrCreate, syncPath } from "../files.js";
+import { openOrCreate, syncFolderSync } from "../files.js";
 
 const MARKER = "unsynced";
 
@@ -25,7 +25,7 @@ export class Unsynced {
   begin(): void {
     if (!existsSync(this.#marker)) {
       closeSync(openOrCreate(this.#marker));
-      syncPath(this.#folder);
+      syncFolderSync(this.#folder);
     }
     this.#flushing ??= new Promise((resolve) =>
       fdatasync(this.#fd, (error) => {
@@ -43,7 +43,7 @@ export class Unsynced {
     // The system reports a failed write only once for each descriptor.
     if (this.#failure) throw this.#failure;
     rmSync(this.#marker);
-    syncPath(this.#folder);
+    syncFolderSync(this.#folder);
   }
 
   /** Resolves when the descriptor may be closed. */
@@ -57,6 +57,6 @@ export function discardUnsynced(folder: string): void {
   if (!existsSync(join(folder, MARKER))) return;
   for (const names of [["size", "lock.mdb", "data.mdb"], [MARKER]]) {
     for (const name of names) rmSync(join(folder, name), { force: true });
-    syncPath(folder);
+    syncFolderSync(folder);
   }
 }

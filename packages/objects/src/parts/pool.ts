@@ -1,11 +1,13 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { StillOpenError } from "@stillopen/core";
+import { checkUnbundled, StillOpenError } from "@stillopen/core/internal";
 import type Tinypool from "tinypool";
 import { type CodecName, type Compressor, encoderOf } from "../sealed/codec.js";
 import { type OpenedPart, type OpenJob, openPart } from "./open-part.js";
 import { type SealedPart, type SealJob, sealPart } from "./seal-part.js";
 import type { Reply, Task } from "./worker.js";
+
+checkUnbundled(import.meta.url, "@stillopen/objects", "parts/pool");
 
 // One pool of workers seals and opens the parts of every run in this process. A job's memory moves to the
 // worker and back, so the caller must use the views in the result, and not the ones that it gave.

@@ -3,7 +3,10 @@ export {
   ifPresent,
   makeFolderSync as createFolder,
   openOrCreate,
-  syncPath,
+  swapSync,
+  syncFolderSync,
+  tryLock,
+  unlock,
   withFile,
   writeAt,
 } from "@stillopen/driver-local/internal";

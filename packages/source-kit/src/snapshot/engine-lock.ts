@@ -1,6 +1,5 @@
 import { closeSync } from "node:fs";
-import { tryLock } from "fs-native-extensions";
-import { fingerprintAt, ifPresent, openOrCreate } from "../files/index.js";
+import { fingerprintAt, ifPresent, openOrCreate, tryLock } from "../files/index.js";
 
 /**
  * The holder of a lock may be this very process, and closing any descriptor of the file would drop that

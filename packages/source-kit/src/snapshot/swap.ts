@@ -2,8 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Coordinator } from "@stillopen/core";
 import { hasCode } from "@stillopen/driver-local/internal";
-import { swapSync } from "fs-native-extensions";
-import { syncPath } from "../files/index.js";
+import { swapSync, syncFolderSync } from "../files/index.js";
 import { inTurn, waitToRestore } from "../state/install.js";
 import type { StateLayout } from "../state/layout.js";
 import { Aside } from "../state/set-aside.js";
@@ -19,7 +18,7 @@ const inTransit = ({ folder }: StateLayout): [string, string] => [
 export function swapIn(layout: StateLayout): void {
   const [exchanged, displaced] = inTransit(layout);
   renameSync(layout.restoredFile, exchanged);
-  for (const folder of [layout.restoring, layout.folder]) syncPath(folder);
+  for (const folder of [layout.restoring, layout.folder]) syncFolderSync(folder);
   try {
     // In one step, so that no app finds the path empty and starts a new database there.
     swapSync(exchanged, layout.database);

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Coordinator, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { wait } from "@stillopen/objects/internal";
-import { syncPath } from "../files/index.js";
+import { syncFolderSync } from "../files/index.js";
 import type { StateLayout } from "./layout.js";
 import { openCoordinator } from "./sharing.js";
 
@@ -52,7 +52,7 @@ export function install(
 ): Promise<void> {
   return inTurn(coordinator, async () => {
     steps.place(layout.restoredFile);
-    syncPath(dirname(layout.database));
+    syncFolderSync(dirname(layout.database));
     await steps.adopt();
   }).finally(() => rmSync(layout.restoring, { recursive: true, force: true }));
 }

@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { randomId } from "@stillopen/objects";
-import { createFolder, syncPath } from "../files/index.js";
+import { createFolder, syncFolderSync } from "../files/index.js";
 import { StateLayout } from "./layout.js";
 import { timelinesIn } from "./sharing.js";
 
@@ -25,7 +25,8 @@ export class Aside {
     createFolder(this.folder, this.#from.folder);
     createFolder(this.#to.folder);
     move(this.#to);
-    for (const folder of [this.#to.folder, this.folder, dirname(this.folder)]) syncPath(folder);
+    for (const folder of [this.#to.folder, this.folder, dirname(this.folder)])
+      syncFolderSync(folder);
   }
 
   /** Once the new data is in place: until then the old needs its state. */

@@ -2,7 +2,7 @@
 // can rebuild the wal-index under the write lock, and closing one can lock the whole database. Either
 // would fail an app that has no busy timeout.
 import { fdatasyncSync, fstatSync, ftruncateSync, rmSync } from "node:fs";
-import { tryLock, unlock } from "fs-native-extensions";
+import { tryLock, unlock } from "@stillopen/source-kit/files";
 import type { DatabaseFile } from "./database-file.js";
 
 const PENDING = { at: 2 ** 30, bytes: 1 };

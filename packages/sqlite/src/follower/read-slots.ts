@@ -4,8 +4,7 @@
 // - While slot 0 is shared, no checkpoint writes to the file.
 // - While any other slot is shared, the WAL is not reset, and checkpoints stop at that slot's mark.
 import { endianness } from "node:os";
-import { readAt, readInto, writeAt } from "@stillopen/source-kit/files";
-import { tryLock, unlock } from "fs-native-extensions";
+import { readAt, readInto, tryLock, unlock, writeAt } from "@stillopen/source-kit/files";
 import { INDEX_AT, isBlank, isWrittenBack, rawHeaderOf, type WalIndex } from "./wal.js";
 
 const FIRST_LOCK = 123;

@@ -1,5 +1,4 @@
-import { ifPresent, isWritable, readAt, withFile } from "@stillopen/source-kit/files";
-import { tryLock } from "fs-native-extensions";
+import { ifPresent, isWritable, readAt, tryLock, withFile } from "@stillopen/source-kit/files";
 import { inUse } from "../failure.js";
 import type { DatabaseFile } from "./database-file.js";
 import { openFilesOf, otherProcesses } from "./processes.js";

@@ -22,7 +22,7 @@ import {
   ifPresent,
   isSameEntry,
   openOrCreate,
-  syncPath,
+  syncFolderSync,
   withFile,
   writeAt,
 } from "@stillopen/source-kit/files";
@@ -119,7 +119,7 @@ export class Chronicle {
     const next = readStateUnlessDamaged(layout.nextState);
     if (!next || isSameEntry(next.identity.file, file) === "no") return;
     renameSync(layout.nextState, layout.state);
-    syncPath(layout.folder);
+    syncFolderSync(layout.folder);
   }
 
   get state(): State {
@@ -255,7 +255,7 @@ export class Chronicle {
     const spool = this.#layout.spool(this.identity.timeline);
     createFolder(spool);
     closeSync(openOrCreate(this.#path));
-    syncPath(spool);
+    syncFolderSync(spool);
   }
 
   #write(frame: Buffer): void {

@@ -16,7 +16,7 @@ import { randomId } from "@stillopen/objects";
 import {
   ifPresent,
   readAt,
-  syncPath,
+  syncFolderSync,
   withFile,
   withNewFile,
   writeAt,
@@ -88,7 +88,7 @@ export function writeState(path: string, { terms, changes, ...head }: SavedState
   bytes.writeUInt32BE(crc32(bytes.subarray(AT.format)), AT.checksum);
   withNewFile(`${path}-draft`, (fd) => writeAt(fd, 0, bytes), { sync: true });
   renameSync(`${path}-draft`, path);
-  syncPath(dirname(path));
+  syncFolderSync(dirname(path));
   return revision;
 }
 

@@ -1,7 +1,11 @@
+import { createRequire } from "node:module";
 import { byteString, type KeyRange } from "@stillopen/core/internal";
-import sortedBtree from "sorted-btree";
+import type sortedBtree from "sorted-btree";
 
-const { default: BTree, simpleComparator } = sortedBtree;
+// Node and Bun disagree on what importing this CommonJS module gives, and agree on requiring it.
+const { default: BTree, simpleComparator }: typeof sortedBtree = createRequire(import.meta.url)(
+  "sorted-btree",
+);
 
 /** A set of `byteString(address)`, in order. */
 export class SortedNames {

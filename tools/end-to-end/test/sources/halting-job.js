@@ -4,9 +4,9 @@ import { createRequire, syncBuiltinESMExports } from "node:module";
 
 const { module, repository: at, path, options, killAt, noExchange } = JSON.parse(process.argv[2]);
 const die = () => process.kill(process.pid, "SIGKILL");
-const extensions = createRequire(import.meta.resolve("@stillopen/source-kit"))(
-  "fs-native-extensions",
-);
+const extensions = createRequire(
+  createRequire(import.meta.resolve("@stillopen/driver-local")).resolve("fs-native-extensions"),
+)(`./prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`);
 if (noExchange) {
   extensions.swapSync = () => {
     throw Object.assign(new Error("invalid argument"), { code: "EINVAL" });
