@@ -487,6 +487,9 @@ importers:
       '@node-rs/crc32':
         specifier: ^1.10.8
         version: 1.10.8
+      '@node-rs/xxhash':
+        specifier: ^1.7.8
+        version: 1.7.8
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)

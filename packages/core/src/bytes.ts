@@ -65,15 +65,20 @@ export class ByteWriter {
     this.raw(bytes);
   }
 
-  /** As `bytes`, from an offset on. A short copy is quicker by hand than through a view. */
-  tail(bytes: Uint8Array, start: number): void {
-    if (bytes.length > 64) {
-      this.bytes(bytes.subarray(start));
+  /** As `raw`, from `start` up to `end`. A short copy is quicker by hand than through a view. */
+  part(bytes: Uint8Array, start: number, end: number): void {
+    if (end - start > 64) {
+      this.raw(bytes.subarray(start, end));
       return;
     }
+    this.#reserve(end - start);
+    for (let at = start; at < end; at++) this.#buffer[this.length++] = bytes[at] as number;
+  }
+
+  /** As `bytes`, from an offset on. */
+  tail(bytes: Uint8Array, start: number): void {
     this.varint(bytes.length - start);
-    this.#reserve(bytes.length);
-    for (let at = start; at < bytes.length; at++) this.#buffer[this.length++] = bytes[at] as number;
+    this.part(bytes, start, bytes.length);
   }
 
   /** Zero stands for absent, so the length is stored plus one. */

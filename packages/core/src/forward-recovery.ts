@@ -24,8 +24,9 @@ export interface RecoveryOptions {
 }
 
 /**
- * Builds a target from a copy and after images. Those give bytes and never differences, so applying
- * them again to a copy that is ahead does no harm. The tallies follow what is really in the target.
+ * Builds a target from a copy and after images. A patch passes over a record that is ahead of
+ * it, so applying them again to a fuzzy copy does no harm.
+ * The tallies follow what is really in the target.
  */
 export class ForwardRecovery {
   point: Point;

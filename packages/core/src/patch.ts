@@ -1,18 +1,19 @@
-import { asBuffer, ByteReader, ByteWriter, NO_BYTES } from "./bytes.js";
+import { xxh32 } from "@node-rs/xxhash";
+import { asBuffer, ByteReader, ByteWriter } from "./bytes.js";
 import { damaged } from "./errors.js";
+import { writeRuns } from "./patch-runs.js";
 import type { Image } from "./tally.js";
 
 /**
- * An after image, given as the runs of bytes that differ from the before image, which has the same
- * length. A run has the new bytes themselves, so a record that is ahead of the log comes out right
- * once all patches up to its own position have been applied again.
+ * An after image, given by how it differs from the before image, which has the same length. It applies to
+ * that image alone, so a record that is ahead of the log stays as it is until the log has reached it.
  */
 export interface Patch {
   /** Of the whole record. */
   readonly length: number;
   /** The after image's `termOf`, which lets a tally move without the record. */
   readonly term: number;
-  /** For each run: how many bytes to pass over, as a varint, and then the new bytes with their length. */
+  /** A hash of the before image, and the runs of bytes that change. docs/formats.md has the layout. */
   readonly runs: Uint8Array;
   /** What the source's own log keeps beside it. It is not archived. */
   readonly note?: Uint8Array | undefined;
@@ -20,9 +21,13 @@ export interface Patch {
 
 export type AfterImage = Uint8Array | Patch | undefined;
 
-const WORD_BYTES = 4;
 /** Beyond this share of the record, the whole image compresses better than its runs. */
 const WORTHWHILE_SHARE = 0.75;
+/** Records up to this size share the memory that a patch is made and applied in. */
+const SHARED_BYTES = 2 ** 16;
+
+const sharedWriter = new ByteWriter();
+const sharedCopy = Buffer.allocUnsafeSlow(SHARED_BYTES);
 
 export function isPatch(after: AfterImage): after is Patch {
   return after !== undefined && !(after instanceof Uint8Array);
@@ -44,26 +49,31 @@ export function talliedAs(after: AfterImage): Image {
  * be archived as right. Undefined, with `record` as it was, where the whole image serves better.
  */
 export function patchInto(record: Uint8Array, after: Uint8Array): Buffer | undefined {
-  const runs = record.length === after.length ? runsBetween(record, after) : undefined;
-  if (!runs) return undefined;
-  applyRuns(record, runs);
+  if (record.length !== after.length) return undefined;
+  const out = record.length <= SHARED_BYTES ? sharedWriter : new ByteWriter();
+  out.length = 0;
+  // No CRC would do: a record that holds its own never moves that.
+  out.uint32(xxh32(record));
+  if (!writeRuns(out, record, after, record.length * WORTHWHILE_SHARE)) return undefined;
+  const runs = Buffer.from(out.finish());
+  const reader = new ByteReader(runs, "A patch");
+  reader.uint32();
+  rewrite(record, runs, reader);
   if (asBuffer(record).equals(after)) return runs;
   throw damaged("A patch does not give the record that it was made from.", {
     hint: "Nothing was stored from it. Check this machine's memory.",
   });
 }
 
-/** Changes the record in place. The runs have passed `runsFit` for its length. */
-export function applyRuns(record: Uint8Array, runs: Uint8Array): void {
+/**
+ * Changes the record in place, if it is the one that the runs were made from, and returns whether it was.
+ * The runs have passed `runsFit` for its length.
+ */
+export function applyRuns(record: Uint8Array, runs: Uint8Array): boolean {
   const reader = new ByteReader(runs, "A patch");
-  for (let at = 0; !reader.done; ) {
-    at += reader.varint();
-    const length = reader.varint();
-    let from = reader.skip(length);
-    if (length > 32) record.set(runs.subarray(from, from + length), at);
-    else for (let to = at; to < at + length; to++) record[to] = runs[from++] as number;
-    at += length;
-  }
+  if (reader.uint32() !== xxh32(record)) return false;
+  rewrite(record, runs, reader);
+  return true;
 }
 
 /** Whether the runs are whole, and lie within a record of this length. */
@@ -71,10 +81,13 @@ export function runsFit(runs: Uint8Array, length: number): boolean {
   const reader = new ByteReader(runs, "A patch");
   let end = 0;
   try {
+    reader.uint32();
     while (!reader.done) {
       end += reader.varint();
-      const bytes = reader.varint();
-      reader.skip(bytes);
+      const code = reader.varint();
+      const bytes = Math.floor(code / 2);
+      if (code % 2 === 0) reader.skip(bytes);
+      else if (reader.varint() + bytes > length) return false;
       end += bytes;
     }
   } catch {
@@ -83,27 +96,19 @@ export function runsFit(runs: Uint8Array, length: number): boolean {
   return end <= length;
 }
 
-/** Compares a word at a time. So a run goes on over a few equal bytes, which cost less than a new run. */
-function runsBetween(before: Uint8Array, after: Uint8Array): Buffer | undefined {
-  const { length } = after;
-  const old = new DataView(before.buffer, before.byteOffset, length);
-  const now = new DataView(after.buffer, after.byteOffset, length);
-  const words = length - (length % WORD_BYTES);
-  let out: ByteWriter | undefined;
-  for (let at = 0, written = 0; at < length; ) {
-    while (at < words && old.getInt32(at, true) === now.getInt32(at, true)) at += WORD_BYTES;
-    let start = at;
-    while (at < words && old.getInt32(at, true) !== now.getInt32(at, true)) at += WORD_BYTES;
-    if (at === words) at = length;
-    let end = at;
-    while (start < end && before[start] === after[start]) start++;
-    while (start < end && before[end - 1] === after[end - 1]) end--;
-    if (start === end) continue;
-    out ??= new ByteWriter(256);
-    if (out.length + end - start > length * WORTHWHILE_SHARE) return undefined;
-    out.varint(start - written);
-    out.bytes(after.subarray(start, end));
-    written = end;
+/** The reader stands at the first run. */
+function rewrite(record: Uint8Array, runs: Uint8Array, reader: ByteReader): void {
+  const before = record.length <= SHARED_BYTES ? sharedCopy : new Uint8Array(record.length);
+  before.set(record);
+  for (let at = 0; !reader.done; ) {
+    at += reader.varint();
+    const code = reader.varint();
+    const end = at + Math.floor(code / 2);
+    const isMove = code % 2 === 1;
+    const source = isMove ? before : runs;
+    let from = isMove ? reader.varint() : reader.skip(end - at);
+    if (end - at > 64) record.set(source.subarray(from, from + end - at), at);
+    else for (let to = at; to < end; to++) record[to] = source[from++] as number;
+    at = end;
   }
-  return out?.finish() ?? NO_BYTES;
 }

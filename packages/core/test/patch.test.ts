@@ -1,7 +1,10 @@
+import { createHash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   addressOf,
+  applyRuns,
   blockOf,
   decodeFrame,
   encodeFrame,
@@ -9,6 +12,7 @@ import {
   ForwardRecovery,
   frameAt,
   patchInto,
+  runsFit,
   SIZES,
   Tallies,
   TieUps,
@@ -56,14 +60,16 @@ async function recovered(copy, versions, options = {}) {
 
 const edit = fc.oneof(
   { weight: 8, arbitrary: fc.array(fc.tuple(fc.nat(), fc.nat(3)), { maxLength: 12 }) },
+  { weight: 4, arbitrary: fc.record({ to: fc.nat(200), from: fc.nat(200), bytes: fc.nat(60) }) },
   fc.constant("delete"),
   fc.integer({ min: 1, max: 200 }),
 );
 
 function edited(record, how) {
   if (how === "delete") return undefined;
-  if (typeof how === "number" || !record) return Buffer.alloc(Number(how) || 101, 1);
+  if (typeof how === "number" || !record) return noise(typeof how === "number" ? how : 101);
   const next = Buffer.from(record);
+  if (!Array.isArray(how)) return next.copyWithin(how.to, how.from, how.from + how.bytes);
   for (const [at, byte] of how) next[at % next.length] = byte;
   return next;
 }
@@ -93,11 +99,41 @@ test("a patch over a wrong or missing record fails the check, and is never read 
 
 test("runs hold only what changed, and a record that is mostly new stays whole", () => {
   const after = Buffer.alloc(4096).fill(9, 300, 303).fill(8, 4095);
-  expect([...patchInto(Buffer.alloc(4096), after)]).toEqual([172, 2, 3, 9, 9, 9, 208, 29, 1, 8]);
-  expect(patchInto(Buffer.from(after), after)).toHaveLength(0);
+  const runs = patchInto(Buffer.alloc(4096), after);
+  expect([...runs.subarray(4)]).toEqual([172, 2, 6, 9, 9, 9, 208, 29, 2, 8]);
+  expect(patchInto(Buffer.from(after), after)).toHaveLength(4);
   const record = Buffer.alloc(4096);
   expect(patchInto(record, Buffer.alloc(4096, 1))).toBeUndefined();
   expect(record).toEqual(Buffer.alloc(4096));
+});
+
+const noise = (length) =>
+  createHash("shake256", { outputLength: length }).update(String(length)).digest();
+
+test("bytes that only change places are not logged again", () => {
+  const before = noise(4096);
+  const cells = Array.from({ length: 128 }, (_, at) => before.subarray(32 * at, 32 * at + 32));
+  const shifted = Buffer.from(before).copyWithin(12, 10, 600);
+  for (const [after, mostBytes] of [
+    [shifted, 16],
+    [Buffer.concat(cells.toReversed()), 700],
+  ]) {
+    const record = Buffer.from(before);
+    const runs = patchInto(Buffer.from(before), after);
+    expect([runs.length < mostBytes, runsFit(runs, 4096)]).toEqual([true, true]);
+    expect([applyRuns(record, runs), applyRuns(record, runs)]).toEqual([true, false]);
+    expect(record).toEqual(after);
+  }
+});
+
+test("a copy that is ahead is told from the before image, though both end in their own CRC", async () => {
+  const versions = [3, 20, 9, 41].map((shift) => {
+    const record = noise(200).copyWithin(shift, 0, 100);
+    record.writeUInt32LE(crc32(record.subarray(0, 196)), 196);
+    return record;
+  });
+  expect(new Set(versions.map((each) => termOf(KEY, each))).size).toBe(1);
+  for (const copy of versions) expect(await recovered(copy, versions)).toEqual(versions.at(-1));
 });
 
 test("a frame keeps notes only if asked to, and a store's reader refuses one with a patch", () => {

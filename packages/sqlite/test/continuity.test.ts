@@ -292,10 +292,11 @@ describe("damage in the state folder", () => {
     const guard = await guarding({ shipEvery: "1h" });
     const before = app.commit(2);
     const { position } = await source.mark("sound");
+    const soundBytes = statSync(lastSegmentOf(file)).size;
     app.commit();
     await source.mark("rotten");
     const bytes = readFileSync(lastSegmentOf(file));
-    bytes[bytes.length - 1000] ^= 1;
+    bytes[soundBytes + 100] ^= 1;
     writeFileSync(lastSegmentOf(file), bytes, { flag: "r+" });
     await guard.sync();
     expect(await ranges()).toHaveLength(2);

@@ -35,6 +35,22 @@ test("a one-row commit ships as a few bytes, and each restores byte for byte", a
     expect((await restoredFile(here, { position })).equals(bytes)).toBe(true);
 });
 
+test("keys that land all over an index ship without the cell pointers that they shift", async () => {
+  const here = await scene();
+  const { app, path, guarding } = here;
+  // Nothing is written back, so every earlier image is at hand however late the follower is.
+  app.db.exec(`PRAGMA wal_autocheckpoint = 0; CREATE TABLE tags (tag PRIMARY KEY) WITHOUT ROWID;
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000)
+    INSERT INTO tags SELECT i * 7919 % 30011 * 2 FROM n`);
+  const guard = await guarding({ shipEvery: "1h" });
+  const before = bytesIn(path("repository"));
+  for (let at = 0; at < 300; at++) app.db.exec(`INSERT INTO tags VALUES (${200 * at + 1})`);
+  await guard.close();
+  // A leaf has about 450 cells, and half of their two-byte pointers move.
+  expect((bytesIn(path("repository")) - before) / 300).toBeLessThan(200);
+  expect((await restoredFile(here)).equals(bytesOf(app.db, app.file))).toBe(true);
+});
+
 test("a follower that starts anew takes the page hashes from patches in the spool, with no gap", async () => {
   const here = await scene();
   const { app, file, source, repository, ranges } = here;

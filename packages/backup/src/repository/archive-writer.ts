@@ -4,6 +4,7 @@ import {
   encodeFrame,
   endOf,
   firstPositionOf,
+  isPatch,
   type PiecesName,
   type Point,
   SIZES,
@@ -18,6 +19,8 @@ import { PieceWriter } from "./pieces.js";
 const PARALLEL_BLOCKS = 4;
 /** More than sealing adds to a block, or to an object. */
 const SEAL_BYTES = 64;
+/** Below this, a slower codec would take more time to start than its few bytes are worth. */
+const THRIFTY_BYTES = 4096;
 
 export interface ArchiveOptions extends LogOwner {
   /** With this, each object is a single write, and it is for the caller to confirm that it arrived. */
@@ -44,6 +47,8 @@ export class ArchiveWriter {
   #first = 0;
   #blockBytes = 0;
   #objectBytes = 0;
+  /** Patches have few repeats left, so only a codec that also weighs single bytes gains much on them. */
+  #hasPatches = false;
 
   constructor(vault: Vault, timeline: string, after: Point, options: ArchiveOptions = {}) {
     this.#vault = vault;
@@ -81,6 +86,9 @@ export class ArchiveWriter {
     this.#blocks.at(-1)?.push(frame);
     this.#blockBytes += frame.length;
     this.#objectBytes += frame.length;
+    this.#hasPatches ||= stored.commits.some(({ changes }) =>
+      changes.some(({ after }) => isPatch(after)),
+    );
     this.end = end;
     await indexMarks(this.#vault, this.#timeline, batch);
     if (stepsBack || this.#objectBytes >= SIZES.archiveObjectBytes) await this.#startUpload();
@@ -111,17 +119,21 @@ export class ArchiveWriter {
   async #startUpload(): Promise<void> {
     const name = newLogName(this.#timeline, this.#first, this.end, this.#options);
     const blocks = this.#blocks.splice(0).flatMap(blocksOf);
+    const isThrifty = this.#hasPatches && this.#objectBytes >= THRIFTY_BYTES;
     this.#objectBytes = 0;
+    this.#hasPatches = false;
     await this.#uploading;
-    this.#uploading = this.#upload(name, blocks);
+    this.#uploading = this.#upload(name, blocks, isThrifty);
     // Its failure is thrown when it is waited for.
     this.#uploading.catch(() => {});
   }
 
-  async #upload(name: string, blocks: Buffer[]): Promise<void> {
+  async #upload(name: string, blocks: Buffer[], isThrifty: boolean): Promise<void> {
     // Room that is not written to costs nothing, and growing would copy it all.
     const room = blocks.reduce((sum, { length }) => sum + length + SEAL_BYTES, SEAL_BYTES);
-    const writer = this.#vault.writer(name, room);
+    const writer = isThrifty
+      ? this.#vault.thriftyWriter(name, room)
+      : this.#vault.writer(name, room);
     const last = blocks.pop() as Buffer;
     for await (const _ of readAhead(blocks, PARALLEL_BLOCKS, (block) => writer.add(block)));
     const sealed = await writer.finish(last);

@@ -11,7 +11,6 @@ import {
   signalSchema,
 } from "@stillopen/core/internal";
 import {
-  BEST_CODEC,
   type CodecName,
   type Compressor,
   checkEncryptionOptions,
@@ -108,7 +107,7 @@ export class Repository implements AsyncDisposable {
     this.#driver = driver;
     this.spareRoom = of?.whole.spareRoom ?? new SpareRoom(driver);
     this.#objects = new Objects(this.spareRoom.driver, options.retry);
-    this.#compressor = options.compressor ?? BEST_CODEC;
+    this.#compressor = options.compressor ?? "best";
     this.#options = options;
   }
 

@@ -1,5 +1,6 @@
 import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
 import * as lz4 from "lz4-napi";
+import * as brotli from "./brotli.js";
 import * as zstd from "./zstd.js";
 
 /** Makes an LZ4 block, preceded by the input's length as four little-endian bytes. */
@@ -7,8 +8,8 @@ export interface Compressor {
   compress(bytes: Uint8Array): Uint8Array | Promise<Uint8Array>;
 }
 
-/** The encoders that we bring. Only these can run in a worker. */
-export type CodecName = "lz4" | "zstd";
+/** The encoders that we bring. Only these can run in a worker. "best" leaves the choice to us. */
+export type CodecName = "lz4" | "zstd" | "brotli" | "best";
 
 /** A compressor, and the number under which blocks name what it writes. */
 export interface Encoder extends Compressor {
@@ -20,7 +21,9 @@ export interface Packed {
   readonly bytes: Uint8Array;
 }
 
-const CODEC = { stored: 0, lz4: 1, zstd: 2 } as const;
+const CODEC = { stored: 0, lz4: 1, zstd: 2, brotli: 3 } as const;
+/** Their output does not tell the raw length, so we put that before it. */
+const UNSIZED = { zstd, brotli };
 const LENGTH_BYTES = 4;
 /** Larger blocks are stored as they are, which bounds what a bad length can make a reader allocate. */
 const COMPRESSED_BYTES = { least: 256, most: 2 ** 28 };
@@ -28,15 +31,18 @@ const WORTH_A_THREAD_BYTES = 32 * 1024;
 /** The most that LZ4 can expand. */
 const LZ4_RATIO = 255;
 
-/** The codec that stores the fewest bytes, of those that this Node can write. */
-export const BEST_CODEC: CodecName = zstd.CAN_WRITE_ZSTD ? "zstd" : "lz4";
+/** For bulk data: the codec that stores the fewest bytes, of the quick ones that this Node can write. */
+export const BEST_CODEC: "zstd" | "lz4" = zstd.CAN_WRITE_ZSTD ? "zstd" : "lz4";
 
 /** Ours compress all but small blocks on Node's thread pool, and leave the calling thread free. */
 export function encoderOf(choice: CodecName | Compressor): Encoder {
+  if (choice === "best") return encoderOf(BEST_CODEC);
   if (typeof choice === "string") {
     const { codec, compress } = blockingEncoderOf(choice);
     const aside = async (bytes: Uint8Array): Promise<Buffer> =>
-      choice === "lz4" ? lz4.compress(bytes) : withLength(bytes, await zstd.compress(bytes));
+      choice === "lz4"
+        ? lz4.compress(bytes)
+        : withLength(bytes, await UNSIZED[choice].compress(bytes));
     return {
       codec,
       compress: (bytes) => (bytes.length < WORTH_A_THREAD_BYTES ? compress(bytes) : aside(bytes)),
@@ -54,9 +60,13 @@ export function encoderOf(choice: CodecName | Compressor): Encoder {
 
 /** For a worker, which has nothing else to do meanwhile. */
 export function blockingEncoderOf(name: CodecName): Encoder {
+  if (name === "best") return blockingEncoderOf(BEST_CODEC);
   return name === "lz4"
     ? { codec: CODEC.lz4, compress: (bytes) => lz4.compressSync(asBuffer(bytes)) }
-    : { codec: CODEC.zstd, compress: (bytes) => withLength(bytes, zstd.compressSync(bytes)) };
+    : {
+        codec: CODEC[name],
+        compress: (bytes) => withLength(bytes, UNSIZED[name].compressSync(bytes)),
+      };
 }
 
 /** Compresses, and proves the result by unpacking it: a wrong byte here would be sealed as right. */
@@ -79,7 +89,7 @@ export function loadCodec(codec: number): Promise<void> | undefined {
 /** Undefined if the bytes are not what the codec writes. */
 export function unpack({ codec, bytes }: Packed, what: string): Buffer | undefined {
   if (codec === CODEC.stored) return asBuffer(bytes);
-  if (codec > CODEC.zstd)
+  if (codec > CODEC.brotli)
     throw new StillOpenError(
       "NEWER_FORMAT",
       `${what} uses codec ${codec}, which this release lacks.`,
@@ -94,7 +104,7 @@ export function unpack({ codec, bytes }: Packed, what: string): Buffer | undefin
     const raw =
       codec === CODEC.lz4
         ? lz4.uncompressSync(bytes)
-        : zstd.decompress(bytes.subarray(LENGTH_BYTES), length);
+        : (codec === CODEC.zstd ? zstd : brotli).decompress(bytes.subarray(LENGTH_BYTES), length);
     return raw.length === length ? asBuffer(raw) : undefined;
   } catch {
     return undefined;

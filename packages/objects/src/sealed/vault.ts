@@ -64,6 +64,12 @@ export class Vault {
     return new SealedWriter(this.sealOf(name), encoderOf(this.compressor), expectedBytes);
   }
 
+  /** As `writer`, for bytes that are worth more time to compress, unless the user has chosen a codec. */
+  thriftyWriter(name: string, expectedBytes: number): SealedWriter {
+    if (this.compressor !== "best") return this.writer(name, expectedBytes);
+    return new SealedWriter(this.sealOf(name), encoderOf("brotli"), expectedBytes);
+  }
+
   /**
    * Seals one of many large objects, in blocks of a size. It compresses on this thread and pauses after
    * each block, since buffers that come back from Node's pool pile up far longer before they are freed.

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { SIZES } from "@stillopen/core/internal";
 import type { Chronicle, Entry } from "../state/chronicle.js";
 import { Brake } from "./brake.js";
 import type { Connections } from "./connections.js";
@@ -6,9 +7,12 @@ import type { DatabaseFile } from "./database-file.js";
 import type { Housekeeper } from "./housekeeper.js";
 import { readTransactions, type Transaction } from "./transaction.js";
 import { changesOf } from "./transaction-changes.js";
-import { type Cursor, textOf, type WalIndex } from "./wal.js";
+import { type Cursor, roomForFrames, textOf, type WalIndex } from "./wal.js";
 
 const BATCH_BYTES = 2 ** 20;
+
+/** Where frames are read, between one copy and the next. New memory for each would keep the collector busy. */
+let spareRoom: Buffer | undefined;
 
 /** A database, and how far its WAL went once a read transaction was open on it. */
 export interface Sighting {
@@ -33,7 +37,10 @@ export async function copyCommits(
   const { file, index, connections } = sighting;
   const { wal, pageSize, path } = file;
   if (!wal || !index || !connections) return false;
+  if (from.frame >= index.frames) return true;
   chronicle.upgrade();
+  const room = spareRoom ?? roomForFrames(BATCH_BYTES + SIZES.pieceBytes);
+  spareRoom = undefined;
   const brake = new Brake(file, connections, index);
   let cursor = from;
   let isInGap = false;
@@ -45,7 +52,8 @@ export async function copyCommits(
         await setImmediate();
       }
       const enough = Math.min(cursor.frame + BATCH_BYTES / pageSize, index.frames);
-      const transactions = await readTransactions({ wal, index, pageSize, path }, cursor, enough);
+      const source = { wal, index, pageSize, path };
+      const transactions = await readTransactions(source, cursor, enough, room);
       const bytes = spooledBytes(transactions, chronicle, sighting);
       if (!isInGap && !(await housekeeper.admits(chronicle, bytes))) {
         isInGap = true;
@@ -53,9 +61,10 @@ export async function copyCommits(
       }
       await (isInGap ? passOver : spool)(transactions, chronicle, sighting);
       cursor = transactions.at(-1)?.end ?? cursor;
-      isWhole = cursor.frame >= enough;
+      isWhole = cursor.frame >= enough || transactions.at(-1)?.isLarge === true;
     }
   } finally {
+    spareRoom = room;
     brake.release();
   }
   if (isInGap) {

@@ -8,7 +8,7 @@ import {
 import { addressOfPage, lockPageOf } from "../pages.js";
 import type { PageTerms } from "../state/page-terms.js";
 import type { DatabaseFile } from "./database-file.js";
-import { placeOfPage } from "./recent-pages.js";
+import { keepImage, recentImageOf } from "./recent-pages.js";
 import type { Transaction } from "./transaction.js";
 import type { WalIndex } from "./wal.js";
 
@@ -69,22 +69,30 @@ function changeOf(
   { file, index, beforeImages }: EarlierPages,
   held: (image: Uint8Array) => Buffer,
 ): Change {
-  const [key, term] = [addressOfPage(page), terms.get(page)];
-  const stored = (): Buffer => file.page(page, index, transaction.start.frame);
-  const kept = placeOfPage(page, terms.pageSize, terms.seed);
+  const key = addressOfPage(page);
+  const term = terms.get(page);
+  const after = transaction.start.frame;
   // A file can grow by a page that nothing is written to.
-  const image = page > transaction.lastPage ? undefined : (transaction.imageOf(page) ?? stored());
-
+  const image =
+    page > transaction.lastPage
+      ? undefined
+      : (transaction.imageOf(page) ?? file.page(page, index, after));
   // The file can be ahead of the commit, so no earlier image counts unless it has the page's hash.
-  const keep = (earlier: Buffer): boolean => terms.matches(page, earlier) && earlier.copy(kept) > 0;
-  const isKept =
-    term !== undefined &&
-    (image !== undefined || beforeImages) &&
-    (terms.matches(page, kept) || keep(stored()) || (image !== undefined && keep(image)));
-  const before = isKept && beforeImages ? held(kept) : term;
+  const kept =
+    term !== undefined && (image || beforeImages)
+      ? (recentImageOf(page, terms) ??
+        keptIfKnown(page, terms, file.page(page, index, after)) ??
+        (image && keptIfKnown(page, terms, image)))
+      : undefined;
+  const before = kept && beforeImages ? held(kept) : term;
   if (!image) return { key, before, after: undefined };
-  const runs = isKept ? patchInto(kept, image) : undefined;
+  const runs = kept && patchInto(kept, image);
   if (runs) return { key, before, after: terms.patchOf(page, image, runs) };
-  image.copy(kept);
+  if (kept) image.copy(kept);
+  else keepImage(page, terms, image);
   return { key, before, after: transaction.isLarge ? held(image) : image };
+}
+
+function keptIfKnown(page: number, terms: PageTerms, image: Buffer): Buffer | undefined {
+  return terms.matches(page, image) ? keepImage(page, terms, image) : undefined;
 }

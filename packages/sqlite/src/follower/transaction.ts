@@ -1,8 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { checksumAfter, SIZES } from "@stillopen/core/internal";
+import { countWhile } from "@stillopen/objects/internal";
 import { lastPageOf } from "../pages.js";
 import { lost } from "../state/spool-reader.js";
-import type { Cursor, Wal, WalIndex } from "./wal.js";
+import type { Cursor, Wal, WalFrame, WalIndex } from "./wal.js";
 
 /** How many frames of a large transaction are read before other work gets a turn. */
 const FRAMES_AT_A_TIME = 1024;
@@ -31,22 +32,20 @@ export interface PublishedWal {
   readonly path: string;
 }
 
-/** Whole transactions, until one ends at the frame `enough` or later. */
+/**
+ * Whole transactions, until one ends at the frame `enough` or later, or is large. The images of small ones
+ * lie in `room`, which has to hold the frames up to `enough` and a piece more.
+ */
 export async function readTransactions(
   source: PublishedWal,
-  start: Cursor,
+  from: Cursor,
   enough: number,
+  room: Buffer,
 ): Promise<Transaction[]> {
   const transactions: Transaction[] = [];
-  for (let cursor = start; cursor.frame < enough; ) {
-    const stop = readSmall(source, cursor, enough, transactions);
-    cursor = transactions.at(-1)?.end ?? start;
-    const large = stop === "large" && (await readLarge(source, cursor));
-    if (!large) break;
-    transactions.push(large);
-    cursor = large.end;
-  }
-  return transactions;
+  if (readSmall(source, from, enough, room, transactions) === "done") return transactions;
+  const large = await readLarge(source, transactions.at(-1)?.end ?? from);
+  return large ? [...transactions, large] : transactions;
 }
 
 /** Adds transactions that hold their images in memory, and stops before one that is too large for that. */
@@ -54,36 +53,63 @@ function readSmall(
   { wal, index, pageSize }: PublishedWal,
   from: Cursor,
   enough: number,
+  room: Buffer,
   transactions: Transaction[],
 ): "large" | "done" {
-  let [start, images] = [from, new Map<number, Buffer>()];
-  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(from, index)) {
-    if ((end.frame - start.frame - 1) * pageSize >= SIZES.pieceBytes) return "large";
-    images.set(page, image);
-    if (pageCount === 0) continue;
-    transactions.push(smallOf(start, end, lastPageOf(pageCount, pageSize), images));
-    if (end.frame >= enough) break;
-    [start, images] = [end, new Map()];
+  let start = from;
+  let frames: WalFrame[] = [];
+  for (const frame of wal.framesAfter(from, index, room)) {
+    if (frames.length * pageSize >= SIZES.pieceBytes) return "large";
+    frames.push(frame);
+    if (frame.pageCount === 0) continue;
+    transactions.push(new SmallTransaction(start, frames, pageSize));
+    if (frame.frame >= enough) break;
+    start = frame;
+    frames = [];
   }
   return "done";
 }
 
-function smallOf(
-  start: Cursor,
-  end: Cursor,
-  lastPage: number,
-  images: ReadonlyMap<number, Buffer>,
-): Transaction {
-  return {
-    start,
-    end,
-    lastPage,
-    isLarge: false,
-    written: images.size,
-    writtenThrough: (last) =>
-      [...images.keys()].filter((each) => each <= last).sort((a, b) => a - b),
-    imageOf: (each) => images.get(each),
-  };
+class SmallTransaction implements Transaction {
+  readonly start: Cursor;
+  readonly end: WalFrame;
+  readonly lastPage: number;
+  readonly isLarge = false;
+  /** The last frame of each page, in order of page. */
+  readonly #frames: readonly WalFrame[];
+
+  constructor(start: Cursor, frames: WalFrame[], pageSize: number) {
+    this.start = start;
+    this.end = frames[frames.length - 1] as WalFrame;
+    this.lastPage = lastPageOf(this.end.pageCount, pageSize);
+    // SQLite writes them in order, unless the transaction outgrew its cache.
+    this.#frames = frames.every(isInOrder)
+      ? frames
+      : [...new Map(frames.map((each) => [each.page, each])).values()].sort(byPage);
+  }
+
+  get written(): number {
+    return this.#frames.length;
+  }
+
+  writtenThrough(last: number): number[] {
+    const pages: number[] = [];
+    for (const { page } of this.#frames) if (page <= last) pages.push(page);
+    return pages;
+  }
+
+  imageOf(page: number): Buffer | undefined {
+    const frame = this.#frames[countWhile(this.#frames, (each) => each.page < page)];
+    return frame?.page === page ? frame.image : undefined;
+  }
+}
+
+function isInOrder({ page }: WalFrame, at: number, frames: readonly WalFrame[]): boolean {
+  return at === 0 || (frames[at - 1] as WalFrame).page < page;
+}
+
+function byPage(one: WalFrame, other: WalFrame): number {
+  return one.page - other.page;
 }
 
 /** Holds eight bytes a page: its last frame, and a checksum for when that frame is read again. */
@@ -92,7 +118,8 @@ async function readLarge(
   start: Cursor,
 ): Promise<Transaction | undefined> {
   let [rows, written] = [new Uint32Array(0), 0];
-  for (const { page, image, pageCount, cursor: end } of wal.framesAfter(start, index, true)) {
+  for (const end of wal.framesAfter(start, index)) {
+    const { page, image, pageCount } = end;
     if (2 * page >= rows.length) {
       const longer = new Uint32Array(4 * page + 2);
       longer.set(rows);

@@ -48,9 +48,9 @@ function scan(wal: Wal, pageSize: number): typeof EMPTY {
   const { salt } = start;
   let found = EMPTY;
   const all = { salt, bigEndian, frames: Number.POSITIVE_INFINITY };
-  for (const { pageCount, cursor } of wal.framesAfter(start, all))
-    if (pageCount > 0)
-      found = { salt, bigEndian, pageCount, frames: cursor.frame, end: textOf(cursor) };
+  for (const end of wal.framesAfter(start, all))
+    if (end.pageCount > 0)
+      found = { salt, bigEndian, pageCount: end.pageCount, frames: end.frame, end: textOf(end) };
   return found;
 }
 

@@ -5,6 +5,7 @@ const HEADER = { salt: 16, checksum: 24, bytes: 32 };
 const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };
 /** How much of the WAL is read at once. */
 const READ_BYTES = 256 * 1024;
+const LEAST_PAGE_BYTES = 512;
 const INDEX = { ready: 12, bigEndian: 13, frames: 16, pageCount: 20, salt: 32, bytes: 48 };
 /** Offsets in the wal-index, which starts with two copies of its header. */
 export const INDEX_AT = {
@@ -35,23 +36,25 @@ export interface WalIndex {
 export interface Cursor {
   readonly salt: string;
   readonly frame: number;
-  readonly checksum: string;
+  /** The checksum's two halves, as signed numbers. */
+  readonly first: number;
+  readonly second: number;
 }
 
-export interface WalFrame {
+export interface WalFrame extends Cursor {
   readonly page: number;
   /** The database's size after a commit. It is 0 in a transaction's other frames. */
   readonly pageCount: number;
   readonly image: Buffer;
-  readonly cursor: Cursor;
 }
 
 export function isWrittenBack({ frames, backfilled }: WalIndex): boolean {
   return backfilled === frames;
 }
 
-export function textOf({ salt, frame, checksum }: Cursor): string {
-  return `${salt}:${frame}:${checksum}`;
+export function textOf({ salt, frame, first, second }: Cursor): string {
+  const hex = (half: number): string => (half >>> 0).toString(16).padStart(8, "0");
+  return `${salt}:${frame}:${hex(first)}${hex(second)}`;
 }
 
 /** Both copies of the index's header, whole or not. Empty if neither has been written. */
@@ -100,8 +103,10 @@ export class Wal {
   cursorAt(frame: number): Cursor {
     const [offset, at] = frame === 0 ? [0, HEADER] : [this.#offsetOf(frame), FRAME];
     const bytes = readAt(this.fd, offset, at.bytes);
+    if (bytes.length < at.bytes) return { salt: "", frame, first: 0, second: 0 };
     const salt = bytes.toString("hex", at.salt, at.checksum);
-    return { salt, frame, checksum: bytes.toString("hex", at.checksum) };
+    const [first, second] = [bytes.readInt32BE(at.checksum), bytes.readInt32BE(at.checksum + 4)];
+    return { salt, frame, first, second };
   }
 
   /** A stored cursor, if the published WAL still has that very frame. */
@@ -123,26 +128,43 @@ export class Wal {
   }
 
   /**
-   * The published frames after a cursor, for as long as their salts and the running checksum hold.
-   * With `passing`, each image is good only until the next.
+   * The published frames after a cursor, for as long as their salts and the running checksum hold. Their
+   * images lie in `room`, which is filled again from its start once it is full.
    */
   *framesAfter(
     start: Cursor,
-    index: Pick<WalIndex, "salt" | "bigEndian" | "frames">,
-    passing = false,
+    { salt, bigEndian, frames }: Pick<WalIndex, "salt" | "bigEndian" | "frames">,
+    room: Buffer = Buffer.allocUnsafe(READ_BYTES),
   ): Generator<WalFrame> {
+    if (start.salt !== salt) return;
     const length = FRAME.bytes + this.#pageSize;
-    let room = Buffer.alloc(0);
-    for (let cursor = start; cursor.frame < index.frames; ) {
-      const count = Math.min(index.frames - cursor.frame, Math.ceil(READ_BYTES / length));
-      if (!passing || room.length === 0) room = Buffer.allocUnsafe(count * length);
-      const read = readInto(this.fd, this.#offsetOf(cursor.frame + 1), room);
-      for (let at = 0; at < count * length; at += length) {
-        const bytes = room.subarray(at, at + length);
-        const frame = at + length <= read && frameAfter(cursor, index, bytes);
-        if (!frame) return;
+    const words = new DataView(room.buffer, room.byteOffset, room.length);
+    const [saltStart, saltEnd] = [0, 8].map(
+      (at) => Number.parseInt(salt.slice(at, at + 8), 16) | 0,
+    );
+    for (let cursor = start, at = 0; cursor.frame < frames; ) {
+      const count = Math.min(frames - cursor.frame, Math.floor(READ_BYTES / length));
+      if (at + count * length > room.length) at = 0;
+      const end = at + count * length;
+      const read = at + readInto(this.fd, this.#offsetOf(cursor.frame + 1), room.subarray(at, end));
+      for (; at < end; at += length) {
+        const isWhole =
+          at + length <= read &&
+          words.getInt32(at + FRAME.salt) === saltStart &&
+          words.getInt32(at + FRAME.salt + 4) === saltEnd &&
+          goesOnFrom(cursor, words, at, length, bigEndian);
+        if (!isWhole) return;
+        const frame: WalFrame = {
+          salt,
+          frame: cursor.frame + 1,
+          first: words.getInt32(at + FRAME.checksum),
+          second: words.getInt32(at + FRAME.checksum + 4),
+          page: words.getUint32(at + FRAME.page),
+          pageCount: words.getUint32(at + FRAME.pageCount),
+          image: room.subarray(at + FRAME.bytes, at + length),
+        };
         yield frame;
-        cursor = frame.cursor;
+        cursor = frame;
       }
     }
   }
@@ -152,31 +174,28 @@ export class Wal {
   }
 }
 
-/** Undefined unless these bytes go on from the cursor. */
-function frameAfter(
-  previous: Cursor,
-  { salt, bigEndian }: Pick<WalIndex, "salt" | "bigEndian">,
-  bytes: Buffer,
-): WalFrame | undefined {
-  const frame = previous.frame + 1;
-  const { length } = bytes;
-  if (previous.salt !== salt || bytes.toString("hex", FRAME.salt, FRAME.checksum) !== salt)
-    return undefined;
+/** Memory in which so many bytes of pages, of any size, can be read with no image being overwritten. */
+export function roomForFrames(pageBytes: number): Buffer {
+  const frameBytes = Math.ceil(pageBytes * (1 + FRAME.bytes / LEAST_PAGE_BYTES));
+  return Buffer.allocUnsafeSlow(frameBytes + 2 * READ_BYTES);
+}
 
-  const words = new DataView(bytes.buffer, bytes.byteOffset, length);
-  let first = Number.parseInt(previous.checksum.slice(0, 8), 16) | 0;
-  let second = Number.parseInt(previous.checksum.slice(8), 16) | 0;
+/** Whether the frame at `start` has the checksum that follows from the cursor's. */
+function goesOnFrom(
+  previous: Cursor,
+  words: DataView,
+  start: number,
+  length: number,
+  bigEndian: boolean,
+): boolean {
+  const little = !bigEndian;
   // The sum covers the header's first eight bytes, and then the page.
-  for (let at = 0; at < length; at = at === 0 ? FRAME.bytes : at + 8) {
-    first = (first + words.getInt32(at, !bigEndian) + second) | 0;
-    second = (second + words.getInt32(at + 4, !bigEndian) + first) | 0;
+  let first = (previous.first + words.getInt32(start, little) + previous.second) | 0;
+  let second = (previous.second + words.getInt32(start + 4, little) + first) | 0;
+  for (let at = start + FRAME.bytes, end = start + length; at < end; at += 8) {
+    first = (first + words.getInt32(at, little) + second) | 0;
+    second = (second + words.getInt32(at + 4, little) + first) | 0;
   }
-  if (first !== words.getInt32(FRAME.checksum) || second !== words.getInt32(FRAME.checksum + 4))
-    return undefined;
-  return {
-    page: words.getUint32(FRAME.page),
-    pageCount: words.getUint32(FRAME.pageCount),
-    image: bytes.subarray(FRAME.bytes),
-    cursor: { salt, frame, checksum: bytes.toString("hex", FRAME.checksum, FRAME.bytes) },
-  };
+  const stored = start + FRAME.checksum;
+  return first === words.getInt32(stored) && second === words.getInt32(stored + 4);
 }

@@ -178,8 +178,10 @@ export class Chronicle {
       previous: stamp,
       durable: this.segment,
       time: commitTime(Date.now(), time),
-      commits: entries.map((entry, index) => ({
-        ...entry,
+      commits: entries.map(({ events, changes, tallies }, index) => ({
+        events,
+        changes,
+        tallies,
         position: position + 1 + index,
         pieces: index === 0 ? pieces : undefined,
       })),

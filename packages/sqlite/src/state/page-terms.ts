@@ -26,6 +26,8 @@ export type HashSeed = string | undefined;
 export class PageTerms {
   readonly pageSize: number;
   readonly seed: HashSeed;
+  /** A part of the seed, by which the same page of different databases can be kept apart. */
+  readonly seedNumber: number;
   lastPage: number;
   /** Undefined in a state of format 1, and for an empty file. */
   firstPage: FirstPage | undefined;
@@ -38,6 +40,7 @@ export class PageTerms {
   constructor(pageSize: number, seed: HashSeed, entries: Buffer = Buffer.alloc(0)) {
     this.pageSize = pageSize;
     this.seed = seed;
+    this.seedNumber = Number.parseInt(seed?.slice(0, 6) ?? "0", 16);
     this.#hashOf = hashWith(seed);
     this.#lockPage = lockPageOf(pageSize);
     this.#entries = entries;

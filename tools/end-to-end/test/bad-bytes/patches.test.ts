@@ -53,7 +53,9 @@ test("a forged frame with patches or pieces is refused, or has only runs that st
     for (const { after } of (frame && (await unlessRefused(read))) ?? []) {
       if (!isPatch(after) || after.length > 4096) continue;
       const room = Buffer.alloc(8192, 0xaa);
-      applyRuns(room, after.runs);
+      // So that it applies, whatever has become of its hash.
+      const hash = patchInto(room, room);
+      expect(applyRuns(room, Buffer.concat([hash, after.runs.subarray(hash.length)]))).toBe(true);
       expect(room.subarray(after.length).every((byte) => byte === 0xaa)).toBe(true);
     }
   });

@@ -1,10 +1,11 @@
 // Unencrypted sealed objects and frames, as docs/formats.md has them, for making checksums right again.
-import { crc32 } from "node:zlib";
+import { brotliDecompressSync, crc32 } from "node:zlib";
 import { uncompressSync } from "lz4-napi";
 
 const HEADER_BYTES = 33;
 const FIELD_BYTES = 29;
 const VERSION_AT = 4;
+const BROTLI = 3;
 
 function numberBytes(value, length) {
   const bytes = Buffer.alloc(length);
@@ -29,7 +30,11 @@ export function storedBlocksOf(bytes) {
 
 export function blocksOf(bytes) {
   return storedBlocksOf(bytes).map(({ codec, payload }) =>
-    codec ? uncompressSync(payload) : payload,
+    codec === BROTLI
+      ? brotliDecompressSync(payload.subarray(4))
+      : codec
+        ? uncompressSync(payload)
+        : payload,
   );
 }
 
