@@ -10,6 +10,7 @@ import {
 } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { isUnclaimedCopy } from "../claim.js";
+import { protectionOf, readHeartbeats } from "../repository/heartbeat.js";
 import type { History } from "../repository/history.js";
 import type { LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
@@ -88,7 +89,8 @@ export async function admit(
     (kin.length === 0 && members.length > 0 && (await access.place?.isReusable(access.top)));
   const refusal = welcome
     ? undefined
-    : refusalOf(history, session, forked, kin.length > 0 ? member : undefined);
+    : (refusalOf(history, session, forked, kin.length > 0 ? member : undefined) ??
+      (await refusalBesideOriginal(history.currentOf(member), applicant)));
   if (refusal) {
     const where = access.place
       ? `The name ${JSON.stringify(name)} in the repository`
@@ -226,6 +228,28 @@ function refusalOf(
     return {
       why: `has moved on since this store was restored: timeline ${id} is at position ${head}, and ${then}`,
       hint: "Those commits are not in this store. Stop the store that makes them, and restore again.",
+    };
+  }
+  return undefined;
+}
+
+/**
+ * A restored copy, such as one for staging, must not take the place of an original that is merely idle.
+ * A heartbeat from before the restore proves nothing: the original's machine may have been lost since.
+ */
+async function refusalBesideOriginal(
+  current: readonly Timeline[],
+  { session, access }: Applicant,
+): Promise<{ why: string; hint: string } | undefined> {
+  const [fork] = session.ancestry.ancestors;
+  if (!fork || fork.inPlace || current.length === 0) return undefined;
+  const heartbeats = await readHeartbeats(access.top);
+  for (const { id } of current) {
+    const last = heartbeats.find(({ sources }) => sources.some(({ timeline }) => timeline === id));
+    if (!last || last.time <= fork.time || protectionOf(last, Date.now()) !== "alive") continue;
+    return {
+      why: `is still in use by the source that this one was restored from: its protect was running at ${new Date(last.time).toISOString()}, on timeline ${id}`,
+      hint: "Back a copy up to a repository of its own. To move the app here, stop that protect first.",
     };
   }
   return undefined;

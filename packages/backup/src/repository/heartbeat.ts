@@ -19,6 +19,7 @@ const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 const WINDOWS_MS = [HOUR_MS, DAY_MS, 30 * DAY_MS, Number.POSITIVE_INFINITY];
 /** So that the newest can be damaged, or another host's, and a source's last word is still there. */
 const KEPT = 8;
+const SILENCE_SLACK_MS = 5000;
 
 const codeSchema = v.pipe(v.string(), v.regex(/^[A-Z_]{1,40}$/));
 
@@ -81,6 +82,13 @@ export async function readHeartbeats(from: Objects | Vault): Promise<Heartbeat[]
     if (found.length > 0) return found;
   }
   return [];
+}
+
+/** What the newest heartbeat of a `protect` says of it now. */
+export function protectionOf(heartbeat: Heartbeat, now: number): "alive" | "silent" | "stopped" {
+  if (heartbeat.isLast) return "stopped";
+  // One may be missed, and the two clocks may differ a little.
+  return now - heartbeat.time > 2 * heartbeat.everyMs + SILENCE_SLACK_MS ? "silent" : "alive";
 }
 
 /** Deletes all but the last few. */

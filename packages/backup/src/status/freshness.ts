@@ -10,7 +10,12 @@ import type { OptionsOf } from "../options/option.js";
 import { statusEntries } from "../options/protect.js";
 import { oneSourceEntries } from "../options/upkeep.js";
 import { isFuture } from "../repository/chronology.js";
-import { type Heartbeat, type Pulse, readHeartbeats } from "../repository/heartbeat.js";
+import {
+  type Heartbeat,
+  type Pulse,
+  protectionOf,
+  readHeartbeats,
+} from "../repository/heartbeat.js";
 import { parseLogName } from "../repository/log-object.js";
 import { parsePublication } from "../repository/manifest.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
@@ -20,7 +25,7 @@ import { requireSources } from "../repository/sources.js";
 import { MAX_LAG_MS } from "./repository-status.js";
 
 const DAY_MS = 86_400_000;
-const SILENCE_SLACK_MS = 5000;
+
 const UNDATED =
   "It has no heartbeat and no log, and its backups are of format 1, so only the passphrase shows its age.";
 
@@ -129,7 +134,7 @@ export async function freshness(
     const of =
       id === "" ? "" : `Source ${access?.place ? JSON.stringify(access.place.name) : id}: `;
     if (reaches.length === 0) problems.push(of + UNDATED);
-    if (protectionOf(heartbeat, now) === "alive")
+    if (heartbeat && protectionOf(heartbeat, now) === "alive")
       for (const [task, code] of pulses.flatMap(({ failing }) => Object.entries(failing)))
         problems.push(`${of}The last ${task} failed, with ${code}.`);
     const usualMs = heartbeat
@@ -239,13 +244,6 @@ function lastSaidOfEach(
     }
   }
   return found;
-}
-
-function protectionOf(heartbeat: Heartbeat | undefined, now: number): Freshness["protection"] {
-  if (!heartbeat) return "none";
-  if (heartbeat.isLast) return "stopped";
-  // One may be missed, and the two clocks may differ a little.
-  return now - heartbeat.time > 2 * heartbeat.everyMs + SILENCE_SLACK_MS ? "silent" : "alive";
 }
 
 function problemsIn(

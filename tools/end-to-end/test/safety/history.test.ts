@@ -1,6 +1,15 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { backup, compact, list, openRepository, prune, restore, verify } from "@stillopen/backup";
+import {
+  backup,
+  compact,
+  freshness,
+  list,
+  openRepository,
+  prune,
+  restore,
+  verify,
+} from "@stillopen/backup";
 import { StillOpenError } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
@@ -9,12 +18,14 @@ import { writeRemoval } from "../../../../packages/backup/dist/repository/remova
 import { Model } from "../backup/model.js";
 import { filesIn, scene } from "../backup/scene.js";
 import {
+  eventually,
   expectRestore,
   failure,
   guarding,
   listedPoints,
   OUTAGE,
   PLAIN,
+  skippingClock,
   vault,
   world,
 } from "../unattended/world.js";
@@ -359,3 +370,33 @@ describe("a repository that is full", () => {
     expect(await prune(repository, { keepLast: 2 })).toMatchObject({ removed: [], bytes: 0 });
   });
 });
+
+test.each(["stopped", "killed"])(
+  "a restored copy is refused while its idle original is protected, and welcome once that is %s",
+  async (end) => {
+    const { model, repository, place, path } = await world();
+    let isAway = false;
+    const originals = await place.open(() => (isAway ? OUTAGE : undefined));
+    const guard = await guarding(model.store, originals, { heartbeatEvery: 1000 });
+    const { position } = await guard.sync();
+    await restore(repository, local(path("staging")));
+    const restoredAt = Date.now();
+    const staging = await model.branch(path("staging"), position);
+    await staging.advance();
+    await eventually(async () =>
+      expect((await freshness(repository)).heartbeatAt).toBeGreaterThan(restoredAt),
+    );
+    const { message } = await failure(backup(staging.store, repository), "FOREIGN_HISTORY");
+    expect(message).toContain("still in use");
+    await expectRestore(repository, model);
+
+    if (end === "stopped") await guard.close();
+    else {
+      isAway = true;
+      await guard.next("problem", { task: "heartbeat" });
+      skippingClock()(10_000);
+    }
+    await backup(staging.store, repository);
+    await expectRestore(repository, staging);
+  },
+);
