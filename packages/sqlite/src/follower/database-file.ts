@@ -6,8 +6,10 @@ import {
   fdatasyncSync,
   fstatSync,
   openSync,
+  read,
   statSync,
 } from "node:fs";
+import { promisify } from "node:util";
 import { damaged, StillOpenError } from "@stillopen/core";
 import {
   fingerprintAt,
@@ -26,6 +28,8 @@ const AT = { pageSize: 16, readVersion: 19, changes: 24, pageCount: 28, validFor
 const WAL_VERSION = 2;
 const DEFAULT_PAGE_SIZE = 4096;
 const SAMPLE_BYTES = 1024;
+
+const readAside = promisify(read);
 
 /**
  * A database's files, read as bytes. Closing a descriptor drops every lock that a connection in this
@@ -184,10 +188,23 @@ export class DatabaseFile {
     return this.wal && frame !== undefined ? this.wal.imageOf(frame) : this.pageInFile(page);
   }
 
-  /** Fills a buffer with consecutive pages, as `page` gives them. */
-  readPages(first: number, images: Buffer, index: WalIndex | undefined): void {
+  /** As `readPages`, with the reading on another thread, so that this one can hash meanwhile. */
+  async readPagesAside(first: number, images: Buffer, index: WalIndex | undefined): Promise<void> {
+    const { bytesRead } = await readAside(
+      this.fd,
+      images,
+      0,
+      images.length,
+      (first - 1) * this.pageSize,
+    );
+    this.readPages(first, images, index, bytesRead);
+  }
+
+  /** Fills a buffer with consecutive pages, as `page` gives them. It has the file's first `filled` bytes already. */
+  readPages(first: number, images: Buffer, index: WalIndex | undefined, filled = 0): void {
     const { pageSize, wal } = this;
-    images.fill(0, readInto(this.fd, (first - 1) * pageSize, images));
+    const rest = images.subarray(filled);
+    rest.fill(0, readInto(this.fd, (first - 1) * pageSize + filled, rest));
     const frames = this.#framesThrough(index, index?.frames ?? 0);
     if (!wal || !frames) return;
     for (let at = 0, page = first; at < images.length; at += pageSize, page++) {

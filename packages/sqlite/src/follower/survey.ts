@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 import type { Change } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { addressOfPage, lastPageOf } from "../pages.js";
@@ -34,12 +34,21 @@ export class Survey {
     const lastPage = index?.frames
       ? lastPageOf(index.pageCount, pageSize)
       : file.lastPageGiven(known?.lastPage);
-    const buffer = Buffer.allocUnsafe(STRETCH_BYTES);
-    for (let first = 1; first <= lastPage; first += STRETCH_BYTES / pageSize) {
-      const images = buffer.subarray(0, (lastPage - first + 1) * pageSize);
-      file.readPages(first, images, index);
+    const stretchPages = Math.min(STRETCH_BYTES / pageSize, lastPage);
+    const buffers = [0, 1].map(() => Buffer.allocUnsafe(stretchPages * pageSize));
+    const read = async (first: number): Promise<Buffer> => {
+      const images = (buffers.reverse()[0] as Buffer).subarray(
+        0,
+        (lastPage - first + 1) * pageSize,
+      );
+      await file.readPagesAside(first, images, index);
+      return images;
+    };
+    // One buffer is filled while the other is hashed.
+    for (let first = 1, reading = lastPage > 0 && read(1); reading; first += stretchPages) {
+      const images: Buffer = await reading;
+      reading = first + stretchPages <= lastPage && read(first + stretchPages);
       survey.terms.add(first, images);
-      await setImmediate();
     }
     return survey;
   }
