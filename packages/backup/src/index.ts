@@ -38,8 +38,9 @@ export { type RecoverOptions, recover } from "./restore/recover.js";
 export { restore } from "./restore/restore.js";
 export type { SourceRestoreResult, StoredSource, Targets } from "./restore/restore-all.js";
 export type { RestoreOptions } from "./restore/restore-into.js";
-export type { Outcome, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
+export type { Outcome, Refreshed, Restored, RestorePlan, RestoreResult } from "./restore/result.js";
 export type { GivenSource, NamedSource } from "./sources/given.js";
+export type { StandbyEvent } from "./standby/events.js";
 export {
   type Freshness,
   type FreshnessOptions,

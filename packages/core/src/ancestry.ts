@@ -5,6 +5,8 @@ import { idSchema, naturalSchema } from "./schema.js";
 const forkSchema = v.object({
   timeline: idSchema,
   position: naturalSchema,
+  /** Of the batch that has that position, where a refresh has noted it. */
+  stamp: v.optional(idSchema),
   /** When the restore that left the ancestor ran. */
   time: naturalSchema,
   /** Only chosen data sets were restored, so it must not take that ancestor's place unasked. */

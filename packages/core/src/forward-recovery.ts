@@ -43,6 +43,12 @@ export class ForwardRecovery {
     this.#options = options;
     this.point = start.point;
     this.#catalog = new Catalog(start.dataSets);
+    for (const { id, pending } of start.dataSets) if (pending) this.#unsupplied.add(id);
+  }
+
+  /** Takes note of data sets that are in the target already, by their tallies. */
+  trust(dataSets: readonly Pick<DataSetState, "id" | "count" | "digest">[]): void {
+    for (const dataSet of dataSets) this.#tallies.trust(dataSet);
   }
 
   /** Takes note of records that are in the target already. */

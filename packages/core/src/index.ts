@@ -9,6 +9,7 @@ export type * from "./contracts/notes.js";
 export type * from "./contracts/object-store.js";
 export type * from "./contracts/participant.js";
 export * from "./contracts/reader.js";
+export type * from "./contracts/refresher.js";
 export type * from "./contracts/restore-target.js";
 export type * from "./contracts/source.js";
 export type * from "./contracts/source-pattern.js";

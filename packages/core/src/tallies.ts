@@ -16,7 +16,7 @@ export class Tallies {
   readonly #byDataSet = new Map<number, Tally>();
 
   /** Starts from these, for data sets whose records are not going to be seen. */
-  constructor(trusted: readonly DataSetState[] = []) {
+  constructor(trusted: readonly Pick<DataSetState, "id" | "count" | "digest">[] = []) {
     for (const dataSet of trusted) this.trust(dataSet);
   }
 

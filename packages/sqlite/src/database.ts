@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import {
   type Coordinator,
   isStillOpenError,
+  type Refresher,
+  type RefresherOptions,
   type Replacement,
   type RestoreTarget,
   type SessionPurpose,
@@ -20,6 +22,7 @@ import { openReplacement } from "./restore/replacement.js";
 import { inspect, openWriter } from "./restore/target.js";
 import { Session, type SessionParts } from "./source/session.js";
 import { Supervisor } from "./source/supervisor.js";
+import { checkNoStandby, openRefresher } from "./standby/refresher.js";
 import { endOfSpool } from "./state/segments.js";
 import { enter } from "./state/sharing.js";
 import { placeState } from "./state/stand-in.js";
@@ -63,6 +66,7 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
     return this.#use(async () => {
       const { database } = this.#layout;
       if (purpose === "protect" && !this.#enableWal) checkBegun(database);
+      if (purpose !== "watch") await checkNoStandby(this.#layout);
       const { layout, follower, leave } = await this.#join(purpose);
       let coordinator: Coordinator | undefined;
       try {
@@ -95,6 +99,10 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
 
   openReplacement(): Promise<Replacement> {
     return this.#use(() => openReplacement(this.#layout));
+  }
+
+  openRefresher(options: RefresherOptions): Promise<Refresher> {
+    return this.#use(() => openRefresher(this.#layout, options));
   }
 
   asSource(): Source {

@@ -16,6 +16,8 @@ export class Layout extends StateLayout {
   readonly reserve: string;
   /** A restore's state, which counts once its file has taken the database's place. */
   readonly nextState: string;
+  /** Where a refresh has brought the database. */
+  readonly standby: string;
   /** The file of the last restore, if its structure was broken. */
   readonly unsoundFile: string;
 
@@ -25,6 +27,7 @@ export class Layout extends StateLayout {
     this.reserve = join(this.folder, "reserve");
     this.state = join(this.folder, "state");
     this.nextState = join(this.folder, "state-next");
+    this.standby = join(this.folder, "standby");
     this.unsoundFile = join(this.folder, "unsound");
   }
 

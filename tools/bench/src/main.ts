@@ -7,6 +7,7 @@ import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
 import { busyWeek, history } from "./history/history.js";
 import { commitBytes } from "./sqlite-log/commit-bytes.js";
 import { largeTransaction } from "./sqlite-log/large-transaction.js";
+import { standbyLag } from "./sqlite-log/standby-lag.js";
 import { tableOf } from "./table.js";
 import { commits } from "./transfers/commits.js";
 import { inBucket, recovery, shipping } from "./transfers/log.js";
@@ -25,6 +26,7 @@ const SUITES: Record<string, Suite> = {
   sqlite: protectedSqlite,
   "commit-bytes": commitBytes,
   "large-transaction": largeTransaction,
+  standby: standbyLag,
   folder: toFolder,
   minio: toMinio,
   tenfold,

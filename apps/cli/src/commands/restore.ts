@@ -11,6 +11,7 @@ import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
 import { countOf, withIsoTimes } from "../output/format.js";
 import { whileDerivingKey } from "../passphrase/meanwhile.js";
+import { followingCall, repositoryToFollow } from "../restore/following.js";
 import { evenIfPending, whereItStands } from "../restore/shown.js";
 import { watchTarget } from "../restore/watched-target.js";
 
@@ -26,7 +27,7 @@ export const define: Definition = (program, action) => {
     .argument("<repo>")
     .argument(
       "<target>",
-      "a new or empty location, unless --replace is given; with --all, a folder",
+      "a new or empty location, unless --replace, --refresh or --follow is given; with --all, a folder",
     )
     .option(
       "--surviving-logs <location>",
@@ -64,7 +65,7 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     }
   }
   await using repository = await whileDerivingKey(
-    () => context.repository(repo),
+    () => (flags.follow ? repositoryToFollow(context, repo) : context.repository(repo)),
     () => context.locations.preload(to),
   );
   const use = { creates: !flags.dryRun, alsoReads: survivingLogs ?? [] };
@@ -76,7 +77,7 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
         ...choices,
         ...point.options,
         survivingLogs,
-        ...context.longCall,
+        ...(flags.follow ? followingCall(context) : context.longCall),
       }),
     ),
   );
@@ -100,6 +101,13 @@ function linesOf(
   if (result.outcome === "skipped") {
     const exists = result.reason === "target-exists";
     return [nothingDone(exists ? `${target} exists` : `${repository} has no backup`)];
+  }
+  if (result.outcome === "refreshed") {
+    const changed = countOf(result.changedRecords, kind === "sqlite" ? "page" : "record");
+    return [
+      `${target} is at ${whereItStands(result, kind)}.`,
+      `It has timeline ${result.fromTimeline} up to there, with ${changed} changed.`,
+    ];
   }
   const { position, fromTimeline, backup, copyBytes, commits, survivingCommits } = result;
   const surviving = survivingCommits > 0 ? `, ${survivingCommits} from the surviving logs` : "";

@@ -7,6 +7,7 @@ import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
 import { schemeOf } from "../locations/typed-path.js";
 import { countOf, isoOf, withIsoTimes } from "../output/format.js";
+import { followingCall, repositoryToFollow } from "./following.js";
 
 type Flags = Omit<OptionsOf<typeof restoreEntries>, "survivingLogs"> & {
   readonly logs?: string | undefined;
@@ -48,8 +49,16 @@ export async function restoreAllInto(
     return target;
   };
 
-  await using repository = await context.repository(repo);
-  const how = { ...choices, ...point.options, all: true, signal: context.signal } as const;
+  await using repository = await (choices.follow
+    ? repositoryToFollow(context, repo)
+    : context.repository(repo));
+  const how = {
+    ...choices,
+    ...point.options,
+    all: true,
+    signal: context.signal,
+    ...(choices.follow && followingCall(context)),
+  } as const;
   const results = await restore(repository, pattern ?? targetOf, how);
   const sources = results.map((each) => ({ ...each, target: locations.get(each.source) }));
   const done = results.filter(({ outcome }) => outcome !== "skipped");
@@ -64,7 +73,7 @@ export async function restoreAllInto(
 function lineOf(result: SourceRestoreResult): string {
   if (result.outcome === "skipped")
     return `${result.source}: left out, since ${SKIPPED[result.reason]}`;
-  const time = result.outcome === "restored" ? `, committed at ${isoOf(result.time)}` : "";
+  const time = result.outcome !== "planned" ? `, committed at ${isoOf(result.time)}` : "";
   return `${result.source}: position ${result.position}${time}`;
 }
 

@@ -15,6 +15,9 @@ export async function evenIfPending<Result>(
   }
 }
 
-export function whereItStands({ position, time, dataSets }: Whole, kind?: string): string {
+export function whereItStands(
+  { position, time, dataSets }: Omit<Whole, "timeline">,
+  kind?: string,
+): string {
   return `position ${position}, committed at ${isoOf(time)}: ${contentsOf(dataSets, kind)}`;
 }

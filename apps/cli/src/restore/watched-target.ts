@@ -31,6 +31,7 @@ export async function watchTarget<T>(
       encrypted = false,
       explainNotEmpty,
       openReplacement,
+      openRefresher,
       asSource,
     } = target;
     return await restore({
@@ -41,6 +42,7 @@ export async function watchTarget<T>(
       openWriter,
       ...(explainNotEmpty && { explainNotEmpty: explainNotEmpty.bind(target) }),
       ...(openReplacement && { openReplacement: openReplacement.bind(target) }),
+      ...(openRefresher && { openRefresher: openRefresher.bind(target) }),
       ...(asSource && { asSource: asSource.bind(target) }),
     });
   } catch (error) {

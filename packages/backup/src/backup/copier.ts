@@ -94,8 +94,8 @@ export class Copier {
     const writer = new RunWriter(
       this.#vault,
       () => nameOf.part(this.#settings.backup, this.#parts++),
-      // Only a source that knows nothing of its changes is compared with its copy every time.
-      { ...options, hashes: !this.#capture.isCounted },
+      // With these, a refresh or a comparison with the source downloads only the blocks that differ.
+      { ...options, hashes: true },
     );
     try {
       await this.#advance(0, 0);

@@ -39,9 +39,14 @@ export interface HashedParent {
 
 /**
  * As `differences`, without downloading what is unchanged. The records are cut where the base's blocks
- * start. Where they hash as a block does, they are that block's own, and stand in for it.
+ * start. Where they hash as a block does, they are that block's own, and stand in for it. `compare`
+ * gets each stretch of the records and of the parent.
  */
-export async function* hashedDifferences(records: EntryStream, parent: HashedParent): EntryStream {
+export async function* hashedDifferences(
+  records: EntryStream,
+  parent: HashedParent,
+  compare: typeof differences = differences,
+): EntryStream {
   const [now, overlay] = [new Stretches(records), new Stretches(parent.overlay)];
   async function* before(base: readonly StorageWrite[], end: Uint8Array | undefined): EntryStream {
     for await (const entries of mergeStreams([overlay.below(end), streamOf(base)]))
@@ -50,7 +55,7 @@ export async function* hashedDifferences(records: EntryStream, parent: HashedPar
   try {
     for await (const { first, content, end, fetch } of parent.base) {
       const start = fromByteString(first);
-      if (await now.hasBelow(start)) yield* differences(now.below(start), before([], start));
+      if (await now.hasBelow(start)) yield* compare(now.below(start), before([], start));
       const block = await now.blockBelow(end, content.bytes);
       const isSame = block.length === content.bytes && hashOfBlock(block).equals(content.hash);
       if (isSame && !(await overlay.hasBelow(end))) {
@@ -59,12 +64,12 @@ export async function* hashedDifferences(records: EntryStream, parent: HashedPar
         continue;
       }
       const entries = entriesIn(block);
-      yield* differences(
+      yield* compare(
         streamOf(entries, now.below(end)),
         before(isSame ? entries : await fetch(), end),
       );
     }
-    yield* differences(now.below(undefined), before([], undefined));
+    yield* compare(now.below(undefined), before([], undefined));
   } finally {
     await Promise.all([now.close(), overlay.close()]);
   }

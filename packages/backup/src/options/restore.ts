@@ -1,6 +1,7 @@
 import { type Driver, driverSchema, naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { names, type OptionsOf, option } from "./option.js";
+import { standbyEntries } from "./standby.js";
 
 export const goalEntries = {
   /** The last commit to include. */
@@ -95,4 +96,5 @@ export const restoreEntries = {
     "--unchecked",
     "install a database's pages even if SQLite finds its structure broken",
   ),
+  ...standbyEntries,
 };

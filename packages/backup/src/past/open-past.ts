@@ -95,7 +95,9 @@ async function openAt(
   const store = await loadStore();
   const target = new ScratchTarget();
   try {
-    const { state, copy } = await executePlan(access, plan, target, reporterOf(options), true);
+    const { state, copy } = await executePlan(access, plan, target, reporterOf(options), {
+      inPlace: true,
+    });
     const vault = access.vault.withSignal(undefined);
     const [cache, explain] = [new BlockCache(vault), ifPruned({ ...access, vault }, plan.backup)];
     const records = (await target.map.layer()).over({

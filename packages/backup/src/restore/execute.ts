@@ -22,16 +22,20 @@ export interface Recovered {
   readonly copy: StoredCopy;
 }
 
-/**
- * Loads the copy, rolls it forward to the plan's position, and checks it. With `inPlace` the copy
- * stays in the repository, and the target gets only what lies over it.
- */
+export interface ExecuteOptions {
+  /** The copy stays in the repository, and the target gets only what lies over it. */
+  readonly inPlace?: boolean;
+  /** Puts the copy in a target that is not empty, and tells the recovery of its tallies. */
+  readonly load?: (copy: StoredCopy, recovery: ForwardRecovery) => Promise<void>;
+}
+
+/** Loads the copy, rolls it forward to the plan's position, and checks it. */
 export async function executePlan(
   access: Access,
   plan: Plan,
   target: RecoveryTarget,
   report: Report,
-  inPlace = false,
+  { inPlace = false, load }: ExecuteOptions = {},
 ): Promise<Recovered> {
   const { timeline, backup, position, names } = plan;
   const { vault } = access;
@@ -55,7 +59,8 @@ export async function executePlan(
     supply: async (event) => copy.late.includes(event.dataSet) || images.supply(event, recovery),
   });
   try {
-    if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
+    if (load) await load(copy, recovery).catch(inCopy);
+    else if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
     await rollForward(logOf(access, plan), recovery, position, report).catch((error) => {
       throw withLastGood(error, timeline, recovery.point.position);
     });

@@ -88,14 +88,9 @@ export async function restoreAll(
     if (isSure && time !== undefined && cameAfter(history, source, time))
       return skipped("not-yet-there");
 
-    const match =
-      isPattern(targets) && targets.kind === kind && targets.matches(source)
-        ? await targets.open(source)
-        : undefined;
-    const target = isPattern(targets)
-      ? match
-      : await targets({ name: source, path: pathOf(source), kind });
-    if (!target) return undefined;
+    const found = await openTargetFor(targets, source, kind);
+    if (!found) return undefined;
+    const { target, close } = found;
     try {
       const how = { ...options, source, at: time };
       return await restoreOne(handle, target, how).catch((error) => {
@@ -104,7 +99,7 @@ export async function restoreAll(
         return restoreOne(handle, target, { ...how, timeline });
       });
     } finally {
-      await match?.close();
+      await close();
     }
   }
 
@@ -129,6 +124,21 @@ export async function restoreAll(
       hint: "`list` shows the sources, and what can be restored.",
     },
   );
+}
+
+/** Undefined for a source that the targets leave out. */
+export async function openTargetFor(
+  targets: Targets,
+  name: string,
+  kind: string,
+): Promise<{ target: Target; close(): Promise<void> } | undefined> {
+  if (!isPattern(targets)) {
+    const target = await targets({ name, path: pathOf(name), kind });
+    return target && { target, close: async () => {} };
+  }
+  if (targets.kind !== kind || !targets.matches(name)) return undefined;
+  const target = await targets.open(name);
+  return { target, close: () => target.close() };
 }
 
 /** Whether a source's very first backup is later than a time. Where older ones were pruned, that is not known. */
@@ -156,7 +166,7 @@ function pathOf(name: string): string {
   return parts.filter((part) => !/^\.{0,2}$/.test(part)).join("/") || "source";
 }
 
-function checkCombination(targets: unknown, options: RestoreOptions): void {
+export function checkCombination(targets: unknown, options: RestoreOptions): void {
   if (typeof targets !== "function" && !isPattern(targets)) {
     throw new StillOpenError(
       "INVALID_ARGUMENT",

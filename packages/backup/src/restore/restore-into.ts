@@ -99,3 +99,12 @@ export async function restoreInto(
     await writer.close();
   }
 }
+
+export async function notEmpty(target: RestoreTarget): Promise<Error> {
+  return (
+    (await target.explainNotEmpty?.()) ??
+    new StillOpenError("NOT_EMPTY", `${target.location} already holds data. Nothing was changed.`, {
+      hint: "Restore to a new or empty location, or use replace (--replace).",
+    })
+  );
+}

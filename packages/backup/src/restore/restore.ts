@@ -13,16 +13,24 @@ import { checkRepository, type Repository } from "../repository/repository.js";
 import { chooseSource } from "../repository/sources.js";
 import { isPattern } from "../sources/given.js";
 import { survivingLogsAt } from "../sources/store-location.js";
+import { followAll } from "../standby/follow-all.js";
+import { checkStandbyOptions, keepCurrent } from "../standby/standby.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest } from "./goal.js";
 import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
 import { restoreAll, type SourceRestoreResult, type Targets } from "./restore-all.js";
-import { planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
+import { notEmpty, planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
 
 type Target = RestoreTarget | Driver;
-type Unconditional = RestoreOptions & { dryRun?: false; ifAbsent?: false; ifBackedUp?: false };
+type Unconditional = RestoreOptions & {
+  dryRun?: false;
+  ifAbsent?: false;
+  ifBackedUp?: false;
+  refresh?: false;
+  follow?: false;
+};
 
 /** Restores every source. One that fails is thrown once the rest are done. */
 export function restore(
@@ -58,6 +66,8 @@ export async function restore(
       },
     );
   }
+  checkStandbyOptions(options);
+  if (options.all && options.follow) return followAll(repository, target as Targets, options);
   if (options.all) return restoreAll(repository, target as Targets, options, restoreOne);
   if (!options.skipDeleted && !isPattern(target))
     return restoreOne(repository, target as Target, options);
@@ -76,6 +86,7 @@ async function restoreOne(
   options: RestoreOptions,
 ): Promise<RestoreResult> {
   const to = await targetOf(target, options);
+  if (options.refresh || options.follow) return keepCurrent(whole, to, options);
   const exists = { outcome: "skipped", reason: "target-exists" } as const;
   const found = options.replace ? undefined : await to.inspect();
   if (found === "present" && options.ifAbsent) return exists;
@@ -119,15 +130,6 @@ async function restoreOne(
   } finally {
     await Promise.all(surviving.map((logs) => logs.close()));
   }
-}
-
-async function notEmpty(target: RestoreTarget): Promise<Error> {
-  return (
-    (await target.explainNotEmpty?.()) ??
-    new StillOpenError("NOT_EMPTY", `${target.location} already holds data. Nothing was changed.`, {
-      hint: "Restore to a new or empty location, or use replace (--replace).",
-    })
-  );
 }
 
 /** Whoever asks for the latest point wants every commit, and may not know that more can be had. */

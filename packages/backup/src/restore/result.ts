@@ -31,8 +31,18 @@ export interface Restored extends RestorePlan, Outcome {
   readonly setAside?: string;
 }
 
+/** An earlier restore that `refresh` or `follow` has brought to a point. */
+export interface Refreshed extends Omit<Outcome, "timeline"> {
+  readonly outcome: "refreshed";
+  readonly fromTimeline: string;
+  /** How many records, or pages, were written or deleted. */
+  readonly changedRecords: number;
+  readonly warnings: readonly string[];
+}
+
 export type RestoreResult =
   | Restored
+  | Refreshed
   | (RestorePlan & { readonly outcome: "planned" })
   | { readonly outcome: "skipped"; readonly reason: "target-exists" | "not-backed-up" };
 
@@ -57,12 +67,17 @@ export function forkFrom(
   ancestry: Ancestry,
   position: number,
   heads: Record<string, number>,
-  { partial, inPlace }: { readonly partial?: boolean; readonly inPlace?: boolean } = {},
+  {
+    partial,
+    inPlace,
+    stamp,
+  }: { readonly partial?: boolean; readonly inPlace?: boolean; readonly stamp?: string } = {},
 ): Ancestry {
   const fork = {
     timeline: parent,
     position,
     time: Date.now(),
+    ...(stamp && { stamp }),
     ...(partial && { partial }),
     ...(inPlace && { inPlace }),
   };
@@ -79,7 +94,10 @@ export function outcomeOf({ point, dataSets }: State, timeline: string): Outcome
 }
 
 /** The store is usable all the same. The error carries the result, so that this cannot pass unseen. */
-export function throwIfPending({ dataSets }: State, result: Outcome): void {
+export function throwIfPending(
+  { dataSets }: Pick<State, "dataSets">,
+  result: Pick<Outcome, "position">,
+): void {
   const pending = dataSets.flatMap(({ name, pending }) => (pending ? [name] : []));
   if (pending.length === 0) return;
   const names = pending.map((name) => JSON.stringify(name)).join(", ");

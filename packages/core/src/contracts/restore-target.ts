@@ -2,6 +2,7 @@ import type { KeyRange } from "../address.js";
 import type { Ancestry } from "../ancestry.js";
 import type { State } from "../catalog.js";
 import type { StorageWrite } from "./data-set-storage.js";
+import type { Refresher, RefresherOptions } from "./refresher.js";
 import type { Source, SurvivingLogs } from "./source.js";
 
 /** Changes records that a restore has loaded, which is how commits from the log are applied. */
@@ -53,6 +54,8 @@ export interface RestoreTarget {
   openWriter(signal?: AbortSignal, options?: WriterOptions): Promise<TargetWriter>;
   /** For a target that is present: locks it against opening, or throws `STORE_OPEN`. */
   openReplacement?(): Promise<Replacement>;
+  /** For a target that is present: lets it be refreshed in place, or kept as a standby. */
+  openRefresher?(options: RefresherOptions): Promise<Refresher>;
   /** What was restored, as something to back up. */
   asSource?(): Source;
 }

@@ -18,7 +18,7 @@ import { openSession } from "./session.js";
 import { holdsOtherFiles, openReplacement, openWriter } from "./target.js";
 
 /** A database to back up or restore to. It holds nothing open between calls, so it needs no closing. */
-export type Database = Source & Required<Omit<RestoreTarget, "encrypted">>;
+export type Database = Source & Required<Omit<RestoreTarget, "encrypted" | "openRefresher">>;
 
 /** The database at a path. An app that has it open passes its handle, which is used and never closed. */
 export type DatabaseAt<Db> = (

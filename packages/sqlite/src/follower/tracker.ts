@@ -10,6 +10,7 @@ import { randomId } from "@stillopen/objects";
 import { fingerprintAt, isSameEntry } from "@stillopen/source-kit/files";
 import { replaced, stopped } from "../failure.js";
 import type { Layout } from "../layout.js";
+import { startAfterStandby } from "../standby/record.js";
 import { Chronicle } from "../state/chronicle.js";
 import { GAP } from "../state/segments.js";
 import { hasRole, WITNESS, witnessOf } from "../state/sharing.js";
@@ -331,9 +332,12 @@ export class Tracker {
       (!!known && mayBeKnown && survey.mayComeFrom(known.terms, sameFile === "no"));
     if (!known || !isKnown) {
       const timeline = randomId();
+      const asNew = { ancestry: NO_ANCESTRY, position: 1, time: Date.now() };
+      const { ancestry, ...point } =
+        (known ? undefined : startAfterStandby(layout, place.file, survey.terms)) ?? asNew;
       const start = {
-        identity: { timeline, ancestry: NO_ANCESTRY, ...place },
-        point: { position: 1, time: Date.now(), stamp: timeline },
+        identity: { timeline, ancestry, ...place },
+        point: { ...point, stamp: timeline },
         cursor: survey.cursor,
         terms: survey.terms,
       };

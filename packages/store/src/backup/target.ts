@@ -17,6 +17,7 @@ import {
 } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, headOf } from "../location/storage-note.js";
+import { openRefresher } from "./refresher.js";
 import { openReplacement } from "./replacement.js";
 import { KIND, sourceAt } from "./source.js";
 import { NO_STORE, StorageWriter } from "./storage-writer.js";
@@ -31,6 +32,7 @@ export function targetAt(places: Places): RestoreTarget {
     explainNotEmpty: () => explainNotEmpty(places),
     openWriter: (signal) => openWriter(places, signal),
     openReplacement: () => openReplacement(places, openWriter),
+    openRefresher: () => openRefresher(places.afresh()),
     asSource: () => sourceAt(places.afresh()),
   };
 }

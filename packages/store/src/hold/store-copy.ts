@@ -14,19 +14,14 @@ import {
   type SurvivingLogs,
   successorOf,
 } from "@stillopen/core/internal";
-import { LEASE_FOLDER, LOG_FOLDERS, randomId } from "@stillopen/objects/internal";
+import { LEASE_FOLDER, randomId } from "@stillopen/objects/internal";
 import { StorageWriter } from "../backup/storage-writer.js";
+import { startTimeline } from "../location/new-timeline.js";
 import { writeOrigin } from "../location/origin.js";
-import { readHalf, writeHalf } from "../location/pairing.js";
-import { type LogParts, RESTORE_LEASE, startLog } from "../location/parts.js";
+import { type LogParts, RESTORE_LEASE } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
-import { DURABLE, FLOOR } from "../log/commit-log.js";
-import { DAMAGE } from "../updater/damage-note.js";
 import { removeMarkers } from "./marker.js";
-
-/** All that the original's log location passes on, and that a new timeline must start without. */
-const INHERITED = [...LOG_FOLDERS, "log/notes/"];
 
 export interface Opened {
   readonly places: Places;
@@ -137,23 +132,13 @@ export class StoreCopy implements HeldCopy, RecordEditor {
   /** Gives the copy an empty log and its new timeline. Every step can be repeated. */
   async become(timeline: string): Promise<void> {
     const { places, parts } = this.#opened;
-    for (const side of ["logs", "data"] as const) {
-      const half = await readHalf(places[side], side);
-      if (half?.timeline !== timeline)
-        await writeHalf(places, side, timeline, (half?.number ?? 0) + 1);
-    }
     const { objects } = places.logs;
-    if (parts.sink.kind === "appending") await parts.sink.retire(Number.MAX_SAFE_INTEGER);
-    for (const folder of INHERITED) await objects.deleteAll(folder);
     if (!parts.coordinator.exclusiveTurns) {
       // Leases that are objects get copied too, and would pass for those of live handles.
       const names = await objects.ownNames(LEASE_FOLDER);
       await objects.delete(names.filter((name) => !name.startsWith(LEASE_FOLDER + RESTORE_LEASE)));
     }
-    for (const topic of [DURABLE, FLOOR])
-      await parts.coordinator.post(topic, "0", { durable: true });
-    if (await parts.coordinator.peek(DAMAGE)) await parts.coordinator.post(DAMAGE, "");
-    await startLog(places.logs);
+    await startTimeline(places, parts, timeline);
     const { state, ancestry } = this.#note;
     await writeOrigin(places.logs, await this.#writer.harden(), { point: state.point, ancestry });
     this.#note = { ...this.#note, hold: undefined };

@@ -13,6 +13,15 @@ export async function writeOrigin(logs: Place, revision: number, origin: Origin)
   await (await logs.vault()).createJson(FOLDER + padded(revision), origin);
 }
 
+/** For a refresh, which writes one at each step. */
+export async function replaceOrigin(logs: Place, revision: number, origin: Origin): Promise<void> {
+  const name = FOLDER + padded(revision);
+  // A step that was cut short may have left another point under this revision.
+  await logs.objects.delete([name]);
+  await writeOrigin(logs, revision, origin);
+  await logs.objects.delete((await logs.objects.ownNames(FOLDER)).filter((each) => each !== name));
+}
+
 export async function readOrigin(logs: Place, timeline: string): Promise<Origin | undefined> {
   const last = (await logs.objects.list(FOLDER)).findLast(({ name }) => /\/\d{15}$/.test(name));
   const origin = last && (await (await logs.vault()).requireJson(last.name, originSchema));

@@ -39,6 +39,8 @@ export interface StorageNote {
   /** Dropped data sets whose records are still there, because a backup was running. */
   readonly garbage?: readonly number[] | undefined;
   readonly hold?: HoldNote | undefined;
+  /** A refresh is on its way to this state, in several batches, and to a new timeline if it names one. */
+  readonly refreshing?: { readonly timeline?: string | undefined } | undefined;
 }
 
 const noteSchema = v.object({
@@ -46,6 +48,7 @@ const noteSchema = v.object({
   ancestry: ancestrySchema,
   garbage: v.optional(v.array(positionSchema)),
   hold: v.optional(holdSchema),
+  refreshing: v.optional(v.object({ timeline: v.optional(idSchema) })),
 });
 
 export function encodeNote(note: StorageNote): Buffer {
@@ -64,13 +67,26 @@ export function readNote(
     bytes.length > 0
       ? decodeJson(noteSchema, bytes, what)
       : { state: { point, dataSets: [] }, ancestry: NO_ANCESTRY };
+  if ("refreshing" in note) throw restoreIncomplete(location);
   if (note.state.point.position === watermark) return note;
   throw damaged(`${what} is not of position ${watermark}, as its records are.`);
 }
 
+/** Its watermark is 0 meanwhile, so that a release which knows no refresh refuses the store too. */
+export function readUnfinishedRefresh({
+  note,
+  watermark,
+}: Omit<StorageHead, "revision">): StorageNote | undefined {
+  const found =
+    watermark === 0 && note.length > 0
+      ? decodeJson(noteSchema, note, "A store's catalog")
+      : undefined;
+  return found?.refreshing && found;
+}
+
 export type StorageHead = Pick<StorageSnapshot, "revision" | "watermark" | "note">;
 
-export async function headOf(storage: DataSetStorage): Promise<StorageHead> {
+export async function headOf(storage: Pick<DataSetStorage, "snapshot">): Promise<StorageHead> {
   const snapshot = await storage.snapshot();
   const { revision, watermark, note } = snapshot;
   snapshot.release();

@@ -21,12 +21,19 @@ export async function admit(
   // Across hosts a reader may lack the right to write, and must not make requests while idle.
   if (role === "reader" && !coordinator.exclusiveTurns) return undefined;
   const presence = await Presence.enter(coordinator, role, name);
-  await checkNoReplacer(coordinator, location);
+  await checkNoReplacer(coordinator, location, role);
   return presence;
 }
 
-export async function checkNoReplacer(coordinator: Coordinator, location: string): Promise<void> {
-  const replacer = (await whoIsPresent(coordinator)).find((other) => other.role === "replace");
+export async function checkNoReplacer(
+  coordinator: Coordinator,
+  location: string,
+  role: Role = "reader",
+): Promise<void> {
+  // A backup or a hold would commit, and a standby has no commits of its own.
+  const replacer = (await whoIsPresent(coordinator)).find(
+    (other) => other.role === "replace" || (other.role === "standby" && role !== "reader"),
+  );
   if (replacer) throw lockedError(location, replacer);
 }
 
@@ -52,6 +59,7 @@ function lockedError(location: string, { role, name, exclusive }: Present): Stil
   let how = exclusive ? "open exclusively in" : "open in";
   if (role === "backup") how = "locked for a sharp backup by";
   if (role === "replace") how = "being replaced by";
+  if (role === "standby") how = "a standby, or is being refreshed, by";
   return new StillOpenError("LOCKED", `The store at ${location} is ${how} ${name}.`, {
     hint: "Wait until that has closed it, or open it with readOnly.",
     details: { holder: name },

@@ -34,6 +34,7 @@ import { checkLogMeetsData } from "./log-check.js";
 import { Pace } from "./pace.js";
 import { newHandleName, type Presence, type Present, type Role, whoIsPresent } from "./presence.js";
 import type { CatalogChange } from "./proposal.js";
+import { RefreshWatch } from "./refresh-watch.js";
 import { Replica, type ViewOptions } from "./replica.js";
 import { Retirement } from "./retirement.js";
 import type { View } from "./view.js";
@@ -56,6 +57,7 @@ interface Opened {
   readonly parts: LogParts;
   readonly ledger: Ledger;
   readonly presence: Presence | undefined;
+  readonly watch: RefreshWatch;
 }
 
 /** Where each batch is an object to fetch, opening gets slow long before the buffer is large. */
@@ -104,8 +106,9 @@ export class Engine {
       // A replacement may have begun since the first look.
       await checkNotSwapping(places.data);
       storage = await openStorage(places.data);
-      const opened = { places, identity, name, storage, parts, ledger, presence };
-      engine = new Engine(opened, await headOf(storage), options);
+      const watch = new RefreshWatch(storage, parts.coordinator, places.data.location);
+      const opened = { places, identity, name, storage, parts, ledger, presence, watch };
+      engine = new Engine(opened, await headOf(watch), options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
       const { position } = (await engine.state()).point;
       // A backup may still save data that is whole.
@@ -146,6 +149,10 @@ export class Engine {
     const replica = new Replica(storage, log, state, {
       stateOf: (each) => this.noteOf(each).state,
       failed: this.damage.met,
+      refreshes:
+        options.role === "reader" && ancestry.ancestors.length > 0
+          ? { watch: opened.watch, timeline: this.timeline }
+          : undefined,
       // In a bucket a fresh snapshot costs requests, and an old one keeps nothing alive.
       reusesSnapshots: !options.background || !places.data.driver.openStorage,
     });

@@ -1,7 +1,7 @@
 import { type DataSetStorage, isStillOpenError } from "@stillopen/core";
 import type { LogParts } from "../location/parts.js";
 import type { StorageHead, StorageNote } from "../location/storage-note.js";
-import { headOf } from "../location/storage-note.js";
+import { headOf, readUnfinishedRefresh } from "../location/storage-note.js";
 import { baseAfter } from "../log/bases.js";
 import type { CommitLog } from "../log/commit-log.js";
 import { holeError } from "../log/commit-log.js";
@@ -24,7 +24,9 @@ interface Engine {
 export async function checkLogMeetsData(engine: Engine): Promise<void> {
   const { parts, timeline } = engine;
   if (parts.sink.kind === "numbered") return;
-  const { point } = engine.noteOf(await headOf(engine.storage)).state;
+  const head = await headOf(engine.storage);
+  if (readUnfinishedRefresh(head)) return;
+  const { point } = engine.noteOf(head).state;
   const base = baseAfter(await engine.log.bases(), point.position);
   // A timeline's first point is stamped with its id, and has no log before it.
   if (point.stamp === timeline || base > point.position) return;

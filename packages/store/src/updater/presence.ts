@@ -5,7 +5,7 @@ import * as v from "valibot";
 
 const infoSchema = v.object({
   name: v.string(),
-  /** An exclusive updater, a sharp backup or a replacement: it keeps updaters out. */
+  /** An exclusive updater, a sharp backup, a replacement or a standby: it keeps updaters out. */
   exclusive: v.boolean(),
   /** The last Recovery Times for which it has renewed its tie-ups, and written back. */
   tiedUp: v.number(),
@@ -13,7 +13,7 @@ const infoSchema = v.object({
 });
 type Info = v.InferOutput<typeof infoSchema>;
 
-const ROLES = ["updater", "reader", "backup", "hold", "loader", "replace"] as const;
+const ROLES = ["updater", "reader", "backup", "hold", "loader", "replace", "standby"] as const;
 const SLOT = new RegExp(`^(${ROLES.join("|")})-\\d+$`);
 
 export type Role = (typeof ROLES)[number];

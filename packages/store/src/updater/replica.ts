@@ -14,6 +14,7 @@ import {
 import type { CommitLog } from "../log/commit-log.js";
 import { ChangeBuffer } from "./buffer.js";
 import { Overflow } from "./overflow.js";
+import type { RefreshWatch } from "./refresh-watch.js";
 import { View } from "./view.js";
 
 export interface ViewOptions {
@@ -28,6 +29,8 @@ export interface ReplicaOptions {
   /** Hears of each failed read of records, and throws the error on. */
   readonly failed: (error: unknown) => never;
   readonly reusesSnapshots: boolean;
+  /** For a read-only handle on a restored store, which a refresh may move until its timeline has a commit. */
+  readonly refreshes?: { readonly watch: RefreshWatch; readonly timeline: string } | undefined;
 }
 
 /** Callers that will share the next look. */
@@ -111,10 +114,14 @@ export class Replica {
   }
 
   async #refresh(toEnd: boolean, latest: boolean): Promise<View> {
-    let snapshot = await this.#storage.snapshot({
-      cached: !latest && this.#options.reusesSnapshots,
-    });
+    const { refreshes, reusesSnapshots } = this.#options;
+    const watch = this.head.stamp === refreshes?.timeline ? refreshes.watch : undefined;
+    let snapshot = await (watch ?? this.#storage).snapshot({ cached: !latest && reusesSnapshots });
     try {
+      if (watch?.hasMoved(snapshot)) {
+        this.#skipTo(snapshot);
+        this.watermark = snapshot.watermark;
+      }
       for (;;) {
         this.#trimTo(snapshot);
         const trouble = await this.#follow(toEnd, snapshot.watermark);

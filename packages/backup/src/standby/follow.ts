@@ -1,0 +1,94 @@
+import { type ErrorCode, isStillOpenError } from "@stillopen/core";
+import { wait } from "@stillopen/objects/internal";
+import { millisecondsOf } from "../duration.js";
+import type { RestoreOptions } from "../restore/restore-into.js";
+import type { StandbyEvent } from "./events.js";
+import { Lookout } from "./lookout.js";
+import type { Mirror } from "./mirror.js";
+
+const POLL_MS = 1000;
+/** After a commit the next is likely. So the pause is this share of the time since, and at least that of the usual one. */
+const BUSY = { ofQuiet: 1 / 8, ofUsual: 1 / 4 };
+const RETRY_MS = { first: 250, inOutage: 5000, most: 60_000 };
+/** A prune, or a program that has the target open, can spoil one try. */
+export const PASSING: readonly ErrorCode[] = ["RETIRED", "CONFLICT"];
+/** Only a person can mend these. */
+export const LASTING: readonly ErrorCode[] = [
+  "NOT_EMPTY",
+  "UNSUPPORTED",
+  "CLOSED",
+  "INVALID_ARGUMENT",
+];
+
+export interface Following {
+  readonly signal: AbortSignal | undefined;
+  /** The usual pause between looks, and the longest that a quiet source comes to. */
+  readonly pollMs: number;
+  idleMs(): number;
+  /** Runs whatever takes more than a look. */
+  inTurn(work: () => Promise<void>): Promise<void>;
+  /** Whether a failure is to be thrown. Otherwise it is reported, and tried again. */
+  isFatal(code: ErrorCode): boolean;
+  /** After each reading of the whole history, whether the target has caught up, has failed, or has no backup yet. */
+  onSettled(): void;
+  onEvent(event: StandbyEvent): void;
+}
+
+export function pollMsOf({ pollEvery }: RestoreOptions): number {
+  return pollEvery === undefined ? POLL_MS : millisecondsOf("pollEvery", pollEvery);
+}
+
+/** Keeps a target current until the signal aborts. */
+export async function follow(mirror: Mirror, how: Following): Promise<void> {
+  const { signal, onEvent } = how;
+  let lookout: Lookout | undefined;
+  let warnings: readonly string[] = [];
+  let [failures, movedAt] = [0, Number.NEGATIVE_INFINITY];
+
+  async function catchUp(): Promise<void> {
+    const at = mirror.standing;
+    const news = lookout && at ? await lookout.look(at.position) : "unclear";
+    if (news === "nothing") return;
+    await how.inTurn(async () => {
+      // A database that is still an empty file counts as absent, and so is not open.
+      if (news !== "unclear" && mirror.origin) {
+        const pending = mirror.pending.length;
+        await mirror.advance(news, news.timeline.head);
+        // An unlogged load may be in a backup that was not there at the last reading.
+        if (mirror.pending.length <= pending) return;
+      }
+      const course = await mirror.update();
+      lookout = course && new Lookout(course);
+      how.onSettled();
+    });
+    for (const message of mirror.warnings)
+      if (!warnings.includes(message)) onEvent({ type: "warning", message });
+    ({ warnings } = mirror);
+  }
+
+  while (!signal?.aborted) {
+    const [before, startedAt] = [mirror.standing?.position, performance.now()];
+    try {
+      await catchUp();
+    } catch (error) {
+      if (signal?.aborted) return;
+      if (!isStillOpenError(error) || how.isFatal(error.code)) throw error;
+      const isOutage = error.code === "UNAVAILABLE";
+      // What has failed on the strength of one listing is tried at once with the whole history.
+      const mayBeStale = lookout !== undefined && !isOutage;
+      lookout = undefined;
+      if (mayBeStale) continue;
+      onEvent({ type: "problem", error });
+      if (!isOutage && !PASSING.includes(error.code)) how.onSettled();
+      const most = isOutage ? RETRY_MS.inOutage : RETRY_MS.most;
+      await wait(Math.min(RETRY_MS.first * 2 ** failures++, most), signal);
+      continue;
+    }
+    if (failures > 0) onEvent({ type: "recovered" });
+    failures = 0;
+    const now = performance.now();
+    if (mirror.standing?.position !== before) movedAt = now;
+    const busyMs = Math.max((now - movedAt) * BUSY.ofQuiet, how.pollMs * BUSY.ofUsual);
+    await wait(Math.max(startedAt + Math.min(busyMs, how.idleMs()) - now, 0), signal);
+  }
+}
