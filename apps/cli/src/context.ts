@@ -17,6 +17,7 @@ import {
 import type { Store } from "@stillopen/store";
 import type { GlobalOptions } from "./arguments/global-flags.js";
 import type { StoreFlags } from "./arguments/store-flags.js";
+import type { Configured } from "./config/configured.js";
 import { usageError } from "./failure.js";
 import { Locations, loadStore } from "./locations/locations.js";
 import type { PluginSource, SqliteFlags } from "./locations/plugin.js";
@@ -28,6 +29,8 @@ export interface Use {
   readonly creates?: boolean;
   /** In place of the command's own. */
   readonly signal?: AbortSignal;
+  /** For a repository: leaves every check to the first call that needs it. */
+  readonly lazy?: boolean;
 }
 
 export interface StoreUse extends Use {
@@ -47,16 +50,22 @@ export class Context {
   readonly locations: Locations;
   readonly passphrases: Passphrases;
   readonly progress = new ProgressDisplay();
+  /** What the configuration file says, if there is one. */
+  readonly configured: Configured | undefined;
+  readonly #options: GlobalOptions;
   readonly #retry: RetryOptions;
   readonly #compressor: GlobalOptions["compressor"];
-  readonly #pluginSources = new Map<string, PluginSource | SourcePattern>();
+  #pluginSources = new Map<string, PluginSource | SourcePattern>();
 
   private constructor(
     options: GlobalOptions,
     locations: Locations,
     passphrases: Passphrases,
     signal: AbortSignal,
+    configured?: Configured,
   ) {
+    this.#options = options;
+    this.configured = configured;
     this.json = options.json ?? false;
     this.#retry = { attempts: options.requestAttempts, timeoutMs: options.requestTimeout };
     this.#compressor = options.compressor;
@@ -65,9 +74,26 @@ export class Context {
     this.signal = signal;
   }
 
-  static async create(options: GlobalOptions, signal: AbortSignal): Promise<Context> {
+  static async create(
+    options: GlobalOptions,
+    signal: AbortSignal,
+    configured?: Configured,
+  ): Promise<Context> {
     const locations = await Locations.load(options.plugin ?? []);
-    return new Context(options, locations, await Passphrases.load(options, signal), signal);
+    return new Context(
+      options,
+      locations,
+      await Passphrases.load(options, signal),
+      signal,
+      configured,
+    );
+  }
+
+  /** For a repository that has settings of its own, such as a passphrase. It closes its sources with this one. */
+  async with(settings: Partial<GlobalOptions>): Promise<Context> {
+    const other = await Context.create({ ...this.#options, ...settings }, this.signal);
+    other.#pluginSources = this.#pluginSources;
+    return other;
   }
 
   get longCall(): LongCallOptions {
@@ -89,7 +115,7 @@ export class Context {
 
   async repository(
     location: string,
-    { creates = false, signal = this.signal }: Use = {},
+    { creates = false, signal = this.signal, lazy = false }: Use = {},
   ): Promise<Repository> {
     const driver = await this.locations.driver(location);
     const { passphrases } = this;
@@ -99,6 +125,7 @@ export class Context {
         retry: this.#retry,
         compressor: this.#compressor,
         signal,
+        lazy,
       });
     try {
       const repository = await open();

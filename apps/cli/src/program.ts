@@ -4,6 +4,7 @@ import { addGlobalOptions, type GlobalOptions } from "./arguments/global-flags.j
 import { checkNoValueIsMissing } from "./arguments/missing-value.js";
 import type { Action, Outcome } from "./command.js";
 import { addCommands } from "./commands/index.js";
+import type { Run } from "./config/runs.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
 import { load } from "./load.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
@@ -16,6 +17,28 @@ const { version, description } = createRequire(import.meta.url)("../package.json
 
 /** Runs one command line, prints how it went, and returns the exit code. */
 export async function runProgram(words: readonly string[], signal: AbortSignal): Promise<number> {
+  const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  if (!own.some((word) => /^--config(=|$)/.test(word))) return runOnce(words, signal);
+  try {
+    const { runsOf } = await load<typeof import("./config/runs.js")>("./config/runs.js");
+    let exitCode: number = EXIT.done;
+    for (const run of await runsOf(words)) {
+      if (exitCode === EXIT.done || !signal.aborted)
+        exitCode = Math.max(exitCode, await runOnce(run.words, signal, run));
+    }
+    return exitCode;
+  } catch (error) {
+    const failure = failureOf(error);
+    printFailure(failure, own.includes("--json"));
+    return failure.exitCode;
+  }
+}
+
+async function runOnce(
+  words: readonly string[],
+  signal: AbortSignal,
+  fromFile?: Run,
+): Promise<number> {
   const program = new Command("stillopen")
     .description(description)
     .version(version)
@@ -35,7 +58,7 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
     (run) =>
     async (...given) => {
       const { Context } = await load<typeof import("./context.js")>("./context.js");
-      const context = await Context.create(options(), signal);
+      const context = await Context.create(options(), signal, fromFile?.configured);
       let outcome: Outcome;
       try {
         outcome = await run(context, ...given);
@@ -48,6 +71,7 @@ export async function runProgram(words: readonly string[], signal: AbortSignal):
 
   try {
     await addCommands(program, words, action);
+    fromFile?.applyTo(program);
     await program.parseAsync(words, { from: "user" });
     return exitCode;
   } catch (error) {

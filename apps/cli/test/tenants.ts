@@ -30,3 +30,12 @@ export function valuesIn(folder) {
 export function remove(path) {
   for (const end of ["", "-wal", "-shm"]) rmSync(path + end, { force: true });
 }
+
+/** The words of an app that commits the value 1 to each of these databases, and ends at once. */
+export function inserting(...paths) {
+  const harness = new URL("../../../tools/end-to-end/harness/database.js", import.meta.url);
+  const script = `const { Database } = await import(${JSON.stringify(harness.href)});
+  for (const path of ${JSON.stringify(paths)})
+    new Database(path).exec("PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS t (value); INSERT INTO t VALUES (1)");`;
+  return [process.execPath, "--input-type=module", "-e", script];
+}

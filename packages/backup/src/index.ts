@@ -26,8 +26,10 @@ export type { Policy } from "./options/upkeep.js";
 export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
 export { openPast, type PastOptions } from "./past/open-past.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
+export type { Fleet, FleetSource } from "./protect/fleet.js";
 export type { Guard } from "./protect/guard.js";
-export { type ProtectOptions, protect } from "./protect/protect.js";
+export type { ProtectOptions } from "./protect/options.js";
+export { protect } from "./protect/protect.js";
 export type { Moment } from "./repository/chronology.js";
 export {
   openRepository,

@@ -20,6 +20,7 @@ const TASKS = [
   "timeline",
   "backlog",
   "heartbeat",
+  "start",
 ] as const;
 export type Task = (typeof TASKS)[number];
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type BigIntStats, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { PatternMatch, PatternScan, SourcePattern } from "@stillopen/core";
@@ -24,6 +25,7 @@ export class SqlitePattern implements SourcePattern {
   readonly kind = KIND;
   readonly location: string;
   readonly #folder: string;
+  readonly #watchId = randomUUID();
   /** One for each part of a name. Undefined stands for `**`. */
   readonly #parts: readonly (RegExp | undefined)[];
   readonly #open: (path: string) => Promise<PatternMatch>;
@@ -70,7 +72,8 @@ export class SqlitePattern implements SourcePattern {
     visit("", [0]);
     const stats = statsOf(this.#folder);
     return {
-      folder: stats && fingerprintAt(this.#folder, stats),
+      // With no birth time, a new volume could pass for the old one, so it is known only for as long as we watch.
+      folder: stats && fingerprintAt(this.#folder, stats).replace(/:0$/, `:${this.#watchId}`),
       matches: new Map([...byFile].map(([file, name]) => [name, file])),
     };
   }

@@ -14,6 +14,7 @@ export interface GlobalOptions extends PassphraseFlags {
 export function addGlobalOptions(program: Command): void {
   program
     .option("--json", "print the result, or the error, as JSON")
+    .option("--config <file>", "take sources, repositories and options from a YAML file")
     .option(
       "--driver, --plugin <package>",
       "add the drivers and sources of a package or a file (repeatable)",

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { repeatable } from "./repeatable.js";
 
 export interface StoreFlags {
   readonly logs?: string | undefined;
@@ -9,6 +10,11 @@ export const logsOption = new Option(
   "--logs <location>",
   "where the store's logs live, if apart from its data",
 );
+
+export const logsOfEachOption = new Option(
+  "--logs <location>",
+  "where the logs live, if apart; once for each store",
+).argParser(repeatable);
 
 export const movedOption = new Option(
   "--moved",

@@ -1,13 +1,11 @@
 import type { BackupResult } from "@stillopen/backup";
 import { backupEntries, type OptionsOf } from "@stillopen/backup/internal/options";
-import type { Source, SourcePattern } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
-import { repeatable } from "../arguments/repeatable.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
-import { enableWalOption, movedOption } from "../arguments/store-flags.js";
+import { entriesOf, openEntries } from "../arguments/source-entries.js";
+import { enableWalOption, logsOfEachOption, movedOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
-import { usageError } from "../failure.js";
 import type { SqliteFlags } from "../locations/plugin.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 import { whileDerivingKey } from "../passphrase/meanwhile.js";
@@ -24,40 +22,34 @@ export const define: Definition = (program, action) => {
     .description("back up a store, even while it is being updated, or several at one point")
     .usage("[options] <store>... <repo>")
     .argument(
-      "<locations...>",
+      "[locations...]",
       "the stores and patterns, then the repository, which its first backup creates",
     )
     .option("--no-attach", "do not make the store keep its log for this repository")
     .addOption(enableWalOption)
-    .option("--logs <location>", "where the logs live, if apart; once for each store", repeatable)
+    .addOption(logsOfEachOption)
     .addOption(movedOption)
     .action(action(run));
 };
 
 async function run(context: Context, locations: string[], flags: Flags): Promise<Outcome> {
-  const [stores, repo] = [locations.slice(0, -1), locations.at(-1) as string];
-  if (stores.length === 0)
-    throw usageError("Name a store and a repository.", "The repository comes last.");
-  if (flags.logs && flags.logs.length !== stores.length) {
-    throw usageError(
-      "--logs is needed once for each store, in the same order.",
-      "For a store whose logs are with its data, give the store's own location.",
-    );
-  }
+  const { entries, repo } = entriesOf(context, locations, flags);
   await using repository = await whileDerivingKey(
     () => context.repository(repo, { creates: true }),
-    () => Promise.all([loadEngine(), ...stores.map((store) => context.locations.preload(store))]),
+    () =>
+      Promise.all([
+        loadEngine(),
+        ...entries.map(({ location }) => context.locations.preload(location)),
+      ]),
   );
-  const sources: (Source | SourcePattern)[] = [];
-  for (const [index, store] of stores.entries()) {
-    const logs = flags.logs?.[index] === store ? undefined : flags.logs?.[index];
-    sources.push(await context.sourceOrPattern(store, { ...flags, logs }));
-  }
+  const sources = await openEntries(context, entries);
   const { logs, moved, enableWal, ...options } = flags;
   const { backup } = await loadEngine();
   const backups = await backup(sources, repository, { ...options, ...context.longCall });
 
-  const several = sources.length > 1 || sources.some((source) => "scan" in source);
+  const several =
+    sources.length > 1 ||
+    sources.some((given) => "scan" in ("source" in given ? given.source : given));
   const group = backups.find((made) => made.group)?.group;
   const lines = [
     ...backups.flatMap((made) => linesOf(made, several)),

@@ -24,6 +24,7 @@ const NAMES = [
   "detach",
   "passphrase",
   "driver",
+  "config",
 ];
 
 /** Loads only the command that the words name. The help, and the advice on a mistyped name, need all. */

@@ -5,6 +5,8 @@ import { usageError } from "../failure.js";
 import { readPassphraseFile } from "./file.js";
 
 export interface PassphraseFlags {
+  /** Only a configuration file can give this. */
+  readonly passphrase?: string;
   readonly passphraseFile?: string;
   readonly storePassphraseFile?: string;
   readonly encryption: boolean;
@@ -34,7 +36,7 @@ export class Passphrases {
     const passphrases = new Passphrases(flags, signal);
     passphrases.#main =
       passphraseFile === undefined
-        ? process.env.STILLOPEN_PASSPHRASE || undefined
+        ? flags.passphrase || process.env.STILLOPEN_PASSPHRASE || undefined
         : await readPassphraseFile(passphraseFile);
     if (storePassphraseFile === undefined) return passphrases;
     if (!flags.storeEncryption) {
@@ -74,7 +76,8 @@ export class Passphrases {
     if (this.#flags.encryption) return { passphrase: this.#main };
     if (this.#main === undefined) return { encryption: false };
     // Letting either win would give someone the opposite of what they rely on.
-    const source = this.#flags.passphraseFile ? "--passphrase-file" : "STILLOPEN_PASSPHRASE";
+    const other = this.#flags.passphrase ? "the configuration file" : "STILLOPEN_PASSPHRASE";
+    const source = this.#flags.passphraseFile ? "--passphrase-file" : other;
     throw usageError(
       `--no-encryption contradicts the passphrase in ${source}.`,
       "Leave one out. To encrypt only the repository, give --no-store-encryption; only a cloud store, --no-encryption with --store-passphrase-file.",

@@ -15,20 +15,20 @@ export function log(level: Level, event: string, fields: object = {}): void {
   );
 }
 
-export function logProblem(task: string, error: unknown): void {
-  log("error", "problem", { task, error: errorOf(failureOf(error)) });
+export function logProblem(task: string, error: unknown, about: object = {}): void {
+  log("error", "problem", { ...about, task, error: errorOf(failureOf(error)) });
 }
 
-export function logEvent(event: GuardEvent): void {
-  const { type, ...fields } = event;
+export function logEvent(event: GuardEvent, label: object = {}): void {
+  const { type, ...fields } = { ...label, ...event };
   if (event.type === "problem") {
-    logProblem(event.task, event.error);
+    logProblem(event.task, event.error, { ...label, source: event.source });
   } else if (event.type === "prune") {
     // The whole of every backup that is kept would make each line huge.
     const removed = event.removed.map(({ id }) => id);
     log("info", type, { ...fields, kept: event.kept.length, removed });
   } else {
-    const warns = event.type === "backup" ? event.warnings.length > 0 : "deniedDeletes" in event;
+    const warns = "warnings" in event ? event.warnings.length > 0 : "deniedDeletes" in event;
     log(warns ? "warn" : "info", type, fields);
   }
 }

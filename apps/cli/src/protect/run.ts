@@ -1,113 +1,152 @@
 import { once } from "node:events";
-import { type GuardEvent, protect } from "@stillopen/backup";
+import {
+  type Fleet,
+  type GivenSource,
+  type Guard,
+  type GuardEvent,
+  protect,
+  type Repository,
+} from "@stillopen/backup";
 import type { OptionsOf, protectEntries } from "@stillopen/backup/internal/options";
 import type { Source } from "@stillopen/core";
 import type { Address } from "../arguments/address.js";
-import type { StoreFlags } from "../arguments/store-flags.js";
 import type { Context } from "../context.js";
-import type { SqliteFlags } from "../locations/plugin.js";
 import { log, logEvent } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import { patiently } from "./start.js";
 
-export interface ProtectFlags extends OptionsOf<typeof protectEntries>, StoreFlags, SqliteFlags {
+export interface ProtectFlags extends OptionsOf<typeof protectEntries> {
   readonly wait?: boolean;
   readonly metrics?: Address;
   readonly stopTimeout?: number;
 }
 
-export interface Stopped {
-  readonly store: string;
-  readonly repository: string;
-  /** The repository has every commit up to here. Undefined if the source never appeared. */
-  readonly position: number | undefined;
-}
-
-interface Parts {
+/** A repository, with the passphrase and the settings that are its own. */
+export interface Destination {
   readonly context: Context;
   readonly repo: string;
   readonly flags: ProtectFlags;
-  readonly source: Source;
-  readonly names: Omit<Stopped, "position">;
+}
+
+/** A position is one up to which the repository has every commit. It is undefined if the source never appeared. */
+export type Stopped = { readonly repository: string } & (
+  | { readonly store: string; readonly position: number | undefined }
+  | { readonly sources: readonly { source: string; position: number | undefined }[] }
+);
+
+/** What a supervisor wants of one run. */
+export interface Oversight {
+  /** Once the app runs, a source that cannot be protected must not stop the others. */
+  hasAppStarted(): boolean;
+  onFollowing(): void;
+  /** A source has been opened, or backed up. */
+  onProgress(): void;
+}
+
+interface Parts extends Destination {
+  readonly given: readonly GivenSource[];
+  /** Set where there is one plain source, and one repository. */
+  readonly alone: Source | undefined;
+  readonly location: string;
+  /** What tells its events and metrics from those of other repositories, if there are any. */
+  readonly label: { readonly repository?: string };
   readonly metrics: Metrics | undefined;
   readonly stop: AbortSignal;
 }
 
-/** One source and one repository, from the command's start until `stop`. */
+/** The sources and one repository, from the command's start until `stop`. */
 export class Protection {
-  readonly source: Source;
-  readonly #parts: Parts;
+  readonly parts: Parts;
   readonly #stopped: Promise<unknown>;
   /** A request to stop cancels nothing, since the tail has yet to be shipped. Running out of time does. */
   readonly #deadline = new AbortController();
 
   private constructor(parts: Parts) {
-    const { source, stop, flags } = parts;
-    this.source = source;
-    this.#parts = parts;
+    const { stop, flags, label } = parts;
+    this.parts = parts;
     this.#stopped = stop.aborted ? Promise.resolve() : once(stop, "abort");
     void this.#stopped.then(() => {
-      log("info", "stopping");
+      log("info", "stopping", label);
       if (flags.stopTimeout !== undefined)
         setTimeout(() => this.#deadline.abort(), flags.stopTimeout);
     });
   }
 
-  static async open(
-    context: Context,
-    [store, repo]: readonly [string, string],
-    flags: ProtectFlags,
+  static async openEach(
+    given: readonly GivenSource[],
+    destinations: readonly Destination[],
     stop: AbortSignal,
-  ): Promise<Protection> {
-    const { logs, moved, enableWal, metrics: address } = flags;
-    const { location } = await context.locations.driver(repo);
-    const source = await context.source(store, { logs, moved, enableWal });
-    const names = { store: source.location, repository: location };
-    const metrics = address && (await startMetrics(source, location, address));
-    return new Protection({ context, repo, flags, source, names, metrics, stop });
+  ): Promise<Protection[]> {
+    const [source] = given;
+    const isAlone = given.length === 1 && destinations.length === 1;
+    const alone = isAlone && source && "openSession" in source ? source : undefined;
+    const locations = await Promise.all(
+      destinations.map(
+        async ({ context, repo }) => (await context.locations.driver(repo)).location,
+      ),
+    );
+    const address = destinations[0]?.flags.metrics;
+    const metrics =
+      address &&
+      (await startMetrics(address, alone && { source: alone, repository: locations[0] as string }));
+    return destinations.map((destination, index) => {
+      const location = locations[index] as string;
+      const label = destinations.length > 1 ? { repository: location } : {};
+      return new Protection({ ...destination, given, alone, location, label, metrics, stop });
+    });
   }
 
   /** Protects until it is stopped, then ships what is left. After it throws, it can be run again. */
-  async run(overrides: ProtectFlags = {}, onFollowing?: () => void): Promise<Stopped> {
-    const { context, repo, flags, source, names, metrics, stop } = this.#parts;
-    const {
-      logs,
-      moved,
-      enableWal,
-      wait,
-      metrics: _,
-      stopTimeout,
-      ...settings
-    } = { ...flags, ...overrides };
+  async run(oversight?: Oversight): Promise<Stopped> {
+    const { context, repo, flags, given, alone, location, label, metrics, stop } = this.parts;
+    const { wait: asked = false, metrics: _, stopTimeout, ...settings } = flags;
+    // An app may be about to make its store.
+    const wait = asked || oversight !== undefined;
     const { signal } = this.#deadline;
     const patience = {
-      forSource: wait ?? false,
+      forSource: wait,
       stop,
       deadline: stopTimeout === undefined ? stop : signal,
-      onOutage: () => metrics?.countProblem("start"),
+      onOutage: () => metrics?.countProblem("start", label),
     };
     let onGone: (error: unknown) => void;
     const gone = new Promise<never>((_, reject) => (onGone = reject));
     gone.catch(() => {});
     const onEvent = (event: GuardEvent): void => {
-      // Only a new start can open the store that has taken its place.
-      if (event.type === "problem" && event.error.code === "STORE_NOT_FOUND") onGone(event.error);
-      logEvent(event);
-      metrics?.count(event);
+      // Only a new start can open the store that has taken its place. A fleet makes that itself.
+      if (alone && event.type === "problem" && event.error.code === "STORE_NOT_FOUND")
+        onGone(event.error);
+      if (!alone && (event.type === "added" || event.type === "backup")) oversight?.onProgress();
+      // A line for each of a thousand would bury the rest.
+      if (alone || event.type !== "lead") logEvent(event, label);
+      metrics?.count(event, label);
     };
 
+    // A fleet follows its sources through an outage, so it must not wait for the repository first.
+    const lazy = !alone && !context.passphrases.canAsk;
     await using repository = await patiently(
-      () => context.repository(repo, { creates: true, signal }),
+      () => context.repository(repo, { creates: true, signal, lazy }),
       patience,
     );
-    const options = { ...settings, onEvent, signal };
-    const guard =
-      repository && (await patiently(() => protect(source, repository, options), patience));
-    if (!guard) return { ...names, position: undefined };
+    const options = { ...settings, hasRestored: true, onEvent, signal };
+    const start = (from: Repository): Promise<Guard | Fleet> =>
+      alone ? protect(alone, from, options) : protect(given, from, { ...options, wait });
+    const guard = repository && (await patiently(() => start(repository), patience));
+    const names = { ...(alone && { store: alone.location }), repository: location };
+    if (!guard) return { ...names, store: names.store as string, position: undefined };
+    const fleet = "sources" in guard ? guard : undefined;
+    if (fleet) metrics?.watch(fleet, label);
     log("info", "started", names);
-    guard.following.then(onFollowing, () => {});
+    guard.following.then(oversight?.onFollowing, () => {});
     try {
-      const ready = guard.ready.then(() => log("info", "ready", { position: guard.position }));
+      const reached = (): object =>
+        "sources" in guard ? { sources: guard.sources.length } : { position: guard.position };
+      const ready = guard.ready.then(
+        () => log("info", "ready", { ...label, ...reached() }),
+        (error) => {
+          if (!fleet || !oversight?.hasAppStarted()) throw error;
+        },
+      );
       await Promise.race([this.#stopped, gone, ready.then(() => this.#stopped)]);
     } catch (error) {
       // No retry would mend it, and there is no backup to ship onto, or no store to ship from.
@@ -115,20 +154,38 @@ export class Protection {
       throw error;
     }
     await guard.close(stopTimeout === undefined ? {} : { signal });
-    return { ...names, position: guard.position };
+    return "sources" in guard
+      ? {
+          ...names,
+          sources: guard.sources.map(({ name, position }) => ({ source: name, position })),
+        }
+      : { ...names, store: names.store as string, position: guard.position };
+  }
+}
+
+/** Waits until all have ended. The first failure stops the rest, which ship their tails, and is then thrown. */
+export async function allStopped(
+  runs: readonly Promise<Stopped>[],
+  stop: AbortController,
+): Promise<Stopped[]> {
+  try {
+    return await Promise.all(runs);
+  } catch (error) {
+    if (runs.length > 1) stop.abort();
+    await Promise.allSettled(runs);
+    throw error;
   }
 }
 
 async function startMetrics(
-  source: Source,
-  repository: string,
   address: Address,
+  ...given: ConstructorParameters<typeof Metrics>
 ): Promise<Metrics> {
   const [{ Metrics }, { serveMetrics }] = await Promise.all([
     import("./metrics.js"),
     import("./metrics-server.js"),
   ]);
-  const metrics = new Metrics(source, repository);
+  const metrics = new Metrics(...given);
   log("info", "metrics", { url: await serveMetrics(metrics, address) });
   return metrics;
 }

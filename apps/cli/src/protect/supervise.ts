@@ -1,9 +1,10 @@
-import { isStillOpenError, type SourceSession, throwIfAborted } from "@stillopen/core";
+import type { GivenSource } from "@stillopen/backup";
+import { isStillOpenError, type Source, type SourceSession, throwIfAborted } from "@stillopen/core";
 import { requireEncryptionChoice, wait } from "@stillopen/objects/internal";
 import type { Context } from "../context.js";
 import { runApp } from "./app.js";
 import { logProblem } from "./log.js";
-import { type ProtectFlags, Protection, type Stopped } from "./run.js";
+import { allStopped, type Destination, Protection, type Stopped } from "./run.js";
 
 /** How long a repository that does not answer may delay an app whose data is there. */
 const START_WITHIN_MS = 10_000;
@@ -12,53 +13,73 @@ const RETRY_MS = { first: 1000, most: 30_000 };
 export interface Supervised {
   readonly status: number;
   /** Settles once the app's last commits are shipped, or cannot be. */
-  readonly stopped: Promise<Stopped>;
+  readonly stopped: Promise<Stopped[]>;
 }
 
 /** Runs an app under protection. Wrong settings keep it from starting, and after that nothing stops it. */
 export async function supervise(
-  context: Context,
-  locations: readonly [store: string, repo: string],
-  flags: ProtectFlags,
+  { signal }: Context,
+  given: readonly GivenSource[],
+  destinations: readonly Destination[],
   command: readonly string[],
 ): Promise<Supervised> {
   const stop = new AbortController();
-  const protection = await Protection.open(context, locations, flags, stop.signal);
+  const protections = await Protection.openEach(given, destinations, stop.signal);
+  const { alone, context, repo } = (protections[0] as Protection).parts;
   // This follows the source from before the app's first commit, even if the repository is out of reach.
-  let session = await openIfPresent(protection);
+  let session = alone && (await openIfPresent(alone));
   const release = async (): Promise<void> => {
     const held = session;
     session = undefined;
     await held?.close().catch(() => {});
   };
-  const isPresent = session !== undefined;
+  const isPresent = !alone || session !== undefined;
   const starting = new AbortController();
+  const unfollowed = new Set(protections);
   let hasStarted = false;
+  let progressAt = performance.now();
 
-  async function keepProtecting(): Promise<Stopped> {
-    // The app may be making the store, so nothing is restored under it.
-    let how: ProtectFlags = isPresent ? { wait: true } : { wait: true, restoreIfAbsent: false };
+  async function keepProtecting(protection: Protection): Promise<Stopped> {
+    const oversight = {
+      hasAppStarted: () => hasStarted,
+      onProgress() {
+        progressAt = performance.now();
+      },
+      onFollowing() {
+        unfollowed.delete(protection);
+        if (unfollowed.size === 0) void release().then(() => starting.abort());
+      },
+    };
     for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(2 * pauseMs, RETRY_MS.most)) {
       const isLast = stop.signal.aborted;
       try {
-        return await protection.run(how, () => void release().then(() => starting.abort()));
+        return await protection.run(oversight);
       } catch (error) {
-        if (!hasStarted || isLast || isStillOpenError(error, "UNAVAILABLE", "ABORTED")) throw error;
+        // A fleet has made its own last try.
+        const isOver = isLast || (!alone && stop.signal.aborted);
+        if (!hasStarted || isOver || isStillOpenError(error, "UNAVAILABLE", "ABORTED")) throw error;
         logProblem("start", error);
         await release();
       }
-      how = { wait: true, restoreIfAbsent: false };
       await wait(pauseMs, stop.signal);
     }
   }
 
+  /** A fleet takes longer, and is waited for while it gets on. */
+  async function untilFollowed(): Promise<void> {
+    const givenUp = AbortSignal.any([starting.signal, signal, stop.signal]);
+    const leftMs = (): number => progressAt + START_WITHIN_MS - performance.now();
+    do await wait(isPresent ? leftMs() : 0, givenUp);
+    while (isPresent && leftMs() > 0 && !givenUp.aborted);
+  }
+
   try {
-    if (!isPresent) await checkRepository(context, locations[1]);
-    const stopped = keepProtecting().finally(release);
-    const givenUp = AbortSignal.any([starting.signal, context.signal]);
-    await Promise.race([stopped, wait(isPresent ? START_WITHIN_MS : 0, givenUp)]);
+    if (!isPresent) await checkRepository(context, repo);
+    const stopped = allStopped(protections.map(keepProtecting), stop).finally(release);
+    await Promise.race([stopped, untilFollowed()]);
+    if (stop.signal.aborted) await stopped;
     stopped.catch(() => {});
-    throwIfAborted(context.signal);
+    throwIfAborted(signal);
     hasStarted = true;
     return { status: await runApp(command), stopped };
   } catch (error) {
@@ -69,7 +90,7 @@ export async function supervise(
   }
 }
 
-async function openIfPresent({ source }: Protection): Promise<SourceSession | undefined> {
+async function openIfPresent(source: Source): Promise<SourceSession | undefined> {
   try {
     return await source.openSession("protect");
   } catch (error) {

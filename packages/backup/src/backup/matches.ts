@@ -36,7 +36,12 @@ export async function backUpMatches<Result>(
         if (names.has(name)) throw nameTaken(name);
         locations.add(source.location);
         names.add(name);
-        return [await backUp(source, repository.handleFor({ name, folder }))];
+        return [
+          await backUp(
+            source,
+            repository.handleFor({ name, match: { folder, pattern: pattern.location } }),
+          ),
+        ];
       } finally {
         await source.close();
       }

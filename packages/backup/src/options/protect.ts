@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Duration } from "../duration.js";
 import { copyEntries } from "./backup.js";
 import { duration, type Option, option } from "./option.js";
-import { policyEntries } from "./upkeep.js";
+import { deletedEntries, policyEntries } from "./upkeep.js";
 
 export const DEFAULT_INTERVALS = {
   ship: "1s",
@@ -27,7 +27,7 @@ export const protectEntries = {
   restoreIfAbsent: option(
     v.boolean(),
     "--restore-if-absent",
-    "first restore the store, if it is absent and backed up",
+    "first restore each source that is absent and backed up",
   ),
   /** The default is a second. */
   shipEvery: option(
@@ -62,6 +62,13 @@ export const protectEntries = {
     "gets a GET after each heartbeat while all is healthy",
   ),
   ...policyEntries,
+  ...deletedEntries,
+  /** With several sources: how many scheduled jobs may run at once, and how many first backups. The default is 2. */
+  concurrency: option(
+    v.pipe(v.number(), v.integer(), v.minValue(1)),
+    "--concurrency <count>",
+    "how many sources may be backed up or drilled at once (default: 2)",
+  ),
   /** As in `backup`. */
   mode: option(
     v.picklist(["fuzzy", "snapshot"]),

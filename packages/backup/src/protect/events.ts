@@ -14,8 +14,7 @@ export interface Shipped {
   readonly lagMs: number;
 }
 
-/** Each event's name, and what it carries. There is no "error" event: nothing here ends the process. */
-export interface GuardEvents {
+interface Payloads {
   /** This process has begun, or stopped, doing the work. */
   lead: [{ readonly leading: boolean }];
   shipped: [Shipped];
@@ -27,7 +26,20 @@ export interface GuardEvents {
   problem: [{ readonly task: Task; readonly error: StillOpenError }];
   /** A task that had failed has succeeded. */
   recovered: [{ readonly task: Task }];
+  /** An absent source was restored, before its protection began. Only `onEvent` hears of that. */
+  restored: [{ readonly position: number; readonly warnings: readonly string[] }];
+  /** A fleet has begun to follow a source, or has recorded that one was deleted. */
+  added: [unknown];
+  removed: [unknown];
 }
+
+/**
+ * Each event's name, and what it carries. In a fleet, that includes the name of its `source`. There is no
+ * "error" event: nothing here ends the process.
+ */
+export type GuardEvents = {
+  [Type in keyof Payloads]: [Payloads[Type][0] & { readonly source?: string }];
+};
 
 export type GuardEvent = {
   [Type in keyof GuardEvents]: { readonly type: Type } & GuardEvents[Type][0];

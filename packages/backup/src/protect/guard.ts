@@ -8,13 +8,13 @@ import {
 } from "@stillopen/core/internal";
 import { wait } from "@stillopen/objects/internal";
 import type { GuardEvent, GuardEvents } from "./events.js";
-import { Heart, type HeartParts } from "./heart.js";
+import { Heart, type HeartParts, type Said } from "./heart.js";
 import { unprotectedLoads } from "./loads.js";
 import { Protector, type ProtectorParts } from "./protector.js";
 import { Waiters } from "./waiters.js";
 
 const RETRY_MS = { first: 500, most: 10_000 };
-/** Across hosts each look is a request, so an idle source is looked at less and less often. */
+/** Across hosts each look is a request, and a fleet has many, so an idle source is looked at less and less often. */
 const IDLE_POLL_MS = 30_000;
 const FOLLOW_POLL_MS = { oneHost: 100, acrossHosts: 500 };
 /** How long `sync` leaves the work to a leader in another process. */
@@ -44,7 +44,10 @@ const PASSING = ["UNAVAILABLE", "DISK_FULL", "STORAGE_FAILED", "RETIRED", "LOCKE
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 
 export interface GuardParts extends Omit<ProtectorParts, "tell" | "wake"> {
-  readonly heartbeats: Pick<HeartParts, "everyMs" | "ping">;
+  /** Undefined in a fleet, which has one heartbeat for all. */
+  readonly heartbeats: Omit<HeartParts, "say" | "tell"> | undefined;
+  /** Whether `onCommit` tells of the commits of every process, so that an idle source is seldom polled. */
+  readonly hearsAllCommits: boolean;
   readonly onEvent: ((event: GuardEvent) => unknown) | undefined;
   readonly onCommit: ((listener: () => void) => () => void) | undefined;
 }
@@ -58,9 +61,11 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   readonly ready: Promise<void>;
   /** Resolves once the app may start: its commits are kept from now on, or the first try has met an outage. */
   readonly following: Promise<void>;
+  /** @internal What its last heartbeat would say, once it has shipped its tail. */
+  lastPulse: Protector["pulse"];
   readonly #parts: GuardParts;
   readonly #protector: Protector;
-  readonly #heart: Heart;
+  readonly #heart: Heart | undefined;
   readonly #waiters = new Waiters();
   readonly #copiedLoads = new Set<number>();
   readonly #loop: Promise<void>;
@@ -70,6 +75,8 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   #polledAt = Number.NEGATIVE_INFINITY;
   #pollAt = 0;
   #idleMs: number;
+  /** When it began the first poll since one last ended well. */
+  #unsureSince: number | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(parts: GuardParts) {
@@ -81,16 +88,14 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       tell: (event) => this.#tell(event),
       wake: () => this.#nap.abort(),
     });
-    this.#heart = new Heart({
-      ...parts.heartbeats,
-      shipEveryMs: parts.every.ship,
-      mayDelete: Number.isFinite(parts.every.compact),
-      pulse: () => this.#protector.pulse,
-      tell: (event) => this.#tell(event),
-    });
-    this.#stopListening = parts.onCommit?.(() => {
-      if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + parts.every.ship);
-    });
+    this.#heart =
+      parts.heartbeats &&
+      new Heart({
+        ...parts.heartbeats,
+        say: () => saidOf(this.pulse),
+        tell: (event) => this.#tell(event),
+      });
+    this.#stopListening = parts.onCommit?.(() => this.stir());
     this.ready = this.#waiters.until(0);
     let onPolled = (): void => {};
     const polled = new Promise<void>((resolve) => (onPolled = resolve));
@@ -108,6 +113,26 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   /** The repository has every commit up to here. Undefined before it has a backup. */
   get position(): number | undefined {
     return this.#protector.archived < 0 ? undefined : this.#protector.archived;
+  }
+
+  /** @internal */
+  get pulse(): Protector["pulse"] {
+    return this.#protector.pulse;
+  }
+
+  /** @internal */
+  get failing(): Protector["failing"] {
+    return this.#protector.failing;
+  }
+
+  /** @internal */
+  get lagMs(): number {
+    return performance.now() - (this.#unsureSince ?? performance.now());
+  }
+
+  /** @internal Has it look for commits as soon as its pace allows. */
+  stir(): void {
+    if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + this.#parts.every.ship);
   }
 
   /** Resolves, with a position, when everything committed so far is in the repository. It waits out an outage. */
@@ -161,12 +186,13 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       await (patiently
         ? this.#shipTailPatiently(this.#cancel.signal)
         : this.#shipTail(this.#cancel.signal));
-      await this.#heart.stop(protector.leadership.held);
+      this.lastPulse = protector.leadership.held ? this.pulse : undefined;
+      await this.#heart?.stop(saidOf(this.lastPulse));
       this.#waiters.release(protector.confirmed);
       this.#waiters.fail(new StillOpenError("CLOSED", "The guard was closed."));
     } catch (error) {
       this.#waiters.fail(error);
-      await this.#heart.stop(false);
+      await this.#heart?.stop(undefined);
       throw error;
     } finally {
       await protector.leadership.resign();
@@ -217,7 +243,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       this.#nap = new AbortController();
       if (performance.now() >= this.#pollAt) await this.#poll();
       onPolled();
-      this.#heart.startIfReady();
+      this.#heart?.startIfReady();
       const tending = protector.failures === 0 && !this.#closed;
       if (tending) await protector.tend();
       const tendInMs = tending ? protector.tendInMs : Infinity;
@@ -230,12 +256,18 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     const [protector, waiters, shipMs] = [this.#protector, this.#waiters, this.#parts.every.ship];
     const impatient = protector.archived >= 0 && waiters.longestWaitMs > PATIENCE_MS;
     this.#polledAt = performance.now();
+    this.#unsureSince ??= this.#polledAt;
     this.#pollAt = Number.POSITIVE_INFINITY;
     try {
       const resolve = impatient ? "ship" : "follow";
       const worked = await protector.poll(waiters.wanted, resolve, this.#cancel.signal);
       waiters.release(protector.confirmed);
-      const slowestMs = protector.leadership.acrossHosts ? Math.max(IDLE_POLL_MS, shipMs) : shipMs;
+      this.#unsureSince = undefined;
+      const { acrossHosts, held } = protector.leadership;
+      const slowestMs =
+        acrossHosts || (held && this.#parts.hearsAllCommits)
+          ? Math.max(IDLE_POLL_MS, shipMs)
+          : shipMs;
       this.#idleMs = worked ? shipMs : Math.min(this.#idleMs * 2, slowestMs);
       this.#pollBy(this.#polledAt + this.#idleMs);
       if (waiters.wanted >= 0) this.#pollBy(performance.now() + this.#followMs);
@@ -293,4 +325,8 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       (this as EventEmitter).emit(type, payload);
     });
   }
+}
+
+function saidOf(own: Protector["pulse"]): Said | undefined {
+  return own && { vault: own.vault, sources: [own.pulse] };
 }

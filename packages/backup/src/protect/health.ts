@@ -6,6 +6,12 @@ import type { GuardEvent } from "./events.js";
 /** These come round every second, so only a change is noted. */
 const FREQUENT: readonly Task[] = ["shipping", "timeline"];
 
+export function asOurs(cause: unknown): StillOpenError {
+  return isStillOpenError(cause)
+    ? cause
+    : new StillOpenError("STORAGE_FAILED", messageOf(cause), { cause });
+}
+
 /** Makes visible how each task went: as events, and to `status`. */
 export class Health {
   readonly #reports: Reports;
@@ -33,9 +39,7 @@ export class Health {
   }
 
   async failed(task: Task, cause: unknown): Promise<StillOpenError> {
-    const error = isStillOpenError(cause)
-      ? cause
-      : new StillOpenError("STORAGE_FAILED", messageOf(cause), { cause });
+    const error = asOurs(cause);
     if (error.code === "ABORTED") return error;
     this.#failures.set(task, this.failuresOf(task) + 1);
     this.failing[task] = error.code;

@@ -1,6 +1,6 @@
 import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import { type Vault, wait } from "@stillopen/objects/internal";
-import { type Pulse, sweepHeartbeats, writeHeartbeat } from "../repository/heartbeat.js";
+import { type Heartbeat, sweepHeartbeats, writeHeartbeat } from "../repository/heartbeat.js";
 import { MAX_LAG_MS } from "../status/repository-status.js";
 import type { GuardEvent } from "./events.js";
 
@@ -11,13 +11,20 @@ const PING_TIMEOUT_MS = 10_000;
 /** The last heartbeat only saves a reader some doubt, so it never holds up a stop for long. */
 const LAST_TIMEOUT_MS = 3000;
 
+export interface Said extends Pick<Heartbeat, "sources" | "unprotected"> {
+  /** The repository's top. */
+  readonly vault: Vault;
+}
+
 export interface HeartParts {
   readonly everyMs: number;
   readonly shipEveryMs: number;
   readonly ping: string | undefined;
   readonly mayDelete: boolean;
-  /** Undefined while another process speaks for the source, or the repository has no backup of it. */
-  readonly pulse: () => { vault: Vault; pulse: Pulse } | undefined;
+  /** Comes before each heartbeat. */
+  readonly prepare?: () => Promise<void>;
+  /** Undefined while another process speaks for the sources, or the repository has no backup of any. */
+  readonly say: () => Said | undefined;
   readonly tell: (event: GuardEvent) => void;
 }
 
@@ -27,6 +34,7 @@ export class Heart {
   readonly #stop = new AbortController();
   readonly #written: string[] = [];
   #loop: Promise<void> | undefined;
+  #pause = new AbortController();
   #mayDelete: boolean;
   #hasSwept = false;
   #isFailing = false;
@@ -38,29 +46,40 @@ export class Heart {
 
   /** Starts once there is something to say. */
   startIfReady(): void {
-    if (Number.isFinite(this.#parts.everyMs) && this.#parts.pulse()) this.#loop ??= this.#run();
+    if (!this.#loop && Number.isFinite(this.#parts.everyMs) && this.#parts.say())
+      this.#loop = this.#run();
   }
 
-  /** With `hasShippedAll`, a last heartbeat says that this was no death. */
-  async stop(hasShippedAll: boolean): Promise<void> {
+  /** Cuts the pause before the next heartbeat short. */
+  beatSoon(): void {
+    if (this.#loop) this.#pause.abort();
+    else if (!this.#stop.signal.aborted) this.startIfReady();
+  }
+
+  /** Once all is shipped, a last heartbeat with `last` says that this was no death. */
+  async stop(last: Said | undefined): Promise<void> {
     this.#stop.abort();
+    this.#pause.abort();
     await this.#loop;
-    if (hasShippedAll && Number.isFinite(this.#parts.everyMs))
-      await this.#write(true, AbortSignal.timeout(LAST_TIMEOUT_MS)).catch(() => {});
+    if (last && Number.isFinite(this.#parts.everyMs))
+      await this.#write(last, true, AbortSignal.timeout(LAST_TIMEOUT_MS)).catch(() => {});
   }
 
   async #run(): Promise<void> {
-    const { everyMs, ping, tell } = this.#parts;
+    const { everyMs, ping, prepare, say, tell } = this.#parts;
     for (
       const { signal } = this.#stop;
       !signal.aborted;
-      await wait(Math.min(everyMs, LONGEST_PAUSE_MS), signal)
+      await wait(Math.min(everyMs, LONGEST_PAUSE_MS), this.#pause.signal)
     ) {
+      this.#pause = new AbortController();
       try {
-        const said = await this.#write(false, signal);
+        await prepare?.();
+        const said = say();
         if (!said) continue;
+        await this.#write(said, false, signal);
         await this.#tidy(said.vault.withSignal(signal));
-        if (ping && this.#isHealthy(said.pulse)) await get(ping, signal);
+        if (ping && this.#isHealthy(said)) await get(ping, signal);
         if (this.#isFailing) tell({ type: "recovered", task: "heartbeat" });
         this.#isFailing = false;
       } catch (error) {
@@ -71,19 +90,21 @@ export class Heart {
     }
   }
 
-  #isHealthy({ failing, currentAt }: Pulse): boolean {
-    const isLate = Date.now() - currentAt > MAX_LAG_MS.protected + this.#parts.shipEveryMs;
-    return !isLate && Object.keys(failing).length === 0;
+  #isHealthy({ sources, unprotected }: Said): boolean {
+    const lateBefore = Date.now() - MAX_LAG_MS.protected - this.#parts.shipEveryMs;
+    return (
+      !unprotected &&
+      sources.every(
+        ({ failing, currentAt }) => currentAt >= lateBefore && Object.keys(failing).length === 0,
+      )
+    );
   }
 
-  async #write(isLast: boolean, signal: AbortSignal): Promise<ReturnType<HeartParts["pulse"]>> {
+  async #write({ vault, ...said }: Said, isLast: boolean, signal: AbortSignal): Promise<void> {
     const { everyMs, shipEveryMs } = this.#parts;
-    const said = this.#parts.pulse();
-    if (!said) return undefined;
-    const heartbeat = { time: Date.now(), everyMs, shipEveryMs, isLast, sources: [said.pulse] };
-    const name = await writeHeartbeat(said.vault.withSignal(signal), heartbeat);
+    const heartbeat = { time: Date.now(), everyMs, shipEveryMs, isLast, ...said };
+    const name = await writeHeartbeat(vault.withSignal(signal), heartbeat);
     if (this.#mayDelete) this.#written.push(name);
-    return said;
   }
 
   /** Only its first tidying lists, for what earlier processes have left. */

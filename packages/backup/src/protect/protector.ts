@@ -14,6 +14,7 @@ import { Leadership } from "./leadership.js";
 import type { Intervals } from "./schedule.js";
 import { Scheduler } from "./scheduler.js";
 import { Shipper } from "./shipper.js";
+import type { Turns } from "./turns.js";
 
 const IDLE_LEASE_MS = 5000;
 /** An idle source's newest object in the repository is looked for this often. */
@@ -35,6 +36,9 @@ export interface ProtectorParts {
   readonly jobs: Jobs;
   readonly every: Intervals;
   readonly takeOver: boolean;
+  readonly turns: Turns;
+  /** How many times less often than usual an idle source's objects are looked for. */
+  readonly checkPace: () => number;
   readonly tell: (event: GuardEvent) => void;
   /** Called when there may be something to do sooner than was thought. */
   readonly wake: () => void;
@@ -59,6 +63,7 @@ export class Protector {
   readonly #shipper: Shipper;
   readonly #base = new BaseWatch();
   #takeOver: boolean;
+  #hasNotedLive = false;
   /** The repository has to be looked at, even if there is nothing to ship. */
   #doubt = false;
   #pinId: string | undefined;
@@ -114,6 +119,10 @@ export class Protector {
 
   get failures(): number {
     return this.#health.failuresOf("shipping");
+  }
+
+  get failing(): Readonly<Health["failing"]> {
+    return this.#health.failing;
   }
 
   /** Ships what there is, or learns what the leader has. Returns whether there was anything to do. */
@@ -230,12 +239,13 @@ export class Protector {
   /** While it ships, the checks are paced by the shipments, so that they add little to their cost. */
   async #checkIfDue(signal: AbortSignal): Promise<void> {
     const now = performance.now();
-    if (now - Math.max(this.#checkedAt, this.#shippedAt) > CHECK_EVERY_MS)
+    const pace = this.#parts.checkPace();
+    if (now - Math.max(this.#checkedAt, this.#shippedAt) > CHECK_EVERY_MS * pace)
       return this.check(signal);
     if (this.#shipper.isConfirmationDue && !(await this.#shipper.confirm(signal)))
       this.#doubt = true;
     const earned = Math.floor(this.#shipmentsSinceProbe / WHILE_SHIPPING.shipmentsPerObject);
-    if (now - this.#probedAt > (earned > 0 ? CHECK_EVERY_MS : WHILE_SHIPPING.probeEveryMs))
+    if (now - this.#probedAt > (earned > 0 ? CHECK_EVERY_MS : WHILE_SHIPPING.probeEveryMs * pace))
       await this.#probe(Math.min(Math.max(earned, 1), BASE_OBJECTS_PER_PROBE), signal);
   }
 
@@ -279,7 +289,7 @@ export class Protector {
   }
 
   async #ship(wanted: number, mayBackUp: boolean, signal: AbortSignal): Promise<void> {
-    const { session, jobs, tell } = this.#parts;
+    const { session, jobs, tell, turns } = this.#parts;
     const shipper = this.#shipper;
     const [head, before] = [await session.head(), this.archived];
     this.#head = head;
@@ -289,18 +299,23 @@ export class Protector {
     const { held: leading, exclusive } = this.leadership;
     const options = { leading, exclusive, awaited: wanted >= 0, signal };
     if (options.awaited && !(await shipper.isUnrivalled(signal))) shipper.forget();
-    let shipped = await shipper.ship(head, options);
+    const ship = (): ReturnType<Shipper["ship"]> =>
+      turns.ship(() => shipper.ship(head, options), signal);
+    let shipped = await ship();
     const based = !shipped;
     if (!shipped) {
       if (!mayBackUp) return;
       await this.#tellOfLostBacklog();
       // With a coverage, the repository has a sound backup and only the log since is missing.
       const incremental = shipper.coverage !== undefined;
-      const event = await jobs.base(signal, { takeOver: this.#takeOver, incremental });
+      const event = await turns.base(
+        () => jobs.base(signal, { takeOver: this.#takeOver, incremental }),
+        signal,
+      );
       if (!incremental) this.scheduler.noteFullBackup();
       this.#takeOver = false;
       tell(event);
-      shipped = await shipper.ship(head, options);
+      shipped = await ship();
     }
     if (!shipped) {
       throw new StillOpenError("RETIRED", "The source's log does not join its new backup.", {
@@ -357,6 +372,10 @@ export class Protector {
       return undefined;
     }
     this.#takeOver = false;
+    // It may have come back, or to a new volume, with no need of a backup.
+    const { place, top } = coverage.access;
+    if (!this.#hasNotedLive) await place?.noteLive(top, this.#parts.session.timeline);
+    this.#hasNotedLive = true;
     const baseLoss = await this.#base.lossOf(coverage);
     if (baseLoss) {
       this.archived = -1;

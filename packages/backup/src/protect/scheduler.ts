@@ -13,6 +13,7 @@ import {
   outdatedTasks,
   TASK_OF,
 } from "./schedule.js";
+import type { Turns } from "./turns.js";
 
 const RETRY_MS = { first: 2000, most: 15 * 60_000 };
 /** While commits come, it looks at the repository this often, whatever is due. That shows lost log and rivals. */
@@ -23,6 +24,7 @@ export interface SchedulerParts {
   readonly readCoverage: ReadCoverage;
   readonly jobs: Jobs;
   readonly every: Intervals;
+  readonly turns: Turns;
   readonly reports: Reports;
   readonly health: Health;
   readonly tell: (event: GuardEvent) => void;
@@ -80,9 +82,12 @@ export class Scheduler {
 
   /** Looks at the schedule, and runs the job that is most overdue, if any. It never rejects. */
   run(): Promise<void> {
-    this.#running ??= this.#run().finally(() => {
-      this.#running = undefined;
-    });
+    this.#running ??= this.#parts.turns
+      .job(() => this.#run(), this.#stop.signal)
+      .catch(() => {})
+      .finally(() => {
+        this.#running = undefined;
+      });
     return this.#running;
   }
 

@@ -22,21 +22,23 @@ export interface Holdings {
   history(scope?: HistoryScope): Promise<History>;
 }
 
+/** Says where a match of a pattern is: the fingerprint of the pattern's folder, and the pattern's location. */
+export type Match = Pick<SourceRecord, "folder" | "pattern">;
+
 /** Where a named source lies in a repository: its folder of `sources/`, and the record of its name. */
 export class Place {
   readonly id: string;
   readonly name: string;
   readonly #top: Vault;
   readonly #keys: Keys;
-  readonly #folder: string | undefined;
+  readonly #match: Match | undefined;
 
-  /** `folder` is the fingerprint of the pattern's folder, where the source is a match of one. */
-  constructor(top: Vault, { id, name }: { id: string; name: string }, folder?: string) {
+  constructor(top: Vault, { id, name }: { id: string; name: string }, match?: Match) {
     this.id = id;
     this.name = name;
     this.#top = top.withSignal(undefined);
     this.#keys = derivedKeys(this.#top, id);
-    this.#folder = folder;
+    this.#match = match;
   }
 
   /** As the access to the top, with every name taken to be within this source's folder. */
@@ -60,29 +62,30 @@ export class Place {
    * deleted: an empty database on a new volume must not take the place of one that was never restored.
    */
   async isReusable(top: Vault): Promise<boolean> {
-    const record = this.#folder === undefined ? undefined : await this.record(top);
+    const record = this.#match?.folder === undefined ? undefined : await this.record(top);
     return (
-      record !== undefined && (record.deletedAt !== undefined || record.folder === this.#folder)
+      record !== undefined &&
+      (record.deletedAt !== undefined || record.folder === this.#match?.folder)
     );
   }
 
   /** Comes after a source is admitted, and before its backup is published. It writes only what is new. */
   async noteLive(top: Vault, timeline: string): Promise<void> {
     const last = await this.record(top);
-    const folder = this.#folder ?? last?.folder;
+    const { folder, pattern } = this.#match ?? last ?? {};
+    const isWhereItWas = last?.folder === folder && last?.pattern === pattern;
     const known = last?.timelines ?? [];
-    if (known.includes(timeline) && last?.folder === folder && last?.deletedAt === undefined)
-      return;
+    if (known.includes(timeline) && isWhereItWas && last?.deletedAt === undefined) return;
     const timelines = [...new Set([...known, timeline])].slice(-TIMELINES_KEPT);
-    const facts = { name: this.name, timelines, folder };
+    const facts = { name: this.name, timelines, folder, pattern };
     await writeSourceRecord(top, this.id, (last?.number ?? 0) + 1, facts);
   }
 
   async noteDeleted(top: Vault, deletedAt: number, lastPulse: Pulse | undefined): Promise<void> {
     const last = await this.record(top);
     if (!last || last.deletedAt !== undefined) return;
-    const { name, timelines, folder } = last;
-    const facts = { name, timelines, folder, deletedAt, lastPulse };
+    const { name, timelines, folder, pattern } = last;
+    const facts = { name, timelines, folder, pattern, deletedAt, lastPulse };
     await writeSourceRecord(top, this.id, last.number + 1, facts);
   }
 }

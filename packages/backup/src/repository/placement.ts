@@ -1,7 +1,7 @@
 import { type SourceIdentity, StillOpenError } from "@stillopen/core";
 import type { Keys } from "@stillopen/objects/internal";
 import { KEYS, MANIFESTS } from "./manifest.js";
-import { type Holdings, Place } from "./place.js";
+import { type Holdings, type Match, Place } from "./place.js";
 import { readSourceRecords, sourceIdOf } from "./source-records.js";
 
 const NAME_BYTES = 1024;
@@ -13,8 +13,7 @@ export interface Wanted {
   readonly identity?: Pick<SourceIdentity, "timeline" | "ancestry"> | undefined;
   /** The names of the other sources that were given with it. Unset if it was given by itself. */
   readonly beside?: readonly string[] | undefined;
-  /** For a match of a pattern: the fingerprint of the pattern's folder. */
-  readonly folder?: string | undefined;
+  readonly match?: Match | undefined;
   readonly takeOver?: boolean | undefined;
 }
 
@@ -38,7 +37,7 @@ export class Placement {
     const { keys } = top.vault;
     if (this.#chosen?.keys !== keys) {
       const { name, id } = await choose(top, this.wanted);
-      const place = id === undefined ? id : new Place(top.vault, { id, name }, this.wanted.folder);
+      const place = id === undefined ? id : new Place(top.vault, { id, name }, this.wanted.match);
       if (this.#chosen?.keys !== keys) this.#chosen = { keys, place };
     }
     return this.#chosen.place?.accessFrom(top) ?? top;

@@ -17,6 +17,8 @@ const factsSchema = v.object({
   timelines: v.array(idSchema),
   /** For a match of a pattern: the fingerprint of the pattern's folder, when it was last there. */
   folder: v.optional(v.string()),
+  /** And that pattern's location. */
+  pattern: v.optional(v.string()),
   /** When `protect` found it gone, and the last that it knew of it. */
   deletedAt: v.optional(naturalSchema),
   lastPulse: v.optional(pulseSchema),

@@ -86,7 +86,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
 
 /** What is asked of the prune of one source. */
 interface Wishes extends PruneOptions {
-  /** Many of a fleet are idle for longer than any rule looks back, which says nothing against the rules. */
+  /** Many of a fleet are idle for longer than any rule looks back, and that stops no prune of the rest. */
   readonly isAmongOthers: boolean;
   /** The source was deleted long enough ago, so its current timeline goes too. */
   readonly removesAll?: boolean;
@@ -215,10 +215,11 @@ function matchesOf({ history }: Survey, options: Wishes, now: number): Match[] {
   const { removeTimelines: removed = [] } = options;
   if (!options.removesAll) checkTimelinesSettled(history, removed);
   const lineages = lineagesOf(history, removed);
-  if (!hasPolicy(options))
+  const isIdle =
+    options.isAmongOthers && !options.removesAll && matchesNothing(history, options, now);
+  if (!hasPolicy(options) || isIdle)
     return lineages.flat().flatMap(({ backups }) => backups.map((each): Match => [each, true]));
   if (
-    options.isAmongOthers ||
     options.removesAll ||
     history.backups.every(({ chosen }) => chosen) ||
     !matchesNothing(history, options, now)

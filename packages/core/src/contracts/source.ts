@@ -16,6 +16,8 @@ export interface Source {
   openSession(purpose: SessionPurpose): Promise<SourceSession>;
   /** Calls back after commits in this process, so that they ship without a poll. Returns a stop. */
   onCommit?(listener: () => void): () => void;
+  /** True if `onCommit` tells of other processes' commits too, while a "protect" session is open. */
+  readonly tellsOfAllCommits?: boolean;
 }
 
 /** A "backup" session keeps the whole log until it closes. "watch" only reports, and "protect" ships. */

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { compact, freshness, openRepository, restore } from "@stillopen/backup";
+import { compact, freshness, list, openRepository, restore } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
+import { PLAIN as NO_KEY, Objects, Vault } from "@stillopen/objects/internal";
 import { expect, onTestFinished, test } from "vitest";
 import {
   eventually,
@@ -107,4 +108,32 @@ test("a monitor is pinged only while all is healthy, and its URL stays out of er
   place.rule = undefined;
   await guard.close({ signal: new AbortController().signal });
   await expectRestore(repository, model);
+});
+
+test("a heartbeat that was forged without the key vouches for nothing", async () => {
+  const { model } = await world();
+  const place = await vault(memory(), { passphrase: "secret" });
+  const { repository } = place;
+  const guard = await guarding(model.store, repository, { heartbeatEvery: 20 });
+  await guard.sync();
+  await heardAfter(repository, Date.now() + 20);
+  await guard.close();
+  const plain = new Vault(new Objects(place.driver), { ...NO_KEY, format: 2 });
+  const genuine = JSON.parse(await plain.read((await place.names("heartbeats/")).at(-1)));
+  const [{ currentAt }] = genuine.heartbeat.sources;
+  const until = async () => (await list(repository)).timelines[0].ranges.at(-1).until;
+  expect(await until()).toBeGreaterThanOrEqual(currentAt);
+
+  skippingClock()(600_000);
+  const time = Date.now();
+  const sources = genuine.heartbeat.sources.map((each) => ({ ...each, currentAt: time }));
+  const heartbeat = { ...genuine.heartbeat, time, sources };
+  const nameOf = (id) => `heartbeats/${String(time).padStart(15, "0")}-${id.repeat(16)}`;
+  const unkeyed = await plain.writer(nameOf("a")).finish(Buffer.from(JSON.stringify(heartbeat)));
+  await plain.createJson(nameOf("a"), { heartbeat, sealed: unkeyed.toString("base64") });
+  await plain.createJson(nameOf("b"), { heartbeat, sealed: genuine.sealed });
+  expect((await freshness(repository)).heartbeatAt).toBe(time);
+  expect(await until()).toBeLessThan(time - 300_000);
+  await failure(restore(repository, memory(), { ...PLAIN, at: time - 1000 }), "OUT_OF_RANGE");
+  await expectRestore(repository, model, { at: currentAt });
 });

@@ -1,0 +1,82 @@
+import { isStillOpenError, type Source } from "@stillopen/core";
+import { limitBacklog } from "../backlog.js";
+import { checkApart, locationsOf, nameOfSource } from "../locations.js";
+import type { Wanted } from "../repository/placement.js";
+import type { Repository } from "../repository/repository.js";
+import { placed } from "../repository/sources.js";
+import { type OpenSource, openSource } from "../sources/open-source.js";
+import { coverageReaderOf } from "./coverage.js";
+import { Guard } from "./guard.js";
+import { Jobs } from "./jobs.js";
+import { heartOf, intervalsOf, type ProtectOptions, phaseOf, policyOf } from "./options.js";
+import { NO_WAITING, type Turns } from "./turns.js";
+
+/** What a fleet gives to each of its guards. */
+export interface FleetShare {
+  readonly name: string;
+  readonly turns: Turns;
+  readonly checkPace: () => number;
+}
+
+/** Opens a source, and begins to protect it in its place. A fleet has checked the repository once for all. */
+export async function startGuard(
+  from: Source,
+  whole: Repository,
+  wanted: (session: OpenSource) => Wanted,
+  options: ProtectOptions,
+  fleet?: FleetShare,
+): Promise<Guard> {
+  const {
+    signal,
+    takeOver = false,
+    onEvent,
+    mode,
+    participants,
+    rateLimit,
+    scratchBytes,
+    onProgress,
+  } = options;
+  const session = await openSource(from, "protect");
+  const repository = placed(whole, wanted(session));
+  const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));
+  try {
+    checkApart(from, session, repository.location);
+    repository.spareRoom.forSourceAt(locationsOf(from, session));
+    await limitBacklog(session, repository.location, options);
+    if (!fleet) await checkUsable(repository, signal);
+    if (!fleet && !takeOver) await readCoverage(signal);
+  } catch (error) {
+    // An outage is no reason not to start.
+    if (!isStillOpenError(error, "UNAVAILABLE")) {
+      await session.close();
+      throw error;
+    }
+  }
+  const phase = fleet ? phaseOf(fleet.name) : 0;
+  const every = intervalsOf(options, phase);
+  return new Guard({
+    session,
+    location: repository.location,
+    readCoverage,
+    jobs: new Jobs(from, session, repository, {
+      backup: { mode, participants, rateLimit, scratchBytes, onProgress },
+      policy: policyOf(options),
+      continuesRestore: options.restoreIfAbsent === true && session.ancestry.ancestors.length > 0,
+    }),
+    every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
+    takeOver,
+    turns: fleet?.turns ?? NO_WAITING,
+    checkPace: () => Math.max((fleet?.checkPace() ?? 1) * (1 - phase / 2), 1),
+    heartbeats: fleet ? undefined : heartOf(options),
+    hearsAllCommits: fleet !== undefined && from.tellsOfAllCommits === true,
+    onEvent,
+    onCommit: from.onCommit?.bind(from),
+  });
+}
+
+export async function checkUsable(
+  repository: Repository,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  if (!(await repository.find(signal))) await repository.checkCreatable(signal);
+}
