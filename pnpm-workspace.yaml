@@ -11,6 +11,7 @@ allowBuilds:
   # These ship prebuilt binaries; their install scripts only fall back to a compiler.
   "@photostructure/sqlite": false
   classic-level: false
+  esbuild: false
   lmdb: false
   lz4: false
   msgpackr-extract: false

@@ -6,8 +6,10 @@ import { copyFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { PUBLISHED, ROOT } from "./published.js";
 
-// `pnpm install` in a checkout runs this too, and has no use for it.
-if (!existsSync(join(ROOT, "node_modules/.pnpm"))) {
+// For an install from Git, npm runs this as `prepare` and pnpm as `prepack`. pnpm's `prepare` is that of
+// any install in a checkout, which has no use for it.
+const isPacking = process.env.npm_lifecycle_event === "prepack";
+if (isPacking || !existsSync(join(ROOT, "node_modules/.pnpm"))) {
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
   for (const { name, folder } of PUBLISHED) {
     const to = join(ROOT, "bundle/node_modules", name);

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PUBLISHED, ROOT } from "../published.js";
-import { Project } from "./project.js";
+import { npm, Project } from "./project.js";
 
 /** For each library, an expression that uses it as `it`, and what that gives. */
 const USES = {
@@ -35,7 +35,7 @@ const PROGRAMS = /(main|thread)\.js$/;
 describe.each(["npm", "pnpm"])("installed alone with %s", (manager) => {
   test.each(PUBLISHED.filter(({ exports }) => exports))("$name works", ({ name, folder }) => {
     const project = Project.using(name);
-    project.run([manager, "install", "--ignore-scripts"]);
+    project.run([...(manager === "npm" ? npm(10) : [manager]), "install", "--ignore-scripts"]);
     const lockfile = project.lockfile(manager).replace(/^overrides:.*?\n\n/ms, "");
     for (const [heavy, users] of Object.entries(HEAVY))
       expect(lockfile.includes(heavy), heavy).toBe(users.includes(name));

@@ -1,20 +1,37 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { expect, inject } from "vitest";
 import { scratch } from "../../end-to-end/harness/scratch.js";
 import { ROOT } from "../published.js";
 
 /** pnpm fails an install until each build script is allowed or refused. None has to run. */
-const NO_BUILDS = { lmdb: false, "msgpackr-extract": false, "@photostructure/sqlite": false };
+export const NO_BUILDS = {
+  lmdb: false,
+  "msgpackr-extract": false,
+  "@photostructure/sqlite": false,
+};
 
 // pnpm's launchers set NODE_PATH, through which `require` would find the workspace's packages.
 const { NODE_PATH: _, ...ENV } = process.env;
 
+/** The command that runs a major version of npm. */
+export const npm = (major) => [
+  "node",
+  join(ROOT, `tools/packaging/node_modules/npm${major}/bin/npm-cli.js`),
+];
+
 /** An empty project outside the checkout. */
 export class Project {
   path = scratch();
-  env = { npm_config_audit: "false", npm_config_fund: "false", npm_config_prefer_offline: "true" };
+  env = {
+    npm_config_audit: "false",
+    npm_config_fund: "false",
+    npm_config_prefer_offline: "true",
+    // As on a machine that has no compiler.
+    CC: "false",
+    CXX: "false",
+  };
 
   constructor(manifest = {}) {
     this.write("package.json", JSON.stringify({ name: "consumer", private: true, ...manifest }));
@@ -38,6 +55,14 @@ export class Project {
     for (const file of files.split("\0").filter((each) => each && existsSync(join(ROOT, each))))
       cpSync(join(ROOT, file), copy.path(file));
     return copy;
+  }
+
+  /** Runs everything from here on with a version of Node that .ci/run has installed. */
+  onNode(major) {
+    const bin = join(ROOT, `.tools/node${major}/bin`);
+    if (!process.version.startsWith(`v${major}.`)) this.env.PATH = bin + delimiter + ENV.PATH;
+    expect(this.run(["node", "--version"]), `Node ${major} in ${bin}`).toMatch(`v${major}.`);
+    return this;
   }
 
   write(name, text) {
