@@ -106,6 +106,22 @@ export class FileLogSink implements AppendingLogSink {
     }
   }
 
+  isUnchanged(
+    listing: readonly Segment[],
+    ends: readonly { segment: Segment; offset: number }[],
+  ): boolean {
+    try {
+      for (const { segment, offset } of ends) {
+        const fd = this.#open.get(segment.name)?.reader;
+        if (fd === undefined || readSync(fd, scratch, 0, 1, offset) > 0) return false;
+      }
+      return this.#registry.list() === listing;
+    } catch {
+      // The read that follows meets the same trouble, and reports it.
+      return false;
+    }
+  }
+
   retire(base: number): Promise<void> {
     return onDisk(this.#folder, async () => {
       await this.#registry.retire(base);

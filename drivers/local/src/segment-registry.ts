@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { closeSync, readSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { padded, type Segment } from "@stillopen/core/internal";
+import { compareKeys, padded, type Segment } from "@stillopen/core/internal";
 import {
   createFile,
   makeFolder,
@@ -45,7 +45,8 @@ export class SegmentRegistry {
     this.#changesFd ??= openIfPresent(this.#changesPath, "r");
     const changes = this.#changes;
     if (this.#changesFd !== undefined) readSync(this.#changesFd, changes, 0, changes.length, 0);
-    if (this.#cached?.changes.equals(changes)) return this.#cached.segments;
+    if (this.#cached && compareKeys(this.#cached.changes, changes) === 0)
+      return this.#cached.segments;
 
     const names = new Set([...namesIn(this.#twins), ...namesIn(this.#files)]);
     const segments = [...names].flatMap((name) => {

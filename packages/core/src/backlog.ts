@@ -6,6 +6,8 @@ export interface KeptLog {
   readonly start: number;
   /** The room that is left on its volume. Infinity where there is no volume to fill, as in a bucket. */
   readonly freeBytes: number;
+  /** Where there is no volume: the limit for a backlog that was given none. Without it there is no limit. */
+  readonly defaultLimit?: number;
   /** What the log after a position takes, to within a segment. */
   bytesAfter(position: number): number;
 }
@@ -29,7 +31,7 @@ export async function neededAfter(
   const limits = await ledger.backlogLimits();
   const fits = (position: number, given: number | undefined): boolean => {
     const bytes = log.bytesAfter(position);
-    return bytes <= backlogLimit(given, bytes, log.freeBytes);
+    return bytes <= backlogLimit(given ?? log.defaultLimit, bytes, log.freeBytes);
   };
   // A low limit must not fail the very backup that ends the gap, so this goes by the highest.
   if (backupIsRunning && [undefined, ...limits.values()].some((given) => fits(log.start, given)))

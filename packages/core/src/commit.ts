@@ -12,10 +12,19 @@ export const pointSchema = v.object({
 });
 export type Point = v.InferOutput<typeof pointSchema>;
 
+const hexSchema = v.pipe(v.string(), v.regex(/^([0-9a-f]{2})+$/));
+
 /** What a commit can do besides changing records. */
 export const eventSchema = v.variant("type", [
   v.object({ type: v.literal("create"), dataSet: positionSchema, name: v.string() }),
-  v.object({ type: v.literal("drop"), dataSet: positionSchema }),
+  v.object({ type: v.literal("drop"), dataSet: positionSchema, name: v.optional(v.string()) }),
+  // Only a store's own log has this. Its readers are given the pieces, with a deletion for each record.
+  v.object({
+    type: v.literal("clear"),
+    start: hexSchema,
+    end: hexSchema,
+    pieces: v.object({ id: idSchema, count: naturalSchema }),
+  }),
   v.object({ type: v.literal("request"), backup: idSchema }),
   v.object({ type: v.literal("mark"), name: v.string() }),
   // An unlogged load reserves an id, fills it, and swaps it in. `revision` is storage's once it was full.

@@ -12,9 +12,14 @@ export function havingMethods<T>(what: string, ...methods: string[]): v.GenericS
   );
 }
 
+/** Some calls take microseconds, and making a schema would be most of that. */
+const schemas = new WeakMap<v.ObjectEntries, v.GenericSchema>();
+
 /** Refuses unknown and ill-typed options. It never quotes a value, which could be a secret. */
 export function checkOptions(call: string, entries: v.ObjectEntries, options: unknown): void {
-  const issue = v.safeParse(v.strictObject(entries), options, { abortEarly: true }).issues?.[0];
+  if (!schemas.has(entries)) schemas.set(entries, v.strictObject(entries));
+  const issue = v.safeParse(schemas.get(entries) as v.GenericSchema, options, { abortEarly: true })
+    .issues?.[0];
   if (!issue) return;
   const name = v.getDotPath(issue);
   // A message of ours starts so. The library's own go on to quote the value.

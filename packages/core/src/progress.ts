@@ -20,7 +20,9 @@ export type Step =
   // Verification and upkeep.
   | "verify"
   | "compact"
-  | "prune";
+  | "prune"
+  // A store's own calls, with "load".
+  | "clear";
 
 export interface Progress {
   readonly step: Step;

@@ -30,6 +30,9 @@ export const SIZES = {
   scratchMemoryBytes: 16 * MIB,
   /** A commit that is larger than this is logged in pieces of about this size. */
   pieceBytes: 2 * MIB,
+  /** A log in a bucket fills no volume, but it is paid for, and its batches have to be listed. */
+  unboundedBacklogBytes: 4096 * MIB,
+  unboundedBacklogBatches: 250_000,
   archiveBlockBytes: 256 * KIB,
   archiveObjectBytes: 4 * MIB,
 };

@@ -1,14 +1,17 @@
 export { type ErrorCode, isStillOpenError, StillOpenError } from "@stillopen/core";
 export type { LocationOptions } from "@stillopen/objects";
+export type { ClearResult } from "./api/clear.js";
 export type { DataSet } from "./api/data-set.js";
 export { openStore, type StoreOptions } from "./api/open-store.js";
 export type { Past, PastDataSet } from "./api/past.js";
 export type { RecordChange } from "./api/record-history.js";
 export type { TransactionResult } from "./api/runner.js";
 export type { Entry, ScanOptions } from "./api/scan.js";
-export type { Commits, DataSetInfo, Store } from "./api/store.js";
+export type { Schema } from "./api/schema.js";
+export type { Commits, DataSetInfo, DataSetOptions, Store } from "./api/store.js";
 export type { Transaction } from "./api/transaction.js";
 export type { UndoOptions, UndoResult } from "./api/undo.js";
+export type { WatchedChange, WatchedCommit, WatchOptions } from "./api/watch.js";
 export { storeSource, storeTarget } from "./backup/adapters.js";
 export type { Key } from "./encoding/keys.js";
 export type { HoldInfo, HoldOptions } from "./hold/hold.js";

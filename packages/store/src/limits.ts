@@ -7,6 +7,8 @@ export const LIMITS = {
   valueBytes: 16 * 2 ** 20,
   /** Keys, new values and the values they replace, and 32 bytes for each record. */
   transactionBytes: 64 * 2 ** 20,
+  /** The same for what an undo brings back, with 256 bytes for each record. */
+  undoBytes: 512 * 2 ** 20,
   /** Of arrays and objects, in a key or a value. */
   nesting: 256,
   dataSetNameBytes: 255,
@@ -23,9 +25,9 @@ export function checkLimit(what: string, size: number, limit: number, hint: stri
   }
 }
 
-export function checkTransactionSize(bytes: number): void {
+export function checkTransactionSize(bytes: number, limit: number): void {
   const hint = "Split it into smaller transactions. Nothing of it was committed.";
-  checkLimit("The transaction's size in bytes", bytes, LIMITS.transactionBytes, hint);
+  checkLimit("The transaction's size in bytes", bytes, limit, hint);
 }
 
 export function checkDataSetCount(count: number): void {

@@ -6,6 +6,7 @@ export async function* inPieces(
   pieceBytes: number,
 ): AsyncGenerator<Batch> {
   const split = (commit: Commit, id: string): Commit => {
+    if (commit.pieces) return commit;
     const parts: Change[][] = [[]];
     let bytes = 0;
     for (const change of commit.changes) {

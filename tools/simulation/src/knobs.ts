@@ -20,12 +20,15 @@ const SMALL: Record<keyof Sizes, readonly [least: number, most: number]> = {
   incrementPartBytes: [100, 2000],
   scratchMemoryBytes: [1000, 20_000],
   pieceBytes: [10, 200],
+  // Reaching these makes a gap, which stories do with a limit of their own.
+  unboundedBacklogBytes: [2 ** 30, 2 ** 31],
+  unboundedBacklogBatches: [100_000, 200_000],
   archiveBlockBytes: [100, 2000],
   archiveObjectBytes: [400, 4000],
 };
 
 export const knobRewrites: readonly Rewrite[] = [
-  // A store logs no pieces. This hands its commits to the engine as SQLite's large ones come.
+  // Only a store's clears have pieces. This hands its other commits to the engine as SQLite's large ones come.
   {
     module: "backup/sources/open-source",
     find: "log: (after, through) => log.read(after, through),",

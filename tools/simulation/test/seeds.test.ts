@@ -18,6 +18,7 @@ const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
   ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
   ...["undo", "restore by time", "restore by mark"],
+  ...["clear", "clear in pieces", "undo of a clear", "watched commit"],
 ];
 
 /** Without these, a check of the model would hold for want of anything to check. */

@@ -60,6 +60,10 @@ export class LmdbSnapshot implements StorageSnapshot {
   }
 
   async scan(request: ScanRequest): Promise<Page> {
+    return this.scanNow(request);
+  }
+
+  scanNow(request: ScanRequest): Page {
     return this.#read((reader) => reader.scan(request));
   }
 

@@ -65,7 +65,13 @@ export async function repositoryStatus(
   const loss = backlogLoss(facts.log, attachment);
   const keeps = attachment && !loss && head > attachment.position;
   const backlogBytes = facts.log && (keeps ? facts.log.bytesAfter(attachment.position) : 0);
-  const limit = facts.log && backlogLimit(facts.maxBacklog, backlogBytes ?? 0, facts.log.freeBytes);
+  const limit =
+    facts.log &&
+    backlogLimit(
+      facts.maxBacklog ?? facts.log.defaultLimit,
+      backlogBytes ?? 0,
+      facts.log.freeBytes,
+    );
   const gap = facts.copies.findLast(({ gapAfter }) => gapAfter !== undefined);
   const holders = (await session.coordinator?.holders()) ?? [];
   const backup = facts.copies.findLast(({ kind }) => kind === "backup");

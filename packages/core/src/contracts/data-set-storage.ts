@@ -51,6 +51,8 @@ export interface StorageSnapshot {
   /** The same as `get`, for storage that never has to wait. It saves a transaction much time. */
   getNow?(key: Uint8Array): Uint8Array | undefined;
   scan(request: ScanRequest): Promise<Page>;
+  /** The same as `scan`, for storage that never has to wait. */
+  scanNow?(request: ScanRequest): Page;
   release(): void;
 }
 

@@ -41,6 +41,15 @@ export interface AppendingLogSink {
   /** Cut at the segment's end, and so possibly empty. Undefined if the segment itself is gone. */
   read(segment: Segment, offset: number, length: number): Promise<Uint8Array | undefined>;
 
+  /**
+   * For a sink that can tell without waiting: whether `list` would give this very array again, and each
+   * of these segments still ends at its offset. It saves a read of the store most of its time.
+   */
+  isUnchanged?(
+    listing: readonly Segment[],
+    ends: readonly { readonly segment: Segment; readonly offset: number }[],
+  ): boolean;
+
   /** Removes every segment whose base is below this one. */
   retire(base: number): Promise<void>;
 

@@ -57,6 +57,10 @@ export class FramedBatch<P extends PiecesName = Pieces> {
     this.#index(body, tieUps, frame.isExtended ? openPieces : undefined);
   }
 
+  get hasEvents(): boolean {
+    return this.#events !== undefined;
+  }
+
   get changeCount(): number {
     return this.#changes.length / CHANGE_FIELDS;
   }

@@ -107,6 +107,7 @@ export class NativeLog {
         this.#write(() => sink.write(segment, offset, bytes), bytes.length),
       sync: (segment) => calls.run(SYNC, () => sink.sync(segment)),
       read: (segment, offset, length) => calls.run(READ, () => sink.read(segment, offset, length)),
+      ...(sink.isUnchanged && { isUnchanged: sink.isUnchanged.bind(sink) }),
       retire: (base) => calls.run(RETIRE, () => sink.retire(base)),
       close: () => calls.run(CLOSE, () => sink.close()),
     };

@@ -70,14 +70,16 @@ function watchedSnapshot(snapshot: StorageSnapshot, calls: NativeCalls): Storage
     scan: (request) => calls.run(READ, () => snapshot.scan(request)),
     release: () => snapshot.release(),
   };
-  if (snapshot.getNow) {
-    watched.getNow = (key) => {
+  const explained =
+    <Given, Found>(read: (given: Given) => Found) =>
+    (given: Given): Found => {
       try {
-        return snapshot.getNow?.(key);
+        return read.call(snapshot, given);
       } catch (error) {
         throw calls.explain(READ.verb, error);
       }
     };
-  }
+  if (snapshot.getNow) watched.getNow = explained(snapshot.getNow);
+  if (snapshot.scanNow) watched.scanNow = explained(snapshot.scanNow);
   return watched;
 }

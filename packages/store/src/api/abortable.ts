@@ -79,12 +79,12 @@ export function itemsUntilAborted<T>(
  */
 export async function submitUntilAborted(
   committer: Committer,
-  { basis, reads, ranges, writes, dataSets, ticket }: Proposal,
+  { basis, reads, ranges, writes, dataSets, ticket, maxBytes }: Proposal,
   signal: AbortSignal,
 ): Promise<Verdict> {
   let considered = false;
   const verdict = committer.submit({
-    ...{ basis, reads, ranges, writes, ticket },
+    ...{ basis, reads, ranges, writes, ticket, maxBytes },
     // The committer asks for these as it decides on a proposal, and passes an error on to it alone.
     get dataSets() {
       throwIfAborted(signal);

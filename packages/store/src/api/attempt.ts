@@ -3,19 +3,30 @@ import {
   type KeyRange,
   StillOpenError,
   type StorageWrite,
-  successorOf,
+  type StoredRecord,
   throwIfAborted,
 } from "@stillopen/core/internal";
+import { refusePromise } from "../encoding/forgotten-await.js";
 import { encodeKey, type Key } from "../encoding/keys.js";
-import { decodeValue, encodeValue } from "../encoding/values.js";
-import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
+import { decodeValue } from "../encoding/values.js";
+import { BYTES_PER_CHANGE, checkTransactionSize, LIMITS } from "../limits.js";
 import type { Proposal } from "../updater/proposal.js";
+import { type OwnWritesIn, RangeReader, type ScanPlan } from "../updater/range-reader.js";
 import type { Ticket } from "../updater/tickets.js";
 import type { View } from "../updater/view.js";
 import { refuseOptions } from "./no-options.js";
 import { OwnWrites } from "./own-writes.js";
 import { inDataSet, type Named, resolveIn } from "./resolve.js";
-import { type Entry, entryOf, planScan, type ScanOptions } from "./scan.js";
+import {
+  type Entry,
+  entryOf,
+  keyOf,
+  planScan,
+  rangeThrough,
+  type ScanOptions,
+  walk,
+} from "./scan.js";
+import { encodeChecked } from "./schema.js";
 
 /** Values that were read are kept as before images, up to this many bytes. */
 const KEPT_READ_BYTES = 4 * 2 ** 20;
@@ -35,6 +46,9 @@ export class Attempt implements Proposal {
   readonly dataSets: number[] = [];
   /** False once the callback has returned. */
   running = true;
+  maxBytes: number = LIMITS.transactionBytes;
+  /** Set once a schema has taken its time over a put. Every later call waits for it, and so does the commit. */
+  checking: Promise<void> | undefined;
   readonly #view: View;
   readonly #context: AttemptContext;
   readonly #signal: AbortSignal | undefined;
@@ -54,7 +68,9 @@ export class Attempt implements Proposal {
   get<K extends Key, V>(dataSet: Named, key: K, ...surplus: []): Promise<V | undefined> {
     try {
       refuseOptions("get", surplus);
-      const found = this.read(dataSet, encodeKey(this.#use(dataSet), key));
+      const encoded = encodeKey(this.#use(dataSet), key);
+      const found =
+        this.checking?.then(() => this.read(dataSet, encoded)) ?? this.read(dataSet, encoded);
       return found instanceof Promise
         ? found.then(decodeIfPresent<V>)
         : Promise.resolve(decodeIfPresent<V>(found));
@@ -80,37 +96,86 @@ export class Attempt implements Proposal {
     dataSet: Named,
     options: ScanOptions<K> = {},
   ): AsyncGenerator<Entry<K, V>> {
-    const { range, reverse, limit } = planScan(this.#use(dataSet), options);
-    this.#ordered ??= new OwnWrites(this.writes);
-    return this.#scan(range, reverse, limit, this.#ordered.freeze(reverse));
+    return this.#scan(
+      planScan(this.#use(dataSet), options),
+      this.#ownWrites(options),
+      entryOf<K, V>,
+    );
+  }
+
+  keys<K extends Key>(dataSet: Named, options: ScanOptions<K> = {}): AsyncGenerator<K> {
+    return this.#scan(
+      planScan(this.#use(dataSet), options, "keys"),
+      this.#ownWrites(options),
+      keyOf<K>,
+    );
+  }
+
+  async count<K extends Key>(dataSet: Named, options: ScanOptions<K> = {}): Promise<number> {
+    const plan = planScan(this.#use(dataSet), options, "count");
+    const index = this.ranges.push(plan.range) - 1;
+    const { count, range } = await walk(
+      this.#view,
+      plan,
+      await this.#ownWrites(options),
+      () => void this.#checkRunning(),
+    );
+    this.ranges[index] = range;
+    return count;
   }
 
   put<K extends Key, V>(dataSet: Named, key: K, value: V, ...surplus: []): void {
     refuseOptions("put", surplus);
-    this.write(dataSet, encodeKey(this.#use(dataSet), key), encodeValue(value));
+    this.#writeInOrder(dataSet, encodeKey(this.#use(dataSet), key), encodeChecked(dataSet, value));
   }
 
   delete(dataSet: Named, key: Key, ...surplus: []): void {
     refuseOptions("delete", surplus);
-    this.write(dataSet, encodeKey(this.#use(dataSet), key), undefined);
+    this.#writeInOrder(dataSet, encodeKey(this.#use(dataSet), key), undefined);
   }
 
-  async *#scan<K extends Key, V>(
-    range: KeyRange,
-    reverse: boolean,
-    limit: number,
-    own: (span: KeyRange) => Iterable<StorageWrite>,
-  ): AsyncGenerator<Entry<K, V>> {
+  #writeInOrder(
+    dataSet: Named,
+    encoded: Buffer,
+    value: Buffer | Promise<Buffer> | undefined,
+  ): void {
+    if (!this.checking && !(value instanceof Promise)) {
+      this.write(dataSet, encoded, value);
+      return;
+    }
+    this.checking = Promise.all([value, this.checking]).then(([checked]) =>
+      this.write(dataSet, encoded, checked),
+    );
+    // Its failure is thrown by the next read, or when the callback has returned.
+    this.checking.catch(() => {});
+  }
+
+  /** The writes that were made before this call. */
+  #ownWrites({ reverse = false }: ScanOptions): OwnWritesIn | Promise<OwnWritesIn> {
+    const freeze = (): OwnWritesIn => {
+      this.#ordered ??= new OwnWrites(this.writes);
+      return this.#ordered.freeze(reverse);
+    };
+    const own = this.checking?.then(freeze);
+    own?.catch(() => {});
+    return own ?? freeze();
+  }
+
+  async *#scan<T>(
+    plan: ScanPlan,
+    own: OwnWritesIn | Promise<OwnWritesIn>,
+    decode: (record: StoredRecord) => T,
+  ): AsyncGenerator<T> {
+    const { range, limit } = plan;
     if (limit === 0) return;
     this.#checkRunning();
     // Only the part that the callback has seen can conflict.
     const index = this.ranges.push({ start: range.start, end: range.start }) - 1;
     let count = 0;
-    for await (const page of this.#view.pages(range, reverse, own)) {
-      for (const record of page) {
-        const seen = reverse ? { start: record.key } : { end: successorOf(record.key) };
-        this.ranges[index] = { ...range, ...seen };
-        yield entryOf(record);
+    for (const reader = new RangeReader(this.#view, plan, await own); !reader.done; ) {
+      for (const record of await reader.next()) {
+        this.ranges[index] = rangeThrough(plan, record.key);
+        yield decode(record);
         if (++count >= limit) return;
         this.#checkRunning();
       }
@@ -125,7 +190,7 @@ export class Attempt implements Proposal {
     const replaced = this.writes.get(name);
     const freed = replaced ? (replaced.value?.length ?? 0) : -(BYTES_PER_CHANGE + key.length);
     const bytes = this.#writtenBytes + (value?.length ?? 0) - freed;
-    checkTransactionSize(bytes);
+    checkTransactionSize(bytes, this.maxBytes);
     this.#writtenBytes = bytes;
     const write = { key, value };
     this.writes.set(name, write);
@@ -135,6 +200,7 @@ export class Attempt implements Proposal {
   #use(dataSet: Named): number {
     this.#checkRunning();
     if (dataSet?.timeline !== this.#context.timeline) {
+      refusePromise("The data set", dataSet);
       throw new StillOpenError("INVALID_ARGUMENT", "That is not a data set of this store.", {
         hint: "Pass what this store's dataSet() returned.",
       });
@@ -153,9 +219,13 @@ export class Attempt implements Proposal {
   #checkRunning(): void {
     throwIfAborted(this.#signal);
     if (this.running) return;
-    throw new StillOpenError("CLOSED", "The transaction's callback has already returned.", {
-      hint: "Await everything that uses tx before the callback returns.",
-    });
+    throw new StillOpenError(
+      "CLOSED",
+      "The transaction's callback has already returned: an await is missing.",
+      {
+        hint: "Await everything that uses tx before the callback returns.",
+      },
+    );
   }
 }
 

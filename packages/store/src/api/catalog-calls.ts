@@ -32,7 +32,7 @@ export async function dropDataSet(engine: Engine, name: string): Promise<Committ
   await engine.waitOutHold();
   const { point, dataSets } = await engine.change((catalog) => {
     const found = catalog.named(name);
-    return found ? [{ type: "drop", dataSet: found.id }] : [];
+    return found ? [{ type: "drop", dataSet: found.id, name }] : [];
   });
   if (!dataSets.some((each) => each.name === name)) throw dataSetNotFound(name);
   return { position: point.position, time: point.time };

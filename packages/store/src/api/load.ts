@@ -77,7 +77,7 @@ export async function loadUnlogged(
         ...filler.tally,
         revision: filler.revision,
       } as const;
-      return old ? [{ type: "drop", dataSet: old.id }, load] : [load];
+      return old ? [{ type: "drop", dataSet: old.id, name }, load] : [load];
     });
     id = undefined;
     return { position: point.position, time: point.time, count: filler.tally.count };

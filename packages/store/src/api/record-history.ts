@@ -1,5 +1,6 @@
 import {
   type Batch,
+  changesIn,
   type DataSetState,
   dataSetOf,
   ID_BYTES,
@@ -30,7 +31,8 @@ export async function* changesTo(
   const decode = (image: unknown): unknown =>
     image instanceof Uint8Array ? decodeValue(image) : undefined;
   for await (const { commits, time, updater } of batches) {
-    for (const { position, events, changes } of commits) {
+    for (const commit of commits) {
+      const { position, events, tallies } = commit;
       const at = { position, time, updater };
       // A load also drops what it replaces, which needs no line of its own.
       const event = events.at(-1);
@@ -38,14 +40,18 @@ export async function* changesTo(
         ids.add(event.dataSet);
       if ((event?.type === "load" || event?.type === "drop") && ids.has(event.dataSet))
         yield { ...at, action: event.type };
-      for (const change of changes) {
-        if (wanted.compare(change.key, ID_BYTES) !== 0 || !ids.has(dataSetOf(change.key))) continue;
-        yield {
-          ...at,
-          action: change.after ? "put" : "delete",
-          before: decode(change.before),
-          after: decode(wholeImage(change.after)),
-        };
+      if (!tallies.some(({ dataSet }) => ids.has(dataSet))) continue;
+      for await (const parts of changesIn([commit])) {
+        for (const change of parts.flatMap(({ changes }) => changes)) {
+          if (wanted.compare(change.key, ID_BYTES) !== 0 || !ids.has(dataSetOf(change.key)))
+            continue;
+          yield {
+            ...at,
+            action: change.after ? "put" : "delete",
+            before: decode(change.before),
+            after: decode(wholeImage(change.after)),
+          };
+        }
       }
     }
   }

@@ -1,11 +1,20 @@
-import { type DataSetState, dataSetOf, ID_BYTES, StillOpenError } from "@stillopen/core/internal";
+import {
+  asBuffer,
+  type DataSetState,
+  dataSetOf,
+  ID_BYTES,
+  StillOpenError,
+} from "@stillopen/core/internal";
+import type { ScanPlan } from "../updater/range-reader.js";
 import type { View } from "../updater/view.js";
+import type { Schema } from "./schema.js";
 
 /** What a handle knows of its data set. The id is the position that first created it. */
 export interface Named {
   readonly id: number;
   readonly name: string;
   readonly timeline: string;
+  readonly schema?: Schema | undefined;
 }
 
 /** The id that handles know a data set by, which an unlogged load does not change. */
@@ -29,6 +38,16 @@ export function inDataSet(address: Buffer, id: number): Buffer {
   const copy = Buffer.from(address);
   copy.writeUIntBE(id, 0, ID_BYTES);
   return copy;
+}
+
+/** The same for a plan, whose range can end where the next data set starts. */
+export function planIn(plan: ScanPlan, id: number): ScanPlan {
+  const { start, end } = plan.range;
+  const shift = id - dataSetOf(start);
+  if (shift === 0) return plan;
+  const moved = (address: Uint8Array): Buffer =>
+    inDataSet(asBuffer(address), dataSetOf(address) + shift);
+  return { ...plan, range: { start: moved(start), end: moved(end) } };
 }
 
 export function pendingError(name: string): StillOpenError {

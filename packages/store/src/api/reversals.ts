@@ -5,7 +5,10 @@ import {
   StillOpenError,
   wholeImage,
 } from "@stillopen/core/internal";
-import { BYTES_PER_CHANGE, checkTransactionSize } from "../limits.js";
+import { checkLimit, LIMITS } from "../limits.js";
+
+/** About what a record costs in memory, beyond its bytes. */
+const RECORD_BYTES = 256;
 
 /** One record's values on either side of the range. */
 export interface Reversal {
@@ -16,12 +19,13 @@ export interface Reversal {
   changedAt?: number;
 }
 
-/** The net change of a range of commits, record by record, within the size of one transaction. */
+/** The net change of a range of commits, record by record, within a limit. */
 export class Reversals {
   readonly #byName = new Map<string, Reversal>();
   #bytes = 0;
 
-  add({ position, events, changes }: Commit): void {
+  async add(commit: Commit): Promise<void> {
+    const { position, events } = commit;
     if (events.some(({ type }) => type === "drop" || type === "load")) {
       throw new StillOpenError(
         "UNSUPPORTED",
@@ -31,6 +35,11 @@ export class Reversals {
         },
       );
     }
+    for await (const changes of commit.pieces?.read() ?? []) this.#add(changes);
+    this.#add(commit.changes);
+  }
+
+  #add(changes: Commit["changes"]): void {
     for (const { key, before, after } of changes) {
       const name = byteString(key);
       const known = this.#byName.get(name);
@@ -40,14 +49,24 @@ export class Reversals {
         before: copyOf(before as Uint8Array | undefined),
         after: undefined,
       };
-      if (!known) this.#bytes += BYTES_PER_CHANGE + key.length + (reversal.before?.length ?? 0);
+      if (!known) this.#bytes += RECORD_BYTES + key.length + (reversal.before?.length ?? 0);
       this.#bytes += (after?.length ?? 0) - (reversal.after?.length ?? 0);
-      checkTransactionSize(this.#bytes);
+      checkLimit(
+        "The undo's size in bytes",
+        this.#bytes,
+        LIMITS.undoBytes,
+        "Nothing was changed. Undo fewer commits at a time, or restore to an earlier position.",
+      );
       this.#byName.set(name, { ...reversal, after: copyOf(wholeImage(after)) });
     }
   }
 
-  noteLater({ position, changes }: Commit): void {
+  async noteLater({ position, changes, pieces }: Commit): Promise<void> {
+    for await (const some of pieces?.read() ?? []) this.#noteLater(position, some);
+    this.#noteLater(position, changes);
+  }
+
+  #noteLater(position: number, changes: Commit["changes"]): void {
     for (const { key } of changes) {
       const reversal = this.#byName.get(byteString(key));
       if (reversal) reversal.changedAt ??= position;

@@ -69,6 +69,12 @@ export class Runner {
     throw new StillOpenError("INVALID_ARGUMENT", message, { hint });
   }
 
+  /** For a call that will not wait at all, unless it is time to let the event loop run. */
+  viewNow(): View | undefined {
+    const mayRun = !this.#closing && performance.now() - this.#waitedAt <= YIELD_AFTER_MS;
+    return mayRun ? this.engine.viewNow() : undefined;
+  }
+
   async call<T>(work: () => Promise<T>): Promise<T> {
     const turn = this.#enter();
     try {
@@ -121,6 +127,7 @@ export class Runner {
             const scope = scoped && { runner: this, attempt, outer: scopes.getStore() };
             outcome = scope ? scopes.run(scope, callback, attempt) : callback(attempt);
             value = await untilAborted(outcome, signal);
+            if (attempt.checking) await untilAborted(attempt.checking, signal);
           } catch (error) {
             this.#finish(attempt, view, signal?.aborted ? outcome : undefined);
             throwIfAborted(signal);

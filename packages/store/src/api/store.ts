@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import {
   checkOptions,
   dataSetNotFound,
@@ -16,6 +17,7 @@ import * as v from "valibot";
 import { type Answerer, answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";
 import { checkDataSetName, checkName } from "../encoding/checks.js";
+import { refusePromise } from "../encoding/forgotten-await.js";
 import type { Key } from "../encoding/keys.js";
 import { type HoldInfo, type HoldOptions, holdAt } from "../hold/hold.js";
 import type { Engine } from "../updater/engine.js";
@@ -28,8 +30,10 @@ import { refuseOptions } from "./no-options.js";
 import { batchesFrom, type OlderLog } from "./past-commits.js";
 import { changesTo, type RecordChange } from "./record-history.js";
 import { Runner, type TransactionResult } from "./runner.js";
+import { type Schema, schemaOption } from "./schema.js";
 import type { Transaction } from "./transaction.js";
 import { type UndoOptions, type UndoResult, undo } from "./undo.js";
+import { Watch, type WatchedCommit, type WatchOptions } from "./watch.js";
 
 export interface DataSetInfo {
   readonly name: string;
@@ -37,6 +41,19 @@ export interface DataSetInfo {
   /** Set while it is recovery-pending. A store's recovery is complete when none is. */
   readonly pending?: true;
 }
+
+export interface DataSetOptions<V = unknown, In = V> {
+  /** False makes a missing data set an error. */
+  readonly create?: boolean | undefined;
+  /** Types the handle, and checks each put through it. What the schema gives back is what is stored. */
+  readonly schema?: Schema<In, V> | undefined;
+}
+
+const watchEntries = {
+  after: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
+  dataSets: v.optional(v.array(v.union([v.string(), v.looseObject({ name: v.string() })]))),
+  signal: signalSchema,
+};
 
 /** One commit, or the first and last of a range. */
 export type Commits = number | { readonly from: number; readonly to: number };
@@ -58,6 +75,7 @@ export class Store implements Source, AsyncDisposable {
   readonly #engine: Engine;
   readonly #runner: Runner;
   readonly #answerer: Answerer | undefined;
+  readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
   constructor(engine: Engine, readOnly: boolean) {
@@ -66,17 +84,19 @@ export class Store implements Source, AsyncDisposable {
     this.timeline = engine.timeline;
     this.ancestors = engine.ancestry.ancestors;
     this.#engine = engine;
+    // Each open watch listens to it.
+    setMaxListeners(0, this.#closing.signal);
     this.#runner = new Runner(engine, readOnly);
     this.#answerer = readOnly ? undefined : answerRequests(engine);
   }
 
   /** The data set with this name. It is created if absent, unless `create` is false. */
-  async dataSet<K extends Key = Key, V = unknown>(
+  async dataSet<K extends Key = Key, V = unknown, In = V>(
     name: string,
-    options: { readonly create?: boolean | undefined } = {},
-  ): Promise<DataSet<K, V>> {
+    options: DataSetOptions<V, In> = {},
+  ): Promise<DataSet<K, V, In>> {
     checkDataSetName(name);
-    checkOptions("dataSet", { create: flagSchema }, options);
+    checkOptions("dataSet", { create: flagSchema, schema: schemaOption }, options);
     return this.#runner.call(async () => {
       const id = await findDataSet(this.#engine, name);
       if (id === undefined && (options.create === false || this.#runner.context.readOnly))
@@ -86,7 +106,12 @@ export class Store implements Source, AsyncDisposable {
           "Creating a data set",
           "Call dataSet() before the transaction.",
         );
-      return new DataSet<K, V>(this.#runner, id ?? (await createDataSet(this.#engine, name)), name);
+      return new DataSet(
+        this.#runner,
+        id ?? (await createDataSet(this.#engine, name)),
+        name,
+        options.schema,
+      );
     });
   }
 
@@ -157,6 +182,7 @@ export class Store implements Source, AsyncDisposable {
    * `undo` in @stillopen/backup also reads a repository's archive.
    */
   async undo(commits: Commits, options: UndoOptions = {}, older?: OlderLog): Promise<UndoResult> {
+    refusePromise("The position to undo", commits);
     checkOptions("undo", { dryRun: flagSchema, signal: signalSchema }, options);
     const range = typeof commits === "number" ? { from: commits, to: commits } : commits;
     if (!v.is(commitsSchema, range))
@@ -172,6 +198,25 @@ export class Store implements Source, AsyncDisposable {
     const { point, dataSets } = await this.#runner.call(() => this.#engine.state());
     if (!dataSets.some(({ name }) => name === dataSet)) throw dataSetNotFound(dataSet);
     yield* changesTo(dataSet, key, dataSets, batchesFrom(this.#engine, 1, point.position, older));
+  }
+
+  /**
+   * The commits of every process that change records, in order, each once it is durable. It goes on until
+   * the loop is left, the signal fires or the store is closed.
+   */
+  watch<K extends Key = Key, V = unknown>(
+    options: WatchOptions = {},
+  ): AsyncGenerator<WatchedCommit<K, V>> {
+    refusePromise("The position to watch after", options?.after);
+    if (Array.isArray(options?.dataSets))
+      for (const each of options.dataSets) refusePromise("A data set", each);
+    checkOptions("watch", watchEntries, options);
+    this.#runner.refuseInsideCallback("watch()", "Call it before or after the transaction.");
+    if (this.#closed) throw new StillOpenError("CLOSED", "The store is closed.");
+    const watch = new Watch(this.#engine, options, this.#closing.signal);
+    return watch.start(options.after, !this.#runner.context.readOnly) as AsyncGenerator<
+      WatchedCommit<K, V>
+    >;
   }
 
   /** Holds the backup system lock while `copy` has another process copy the files. */
@@ -209,6 +254,7 @@ export class Store implements Source, AsyncDisposable {
     refuseOptions("close", surplus);
     this.#runner.refuseInsideCallback("close()", "Call it after the transaction.");
     this.#closed ??= (async () => {
+      this.#closing.abort();
       await this.#runner.drain();
       await this.#answerer?.stop();
       await this.#engine.close(true);

@@ -1,5 +1,6 @@
 import { dataSetOf, type State, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { decodeKey, type Key } from "../encoding/keys.js";
+import { LIMITS } from "../limits.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
 import { type Named, originOf, pendingError } from "./resolve.js";
 import { type Reversal, Reversals, same } from "./reversals.js";
@@ -24,6 +25,7 @@ export interface UndoResult {
 }
 
 const NAMES_SHOWN = 10;
+const PARALLEL_READS = 256;
 
 /** Backs out commits from their before images, as one new commit. */
 export async function undo(
@@ -52,8 +54,8 @@ export async function undo(
       for (const commit of commits) {
         if (commit.position < next) continue;
         if (commit.position > next++) throw logGoneError(next - 1);
-        if (commit.position <= to) reversals.add(commit);
-        else reversals.noteLater(commit);
+        if (commit.position <= to) await reversals.add(commit);
+        else await reversals.noteLater(commit);
       }
     }
     if (next <= head) throw logGoneError(next);
@@ -75,11 +77,17 @@ export async function undo(
 
   const { position } = await runner.transact(
     async (tx) => {
-      const now = await Promise.all(
-        named.map(({ handle, reversal }) => tx.read(handle, Buffer.from(reversal.key))),
-      );
+      tx.maxBytes = LIMITS.undoBytes;
       // Commits have gone on since the log was read.
-      refuseIf(named.filter(({ reversal }, index) => !same(now[index], reversal.after)));
+      const changed: typeof named = [];
+      for (let at = 0; at < named.length; at += PARALLEL_READS) {
+        const some = named.slice(at, at + PARALLEL_READS);
+        const now = await Promise.all(
+          some.map(({ handle, reversal }) => tx.read(handle, Buffer.from(reversal.key))),
+        );
+        changed.push(...some.filter(({ reversal }, index) => !same(now[index], reversal.after)));
+      }
+      refuseIf(changed);
       for (const { handle, reversal } of named)
         tx.write(handle, Buffer.from(reversal.key), reversal.before);
     },

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import {
   Catalog,
+  changesIn,
   compareKeys,
   type DataSetStorage,
   EVERY_ADDRESS,
@@ -56,9 +57,9 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
     throwIfAborted(signal);
     const page: StoredBlock = await readFrom(engine.storage, start).catch(engine.damage.met);
     for await (const batch of engine.readLog(point, page.watermark)) {
-      for (const commit of batch.commits) {
-        catalog.apply(commit);
-        for (const { key, before, after } of commit.changes)
+      for (const commit of batch.commits) catalog.apply(commit);
+      for await (const parts of changesIn(batch.commits)) {
+        for (const { key, before, after } of parts.flatMap(({ changes }) => changes))
           if (compareKeys(key, start) < 0) tallies.change(key, before, talliedAs(after));
       }
       point = endOf(batch);

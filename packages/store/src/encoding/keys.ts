@@ -1,32 +1,39 @@
 import { isUtf8 } from "node:buffer";
+import { types } from "node:util";
 import {
+  addressOf,
   asBuffer,
+  compareKeys,
   damaged,
   ID_BYTES,
   type KeyRange,
-  rangeOfDataSet,
   StillOpenError,
 } from "@stillopen/core/internal";
 import { checkLimit, LIMITS } from "../limits.js";
+import { refusePromise } from "./forgotten-await.js";
 
-/** Numbers sort before strings, and strings (by code point) before arrays. */
-export type Key = string | number | readonly Key[];
+/** Numbers sort before strings, strings (by code point) before arrays, and arrays before bytes. */
+export type Key = string | number | Uint8Array | readonly Key[];
 
 export interface KeyBounds<K extends Key = Key> {
   readonly start?: K | undefined;
   /** Excluded. */
   readonly end?: K | undefined;
-  /** A string that keys start with, or an array of the first elements of keys. */
-  readonly prefix?: string | readonly Key[] | undefined;
+  /** A string or bytes that keys start with, or an array of the first elements of keys. */
+  readonly prefix?: string | Uint8Array | readonly Key[] | undefined;
 }
 
-// Each value starts with its type. A string or array ends with END; a zero byte in a string is
+// Each value starts with its type. All but a number end with END; a zero byte in a string or in bytes is
 // followed by ESCAPE, which is above anything that can follow an END.
 const END = 0x00;
 const NUMBER = 0x01;
 const STRING = 0x02;
 const ARRAY = 0x03;
+const BYTES = 0x04;
 const ESCAPE = 0xff;
+
+/** Up to this length, a loop is quicker than the native calls that encode a string. */
+const SHORT_KEY = 64;
 
 /** Room for a key that is found too long only once its zero bytes are escaped. */
 const scratch = Buffer.allocUnsafe(4 * LIMITS.keyBytes);
@@ -48,7 +55,10 @@ function checkKeySize(bytes: number): void {
 /** Writes into `scratch`, and returns where it stopped. */
 function writeKey(key: unknown, start: number, depth: number): number {
   let at = start + 1;
-  if (typeof key === "string" && key.isWellFormed()) {
+  if (typeof key === "string" && key.length <= SHORT_KEY && writePlainly(key, at)) {
+    scratch[start] = STRING;
+    at += key.length;
+  } else if (typeof key === "string" && key.isWellFormed()) {
     checkKeySize(at - ID_BYTES + Buffer.byteLength(key));
     scratch[start] = STRING;
     for (const [index, piece] of key.split("\0").entries()) {
@@ -68,16 +78,34 @@ function writeKey(key: unknown, start: number, depth: number): number {
       at = writeKey(element, at, depth + 1);
       checkKeySize(at - ID_BYTES);
     }
+  } else if (types.isUint8Array(key)) {
+    checkKeySize(at - ID_BYTES + key.length);
+    scratch[start] = BYTES;
+    for (const byte of key) {
+      scratch[at++] = byte;
+      if (byte === END) scratch[at++] = ESCAPE;
+    }
   } else {
+    refusePromise("A key", key);
     const kinds = { string: "a string with half a surrogate pair", number: "NaN" };
     const what =
       Reflect.get(kinds, typeof key) ?? (key === null ? "null" : `of type ${typeof key}`);
     throw new StillOpenError("INVALID_ARGUMENT", `A key cannot be ${what}.`, {
-      hint: "Keys are strings, numbers, or arrays of them.",
+      hint: "Keys are strings, numbers, Uint8Arrays, or arrays of them.",
     });
   }
   scratch[at] = END;
   return at + 1;
+}
+
+/** Writes a string into `scratch`, if it is all ASCII without a zero. */
+function writePlainly(text: string, start: number): boolean {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === 0 || code > 127) return false;
+    scratch[start + index] = code;
+  }
+  return true;
 }
 
 /** Makes a double's bytes sort as the numbers do, or undoes that. */
@@ -109,13 +137,23 @@ export function decodeKey(address: Uint8Array): Key {
     }
   }
 
+  function readBytes(): Buffer {
+    let length = 0;
+    for (; bytes[at] !== END || bytes[at + 1] === ESCAPE; at += bytes[at] === END ? 2 : 1) {
+      if (at >= bytes.length) throw malformedKey();
+      scratch[length++] = bytes[at] as number;
+    }
+    at++;
+    return Buffer.from(scratch.subarray(0, length));
+  }
+
   function read(depth: number): Key {
     const type = bytes[at++];
     if (type === STRING) return readString();
+    if (type === BYTES) return readBytes();
     if (type === NUMBER && at + 8 <= bytes.length) {
-      const stored = Buffer.from(bytes.subarray(at, at + 8));
-      at += 8;
-      const number = flip(stored, 0, stored.readUInt8() < 0x80).readDoubleBE();
+      for (let index = 0; index < 8; index++) scratch[index] = bytes[at++] as number;
+      const number = flip(scratch, 0, scratch.readUInt8() < 0x80).readDoubleBE();
       if (Number.isNaN(number) || Object.is(number, -0)) throw malformedKey();
       return number;
     }
@@ -133,16 +171,18 @@ export function decodeKey(address: Uint8Array): Key {
 
 /** The addresses that meet all of the bounds. */
 export function encodeBounds(dataSet: number, { start, end, prefix }: KeyBounds): KeyRange {
-  const whole = rangeOfDataSet(dataSet);
-  const starts = [start === undefined ? whole.start : encodeKey(dataSet, start)];
-  const ends = [end === undefined ? whole.end : encodeKey(dataSet, end)];
+  let from: Uint8Array = start === undefined ? addressOf(dataSet) : encodeKey(dataSet, start);
+  let until: Uint8Array = end === undefined ? addressOf(dataSet + 1) : encodeKey(dataSet, end);
   if (prefix !== undefined) {
-    const unended = encodeKey(dataSet, prefix).subarray(0, -1);
-    starts.push(unended);
-    ends.push(Buffer.concat([unended, Buffer.of(ESCAPE)]));
+    const past = encodeKey(dataSet, prefix);
+    const unended = Buffer.from(past.subarray(0, -1));
+    // Only bytes can go on with ESCAPE as a byte of their own, so theirs end where the last byte is one more.
+    const last = types.isUint8Array(prefix) ? unended.findLastIndex((byte) => byte !== 0xff) : -1;
+    if (last < 0) past[past.length - 1] = ESCAPE;
+    else past[last] = (past[last] as number) + 1;
+    const bound = last < 0 ? past : past.subarray(0, last + 1);
+    if (compareKeys(unended, from) > 0) from = unended;
+    if (compareKeys(bound, until) < 0) until = bound;
   }
-  return {
-    start: starts.sort(Buffer.compare).at(-1) as Uint8Array,
-    end: ends.sort(Buffer.compare)[0] as Uint8Array,
-  };
+  return { start: from, end: until };
 }

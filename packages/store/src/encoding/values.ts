@@ -2,6 +2,7 @@ import { types } from "node:util";
 import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
 import { Packr } from "msgpackr";
 import { checkLimit, LIMITS } from "../limits.js";
+import { refusePromise } from "./forgotten-await.js";
 
 const packr = new Packr({
   useRecords: false,
@@ -89,6 +90,7 @@ class Survey {
         this.#visitPart(name, Reflect.get(value, name));
       }
     } else {
+      refusePromise(this.#where(), value);
       this.#refuse(`an instance of ${value.constructor?.name ?? "a class"}`);
     }
   }
@@ -100,11 +102,14 @@ class Survey {
     this.#path.pop();
   }
 
+  #where(): string {
+    return `value${this.#path.map((step) => `[${JSON.stringify(step)}]`).join("")}`;
+  }
+
   #refuse(what: string): never {
-    const path = this.#path.map((step) => `[${JSON.stringify(step)}]`).join("");
     throw new StillOpenError(
       "INVALID_ARGUMENT",
-      `value${path} is ${what}, which cannot be stored.`,
+      `${this.#where()} is ${what}, which cannot be stored.`,
       {
         hint: "Use null, booleans, numbers, bigints, strings, Dates, Uint8Arrays, arrays and plain objects.",
       },

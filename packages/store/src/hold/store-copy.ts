@@ -21,6 +21,7 @@ import { writeOrigin } from "../location/origin.js";
 import { type LogParts, RESTORE_LEASE } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { encodeNote, type HoldNote, type StorageNote } from "../location/storage-note.js";
+
 import { removeMarkers } from "./marker.js";
 
 export interface Opened {

@@ -1,12 +1,13 @@
 import { LOG_FOLDERS } from "@stillopen/objects/internal";
 import { DURABLE, FLOOR } from "../log/commit-log.js";
+import { PIECES_FOLDER } from "../log/pieces.js";
 import { DAMAGE } from "../updater/damage-note.js";
 import { readHalf, writeHalf } from "./pairing.js";
 import { type LogParts, startLog } from "./parts.js";
 import type { Places } from "./place.js";
 
 /** All that a log location has of its timeline, and that a new one must start without. */
-const INHERITED = [...LOG_FOLDERS, "log/notes/"];
+const INHERITED = [...LOG_FOLDERS, PIECES_FOLDER, "log/notes/"];
 
 /** Gives a store's locations a new timeline and an empty log. Every step can be repeated. */
 export async function startTimeline(

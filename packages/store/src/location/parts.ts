@@ -15,6 +15,9 @@ import {
   randomId,
   wait,
 } from "@stillopen/objects/internal";
+import { FIRST_LOG } from "../log/bases.js";
+import { notedFloor } from "../log/commit-log.js";
+import { LogPieces } from "../log/pieces.js";
 import type { Place } from "./place.js";
 
 /** The contracts of a log location. */
@@ -22,6 +25,9 @@ export interface LogParts {
   readonly location: string;
   readonly sink: LogSink;
   readonly coordinator: Coordinator;
+  readonly pieces: LogPieces;
+  /** The log below this position is retired. */
+  floor(): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -68,7 +74,10 @@ export async function openLogParts(place: Place): Promise<LogParts> {
       });
     }
     const close = (): Promise<void> => sink.close().finally(() => coordinator.close());
-    return { location: place.location, sink, coordinator, close };
+    const floor = (): Promise<number> =>
+      sink.kind === "numbered" ? sink.floor() : notedFloor(coordinator);
+    const pieces = new LogPieces(vault, floor);
+    return { location: place.location, sink, coordinator, pieces, floor, close };
   } catch (error) {
     await coordinator.close();
     throw error;
@@ -83,7 +92,7 @@ export async function startLog(place: Place): Promise<void> {
     if (sink.kind === "numbered") return;
     const turn = await coordinator.takeTurn(TURN_TIMEOUT_MS);
     try {
-      if ((await sink.list()).length === 0) await sink.create(1, "start");
+      if ((await sink.list()).length === 0) await sink.create(1, FIRST_LOG);
     } finally {
       turn.end();
     }

@@ -2,6 +2,9 @@ import type { Segment } from "@stillopen/core";
 
 // A base is the first position of a part of the log, and so a place where the log can be cut.
 
+/** The log of the empty segment that a store starts with. Nobody writes to it. */
+export const FIRST_LOG = "start";
+
 /** Ascending. */
 export function basesOf(segments: readonly Segment[]): number[] {
   return [...new Set(segments.map(({ base }) => base))].sort((a, b) => a - b);

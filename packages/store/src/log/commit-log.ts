@@ -21,6 +21,12 @@ export interface CommitLog {
    */
   read(toEnd: boolean): AsyncIterable<readonly FramedBatch[]>;
 
+  /** Whether a read would give nothing, if that can be told without waiting. Otherwise false. */
+  isAtEnd(): boolean;
+
+  /** Whether `harden` would have nothing to do. */
+  isDurable(position: number): boolean;
+
   /**
    * Within a turn: adds the draft after `head`, which was just read. Returns the new head, or
    * undefined if another updater got there first.

@@ -1,7 +1,13 @@
-import { type Driver, isStillOpenError, type KeptLog, type Point } from "@stillopen/core";
+import {
+  type Driver,
+  isStillOpenError,
+  type KeptLog,
+  type Point,
+  SIZES,
+} from "@stillopen/core/internal";
 import { LOG_FOLDERS, ObjectLogSink } from "@stillopen/objects/internal";
 import type { LogParts } from "../location/parts.js";
-import type { Place } from "../location/place.js";
+import type { Place, Places } from "../location/place.js";
 import { notedFloor } from "./commit-log.js";
 import { readFramedLog } from "./open-log.js";
 
@@ -13,13 +19,16 @@ interface Part {
 
 /** Measures a store's log, and the room around it. What a driver cannot measure counts as nothing. */
 export class LogMeter {
+  /** Whether the log is all that would outlive the machine with the data. */
+  readonly isIrreplaceable: boolean;
   readonly #place: Place;
   readonly #parts: LogParts;
   /** The sizes of segments that can grow no more, by name. */
   #final = new Map<string, number>();
 
-  constructor(place: Place, parts: LogParts) {
-    this.#place = place;
+  constructor({ data, logs }: Places, parts: LogParts) {
+    this.isIrreplaceable = logs.driver.remote && !data.driver.remote;
+    this.#place = logs;
     this.#parts = parts;
   }
 
@@ -50,12 +59,19 @@ export class LogMeter {
       const next = parts.find(({ base }) => base > point.position)?.base;
       rest.set(point.position, await this.#bytesBetween(point, next));
     }
+    const all = [...parts, ...(await this.#parts.pieces.sizes())];
     const bytesAfter = (position: number): number =>
-      parts.reduce(
+      all.reduce(
         (sum, { base, bytes }) => (base > position ? sum + bytes : sum),
         rest.get(position) ?? 0,
       );
-    return { start, freeBytes, bytesAfter };
+    if (this.hasVolume || this.isIrreplaceable) return { start, freeBytes, bytesAfter };
+    const { unboundedBacklogBytes, unboundedBacklogBatches } = SIZES;
+    const meanBytes = bytesAfter(start) / parts.length;
+    const byCount =
+      parts.length > 0 && meanBytes > 0 ? meanBytes * unboundedBacklogBatches : Infinity;
+    const defaultLimit = Math.floor(Math.min(unboundedBacklogBytes, byCount));
+    return { start, freeBytes, bytesAfter, defaultLimit };
   }
 
   async #survey(): Promise<{ parts: Part[]; floor: number; freeBytes: number }> {

@@ -102,6 +102,14 @@ export class NumberedLog implements CommitLog {
     this.#confirmedAt = performance.now();
   }
 
+  isAtEnd(): boolean {
+    return false;
+  }
+
+  isDurable(): boolean {
+    return true;
+  }
+
   async append(draft: Draft, head: Point): Promise<Point | undefined> {
     const base = head.position + 1;
     const rival = await this.#standBack(base, this.#rota.patienceMs(draft.updater));

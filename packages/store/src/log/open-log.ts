@@ -35,6 +35,11 @@ export async function* readFramedLog(
 }
 
 /** The same, decoded. */
-export async function* readLog(...what: Parameters<typeof readFramedLog>): AsyncGenerator<Batch> {
-  for await (const batch of readFramedLog(...what)) yield batch.decode();
+export async function* readLog(
+  parts: LogParts,
+  after: Point,
+  through?: number,
+): AsyncGenerator<Batch> {
+  for await (const batch of readFramedLog(parts, after, through))
+    yield parts.pieces.opened(batch.decode());
 }

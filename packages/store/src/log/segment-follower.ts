@@ -7,7 +7,7 @@ import {
   type Point,
   type Segment,
 } from "@stillopen/core/internal";
-import { baseAfter, basesOf } from "./bases.js";
+import { baseAfter, basesOf, FIRST_LOG } from "./bases.js";
 import { holeError, notedDurable, notedFloor, retiredError } from "./commit-log.js";
 
 class SegmentCursor extends LogCursor {
@@ -36,6 +36,8 @@ export class SegmentFollower {
   #merge: LogMerge;
   #listing: readonly Segment[] | undefined;
   #bases: number[] = [];
+  /** The segments that can grow, while the last read has left nothing in any of them. */
+  #ends: SegmentCursor[] | undefined;
 
   constructor(sink: AppendingLogSink, coordinator: Coordinator, location: string, after: Point) {
     this.#sink = sink;
@@ -45,15 +47,22 @@ export class SegmentFollower {
   }
 
   seek(point: Point): void {
+    this.#ends = undefined;
     // Going forward, the cursors stay good: the merge passes over what is older.
     if (point.position < this.#merge.head.position) this.base = 0;
     this.#merge = new LogMerge(point);
     this.#enterGeneration();
   }
 
+  isAtEnd(): boolean {
+    if (!this.#ends || !this.#listing) return false;
+    return this.#sink.isUnchanged?.(this.#listing, this.#ends) === true;
+  }
+
   /** A witness counts only if it was seen before the last look at the logs, or a race would be damage. */
   async *read(): AsyncGenerator<Merged<SegmentCursor>[]> {
     const merge = this.#merge;
+    this.#ends = undefined;
     this.#witnessed(await notedDurable(this.#coordinator));
     do {
       const { cursors } = this;
@@ -88,6 +97,8 @@ export class SegmentFollower {
     if (!gone) merge.checkAnchor();
     if (endsShort)
       throw holeError(this.#location, position, this.witness, gone && `: ${gone} is gone`);
+    if (!this.cursors.some(isStuck))
+      this.#ends = this.cursors.filter(({ segment }) => segment.log !== FIRST_LOG);
   }
 
   async #checkNotRetired(): Promise<void> {

@@ -66,8 +66,16 @@ export class SegmentLog implements CommitLog {
     }
   }
 
+  isAtEnd(): boolean {
+    return this.#follower.isAtEnd();
+  }
+
+  isDurable(position: number): boolean {
+    return position <= this.#hardener.durable;
+  }
+
   async append(draft: Draft, head: Point): Promise<Point> {
-    const { segment, offset } = await this.#placeAfter(head);
+    const { segment, offset } = await this.#placeAfter(head, draft);
     if (segment.name !== this.#segment?.name) this.renewTieUps();
     this.#segment = segment;
 
@@ -102,12 +110,17 @@ export class SegmentLog implements CommitLog {
   }
 
   /** Nothing is ever written after torn bytes or over them: readers could have passed them. */
-  async #placeAfter(head: Point): Promise<{ segment: Segment; offset: number }> {
+  async #placeAfter(
+    head: Point,
+    { commits }: Draft,
+  ): Promise<{ segment: Segment; offset: number }> {
     const { cursors, base } = this.#follower;
     const tidy = cursors.filter(({ tail, frame }) => tail === "clean" && !frame);
     const bytes = cursors.reduce((sum, { offset }) => sum + offset, 0);
     const worn =
       tidy.length < cursors.length ||
+      // Pieces go with their generation, so one must not gather those of many clears.
+      commits[0]?.events[0]?.type === "clear" ||
       bytes >= this.#sizes.generationBytes ||
       cursors.length >= GENERATION_SEGMENTS;
     if (worn && head.position >= base) {

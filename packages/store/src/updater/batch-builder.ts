@@ -53,14 +53,14 @@ export class BatchBuilder {
     return new Map(fetched.map((result, index) => [blind[index] as Proposal, result]));
   }
 
-  async #fetch({ reads, writes }: Proposal): Promise<Images> {
+  async #fetch({ reads, writes, maxBytes }: Proposal): Promise<Images> {
     const images: Images = new Map();
     let bytes = 0;
     const keep = (name: string, value: Uint8Array | undefined): void => {
       if (!value) return;
       images.set(name, value);
       bytes += value.length;
-      checkTransactionSize(bytes);
+      checkTransactionSize(bytes, maxBytes);
     };
     const reading: Promise<void>[] = [];
     for (const [name, { key }] of writes) {
@@ -91,7 +91,7 @@ export class BatchBuilder {
   }
 
   /** Adds a proposal that has no conflict, and returns its position. */
-  add({ reads, writes }: Proposal, images: Images | undefined): number {
+  add({ reads, writes, maxBytes }: Proposal, images: Images | undefined): number {
     const changes: (Change & { after: Uint8Array | undefined })[] = [];
     let bytes = 0;
     for (const [name, { key, value }] of writes) {
@@ -100,7 +100,7 @@ export class BatchBuilder {
       if (before || value) changes.push({ key, before, after: value });
       bytes += BYTES_PER_CHANGE + key.length + (before?.length ?? 0) + (value?.length ?? 0);
     }
-    checkTransactionSize(bytes);
+    checkTransactionSize(bytes, maxBytes);
 
     const position = this.#view.head.position + this.commits.length + 1;
     const touched: Running[] = [];

@@ -1,5 +1,12 @@
-import type { FramedBatch, KeyRange } from "@stillopen/core/internal";
+import {
+  byteString,
+  type FramedBatch,
+  fromByteString,
+  type KeyRange,
+  rangeHolds,
+} from "@stillopen/core/internal";
 import { ChangeIndex } from "./change-index.js";
+import { overlap } from "./cleared.js";
 
 /** What a change and a batch cost in memory and in time to open, beyond their bytes. */
 const CHANGE_OVERHEAD_BYTES = 160;
@@ -68,7 +75,11 @@ export class ChangeBuffer {
   recordChanged(name: string, basis: number): boolean {
     return this.#some(
       basis,
-      (changes) => changes.positionOf(changes.find(name, Number.POSITIVE_INFINITY)) > basis,
+      (changes) =>
+        changes.positionOf(changes.find(name, Number.POSITIVE_INFINITY)) > basis ||
+        changes.cleared.some(
+          (each) => each.position > basis && rangeHolds(each, fromByteString(name)),
+        ),
     );
   }
 
@@ -77,12 +88,27 @@ export class ChangeBuffer {
       for (const { position } of changes.within(range, Number.POSITIVE_INFINITY)) {
         if (position > basis) return true;
       }
-      return false;
+      return wasCleared(changes, range, basis);
     });
+  }
+
+  /** The records of a range that have changed after a position. Undefined if they cannot be listed. */
+  changedSince(range: KeyRange, basis: number): string[] | undefined {
+    const names = new Set<string>();
+    const isUnknown = this.#some(basis, (changes) => {
+      for (const { key, position } of changes.within(range, Number.POSITIVE_INFINITY))
+        if (position > basis) names.add(byteString(key));
+      return wasCleared(changes, range, basis);
+    });
+    return isUnknown || !this.reaches(basis) ? undefined : [...names];
   }
 
   #some(basis: number, changed: (changes: ChangeIndex) => boolean): boolean {
     const matters = ({ end, changes }: Epoch): boolean => end > basis && changed(changes);
     return matters(this.#current) || this.#past.some(matters);
   }
+}
+
+function wasCleared({ cleared }: ChangeIndex, range: KeyRange, basis: number): boolean {
+  return cleared.some((each) => each.position > basis && overlap(each, range));
 }

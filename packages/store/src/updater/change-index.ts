@@ -4,8 +4,10 @@ import {
   type FramedBatch,
   ID_BYTES,
   type KeyRange,
+  rangeHolds,
   type StorageWrite,
 } from "@stillopen/core/internal";
+import { type Cleared, clearedBy } from "./cleared.js";
 import { SortedNames } from "./sorted-names.js";
 
 // An entry is a row of numbers. `OLDER` chains the entries of one bucket, newest first.
@@ -28,6 +30,8 @@ const SEED = (Math.random() * 2 ** 32) | 0;
  */
 export class ChangeIndex {
   readonly batches: FramedBatch[] = [];
+  /** Each hides the earlier changes in its range, and what storage has there. */
+  readonly cleared: Cleared[] = [];
   #entries = new Int32Array(FIRST_CAPACITY * FIELDS);
   #buckets = new Int32Array(FIRST_CAPACITY * 2);
   #count = 0;
@@ -35,11 +39,16 @@ export class ChangeIndex {
   readonly #sorted = new SortedNames();
   #sortedCount = 0;
 
+  get isEmpty(): boolean {
+    return this.#count === 0;
+  }
+
   /** In order of position. */
   add(batch: FramedBatch): void {
     const { changeCount } = batch;
     const { bytes } = batch.frame;
     const number = this.batches.push(batch) - 1;
+    if (batch.hasEvents) this.cleared.push(...clearedBy(batch));
     while ((this.#count + changeCount) * FIELDS >= this.#entries.length) this.#grow();
     const entries = this.#entries;
     for (let change = 0; change < changeCount; change++) {
@@ -55,7 +64,7 @@ export class ChangeIndex {
     }
   }
 
-  /** The record's last change up to a position, or NO_ENTRY. */
+  /** The record's last change up to a position. NO_ENTRY if it has none, or its range was cleared since. */
   find(name: string, position: number): number {
     let dataSet = 0;
     for (let at = 0; at < ID_BYTES; at++) dataSet = dataSet * 256 + name.charCodeAt(at);
@@ -67,7 +76,11 @@ export class ChangeIndex {
       if (entries[entry * FIELDS + HASH] !== hash || this.positionOf(entry) > position) continue;
       if (isOf(this.#batchOf(entry), this.#changeOf(entry), dataSet, name)) break;
     }
-    return entry;
+    return entry !== NO_ENTRY && this.#isHidden(entry, position) ? NO_ENTRY : entry;
+  }
+
+  clearedThrough(position: number): Cleared[] {
+    return this.cleared.filter((each) => each.position <= position);
   }
 
   /** 0 for NO_ENTRY. */
@@ -96,12 +109,12 @@ export class ChangeIndex {
     }
   }
 
-  /** The last change up to a position of every record, in order of address. */
+  /** The last change up to a position of every record, in order of address. The cleared ranges go before them. */
   async writes(position: number): Promise<StorageWrite[]> {
     const latest = new Map<string, StorageWrite>();
     for (let entry = this.#count; entry > NO_ENTRY; entry--) {
       if (entry % ENTRIES_BETWEEN_YIELDS === 0) await setImmediate();
-      if (this.positionOf(entry) > position) continue;
+      if (this.positionOf(entry) > position || this.#isHidden(entry, position)) continue;
       const key = this.#addressOf(entry);
       const name = byteString(key);
       if (!latest.has(name)) latest.set(name, { key, value: this.afterImageOf(entry) });
@@ -117,6 +130,14 @@ export class ChangeIndex {
       .flat()
       .sort()
       .map((name) => latest.get(name) as StorageWrite);
+  }
+
+  #isHidden(entry: number, position: number): boolean {
+    if (this.cleared.length === 0) return false;
+    const [changedAt, key] = [this.positionOf(entry), this.#addressOf(entry)];
+    return this.cleared.some(
+      (range) => changedAt < range.position && range.position <= position && rangeHolds(range, key),
+    );
   }
 
   #batchOf(entry: number): FramedBatch {

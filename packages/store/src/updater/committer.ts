@@ -10,7 +10,7 @@ import {
 } from "@stillopen/core";
 import type { CommitLog } from "../log/commit-log.js";
 import { BatchBuilder } from "./batch-builder.js";
-import type { CatalogChange, Proposal, Verdict } from "./proposal.js";
+import type { Decision, Proposal, Verdict } from "./proposal.js";
 import type { Replica } from "./replica.js";
 import { Ticket, TicketQueue } from "./tickets.js";
 import type { View } from "./view.js";
@@ -25,7 +25,7 @@ interface Waiting<Work, Result> {
   reject(error: unknown): void;
 }
 type WaitingProposal = Waiting<Proposal, Verdict>;
-type WaitingChange = Waiting<CatalogChange, State>;
+type WaitingChange = Waiting<Decision, State>;
 
 /** What a turn decided. Callers hear of it only after the turn, so their code never runs in one. */
 type Replies = Map<WaitingProposal | WaitingChange, () => void>;
@@ -76,7 +76,7 @@ export class Committer {
   }
 
   /** Resolves with the point after the change, and the catalog before it. */
-  change(work: CatalogChange): Promise<State> {
+  change(work: Decision): Promise<State> {
     return new Promise((resolve, reject) => {
       this.#changes.push({ work, since: performance.now(), resolve, reject });
       this.#running ??= this.#run();
@@ -193,10 +193,12 @@ export class Committer {
 
   async #decideChange(waiting: WaitingChange, view: View): Promise<Replies> {
     const { catalog, head } = this.#replica;
+    // In a bucket, another call can have read on since the view was made.
+    this.#raced = head.position !== view.head.position;
+    if (this.#raced) return new Map();
     const before = catalog.stateAt(head);
-    const position = head.position + 1;
-    const events = waiting.work(catalog, position);
-    const commits = events.length > 0 ? [{ position, events, changes: [], tallies: [] }] : [];
+    const decided = await waiting.work(view, catalog);
+    const commits = decided ? [{ ...decided, position: head.position + 1 }] : [];
     const point = await this.#append(commits, head, commitTime(Date.now(), view.head.time));
     return new Map(point && [[waiting, () => waiting.resolve({ ...before, point })]]);
   }

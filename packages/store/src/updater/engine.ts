@@ -33,8 +33,9 @@ import { DamageNote } from "./damage-note.js";
 import { checkLogMeetsData } from "./log-check.js";
 import { Pace } from "./pace.js";
 import { newHandleName, type Presence, type Present, type Role, whoIsPresent } from "./presence.js";
-import type { CatalogChange } from "./proposal.js";
+import type { CatalogChange, Decision } from "./proposal.js";
 import { RefreshWatch } from "./refresh-watch.js";
+
 import { Replica, type ViewOptions } from "./replica.js";
 import { Retirement } from "./retirement.js";
 import type { View } from "./view.js";
@@ -140,7 +141,7 @@ export class Engine {
     this.ancestry = ancestry;
 
     const logName = options.logGroup ? logNameOf(options.logGroup) : presence?.slot;
-    this.meter = new LogMeter(places.logs, parts);
+    this.meter = new LogMeter(places, parts);
     const pace = new Pace(this.meter, this.ledger);
     this.#pace = pace;
     // Storage that is built on objects checks all that it reads, and cannot lose a record unseen.
@@ -155,6 +156,7 @@ export class Engine {
           : undefined,
       // In a bucket a fresh snapshot costs requests, and an old one keeps nothing alive.
       reusesSnapshots: !options.background || !places.data.driver.openStorage,
+      keepsViews: !options.background && "isUnchanged" in parts.sink,
     });
     this.log = log;
     this.replica = replica;
@@ -213,6 +215,11 @@ export class Engine {
     return this.#stopped ? Promise.reject(this.#stopped) : this.replica.view(options);
   }
 
+  /** A view that is durable, if one can be had without waiting. */
+  viewNow(): View | undefined {
+    return this.#stopped ? undefined : this.replica.viewNow();
+  }
+
   /** The last commit's position, once that is durable. */
   async head(): Promise<number> {
     return (await this.#durableView()).head.position;
@@ -263,7 +270,15 @@ export class Engine {
   }
 
   /** Commits a change that touches no record. Returns the point after it, and the catalog before. */
-  async change(decide: CatalogChange): Promise<State> {
+  change(decide: CatalogChange): Promise<State> {
+    return this.commit(({ head }, catalog) => {
+      const events = decide(catalog, head.position + 1);
+      return events.length > 0 ? { events, changes: [], tallies: [] } : undefined;
+    });
+  }
+
+  /** The same, for any commit that is a batch by itself. */
+  async commit(decide: Decision): Promise<State> {
     this.check();
     const state = await this.committer.change(decide);
     await this.#acknowledge(state.point.position);

@@ -7,13 +7,23 @@ const infoSchema = v.object({
   name: v.string(),
   /** An exclusive updater, a sharp backup, a replacement or a standby: it keeps updaters out. */
   exclusive: v.boolean(),
-  /** The last Recovery Times for which it has renewed its tie-ups, and written back. */
+  /** The last Recovery Times for which it has renewed its tie-ups, and written back. A watcher's `answered` is how far it has read. */
   tiedUp: v.number(),
   answered: v.number(),
 });
 type Info = v.InferOutput<typeof infoSchema>;
 
-const ROLES = ["updater", "reader", "backup", "hold", "loader", "replace", "standby"] as const;
+const ROLES = [
+  "updater",
+  "reader",
+  "backup",
+  "hold",
+  "loader",
+  "replace",
+  "standby",
+  "clearer",
+  "watcher",
+] as const;
 const SLOT = new RegExp(`^(${ROLES.join("|")})-\\d+$`);
 
 export type Role = (typeof ROLES)[number];

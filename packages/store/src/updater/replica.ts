@@ -31,6 +31,8 @@ export interface ReplicaOptions {
   readonly reusesSnapshots: boolean;
   /** For a read-only handle on a restored store, which a refresh may move until its timeline has a commit. */
   readonly refreshes?: { readonly watch: RefreshWatch; readonly timeline: string } | undefined;
+  /** Worth it only where the log can tell at once that it has not grown. */
+  readonly keepsViews: boolean;
 }
 
 /** Callers that will share the next look. */
@@ -42,6 +44,8 @@ interface Group {
 }
 
 const BYTES_BETWEEN_YIELDS = 2 ** 20;
+/** How long a view is used again while the log stands still. It keeps storage's old pages alive meanwhile. */
+const VIEW_KEPT_MS = 50;
 
 /**
  * One handle's picture of the store: storage at its watermark, and the log from there. Opening a
@@ -68,6 +72,9 @@ export class Replica {
   /** Storage has the records of every load that was read, from this revision on. */
   #loadedRevision = 0;
   #next: Group | undefined;
+  /** The view of all that has been read of the log. Undefined while more is being read. */
+  #latest: View | undefined;
+  #expiry: NodeJS.Timeout | undefined;
   #refreshing: Promise<unknown> = Promise.resolve();
 
   constructor(storage: DataSetStorage, log: CommitLog, state: State, options: ReplicaOptions) {
@@ -99,18 +106,46 @@ export class Replica {
     return group.view;
   }
 
+  /** The same, if the last view is durable and is still the latest. */
+  viewNow(): View | undefined {
+    const view = this.#latest;
+    if (!view || !this.#log.isDurable(view.head.position) || !this.#log.isAtEnd()) return undefined;
+    view.users++;
+    return view;
+  }
+
   async close(): Promise<void> {
     await this.#refreshing.catch(() => {});
+    clearTimeout(this.#expiry);
+    this.#keep(undefined);
     this.#dropOverflow();
   }
 
   async #serve(): Promise<View> {
     const { users, toEnd, withState } = this.#next as Group;
     this.#next = undefined;
-    const view = await this.#refresh(toEnd, withState);
-    if (withState) view.state = this.catalog.stateAt(this.head);
-    view.users = users;
+    let view = this.#latest;
+    if (!view || withState || !this.#log.isAtEnd()) {
+      this.#keep(undefined);
+      view = await this.#refresh(toEnd, withState);
+      if (withState) view.state = this.catalog.stateAt(this.head);
+      // A refresh moves storage and leaves the log as it is.
+      const mayBeRefreshed = this.head.stamp === this.#options.refreshes?.timeline;
+      if (this.#options.keepsViews && !mayBeRefreshed) this.#keep(view);
+    }
+    view.users += users;
     return view;
+  }
+
+  #keep(view: View | undefined): void {
+    this.#latest?.release();
+    this.#latest = view;
+    if (!view) return;
+    view.users++;
+    this.#expiry ??= setTimeout(() => {
+      this.#expiry = undefined;
+      this.#keep(undefined);
+    }, VIEW_KEPT_MS).unref();
   }
 
   async #refresh(toEnd: boolean, latest: boolean): Promise<View> {
@@ -225,7 +260,8 @@ export class Replica {
 
   async #spill(): Promise<void> {
     this.#overflow ??= new Overflow();
-    await this.#overflow.add(await this.buffer.changes.writes(this.head.position));
+    const { changes } = this.buffer;
+    await this.#overflow.add([...changes.cleared], await changes.writes(this.head.position));
     this.buffer.trim(this.head.position, this.#oldestBasis());
   }
 

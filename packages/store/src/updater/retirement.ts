@@ -1,6 +1,5 @@
-import { type Ledger, neededAfter } from "@stillopen/core";
+import { backlogLimit, type Ledger, neededAfter } from "@stillopen/core/internal";
 import type { LogParts } from "../location/parts.js";
-import type { Places } from "../location/place.js";
 import { baseAfter } from "../log/bases.js";
 import type { CommitLog } from "../log/commit-log.js";
 import { FLOOR, notedFloor } from "../log/commit-log.js";
@@ -12,15 +11,19 @@ const GIVEN_UP = "backlog-given-up";
 /** In a bucket, looking for a limit is a request, and most stores have none. */
 const LOOK_FOR_LIMITS_EVERY_MS = 60_000;
 const LOOK_FOR_GAP_EVERY_MS = { limited: 5000, otherwise: 20 * 60_000 };
+const MEASURE_EVERY_MS = 10 * 60_000;
+const BASES_IN_A_LISTING = 1000;
+/** The most log that is kept for a watch. */
+const WATCHED_BYTES = 2 ** 30;
 
 /** What it needs of its handle. */
 interface Engine {
-  readonly places: Places;
   readonly parts: LogParts;
   readonly log: CommitLog;
   readonly ledger: Ledger;
   readonly meter: LogMeter;
   whoMayBePresent(): Promise<Present[]>;
+  head(): Promise<number>;
 }
 
 /** Decides what log a store still needs, and removes the rest. */
@@ -29,6 +32,9 @@ export class Retirement {
   #noLimitsUntil = Number.NEGATIVE_INFINITY;
   #noGapUntil = Number.NEGATIVE_INFINITY;
   #hadLimits: boolean | undefined;
+  #measureAt = Number.NEGATIVE_INFINITY;
+  /** The pin that kept all of a long log at the last look. */
+  #pinnedAt: number | undefined;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -42,7 +48,8 @@ export class Retirement {
    * before that, and attaches its repository before it leaves.
    */
   async run(watermark: number): Promise<boolean> {
-    const { log, ledger, places, meter } = this.#engine;
+    const { log, ledger, meter } = this.#engine;
+    if (await this.#isStillPinned()) return false;
     const bases = await log.bases();
     const [oldest = 0] = bases;
     if (baseAfter(bases, watermark) <= oldest) return false;
@@ -51,18 +58,24 @@ export class Retirement {
     const isCopying = present.some(({ role }) => role === "backup" || role === "hold");
     if (isCopying && !meter.hasVolume) return false;
     // Until a first backup, a log in a bucket is all that would outlive the machine with the data.
-    const irreplaceable = places.logs.driver.remote && !places.data.driver.remote;
-    if (irreplaceable && !(await ledger.isBackedUp())) return false;
+    if (meter.isIrreplaceable && !(await ledger.isBackedUp())) return false;
 
     // An attachment whose log is gone keeps nothing until its next backup.
     const pins = [...(await ledger.pins()).values()].filter((position) => position + 1 >= oldest);
     const pinned = baseAfter(bases, isCopying ? oldest - 1 : Math.min(watermark, ...pins));
     const mayBeOver =
-      pinned < baseAfter(bases, watermark) && (meter.hasVolume || (await this.#hasLimits()));
+      pinned < baseAfter(bases, watermark) && (meter.hasVolume || (await this.#isTimeToMeasure()));
     const needed = mayBeOver && (await neededAfter(ledger, await meter.measure(), isCopying));
-    const base = needed === false ? pinned : baseAfter(bases, Math.min(watermark, needed));
+    const unpinned = needed === false ? pinned : baseAfter(bases, Math.min(watermark, needed));
+    const base = Math.min(
+      unpinned,
+      baseAfter(bases, await this.#watchedFrom(present, oldest, unpinned)),
+    );
+    const isLong = !meter.hasVolume && bases.length > BASES_IN_A_LISTING;
+    this.#pinnedAt = isLong && unpinned <= oldest ? Math.min(...pins) : undefined;
     if (base <= oldest) return false;
     await this.#retire(base, base > pinned);
+    await this.#sweepPieces();
     return true;
   }
 
@@ -88,6 +101,42 @@ export class Retirement {
     const every = LOOK_FOR_GAP_EVERY_MS[this.#hadLimits ? "limited" : "otherwise"];
     this.#noGapUntil = performance.now() + every;
     return false;
+  }
+
+  /** A long backlog in a bucket is dear to list, so that waits until its pin moves or it is due to be measured. */
+  async #isStillPinned(): Promise<boolean> {
+    if (this.#pinnedAt === undefined || performance.now() > this.#measureAt) return false;
+    const pins = [...(await this.#engine.ledger.pins()).values()];
+    return pins.includes(this.#pinnedAt) && !(await this.#hasLimits());
+  }
+
+  /** For a log with no volume, whose default limit takes days to reach. */
+  async #isTimeToMeasure(): Promise<boolean> {
+    if (performance.now() <= this.#measureAt) return this.#hasLimits();
+    this.#measureAt = performance.now() + MEASURE_EVERY_MS;
+    return true;
+  }
+
+  /** The position after which open watches need the log. One that has fallen too far behind is not waited for. */
+  async #watchedFrom(present: readonly Present[], oldest: number, base: number): Promise<number> {
+    const behind = present.flatMap(({ role, answered }) =>
+      role === "watcher" && answered + 1 >= oldest && answered + 1 < base ? [answered] : [],
+    );
+    if (behind.length === 0) return Number.POSITIVE_INFINITY;
+    const { bytesAfter, freeBytes, defaultLimit } = await this.#engine.meter.measure();
+    const fits = (bytes: number): boolean =>
+      bytes <= Math.min(WATCHED_BYTES, backlogLimit(defaultLimit, bytes, freeBytes));
+    return Math.min(...behind.filter((position) => fits(bytesAfter(position))));
+  }
+
+  async #sweepPieces(): Promise<void> {
+    const engine = this.#engine;
+    const running = async (): Promise<string[]> =>
+      (await engine.whoMayBePresent()).flatMap(({ role, name }) =>
+        role === "clearer" ? [name] : [],
+      );
+    // It only frees space, and the next retirement finds the same pieces.
+    await engine.parts.pieces.sweep({ running, head: () => engine.head() }).catch(() => {});
   }
 
   async #hasLimits(): Promise<boolean> {

@@ -5,20 +5,16 @@ import {
   dataSetOf,
   isStillOpenError,
   type KeyRange,
+  type Page,
   type Point,
   rangeOfDataSet,
+  type ScanRequest,
   type State,
   type StorageSnapshot,
-  type StorageWrite,
-  type StoredRecord,
-  successorOf,
 } from "@stillopen/core/internal";
 import type { ChangeBuffer } from "./buffer.js";
 import { type ChangeIndex, NO_ENTRY } from "./change-index.js";
-
-const FIRST_PAGE_RECORDS = 16;
-const PAGE_RECORDS = 4096;
-const PAGE_BYTES = 2 ** 20;
+import { without } from "./cleared.js";
 
 /** The store at one position: a snapshot of storage, under the buffer's changes since. */
 export class View {
@@ -32,7 +28,7 @@ export class View {
   /** The whole catalog, where it was asked for. */
   state: State | undefined;
   users = 0;
-  /** What the snapshot should hold. Undefined where an overflow lies over it. */
+  /** What the snapshot should hold. Undefined where an overflow or a cleared range lies over it. */
   readonly #stored: (() => State) | undefined;
   readonly #failed: (error: unknown) => never;
 
@@ -45,8 +41,9 @@ export class View {
     failed: (error: unknown) => never,
   ) {
     this.#failed = failed;
-    this.#stored = stored;
-    this.snapshot = snapshot;
+    const cleared = buffer.changes.clearedThrough(head.position);
+    this.#stored = cleared.length > 0 ? undefined : stored;
+    this.snapshot = without(snapshot, cleared);
     this.buffer = buffer.changes;
     this.bufferFloor = buffer.floor;
     this.head = head;
@@ -56,7 +53,11 @@ export class View {
   /** A promise only if storage has to wait. */
   get(name: string, key: Uint8Array): Uint8Array | undefined | Promise<Uint8Array | undefined> {
     const entry = this.buffer.find(name, this.head.position);
-    if (entry !== NO_ENTRY) return this.buffer.afterImageOf(entry);
+    return entry === NO_ENTRY ? this.getStored(key) : this.buffer.afterImageOf(entry);
+  }
+
+  /** For a record that the buffer has no change to. */
+  getStored(key: Uint8Array): Uint8Array | undefined | Promise<Uint8Array | undefined> {
     if (!this.snapshot.getNow) return this.snapshot.get(key).catch(this.#failed);
     try {
       return this.snapshot.getNow(key);
@@ -65,39 +66,13 @@ export class View {
     }
   }
 
-  /** The records of a range, a page at a time. `over` adds a transaction's own writes. */
-  async *pages(
-    range: KeyRange,
-    reverse: boolean,
-    over?: (span: KeyRange) => Iterable<StorageWrite>,
-  ): AsyncGenerator<Iterable<StoredRecord>> {
-    let rest = range;
-    let found = 0;
-    // Many scans want only their first few records.
-    for (
-      let maxRecords = FIRST_PAGE_RECORDS;
-      ;
-      maxRecords = Math.min(maxRecords * 8, PAGE_RECORDS)
-    ) {
-      const page = await this.snapshot
-        .scan({ ...rest, reverse, maxRecords, maxBytes: PAGE_BYTES })
-        .catch(this.#failed);
-      found += page.records.length;
-      if (!page.more) this.#checkCount(range, found);
-      let span = rest;
-      if (page.more) {
-        const { key } = page.records.at(-1) as StoredRecord;
-        const cut = reverse ? key : successorOf(key);
-        const [below, above] = [
-          { ...rest, end: cut },
-          { ...rest, start: cut },
-        ];
-        [span, rest] = reverse ? [above, below] : [below, above];
-      }
-      const buffered = this.buffer.within(span, this.head.position, reverse);
-      const committed = overlay(page.records, buffered, reverse);
-      yield over ? overlay(committed, over(span), reverse) : committed;
-      if (!page.more) return;
+  /** What the buffer's changes lie over. A promise only if storage has to wait. */
+  scanStorage(request: ScanRequest): Page | Promise<Page> {
+    if (!this.snapshot.scanNow) return this.snapshot.scan(request).catch(this.#failed);
+    try {
+      return this.snapshot.scanNow(request);
+    } catch (error) {
+      return this.#failed(error);
     }
   }
 
@@ -106,7 +81,7 @@ export class View {
   }
 
   /** Records that storage has lost whole leave no checksum to fail. */
-  #checkCount({ start, end }: KeyRange, found: number): void {
+  checkCount({ start, end }: KeyRange, found: number): void {
     const id = dataSetOf(start);
     const whole = rangeOfDataSet(id);
     if (compareKeys(start, whole.start) !== 0 || compareKeys(end, whole.end) !== 0) return;
@@ -122,23 +97,4 @@ export function againIfRetired<T>(read: () => Promise<T>): Promise<T> {
   return read().catch((error) =>
     isStillOpenError(error, "RETIRED") ? read() : Promise.reject(error),
   );
-}
-
-/** Both are in the same order. A write replaces or deletes the record with its key. */
-function* overlay(
-  records: Iterable<StoredRecord>,
-  writes: Iterable<StorageWrite>,
-  reverse: boolean,
-): Generator<StoredRecord> {
-  const below = records[Symbol.iterator]();
-  let record = below.next();
-  for (const { key, value } of writes) {
-    for (; !record.done; record = below.next()) {
-      const order = Buffer.compare(record.value.key, key) * (reverse ? -1 : 1);
-      if (order > 0) break;
-      if (order < 0) yield record.value;
-    }
-    if (value) yield { key, value };
-  }
-  for (; !record.done; record = below.next()) yield record.value;
 }

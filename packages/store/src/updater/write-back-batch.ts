@@ -56,7 +56,10 @@ export async function nextBatch(
     revision,
     watermark: position,
     note: encodeNote({ state, ancestry: note.ancestry, garbage: keep ? [...dropped] : undefined }),
-    clear: keep ? [] : [...dropped].map(rangeOfDataSet),
+    clear: [
+      ...changes.clearedThrough(position).map(({ start, end }) => ({ start, end })),
+      ...(keep ? [] : [...dropped].map(rangeOfDataSet)),
+    ],
     writes: keep || dropped.size === 0 ? all : all.filter(({ key }) => live.has(dataSetOf(key))),
   };
 }

@@ -82,7 +82,8 @@ export class WriteBack {
     const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
     const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches);
-    const due = fill > this.#slack || replica.watermark < buffer.floor;
+    const due =
+      fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.cleared.length > 0;
     if (due && !this.#running && performance.now() > this.#pausedUntil && !this.#isHeld()) {
       this.#inBackground();
     }
@@ -157,7 +158,12 @@ export class WriteBack {
     });
     this.#slack = applied ? EXPERIENCED_SLACK : anySlack();
     // Trims the buffer, whoever won.
-    (await replica.view({ toEnd: false, withState: !applied })).release();
+    (
+      await replica.view({
+        toEnd: false,
+        withState: !applied || this.#parts.coordinator.exclusiveTurns,
+      })
+    ).release();
     if (applied) await afterwards(batch.watermark);
     return true;
   }

@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, rmSync, statfsSync } from "node:fs";
 import { backup, detach, openRepository, protect, status } from "@stillopen/backup";
 import { Ledger } from "@stillopen/core";
+import { SIZES } from "@stillopen/core/internal";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { openStore, storeSource } from "@stillopen/store";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { gate } from "../../../../packages/store/test/stores.ts";
 import { closing, scratch } from "../../harness/scratch.js";
 import { PLAIN, recordsOf, World } from "../methods/world.js";
@@ -194,7 +195,16 @@ test("the backlog is what has been logged since the attachment", async () => {
   await world.expectRestore((await world.backUp()).position, {});
 });
 
-test.each([undefined, 1000])("a bucket keeps to a limit only if given one: %s", async (limit) => {
+test.each([
+  ["the default, which is far off", undefined, {}, false],
+  ["a limit that is given", 1000, {}, true],
+  ["the default's bytes", undefined, { unboundedBacklogBytes: 1000 }, true],
+  ["the default's count of batches", undefined, { unboundedBacklogBatches: 2 }, true],
+  ["no limit, if that is given", "never", { unboundedBacklogBytes: 1000 }, false],
+])("a bucket keeps to %s", async (_, limit, sizes, isGivenUp) => {
+  const standard = { ...SIZES };
+  Object.assign(SIZES, sizes);
+  onTestFinished(() => void Object.assign(SIZES, standard));
   const world = await World.open(memory);
   await churn(world, 1);
   const { position } = await world.backUp({ maxBacklog: limit });
@@ -203,7 +213,7 @@ test.each([undefined, 1000])("a bucket keeps to a limit only if given one: %s", 
   await world.reopen();
   const session = await sessionOf(world);
   expect([...(await new Ledger(session.state.notes).pins()).values()]).toEqual([position]);
-  expect((await session.log.kept()).start > position).toBe(limit !== undefined);
+  expect((await session.log.kept()).start > position).toBe(isGivenUp);
   expect(await session.log.mayBePast(position)).toBe(true);
   expect(await session.log.mayBePast(world.position)).toBe(false);
   await world.expectRestore((await world.backUp({ incremental: true })).position, {});

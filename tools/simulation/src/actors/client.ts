@@ -3,7 +3,9 @@ import type { Update } from "../model/history.js";
 import { type Change, type Read, readOfAll, readOfOne } from "../model/records.js";
 import type { Moment } from "../model/times.js";
 import { type Scene, SECRET } from "../scene.js";
+import { Violation } from "../violation.js";
 import { collect, dataSetOf, nameOf, SETS, type TextSet } from "./contents.js";
+import { watchFor } from "./watching.js";
 
 /** Few, so that transactions meet. */
 const KEYS = Array.from({ length: 6 }, (_, index) => `${SECRET}-${index}`);
@@ -22,7 +24,9 @@ export class Client {
   async act(): Promise<void> {
     const roll = this.#scene.random.next();
     try {
-      if (roll < 0.47) await this.transact(true);
+      if (roll < 0.38) await this.transact(true);
+      else if (roll < 0.43) await this.#clear();
+      else if (roll < 0.47) await watchFor(this.#scene, this.#store, await this.#set(SETS.main));
       else if (roll < 0.52) await this.#regret();
       else if (roll < 0.64) await this.#writeBlind();
       else if (roll < 0.74) await this.transact(false);
@@ -135,12 +139,62 @@ export class Client {
     const who = this.#scene.label(`undo of ${mistake}`);
     const update = history.begin(who, { writes: new Map([[name, before]]) });
     update.reads = [readOfOne(name, after)];
+    await this.#undo(update, mistake, "undo");
+  }
+
+  /** Reads the range first. If nothing came between that and the clear, it knows what an undo brings back. */
+  async #clear(): Promise<void> {
+    const { history, random } = this.#scene;
+    const set = await this.#set(SETS.main);
+    const range = {
+      start: random.pick(KEYS.slice(0, 3)),
+      end: random.pick([...KEYS.slice(3), "~"]),
+    };
+    const removes = { start: nameOf(set, range.start), end: nameOf(set, range.end) };
+    const before = await this.#store.transaction((tx) => collect(set, tx.scan(set, range)));
+    const update = history.begin(this.#scene.label("clear"), { removes, writes: new Map() });
+    let isInPieces = false;
+    const onProgress = async (): Promise<void> => {
+      isInPieces = true;
+      if (random.chance(0.3)) await this.#scene.think(0.3);
+    };
+    const { count, ...moment } = await this.#unlessRefused(
+      update,
+      set.clear(range, { onProgress }),
+    );
+    const { position } = moment;
+    const nothing = [{ ...removes, found: new Map() }];
+    if (count === 0) {
+      history.refuse(update);
+      return history.sawAt(
+        update.who,
+        "serializability",
+        { position, least: update.after },
+        nothing,
+      );
+    }
+    history.times.note(update.who, moment);
+    history.acknowledge(update, position);
+    this.#scene.count(isInPieces ? "clear in pieces" : "clear", `${update.who} at ${position}`);
+    if (position !== before.position + 1) return;
+    if (count !== before.value.size)
+      throw new Violation(
+        "serializability",
+        `${update.who} counted ${count} of ${before.value.size}.`,
+      );
+    if (random.chance(0.3)) return;
+    const undo = history.begin(this.#scene.label(`undo of ${position}`), { writes: before.value });
+    undo.reads = [...before.value.keys()].map((name) => readOfOne(name, undefined));
+    await this.#undo(undo, position, "undo of a clear");
+  }
+
+  async #undo(update: Update, mistake: number, what: string): Promise<void> {
     const undone = await this.#unlessRefused(update, this.#store.undo(mistake)).catch((error) =>
       this.#scene.excuse(error, "RETIRED"),
     );
     if (!undone) return;
-    history.acknowledge(update, undone.position ?? 0);
-    this.#scene.count("undo", `${who} at ${undone.position}`);
+    this.#scene.history.acknowledge(update, undone.position ?? 0);
+    this.#scene.count(what, `${update.who} at ${undone.position}`);
   }
 
   async #mark(): Promise<void> {

@@ -12,6 +12,8 @@ export interface Read {
 export interface Change {
   /** Records whose names start with this go first. */
   readonly clears?: string;
+  /** So do those from `start` up to, but not including, `end`. */
+  readonly removes?: Pick<Read, "start" | "end">;
   /** Undefined deletes. */
   readonly writes: ReadonlyMap<string, string | undefined>;
 }
@@ -24,9 +26,11 @@ export function readOfAll(prefix: string, found: Records): Read {
   return { start: prefix, end: `${prefix}\uffff`, found };
 }
 
-export function changed(records: Records, { clears, writes }: Change): Records {
+export function changed(records: Records, { clears, removes, writes }: Change): Records {
   const result = new Map(records);
   if (clears) for (const name of records.keys()) if (name.startsWith(clears)) result.delete(name);
+  for (const name of records.keys())
+    if (removes && name >= removes.start && name < removes.end) result.delete(name);
   for (const [name, value] of writes) {
     if (value) result.set(name, value);
     else result.delete(name);

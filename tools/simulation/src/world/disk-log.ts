@@ -73,6 +73,11 @@ export class DiskLog {
         };
         return disk.quick({ verb: "read", name: segment.name, effect });
       },
+      ...(kernel.random.chance(0.7) && {
+        isUnchanged: (listing, ends) =>
+          listing === this.#listing &&
+          ends.every(({ segment, offset }) => fileOf(segment)?.cached.length === offset),
+      }),
       retire: async (base) => {
         for (const { name } of this.#listing.filter((each) => each.base < base))
           await disk.quick({ verb: "retire", name, writes: true, effect: () => this.#drop(name) });
