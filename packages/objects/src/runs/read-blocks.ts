@@ -43,34 +43,24 @@ export async function* readBlocks(
   options: BlockReadOptions = {},
 ): AsyncGenerator<RunBlock> {
   const memory = { inputs: [] as ArrayBuffer[], outputs: [] as ArrayBuffer[] };
-  const opening: Promise<RunBlock>[] = [];
   const start = async ({ job, completes }: Step): Promise<RunBlock> => {
     const { overlay, ...block }: OpenedPart = await open(job);
     memory.inputs.push(overlay.buffer as ArrayBuffer);
     return { ...block, part: completes };
   };
-  async function* handOver(keep: number): AsyncGenerator<RunBlock> {
-    while (opening.length > keep) {
-      const block = await (opening.shift() as Promise<RunBlock>);
+  const steps = stepsOf(vault, run, options, memory);
+  /** Goes on while the caller works. A failure is thrown when its turn comes, so a caller knows how far it came. */
+  const openNext = (): Promise<RunBlock | undefined> => {
+    const block = steps.next().then((step) => (step.done ? undefined : start(step.value)));
+    block.catch(() => {});
+    return block;
+  };
+  const opening = Array.from({ length: OPENING_PARTS }, openNext);
+  try {
+    for (let block = await opening.shift(); block; block = await opening.shift()) {
+      opening.push(openNext());
       yield block;
       memory.outputs.push(block.bytes.buffer as ArrayBuffer);
-    }
-  }
-
-  const steps = stepsOf(vault, run, options, memory);
-  try {
-    for (;;) {
-      const step = await steps.next().catch((error: unknown) => ({ error }));
-      if ("error" in step || step.done) {
-        // What lies before a failed download is handed over first, so that a caller knows how far it came.
-        yield* handOver(0);
-        if ("error" in step) throw step.error;
-        return;
-      }
-      opening.push(start(step.value));
-      // Its failure is thrown when its turn comes, or is moot if the caller stops first.
-      opening.at(-1)?.catch(() => {});
-      yield* handOver(OPENING_PARTS - 1);
     }
   } finally {
     await steps.return(undefined);
