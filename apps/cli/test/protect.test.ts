@@ -101,9 +101,9 @@ test("refuses at once what no retry would mend", async () => {
   await logged(start("protect s r --take-over"), "ready");
 });
 
-test("the deployment page's entry point serves a first deploy, and then a new disk", async () => {
+test("the container guide's script serves a first deploy, and then a new disk", async () => {
   const { launch, write, path } = scratch({ STILLOPEN_PASSPHRASE: "secret" });
-  write("entry", scriptsOf("deployment.md")["A container"][0]);
+  write("entry", scriptsOf("guides/container.md")["Settings from the environment"][0]);
   write("first", linesOf(3));
   const env = { PATH: pathWithCommand(path("bin")), STORE: "s", REPO: "r" };
   const deploy = (app) => launch("bash", ["entry", "sh", "-c", app], env);

@@ -10,6 +10,8 @@ export interface Size {
   readonly accounts: number;
   /** Of 1,000 bytes each. */
   readonly records: number;
+  /** Databases under one `protect`. */
+  readonly fleet: { readonly few: number; readonly many: number };
   /** What two years leave in a repository. */
   readonly past: { readonly backups: number; readonly marks: number; readonly logObjects: number };
 }
@@ -21,6 +23,7 @@ export const SIZES = {
     seconds: 8,
     accounts: 100_000,
     records: 2 ** 20,
+    fleet: { few: 50, many: 1000 },
     past: { backups: 2920, marks: 5000, logObjects: 100_000 },
   },
   tiny: {
@@ -29,6 +32,7 @@ export const SIZES = {
     seconds: 0.3,
     accounts: 1000,
     records: 2000,
+    fleet: { few: 2, many: 6 },
     past: { backups: 60, marks: 60, logObjects: 300 },
   },
 } as const satisfies Record<string, Size>;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
+import { busyFleet, idleFleet } from "./fleet.js";
 import { busyWeek, history } from "./history/history.js";
 import { commitBytes } from "./sqlite-log/commit-bytes.js";
 import { largeTransaction } from "./sqlite-log/large-transaction.js";
@@ -24,6 +25,8 @@ const SUITES: Record<string, Suite> = {
   bucket: inBucket,
   app: unawareApp,
   sqlite: protectedSqlite,
+  "idle-fleet": idleFleet,
+  "busy-fleet": busyFleet,
   "commit-bytes": commitBytes,
   "large-transaction": largeTransaction,
   standby: standbyLag,

@@ -78,6 +78,29 @@ export function anonymousBytesOf(pid: number | string | undefined): number {
   }
 }
 
+function ofThreads(pid: number | string, file: string): string[] {
+  return readdirSync(`/proc/${pid}/task`).map((id) =>
+    readFileSync(`/proc/${pid}/task/${id}/${file}`, "utf8"),
+  );
+}
+
+/** Linux only. */
+export function childrenOf(pid: number | string): string[] {
+  return process.platform === "linux"
+    ? (ofThreads(pid, "children").join(" ").match(/\d+/g) ?? [])
+    : [];
+}
+
+/** Of every thread of every descendant. */
+export function cpuMsOfChildren(pid: number | string): number {
+  let ms = 0;
+  for (const child of childrenOf(pid)) {
+    for (const line of ofThreads(child, "schedstat")) ms += Number.parseInt(line, 10) / 1e6;
+    ms += cpuMsOfChildren(child);
+  }
+  return ms;
+}
+
 function filesAt(path: string): string[] {
   if (statSync(path).isFile()) return [path];
   return readdirSync(path, { recursive: true, withFileTypes: true })

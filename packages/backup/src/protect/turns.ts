@@ -1,4 +1,5 @@
-import { throwIfAborted } from "@stillopen/core";
+import { StillOpenError, throwIfAborted } from "@stillopen/core";
+import pLimit from "p-limit";
 
 /** Runs work once it has its turn. A signal cancels the wait for that. */
 export type InTurn = <T>(work: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
@@ -18,32 +19,15 @@ export const NO_WAITING: Turns = { ship: atOnce, base: atOnce, job: atOnce };
 
 /** Lets so many run at once, in the order in which they came. */
 export function turnsOf(count: number): InTurn {
-  const waiting = new Set<() => void>();
-  let free = count;
-  const release = (): void => {
-    const [next] = waiting;
-    if (next) next();
-    else free++;
-  };
-  const take = (signal: AbortSignal | undefined): Promise<boolean> =>
-    new Promise((resolve) => {
-      const leave = (hasTurn: boolean): void => {
-        waiting.delete(admit);
-        signal?.removeEventListener("abort", cancel);
-        resolve(hasTurn);
-      };
-      const [admit, cancel] = [(): void => leave(true), (): void => leave(false)];
-      waiting.add(admit);
+  const limit = pLimit(count);
+  return (work, signal) =>
+    new Promise((resolve, reject) => {
+      throwIfAborted(signal);
+      const cancel = (): void => reject(new StillOpenError("ABORTED", "The wait was cancelled."));
       signal?.addEventListener("abort", cancel);
+      limit(async () => {
+        signal?.removeEventListener("abort", cancel);
+        if (!signal?.aborted) resolve(await work());
+      }).catch(reject);
     });
-  return async (work, signal) => {
-    throwIfAborted(signal);
-    if (free > 0) free--;
-    else if (!(await take(signal))) throwIfAborted(signal);
-    try {
-      return await work();
-    } finally {
-      release();
-    }
-  };
 }

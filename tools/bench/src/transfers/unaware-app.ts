@@ -1,9 +1,9 @@
 // What a sidecar costs an app that knows nothing of it: one that has no busy timeout, and reads before it writes.
-import { readdirSync, readFileSync } from "node:fs";
+
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { alternate, type Bench, check, type Row, type Suite } from "../bench.js";
-import { has } from "../programs.js";
+import { cpuMsOfChildren, has } from "../programs.js";
 import { openSqlite } from "../sqlite.js";
 import { startSidecar } from "../sqlite-log/sidecar.js";
 import { against, milliseconds, perSecond } from "../table.js";
@@ -90,19 +90,4 @@ async function write(
   copy.close();
   check(count === early + commits, `${name} has ${count} of ${early + commits} commits`);
   return { rate: commits / elapsed, errors, cpuMs };
-}
-
-/** Of every thread of every descendant. Linux only. */
-function cpuMsOfChildren(pid: number | string): number {
-  if (process.platform !== "linux") return 0;
-  const ofThreads = (of: number | string, file: string): string[] =>
-    readdirSync(`/proc/${of}/task`).map((id) =>
-      readFileSync(`/proc/${of}/task/${id}/${file}`, "utf8"),
-    );
-  let ms = 0;
-  for (const child of ofThreads(pid, "children").join(" ").match(/\d+/g) ?? []) {
-    for (const line of ofThreads(child, "schedstat")) ms += Number.parseInt(line, 10) / 1e6;
-    ms += cpuMsOfChildren(child);
-  }
-  return ms;
 }
