@@ -61,7 +61,7 @@ function differingSpans(old: DataView, now: DataView, length: number): number[] 
   const spans: number[] = [];
   const words = length - (length % WORD_BYTES);
   for (let at = 0; at < length; ) {
-    while (at < words && old.getInt32(at, true) === now.getInt32(at, true)) at += WORD_BYTES;
+    at = firstDifferentWord(old, now, at, words);
     const start = at;
     while (at < words && old.getInt32(at, true) !== now.getInt32(at, true)) at += WORD_BYTES;
     if (at === words) at = length;
@@ -71,6 +71,21 @@ function differingSpans(old: DataView, now: DataView, length: number): number[] 
     spans.push(at);
   }
   return spans;
+}
+
+/** Most of the time goes here, so it passes over four words at once. */
+function firstDifferentWord(old: DataView, now: DataView, start: number, end: number): number {
+  let at = start | 0;
+  for (const last = (end - 16) | 0; at <= last; at = (at + 16) | 0) {
+    const differences =
+      (old.getInt32(at, true) ^ now.getInt32(at, true)) |
+      (old.getInt32(at + 4, true) ^ now.getInt32(at + 4, true)) |
+      (old.getInt32(at + 8, true) ^ now.getInt32(at + 8, true)) |
+      (old.getInt32(at + 12, true) ^ now.getInt32(at + 12, true));
+    if (differences !== 0) break;
+  }
+  while (at < end && old.getInt32(at, true) === now.getInt32(at, true)) at += WORD_BYTES;
+  return at;
 }
 
 /** Writes the bytes that differ from `start` up to `end`. Takes and returns where the last run ends. */

@@ -23,6 +23,8 @@ export interface Reply {
   readonly id?: number;
   /** In place of an answer: this follower has let go of its database. */
   readonly ended?: number;
+  /** In place of an answer: this follower may have new commits. */
+  readonly news?: number;
   readonly result?: unknown;
   /** The length of the result's `bytes`, which come through the page pipe. */
   readonly piped?: number;
@@ -33,6 +35,7 @@ interface Member {
   /** The device and inode of its database. */
   readonly file: string;
   end(): void;
+  onNews(): void;
 }
 
 /** The processes that may take more followers. */
@@ -48,8 +51,9 @@ class FollowerProcess extends Subprocess {
     // The pages that it has read go with each collection, so frequent small ones keep memory down.
     super(new URL("./follower/main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
     const pages = new PageReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
-    this.process.on("message", async ({ piped, ended, id = 0, ...reply }: Reply) => {
+    this.process.on("message", async ({ piped, ended, news, id = 0, ...reply }: Reply) => {
       if (ended !== undefined) return this.#remove(ended);
+      if (news !== undefined) return this.members.get(news)?.onNews();
       const result =
         piped === undefined
           ? reply.result
@@ -96,7 +100,7 @@ export class Child {
   readonly #calls = new Set<number>();
 
   /** One that is to lock its database has a process to itself, where no other has the file open. */
-  constructor(path: string, how: Opening["how"] = "follow") {
+  constructor(path: string, how: Opening["how"] = "follow", onNews: () => void = () => {}) {
     const stats = visible(() => statSync(path, { bigint: true }));
     const file = `${stats?.dev} ${stats?.ino}`;
     this.#path = path;
@@ -108,7 +112,7 @@ export class Child {
         for (const id of this.#calls) this.#process.waiting.get(id)?.({ failure: this.#death() });
         resolve();
       };
-      this.#process.members.set(this.#follower, { file, end });
+      this.#process.members.set(this.#follower, { file, end, onNews });
     });
   }
 

@@ -38,6 +38,7 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
   readonly #enableWal: boolean;
   /** By state folder. */
   readonly #shared = new Map<string, { follower: Supervisor; users: number }>();
+  readonly #listeners = new Set<() => void>();
   #closed = false;
 
   constructor(path: string, enableWal: boolean) {
@@ -60,6 +61,12 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
       const { point } = await follower.call("head", { type: "mark", name }).finally(leave);
       return { position: point.position, time: point.time };
     });
+  }
+
+  /** While a session is open, calls back soon after a commit by any process. Returns a stop. */
+  onCommit(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
   }
 
   openSession(purpose: SessionPurpose): Promise<SourceSession> {
@@ -141,7 +148,9 @@ export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
     const { folder } = layout;
     const how = this.#enableWal ? "enable-wal" : "follow";
     const shared = this.#shared.get(folder) ?? {
-      follower: new Supervisor({ path, folder, how }),
+      follower: new Supervisor({ path, folder, how }, undefined, () => {
+        for (const listener of this.#listeners) listener();
+      }),
       users: 0,
     };
     this.#shared.set(folder, shared);

@@ -84,6 +84,23 @@ describe.runIf(LISTS_PROCESSES)("with locks of our own", () => {
     expect(await restored()).toEqual(app.record);
   });
 
+  test("a listener hears of commits and marks by others, whether its follower leads or not", async () => {
+    const { app, file, source } = await scene();
+    const other = closing(await sqlite(file));
+    for (const each of [source, other]) {
+      const session = closing(await each.openSession("protect"));
+      let heard = 0;
+      each.onCommit(() => heard++);
+      for (const act of [() => app.commit(), async () => (await sqlite(file)).mark("here")]) {
+        const before = await session.log.head();
+        heard = 0;
+        await act();
+        await until(() => heard > 0);
+        expect(await session.log.head()).toBe(before + 1);
+      }
+    }
+  });
+
   test("one process follows every database, and one that is locked or lost holds up no other", async () => {
     const { app, file, path, guarding, restored, ranges } = await scene();
     const guard = await guarding();

@@ -1,10 +1,20 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { backup, restore, status } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { journalOf } from "./journal.js";
 import { failure, followerOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
+import { sqlOf } from "./transactions.js";
 import { MAY_MOUNT, mount } from "./volumes.js";
+import { hasShell } from "./writers.js";
+
+const MAY_HIDE_PROCESSES =
+  MAY_MOUNT &&
+  hasShell() &&
+  spawnSync("unshare", ["--pid", "--fork", "--mount-proc", "true"]).status === 0;
 
 /** Each gives the file a second path, and returns a function that takes it away. */
 const WAYS = {
@@ -69,6 +79,47 @@ test.runIf(LISTS_PROCESSES)(
     renameSync(path("renamed.db"), file);
     await backup(await sqlite(file), repository);
     expect(await restored()).toEqual(app.record);
+  },
+);
+
+describe.runIf(MAY_HIDE_PROCESSES)(
+  "an app in another container, with the file alone mounted",
+  () => {
+    /** Gives the command its own table of processes. */
+    const apart = (...command) => ["--pid", "--fork", "--kill-child", "--mount-proc", ...command];
+    const startApart = (input) => {
+      const script = fileURLToPath(new URL("./contained.js", import.meta.url));
+      const child = spawn("unshare", apart(process.execPath, script, JSON.stringify(input)));
+      onTestFinished(() => void child.kill("SIGKILL"));
+      let said = "";
+      child.stdout.on("data", (text) => (said += text));
+      return (words) => until(() => said.includes(words));
+    };
+
+    test.each(["before", "after"])(
+      "is found if it opens %s protect starts, and loses no row",
+      async (when) => {
+        const { app, file, path } = await scene();
+        app.close();
+        const input = { file, repository: path("repository") };
+        let says = when === "after" && startApart(input);
+        if (says) await says("ready");
+        // Only the app's own namespace has this mount, and the backup cannot see into that.
+        mkdirSync(path("box"));
+        const inBox = path("box/app.db");
+        writeFileSync(inBox, "");
+        const script = 'mount --bind "$0" "$1" && exec sqlite3 "$1"';
+        const shell = spawn("unshare", ["--mount", "sh", "-c", script, file, inBox]);
+        onTestFinished(() => void shell.kill("SIGKILL"));
+        shell.stdin.write(`${sqlOf(4)}\nSELECT 'committed';\n`);
+        await once(shell.stdout, "data");
+        says ||= startApart(input);
+        await says("perhaps in another container");
+        shell.stdin.end();
+        await once(shell, "exit");
+        expect(journalOf(file)).toEqual([...app.record, 4]);
+      },
+    );
   },
 );
 

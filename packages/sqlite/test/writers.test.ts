@@ -185,29 +185,34 @@ test.runIf(LISTS_PROCESSES)(
 );
 
 // How far it grows between resets depends on when the follower gets a processor.
-test("the WAL is reset again and again under a writer that never rests, and emptied when it has gone", async () => {
-  const { app, file, guarding, restored, ranges } = await scene();
-  app.close();
-  const guard = await guarding();
-  const writers = new Writers(file);
-  // It never checkpoints, so each reset is our doing.
-  writers.node({ pauseMs: 0, pragma: "wal_autocheckpoint = 0" });
-  const wal = openSync(`${file}-wal`, "r");
-  onTestFinished(() => closeSync(wal));
-  const salts = new Set();
-  await until(() => {
-    const salt = Buffer.alloc(8);
-    if (readSync(wal, salt, { position: 16 }) > 0) salts.add(salt.toString("hex"));
-    return salts.size > (LONG ? 20 : 3);
-  });
-  await writers.kill();
-  await until(() => statSync(`${file}-wal`).size === 0);
-  await guard.close();
-  expect(await ranges()).toHaveLength(1);
-  const journal = journalOf(app.file);
-  writers.expectWhole(journal);
-  expect(await restored()).toEqual(journal);
-});
+test.each([
+  ["never checkpoints", 0],
+  ["checkpoints", 1000],
+])(
+  "the WAL is reset again and again under a writer that never rests and %s, and emptied when it has gone",
+  async (_, frames) => {
+    const { app, file, guarding, restored, ranges } = await scene();
+    app.close();
+    const guard = await guarding();
+    const writers = new Writers(file);
+    writers.node({ impatient: true, pauseMs: 0, pragma: `wal_autocheckpoint = ${frames}` });
+    const wal = openSync(`${file}-wal`, "r");
+    onTestFinished(() => closeSync(wal));
+    const salts = new Set();
+    await until(() => {
+      const salt = Buffer.alloc(8);
+      if (readSync(wal, salt, { position: 16 }) > 0) salts.add(salt.toString("hex"));
+      return salts.size > (LONG ? 20 : 3);
+    });
+    await writers.kill();
+    await until(() => statSync(`${file}-wal`).size === 0);
+    await guard.close();
+    expect(await ranges()).toHaveLength(1);
+    const journal = journalOf(app.file);
+    writers.expectWhole(journal);
+    expect(await restored()).toEqual(journal);
+  },
+);
 
 test.each([
   ["WAL", "no reader"],

@@ -1,5 +1,4 @@
 import { fstatSync, ftruncateSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import { roomAt } from "@stillopen/source-kit/files";
 import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
@@ -14,13 +13,17 @@ const OVERDUE = { frames: 4 * AUTOCHECKPOINT_FRAMES, bytes: 16 * 2 ** 20 };
 /** On a small volume it is overdue sooner, at this share of the room that it has. */
 const ROOM_SHARE = 1 / 8;
 const LEAST_OVERDUE_BYTES = 2 ** 19;
-/** How long we keep step with an app that is checkpointing, and how long without serving others. */
-const KEEP_STEP_MS = 100;
-const SPIN_MS = 2;
-const DRAIN_MS = 20;
+/** A checkpoint that set out for all but this many frames is a recent one. */
+export const RECENT_FRAMES = 100;
+/** A writer this quick gets to its checkpoint and past it between two looks, and counts as quick for so long. */
+const QUICK_FRAMES_PER_MS = 5;
+const RACE_MS = 100;
+/** How long an app's checkpoint is waited for. */
+const APP_CHECKPOINT_MS = 100;
+/** How long open transactions, and then a checkpoint of the app's, are given to end. */
+const PATIENCE = { forApp: { drainMs: 5, rivalMs: 5 }, overdue: { drainMs: 20, rivalMs: 200 } };
 /** The most that is copied while transactions wait. */
 const HELD_COPY_BYTES = 32 * 2 ** 20;
-const RIVAL_WAIT_MS = 200;
 /** An app that needs a large WAL would only have to grow it again. */
 const TRIM_MS = 60_000;
 /** More than a frame adds to its page, or the header to the WAL. */
@@ -37,6 +40,7 @@ export class Checkpointer {
   /** After a forced reset that an app's long transaction foiled: the size at which to try again. */
   #retryAt = { salt: "", frames: 0 };
   #trimAt = 0;
+  #seen = { salt: "", frames: 0, at: 0, quickAt: Number.NEGATIVE_INFINITY };
 
   constructor(file: DatabaseFile, connections: Connections, tracker: Tracker) {
     this.#file = file;
@@ -52,8 +56,10 @@ export class Checkpointer {
   async tend(): Promise<void> {
     if (this.#connections.holdsWriters) return;
     this.#trim();
+    this.#noteSpeed();
     if (this.#tracker.rest()) return;
-    if (!(await this.#letAppReset()) && this.#isOverdue) await this.#forceReset();
+    if (this.#isOverdue) await this.#forceReset();
+    else await this.#finishAppReset();
   }
 
   /** Brings the file up to date, and empties the WAL if the app has left. */
@@ -69,27 +75,59 @@ export class Checkpointer {
     await this.#catchUp();
   }
 
-  /** Once its WAL is due, an app checkpoints after every commit. One of those has to find us ready. */
-  async #letAppReset(): Promise<boolean> {
-    const { slots } = this.#connections;
-    const deadline = performance.now() + KEEP_STEP_MS;
-    for (let earlier = this.#copied.frames - AUTOCHECKPOINT_FRAMES / 10; slots; ) {
-      const { attempted, frames } = this.#copied;
-      if (attempted === 0 || attempted < earlier || performance.now() > deadline) break;
-      const outcome = slots.restAfterCheckpoint(this.#copied, SPIN_MS);
-      if (outcome === "rested") return true;
-      await setImmediate();
-      if (outcome === "running") continue;
-      if ((await this.#catchUp()).frames === frames) break;
-      earlier = frames;
-    }
-    return this.#tracker.rest();
+  /**
+   * A writer that never pauses tries its reset microseconds after its checkpoint, and finds our slot in
+   * the way. It would then checkpoint after every commit, so we see to the few frames that follow.
+   */
+  async #finishAppReset(): Promise<void> {
+    const [file, connections, tracker] = [this.#file, this.#connections, this.#tracker];
+    const { slots } = connections;
+    const found = file.index();
+    if (!slots || !found || found.attempted < RECENT_FRAMES || !this.#mayForce) return;
+    if (
+      this.#copied.frames - found.attempted >
+      (tracker.isRacing ? AUTOCHECKPOINT_FRAMES : RECENT_FRAMES)
+    )
+      return;
+    if (!tracker.isRacing) await tracker.catchUp(false, true);
+    const hasEnded = (): boolean => {
+      const now = file.index();
+      return !!now && now.backfilled >= now.attempted;
+    };
+    await within(APP_CHECKPOINT_MS, () => hasEnded() || !slots.isCheckpointRunning);
+    // An index that was built anew also tells of a checkpoint that never ended.
+    if (!hasEnded() || slots.rest(this.#copied) || found.salt !== this.#copied.salt) return;
+    await connections.withCheckpoints(async (checkpoint) => {
+      await tracker.catchUp(false, true);
+      await this.#resetWhileHeld(checkpoint, PATIENCE.forApp);
+    });
+    // The app's own long transactions are then what keeps the WAL from being reset.
+    if (!slots.isResting) this.#putOffRetry();
+  }
+
+  #noteSpeed(): void {
+    const { salt, frames } = this.#copied;
+    const at = performance.now();
+    const added = frames - (salt === this.#seen.salt ? this.#seen.frames : 0);
+    const isQuick = added >= QUICK_FRAMES_PER_MS * (at - this.#seen.at);
+    const quickAt = isQuick && added >= RECENT_FRAMES ? at : this.#seen.quickAt;
+    this.#seen = { salt, frames, at, quickAt };
+    this.#tracker.racesUntil = this.#mayForce ? quickAt + RACE_MS : 0;
+    // Most of a checkpoint is the sync of the WAL. Done beside the writer, it makes up for our waits.
+    if (quickAt === at) this.#file.syncWalAhead();
+  }
+
+  #putOffRetry(): void {
+    this.#retryAt = { salt: this.#copied.salt, frames: this.#copied.frames * 1.25 };
+  }
+
+  get #mayForce(): boolean {
+    const { frames, salt, isFromScan } = this.#copied;
+    return !isFromScan && (salt !== this.#retryAt.salt || frames >= this.#retryAt.frames);
   }
 
   get #isOverdue(): boolean {
-    const { frames, salt, isFromScan } = this.#copied;
-    if (salt === this.#retryAt.salt && frames < this.#retryAt.frames) return false;
-    return !isFromScan && this.#isOversize(frames * this.#file.pageSize);
+    return this.#mayForce && this.#isOversize(this.#copied.frames * this.#file.pageSize);
   }
 
   #isOversize(bytes: number): boolean {
@@ -108,7 +146,7 @@ export class Checkpointer {
     const { size } = fstatSync(wal.fd);
     if (size < 4 * bytesOf(this.#copied) || !this.#isOversize(size / 2)) return;
     this.#trimAt = performance.now() + TRIM_MS;
-    if (!this.#connections.holdWriters(DRAIN_MS)) return;
+    if (!this.#connections.holdWriters(PATIENCE.overdue.drainMs)) return;
     try {
       // No transaction is open, so there is no frame past those that the index has.
       const index = this.#file.index();
@@ -122,33 +160,48 @@ export class Checkpointer {
   #forceReset(): Promise<void> {
     const connections = this.#connections;
     const { salt, frames } = this.#copied;
-    this.#retryAt = { salt, frames: frames * 1.25 };
+    this.#putOffRetry();
     return connections.withCheckpoints(async (checkpoint) => {
       const { backfilled } = this.#copied;
-      const bytesOf = (count: number): number => count * this.#file.pageSize;
       // Writers that outrun us add more during a checkpoint than it saves.
       const isOutrun = (this.#file.index()?.frames ?? frames) - frames > frames / 8;
-      if (!isOutrun || bytesOf(frames - backfilled) > HELD_COPY_BYTES || !connections.slots)
+      if (!isOutrun || this.#bytesOf(frames - backfilled) > HELD_COPY_BYTES || !connections.slots)
         checkpoint();
       await this.#catchUp();
       if (this.#tracker.rest() || this.#copied.salt !== salt) return;
-      if (!connections.holdWriters(DRAIN_MS)) return;
-      try {
-        if (bytesOf((this.#file.index()?.frames ?? 0) - this.#copied.frames) > HELD_COPY_BYTES)
-          return;
-        const copied = await this.#catchUp();
-        if (bytesOf(copied.frames - copied.backfilled) > 2 * HELD_COPY_BYTES) return;
-        connections.slots?.admitCheckpoint(copied);
-        // The last writer may be running a checkpoint of its own.
-        await within(RIVAL_WAIT_MS, () => {
-          checkpoint();
-          const now = this.#file.index();
-          return now?.header !== copied.header || connections.slots?.rest(copied);
-        });
-      } finally {
-        connections.releaseWriters();
-      }
+      await this.#resetWhileHeld(checkpoint, PATIENCE.overdue);
     });
+  }
+
+  async #resetWhileHeld(
+    checkpoint: () => void,
+    { drainMs, rivalMs }: typeof PATIENCE.overdue,
+  ): Promise<void> {
+    const connections = this.#connections;
+    if (!connections.holdWriters(drainMs)) return;
+    try {
+      if (this.#bytesOf((this.#file.index()?.frames ?? 0) - this.#copied.frames) > HELD_COPY_BYTES)
+        return;
+      this.#file.syncWalAhead();
+      const copied = await this.#catchUp();
+      if (this.#bytesOf(copied.frames - copied.backfilled) > 2 * HELD_COPY_BYTES) return;
+      connections.slots?.admitCheckpoint(copied);
+      // The last writer may be running a checkpoint of its own.
+      await within(rivalMs, () => {
+        checkpoint();
+        // A writer that started before the other slots are free would fail to reset the WAL.
+        connections.slots?.closeGate();
+        if (connections.slots?.rest(copied)) return true;
+        connections.slots?.admitCheckpoint(copied);
+        return this.#file.index()?.header !== copied.header;
+      });
+    } finally {
+      connections.releaseWriters();
+    }
+  }
+
+  #bytesOf(frames: number): number {
+    return frames * this.#file.pageSize;
   }
 
   async #catchUp(): Promise<WalIndex> {

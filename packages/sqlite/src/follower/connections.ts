@@ -11,7 +11,7 @@ import { isBlank, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 import { WalScan } from "./wal-scan.js";
 
 /** Only there do we have locks on single bytes that SQLite's own respect. */
-const LOCKS_DIRECTLY = process.platform === "linux";
+export const LOCKS_DIRECTLY = process.platform === "linux";
 /** A writer is in the middle of the index's header for nanoseconds, unless it was killed or stopped. */
 const TORN_MS = 20;
 /** An app that has not come back in this time is unlikely to meet the locks of our own last close. */
@@ -47,6 +47,16 @@ export class Connections {
   /** Whether the app has closed the database, and left an index or a WAL for us to empty. */
   get isLeftToUs(): boolean {
     return !!this.#presence && !isBlank(this.#file.indexFd as number) && this.#presence.isAlone;
+  }
+
+  /** Whether no app has used this WAL's index for as long as we have followed it. */
+  get isUnvisited(): boolean {
+    return (
+      !!this.#presence &&
+      !this.#wasUsed &&
+      this.#presence.isAlone &&
+      isBlank(this.#file.indexFd as number)
+    );
   }
 
   async enableWal(): Promise<void> {

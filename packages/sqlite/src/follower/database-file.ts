@@ -10,6 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import { promisify } from "node:util";
+import { open } from "node:fs/promises";
 import { damaged, StillOpenError } from "@stillopen/core";
 import {
   fingerprintAt,
@@ -21,7 +22,7 @@ import {
 import { codeOf } from "../error-codes.js";
 import { replaced, stopped } from "../failure.js";
 import { lastPageOf } from "../pages.js";
-import { readIndex, Wal, type WalIndex } from "./wal.js";
+import { readIndex, readProgress, Wal, type WalIndex } from "./wal.js";
 
 const MAGIC = "SQLite format 3\0";
 const AT = { pageSize: 16, readVersion: 19, changes: 24, pageCount: 28, validFor: 92 };
@@ -43,7 +44,10 @@ export class DatabaseFile {
   pageSize = DEFAULT_PAGE_SIZE;
   indexFd: number | undefined;
   readonly #fd: number;
+  /** Of the files that are open, by descriptor. */
+  readonly #inodes = new Map<number, bigint>();
   #isAbandoned = false;
+  #isSyncing = false;
   /** The last frame of each page, among the frames up to `through`. */
   #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
 
@@ -70,14 +74,14 @@ export class DatabaseFile {
   }
 
   get isInPlace(): boolean {
-    return isOpenAt(this.path, this.fd);
+    return this.#isOpenAt(this.path, this.fd);
   }
 
   /** False once the WAL or its index was removed under us: the next connection would make others. */
   get isWalInPlace(): boolean {
     const { path, wal, indexFd } = this;
     if (!wal || indexFd === undefined) return true;
-    return isOpenAt(`${path}-wal`, wal.fd) && isOpenAt(`${path}-shm`, indexFd);
+    return this.#isOpenAt(`${path}-wal`, wal.fd) && this.#isOpenAt(`${path}-shm`, indexFd);
   }
 
   /** By the header, whether or not we have opened the WAL. */
@@ -168,9 +172,24 @@ export class DatabaseFile {
     return this.indexFd === undefined ? undefined : readIndex(this.indexFd);
   }
 
+  /** Differs after every commit, checkpoint and reset. It is cheaper than `index`. */
+  get progress(): string {
+    return this.indexFd === undefined ? "" : readProgress(this.indexFd);
+  }
+
   /** An app may not sync its commits, and none may be shipped that a power cut could take. */
   syncWal(): void {
     if (this.wal) fdatasyncSync(this.wal.fd);
+  }
+
+  /** Starts a sync on another thread. It has a descriptor of its own, so a failure still shows in `syncWal`. */
+  syncWalAhead(): void {
+    if (this.#isSyncing) return;
+    this.#isSyncing = true;
+    open(`${this.path}-wal`, "r")
+      .then((wal) => wal.datasync().finally(() => wal.close()))
+      .catch(() => {})
+      .finally(() => (this.#isSyncing = false));
   }
 
   /** A page as the main file has it. SQLite too reads zeros past the end. */
@@ -213,6 +232,11 @@ export class DatabaseFile {
     }
   }
 
+  #isOpenAt(path: string, fd: number): boolean {
+    if (!this.#inodes.has(fd)) this.#inodes.set(fd, fstatSync(fd, { bigint: true }).ino);
+    return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino === this.#inodes.get(fd);
+  }
+
   #framesThrough(index: WalIndex | undefined, after: number): Map<number, number> | undefined {
     // A WAL that is wholly in the file may be reset at any moment.
     if (!this.wal || !index || (after === index.frames && after === index.backfilled))
@@ -233,11 +257,6 @@ function asFarAsAllowed(change: () => void): void {
   } catch (error) {
     if (!/^(EPERM|ENOTSUP|EINVAL)$/.test(codeOf(error))) throw error;
   }
-}
-
-function isOpenAt(path: string, fd: number): boolean {
-  const there = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return there?.ino === fstatSync(fd, { bigint: true }).ino;
 }
 
 function notSqlite(message: string): StillOpenError {

@@ -9,9 +9,9 @@ import {
 import { wait } from "@stillopen/objects/internal";
 import { replaced, stopped } from "../failure.js";
 import { isShortOfRoom } from "../state/reserve.js";
-import { enter, hasRole } from "../state/sharing.js";
+import { enter, hasRole, NEWS } from "../state/sharing.js";
 import { Checkpointer } from "./checkpoint.js";
-import { LOOK_MS, Pace } from "./pace.js";
+import { LOOK_MS, type Outlook, Pace } from "./pace.js";
 import { checkLinks, watchOtherPaths } from "./second-path.js";
 import { Tracker, type TrackerParts } from "./tracker.js";
 import { isWrittenBack, type WalIndex } from "./wal.js";
@@ -25,6 +25,8 @@ const FRESH_MS = 30_000;
 const HANDOVER_MS = 2000;
 /** After so long with no commit, the file is brought up to date. */
 const QUIET_MS = 3000;
+/** For what only a look finds: a leader that has died, or an app's checkpoint that waits for our slot. */
+const ALERT_MS = 1000;
 
 /** One that is "leading" or "leaving" keeps the WAL pinned between its turns. */
 type Stance = "standby" | "leading" | "leaving" | "gone";
@@ -39,18 +41,24 @@ export class Follower {
   #presence: { name: string; lease: Lease } | undefined;
   #stance: Stance = "standby";
   #leaving = false;
-  #lastSeen = "";
+  #lastSeen = { progress: "", modifiedAt: 0n };
   #quietAt = 0;
   #turnEndedAt = 0;
-  #unwatchPaths = (): void => {};
+  #unwatch = (): void => {};
+  /** Called when there may be new commits, or something to report. */
+  readonly #onNews: () => void;
   /** Why this follower must let go of the database. */
   #refusal: unknown;
 
-  constructor(parts: TrackerParts) {
+  constructor(parts: TrackerParts, onNews: () => void) {
     this.parts = parts;
+    this.#onNews = onNews;
     const { file, connections } = parts;
     this.tracker = new Tracker(parts);
-    this.#pace = new Pace(file.path);
+    this.#pace = new Pace(
+      file.path,
+      () => file.progress !== this.#lastSeen.progress || (this.#pins && !!connections?.isLeftToUs),
+    );
     this.#checkpointer = connections && new Checkpointer(file, connections, this.tracker);
   }
 
@@ -88,21 +96,35 @@ export class Follower {
   async watch(): Promise<void> {
     const { file, layout } = this.parts;
     if (this.#leaving) return;
-    this.#unwatchPaths = watchOtherPaths(file, (refusal) => {
+    const unwatchPaths = watchOtherPaths(file, this.parts.connections, (refusal) => {
       this.#refusal ??= refusal;
       this.#pace.stop();
     });
+    const unwatchNews = this.#coordinator.watch?.(NEWS, () => {
+      this.#pace.stir();
+      this.#onNews();
+    });
+    this.#unwatch = () => {
+      unwatchPaths();
+      unwatchNews?.();
+    };
     while (!this.#leaving && !this.#refusal && file.isInPlace && file.isWalInPlace) {
       checkLinks(file, layout);
-      const next = await this.#look().catch(() => () => this.#pace.sleep(RETRY_MS));
-      if (!this.#leaving && !this.#refusal) await next();
+      const outlook = await this.#look().catch(this.#onNews);
+      if (this.#leaving || this.#refusal) return;
+      await (outlook ? this.#pace.after(outlook) : this.#pace.sleep(RETRY_MS));
     }
+  }
+
+  /** Wakes the other followers, for what no write to the database tells them. They also look by themselves. */
+  async tellOthers(): Promise<void> {
+    await this.#coordinator.post(NEWS, "").catch(() => {});
   }
 
   /** Keeps its pin until another follower has one, so that the WAL is never unwatched. */
   async leave(): Promise<void> {
     this.#leaving = true;
-    this.#unwatchPaths();
+    this.#unwatch();
     this.#pace.stop();
     await this.#queue;
     if (this.#pins) await this.inTurn(() => this.#announce("leaving"));
@@ -130,37 +152,65 @@ export class Follower {
     return result;
   }
 
-  /** Returns the wait until the next look. */
-  async #look(): Promise<() => Promise<void>> {
+  /** Undefined outside WAL mode. */
+  async #look(): Promise<Outlook | undefined> {
     const { file, housekeeper, connections } = this.parts;
-    const [pace, checkpointer] = [this.#pace, this.#checkpointer];
-    if (!file.wal || !connections || !checkpointer) return () => pace.sleep(LOOK_MS);
-    if (!this.#pins) {
-      if (!(await this.#others()).includes("leading")) await this.inTurn(() => {});
-      return () => pace.sleep(LOOK_MS);
-    }
+    const checkpointer = this.#checkpointer;
+    if (!file.wal || !connections || !checkpointer) return undefined;
     // An app's checkpoint may wait for our lock, so its progress is a reason to move on too.
-    const index = file.index();
-    const seen = `${index?.header} ${index?.backfilled} ${file.modifiedAt}`;
-    if (seen !== this.#lastSeen) {
+    const seen = { progress: file.progress, modifiedAt: file.modifiedAt };
+    const { progress, modifiedAt } = this.#lastSeen;
+    const hasChanged = seen.progress !== progress || seen.modifiedAt !== modifiedAt;
+    if (!this.#pins) {
+      this.#lastSeen = seen;
+      if (hasChanged) this.#onNews();
+      if (!(await this.#others()).includes("leading")) await this.inTurn(() => {});
+      // One that copies nothing need not keep up with the frames.
+      const index = hasChanged ? file.index() : undefined;
+      const changed = index && { ...index, frames: 0 };
+      return { changed, isUnfinished: false, dueAt: performance.now() + ALERT_MS };
+    }
+    if (hasChanged) {
       await this.inTurn(() => checkpointer.tend());
       this.#lastSeen = seen;
       this.#quietAt = performance.now() + QUIET_MS;
-      return () => pace.afterChange(this.tracker.index as WalIndex);
+      this.#onNews();
+      return this.#outlook(this.tracker.index);
     }
-    const isInTheWay = connections.slots?.isInTheWay ?? false;
-    if (housekeeper.isDue || isInTheWay) await this.inTurn(() => {});
+    if (housekeeper.isDue || connections.slots?.isInTheWay || this.tracker.holdsMark)
+      await this.inTurn(() => {});
     // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
     // The app's last close would have seen to that, so it is done as soon as the app has gone.
-    const isUnfinished = !!index && !isWrittenBack(index);
-    // For an app's blocking checkpoint, which may be waiting for the slot that we have.
-    if (isUnfinished) await this.#queued(() => connections.slots?.move());
+    const isUnfinished = this.#isUnfinished;
+    if (isUnfinished) await this.#queued(() => connections.slots?.stepAside());
     const isQuiet = isUnfinished && performance.now() >= this.#quietAt;
     if (isQuiet || connections.isLeftToUs) {
       this.#quietAt = performance.now() + QUIET_MS;
       await this.inTurn(() => checkpointer.writeBack());
     }
-    return () => pace.afterNothing(isUnfinished || isInTheWay);
+    return this.#outlook(undefined);
+  }
+
+  #outlook(changed: WalIndex | undefined): Outlook {
+    const { housekeeper, connections } = this.parts;
+    const [now, index, slots] = [performance.now(), this.parts.file.index(), connections?.slots];
+    const isUnfinished = !!index && !isWrittenBack(index);
+    const uncopied =
+      changed && index ? index.frames - (index.salt === changed.salt ? changed.frames : 0) : 0;
+    const mayBeAwaited =
+      slots?.isInTheWay || this.tracker.holdsMark || (isUnfinished && slots?.isNewlyTaken);
+    const dueAt = mayBeAwaited
+      ? now
+      : Math.min(
+          housekeeper.dueAt,
+          isUnfinished ? Math.min(this.#quietAt, now + ALERT_MS) : Infinity,
+        );
+    return { changed, uncopied, isUnfinished, dueAt };
+  }
+
+  get #isUnfinished(): boolean {
+    const index = this.parts.file.index();
+    return !!index && !isWrittenBack(index);
   }
 
   async #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
@@ -197,7 +247,8 @@ export class Follower {
     const led = others.includes("leading");
     if (!(await this.tracker.catchUp(led || others.includes("leaving")))) return false;
     if (this.parts.file.wal && !led && this.#stance === "standby" && !this.#leaving) {
-      this.#lastSeen = "";
+      this.#lastSeen = { progress: "", modifiedAt: 0n };
+      this.#pace.stir();
       await this.#announce("leading");
     }
     return true;
@@ -222,6 +273,7 @@ export class Follower {
   async #announce(stance: Stance): Promise<void> {
     this.#stance = stance;
     await this.#presence?.lease.announce(stance);
+    if (stance === "leaving" || stance === "standby") await this.tellOthers();
   }
 }
 

@@ -19,8 +19,8 @@ export class Housekeeper {
   readonly #layout: Layout;
   readonly #coordinator: Coordinator;
   #backlog: Backlog | undefined;
-  #checked = { at: Number.NEGATIVE_INFINITY, segment: -1, slackBytes: 0 };
-  #grownBytes = 0;
+  #checked = { at: Number.NEGATIVE_INFINITY, segment: -1, segmentBytes: 0 };
+  #hasGrown = false;
   #hasBacklog = true;
   /** A write has failed for want of space. Under a quota, nothing else shows that. */
   #foundFull = false;
@@ -30,16 +30,23 @@ export class Housekeeper {
     this.#coordinator = coordinator;
   }
 
-  get isDue(): boolean {
+  get dueAt(): number {
     const everyMs =
-      this.#grownBytes > 0 || this.#hasBacklog ? CHECK_MS.usual : CHECK_MS.withNothingToFree;
-    return performance.now() - this.#checked.at >= everyMs;
+      this.#hasGrown || this.#hasBacklog ? CHECK_MS.usual : CHECK_MS.withNothingToFree;
+    return this.#checked.at + everyMs;
+  }
+
+  get isDue(): boolean {
+    return performance.now() >= this.dueAt;
   }
 
   /** Whether so many more bytes may be spooled. It may give up a backlog for them. */
   async admits(chronicle: Chronicle, bytes: number): Promise<boolean> {
-    this.#grownBytes += bytes;
-    if (this.#grownBytes < this.#checked.slackBytes && !this.isDue) return true;
+    this.#hasGrown = true;
+    const { segment, segmentBytes } = this.#checked;
+    const grownBytes = chronicle.segmentBytes - segmentBytes + bytes;
+    const isLittle = chronicle.segment === segment && grownBytes < chronicle.segmentLimit / 2;
+    if (isLittle && !this.isDue) return true;
     const isNeeded = await this.#check(chronicle, bytes);
     if (!isNeeded && bytes > chronicle.segmentLimit) return false;
     return hasRoom(roomAt(this.#layout.folder), bytes);
@@ -91,9 +98,9 @@ export class Housekeeper {
     } catch (error) {
       if (!isDiskFull(error)) throw error;
     }
-    const { segment, segmentLimit } = chronicle;
-    this.#checked = { at: performance.now(), segment, slackBytes: segmentLimit / 2 };
-    this.#grownBytes = 0;
+    const { segment, segmentBytes } = chronicle;
+    this.#checked = { at: performance.now(), segment, segmentBytes };
+    this.#hasGrown = comingBytes > 0;
     const kept = backlog.measure();
     this.#hasBacklog = kept.start < segment || kept.bytesAfter(kept.start) >= LITTLE_BYTES;
     return isNeeded;

@@ -19,7 +19,14 @@ async function close(follower: number): Promise<void> {
 
 async function answer({ id, follower, path, method, parameters }: Request): Promise<void> {
   if (method === "close") return close(follower);
-  if (method === "open") services.set(follower, new Service(() => close(follower)));
+  if (method === "open")
+    services.set(
+      follower,
+      new Service(
+        () => close(follower),
+        () => send({ news: follower }),
+      ),
+    );
   const service = services.get(follower);
   try {
     if (!service) throw stopped(path);

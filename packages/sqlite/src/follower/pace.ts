@@ -1,80 +1,182 @@
 import { type FSWatcher, watch } from "node:fs";
-import { AUTOCHECKPOINT_FRAMES } from "./checkpoint.js";
+import { AUTOCHECKPOINT_FRAMES, RECENT_FRAMES } from "./checkpoint.js";
 import type { WalIndex } from "./wal.js";
 
 /** How often a busy WAL is looked at, and so the precision of a commit's time. */
 export const LOOK_MS = 20;
 /** From the first write of a commit until it is likely to be published. */
 const COMMIT_MS = 3;
-/** While the file lacks commits, the app's last close has to be noticed soon. No event tells of it. */
-const UNFINISHED_MS = 50;
-const IDLE_MS = 1000;
+/** No event tells of the app's last close, which mostly comes soon after a write. */
+const GLANCE_MS = { first: 50, whileUnfinished: 250, idle: 1000 };
+/** An idle database gets a whole look for so many glances, in case an event was lost. */
+const GLANCES_PER_LOOK = 10;
+/** Each event costs the app and us something, so after this many a timer does their job. */
+const MOST_EVENTS = 32;
+/** So few that they are copied while the app runs its checkpoint. */
+const FRAMES_PER_LOOK = AUTOCHECKPOINT_FRAMES / 8;
+/** Of what is remembered of a writer's speed. It is slow to fade, since a writer stands still while it checkpoints. */
+const HALF_LIFE_MS = 200;
 
-/** Decides when to look at a database again. An idle one is woken by the system's news of a write. */
+/** Idle databases are glanced at together, so that the process wakes once for all. */
+const idle = new Set<() => void>();
+let idleTimer: NodeJS.Timeout | undefined;
+
+/** What a look has found. */
+export interface Outlook {
+  /** Set if it has changed since the last look. */
+  readonly changed?: WalIndex | undefined;
+  /** How many frames have been added since. */
+  readonly uncopied?: number;
+  /** Whether the file lacks commits. Then the app's last close has to be noticed soon. */
+  readonly isUnfinished: boolean;
+  /** When there is work to do, even if nothing happens. */
+  readonly dueAt: number;
+}
+
+/**
+ * Decides when to look at a database again. A busy one is looked at by the clock. Any other waits for the
+ * system's news of a write, and gets a mere glance for what no write tells of.
+ */
 export class Pace {
   readonly #paths: readonly string[];
+  /** Cheap, and true if a look is needed. */
+  readonly #glance: () => boolean;
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;
-  #wake = (): void => {};
+  #resolve: (() => void) | undefined;
+  #outlook: Outlook = { isUnfinished: false, dueAt: 0 };
+  /** Since the last look began. */
+  #events = 0;
+  #glances = 0;
   #activeAt = performance.now();
-  #last = { at: 0, salt: "", frames: 0 };
+  #last = { at: Number.NEGATIVE_INFINITY, salt: "", frames: 0 };
   #framesPerMs = 0;
 
-  constructor(database: string) {
+  constructor(database: string, glance: () => boolean) {
     this.#paths = [database, `${database}-wal`];
+    this.#glance = glance;
   }
 
-  /** After a look that found commits. A busy app must find us caught up when its checkpoint is due. */
-  afterChange({ salt, frames, attempted }: WalIndex): Promise<void> {
-    // A watch would cost the app and us something at every write.
-    this.#unwatch();
-    const at = performance.now();
-    const added = frames - (salt === this.#last.salt ? this.#last.frames : 0);
-    this.#framesPerMs = Math.max(added / (at - this.#last.at), this.#framesPerMs / 2);
-    this.#last = { at, salt, frames };
-    this.#activeAt = at;
-    const left = AUTOCHECKPOINT_FRAMES - frames;
-    const isComing = left > 0 || frames - attempted < AUTOCHECKPOINT_FRAMES / 10;
-    const ms = isComing ? Math.max(left, 1) / this.#framesPerMs / 2 : LOOK_MS;
-    return this.sleep(Math.min(ms, LOOK_MS));
-  }
-
-  /** After a look that found none. */
-  afterNothing(isUnfinished: boolean): Promise<void> {
-    const now = performance.now();
-    // A write may have come between the look and the watch.
+  /** Resolves when it is time for the next look. */
+  after(outlook: Outlook): Promise<void> {
+    this.#outlook = outlook;
+    const busyMs = outlook.changed && this.#noteChange(outlook.changed, outlook.uncopied ?? 0);
+    if (busyMs !== undefined) {
+      this.#unwatch();
+      return this.sleep(busyMs);
+    }
     if (this.#watchers.length === 0) {
       this.#watch();
+      // A write may have come between the look and the watch.
       return this.sleep(LOOK_MS);
     }
-    const ms = Math.max(now - this.#activeAt, LOOK_MS);
-    if (isUnfinished || ms < IDLE_MS) return this.sleep(isUnfinished ? UNFINISHED_MS : ms);
-    // Idle databases are looked at together, so that the process wakes once for all.
-    return this.sleep(IDLE_MS - (now % IDLE_MS));
+    if (this.#events > 0) return this.sleep(COMMIT_MS);
+    return new Promise((resolve) => {
+      this.#resolve = resolve;
+      this.#planGlance();
+    });
   }
 
   sleep(ms: number): Promise<void> {
     return new Promise((resolve) => {
-      this.#wake = resolve;
-      this.#timer = setTimeout(resolve, ms);
+      this.#resolve = resolve;
+      this.#timer = setTimeout(this.#wake, ms);
     });
   }
 
+  /** Has the next look come in a moment. */
+  readonly stir = (): void => {
+    if (++this.#events > MOST_EVENTS) this.#unwatch();
+    if (this.#events > 1) return;
+    this.#activeAt = performance.now();
+    if (!this.#resolve) return;
+    this.#cancel();
+    this.#timer = setTimeout(this.#wake, COMMIT_MS);
+  };
+
   stop(): void {
     this.#unwatch();
-    clearTimeout(this.#timer);
     this.#wake();
   }
 
+  readonly #wake = (): void => {
+    const resolve = this.#resolve;
+    this.#cancel();
+    this.#resolve = undefined;
+    this.#events = this.#glances = 0;
+    resolve?.();
+  };
+
+  /** For a busy app, how long to wait. It must find us caught up when its checkpoint is due. */
+  #noteChange({ salt, frames, attempted }: WalIndex, uncopied: number): number | undefined {
+    const at = performance.now();
+    const sinceMs = at - this.#last.at;
+    const added = frames - (salt === this.#last.salt ? this.#last.frames : 0);
+    this.#framesPerMs = Math.max(
+      added / sinceMs,
+      this.#framesPerMs / 2 ** (sinceMs / HALF_LIFE_MS),
+    );
+    this.#last = { at, salt, frames };
+    this.#activeAt = at;
+    if (sinceMs > 2 * LOOK_MS && this.#watchers.length > 0) return undefined;
+    const left = AUTOCHECKPOINT_FRAMES - frames;
+    const isComing = left > 0 || frames - attempted < RECENT_FRAMES;
+    const most = isComing ? Math.min(Math.max(left, 1), FRAMES_PER_LOOK) : FRAMES_PER_LOOK;
+    return Math.min(Math.max(most - uncopied, 0) / this.#framesPerMs, LOOK_MS);
+  }
+
+  #planGlance(): void {
+    const now = performance.now();
+    const { isUnfinished, dueAt, changed } = this.#outlook;
+    // After a write that no commit has followed yet, it is that commit's time which is at stake.
+    const ms = Math.min(
+      Math.max((now - this.#activeAt) * (changed ? 2 : 1), changed ? GLANCE_MS.first : LOOK_MS),
+      isUnfinished ? GLANCE_MS.whileUnfinished : GLANCE_MS.idle,
+      Math.max(dueAt - now, LOOK_MS),
+    );
+    if (ms < GLANCE_MS.idle) {
+      this.#timer = setTimeout(this.#glanceAgain, ms);
+      return;
+    }
+    idle.add(this.#glanceWhileIdle);
+    idleTimer ??= setInterval(() => {
+      for (const glance of idle) glance();
+    }, GLANCE_MS.idle);
+  }
+
+  readonly #glanceAgain = (): void => {
+    if (this.#needsLook) this.#wake();
+    else this.#planGlance();
+  };
+
+  readonly #glanceWhileIdle = (): void => {
+    if (++this.#glances >= GLANCES_PER_LOOK || this.#needsLook) this.#wake();
+  };
+
+  get #needsLook(): boolean {
+    try {
+      return performance.now() >= this.#outlook.dueAt || this.#glance();
+    } catch {
+      // The look meets the same failure, and deals with it.
+      return true;
+    }
+  }
+
+  #cancel(): void {
+    clearTimeout(this.#timer);
+    if (!idle.delete(this.#glanceWhileIdle) || idle.size > 0) return;
+    clearInterval(idleTimer);
+    idleTimer = undefined;
+  }
+
   #watch(): void {
-    const stir = (): void => {
+    const onError = (): void => {
       this.#unwatch();
-      this.#activeAt = performance.now();
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(this.#wake, COMMIT_MS);
+      this.stir();
     };
     try {
-      for (const path of this.#paths) this.#watchers.push(watch(path, stir).on("error", stir));
+      for (const path of this.#paths)
+        this.#watchers.push(watch(path, this.stir).on("error", onError));
     } catch {
       // Systems allow few watches. Without one, it is looked at as if it were busy.
       this.#unwatch();

@@ -2,18 +2,20 @@
 // can rebuild the wal-index under the write lock, and closing one can lock the whole database. Either
 // would fail an app that has no busy timeout.
 import { fdatasyncSync, fstatSync, ftruncateSync, rmSync } from "node:fs";
-import { tryLock, unlock } from "@stillopen/source-kit/files";
+import { ifPresent, tryLock, unlock, withFile } from "@stillopen/source-kit/files";
 import type { DatabaseFile } from "./database-file.js";
 
 const PENDING = { at: 2 ** 30, bytes: 1 };
 const SHARED = { at: 2 ** 30 + 2, bytes: 510 };
+/** Any part of that keeps an exclusive lock out. Followers leave its first byte to connections. */
+const OUR_SHARE = { at: SHARED.at + 1, bytes: SHARED.bytes - 1 };
 /** Shared by all who use the index. While it is held exclusively, others wait and do not fail. */
 const INDEX_IN_USE = 128;
 
 /** Keeps the app's last close from removing a WAL that we have not copied. False if it is locked. */
 export function keepWalFiles({ fd }: DatabaseFile): boolean {
   const share = ({ at, bytes }: typeof SHARED): boolean => tryLock(fd, at, bytes, { shared: true });
-  if (share(PENDING) && share(SHARED)) return true;
+  if (share(PENDING) && share(OUR_SHARE)) return true;
   // Whoever has it locked may be waiting for the rest.
   unlock(fd, PENDING.at, PENDING.bytes);
   return false;
@@ -21,6 +23,25 @@ export function keepWalFiles({ fd }: DatabaseFile): boolean {
 
 export function letWalFilesGo({ fd }: DatabaseFile): void {
   for (const { at, bytes } of [SHARED, PENDING]) unlock(fd, at, bytes);
+}
+
+/**
+ * Whether a connection, in whatever container, shares the database. If none does, one that opens it in
+ * these microseconds meets our lock, so ask only where no app is known to use this path.
+ */
+export function hasConnection({ fd }: DatabaseFile): boolean {
+  const isFree = (options?: { shared: boolean }): boolean => {
+    const isTaken = tryLock(fd, SHARED.at, 1, options);
+    if (isTaken) unlock(fd, SHARED.at, 1);
+    return isTaken;
+  };
+  return !isFree() && isFree({ shared: true });
+}
+
+/** Only before this process has the index open, since it closes a descriptor of that. */
+export function isIndexInUse({ path }: DatabaseFile): boolean {
+  const isInUse = (fd: number): boolean => !tryLock(fd, INDEX_IN_USE, 1);
+  return ifPresent(() => withFile(`${path}-shm`, "r+", isInUse)) ?? false;
 }
 
 /** Our use of the wal-index. Without it, each first connection of the app would build that anew. */

@@ -4,7 +4,7 @@
 // - While slot 0 is shared, no checkpoint writes to the file.
 // - While any other slot is shared, the WAL is not reset, and checkpoints stop at that slot's mark.
 import { endianness } from "node:os";
-import { readAt, readInto, tryLock, unlock, writeAt } from "@stillopen/source-kit/files";
+import { readAt, tryLock, unlock, writeAt } from "@stillopen/source-kit/files";
 import { INDEX_AT, isBlank, isWrittenBack, rawHeaderOf, type WalIndex } from "./wal.js";
 
 const FIRST_LOCK = 123;
@@ -14,8 +14,6 @@ const UNUSED = 0xffffffff;
 const OWN_SLOTS = [4, 3, 2];
 /** Slot 1 has to keep a usable mark, for readers that may not write to the index. */
 const MARKED_SLOTS = [...OWN_SLOTS, 1];
-/** How long a writer is given to get from its commit to the start of its checkpoint. */
-const CHECKPOINT_START_MS = 0.3;
 const READ = `readUInt32${endianness()}` as const;
 const WRITE = `writeUInt32${endianness()}` as const;
 
@@ -23,6 +21,8 @@ const WRITE = `writeUInt32${endianness()}` as const;
 export class ReadSlots {
   /** Whether slot 0 is ours, so that SQLite cannot write to the file. */
   isFileStill = false;
+  /** Whether our slot may have been a reader's until now, so that a checkpoint may be waiting for it. */
+  isNewlyTaken = false;
   readonly #fd: number;
   #slot: number | undefined;
   /** Slots that are held exclusively, to keep transactions from starting. */
@@ -35,6 +35,23 @@ export class ReadSlots {
 
   get isGated(): boolean {
     return this.#gated.size > 0;
+  }
+
+  /** It shares slot 0 for a moment, so ask only where one is likely to be. */
+  get isCheckpointRunning(): boolean {
+    if (this.isFileStill) return false;
+    if (!this.#share(0)) return true;
+    this.#release(0);
+    return false;
+  }
+
+  get holdsBack(): boolean {
+    return this.#slot !== undefined && this.#wantedMark !== UNUSED;
+  }
+
+  /** Whether the next writer may reset the WAL. */
+  get isResting(): boolean {
+    return this.isFileStill && this.#slot === undefined;
   }
 
   /** Whether we hold checkpoints back further than we need to, which another `advance` may end. */
@@ -52,6 +69,7 @@ export class ReadSlots {
       if (!this.#keepFileStill()) return false;
       if (isBlank(this.#fd)) return true;
     }
+    this.isNewlyTaken ||= this.#slot === undefined;
     this.#slot ??= this.#claim(holdBack ? 0 : UNUSED);
     if (this.#slot === undefined) return false;
     return !holdBack || this.#markOf(this.#slot) !== UNUSED || this.#setMark(this.#slot, 0);
@@ -61,7 +79,7 @@ export class ReadSlots {
   advance(copied: WalIndex, holdBack: boolean): void {
     if (this.#slot === undefined) return;
     this.#wantedMark = holdBack ? copied.frames : UNUSED;
-    if (this.#markOf(this.#slot) !== this.#wantedMark && !this.move())
+    if (this.#markOf(this.#slot) !== this.#wantedMark && !this.#move())
       this.#setMark(this.#slot, this.#wantedMark);
     if (!isWrittenBack(copied)) this.#letFileChange();
   }
@@ -70,7 +88,12 @@ export class ReadSlots {
    * Changes to another slot. An app's blocking checkpoint that has begun to wait for a slot never looks
    * at its mark again, so it would wait for us until its busy timeout ends.
    */
-  move(): boolean {
+  stepAside(): void {
+    this.#move();
+    this.isNewlyTaken = false;
+  }
+
+  #move(): boolean {
     const [from, mark] = [this.#slot, this.#wantedMark];
     if (from === undefined || this.isGated) return false;
     const inOrder = [...OWN_SLOTS.filter((slot) => slot < from), ...OWN_SLOTS];
@@ -80,6 +103,7 @@ export class ReadSlots {
     const isSafe = mark === UNUSED || this.#frames === mark;
     this.#release(isSafe ? from : to);
     if (isSafe) this.#slot = to;
+    this.isNewlyTaken ||= isSafe;
     return isSafe;
   }
 
@@ -97,22 +121,6 @@ export class ReadSlots {
     if (mayRest) this.#leaveSlot();
     else if (this.#slot !== undefined) this.#letFileChange();
     return mayRest;
-  }
-
-  /**
-   * Watches the app's checkpoint of the frames that we have, and rests the moment that it ends. It spins,
-   * since a busy writer tries its reset microseconds later. Returns early if anyone commits.
-   */
-  restAfterCheckpoint(copied: WalIndex, ms: number): "rested" | "running" | "missed" {
-    const bytes = Buffer.alloc(INDEX_AT.end);
-    for (const start = performance.now(); performance.now() - start < ms; ) {
-      readInto(this.#fd, 0, bytes);
-      if (bytes[READ](INDEX_AT.frames) !== copied.frames) return "missed";
-      if (bytes[READ](INDEX_AT.backfilled) === copied.frames && this.rest(copied)) return "rested";
-      const hasStarted = bytes[READ](INDEX_AT.attempted) === copied.frames;
-      if (!hasStarted && performance.now() - start > CHECKPOINT_START_MS) return "missed";
-    }
-    return "running";
   }
 
   unpin(): void {

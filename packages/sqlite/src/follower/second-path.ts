@@ -12,13 +12,18 @@ import {
 import { basename, dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
 import { wait } from "@stillopen/objects/internal";
-import { visible } from "@stillopen/source-kit/files";
+import { isWritable, visible } from "@stillopen/source-kit/files";
 import type { Layout } from "../layout.js";
+import { type Connections, LOCKS_DIRECTLY } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
+import { hasConnection, isIndexInUse } from "./presence.js";
 import { lockHolders, openFilesOf, otherProcesses } from "./processes.js";
+import { within } from "./retry.js";
 
 /** A process that is closing the database has, for a moment, an index that is no longer in place. */
 const SECOND_LOOK_MS = 50;
+/** A connection that is opening or closing also has the database and no index, but not for this long. */
+const STRANGER_MS = 2000;
 const MOUNTS_MS = 1000;
 /** Reading the table of locks holds up every lock on the machine for a moment, the app's too. */
 const ROUNDS_FOR_LOCKS = 10;
@@ -30,16 +35,27 @@ interface Mount {
   readonly isReadOnly: boolean;
 }
 
-const watched = new Map<DatabaseFile, (why: unknown) => void>();
+interface Watched {
+  readonly connections: Connections | undefined;
+  readonly refuse: (why: unknown) => void;
+  isSuspected: boolean;
+}
+
+const watched = new Map<DatabaseFile, Watched>();
 let timer: NodeJS.Timeout | undefined;
 let rounds = 0;
 /** By process. */
 let namespaces = new Map<string, { name: string | undefined; isSettled: boolean }>();
+/** By namespace. Reading a table costs far less than parsing it. */
+let tables = new Map<string, { text: string; mounts: Mount[] }>();
+/** Counts the readings that found a table new or changed. */
+let mountChanges = 0;
+let checkedChanges = 0;
 
 /** Cheap enough for every look at the WAL. */
 export function checkLinks(file: DatabaseFile, layout: Layout): void {
+  if (fstatSync(file.fd).nlink <= 1) return;
   const stats = fstatSync(file.fd, { bigint: true });
-  if (stats.nlink <= 1n) return;
   const ours = linksOfRestores(layout).filter((path) => isAt(path, stats)).length;
   // A restore may have removed its link meanwhile.
   if (fstatSync(file.fd).nlink - ours <= 1) return;
@@ -50,9 +66,13 @@ export function checkLinks(file: DatabaseFile, layout: Layout): void {
 }
 
 /** Has `checkOtherPaths` run from time to time, until the returned function is called. */
-export function watchOtherPaths(file: DatabaseFile, refuse: (why: unknown) => void): () => void {
+export function watchOtherPaths(
+  file: DatabaseFile,
+  connections: Connections | undefined,
+  refuse: (why: unknown) => void,
+): () => void {
   if (watched.size === 0) timer = setInterval(checkWatched, MOUNTS_MS);
-  watched.set(file, refuse);
+  watched.set(file, { connections, refuse, isSuspected: false });
   return () => {
     watched.delete(file);
     if (watched.size === 0) clearInterval(timer);
@@ -64,14 +84,35 @@ function checkWatched(): void {
   const isThorough = ++rounds % ROUNDS_FOR_LOCKS === 0;
   const mounts = allMounts(isThorough);
   const locks = isThorough ? lockHolders() : undefined;
-  for (const [file, refuse] of watched) check(file, mounts, locks).catch(refuse);
+  const isNew = isThorough || mountChanges !== checkedChanges;
+  checkedChanges = mountChanges;
+  for (const [file, each] of watched) {
+    if (isNew) check(file, mounts, locks).catch(each.refuse);
+    const isUnvisited = (): boolean => watched.has(file) && !!each.connections?.isUnvisited;
+    if (each.isSuspected || !visible(() => isUnvisited() && hasConnection(file))) continue;
+    each.isSuspected = true;
+    checkNoStranger(file, isUnvisited).then(() => (each.isSuspected = false), each.refuse);
+  }
 }
 
-/** Looks for mounts of the file, and for other WALs, in the processes that Linux lets us see. */
-export function checkOtherPaths(file: DatabaseFile): Promise<void> {
-  return check(file, allMounts(true), lockHolders());
+/** Looks for mounts of the file, and for other WALs. Call it before taking any lock. */
+export async function checkOtherPaths(file: DatabaseFile): Promise<void> {
+  await check(file, allMounts(true), lockHolders());
+  const { path } = file;
+  if (LOCKS_DIRECTLY && file.isWalMode && isWritable(path))
+    await checkNoStranger(file, () => visible(() => isIndexInUse(file)) === false);
 }
 
+/** Locks reach into every container, where the system's tables do not. */
+async function checkNoStranger(file: DatabaseFile, isIndexUnused: () => boolean): Promise<void> {
+  if (await within(STRANGER_MS, () => !(isIndexUnused() && hasConnection(file)))) return;
+  throw refusal(
+    `A process, perhaps in another container, uses ${file.path} with a WAL that is not the one beside it`,
+    "Stop that process cleanly, so that it saves its commits. Mount the folder that holds the database, and not the file.",
+  );
+}
+
+/** Goes by the processes that Linux lets us see. */
 async function check(
   file: DatabaseFile,
   mounts: readonly Mount[],
@@ -122,19 +163,26 @@ function mountOf({ path, fd }: DatabaseFile, mounts: readonly Mount[]): string |
 function allMounts(isThorough: boolean): Mount[] {
   const earlier = isThorough ? undefined : namespaces;
   namespaces = new Map();
-  const seen = new Set<string | undefined>([undefined]);
-  return ["self", ...otherProcesses()].flatMap((pid) => {
+  const earlierTables = tables;
+  tables = new Map();
+  for (const pid of ["self", ...otherProcesses()]) {
     const known = earlier?.get(pid);
     const name = known?.isSettled ? known.name : visible(() => readlinkSync(`/proc/${pid}/ns/mnt`));
-    namespaces.set(pid, { name, isSettled: isThorough || known !== undefined });
-    if (seen.has(name)) return [];
-    seen.add(name);
-    return mountsOf(pid);
-  });
+    namespaces.set(
+      pid,
+      known?.isSettled ? known : { name, isSettled: isThorough || known !== undefined },
+    );
+    if (name === undefined || tables.has(name)) continue;
+    const text = visible(() => readFileSync(`/proc/${pid}/mountinfo`, "utf8")) ?? "";
+    const last = earlierTables.get(name);
+    const isSame = last?.text === text && last.mounts[0]?.pid === pid;
+    if (!isSame) mountChanges++;
+    tables.set(name, isSame ? last : { text, mounts: mountsIn(text, pid) });
+  }
+  return [...tables.values()].flatMap(({ mounts }) => mounts);
 }
 
-function mountsOf(pid: string): Mount[] {
-  const table = visible(() => readFileSync(`/proc/${pid}/mountinfo`, "utf8")) ?? "";
+function mountsIn(table: string, pid: string): Mount[] {
   const unescaped = (field: string): string =>
     field.replaceAll(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
   return table.split("\n").map((line) => {

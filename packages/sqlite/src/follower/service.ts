@@ -59,6 +59,9 @@ export interface Identified {
 /** What the parent can ask of the follower of one database. */
 export class Service {
   readonly #quit: () => void;
+  readonly #tellOfNews: () => void;
+  /** The parent is told once, until it has asked for the head again. */
+  #hasTold = false;
   #file: DatabaseFile | undefined;
   #opened: Promise<unknown> = Promise.resolve();
   #closed: Promise<void> | undefined;
@@ -68,8 +71,9 @@ export class Service {
   #holds = 0;
   #holdTimer: NodeJS.Timeout | undefined;
 
-  constructor(quit: () => void) {
+  constructor(quit: () => void, tellOfNews: () => void) {
     this.#quit = quit;
+    this.#tellOfNews = tellOfNews;
   }
 
   open(opening: Opening): Promise<void> {
@@ -96,15 +100,18 @@ export class Service {
     const connections = this.#notClosed ? undefined : new Connections(file);
     const coordinator = await openCoordinator(layout);
     const timeline = identity?.timeline;
-    this.#follower = new Follower({
-      layout,
-      file,
-      connections,
-      coordinator,
-      housekeeper: new Housekeeper(layout, coordinator),
-      timeline,
-      quit: this.#quit,
-    });
+    this.#follower = new Follower(
+      {
+        layout,
+        file,
+        connections,
+        coordinator,
+        housekeeper: new Housekeeper(layout, coordinator),
+        timeline,
+        quit: this.#quit,
+      },
+      () => this.#onNews(),
+    );
     // If this fails, the first request says why.
     await this.#follower.freeRoom().catch(() => {});
     if (how === "enable-wal") await connections?.enableWal();
@@ -128,8 +135,11 @@ export class Service {
 
   /** The last commit, durably. An event becomes a commit of its own first. */
   async head(event?: CommitEvent): Promise<State> {
+    this.#hasTold = false;
     const known = event ? undefined : await this.#follower.headIfUnchanged();
-    return known ?? this.#published(() => this.#add(event));
+    const state = known ?? (await this.#published(() => this.#add(event)));
+    if (event) await this.#follower.tellOthers();
+    return state;
   }
 
   capture(event: CommitEvent, copyPath: string): Promise<Captured> {
@@ -228,6 +238,11 @@ export class Service {
       clearTimeout(patience);
       this.#file?.close();
     }
+  }
+
+  #onNews(): void {
+    if (!this.#hasTold) this.#tellOfNews();
+    this.#hasTold = true;
   }
 
   #published<T>(work: () => T | Promise<T>): Promise<T> {

@@ -13,7 +13,7 @@ import type { Layout } from "../layout.js";
 import { startAfterStandby } from "../standby/record.js";
 import { Chronicle } from "../state/chronicle.js";
 import { GAP } from "../state/segments.js";
-import { hasRole, WITNESS, witnessOf } from "../state/sharing.js";
+import { snapshotCheckOf, WITNESS, witnessOf } from "../state/sharing.js";
 import { stateFrom } from "../state/state-file.js";
 import type { Connections } from "./connections.js";
 import { copyCommits, type Sighting } from "./copy-commits.js";
@@ -51,7 +51,13 @@ export class Tracker {
   foundStaleWal = false;
   /** Whether a damaged state file may be given up, which makes a gap. */
   mayMend: boolean;
+  /**
+   * Until then, checkpoints stop at what has been copied. A quick writer's first one would otherwise be
+   * followed by one after each commit, with its syncs, for as long as we are behind.
+   */
+  racesUntil = 0;
   readonly #parts: TrackerParts;
+  readonly #isSnapshotRunning: () => Promise<boolean>;
   #timeline: string | undefined;
   #chronicle: Chronicle | undefined;
   /** The file's pages have been compared with the terms since it was opened. */
@@ -67,12 +73,22 @@ export class Tracker {
 
   constructor(parts: TrackerParts) {
     this.#parts = parts;
+    this.#isSnapshotRunning = snapshotCheckOf(parts.coordinator);
     this.#timeline = parts.timeline;
     this.mayMend = parts.timeline !== undefined;
   }
 
   get chronicle(): Chronicle {
     return this.#chronicle as Chronicle;
+  }
+
+  /** Whether checkpoints are held back for a quick writer's sake, which a turn has to end once it has slowed. */
+  get holdsMark(): boolean {
+    return !this.#needsBeforeImages && !!this.#parts.connections?.slots?.holdsBack;
+  }
+
+  get isRacing(): boolean {
+    return performance.now() < this.racesUntil;
   }
 
   /**
@@ -82,7 +98,7 @@ export class Tracker {
    */
   async catchUp(anotherPins: boolean, keepLock = false): Promise<boolean> {
     const { file, connections, coordinator } = this.#parts;
-    const beforeImages = (await coordinator.holders()).some(hasRole("snapshot"));
+    const beforeImages = await this.#isSnapshotRunning();
     const doubted = (await coordinator.peek(DOUBTED)) === "yes";
     const known = await this.#readChronicle();
     const overwritten = this.#isOverwritten;
@@ -90,7 +106,7 @@ export class Tracker {
     if (known && overwritten && file.index() && file.lastPage > known.terms.lastPage)
       this.#startAfresh();
     this.#needsBeforeImages = beforeImages;
-    const holdBack = keepLock || beforeImages;
+    const holdBack = keepLock || beforeImages || this.isRacing;
     if (!connections) file.readHeader();
     const index = await connections?.beginRead(holdBack);
     this.#holdsBack = holdBack || !connections?.slots;
@@ -142,7 +158,7 @@ export class Tracker {
     const now = index.isFromScan ? undefined : file.index();
     const isDue = index.isFromScan || (now?.header === index.header && isWrittenBack(now));
     const rests = isDue && slots.rest(index);
-    if (!rests) slots.advance(index, this.#needsBeforeImages);
+    if (!rests) slots.advance(index, this.#needsBeforeImages || this.isRacing);
     this.#frozenAt = slots.isFileStill ? (this.#frozenAt ?? file.modifiedAt) : undefined;
     return rests;
   }

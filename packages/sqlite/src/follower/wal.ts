@@ -68,6 +68,13 @@ export function isBlank(indexFd: number): boolean {
   return rawHeaderOf(readAt(indexFd, 0, INDEX_AT.backfilled)) === "";
 }
 
+const progress = Buffer.alloc(INDEX_AT.marks);
+
+/** The index's header and how far checkpoints have come, whole or not. */
+export function readProgress(indexFd: number): string {
+  return progress.toString("latin1", 0, readInto(indexFd, 0, progress));
+}
+
 /** Undefined while a writer is in the middle of it. SQLite writes the header twice for that. */
 export function readIndex(fd: number): WalIndex | undefined {
   const read = (): Buffer => readAt(fd, 0, INDEX_AT.end);

@@ -24,7 +24,7 @@ import { COPY_PREFIX, type Layout } from "../layout.js";
 import { KIND } from "../pages.js";
 import { Backlog } from "../state/backlog.js";
 import { isShortOfRoom, releaseReserve } from "../state/reserve.js";
-import { enter } from "../state/sharing.js";
+import { enterSnapshot } from "../state/sharing.js";
 import { SpoolReader } from "../state/spool-reader.js";
 import type { Identity } from "../state/state-file.js";
 import { endingBeforeImages, pagesOfCopy, pagesOfFollower } from "./page-reader.js";
@@ -58,7 +58,7 @@ export class Session implements SourceSession {
   /** The Recovery Time of a backup that had no room for its copy. */
   #uncopiedFrom = Number.POSITIVE_INFINITY;
 
-  #beforeImages: ReturnType<typeof enter> | undefined;
+  #beforeImages: ReturnType<typeof enterSnapshot> | undefined;
 
   constructor(parts: SessionParts) {
     const { layout, identity, coordinator, unfollowed } = parts;
@@ -150,7 +150,7 @@ export class Session implements SourceSession {
     const { layout, coordinator } = this.#parts;
     return guarded(layout.database, async () => {
       if (isShortOfRoom(layout)) releaseReserve(layout);
-      await this.#backlog.retire(coordinator);
+      if (this.#backlog.mayRetire) await this.#backlog.retire(coordinator);
     });
   }
 
@@ -161,14 +161,14 @@ export class Session implements SourceSession {
   }
 
   #askForBeforeImages(): Promise<unknown> {
-    this.#beforeImages ??= enter(this.#parts.coordinator, "snapshot");
+    this.#beforeImages ??= enterSnapshot(this.#parts.coordinator);
     return this.#beforeImages;
   }
 
   async #stopBeforeImages(): Promise<void> {
     const entered = this.#beforeImages;
     this.#beforeImages = undefined;
-    await (await entered)?.lease.release();
+    await (await entered)?.release();
   }
 
   /** Our own connections would count as having it open, so a follower without any takes over. */

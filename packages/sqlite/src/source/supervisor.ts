@@ -9,13 +9,16 @@ const RESTART_MS = 1000;
 /** Keeps a follower running until it is stopped, and repeats the calls that its death cut short. */
 export class Supervisor {
   readonly #opening: Opening;
+  readonly #onNews: () => void;
   #identity: Identity | undefined;
   #running: { child: Child; opened: Promise<void> } | undefined;
   #startedAt = 0;
   #restart: NodeJS.Timeout | undefined;
   #stopped = false;
 
-  constructor(opening: Opening, identity?: Identity) {
+  /** `onNews` is called when there may be new commits, and when a follower has ended. */
+  constructor(opening: Opening, identity?: Identity, onNews: () => void = () => {}) {
+    this.#onNews = onNews;
     this.#identity = identity;
     this.#opening = opening;
   }
@@ -60,7 +63,7 @@ export class Supervisor {
     if (this.#running && !this.#running.child.hasEnded) return this.#running;
     clearTimeout(this.#restart);
     this.#startedAt = performance.now();
-    const child = new Child(this.#opening.path, this.#opening.how);
+    const child = new Child(this.#opening.path, this.#opening.how, this.#onNews);
     const opened = child.call("open", { ...this.#opening, identity: this.#identity });
     opened.then(
       () => child.ended.then(() => this.#restartSoon()),
@@ -72,6 +75,7 @@ export class Supervisor {
 
   #restartSoon(): void {
     if (this.#stopped || !this.#running?.child.hasEnded) return;
+    this.#onNews();
     const delayMs = Math.max(this.#startedAt + RESTART_MS - performance.now(), 0);
     this.#restart = setTimeout(() => this.current().catch(() => {}), delayMs);
   }

@@ -75,6 +75,11 @@ export class Backlog {
     return isKept;
   }
 
+  /** False while there is only the last segment, which stays. */
+  get mayRetire(): boolean {
+    return segmentsOf(this.#layout, this.timeline).length > 1;
+  }
+
   async #isSpared(segments: readonly number[], bytes: number, room: Room): Promise<boolean> {
     const isSmall = segments.length <= SPARED.segments && bytes <= SPARED.bytes;
     return isSmall && room.freeBytes >= room.marginBytes && (await this.#ledger.pins()).size === 0;

@@ -22,6 +22,7 @@ import {
   ifPresent,
   isSameEntry,
   openOrCreate,
+  sizeAt,
   syncFolderSync,
   withFile,
   writeAt,
@@ -132,6 +133,10 @@ export class Chronicle {
     const stateBytes = this.terms.bytes.length + this.changes.bytes.length;
     const usual = Math.max(SEGMENT_BYTES.usual, 4 * stateBytes);
     return Math.max(Math.min(usual, this.#wantedSegmentBytes), stateBytes, SEGMENT_BYTES.least);
+  }
+
+  get segmentBytes(): number {
+    return this.#segmentBytes;
   }
 
   get isSegmentFull(): boolean {
@@ -283,7 +288,8 @@ export class Chronicle {
       }
       ftruncateSync(fd, this.#segmentBytes);
     };
-    ifPresent(() => withFile(this.#path, "r+", replay));
+    if (sizeAt(this.#path) > this.#segmentBytes)
+      ifPresent(() => withFile(this.#path, "r+", replay));
   }
 
   /** False unless they are all whole. They are read twice, since terms that have moved cannot go back. */

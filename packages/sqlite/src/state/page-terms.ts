@@ -16,6 +16,10 @@ const ENTRY = { hash: 4, bytes: 12 };
 export const TERM_BYTES: number = ENTRY.bytes;
 const HASH_BYTES = ENTRY.bytes - ENTRY.hash;
 
+/** A Buffer's own methods take far longer over a bigint. */
+const hashBytes = new Uint8Array(HASH_BYTES);
+const hashView = new DataView(hashBytes.buffer);
+
 /** The seed of XXH64, as 16 hex digits. A state that format 1 began has none, and goes on with SHA-256. */
 export type HashSeed = string | undefined;
 
@@ -36,6 +40,7 @@ export class PageTerms {
   #count = 0;
   #digest = 0;
   #entries: Buffer;
+  #view: DataView;
 
   constructor(pageSize: number, seed: HashSeed, entries: Buffer = Buffer.alloc(0)) {
     this.pageSize = pageSize;
@@ -44,6 +49,7 @@ export class PageTerms {
     this.#hashOf = hashWith(seed);
     this.#lockPage = lockPageOf(pageSize);
     this.#entries = entries;
+    this.#view = viewOf(entries);
     this.lastPage = entries.length / ENTRY.bytes;
     for (let page = 1; page <= this.lastPage; page++) this.#tallyTerm(this.get(page), 1);
   }
@@ -59,7 +65,7 @@ export class PageTerms {
   /** Undefined for a page that is not a record. */
   get(page: number): number | undefined {
     if (page > this.lastPage || page === this.#lockPage) return undefined;
-    return this.#entries.readUInt32BE((page - 1) * ENTRY.bytes);
+    return this.#view.getUint32((page - 1) * ENTRY.bytes);
   }
 
   matches(page: number, image: Uint8Array): boolean {
@@ -82,7 +88,8 @@ export class PageTerms {
   /** Its note has what `apply` would otherwise take from the image: the hash, and more for page 1. */
   patchOf(page: number, image: Uint8Array, runs: Uint8Array): Patch {
     const hashed = Buffer.allocUnsafe(HASH_BYTES);
-    hashed.writeBigUInt64BE(this.#hashOf(image));
+    hashView.setBigUint64(0, this.#hashOf(image));
+    hashed.set(hashBytes);
     const note = page === 1 ? Buffer.concat([hashed, encodeFirstPage(firstPageOf(image))]) : hashed;
     return { length: image.length, term: termOfPage(page, image), runs, note };
   }
@@ -117,7 +124,7 @@ export class PageTerms {
 
   #hashAt(page: number): bigint | undefined {
     if (page > this.lastPage || page === this.#lockPage) return undefined;
-    return this.#entries.readBigUInt64BE(page * ENTRY.bytes - HASH_BYTES);
+    return this.#view.getBigUint64(page * ENTRY.bytes - HASH_BYTES);
   }
 
   #put(page: number, image: Uint8Array): void {
@@ -131,14 +138,18 @@ export class PageTerms {
     const isWhole = page === 1 ? this.firstPage !== undefined : note.length === HASH_BYTES;
     if (!isWhole || this.get(page) === undefined)
       throw damaged(`The spool's patch of page ${page} is malformed.`);
-    this.#set(page, patch.term, note.readBigUInt64BE());
+    for (let at = 0; at < HASH_BYTES; at++) hashBytes[at] = note[at] as number;
+    this.#set(page, patch.term, hashView.getBigUint64(0));
   }
 
   #set(page: number, term: number, hashed: bigint): void {
     const end = page * ENTRY.bytes;
-    if (end > this.#entries.length) this.#entries = Buffer.concat([this.#entries], 2 * end);
-    this.#entries.writeUInt32BE(term, end - ENTRY.bytes);
-    this.#entries.writeBigUInt64BE(hashed, end - HASH_BYTES);
+    if (end > this.#entries.length) {
+      this.#entries = Buffer.concat([this.#entries], 2 * end);
+      this.#view = viewOf(this.#entries);
+    }
+    this.#view.setUint32(end - ENTRY.bytes, term);
+    this.#view.setBigUint64(end - HASH_BYTES, hashed);
     this.#tallyTerm(term, 1);
   }
 
@@ -147,6 +158,10 @@ export class PageTerms {
     this.#count += sign;
     this.#digest = (this.#digest + sign * term) >>> 0;
   }
+}
+
+function viewOf({ buffer, byteOffset, length }: Buffer): DataView {
+  return new DataView(buffer, byteOffset, length);
 }
 
 function hashWith(seed: HashSeed): (image: Uint8Array) => bigint {
