@@ -33,6 +33,7 @@ const MARK_BYTES = 255;
 /** A SQLite database, to back up, protect or restore to. A child process runs while it is in use. */
 export class SqliteDatabase implements Source, RestoreTarget, AsyncDisposable {
   readonly kind = KIND;
+  readonly tellsOfAllCommits = true;
   readonly location: string;
   readonly #layout: Layout;
   readonly #enableWal: boolean;

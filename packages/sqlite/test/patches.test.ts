@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { backup, restore, verify } from "@stillopen/backup";
+import { SIZES } from "@stillopen/core/internal";
 import { sqlite } from "@stillopen/sqlite";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { bytesIn } from "../../../tools/end-to-end/test/backup/scene.js";
 import { bytesOf } from "./file-bytes.js";
-import { scene } from "./scene.js";
+import { failure, scene } from "./scene.js";
 
 const ORDERS = `CREATE TABLE orders (id INTEGER PRIMARY KEY, reference, total);
   CREATE INDEX by_reference ON orders (reference);
@@ -49,6 +50,45 @@ test("keys that land all over an index ship without the cell pointers that they 
   // A leaf has about 450 cells, and half of their two-byte pointers move.
   expect((bytesIn(path("repository")) - before) / 300).toBeLessThan(200);
   expect((await restoredFile(here)).equals(bytesOf(app.db, app.file))).toBe(true);
+});
+
+test.each([
+  ["in memory", SIZES.scratchMemoryBytes],
+  ["in scratch space", 10_000],
+])("verify finds a patch that does not give its page, with the pages %s", async (_, bytes) => {
+  const { app, source, guarding, repository } = await scene();
+  const usual = SIZES.scratchMemoryBytes;
+  SIZES.scratchMemoryBytes = bytes;
+  onTestFinished(() => {
+    SIZES.scratchMemoryBytes = usual;
+  });
+  app.db.exec(`PRAGMA wal_autocheckpoint = 0; CREATE TABLE notes AS
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 40)
+    SELECT 'first' AS word, randomblob(900) FROM n`);
+  let isFaulty = false;
+  async function* spoiled(batches) {
+    for await (const batch of batches) {
+      const { runs } = batch.commits[0].changes[0]?.after ?? {};
+      if (isFaulty && runs) runs[runs.length - 1] ^= 1;
+      yield batch;
+    }
+  }
+  const openSession = source.openSession.bind(source);
+  source.openSession = async (purpose) => {
+    const session = await openSession(purpose);
+    const { read } = session.log;
+    session.log.read = (...range) => spoiled(read(...range));
+    return session;
+  };
+  const guard = await guarding();
+  for (const word of ["again", "third"]) app.db.exec(`UPDATE notes SET word = '${word}'`);
+  await guard.sync();
+  await verify(repository);
+
+  isFaulty = true;
+  app.db.exec("UPDATE notes SET word = 'wrong' WHERE rowid = 7");
+  const { position } = await guard.sync();
+  expect((await failure(verify(repository), "DAMAGED")).message).toContain(`commit ${position} `);
 });
 
 test("a follower that starts anew takes the page hashes from patches in the spool, with no gap", async () => {

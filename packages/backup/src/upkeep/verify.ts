@@ -27,6 +27,7 @@ import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 import { noBackup } from "../restore/choose.js";
 import { type DrillResult, drillTimeline } from "./drill.js";
+import { PatchCheck } from "./patch-check.js";
 
 export interface VerifyOptions extends OptionsOf<typeof verifyEntries>, LongCallOptions {}
 
@@ -153,12 +154,17 @@ class Verifier {
   }
 
   async check(timeline: Timeline): Promise<void> {
+    const known = this.problems.length;
     const parents = new Set(timeline.backups.map(({ parent }) => parent));
     for (const backup of timeline.backups)
       await this.#noting(backup.id, () =>
         this.#checkBackup(timeline, backup, parents.has(backup.id)),
       );
-    await this.#checkLog(timeline);
+    const patches = new PatchCheck(this.#access, timeline);
+    await this.#checkLog(timeline, patches);
+    // Where something else is damaged, this would only tell of that again.
+    for (const { backup, through } of this.problems.length === known ? patches.stretches : [])
+      await this.#noting(backup.id, () => patches.check(backup, through).catch(unlessPruned));
     await this.#noting(
       timeline.id,
       async () => void (await readMarks(this.#access.vault, timeline.id, true)),
@@ -212,7 +218,7 @@ class Verifier {
   }
 
   /** Every object opens, and wherever one batch ends and another starts, they chain. */
-  async #checkLog(timeline: Timeline): Promise<void> {
+  async #checkLog(timeline: Timeline, patches: PatchCheck): Promise<void> {
     const { log, backups } = timeline;
     const { vault } = this.#access;
     const ends = new Map([...log, ...backups].map(({ end }) => [end.position, end]));
@@ -234,8 +240,10 @@ class Verifier {
           }
           point = endOf(batch);
           this.totals.commits += batch.commits.length;
+          for (const { changes } of batch.commits) patches.note(changes);
           for (const pieces of archivedPiecesIn(batch))
-            if (!timeline.isCut(pieces.position, pieces.position)) await this.#checkPieces(pieces);
+            if (!timeline.isCut(pieces.position, pieces.position))
+              await this.#checkPieces(pieces, patches);
         }
         this.totals.logObjects++;
         await this.#read(download.value.size);
@@ -243,16 +251,17 @@ class Verifier {
     }
   }
 
-  async #checkPieces(pieces: ArchivedPieces): Promise<void> {
+  async #checkPieces(pieces: ArchivedPieces, patches: PatchCheck): Promise<void> {
     let told = 0;
     try {
-      for await (const _ of pieces.read()) {
+      for await (const changes of pieces.read()) {
+        patches.note(changes);
         await this.#read(pieces.bytesRead - told);
         told = pieces.bytesRead;
       }
     } catch (error) {
       // Its log object can outlast a cut.
-      if (!wasPruned(error)) throw error;
+      unlessPruned(error);
     }
   }
 
@@ -279,4 +288,8 @@ class Verifier {
       return false;
     }
   }
+}
+
+function unlessPruned(error: unknown): void {
+  if (!wasPruned(error)) throw error;
 }

@@ -9,8 +9,8 @@ import {
   read,
   statSync,
 } from "node:fs";
-import { promisify } from "node:util";
 import { open } from "node:fs/promises";
+import { promisify } from "node:util";
 import { damaged, StillOpenError } from "@stillopen/core";
 import {
   fingerprintAt,
