@@ -1,4 +1,4 @@
-import { link, lstat, open, readdir, rm } from "node:fs/promises";
+import { link, lstat, open, readdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { StillOpenError } from "@stillopen/core";
 import { hasCode, ignoreAbsence } from "./disk-error.js";
@@ -37,7 +37,7 @@ export async function createFromDraft(
     if (hasCode(error, "EEXIST")) return "exists";
     throw isRefusedLink(error) ? noHardLinks(dirname(path), error) : error;
   } finally {
-    await rm(draft, { force: true });
+    await unlink(draft).catch(ignoreAbsence);
   }
 }
 

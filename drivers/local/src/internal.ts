@@ -7,6 +7,7 @@ export {
   makeFolderSync,
   namesIn,
   openOrCreate,
+  syncData,
   syncFolder,
   syncFolderSync,
   withFile,

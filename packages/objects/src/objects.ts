@@ -129,7 +129,9 @@ export class Objects {
   async ownNames(prefix: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
     const { openStorage, openLogSink, openCoordinator } = this.driver;
     const stray = openStorage || openLogSink || openCoordinator ? DESKTOP_LITTER : EXTENSION;
-    const own = await this.#list(prefix, limit, (name) => NAME.test(name) && !stray.test(name));
+    const own = await this.#list(prefix, limit, (name) => NAME.test(name) && !stray.test(name), {
+      namesOnly: true,
+    });
     return own.map(({ name }) => name);
   }
 

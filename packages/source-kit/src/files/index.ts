@@ -4,6 +4,7 @@ export {
   makeFolderSync as createFolder,
   openOrCreate,
   swapSync,
+  syncData,
   syncFolderSync,
   tryLock,
   unlock,

@@ -3,7 +3,6 @@ import {
   constants,
   fchmodSync,
   fchownSync,
-  fdatasyncSync,
   fstatSync,
   openSync,
   read,
@@ -18,6 +17,7 @@ import {
   isWritable,
   readAt,
   readInto,
+  syncData,
 } from "@stillopen/source-kit/files";
 import { codeOf } from "../error-codes.js";
 import { replaced, stopped } from "../failure.js";
@@ -178,8 +178,8 @@ export class DatabaseFile {
   }
 
   /** An app may not sync its commits, and none may be shipped that a power cut could take. */
-  syncWal(): void {
-    if (this.wal) fdatasyncSync(this.wal.fd);
+  async syncWal(): Promise<void> {
+    if (this.wal) await syncData(this.wal.fd);
   }
 
   /** Starts a sync on another thread. It has a descriptor of its own, so a failure still shows in `syncWal`. */

@@ -201,8 +201,9 @@ export class Tracker {
     const { file, coordinator } = this.#parts;
     const witness = this.#witness;
     if ((await coordinator.peek(WITNESS)) === witness) return;
-    file.syncWal();
-    this.chronicle.sync();
+    // Other databases are served meanwhile. Both have to end before a descriptor can be closed.
+    for (const each of await Promise.allSettled([file.syncWal(), this.chronicle.sync()]))
+      if (each.status === "rejected") throw each.reason;
     await coordinator.post(WITNESS, witness);
   }
 
@@ -210,15 +211,20 @@ export class Tracker {
   async publishedIfUnchanged(): Promise<State | undefined> {
     const { file, coordinator, layout } = this.#parts;
     const chronicle = this.#chronicle;
-    if (!chronicle || !this.#pinned || this.#frozenAt === undefined || !this.index)
-      return undefined;
+    if (!chronicle || !this.#pinned || !this.index) return undefined;
     if (!file.isInPlace || this.#isOverwritten || !existsSync(layout.state)) return undefined;
     const isSame = this.index.isFromScan
       ? isBlank(file.indexFd as number)
-      : file.index()?.header === this.index.header;
+      : this.#hasOnlyWhatWasSeen(this.index);
     const isPublished = (await coordinator.peek(WITNESS)) === this.#witness;
     const isSound = (await coordinator.peek(DOUBTED)) !== "yes";
     return isSame && isPublished && isSound ? chronicle.state : undefined;
+  }
+
+  /** Once a checkpoint has ended, a turn has to let the app reset the WAL. */
+  #hasOnlyWhatWasSeen({ header }: WalIndex): boolean {
+    const now = this.#parts.file.index();
+    return now?.header === header && (this.#frozenAt !== undefined || !isWrittenBack(now));
   }
 
   get #witness(): string {

@@ -1,4 +1,4 @@
-import { closeSync, fdatasyncSync, ftruncateSync, renameSync, rmSync } from "node:fs";
+import { closeSync, fdatasyncSync, ftruncateSync, openSync, renameSync, rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import {
   type Batch,
@@ -23,6 +23,7 @@ import {
   isSameEntry,
   openOrCreate,
   sizeAt,
+  syncData,
   syncFolderSync,
   withFile,
   writeAt,
@@ -228,14 +229,16 @@ export class Chronicle {
     this.#segmentBytes = 0;
   }
 
-  sync(): void {
-    if (this.#segmentBytes > 0) withFile(this.#path, "r+", fdatasyncSync);
+  async sync(): Promise<void> {
+    if (this.#segmentBytes === 0) return;
+    const fd = openSync(this.#path, "r+");
+    await syncData(fd).finally(() => closeSync(fd));
   }
 
   /** Writes the state file, and starts a segment there. */
   save(): void {
     const { identity, point, cursor, terms, changes } = this;
-    this.sync();
+    if (this.#segmentBytes > 0) withFile(this.#path, "r+", fdatasyncSync);
     const saved = { identity, point, cursor, terms, changes, gaps: this.#gaps };
     this.#revision = writeState(this.#layout.state, saved);
     this.#isFormat1 = false;
