@@ -263,6 +263,9 @@ importers:
       fs-native-extensions:
         specifier: 1.5.1
         version: 1.5.1
+      ignore:
+        specifier: ^7.0.5
+        version: 7.0.19
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0
@@ -284,6 +287,9 @@ importers:
       parse-duration:
         specifier: ^2.1.11
         version: 2.1.11
+      picomatch:
+        specifier: ^4.0.3
+        version: 4.0.7
       pretty-bytes:
         specifier: ^7.2.0
         version: 7.2.0
@@ -360,6 +366,9 @@ importers:
       '@stillopen/driver-s3':
         specifier: workspace:^
         version: link:../../drivers/s3
+      '@stillopen/folder':
+        specifier: workspace:^
+        version: link:../../packages/folder
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../../packages/objects
@@ -590,6 +599,28 @@ importers:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
 
+  packages/folder:
+    dependencies:
+      '@stillopen/core':
+        specifier: workspace:^
+        version: link:../core
+      '@stillopen/source-kit':
+        specifier: workspace:^
+        version: link:../source-kit
+      ignore:
+        specifier: ^7.0.5
+        version: 7.0.19
+      picomatch:
+        specifier: ^4.0.3
+        version: 4.0.7
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
+    devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.0
+        version: 4.0.3
+
   packages/objects:
     dependencies:
       '@stillopen/core':
@@ -754,6 +785,9 @@ importers:
       '@stillopen/driver-s3':
         specifier: workspace:^
         version: link:../../drivers/s3
+      '@stillopen/folder':
+        specifier: workspace:*
+        version: link:../../packages/folder
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../../packages/objects
@@ -2101,6 +2135,9 @@ packages:
   '@types/node@26.6.12':
     resolution: {integrity: sha512-h66s0eBOU3ft10iH445vz5xkINr7pxStqYUwrKDsTPlSFX8cpr95NvPL7//EXRZSWHAS5lhQMp+sRWO5a3teXg==}
 
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
+
   '@types/readable-stream@4.0.25':
     resolution: {integrity: sha512-7GsxL8Wd5X3jh73/qgW7WCnbBvGSdD8U3E4Jiuus3/8I+PN20DtlkJtwFhr/sImXfDDQ2Z03i/9wNiIF3TVSsw==}
 
@@ -3066,6 +3103,10 @@ packages:
 
   ignore@5.3.2:
     resolution: {integrity: sha512-hsBTNUqQTDwkWtcdYI2i06Y/nUBEsNEDJKjWdigLvegy8kDuJAS8uRlpkkcQpyEXL0Z/pjDy5HBmMjRCJ2gq+g==}
+    engines: {node: '>= 4'}
+
+  ignore@7.0.19:
+    resolution: {integrity: sha512-dCpERGuqnM2t8mqY1DeOi3McgAs3IgQvh/VR26Zlh6MAxw8xjhTt3P07W4jSxHltgraoTQ7cGosQpGmvB6by3A==}
     engines: {node: '>= 4'}
 
   import-in-the-middle@2.0.6:
@@ -5943,6 +5984,8 @@ snapshots:
     dependencies:
       undici-types: 8.9.0
 
+  '@types/picomatch@4.0.3': {}
+
   '@types/readable-stream@4.0.25':
     dependencies:
       '@types/node': 26.6.12
@@ -7045,6 +7088,8 @@ snapshots:
   ieee754@1.2.1: {}
 
   ignore@5.3.2: {}
+
+  ignore@7.0.19: {}
 
   import-in-the-middle@2.0.6:
     dependencies:

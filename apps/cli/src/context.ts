@@ -229,7 +229,7 @@ export class Context {
   /** Somewhere to restore to, and the options that `restore` needs for it. */
   async target(
     location: string,
-    flags: StoreFlags,
+    flags: StoreFlags & SqliteFlags,
     use: StoreUse,
   ): Promise<{ target: RestoreTarget; options: LocationOptions }> {
     const plugged = await this.pluginSource(location, flags);

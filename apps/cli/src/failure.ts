@@ -13,6 +13,7 @@ export interface FailureFacts {
     | ErrorCode
     | "BAD_INPUT"
     | "FILE_FAILED"
+    | "INCOMPLETE"
     | "RECORD_NOT_FOUND"
     | "COMMAND_FAILED"
     | "LISTEN_FAILED"

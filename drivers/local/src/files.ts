@@ -29,7 +29,11 @@ export function ifPresent<T>(work: () => T): T | undefined {
 }
 
 /** Never for a database that may be open: closing it would drop this process's locks on it. */
-export function withFile<T>(path: string, flags: string | number, work: (fd: number) => T): T {
+export function withFile<T>(
+  path: string | Buffer,
+  flags: string | number,
+  work: (fd: number) => T,
+): T {
   const fd = openSync(path, flags);
   try {
     return work(fd);

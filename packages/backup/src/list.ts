@@ -34,6 +34,8 @@ export interface BackupInfo extends Moment {
   readonly partial: boolean;
   /** Shared by the backups of several sources at one common point. */
   readonly group: string | undefined;
+  /** Sentences on what a folder's backup should have and lacks. Undefined if it is complete. */
+  readonly incomplete: readonly string[] | undefined;
   /** `position` and `time` are the end of the copy: the first point that it restores to. */
   readonly recoveryTime: Moment;
   readonly startedAt: number;
@@ -91,6 +93,7 @@ export function backupInfoOf(manifest: Manifest): BackupInfo {
     parent,
     partial: manifest.chosen !== undefined,
     group,
+    incomplete: manifest.incomplete,
     recoveryTime: momentOf(manifest.recoveryTime),
     ...momentOf(manifest.end),
     startedAt,

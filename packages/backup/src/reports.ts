@@ -21,6 +21,7 @@ const TASKS = [
   "backlog",
   "heartbeat",
   "start",
+  "files",
 ] as const;
 export type Task = (typeof TASKS)[number];
 

@@ -13,6 +13,9 @@ export const pointSchema = v.object({
 export type Point = v.InferOutput<typeof pointSchema>;
 
 const hexSchema = v.pipe(v.string(), v.regex(/^([0-9a-f]{2})+$/));
+/** A position of each of some sources, by their own ids for their timelines. */
+export const matchSchema = v.record(idSchema, positionSchema);
+export type Match = v.InferOutput<typeof matchSchema>;
 
 /** What a commit can do besides changing records. */
 export const eventSchema = v.variant("type", [
@@ -27,6 +30,8 @@ export const eventSchema = v.variant("type", [
   }),
   v.object({ type: v.literal("request"), backup: idSchema }),
   v.object({ type: v.literal("mark"), name: v.string() }),
+  // The source now has all that others refer to at these positions, but for the number of things that it `lacks`.
+  v.object({ type: v.literal("match"), positions: matchSchema, lacks: naturalSchema }),
   // An unlogged load reserves an id, fills it, and swaps it in. `revision` is storage's once it was full.
   v.object({ type: v.literal("reserve"), dataSet: positionSchema, loader: v.string() }),
   v.object({

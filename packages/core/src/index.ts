@@ -42,6 +42,7 @@ export {
   LogCursor,
   LogMerge,
   type LongCallOptions,
+  type Match,
   NO_ANCESTRY,
   neededAfter,
   type Point,

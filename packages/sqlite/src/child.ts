@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { checkUnbundled, type ErrorCode, StillOpenError } from "@stillopen/core/internal";
-import { Subprocess } from "@stillopen/source-kit";
+import { PipeReceiver, Subprocess } from "@stillopen/source-kit";
 import { visible } from "@stillopen/source-kit/files";
 import type { Opening, Service } from "./follower/service.js";
-import { PAGE_PIPE, PageReceiver } from "./page-pipe.js";
+import { PAGE_PIPE } from "./page-pipe.js";
 
 checkUnbundled(import.meta.url, "@stillopen/sqlite", "child");
 
@@ -50,7 +50,7 @@ class FollowerProcess extends Subprocess {
   constructor(database: string) {
     // The pages that it has read go with each collection, so frequent small ones keep memory down.
     super(new URL("./follower/main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
-    const pages = new PageReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
+    const pages = new PipeReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
     this.process.on("message", async ({ piped, ended, news, id = 0, ...reply }: Reply) => {
       if (ended !== undefined) return this.#remove(ended);
       if (news !== undefined) return this.members.get(news)?.onNews();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
+import { uploads } from "./bulk/uploads.js";
 import { busyFleet, idleFleet } from "./fleet.js";
 import { busyWeek, history } from "./history/history.js";
 import { commitBytes } from "./sqlite-log/commit-bytes.js";
@@ -31,6 +32,7 @@ const SUITES: Record<string, Suite> = {
   "large-transaction": largeTransaction,
   standby: standbyLag,
   folder: toFolder,
+  uploads,
   minio: toMinio,
   tenfold,
   history,

@@ -13,6 +13,7 @@ const USES = {
   ],
   "@stillopen/store": ["typeof it.openStore", "function"],
   "@stillopen/backup": ['it.millisecondsOf("2m", "2m")', "120000"],
+  "@stillopen/folder": ['it.folder("uploads").kind', "folder"],
   "@stillopen/sqlite": ['(await it.sqlite("a.db")).kind', "sqlite"],
   "@stillopen/source-kit": ['new it.StateLayout("a").folder', "a-stillopen"],
   "@stillopen/driver-kit": ['await it.memoryObjects().create("a", Buffer.of(1), {})', "created"],
@@ -25,7 +26,12 @@ const USES = {
 const HEAVY = {
   "@aws-sdk/": ["@stillopen/driver-s3"],
   "@azure/": ["@stillopen/driver-azure"],
-  lmdb: ["@stillopen/driver-local", "@stillopen/source-kit", "@stillopen/sqlite"],
+  lmdb: [
+    "@stillopen/driver-local",
+    "@stillopen/folder",
+    "@stillopen/source-kit",
+    "@stillopen/sqlite",
+  ],
   "@photostructure/sqlite": ["@stillopen/sqlite"],
 };
 

@@ -2,6 +2,7 @@ import type { GivenSource } from "@stillopen/backup";
 import type { SourceEntry } from "../config/configured.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
+import { checkForFolder } from "./folder-flags.js";
 
 type SourceFlags = Omit<SourceEntry["flags"], "logs"> & {
   readonly logs?: readonly string[] | undefined;
@@ -29,6 +30,7 @@ export function entriesOf(
       "For a store whose logs are with its data, give the store's own location.",
     );
   }
+  checkForFolder(stores, flags);
   const entries = stores.map((location, index) => ({
     location,
     flags: { ...flags, logs: logs?.[index] === location ? undefined : logs?.[index] },

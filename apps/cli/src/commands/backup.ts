@@ -1,11 +1,13 @@
 import type { BackupResult } from "@stillopen/backup";
 import { backupEntries, type OptionsOf } from "@stillopen/backup/internal/options";
 import prettyBytes from "pretty-bytes";
+import { excludeOption } from "../arguments/folder-flags.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
 import { entriesOf, openEntries } from "../arguments/source-entries.js";
 import { enableWalOption, logsOfEachOption, movedOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
+import { EXIT, Failure } from "../failure.js";
 import type { SqliteFlags } from "../locations/plugin.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 import { whileDerivingKey } from "../passphrase/meanwhile.js";
@@ -27,6 +29,7 @@ export const define: Definition = (program, action) => {
     )
     .option("--no-attach", "do not make the store keep its log for this repository")
     .addOption(enableWalOption)
+    .addOption(excludeOption)
     .addOption(logsOfEachOption)
     .addOption(movedOption)
     .action(action(run));
@@ -43,7 +46,7 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
       ]),
   );
   const sources = await openEntries(context, entries);
-  const { logs, moved, enableWal, ...options } = flags;
+  const { logs, moved, enableWal, exclude, ...options } = flags;
   const { backup } = await loadEngine();
   const backups = await backup(sources, repository, { ...options, ...context.longCall });
 
@@ -66,10 +69,29 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
     ...(several ? { backups } : backups[0]),
     repository: repository.location,
   });
-  return { result, lines, warnings: backups.flatMap(({ warnings }) => warnings) };
+  return {
+    result,
+    lines,
+    warnings: backups.flatMap(({ warnings }) => warnings),
+    failure: ifIncomplete(backups),
+  };
+}
+
+function ifIncomplete(backups: readonly BackupResult[]): Failure | undefined {
+  const incomplete = backups.flatMap((made) => made.incomplete ?? []);
+  if (incomplete.length === 0) return undefined;
+  const more = incomplete.length > 1 ? " The warnings name the rest." : "";
+  return new Failure({
+    code: "INCOMPLETE",
+    message: `The backup is incomplete. ${incomplete[0]}${more}`,
+    hint: "All else is stored, and can be restored. Run it again, or leave such files out with --exclude.",
+    details: { incomplete },
+    exitCode: EXIT.damaged,
+  });
 }
 
 function whatFollows({ kind, attached }: BackupResult): string {
+  if (kind === "folder") return "To have new files follow within seconds, run `stillopen protect`.";
   if (kind === "sqlite") {
     return attached
       ? "The repository is attached: the commits that `stillopen protect` sees are kept until it has them; `stillopen detach` ends that."
@@ -85,7 +107,7 @@ function linesOf(made: BackupResult, named: boolean): string[] {
   const of = named ? ` of ${JSON.stringify(source)}` : "";
   const size = prettyBytes(made.copyBytes + made.logBytes);
   return [
-    `Backup ${id}${of} is done: ${contentsOf(dataSets, made.kind)} at position ${position}, ${size} stored.`,
+    `Backup ${id}${of} is ${made.incomplete ? "incomplete" : "done"}: ${contentsOf(dataSets, made.kind)} at position ${position}, ${size} stored.`,
     ...(parent ? [`It is an increment over backup ${parent}.`] : []),
     ...(fullBecause ? [`It is a full backup, not an increment, because ${fullBecause}.`] : []),
     ...(keptBytes > 0 ? [`It kept ${prettyBytes(keptBytes)} from an interrupted backup.`] : []),

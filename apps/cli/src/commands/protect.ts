@@ -3,6 +3,7 @@ import { protectEntries } from "@stillopen/backup/internal/options";
 import type { Command } from "commander";
 import { parseAddress } from "../arguments/address.js";
 import { parseTimeoutMs } from "../arguments/amounts.js";
+import { excludeOption } from "../arguments/folder-flags.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
 import { entriesOf, openEntries } from "../arguments/source-entries.js";
 import { enableWalOption, logsOfEachOption, movedOption } from "../arguments/store-flags.js";
@@ -46,6 +47,7 @@ export const define: Definition = (program, action) => {
     .addOption(logsOfEachOption)
     .addOption(movedOption)
     .addOption(enableWalOption)
+    .addOption(excludeOption)
     .action(action(run));
 };
 

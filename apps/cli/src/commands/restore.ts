@@ -2,6 +2,7 @@ import { type RestoreResult, restore } from "@stillopen/backup";
 import { type OptionsOf, restoreEntries } from "@stillopen/backup/internal/options";
 import type { RestoreTarget } from "@stillopen/core";
 import prettyBytes from "pretty-bytes";
+import { checkForFolder, pathOption } from "../arguments/folder-flags.js";
 import { pointOf } from "../arguments/point-flags.js";
 import { repeatable } from "../arguments/repeatable.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
@@ -19,6 +20,7 @@ interface Flags extends Omit<OptionsOf<typeof restoreEntries>, "survivingLogs"> 
   readonly at?: string;
   readonly survivingLogs?: string[];
   readonly logs?: string;
+  readonly paths?: string[];
 }
 
 export const define: Definition = (program, action) => {
@@ -35,11 +37,13 @@ export const define: Definition = (program, action) => {
       repeatable,
     )
     .addOption(logsOption)
+    .addOption(pathOption)
     .action(action(run));
 };
 
 async function run(context: Context, repo: string, to: string, flags: Flags): Promise<Outcome> {
-  const { logs, ...choices } = flags;
+  const { logs, paths, ...choices } = flags;
+  checkForFolder([to], flags);
   if (flags.takeOver && !flags.replace) {
     throw usageError(
       "--take-over goes with --replace.",
@@ -56,7 +60,7 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     (await Promise.all(flags.survivingLogs.map((each) => context.locations.driver(each))));
   if (flags.ifAbsent) {
     // An outage of the repository must not keep an app from starting on the data that it has.
-    const { target } = await context.target(to, { logs }, {});
+    const { target } = await context.target(to, { logs, paths }, {});
     if ((await target.inspect()) === "present") {
       return {
         result: { outcome: "skipped", reason: "target-exists", target: target.location },
@@ -69,7 +73,7 @@ async function run(context: Context, repo: string, to: string, flags: Flags): Pr
     () => context.locations.preload(to),
   );
   const use = { creates: !flags.dryRun, alsoReads: survivingLogs ?? [] };
-  const { target, options } = await context.target(to, { logs }, use);
+  const { target, options } = await context.target(to, { logs, paths }, use);
   const { result, failure } = await watchTarget(target, (watched) =>
     evenIfPending(
       restore(repository, watched, {

@@ -53,7 +53,9 @@ export class Locations {
     if ("source" in scheme) {
       const name = schemeOf(location);
       const what =
-        name === "sqlite" ? "database is backed up as pages" : "location is a plug-in's source";
+        { sqlite: "database is backed up as pages", folder: "location is a folder of files" }[
+          name as string
+        ] ?? "location is a plug-in's source";
       throw usageError(
         `A "${name}:" ${what}, which makes no sense here: this needs a store or a repository.`,
         "It serves as the source of backup, protect, status, mark and detach, and as the target of restore. Use its own tools for what it holds.",

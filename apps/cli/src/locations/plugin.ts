@@ -7,8 +7,14 @@ export interface PluginSource extends Source, RestoreTarget {
   close?(): Promise<void> | void;
 }
 
-export interface SqliteFlags {
+/** The flags that go to a source itself. Each kind takes its own. */
+export interface SqliteFlags extends FolderFlags {
   readonly enableWal?: boolean | undefined;
+}
+
+export interface FolderFlags {
+  readonly exclude?: readonly string[] | undefined;
+  readonly paths?: readonly string[] | undefined;
 }
 
 /** What the locations of one scheme are. A driver holds a store or a repository. */
@@ -21,6 +27,7 @@ export type Scheme =
     };
 
 const loadSqlite = () => import("@stillopen/sqlite");
+const loadFolder = () => import("@stillopen/folder");
 
 /** The cloud SDKs and SQLite are slow to load, so each waits until its scheme is used. */
 export const BUILT_IN_SCHEMES: Readonly<Record<string, Scheme>> = {
@@ -29,5 +36,10 @@ export const BUILT_IN_SCHEMES: Readonly<Record<string, Scheme>> = {
   sqlite: {
     source: async (path, { enableWal }) => (await loadSqlite()).sqlite(path, { enableWal }),
     load: loadSqlite,
+  },
+  folder: {
+    source: async (path, { exclude, paths }) =>
+      (await loadFolder()).folder(path, { exclude, paths }),
+    load: loadFolder,
   },
 };

@@ -31,5 +31,8 @@ export function recordsIn(dataSets: readonly { readonly count: number }[]): numb
 /** A database's records are its pages, which people would take for rows. */
 export function contentsOf(dataSets: readonly { readonly count: number }[], kind?: string): string {
   if (kind === "sqlite") return countOf(recordsIn(dataSets), "page");
+  // Its last data set has an entry for each of them, and one for the folder itself.
+  if (kind === "folder")
+    return `${withCommas(recordsIn(dataSets.slice(-1)) - 1)} files and folders`;
   return `${countOf(recordsIn(dataSets), "record")} in ${countOf(dataSets.length, "data set")}`;
 }

@@ -73,7 +73,7 @@ export class Metrics {
     for (const task of ["shipping", ...COUNTED]) {
       for (const counter of [this.#tasks, this.#problems]) counter.inc({ ...label, task }, 0);
     }
-    for (const task of ["start", "timeline", "backlog", "scrub", "heartbeat"])
+    for (const task of ["start", "timeline", "backlog", "scrub", "heartbeat", "files"])
       this.#problems.inc({ ...label, task }, 0);
     if (this.#alone) for (const counter of [this.#commits, this.#bytes]) counter.inc(0);
   }

@@ -27,6 +27,7 @@ export async function publishAndAttach(
   manifest: Manifest,
   archived: Point,
   needsLog: boolean,
+  whenAllAreStored?: () => Promise<unknown>,
 ): Promise<Attached> {
   const ledger = new Ledger(session.notes);
   const { ids } = access;
@@ -37,7 +38,10 @@ export async function publishAndAttach(
   const attached =
     (settings.attach ?? needsLog) ||
     (pinned !== undefined && (needsLog || (await isProtected(session, location))));
-  const expectedLog = needsLog || pinned !== undefined;
+  // A folder's backup takes the next position, which no commit ever had.
+  const lostCommits =
+    !manifest.observed || manifest.gapAfter !== manifest.recoveryTime.position - 1;
+  const expectedLog = lostCommits && (needsLog || pinned !== undefined);
   const attachment = { repository: pinned ?? (ids[0] as string), location, ...archived };
   const loads = manifest.dataSets.filter(({ origin }) => origin !== undefined);
   await ledger.remember({
@@ -46,7 +50,7 @@ export async function publishAndAttach(
     location,
     logAfter: manifest.recoveryTime.position,
     time: startedAt,
-    ...(pinned && manifest.gapAfter && { gapAfter: manifest.gapAfter }),
+    ...(pinned && lostCommits && manifest.gapAfter && { gapAfter: manifest.gapAfter }),
     ...(!manifest.chosen && {
       whole: { end: manifest.end.position, loads: loads.map((each) => each.id) },
     }),
@@ -58,7 +62,7 @@ export async function publishAndAttach(
   const pinsEarly = attached && !pinned && !pins.has(early);
   if (pinsEarly) await ledger.attach({ ...attachment, repository: early });
   try {
-    await publish(access, manifest);
+    await publish(access, manifest, whenAllAreStored);
   } catch (error) {
     // If this fails too, `status` shows the unfinished backup.
     if (pinsEarly) await ledger.detach(early).catch(() => {});

@@ -1,4 +1,5 @@
 import {
+  type BackupMode,
   checkOptions,
   type Driver,
   type LongCallOptions,
@@ -23,12 +24,10 @@ import { backupEntries } from "../options/backup.js";
 import type { OptionsOf } from "../options/option.js";
 import { Reports } from "../reports.js";
 import { MANIFESTS } from "../repository/manifest.js";
-import { ifAbandoned } from "../repository/overtaken.js";
 import { belongsToOthers } from "../repository/placement.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { SOURCES } from "../repository/source-records.js";
 import { placed } from "../repository/sources.js";
-import type { CheckedCapture } from "../sources/checked-capture.js";
 import {
   type GivenAlone,
   type GivenSource,
@@ -40,11 +39,9 @@ import {
 } from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { rivalsWarning } from "./admission.js";
-import { askParticipants, BackupRun, type Published } from "./backup-run.js";
-import { commonPoint } from "./common-point.js";
 import { backUpMatches } from "./matches.js";
 import type { RunSettings } from "./settings.js";
-import { StartOver } from "./start-over.js";
+import { type Part, takeTogether } from "./together.js";
 
 export interface BackupOptions
   extends OptionsOf<typeof backupEntries>,
@@ -173,20 +170,13 @@ async function backUp(
   if (!found) await repository.checkCreatable(signal);
   if (options.maxBacklog !== undefined)
     for (const session of sessions) await limitBacklog(session, repository.location, options);
-  const several = sessions.length > 1;
-  // With no log to bring a copy forward, it has to be exact.
-  const hasLog = sessions.every((session) => session.hasLog);
-  const asked = options.mode ?? (several ? "snapshot" : "fuzzy");
-  const mode = asked === "fuzzy" && !hasLog ? "snapshot" : asked;
+  const group = sessions.length > 1 ? randomId() : undefined;
   const shared = {
     startedAt: Date.now(),
     location: repository.location,
-    group: several ? randomId() : undefined,
-    mode,
+    group,
     incremental,
     chosen: options.dataSets && [...options.dataSets],
-    participants: mode === "snapshot" ? [] : participants,
-    attach: hasLog ? options.attach : false,
     takeOver: options.takeOver ?? false,
     answerTimeoutMs: options.answerTimeoutMs ?? 30_000,
     rateLimit: options.rateLimit,
@@ -194,57 +184,54 @@ async function backUp(
     signal,
     report: reporterOf(options),
   };
-  const runs = members.map(({ session, name, place }) => {
+  const allHaveLogs = sessions.every((session) => session.hasLog);
+  const parts = members.map(({ session, name, place }, index): Part => {
+    const mode = modeOf(session, options.mode, group !== undefined);
     const settings: RunSettings = {
       ...shared,
       id: randomId(),
       name,
+      mode,
+      participants: mode === "snapshot" || session.observer ? [] : participants,
+      attach: allHaveLogs ? options.attach : false,
     };
-    return { session, settings, place };
+    return {
+      session,
+      settings,
+      access: async () => (accesses[index] ??= await place.create(signal)),
+    };
   });
 
-  // What an outside participant writes back after time zero would not be in a snapshot.
-  const [first] = runs;
-  if (first && mode === "snapshot")
-    await askParticipants(participants, await first.session.head(), first.settings);
-  const points = several ? await commonPoint(sessions, signal) : [];
-  // An increment's Recovery Time has to be past its parent's end, which a request makes sure of.
-  const startMode = incremental && mode === "fuzzy" ? "snapshot" : mode;
-  const starts = await Promise.all(
-    runs.map(({ session, settings }, index) =>
-      session.capture({
-        backup: settings.id,
-        mode: startMode,
-        rewindsOnlyChanges: mode === "fuzzy",
-        prepared: points[index],
-        signal,
-      }),
-    ),
-  );
-
   const results: BackupResult[] = [];
-  for (const [index, { session, settings, place }] of runs.entries()) {
-    const access = accesses[index] ?? (await place.create(signal));
-    const run = (each: RunSettings): Promise<Published> =>
-      new BackupRun(session, access, each)
-        .run(starts[index] as CheckedCapture)
-        .catch(ifAbandoned(access, each.id));
-    const { manifest, rivals, ...rest } = await run(settings).catch((error) => {
-      if (!(error instanceof StartOver)) throw error;
-      // By a later start, prune knows that the first try has been overtaken.
-      return run({
-        ...settings,
-        id: randomId(),
-        startedAt: settings.startedAt + 1,
-        startedOver: error,
-      });
-    });
-    const reports = new Reports(session.notes, repository.location);
+  for (const [index, { manifest, rivals, ...rest }] of (
+    await takeTogether(parts, participants)
+  ).entries()) {
+    const reports = new Reports((sessions[index] as OpenSource).notes, repository.location);
     await reports.note("backup", undefined);
     await reports.note("timeline", rivals.length > 0 ? rivalsWarning(rivals) : undefined);
     results.push({ ...backupInfoOf(manifest), createdRepository: !found, ...rest });
   }
   return results;
+}
+
+function modeOf(
+  { hasLog, observer, kind }: OpenSource,
+  asked: BackupOptions["mode"],
+  isInGroup: boolean,
+): BackupMode {
+  if (observer && asked === "snapshot" && !isInGroup) {
+    throw new StillOpenError(
+      "UNSUPPORTED",
+      `A source of kind "${kind}" cannot be held still for a snapshot.`,
+      {
+        hint: "Leave the mode out.",
+      },
+    );
+  }
+  if (asked === "sharp") return asked;
+  if (observer) return "fuzzy";
+  // With no log to bring a copy forward, it has to be exact.
+  return isInGroup || !hasLog ? "snapshot" : (asked ?? "fuzzy");
 }
 
 /** One source can be reached by several locations, and two accounts can have buckets of one name. */

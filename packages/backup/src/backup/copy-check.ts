@@ -60,6 +60,12 @@ export class CopyCheck {
     );
   }
 
+  /** For a source that gives its tallies only after the copy. With `trusts`, the copy has only changes. */
+  recount({ dataSets }: State, trusts: boolean): void {
+    this.#catalog = new Catalog(dataSets);
+    for (const dataSet of trusts ? dataSets : []) this.tallies.trust(dataSet);
+  }
+
   /** Takes the log from the Recovery Time, in order, once every read is noted. */
   async roll({ commits }: Batch): Promise<void> {
     for (const commit of commits) this.#catalog.apply(commit);

@@ -76,9 +76,15 @@ export class Copying {
     const gathered = await gathering;
     try {
       await answers;
-      return typeof gathered === "object"
-        ? { ...(await this.#increment(state, gathered)), fullBecause: undefined }
-        : { ...(await this.#full(state)), fullBecause: gathered };
+      const copied =
+        typeof gathered === "object"
+          ? { ...(await this.#increment(state, gathered)), fullBecause: undefined }
+          : { ...(await this.#full(state)), fullBecause: gathered };
+      const counted = await this.#capture.counted();
+      if (counted)
+        copied.check.recount(counted, typeof gathered === "object" && !!gathered.changes);
+      else if (!this.#capture.isCounted) copied.check.adoptTallies();
+      return { ...copied, state: counted ?? copied.state };
     } finally {
       if (typeof gathered === "object") await gathered.changes?.close();
     }
@@ -114,7 +120,7 @@ export class Copying {
   async #full(fresh: State): Promise<Omit<Copied, "fullBecause">> {
     const { id, chosen, mode, startedAt, report } = this.#settings;
     const { vault, ids } = this.#access;
-    const resumable = mode === "fuzzy" && !chosen;
+    const resumable = mode === "fuzzy" && !chosen && !this.#session.observer;
     const interrupted =
       resumable && !this.#settings.startedOver ? await this.#findResumable(fresh) : undefined;
     this.resumes = interrupted !== undefined;

@@ -22,6 +22,7 @@ import type { GuardEvent, GuardEvents } from "./events.js";
 import type { Guard } from "./guard.js";
 import { asOurs } from "./health.js";
 import { Heart, type Said } from "./heart.js";
+import { Matcher } from "./matcher.js";
 import { Member, type MemberParts } from "./member.js";
 import { heartOf, intervalOf, type ProtectOptions, policyOf } from "./options.js";
 import { startGuard } from "./start-guard.js";
@@ -76,6 +77,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
   /** The member that has each name and each location, since two patterns can match the same. */
   readonly #owners = new Map<string, object>();
   readonly #turns: Turns;
+  readonly #matcher = new Matcher();
   readonly #opening = turnsOf(AT_ONCE.opening);
   readonly #heart: Heart;
   readonly #stop = new AbortController();
@@ -172,6 +174,8 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     checkOptions("sync", { signal: signalSchema }, options);
     if (this.#closed) throw new StillOpenError("CLOSED", "The guard is closed.");
     await this.#scanAfresh();
+    // A folder's last commit names positions of the databases, which then have to be shipped too.
+    await Promise.allSettled(this.#folders.map((member) => member.guard?.sync(options)));
     const outcomes = await forEachSource(
       this.#members,
       AT_ONCE.shipping,
@@ -209,8 +213,11 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
       member
         .close(signal)
         .catch((error) => failures.push({ source: member.name, error: asOurs(error) }));
+    // Folders go first, while the databases can still say which positions their last commits go with.
+    const folders = this.#folders;
     // Those that wait for their turn go on shipping meanwhile.
-    await Promise.all(members.map((member) => inTurn(() => closeOne(member))));
+    for (const some of [folders, members.filter((member) => !folders.includes(member))])
+      await Promise.all(some.map((member) => inTurn(() => closeOne(member))));
     const patience = AbortSignal.any([
       AbortSignal.timeout(LAST_RECORDS_MS),
       ...(signal ? [signal] : []),
@@ -236,6 +243,10 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     return [...this.#singles, ...matches.map(({ member }) => member)];
   }
 
+  get #folders(): Member[] {
+    return this.#singles.filter(({ guard }) => guard?.isObserved);
+  }
+
   get #size(): number {
     return this.#watches.reduce((sum, { members }) => sum + members.size, this.#singles.length);
   }
@@ -250,6 +261,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     const start: MemberParts["start"] = async (source, onEvent) => {
       const fleet = {
         turns: this.#turns,
+        matcher: this.#matcher,
         name,
         checkPace: () => Math.max(this.#size / SOURCES_AT_FULL_PACE, 1),
       };

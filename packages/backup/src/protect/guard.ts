@@ -105,6 +105,11 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     this.#loop = this.#run(onPolled);
   }
 
+  /** @internal Whether its source makes its commits by looking, as a folder does. */
+  get isObserved(): boolean {
+    return this.#parts.session.observer !== undefined;
+  }
+
   /** Whether this process is the one that does the work. */
   get leading(): boolean {
     return this.#protector.leadership.held;

@@ -4,7 +4,7 @@ import type { Reports, Task } from "../reports.js";
 import type { GuardEvent } from "./events.js";
 
 /** These come round every second, so only a change is noted. */
-const FREQUENT: readonly Task[] = ["shipping", "timeline"];
+const FREQUENT: readonly Task[] = ["shipping", "timeline", "files"];
 
 export function asOurs(cause: unknown): StillOpenError {
   return isStillOpenError(cause)
@@ -52,6 +52,19 @@ export class Health {
     await this.#note(task, undefined, asOf);
     delete this.failing[task];
     if (this.#failures.delete(task)) this.#tell({ type: "recovered", task });
+  }
+
+  /** For a folder, after each look at it. */
+  async sawMissing(missing: readonly string[]): Promise<void> {
+    if (missing.length === 0) return this.succeeded("files");
+    if (this.failuresOf("files") > 0 && this.#noted?.has("files") !== false) return;
+    const more = missing.length > 1 ? ` There are ${missing.length - 1} more such cases.` : "";
+    const hint =
+      "All else is protected. Mend the cause, or leave such files out with exclude (--exclude).";
+    await this.failed(
+      "files",
+      new StillOpenError("STORAGE_FAILED", `${missing[0]}${more}`, { hint }),
+    );
   }
 
   async sawRivals(rivals: readonly string[]): Promise<void> {

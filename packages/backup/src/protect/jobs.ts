@@ -42,7 +42,10 @@ export class Jobs {
     this.#source = source;
     this.#session = session;
     this.#repository = repository;
-    this.#settings = settings;
+    // A folder has no snapshots, whatever the databases beside it are given.
+    this.#settings = session.observer
+      ? { ...settings, backup: { ...settings.backup, mode: undefined } }
+      : settings;
     this.baseBegun = new Promise((resolve) => (this.#onBaseBegun = resolve));
   }
 
@@ -61,7 +64,7 @@ export class Jobs {
     const result = await backup(this.#source, this.#repository, {
       ...this.#settings.backup,
       ...how,
-      mode: mode ?? (isSnapshot ? "snapshot" : undefined),
+      mode: mode ?? (isSnapshot && !this.#session.observer ? "snapshot" : undefined),
       signal,
       attach: true,
       onProgress: async (progress) => {

@@ -133,7 +133,10 @@ export class Protector {
       // Or each retry would take the lease from whoever protects the new store.
       if (this.failures > 0) await this.leadership.checkNotReplaced();
       const askedAt = Date.now();
-      if (!(await this.#isBehind(wanted))) {
+      const isBehind = await this.#isBehind(wanted);
+      const missing = this.#parts.session.missing?.();
+      if (missing) await this.#health.sawMissing(missing);
+      if (!isBehind) {
         this.#noteCurrent(askedAt);
         return false;
       }

@@ -8,6 +8,7 @@ import { type OpenSource, openSource } from "../sources/open-source.js";
 import { coverageReaderOf } from "./coverage.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
+import { Matcher } from "./matcher.js";
 import { heartOf, intervalsOf, type ProtectOptions, phaseOf, policyOf } from "./options.js";
 import { NO_WAITING, type Turns } from "./turns.js";
 
@@ -15,6 +16,7 @@ import { NO_WAITING, type Turns } from "./turns.js";
 export interface FleetShare {
   readonly name: string;
   readonly turns: Turns;
+  readonly matcher: Matcher;
   readonly checkPace: () => number;
 }
 
@@ -36,7 +38,7 @@ export async function startGuard(
     scratchBytes,
     onProgress,
   } = options;
-  const session = await openSource(from, "protect");
+  const session = (fleet?.matcher ?? new Matcher()).join(await openSource(from, "protect"));
   const repository = placed(whole, wanted(session));
   const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));
   try {

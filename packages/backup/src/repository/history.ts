@@ -15,6 +15,8 @@ export interface Leftovers {
   readonly removals: readonly Removal[];
   /** The backups that those name. */
   readonly abandoned: ReadonlySet<string>;
+  /** Backups whose manifests do not count, since the rest of their group was not published. */
+  readonly awaitingGroup?: ReadonlySet<string>;
   /** Every manifest that was listed, whether or not it counts. */
   readonly publications: readonly Publication[];
   readonly logReceipts: readonly LogReceipt[];

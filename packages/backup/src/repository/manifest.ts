@@ -2,6 +2,7 @@ import {
   ancestrySchema,
   dataSetStateSchema,
   idSchema,
+  matchSchema,
   naturalSchema,
   type Point,
   padded,
@@ -35,6 +36,14 @@ export const manifestSchema = v.object({
   basis: v.picklist(["request", "head", "oldest-buffered", "closed"]),
   /** Shared by the backups of several sources at one common point. */
   group: v.optional(idSchema),
+  /** The names of the group's sources. Without a receipt, it then counts only once the group has its record. */
+  together: v.optional(v.array(v.string())),
+  /** The source makes its commits of what it finds when it looks, as a folder does. */
+  observed: v.optional(v.literal(true)),
+  /** For such a source: the positions of others that its end goes with. */
+  match: v.optional(matchSchema),
+  /** Sentences on what it should have and lacks. */
+  incomplete: v.optional(v.array(v.string())),
   /** For an increment: the backup that it lies over. */
   parent: v.optional(idSchema),
   /** For a backup of chosen data sets: their names. */
@@ -89,6 +98,8 @@ export const contentsSchema = v.object({
   reads: v.array(readSchema),
   /** Data sets that were loaded without logging after the Recovery Time, and copied whole. */
   late: v.array(positionSchema),
+  /** The data sets at the Recovery Time, where they were counted only after the control record was written. */
+  counted: v.optional(v.array(dataSetStateSchema)),
 });
 
 export const KEYS = "keys/";

@@ -49,7 +49,7 @@ export class Place {
       ...top,
       vault,
       place: this,
-      history: (scope?: HistoryScope) => readHistory(vault, scope),
+      history: (scope?: HistoryScope) => readHistory(vault, scope, top.top),
     };
   }
 

@@ -47,11 +47,17 @@ export function showSignsOfLife({ vault }: Access, id: string): () => void {
   return () => clearInterval(timer);
 }
 
-export async function publish(access: Access, manifest: Manifest): Promise<void> {
+/** For a group, `whenAllAreStored` resolves once it has its record. */
+export async function publish(
+  access: Access,
+  manifest: Manifest,
+  whenAllAreStored?: () => Promise<unknown>,
+): Promise<void> {
   const { vault, confirmKey } = access;
   await confirmKey();
   if (!(await keepsLog(access, manifest))) throw prunedMeanwhile("log that this backup needs");
   await vault.uploadJson(manifestNameOf(manifest), manifest);
+  await whenAllAreStored?.();
   const doomed = (await doomedBackups(vault)).has(manifest.id);
   if (doomed || (await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
     throw takenForDead();

@@ -5,6 +5,7 @@ import {
   type StillOpenError,
 } from "@stillopen/core/internal";
 import { damagedObject, forEachInSlices, readAhead, type Vault } from "@stillopen/objects/internal";
+import { awaitsGroup } from "./groups.js";
 import { History, type Unreadable } from "./history.js";
 import { ARCHIVE, type LogObject, logFolderOf, parseLogName } from "./log-object.js";
 import {
@@ -51,10 +52,16 @@ export interface HistoryScope {
   readonly afresh?: boolean | undefined;
 }
 
-export async function readHistory(vault: Vault, scope: HistoryScope = {}): Promise<History> {
+/** `top` is the repository's, where `vault` is one source's part of it. */
+export async function readHistory(
+  vault: Vault,
+  scope: HistoryScope = {},
+  top: Vault = vault,
+): Promise<History> {
   for (let listings = 1; ; listings++) {
     const { history, outdated } = await readOnce(
       vault,
+      top,
       listings === 1 ? scope : { ...scope, from: undefined },
     );
     // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
@@ -77,11 +84,12 @@ export async function renewBundles(vault: Vault, mayDelete: boolean): Promise<vo
 /** `outdated` if something listed was pruned before it was read: what replaced it may not be listed. */
 async function readOnce(
   vault: Vault,
+  top: Vault,
   scope: HistoryScope,
 ): Promise<{ history: History; outdated: boolean }> {
   // In the opposite order to the writes, so that each listing has all that the ones before it rely on.
   const receipts = await vault.objects.listPart(RECEIPTS, { namesOnly: true });
-  const published = await readPublished(vault, receipts, scope.afresh);
+  const published = await readPublished(vault, top, receipts, scope.afresh);
   const { logReceipts, unopened } = await logReceiptsIn(vault, receipts);
   const windows = scope.from === undefined ? undefined : windowsOf(published, scope.from);
   const { objects, others } = await listArchive(vault, windows, scope.sizes);
@@ -128,6 +136,7 @@ async function readOnce(
   const history = new History(timelines, firm, unreadable, log, {
     removals,
     abandoned,
+    awaitingGroup: published.awaitingGroup,
     publications,
     logReceipts,
     withdrawn,
@@ -146,6 +155,7 @@ interface Published {
   readonly unreadable: readonly Unreadable[];
   /** Named like manifests, of backups that never were. */
   readonly strays: readonly string[];
+  readonly awaitingGroup: ReadonlySet<string>;
   readonly outdated: boolean;
 }
 
@@ -157,6 +167,7 @@ async function listManifests(vault: Vault): Promise<ObjectInfo[]> {
 
 async function readPublished(
   vault: Vault,
+  top: Vault,
   receipts: readonly ObjectInfo[],
   afresh: boolean | undefined,
 ): Promise<Published> {
@@ -168,14 +179,17 @@ async function readPublished(
     if (publication) byName.set(publication.name, publication);
   }
   const [backups, unreadable]: [Manifest[], Unreadable[]] = [[], []];
-  const strays: string[] = [];
+  const [strays, awaitingGroup] = [[] as string[], new Set<string>()];
   let outdated = false;
   for (const publication of byName.values()) {
     const { name, receipt } = publication;
     try {
       if (failures.has(name)) throw failures.get(name);
       const manifest = values.get(name) ?? (await vault.readJson(name, manifestSchema));
-      if (manifest) backups.push(manifest);
+      if (manifest && !receipt && (await awaitsGroup(top, manifest))) {
+        byName.delete(name);
+        awaitingGroup.add(manifest.id);
+      } else if (manifest) backups.push(manifest);
       // Prune deletes the receipt first, so a manifest that has left its receipt behind was not pruned.
       else if (receipt && (await vault.objects.sizeOf(receipt)) !== undefined)
         throw damagedObject(vault.named(name), "is missing");
@@ -189,7 +203,14 @@ async function readPublished(
       } else unreadable.push({ ...publication, error: error as StillOpenError });
     }
   }
-  return { publications: [...byName.values()], backups, unreadable, strays, outdated };
+  return {
+    publications: [...byName.values()],
+    backups,
+    unreadable,
+    strays,
+    awaitingGroup,
+    outdated,
+  };
 }
 
 /** The part of a timeline's log that is listed. All after `after` is wanted, and `start` is well before. */

@@ -1,9 +1,11 @@
 import {
+  byteString,
   type CountedBlock,
   damaged,
   dataSetOf,
   entriesIn,
   fromByteString,
+  type KeyRange,
   type State,
   type StorageWrite,
 } from "@stillopen/core/internal";
@@ -64,7 +66,8 @@ export class StoredCopy {
       chain.map(({ id }) => vault.requireJson(nameOf.contents(id), contentsSchema)),
     );
     // A source that does not count its records has its tallies only once they are copied.
-    const counted = backup.end.position === state.point.position ? backup.dataSets : [];
+    const counted =
+      backup.end.position === state.point.position ? backup.dataSets : (links[0]?.counted ?? []);
     const byId = new Map(counted.map((each) => [each.id, each]));
     const dataSets = state.dataSets.map((each) => byId.get(each.id) ?? each);
     return new StoredCopy(vault, backup, { ...state, dataSets }, links);
@@ -90,11 +93,13 @@ export class StoredCopy {
     );
   }
 
-  /** Only the parts that can hold these data sets. */
-  runsOf(ids: ReadonlySet<number>): Run[] {
+  /** Only the parts that can hold these data sets, and records in any of the `ranges`. */
+  runsOf(ids: ReadonlySet<number>, ranges?: readonly KeyRange[]): Run[] {
     const idOf = (key: string): number => dataSetOf(fromByteString(key));
     const wanted = ({ first, last }: RunPart): boolean =>
-      [...ids].some((id) => idOf(first) <= id && id <= idOf(last));
+      [...ids].some((id) => idOf(first) <= id && id <= idOf(last)) &&
+      (ranges?.some(({ start, end }) => first < byteString(end) && byteString(start) <= last) ??
+        true);
     return this.runs.map((run) => run.filter(wanted)).filter((run) => run.length > 0);
   }
 
@@ -105,9 +110,10 @@ export class StoredCopy {
   async *blocks(
     ids: ReadonlySet<number>,
     onPart?: (part: RunPart) => void,
+    ranges?: readonly KeyRange[],
   ): AsyncGenerator<CountedBlock> {
     // The oldest run is nearly always most of the bytes. The pool opens that, and lays the rest over it.
-    const newer = this.runsOf(ids);
+    const newer = this.runsOf(ids, ranges);
     const oldest = newer.pop();
     if (!oldest) return;
     const streams = newer.map((run) => streamRun(this.#vault, run, 1, onPart));

@@ -55,12 +55,12 @@ export async function executePlan(
   const images = new LaterImages(access, timeline, position);
   const recovery: ForwardRecovery = new ForwardRecovery(target, copy.state, {
     names,
-    checked: !inPlace,
+    checked: !inPlace && !target.ranges,
     supply: async (event) => copy.late.includes(event.dataSet) || images.supply(event, recovery),
   });
   try {
     if (load) await load(copy, recovery).catch(inCopy);
-    else if (!inPlace) await loadCopy(copy, names, recovery, report).catch(inCopy);
+    else if (!inPlace) await loadCopy(copy, names, target.ranges, recovery, report).catch(inCopy);
     await rollForward(logOf(access, plan), recovery, position, report).catch((error) => {
       throw withLastGood(error, timeline, recovery.point.position);
     });
@@ -89,11 +89,12 @@ export async function executePlan(
 async function loadCopy(
   copy: StoredCopy,
   names: Plan["names"],
+  ranges: RecoveryTarget["ranges"],
   recovery: ForwardRecovery,
   report: Report,
 ): Promise<void> {
   const ids = copy.idsOf(names);
-  const total = sizeOfRun(copy.runsOf(ids).flat());
+  const total = sizeOfRun(copy.runsOf(ids, ranges).flat());
   let [done, told] = [0, 0];
   const tell = (): Promise<void> => {
     told = done;
@@ -103,7 +104,7 @@ async function loadCopy(
   const countPart = ({ size }: { size: number }): void => {
     done += size;
   };
-  for await (const block of copy.blocks(ids, countPart)) {
+  for await (const block of copy.blocks(ids, countPart, ranges)) {
     await recovery.load(block);
     // The work waits for each report.
     if (done > told) await tell();

@@ -8,13 +8,14 @@ import {
 import { forEachSource, throwIfAnyFailed } from "../each-source.js";
 import type { History } from "../repository/history.js";
 import { residentsAtTop } from "../repository/placement.js";
-import type { Repository } from "../repository/repository.js";
+import type { Access, Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
 import { unrecordedSources } from "../repository/sources.js";
 import { isPattern } from "../sources/given.js";
 import { noBackup } from "./choose.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf } from "./goal.js";
+import { matchingPoints } from "./matching-points.js";
 import type { RestoreOptions } from "./restore-into.js";
 import type { RestoreResult } from "./result.js";
 
@@ -66,12 +67,29 @@ export async function restoreAll(
   if (sources.length === 0)
     throw (await top.history()).unreadable[0]?.error ?? noBackup(repository.location);
 
+  const histories = new Map<string, Promise<{ access: Access; history: History }>>();
+  const read = (source: string): Promise<{ access: Access; history: History }> => {
+    const reading =
+      histories.get(source) ??
+      repository
+        .source(source)
+        .require(signal)
+        .then(async (access) => ({ access, history: await access.history({ from: Infinity }) }));
+    histories.set(source, reading);
+    return reading;
+  };
+  const live = sources.flatMap(({ name, deletedAt }) => (deletedAt === undefined ? [name] : []));
+  const points =
+    backup === undefined && options.mark === undefined
+      ? await matchingPoints(live, read, time)
+      : undefined;
+
   async function restoreSource(source: string, deletedAt: number | undefined) {
     const skipped = <const Reason>(reason: Reason) => ({ outcome: "skipped", reason }) as const;
     if (deletedAt !== undefined && (time === undefined ? skipDeleted : deletedAt <= time))
       return skipped("deleted");
     const handle = repository.source(source);
-    const history = await (await handle.require(signal)).history({ from: Infinity });
+    const { history } = await read(source);
     const own = history.timelines.filter(({ latest }) => latest.member === source);
     const kind = own.at(-1)?.latest.kind;
     if (kind === undefined) {
@@ -92,12 +110,16 @@ export async function restoreAll(
     if (!found) return undefined;
     const { target, close } = found;
     try {
-      const how = { ...options, source, at: time };
-      return await restoreOne(handle, target, how).catch((error) => {
+      const { position, warnings = [] } = points?.get(source) ?? {};
+      const how = { ...options, source, position, at: position === undefined ? time : undefined };
+      const result = await restoreOne(handle, target, how).catch((error) => {
         const timeline = time !== undefined && earlierBearer(history, source, time);
         if (!timeline || !isStillOpenError(error, "OUT_OF_RANGE")) throw error;
         return restoreOne(handle, target, { ...how, timeline });
       });
+      return result.outcome === "skipped"
+        ? result
+        : { ...result, warnings: [...result.warnings, ...warnings] };
     } finally {
       await close();
     }

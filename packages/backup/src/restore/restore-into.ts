@@ -82,7 +82,7 @@ export async function restoreInto(
   try {
     const { state } = await executePlan(access, plan, writer, reporterOf(options));
     const { ancestry, member } = timeline.standing;
-    const how = { partial: names !== undefined, inPlace };
+    const how = { partial: names !== undefined || writer.ranges !== undefined, inPlace };
     const sequel = plan.sequels?.at(-1);
     // It stands in for the lost store, so what was news to that one is news to it.
     const forked = sequel

@@ -57,7 +57,12 @@ export function describePlan(plan: Plan, vault: Vault): RestorePlan {
     copyBytes: chain.reduce((sum, { copyBytes }) => sum + copyBytes, 0),
     commits: position - backup.recoveryTime.position,
     survivingCommits: position - Math.min(plan.position, timeline.head),
-    warnings: history.problemsOf(vault),
+    warnings: [
+      ...history.problemsOf(vault),
+      ...((position === backup.end.position && backup.incomplete) || []).map(
+        (why) => `The backup is incomplete. ${why}`,
+      ),
+    ],
   };
 }
 

@@ -42,6 +42,8 @@ export interface CheckedCapture {
   /** A data set's records, from an address on. The default is all. */
   blocks(dataSet: DataSetState, from?: Uint8Array): AsyncIterable<CheckedBlock>;
   changedSince(position: number): Promise<AsyncIterable<CheckedBlock> | undefined>;
+  /** Once the copy is made: the state with its tallies, if the source has only then come to know them. */
+  counted(): Promise<State | undefined>;
   settledState(): Promise<State | undefined>;
 }
 
@@ -57,7 +59,7 @@ const blockSchema = v.object({
 
 export function checkedCapture(capture: Capture, hasLog: boolean): CheckedCapture {
   const { basis = "head", participants = [], blocks } = capture;
-  const isCounted = hasLog || capture.changedSince !== undefined;
+  const isCounted = !capture.counted && (hasLog || capture.changedSince !== undefined);
   const uncounted = (): State => ({
     point: capture.state.point,
     dataSets: capture.state.dataSets.map(({ id, name }) => ({ id, name, count: 0, digest: 0 })),
@@ -94,6 +96,12 @@ export function checkedCapture(capture: Capture, hasLog: boolean): CheckedCaptur
     async changedSince(since) {
       const changes = await capture.changedSince?.(since);
       return changes && checked(changes, EVERY_ADDRESS, position, "its changes");
+    },
+    async counted() {
+      if (!capture.counted) return undefined;
+      const counted = { point: state.point, dataSets: await capture.counted() };
+      checkFromSource("count", stateSchema, counted);
+      return counted;
     },
     settledState: async () => capture.settledState?.(),
   };

@@ -8,6 +8,7 @@ import {
   type KeptLog,
   Ledger,
   type Notes,
+  type Observer,
   type Point,
   type Prepared,
   type SessionPurpose,
@@ -38,6 +39,9 @@ export interface OpenSource extends SourceIdentity, SourceHealth {
   readonly retire?: (() => Promise<void>) | undefined;
   readonly fingerprint?: (() => Promise<string>) | undefined;
   readonly prepare?: (() => Promise<Prepared>) | undefined;
+  readonly observer?: Observer | undefined;
+  /** Under `protect`, for a source with an observer: what its last commit lacks. */
+  missing?(): readonly string[];
   close(): Promise<void>;
 }
 
@@ -107,6 +111,7 @@ function flattened(session: SourceSession): OpenSource {
     keptLog: log.kept?.bind(log),
     retire: log.retire?.bind(log),
     fingerprint: state.fingerprint?.bind(state),
+    observer: session.observer,
     prepare: session.prepare?.bind(session),
     ...Object.fromEntries(
       HEALTH.flatMap((name) => (health?.[name] ? [[name, health[name].bind(health)]] : [])),

@@ -113,7 +113,7 @@ export async function status(
       unprotected.push(
         ...problemsUnattached(
           copies,
-          session.hasLog ? position : undefined,
+          session.hasLog && !session.observer ? position : undefined,
           maxLagMs ?? MAX_LAG_MS.otherwise,
         ),
       );

@@ -49,6 +49,8 @@ async function openTarget(kind: string, signal: AbortSignal | undefined): Promis
   throw new StillOpenError(
     "UNSUPPORTED",
     `A drill of a backup of kind ${JSON.stringify(kind)} needs the package that restores it.`,
-    { hint: 'Load that first (--plugin PACKAGE). For SQLite: import "@stillopen/sqlite".' },
+    {
+      hint: 'Load that first (--plugin PACKAGE). For SQLite or a folder: import "@stillopen/sqlite" or "@stillopen/folder".',
+    },
   );
 }

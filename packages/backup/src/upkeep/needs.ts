@@ -26,7 +26,7 @@ export class Needs {
 
   /** `matched` has the backups to keep: with `true`, every later point of their timelines too. */
   add(
-    { history, unfinished }: Survey,
+    { history, unfinished }: Pick<Survey, "history" | "unfinished">,
     matched: Iterable<readonly [Manifest, boolean]>,
     isAlive: (backup: Unfinished) => boolean,
   ): void {

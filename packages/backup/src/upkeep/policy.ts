@@ -84,7 +84,10 @@ export function applyPolicy(lineage: Lineage, policy: Policy, now: number): Matc
   const byCalendar = Object.entries(PERIODS).flatMap(([rule, periodOf]) =>
     lastOfEachPeriod(newestFirst, ages, periodOf, policy[rule as keyof typeof PERIODS] ?? 0),
   );
+  // Backups that lack some files must not be all that is left.
+  const complete = newestFirst.filter(({ incomplete }) => !incomplete).slice(0, 1);
   return [
+    ...(newestFirst[0]?.incomplete ? complete : []).map((backup): Match => [backup, false]),
     ...[...last, ...recent].map((backup): Match => [backup, true]),
     ...byCalendar.map((backup): Match => [backup, false]),
   ];

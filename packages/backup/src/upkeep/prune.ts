@@ -17,6 +17,7 @@ import type { Subject } from "../repository/removal-record.js";
 import { checkMayDelete, newRemovalName, writeRemoval } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { nameOfAccess, PARALLEL_SOURCES, requireSources } from "../repository/sources.js";
+import { forgetGroups, KeptGroups } from "./kept-groups.js";
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
@@ -44,13 +45,16 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   const sources = await requireSources(repository, options);
   const isAmongOthers = sources.length > 1;
   const unknown = new Set(removeTimelines);
+  const groups = new KeptGroups(repository, (history) =>
+    rulesIn(history, { ...options, isAmongOthers: true }, Date.now()),
+  );
   const wishes = new Map<Access, Wishes>();
   for (const access of sources) {
     if (!access.place && options.source !== undefined) await checkAloneAtTop(access);
     const history = isAmongOthers && removeTimelines && (await access.history({ from: Infinity }));
     const own = removeTimelines?.filter((id) => !history || history.find(id));
     for (const id of own ?? []) unknown.delete(id);
-    wishes.set(access, { ...options, removeTimelines: own, isAmongOthers });
+    wishes.set(access, { ...options, removeTimelines: own, isAmongOthers, groups });
   }
   for (const id of unknown) throw noTimeline(id);
 
@@ -71,6 +75,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   );
   throwIfAnyFailed(outcomes);
   const { results } = outcomes;
+  if (!options.dryRun) await forgetGroups(sources[0] as Access, results);
   const total = (field: "abandoned" | "logObjects" | "bytes"): number =>
     results.reduce((sum, each) => sum + each[field], 0);
   return {
@@ -88,6 +93,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
 interface Wishes extends PruneOptions {
   /** Many of a fleet are idle for longer than any rule looks back, and that stops no prune of the rest. */
   readonly isAmongOthers: boolean;
+  readonly groups: KeptGroups;
   /** The source was deleted long enough ago, so its current timeline goes too. */
   readonly removesAll?: boolean;
 }
@@ -126,7 +132,7 @@ async function pruneSource(
     const now = Date.now();
     const silentSince = now - abandonedMs;
     const needs = new Needs(options.removeTimelines ?? []);
-    needs.add(found, matchesOf(found, options, now), (each) =>
+    needs.add(found, await matchesOf(found, options, now), (each) =>
       seemsAlive(each, found, silentSince),
     );
     const proposal = await propose(access, found, needs);
@@ -188,7 +194,10 @@ async function carryOut(
     const arrived = backups.filter(({ id }) => !wasPublished.has(id));
     needs.add(
       second,
-      [...matchesOf(second, options, now), ...arrived.map((each) => [each, false] as const)],
+      [
+        ...(await matchesOf(second, options, now)),
+        ...arrived.map((each) => [each, false] as const),
+      ],
       (each) => !first.folders.has(each.id) && !wasPublished.has(each.id),
     );
     return await finish(new Sweep(access, second, needs, proposal));
@@ -211,9 +220,17 @@ function noTimeline(id: string): StillOpenError {
   });
 }
 
-function matchesOf({ history }: Survey, options: Wishes, now: number): Match[] {
-  const { removeTimelines: removed = [] } = options;
+async function matchesOf({ history }: Survey, options: Wishes, now: number): Promise<Match[]> {
+  const { removeTimelines: removed = [], groups, signal } = options;
   if (!options.removesAll) checkTimelinesSettled(history, removed);
+  const forGroups = (await groups.of(history, signal)).filter(
+    ([{ timeline }]) => !removed.includes(timeline),
+  );
+  return [...rulesIn(history, options, now), ...forGroups];
+}
+
+function rulesIn(history: History, options: Omit<Wishes, "groups">, now: number): Match[] {
+  const { removeTimelines: removed = [] } = options;
   const lineages = lineagesOf(history, removed);
   const isIdle =
     options.isAmongOthers && !options.removesAll && matchesNothing(history, options, now);

@@ -72,7 +72,8 @@ async function surveyOnce({ vault, history: readHistory }: Access): Promise<Surv
     const control = await controlOf(vault, id);
     // A backup counts as unpublished only once its manifest has been asked for by name.
     const manifest = control && nameOf.manifest(control.timeline, control.state.point.position, id);
-    const counts = manifest && !history.leftovers.abandoned.has(id);
+    const { abandoned, awaitingGroup } = history.leftovers;
+    const counts = manifest && !abandoned.has(id) && !awaitingGroup?.has(id);
     if (counts && (await vault.objects.sizeOf(manifest)) !== undefined) throw shortListing(vault);
     const signs = objects.map(({ name }) => Number(/alive-(\d+)$/.exec(name)?.[1] ?? 0));
     unfinished.push({ id, control, lastSignOfLife: Math.max(control?.startedAt ?? 0, ...signs) });

@@ -22,6 +22,11 @@ export interface RecoveryTarget {
   load(block: Uint8Array): Promise<void>;
   /** Needed only if the source has a log. */
   readonly editor?: RecordEditor | undefined;
+  /**
+   * For a target that keeps only some records: ranges that have all of those. It may be given others too.
+   * Tallies cannot check a part of a data set, so the target has to check what it keeps.
+   */
+  readonly ranges?: readonly KeyRange[] | undefined;
 }
 
 /** A restore in progress. Until `finish`, nothing can open the target, and it counts as absent. */

@@ -2,7 +2,7 @@ import type { KeyRange } from "../address.js";
 import type { Ancestry } from "../ancestry.js";
 import type { KeptLog } from "../backlog.js";
 import type { DataSetState, State } from "../catalog.js";
-import type { Batch, Point } from "../commit.js";
+import type { Batch, Match, Point } from "../commit.js";
 import type { Coordinator } from "./coordinator.js";
 import type { Notes } from "./notes.js";
 import type { Participant } from "./participant.js";
@@ -33,7 +33,34 @@ export interface SourceSession {
   readonly health?: SourceHealth;
   /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
   prepare?(): Promise<Prepared>;
+  /** In place of `prepare`, for a source with a log that is not told of its writes. Its backups are fuzzy. */
+  readonly observer?: Observer;
   close(): Promise<void>;
+}
+
+/**
+ * A source that nobody can hold still, such as a folder, makes its commits of what it finds when it looks.
+ * A backup has it look once more when the copy is done. To match other sources, which refer to its records,
+ * the engine takes their positions between `look` and `lookAgain`. Every `look` leads to a `commit`.
+ */
+export interface Observer {
+  /** Takes in every change so far. If `watches`, then `lookAgain` follows, and perhaps both once more. */
+  look(watches: boolean): Promise<void>;
+  /** Takes in what is new, and keeps what has gone. True only if it has all that existed at any moment since `look`. */
+  lookAgain(): Promise<boolean>;
+  /** Commits what it has found, if anything, and the `match` as an event of that commit. */
+  commit(match?: Match): Promise<Observation>;
+}
+
+export interface Observation {
+  /** Of the last commit. */
+  readonly position: number;
+  /** What that position matches. A match that was given is dropped if the source has since lost something for it. */
+  readonly match: Match | undefined;
+  /** A sentence for each thing that should be in the source's records and is not. */
+  readonly missing: readonly string[];
+  /** A sentence for each thing that it leaves out on purpose. */
+  readonly leftOut: readonly string[];
 }
 
 export interface SourceIdentity {
@@ -86,7 +113,7 @@ export type RecoveryBasis =
   /** The source is closed, and locked against opening. */
   | "closed";
 
-/** For a source with no log and no `changedSince`: the engine counts its records as it copies them. */
+/** For a source with `counted`, or with no log and no `changedSince`: its records are counted as they are copied. */
 export interface UncountedState {
   /** With no log, each capture has a higher position than any before it, and a time no earlier than its records. */
   readonly point: Point;
@@ -108,6 +135,8 @@ export interface Capture {
    * of its own history, deletions included. Unchanged ones may be there too. Undefined if it cannot tell.
    */
   changedSince?(position: number): Promise<AsyncIterable<SourceBlock> | undefined>;
+  /** For a source that learns its records by reading them: the tallies at the Recovery Time, once they are read. */
+  counted?(): Promise<readonly DataSetState[]>;
   /** For sources with unlogged loads: the catalog at the head, once `blocks` shows all of it. */
   settledState?(): Promise<State>;
 }

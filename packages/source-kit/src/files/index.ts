@@ -1,5 +1,7 @@
 export {
   createFile,
+  diskError,
+  hasCode,
   ifPresent,
   makeFolderSync as createFolder,
   openOrCreate,
@@ -14,4 +16,5 @@ export {
 export * from "./access.js";
 export * from "./disk.js";
 export * from "./fingerprint.js";
+export * from "./remove-tree.js";
 export * from "./room.js";

@@ -1,35 +1,31 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  damaged,
-  entriesIn,
-  type State,
-  type StillOpenError,
-  Tallies,
-  throwIfAborted,
-} from "@stillopen/core/internal";
+import { entriesIn, type State, Tallies, throwIfAborted } from "@stillopen/core/internal";
 import { createFolder, hasRoom, noRoom, roomAt } from "../files/index.js";
-import type { Opened, Place } from "./place.js";
+import { syncTree } from "../files/tree.js";
+import type { Builder } from "../place/builder.js";
+import type { Engine } from "./engine.js";
+import { type Opened, open } from "./open.js";
 import { blocksOf, recordsIn } from "./records.js";
 
 /** An engine may hold a record twice for a while, as in a log and a table. */
 const ROOM_PER_BYTE = 2;
 
 /** A new database in a scratch folder, for a restore or a drill. */
-export class Build<Db> {
-  readonly #place: Place<Db>;
+export class Build<Db> implements Builder {
+  readonly #engine: Engine<Db>;
   readonly #path: string;
   readonly #signal: AbortSignal | undefined;
   #opened: Opened<Db>;
   #bytes = 0;
 
   private constructor(
-    place: Place<Db>,
+    engine: Engine<Db>,
     path: string,
     opened: Opened<Db>,
     signal: AbortSignal | undefined,
   ) {
-    this.#place = place;
+    this.#engine = engine;
     this.#path = path;
     this.#opened = opened;
     this.#signal = signal;
@@ -37,32 +33,34 @@ export class Build<Db> {
 
   /** The folder that `path` lies in is the build's own too. */
   static async start<Db>(
-    place: Place<Db>,
+    engine: Engine<Db>,
     path: string,
     signal: AbortSignal | undefined,
   ): Promise<Build<Db>> {
     createFolder(path);
-    return new Build(place, path, await place.open(path, true), signal);
+    return new Build(engine, path, await open(engine, path, true), signal);
   }
 
-  load(block: Uint8Array): Promise<void> {
-    return this.#place.guarded(() => {
-      this.#bytes += block.length;
-      if (!hasRoom(roomAt(this.#path), ROOM_PER_BYTE * block.length, this.#bytes))
-        throw noRoom(`a restored database in ${dirname(this.#path)}`);
-      return this.#place.engine.write(this.#opened.db, recordsIn(block));
-    });
+  async load(block: Uint8Array): Promise<void> {
+    this.#bytes += block.length;
+    if (!hasRoom(roomAt(this.#path), ROOM_PER_BYTE * block.length, this.#bytes))
+      throw noRoom(`a restored database in ${dirname(this.#path)}`);
+    await this.#engine.write(this.#opened.db, recordsIn(block));
   }
 
   /** Opens it anew, holds its records against the backup's, and closes it. Returns what the engine objects to. */
   async check(state: State): Promise<string | undefined> {
-    const { engine } = this.#place;
+    const engine = this.#engine;
     await this.#opened.close();
-    this.#opened = await this.#place.open(this.#path);
+    this.#opened = await open(engine, this.#path);
     if (!engine.managesFiles) await this.#readBack(state);
     const problem = await engine.check?.(this.#opened.db);
     await this.#opened.close();
     return problem;
+  }
+
+  async sync(): Promise<void> {
+    if (!this.#engine.managesFiles) await syncTree(this.#path);
   }
 
   async discard(): Promise<void> {
@@ -74,7 +72,7 @@ export class Build<Db> {
   async #readBack({ point, dataSets }: State): Promise<void> {
     const folder = join(dirname(this.#path), "engine");
     createFolder(folder);
-    const snapshot = await this.#place.engine.snapshot(this.#opened.db, {
+    const snapshot = await this.#engine.snapshot(this.#opened.db, {
       position: point.position,
       folder,
     });
@@ -93,11 +91,4 @@ export class Build<Db> {
       "Nothing was installed. The backup is sound: check the engine's write, and the disk.",
     );
   }
-}
-
-export function failedCheck({ point }: State, problem: string, hint: string): StillOpenError {
-  return damaged(
-    `At position ${point.position} the source itself did not pass its engine's check: ${JSON.stringify(problem)}.`,
-    { hint },
-  );
 }

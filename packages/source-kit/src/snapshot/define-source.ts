@@ -10,15 +10,15 @@ import {
 import { onDisk } from "@stillopen/driver-local/internal";
 import * as v from "valibot";
 import { realPathOf } from "../files/disk.js";
-import { existsAlready } from "../state/install.js";
-import { openDrill } from "./drill.js";
+import { openDrill } from "../place/drill.js";
+import { type Kind, Place } from "../place/place.js";
+import { type PlaceTarget, targetAt } from "../place/target.js";
+import { Build } from "./build.js";
 import type { Engine } from "./engine.js";
-import { Place } from "./place.js";
 import { openSession } from "./session.js";
-import { holdsOtherFiles, openReplacement, openWriter } from "./target.js";
 
 /** A database to back up or restore to. It holds nothing open between calls, so it needs no closing. */
-export type Database = Source & Required<Omit<RestoreTarget, "encrypted" | "openRefresher">>;
+export type Database = Source & PlaceTarget & Required<Pick<RestoreTarget, "asSource">>;
 
 /** The database at a path. An app that has it open passes its handle, which is used and never closed. */
 export type DatabaseAt<Db> = (
@@ -49,7 +49,13 @@ const engineEntries = {
  */
 export function defineSource<Db>(engine: Engine<Db>): DatabaseAt<Db> {
   checkOptions("defineSource", engineEntries, engine);
-  DRILLS.set(engine.kind, (signal) => openDrill(engine, signal));
+  const kind: Kind = {
+    kind: engine.kind,
+    lockFile: engine.lockFile,
+    holds: (path) => engine.holds(path),
+    startBuild: (_, path, signal) => Build.start(engine, path, signal),
+  };
+  DRILLS.set(engine.kind, (signal) => openDrill(kind, signal));
   return async (path, options = {}) => {
     checkOptions(engine.kind, { db: v.optional(v.unknown()) }, options);
     if (typeof path !== "string" || /^$|\0|^\w+:\/\//.test(path))
@@ -58,28 +64,20 @@ export function defineSource<Db>(engine: Engine<Db>): DatabaseAt<Db> {
         `${engine.kind}() takes the path of a database's folder.`,
       );
     return databaseOf(
-      new Place(engine, await onDisk(path, () => realPathOf(resolve(path)))),
+      new Place(kind, await onDisk(path, () => realPathOf(resolve(path)))),
+      engine,
       options.db,
     );
   };
 }
 
-function databaseOf<Db>(place: Place<Db>, db: Db | undefined): Database {
+function databaseOf<Db>(place: Place, engine: Engine<Db>, db: Db | undefined): Database {
+  const target = targetAt(place);
   const database: Database = {
-    kind: place.engine.kind,
-    location: place.location,
-    openSession: (purpose) => place.guarded(() => openSession(place, db, purpose)),
-    inspect: () => place.guarded(() => place.inspect()),
-    explainNotEmpty: async () =>
-      (await database.inspect()) === "occupied"
-        ? holdsOtherFiles(place)
-        : existsAlready(place.layout),
-    openWriter: (signal, options) => place.guarded(() => openWriter(place, signal, options)),
+    ...target,
+    openSession: (purpose) => place.guarded(() => openSession(place, engine, db, purpose)),
     openReplacement: () =>
-      place.guarded(() => {
-        if (db !== undefined) throw place.inUse();
-        return openReplacement(place);
-      }),
+      db === undefined ? target.openReplacement() : Promise.reject(place.inUse()),
     asSource: () => database,
   };
   return database;

@@ -13,17 +13,19 @@ import {
 } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { createFolder, fingerprintAt } from "../files/index.js";
+import type { Identity } from "../place/identities.js";
+import type { Place } from "../place/place.js";
+import { takeCharge } from "../place/swap.js";
 import { inTurn } from "../state/install.js";
 import { notesOf, openCoordinator } from "../state/sharing.js";
-import type { Snapshot } from "./engine.js";
-import { type Identity, newIdentity } from "./identities.js";
-import type { Place } from "./place.js";
+import type { Engine, Snapshot } from "./engine.js";
+import { open } from "./open.js";
 import { blocksOf, RECORDS } from "./records.js";
-import { takeCharge } from "./swap.js";
 
 /** `db` is the app's handle, if it has the database open. */
 export async function openSession<Db>(
-  place: Place<Db>,
+  place: Place,
+  engine: Engine<Db>,
   db: Db | undefined,
   purpose: SessionPurpose,
 ): Promise<SourceSession> {
@@ -36,31 +38,26 @@ export async function openSession<Db>(
       hint: "Check the path. Only a restore creates one.",
     });
   }
-  const known = await place.identities.current();
-  const identity = known ?? (purpose === "backup" ? await introduce(place) : newIdentity());
-  return new Session(place, db, identity);
-}
-
-/** Two first backups have to agree on the timeline. */
-async function introduce<Db>({ layout, identities }: Place<Db>): Promise<Identity> {
-  const coordinator = await openCoordinator(layout);
-  return inTurn(coordinator, async () => {
-    const identity = (await identities.current()) ?? newIdentity();
-    await identities.save(identity);
-    return identity;
-  }).finally(() => coordinator.close());
+  return new Session(place, engine, db, await place.identify(purpose === "backup"));
 }
 
 class Session<Db> implements SourceSession {
   readonly identity: SourceIdentity;
   readonly state: SourceState;
-  readonly #place: Place<Db>;
+  readonly #place: Place;
+  readonly #engine: Engine<Db>;
   readonly #appsDb: Db | undefined;
   /** What the capture holds, in the order in which it was taken. */
   readonly #held: { close?(): unknown }[] = [];
 
-  constructor(place: Place<Db>, db: Db | undefined, { timeline, ancestry }: Identity) {
-    const { layout, engine } = place;
+  constructor(
+    place: Place,
+    engine: Engine<Db>,
+    db: Db | undefined,
+    { timeline, ancestry }: Identity,
+  ) {
+    const { layout } = place;
+    this.#engine = engine;
     this.#place = place;
     this.#appsDb = db;
     this.identity = { kind: engine.kind, timeline, ancestry };
@@ -102,7 +99,8 @@ class Session<Db> implements SourceSession {
     signal: AbortSignal | undefined,
   ): Promise<{ snapshot: Snapshot; point: Point }> {
     const place = this.#place;
-    const { layout, identities, engine } = place;
+    const { layout, identities } = place;
+    const engine = this.#engine;
     const byPath = this.#appsDb === undefined;
     const coordinator = this.#hold(
       await (byPath ? takeCharge(place, signal) : openCoordinator(layout)),
@@ -112,7 +110,7 @@ class Session<Db> implements SourceSession {
       if (last?.timeline !== this.identity.timeline) throw this.#replaced();
       // An engine that finds its lock taken may have changed files by then.
       if (byPath) place.lock()();
-      const db = this.#appsDb ?? this.#hold(await place.open()).db;
+      const db = this.#appsDb ?? this.#hold(await open(engine, place.path)).db;
       const position = last.position + 1;
       const folder = join(layout.timeline(last.timeline), "engine");
       createFolder(folder);

@@ -1,8 +1,7 @@
-import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Coordinator, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { wait } from "@stillopen/objects/internal";
-import { syncFolderSync } from "../files/index.js";
+import { removeTree, syncFolderSync } from "../files/index.js";
 import type { StateLayout } from "./layout.js";
 import { openCoordinator } from "./sharing.js";
 
@@ -54,7 +53,7 @@ export function install(
     steps.place(layout.restoredFile);
     syncFolderSync(dirname(layout.database));
     await steps.adopt();
-  }).finally(() => rmSync(layout.restoring, { recursive: true, force: true }));
+  }).finally(() => removeTree(layout.restoring));
 }
 
 export function existsAlready({ database }: StateLayout): StillOpenError {

@@ -1,4 +1,8 @@
+import { hash } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import { visible } from "../files/disk.js";
 
 /** Where a source's state lies: by default in a folder beside its data. */
 export class StateLayout {
@@ -27,4 +31,17 @@ export class StateLayout {
   timeline(id: string): string {
     return join(this.folder, id);
   }
+}
+
+/** The folders of this user that can keep the state of a source beside which nothing can be written, best first. */
+export function standInsFor(database: string): string[] {
+  const home = process.env.XDG_STATE_HOME || visible(() => join(homedir(), ".local", "state"));
+  const shared = join(tmpdir(), `stillopen-state-${process.geteuid?.() ?? ""}`);
+  // Anyone can make that name, and so plant a state or read our data.
+  const found = visible(() => lstatSync(shared));
+  const isOurs = !found || (found.isDirectory() && found.uid === process.geteuid?.());
+  const name = hash("sha256", database).slice(0, 32);
+  return [home && join(home, "stillopen"), isOurs && shared].flatMap((base) =>
+    base ? [join(base, name)] : [],
+  );
 }

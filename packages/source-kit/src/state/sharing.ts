@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { type Coordinator, idSchema, type Notes } from "@stillopen/core/internal";
+import { type Coordinator, idSchema, type Lease, type Notes } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { notesIn, Objects, PLAIN, Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
@@ -26,4 +26,23 @@ export function notesOf(layout: StateLayout, timeline: string): Notes {
   // File managers and sync tools leave files of their own, such as Thumbs.db.
   const isNote = (name: string): boolean => /^[a-z0-9/-]+$/.test(name);
   return { ...notes, list: async (prefix) => (await notes.list(prefix)).filter(isNote) };
+}
+
+/** Takes the first free lease of a role. A lease's file stays, so names are used again. */
+export async function enter<Role extends string>(
+  coordinator: Coordinator,
+  role: Role,
+  info = "",
+): Promise<{ name: string; lease: Lease }> {
+  for (let slot = 0; ; slot++) {
+    const name = `${role}-${slot}`;
+    const lease = await coordinator.acquire(name, info);
+    if (lease) return { name, lease };
+  }
+}
+
+export function hasRole<Role extends string>(
+  role: Role,
+): (holder: { readonly name: string }) => boolean {
+  return ({ name }) => name.startsWith(`${role}-`);
 }

@@ -57,21 +57,6 @@ export const capturing: Cases = {
     await bench.expectRestore(running.contents);
   },
 
-  async "a snapshot has nothing that was written after its Recovery Time"(bench) {
-    const running = await bench.open();
-    await running.change(0, MANY.records, MANY.valueBytes);
-    const { contents } = running;
-    let writes = 0;
-    const { id } = await running.backUp({
-      mode: "snapshot",
-      async onProgress({ step }) {
-        if (step === "control-record" || step === "copy")
-          await running.change(MANY.records - ++writes, 3);
-      },
-    });
-    await bench.expectRestore(contents, { backup: id });
-  },
-
   async "an increment has every insertion, update and deletion"(bench) {
     const running = await bench.open();
     await running.change(10, MANY.records, MANY.valueBytes);
@@ -117,5 +102,22 @@ export const capturing: Cases = {
     const { drills } = await verify(bench.repository, { drill: true });
     assert.equal(drills.length, 1);
     await bench.expectRestore(running.contents);
+  },
+};
+
+export const snapshots: Cases = {
+  async "a snapshot has nothing that was written after its Recovery Time"(bench) {
+    const running = await bench.open();
+    await running.change(0, MANY.records, MANY.valueBytes);
+    const { contents } = running;
+    let writes = 0;
+    const { id } = await running.backUp({
+      mode: "snapshot",
+      async onProgress({ step }) {
+        if (step === "control-record" || step === "copy")
+          await running.change(MANY.records - ++writes, 3);
+      },
+    });
+    await bench.expectRestore(contents, { backup: id });
   },
 };

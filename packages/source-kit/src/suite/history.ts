@@ -60,6 +60,24 @@ export const withoutLog: Cases = {
 };
 
 export const withLog: Cases = {
+  async "every commit between two backups restores, also after a restart"(bench) {
+    let running = await bench.backedUp({ attach: true });
+    const points: [number, Contents][] = [];
+    await running.inSession("protect", async (session) => {
+      for (const first of [5, 18, 6]) {
+        await running.change(first, 5);
+        points.push([await logOf(session).head(), running.contents]);
+      }
+      await logOf(session).retire?.();
+    });
+    running = await running.restart();
+    await running.backUp();
+    for (const [position, contents] of points) await bench.expectRestore(contents, { position });
+  },
+};
+
+/** For a source that learns of each commit as it is made. */
+export const withLiveLog: Cases = {
   async "a fuzzy copy is brought forward to one position"(bench) {
     const running = await bench.open();
     await running.change(0, 600, 5000);
@@ -74,21 +92,6 @@ export const withLog: Cases = {
       },
     });
     await bench.expectRestore(running.contents);
-  },
-
-  async "every commit between two backups restores, also after a restart"(bench) {
-    let running = await bench.backedUp({ attach: true });
-    const points: [number, Contents][] = [];
-    await running.inSession("protect", async (session) => {
-      for (const first of [5, 18, 6]) {
-        await running.change(first, 5);
-        points.push([await logOf(session).head(), running.contents]);
-      }
-      await logOf(session).retire?.();
-    });
-    running = await running.restart();
-    await running.backUp();
-    for (const [position, contents] of points) await bench.expectRestore(contents, { position });
   },
 
   async "the log goes on from a capture, and refuses a point of another history"(bench) {

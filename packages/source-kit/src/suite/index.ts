@@ -6,22 +6,27 @@ import type { Place } from "@stillopen/driver-kit";
 import { type Case, type Scope, type SuiteOptions, suiteOf } from "@stillopen/driver-kit/internal";
 import * as v from "valibot";
 import { Bench, type Cases } from "./bench.js";
-import { capturing } from "./capturing.js";
-import { withLog, withoutLog } from "./history.js";
+import { capturing, snapshots } from "./capturing.js";
+import { withLiveLog, withLog, withoutLog } from "./history.js";
 import { identity } from "./identity.js";
-import { replacing, restoring } from "./restoring.js";
+import { locking, replacing, restoring } from "./restoring.js";
 import type { Subject } from "./subject.js";
 
 export type { App, Subject } from "./subject.js";
 export type { Case, SuiteOptions };
 
 const CALL = "sourceSuite";
-const BY_LOG: Record<Subject["log"], Cases> = { whole: withLog, partial: {}, none: withoutLog };
+const BY_LOG: Record<Subject["log"], Cases> = {
+  whole: { ...snapshots, ...withLog, ...withLiveLog },
+  partial: snapshots,
+  observed: { ...withLog, ...withoutLog },
+  none: { ...snapshots, ...withoutLog },
+};
 
 const subjectEntries = {
   open: v.function(),
   target: v.function(),
-  log: v.picklist(["whole", "partial", "none"]),
+  log: v.picklist(["whole", "partial", "observed", "none"]),
   replaces: flagSchema,
   maxKeyBytes: v.optional(v.pipe(v.number(), v.integer(), v.minValue(16))),
 };
@@ -39,6 +44,7 @@ export function sourceSuite(subject: Subject, options: SuiteOptions = {}): Case[
     ...identity,
     ...restoring,
     ...(subject.replaces === false ? {} : replacing),
+    ...(subject.replaces === false || subject.log === "observed" ? {} : locking),
     ...BY_LOG[subject.log],
   };
   const checks = Object.entries(cases).map(([name, check]) => [

@@ -89,17 +89,6 @@ export const restoring: Cases = {
 };
 
 export const replacing: Cases = {
-  async "a replacement is refused while the database is open"(bench) {
-    const running = await bench.backedUp();
-    const replacing = restore(bench.repository, await bench.target(running.path), {
-      replace: true,
-    });
-    await expectRefusal("The replacement", replacing, "STORE_OPEN");
-    await running.change(5, 5);
-    await running.backUp();
-    await bench.expectRestore(running.contents);
-  },
-
   async "a replacement sets the old files aside, and becomes the current timeline"(bench) {
     const running = await bench.open();
     await running.change(0, 20);
@@ -114,5 +103,18 @@ export const replacing: Cases = {
     );
     assert.ok(setAside && existsSync(setAside), "The old files are not where swap said.");
     await bench.expectRestore(contents);
+  },
+};
+
+export const locking: Cases = {
+  async "a replacement is refused while the database is open"(bench) {
+    const running = await bench.backedUp();
+    const replacing = restore(bench.repository, await bench.target(running.path), {
+      replace: true,
+    });
+    await expectRefusal("The replacement", replacing, "STORE_OPEN");
+    await running.change(5, 5);
+    await running.backUp();
+    await bench.expectRestore(running.contents);
   },
 };

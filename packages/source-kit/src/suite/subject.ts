@@ -18,8 +18,11 @@ export interface Subject {
   open(path: string): App | Promise<App>;
   /** A path to restore to, or to replace. Its `close` is called if it has one. */
   target(path: string): RestoreTarget | Promise<RestoreTarget>;
-  /** "whole" if every commit restores, "partial" for a log that may have gaps, and "none" for no log. */
-  readonly log: "whole" | "partial" | "none";
+  /**
+   * "whole" if every commit restores, "partial" for a log that may have gaps, and "none" for no log.
+   * "observed" is for a source with an `observer`, which has no snapshots and cannot tell who has it open.
+   */
+  readonly log: "whole" | "partial" | "observed" | "none";
   /** False for a target with no `openReplacement`. */
   readonly replaces?: boolean | undefined;
   /** The longest key that the engine takes. The default is 70,000. */

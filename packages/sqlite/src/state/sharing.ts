@@ -1,5 +1,6 @@
 import type { Coordinator, Lease } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import * as kit from "@stillopen/source-kit";
 
 /** A "backup" keeps the spool while there is room, and a "snapshot" has before images put in it. */
 export type Role = "follower" | "backup" | "snapshot";
@@ -37,19 +38,5 @@ export async function witnessOf(coordinator: Coordinator, timeline: string): Pro
   return (witnessed === timeline && Number(position)) || 0;
 }
 
-/** Takes the first free lease of a role. A lease's file stays, so names are used again. */
-export async function enter(
-  coordinator: Coordinator,
-  role: Role,
-  info = "",
-): Promise<{ name: string; lease: Lease }> {
-  for (let slot = 0; ; slot++) {
-    const name = `${role}-${slot}`;
-    const lease = await coordinator.acquire(name, info);
-    if (lease) return { name, lease };
-  }
-}
-
-export function hasRole(role: Role): (holder: { readonly name: string }) => boolean {
-  return ({ name }) => name.startsWith(`${role}-`);
-}
+export const enter = kit.enter<Role>;
+export const hasRole = kit.hasRole<Role>;

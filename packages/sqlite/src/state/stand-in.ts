@@ -1,11 +1,9 @@
 // A backup has to keep state, even of a database on a volume that is read-only or full. A folder of the
 // user's then stands in for the state folder. It starts as a copy of that, and goes back once it can.
-import { hash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Coordinator, SessionPurpose, StillOpenError } from "@stillopen/core";
-import { coordinatorOf, openCoordinator, timelinesIn } from "@stillopen/source-kit";
+import { coordinatorOf, openCoordinator, standInsFor, timelinesIn } from "@stillopen/source-kit";
 import {
   createFolder,
   hasRoom,
@@ -30,7 +28,7 @@ const ORIGIN = "origin";
 
 /** Where a session is to keep its state. `own` is the layout with the folder beside the database. */
 export async function placeState(own: Layout, purpose: SessionPurpose): Promise<Layout> {
-  const candidates = standInsFor(own);
+  const candidates = standInsFor(own.database).map((folder) => new Layout(own.database, folder));
   const obstacle = obstacleTo(own);
   if (!obstacle && !candidates.some(({ folder }) => existsSync(folder))) return own;
   const coordinator = await coordinatorOf(own);
@@ -60,18 +58,6 @@ function obstacleTo(own: Layout): StillOpenError | undefined {
   const lacking = workingBytes(own) / 2 - roomAt(nearest).freeBytes;
   const isFull = lacking > 0 && lacking > bytesIn(own.folder) - sizeAt(own.state);
   return isFull ? noRoom(`the state of ${own.database}`) : undefined;
-}
-
-function standInsFor({ database }: Layout): Layout[] {
-  const home = process.env.XDG_STATE_HOME || visible(() => join(homedir(), ".local", "state"));
-  const shared = join(tmpdir(), `stillopen-state-${process.geteuid?.() ?? ""}`);
-  // Anyone can make that name, and so plant a state or read our pages.
-  const found = visible(() => lstatSync(shared));
-  const isOurs = !found || (found.isDirectory() && found.uid === process.geteuid?.());
-  const name = hash("sha256", database).slice(0, 32);
-  return [home && join(home, "stillopen"), isOurs && shared].flatMap((base) =>
-    base ? [new Layout(database, join(base, name))] : [],
-  );
 }
 
 function canHold(own: Layout): (standIn: Layout) => boolean {

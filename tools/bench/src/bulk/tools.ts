@@ -41,8 +41,8 @@ export function destinationOn(bench: Bench, server: TestServer | undefined): Des
 }
 
 /** One tool's commands, each a process of its own, with its defaults. */
-export interface Tool {
-  readonly subject: Subject;
+export interface Tool<S = Subject> {
+  readonly subject: S;
   full(): Promise<Ran>;
   incremental(): Promise<Ran>;
   /** Also gives what to check. */
@@ -51,12 +51,12 @@ export interface Tool {
   forget(): Promise<unknown>;
 }
 
-export function stillOpen(
-  subject: Subject,
+export function stillOpen<S extends Pick<Subject, "path">>(
+  subject: S,
   { url }: Destination,
-  scheme: "" | "sqlite:",
+  scheme: "" | "sqlite:" | "folder:",
   flags: readonly string[] = [],
-): Tool {
+): Tool<S> {
   const command = (...args: string[]): Promise<Ran> =>
     run(process.execPath, [STILLOPEN, ...args, "--json"], { STILLOPEN_PASSPHRASE: PASSPHRASE });
   const source = scheme + subject.path;
@@ -75,11 +75,11 @@ export function stillOpen(
   };
 }
 
-export async function restic(
-  subject: Subject & { checkpoint(): void },
+export async function restic<S extends Pick<Subject, "path"> & { checkpoint(): void }>(
+  subject: S,
   { url, server }: Destination,
   cache: string,
-): Promise<Tool> {
+): Promise<Tool<S>> {
   const repository = server ? `s3:${server.endpoint}/${url.slice("s3://".length)}` : url;
   const env = {
     RESTIC_PASSWORD: PASSPHRASE,

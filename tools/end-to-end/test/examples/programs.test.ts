@@ -15,6 +15,7 @@ const PACKAGES = [
   "store",
   "backup",
   "sqlite",
+  "folder",
   "driver-local",
   "driver-s3",
   "driver-azure",

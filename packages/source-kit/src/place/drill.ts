@@ -4,27 +4,23 @@ import { join } from "node:path";
 import type { DrillTarget } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { Subprocess } from "../subprocess.js";
-import { Build, failedCheck } from "./build.js";
-import type { Engine } from "./engine.js";
-import { Place } from "./place.js";
+import { failedCheck } from "./builder.js";
+import { type Kind, Place } from "./place.js";
 
 const HINT =
   "Check the database itself, since a new backup would be no better. Keep the older backups: an earlier one may be sound.";
 
 /** Makes a restore's checks in a temporary folder. It holds the data unencrypted, so even a kill must not leave it. */
-export function openDrill<Db>(
-  engine: Engine<Db>,
-  signal: AbortSignal | undefined,
-): Promise<DrillTarget> {
+export function openDrill(engine: Kind, signal: AbortSignal | undefined): Promise<DrillTarget> {
   const folder = join(tmpdir(), `stillopen-drill-${randomId()}`);
   const place = new Place(engine, join(folder, "database"));
   const sweeper = new Subprocess(new URL("./sweeper-main.js", import.meta.url), folder);
   return place.guarded(async () => {
     try {
       mkdirSync(folder, 0o700);
-      const build = await Build.start(place, place.path, signal);
+      const build = await engine.startBuild(place, place.path, signal);
       return {
-        load: (block) => build.load(block),
+        ...place.loaderOf(build),
         async check(state) {
           const problem = await place.guarded(() => build.check(state));
           if (problem !== undefined) throw failedCheck(state, problem, HINT);

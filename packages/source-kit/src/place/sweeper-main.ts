@@ -1,8 +1,7 @@
 // Removes a drill's folder once the process that made it lets go, or dies.
-import { rmSync } from "node:fs";
+import { removeTree } from "../files/remove-tree.js";
 
-const sweep = (): void =>
-  rmSync(process.argv[2] as string, { recursive: true, force: true, maxRetries: 3 });
+const sweep = (): void => removeTree(process.argv[2] as string);
 
 if (process.connected) process.on("disconnect", sweep);
 else if (process.send) sweep();

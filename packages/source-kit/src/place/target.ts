@@ -4,6 +4,7 @@ import {
   type Ancestry,
   type Coordinator,
   type Replacement,
+  type RestoreTarget,
   type State,
   StillOpenError,
   type TargetWriter,
@@ -12,15 +13,39 @@ import {
 import { hasCode } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
 import { copyAccess } from "../files/access.js";
-import { syncTree } from "../files/tree.js";
-import { existsAlready, install, inTurn } from "../state/install.js";
-import { Build, failedCheck } from "./build.js";
+import { existsAlready, install, inTurn, RESTORE_LEASE } from "../state/install.js";
+import { failedCheck } from "./builder.js";
 import type { Place } from "./place.js";
 import { settle, swapIn, takeCharge } from "./swap.js";
 
+export type PlaceTarget = Required<
+  Pick<
+    RestoreTarget,
+    "kind" | "location" | "inspect" | "explainNotEmpty" | "openWriter" | "openReplacement"
+  >
+>;
+
+interface StagingWriter extends TargetWriter {
+  installed(): void;
+}
+
+/** A restore target that builds a database in its state folder, and renames it into place. */
+export function targetAt(place: Place): PlaceTarget {
+  const inspect: PlaceTarget["inspect"] = () => place.guarded(() => place.inspect());
+  return {
+    kind: place.engine.kind,
+    location: place.location,
+    inspect,
+    explainNotEmpty: async () =>
+      (await inspect()) === "occupied" ? holdsOtherFiles(place) : existsAlready(place.layout),
+    openWriter: (signal, options) => place.guarded(() => openWriter(place, signal, options)),
+    openReplacement: () => place.guarded(() => openReplacement(place)),
+  };
+}
+
 /** A restore to a path that has no database. */
-export async function openWriter<Db>(
-  place: Place<Db>,
+async function openWriter(
+  place: Place,
   signal?: AbortSignal,
   options?: WriterOptions,
 ): Promise<TargetWriter> {
@@ -48,7 +73,10 @@ export async function openWriter<Db>(
       ...writer,
       async finish(state, ancestry) {
         const timeline = await writer.finish(state, ancestry);
-        const adopt = async (): Promise<void> => void (await settle(place));
+        const adopt = async (): Promise<void> => {
+          writer.installed();
+          await settle(place);
+        };
         await place.guarded(() => install(layout, coordinator, { place: moveIn, adopt }));
         return timeline;
       },
@@ -61,7 +89,7 @@ export async function openWriter<Db>(
 }
 
 /** Locks a database against opening, and lets another be restored beside it and take its place. */
-export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement> {
+async function openReplacement(place: Place): Promise<Replacement> {
   const { layout, identities, location, engine } = place;
   if (engine.lockFile === undefined) {
     throw new StillOpenError(
@@ -77,11 +105,15 @@ export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement
     throw holdsOtherFiles(place);
   checkMovable(place);
   const coordinator = await takeCharge(place);
+  let writer: StagingWriter | undefined;
   let unlock: (() => void) | undefined;
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= leave(place, coordinator).finally(unlock));
   try {
     const identity = await identities.current();
+    // Whoever protects it, or backs it up, would go on with the files that are set aside.
+    if ((await coordinator.holders()).some(({ name }) => name !== RESTORE_LEASE))
+      throw place.inUse();
     unlock = place.lock();
 
     async function swap(): Promise<string> {
@@ -94,6 +126,7 @@ export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement
           swapIn(layout);
         },
         async adopt() {
+          writer?.installed();
           setAside = await settle(place);
         },
       });
@@ -101,7 +134,7 @@ export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement
       return setAside as string;
     }
 
-    const unsaved = `${location} has no log, so what was written after its last backup is only in the files that are set aside.`;
+    const unsaved = `What was written to ${location} after its last restore point is only in the files that are set aside.`;
     return {
       logs: {
         location,
@@ -109,8 +142,10 @@ export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement
         async *log() {},
         close: async () => {},
       },
-      openWriter: (signal, options) =>
-        place.guarded(() => openStagingWriter(place, signal, options, [unsaved])),
+      async openWriter(signal, options) {
+        writer = await place.guarded(() => openStagingWriter(place, signal, options, [unsaved]));
+        return writer;
+      },
       swap: () => place.guarded(swap),
       close,
     };
@@ -121,14 +156,14 @@ export async function openReplacement<Db>(place: Place<Db>): Promise<Replacement
 }
 
 /** Builds a database in the state folder. `finish` checks it, and leaves it there with its identity. */
-async function openStagingWriter<Db>(
-  place: Place<Db>,
+async function openStagingWriter(
+  place: Place,
   signal: AbortSignal | undefined,
   { unchecked }: WriterOptions = {},
   warnings: string[] = [],
-): Promise<TargetWriter> {
+): Promise<StagingWriter> {
   const path = place.layout.restoredFile;
-  const build = await Build.start(place, path, signal);
+  const build = await place.engine.startBuild(place, path, signal);
   let isKept = false;
 
   async function finish(state: State, ancestry: Ancestry): Promise<string> {
@@ -140,28 +175,30 @@ async function openStagingWriter<Db>(
       if (!unchecked) throw failure;
       warnings.push(`${failure.message} It was installed all the same.`);
     }
-    if (!place.engine.managesFiles) await syncTree(path);
     const timeline = randomId();
+    await build.sync();
     await place.identities.stage({ ...state.point, timeline, ancestry });
+    await build.remember?.(place.layout.timeline(timeline));
     isKept = true;
     return timeline;
   }
 
   return {
-    load: (block) => build.load(block),
+    ...place.loaderOf(build),
+    installed: () => build.installed?.(),
     finish: (state, ancestry) => place.guarded(() => finish(state, ancestry)),
-    warnings: () => warnings,
+    warnings: () => [...warnings, ...(build.warnings ?? [])],
     close: () => place.guarded(() => (isKept ? undefined : build.discard())),
   };
 }
 
 /** What cannot be tidied now is tidied by the next restore, or backup by path. */
-async function leave<Db>(place: Place<Db>, coordinator: Coordinator): Promise<void> {
+async function leave(place: Place, coordinator: Coordinator): Promise<void> {
   await inTurn(coordinator, () => settle(place)).catch(() => {});
   await coordinator.close();
 }
 
-function checkMovable<Db>({ path }: Place<Db>): void {
+export function checkMovable({ path }: Place): void {
   if (!existsSync(path) || statSync(path).dev === statSync(dirname(path)).dev) return;
   throw new StillOpenError(
     "UNSUPPORTED",
@@ -172,7 +209,7 @@ function checkMovable<Db>({ path }: Place<Db>): void {
   );
 }
 
-export function holdsOtherFiles<Db>({ path, engine }: Place<Db>): StillOpenError {
+function holdsOtherFiles({ path, engine }: Place): StillOpenError {
   return new StillOpenError(
     "NOT_EMPTY",
     `${path} holds something that is not a database of kind "${engine.kind}".`,

@@ -1,35 +1,46 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { isStillOpenError, messageOf, StillOpenError } from "@stillopen/core/internal";
-import { diskError, ifPresent, namesIn, ownerFor } from "@stillopen/driver-local/internal";
-import { giveTree } from "../files/tree.js";
+import {
+  isStillOpenError,
+  messageOf,
+  type RecoveryTarget,
+  StillOpenError,
+} from "@stillopen/core/internal";
+import { diskError, ifPresent, namesIn } from "@stillopen/driver-local/internal";
+import { inTurn } from "../state/install.js";
 import { StateLayout } from "../state/layout.js";
-import type { Engine } from "./engine.js";
+import { openCoordinator } from "../state/sharing.js";
+import type { Builder } from "./builder.js";
 import { tryEngineLock } from "./engine-lock.js";
-import { Identities } from "./identities.js";
+import { Identities, type Identity, newIdentity } from "./identities.js";
 
 const IN_USE_HINT =
   "Stop whatever has it open. Only that app can back it up meanwhile, by passing its handle. Nothing was changed.";
 
-export interface Opened<Db> {
-  readonly db: Db;
-  /** It may be called twice. */
-  close(): Promise<void>;
+/** What the kit has to know of databases that are folders, to give them identities, restores and drills. */
+export interface Kind {
+  readonly kind: string;
+  /** Whether a folder has such a database. */
+  holds(path: string): boolean | Promise<boolean>;
+  /** As `Engine.lockFile`. */
+  readonly lockFile?: string | false | undefined;
+  /** Starts a new database at `path`. The folder that this lies in is the build's own too. */
+  startBuild(place: Place, path: string, signal: AbortSignal | undefined): Promise<Builder>;
 }
 
 /** An engine, and the path at which one of its databases is or will be. */
-export class Place<Db> {
-  readonly engine: Engine<Db>;
+export class Place {
+  readonly engine: Kind;
   readonly path: string;
   readonly location: string;
   readonly layout: StateLayout;
   readonly identities: Identities;
 
-  constructor(engine: Engine<Db>, path: string) {
+  constructor(engine: Kind, path: string, stateFolder?: string) {
     this.engine = engine;
     this.path = path;
     this.location = `${engine.kind}:${path}`;
-    this.layout = new StateLayout(path);
+    this.layout = new StateLayout(path, stateFolder);
     this.identities = new Identities(this.layout, engine.lockFile || undefined);
   }
 
@@ -48,31 +59,26 @@ export class Place<Db> {
     );
   }
 
+  /** The identity of the database that is here. One that has none gets one, which is kept only if `saves`. */
+  async identify(saves: boolean): Promise<Identity> {
+    const { layout, identities } = this;
+    const known = await identities.current();
+    if (known || !saves) return known ?? newIdentity();
+    // Two first backups have to agree on the timeline.
+    const coordinator = await openCoordinator(layout);
+    return inTurn(coordinator, async () => {
+      const identity = (await identities.current()) ?? newIdentity();
+      await identities.save(identity);
+      return identity;
+    }).finally(() => coordinator.close());
+  }
+
   /** Keeps the engine from opening the database, or throws `STORE_OPEN`. Returns how to let go. */
   lock(): () => void {
     const { lockFile } = this.engine;
     const release = lockFile ? tryEngineLock(join(this.path, lockFile)) : () => {};
     if (!release) throw this.inUse();
     return release;
-  }
-
-  /** Even to be read, an engine may write. What root made there could lock the app out, so it is given away. */
-  async open(path: string = this.path, create = false): Promise<Opened<Db>> {
-    const { engine } = this;
-    const [owner, since] = [engine.managesFiles ? undefined : ownerFor(path, path), Date.now()];
-    let db: Db;
-    try {
-      db = await engine.open(path, { create });
-    } catch (error) {
-      giveTree(path, owner, since);
-      throw error;
-    }
-    let closing: Promise<void> | undefined;
-    const close = async (): Promise<void> => {
-      await engine.close(db);
-      giveTree(path, owner, since);
-    };
-    return { db, close: () => (closing ??= close()) };
   }
 
   /** Gives our codes to whatever the work throws. */
@@ -82,6 +88,19 @@ export class Place<Db> {
     } catch (error) {
       throw this.explained(error);
     }
+  }
+
+  /** A build's part of a writer or a drill, with our codes for its failures. */
+  loaderOf(build: Builder): RecoveryTarget {
+    const { editor, ranges } = build;
+    return {
+      ranges,
+      load: (block) => this.guarded(() => build.load(block)),
+      editor: editor && {
+        write: (writes, clear) => this.guarded(() => editor.write(writes, clear)),
+        read: (keys) => this.guarded(() => editor.read(keys)),
+      },
+    };
   }
 
   explained(error: unknown): StillOpenError {

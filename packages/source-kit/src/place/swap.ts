@@ -1,8 +1,9 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { Coordinator } from "@stillopen/core";
 import { hasCode } from "@stillopen/driver-local/internal";
 import { swapSync, syncFolderSync } from "../files/index.js";
+import { removeTree } from "../files/remove-tree.js";
 import { inTurn, waitToRestore } from "../state/install.js";
 import type { StateLayout } from "../state/layout.js";
 import { Aside } from "../state/set-aside.js";
@@ -31,8 +32,7 @@ export function swapIn(layout: StateLayout): void {
 }
 
 /** Ends a restore, however far it came. Returns where it has set old data aside, if there was any. */
-export async function settle<Db>({ layout, identities }: Place<Db>): Promise<string | undefined> {
-  const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+export async function settle({ layout, identities }: Place): Promise<string | undefined> {
   const installed = await identities.of(layout.database);
   if (installed?.isStaged) await identities.save(installed);
   let setAside: string | undefined;
@@ -47,13 +47,13 @@ export async function settle<Db>({ layout, identities }: Place<Db>): Promise<str
     aside.takeTimelines();
     setAside = aside.folder;
   }
-  for (const path of [join(layout.folder, "discarded"), layout.restoring]) remove(path);
-  for (const timeline of await identities.staged()) remove(layout.timeline(timeline));
+  for (const path of [join(layout.folder, "discarded"), layout.restoring]) removeTree(path);
+  for (const timeline of await identities.staged()) removeTree(layout.timeline(timeline));
   return setAside;
 }
 
 /** Waits until no restore, and no backup by path, is at work here. That lasts until the coordinator is closed. */
-export async function takeCharge<Db>(place: Place<Db>, signal?: AbortSignal): Promise<Coordinator> {
+export async function takeCharge(place: Place, signal?: AbortSignal): Promise<Coordinator> {
   const coordinator = await waitToRestore(place.layout, signal);
   try {
     await inTurn(coordinator, () => settle(place));

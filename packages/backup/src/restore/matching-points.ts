@@ -1,0 +1,198 @@
+// A folder's files go with a database's rows only at some points, which the folder's log and manifests name.
+import { isStillOpenError, type Match } from "@stillopen/core";
+import { forEachSource } from "../each-source.js";
+import { readArchive } from "../repository/archive-reader.js";
+import type { History } from "../repository/history.js";
+import type { Access } from "../repository/repository.js";
+import { PARALLEL_SOURCES } from "../repository/sources.js";
+import type { Timeline } from "../repository/timeline.js";
+import { isoOf } from "./time.js";
+
+/** How many of a folder's commits are searched, which is about half an hour of a busy one's. */
+const SEARCHED_COMMITS = 3600;
+/** How far back the log is listed for that. */
+const SEARCHED_MS = 60 * 60_000;
+
+/** A source that is to be restored with others, and its current timeline. */
+interface Part {
+  readonly name: string;
+  readonly access: Access;
+  timeline: Timeline;
+}
+
+export interface MatchingPoint {
+  /** Undefined where the source is restored as it would be alone. */
+  readonly position: number | undefined;
+  readonly warnings: readonly string[];
+}
+
+interface Candidate {
+  readonly position: number;
+  readonly time: number;
+  readonly positions: Match;
+  readonly lacks: number;
+}
+
+/** By name: the latest points, no later than `time`, at which every folder has the files of the others' rows. */
+export async function matchingPoints(
+  names: readonly string[],
+  read: (name: string) => Promise<{ access: Access; history: History }>,
+  time: number | undefined,
+): Promise<Map<string, MatchingPoint>> {
+  // A source that cannot be read, or has two current timelines, fails when its own turn comes.
+  const { results } = await forEachSource(
+    names,
+    PARALLEL_SOURCES,
+    String,
+    async (name): Promise<Part[]> => {
+      const { access, history } = await read(name);
+      const [timeline, ...rivals] = history.currentOf(name);
+      return timeline && rivals.length === 0 ? [{ name, access, timeline }] : [];
+    },
+  );
+  const parts = results.flat();
+  const points = new Map<string, MatchingPoint>();
+  const folders = parts.filter(({ timeline }) => timeline.latest.observed);
+  if (folders.length === 0 || folders.length === parts.length) return points;
+  // The matching point can lie before a source's last backup, from which on its log has been listed so far.
+  for (const part of parts) {
+    const before = part.timeline
+      .backupsOf()
+      .findLast(
+        ({ startedAt }) =>
+          startedAt <
+          Math.min(time ?? Infinity, ...folders.map(({ timeline }) => timeline.end.time)) -
+            SEARCHED_MS,
+      );
+    if (part.timeline.listedAfter <= (before?.recoveryTime.position ?? 0)) continue;
+    const history = await part.access.history({ from: before?.end.position ?? 0 });
+    part.timeline = history.find(part.timeline.id) ?? part.timeline;
+  }
+  const others = parts.filter((part) => !folders.includes(part));
+  const byTimeline = new Map(others.map((part) => [part.timeline.latest.source, part]));
+  const isUsable = ({ positions }: Candidate): boolean => {
+    const named = Object.entries(positions).flatMap(([id, position]) => {
+      const part = byTimeline.get(id);
+      return part ? [restores(part.timeline, position)] : [];
+    });
+    return named.length > 0 && !named.includes(false);
+  };
+  const searches = folders.map((folder) => new Search(folder, time ?? Infinity, isUsable));
+  const matched: Search[] = [];
+  for (const search of searches) if (await search.at(0)) matched.push(search);
+  const chosen = (await agreeing(matched, {})) ?? [];
+
+  const positions: Match = Object.assign({}, ...chosen.map((each) => each.positions));
+  for (const search of searches) {
+    const { name, timeline } = search.part;
+    const found = chosen[matched.indexOf(search)];
+    const warnings = found ? ofLaterPoints(timeline, found.position, time) : [UNMATCHED_FOLDER];
+    if (found?.lacks)
+      warnings.push(`At this point, ${found.lacks} of its files could not be backed up.`);
+    points.set(name, { position: found?.position, warnings });
+  }
+  for (const [id, { name, timeline }] of chosen.length > 0 ? byTimeline : []) {
+    const position = positions[id];
+    const warnings =
+      position === undefined ? [UNMATCHED_OTHER] : ofLaterPoints(timeline, position, time);
+    points.set(name, { position, warnings });
+  }
+  return points;
+}
+
+const UNMATCHED_FOLDER =
+  "It was not backed up to one point with the other sources, so a row may lack its file.";
+const UNMATCHED_OTHER = "No folder was backed up to one point with it, so a row may lack its file.";
+
+function ofLaterPoints({ end }: Timeline, position: number, time: number | undefined): string[] {
+  if (time !== undefined || end.position <= position) return [];
+  return [
+    `It is restored to the last point at which the rows and the files match. Restored alone (--source), it goes on to position ${end.position}, of ${isoOf(end.time)}.`,
+  ];
+}
+
+function restores(timeline: Timeline, position: number): boolean {
+  return timeline
+    .presentRanges()
+    .some(({ from, to }) => from.position <= position && position <= to.position);
+}
+
+/** A candidate of each folder, such that all ask for the same position of any source. */
+async function agreeing(
+  [search, ...rest]: readonly Search[],
+  fixed: Match,
+): Promise<Candidate[] | undefined> {
+  if (!search) return [];
+  for (let index = 0; ; index++) {
+    const candidate = await search.at(index);
+    if (!candidate) return undefined;
+    if (
+      Object.entries(candidate.positions).some(
+        ([id, position]) => (fixed[id] ?? position) !== position,
+      )
+    )
+      continue;
+    const others = await agreeing(rest, { ...fixed, ...candidate.positions });
+    if (others) return [candidate, ...others];
+  }
+}
+
+/** One folder's usable candidates, newest first. It reads no more of the log than is asked for. */
+class Search {
+  readonly part: Part;
+  readonly #found: Candidate[] = [];
+  readonly #rest: AsyncGenerator<Candidate>;
+  readonly #isUsable: (candidate: Candidate) => boolean;
+
+  constructor(part: Part, time: number, isUsable: (candidate: Candidate) => boolean) {
+    this.part = part;
+    this.#rest = candidatesOf(part, time);
+    this.#isUsable = (each) =>
+      each.time <= time && restores(part.timeline, each.position) && isUsable(each);
+  }
+
+  async at(index: number): Promise<Candidate | undefined> {
+    while (this.#found.length <= index) {
+      const { done, value } = await this.#rest.next();
+      if (done) return undefined;
+      if (this.#isUsable(value)) this.#found.push(value);
+    }
+    return this.#found[index];
+  }
+}
+
+async function* candidatesOf({ access, timeline }: Part, time: number): AsyncGenerator<Candidate> {
+  const backups = timeline.backupsOf().filter(({ end }) => end.time <= time);
+  const log = timeline.log.filter((_, index) => (timeline.log[index - 1]?.end.time ?? 0) <= time);
+  const newestFirst = [...log, ...backups]
+    .sort((a, b) => a.end.position - b.end.position)
+    .reverse();
+  const oldest = (newestFirst[0]?.end.position ?? 0) - SEARCHED_COMMITS;
+  for (const each of newestFirst) {
+    const { position, time: endTime } = each.end;
+    if (position < oldest) return;
+    if ("recoveryTime" in each) {
+      if (each.match) yield { position, time: endTime, positions: each.match, lacks: 0 };
+      // Whoever backed the folder up by itself wants that, and not a pair from before.
+      else if (each.noLog) return;
+      continue;
+    }
+    const candidates: Candidate[] = [];
+    try {
+      for await (const { commits, time } of readArchive(
+        access,
+        timeline,
+        { position: each.first - 1 },
+        position,
+      )) {
+        for (const { position, events } of commits)
+          for (const event of events)
+            if (event.type === "match") candidates.push({ ...event, position, time });
+      }
+    } catch (error) {
+      // The start of an object can lie in what a prune has cut.
+      if (!isStillOpenError(error, "RETIRED")) throw error;
+    }
+    yield* candidates.reverse();
+  }
+}

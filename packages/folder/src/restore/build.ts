@@ -1,0 +1,151 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import {
+  entriesIn,
+  type KeyRange,
+  type RecordEditor,
+  type State,
+  StillOpenError,
+  type StorageWrite,
+  throwIfAborted,
+} from "@stillopen/core/internal";
+import type { Builder, Place } from "@stillopen/source-kit";
+import { createFolder, removeTree } from "@stillopen/source-kit/files";
+import { foldersAbove, type Locate, locatorOf, type Path, TOP } from "../paths.js";
+import { type Attributes, decodeEntry, type EntryValue, typeOf, unsound } from "../records.js";
+import { type Delivered, Receipt } from "./receipt.js";
+import type { Selection } from "./selection.js";
+import { Staging } from "./staging.js";
+import { checkPlace, Finisher, syncAll } from "./tree.js";
+
+const ENTRIES_PER_TURN = 500;
+
+/** A new tree in a scratch folder, for a restore or a drill. */
+export class Build implements Builder {
+  readonly editor: RecordEditor;
+  readonly ranges: readonly KeyRange[] | undefined;
+  readonly #place: Place;
+  readonly #path: string;
+  readonly #locate: Locate;
+  readonly #selection: Selection | undefined;
+  readonly #signal: AbortSignal | undefined;
+  readonly #staging: Staging;
+  readonly #finisher = new Finisher();
+  readonly #delivered = new Map<Path, Delivered>();
+  #state: State | undefined;
+
+  constructor(
+    place: Place,
+    path: string,
+    selection: Selection | undefined,
+    signal: AbortSignal | undefined,
+  ) {
+    this.#place = place;
+    this.#path = path;
+    this.#locate = locatorOf(path);
+    this.#selection = selection;
+    this.#signal = signal;
+    this.ranges = selection?.ranges;
+    createFolder(path);
+    this.#staging = new Staging(join(dirname(path), "files"));
+    this.editor = {
+      write: async (writes) => this.#write(writes),
+      read: async (keys) => keys.map((key) => this.#staging.read(key)),
+    };
+  }
+
+  get warnings(): string[] {
+    return this.#finisher.warnings;
+  }
+
+  async load(block: Uint8Array): Promise<void> {
+    this.#write(entriesIn(block));
+  }
+
+  async check(state: State): Promise<undefined> {
+    const [staging, paths] = [this.#staging, this.#wantedPaths()];
+    const valueAt = (path: Path): EntryValue | undefined => staging.entries.get(path);
+    for (const path of [TOP, ...paths]) checkPlace(path, valueAt);
+    const ofType = (type: string): Path[] => paths.filter((path) => typeOf(valueAt(path)) === type);
+    const folders = ofType("folder");
+    for (const path of folders.slice(1)) mkdirSync(this.#locate(path), 0o700);
+    // Links come after all that is written into folders, and the folders' own times and modes last of all.
+    for (const [index, path] of [
+      ...ofType("file"),
+      ...ofType("link"),
+      ...folders.reverse(),
+    ].entries()) {
+      const value = valueAt(path) as EntryValue;
+      this.#delivered.set(path, { value, seal: this.#put(path, value) });
+      if (index % ENTRIES_PER_TURN === 0) await setImmediate();
+      throwIfAborted(this.#signal);
+    }
+    staging.close();
+    const [stray] = staging.files;
+    if (stray !== undefined) throw unsound(stray, "has contents, and is no file");
+    this.#state = state;
+  }
+
+  sync(): Promise<void> {
+    const paths = [...this.#delivered].flatMap(([path, { value }]) =>
+      typeOf(value) === "link" ? [] : [path],
+    );
+    return syncAll(this.#path, paths.map(this.#locate));
+  }
+
+  remember(timelineFolder: string): void {
+    const receipt = new Receipt(timelineFolder);
+    for (const [path, item] of this.#delivered) receipt.items.set(path, item);
+    receipt.dataSets = this.#selection ? undefined : this.#state?.dataSets;
+    receipt.save([]);
+    receipt.close();
+  }
+
+  installed(): void {
+    new Finisher().finish(Buffer.from(this.#place.path), this.#topAttributes());
+  }
+
+  async discard(): Promise<void> {
+    this.#staging.close();
+    removeTree(dirname(this.#path));
+  }
+
+  #write(writes: readonly StorageWrite[]): void {
+    for (const write of writes) this.#staging.write(write, this.#selection?.has);
+  }
+
+  /** In order, with the folders that lead to them. */
+  #wantedPaths(): Path[] {
+    const all = [...this.#staging.entries].flatMap(([path, value]) =>
+      value === undefined ? [] : [path],
+    );
+    if (!this.#selection) return all.sort();
+    const wanted = all.filter(this.#selection.has);
+    if (wanted.length > 0)
+      return [...new Set(wanted.flatMap((path) => [...foldersAbove(path), path]))].sort();
+    const globs = this.#selection.globs.map((glob) => JSON.stringify(glob)).join(" or ");
+    throw new StillOpenError("OUT_OF_RANGE", `No file of this backup matches ${globs}.`, {
+      hint: 'A path starts at the top of the folder. To match a name at any depth, start with "**/".',
+    });
+  }
+
+  #put(path: Path, value: EntryValue): string {
+    const [entry, file] = [decodeEntry(path, value), this.#locate(path)];
+    if (entry.type === "file") {
+      // Tallies vouch for every byte of a whole tree. A part of one has only its files' digests.
+      const staged = this.#staging.take(path, entry.size, this.#selection && entry.digest);
+      return this.#finisher.placeFile(staged, file, entry);
+    }
+    if (entry.type === "link") symlinkSync(entry.target, file);
+    // Nobody but root can move a folder that they may not write to.
+    return this.#finisher.finish(
+      file,
+      path === TOP ? { ...entry, mode: entry.mode | 0o700 } : entry,
+    );
+  }
+
+  #topAttributes(): Attributes {
+    return decodeEntry(TOP, this.#staging.entries.get(TOP) as EntryValue);
+  }
+}

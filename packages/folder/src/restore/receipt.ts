@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { ByteWriter, type DataSetState } from "@stillopen/core/internal";
+import { Journal, readString, writeString } from "../journal.js";
+import type { Path } from "../paths.js";
+import type { EntryValue } from "../records.js";
+
+export interface Delivered {
+  /** As the backup has it, which the file may not show: not everyone may set owners. */
+  readonly value: EntryValue;
+  /** As `sealOf` gave it. */
+  readonly seal: string;
+}
+
+/** What a restore and later refreshes have put in a folder, by which a refresh tells others' changes from its own. */
+export class Receipt {
+  readonly items = new Map<Path, Delivered>();
+  /** Undefined after a restore of some paths, and while a refresh is under way. */
+  dataSets: readonly DataSetState[] | undefined;
+  /** The paths that a refresh has set out to change. */
+  intended: readonly Path[] = [];
+  #journal: Journal;
+
+  constructor(timelineFolder: string) {
+    this.#journal = journalIn(timelineFolder);
+    for (const update of this.#journal.read().updates) {
+      ({ dataSets: this.dataSets, intended: this.intended } = JSON.parse(update.text()));
+      update.list(() => {
+        const [path, value, seal] = [readString(update), readString(update), readString(update)];
+        return value ? this.items.set(path, { value, seal }) : this.items.delete(path);
+      });
+    }
+  }
+
+  /** The next `save` writes all of it there. */
+  moveTo(timelineFolder: string): void {
+    this.#journal.close();
+    this.#journal = journalIn(timelineFolder);
+  }
+
+  /** `changed` are the paths whose items differ from those that were saved. */
+  save(changed: readonly Path[]): void {
+    const isWhole = this.#journal.isDueForReplacement;
+    const [update, paths] = [new ByteWriter(), isWhole ? [...this.items.keys()] : changed];
+    update.text(JSON.stringify({ dataSets: this.dataSets, intended: this.intended }));
+    update.varint(paths.length);
+    for (const path of paths) {
+      const { value = "", seal = "" } = this.items.get(path) ?? {};
+      for (const text of [path, value, seal]) writeString(update, text);
+    }
+    if (isWhole) this.#journal.replace(update);
+    else this.#journal.append(update);
+  }
+
+  close(): void {
+    this.#journal.close();
+  }
+}
+
+function journalIn(timelineFolder: string): Journal {
+  return new Journal(join(timelineFolder, "restored"));
+}

@@ -1,0 +1,120 @@
+// Puts entries in a tree on disk.
+import { execFile } from "node:child_process";
+import {
+  type BigIntStats,
+  chmodSync,
+  fchmodSync,
+  fstatSync,
+  fsyncSync,
+  futimesSync,
+  lchownSync,
+  lstatSync,
+  lutimesSync,
+  renameSync,
+} from "node:fs";
+import { promisify } from "node:util";
+import { hasCode, withFile } from "@stillopen/source-kit/files";
+import { type Path, parentOf, TOP } from "../paths.js";
+import { type Attributes, type EntryValue, signatureOf, typeOf, unsound } from "../records.js";
+
+const SET_IDS = 0o6000;
+/** For more files than this, one sync of the whole file system is far quicker than one for each. */
+const SYNCED_ONE_BY_ONE = 100;
+
+/** Throws unless the path lies in a real folder of the same tree. That is what keeps a link from leading out. */
+export function checkPlace(path: Path, valueAt: (path: Path) => EntryValue | undefined): void {
+  if (typeOf(valueAt(path === TOP ? TOP : parentOf(path))) !== "folder")
+    throw unsound(path, "lies in no folder");
+}
+
+/** Tells whether anyone has touched what we put at a path. A folder's change time moves when it is renamed. */
+export function sealOf(stats: BigIntStats): string {
+  return stats.isDirectory()
+    ? [stats.ino, stats.mode, stats.uid, stats.gid, stats.mtimeNs].join()
+    : signatureOf(stats);
+}
+
+/** Sets owners, modes and times, and counts the owners that it may not set. */
+export class Finisher {
+  #ownersNotSet = 0;
+
+  get warnings(): string[] {
+    const count = this.#ownersNotSet;
+    return count === 0
+      ? []
+      : [`Only root can give files away, so ${count} files or folders do not have their owners.`];
+  }
+
+  /** Moves a staged file to its place. Returns its seal. */
+  placeFile(
+    { name, fd }: { name: string; fd: number },
+    to: Buffer,
+    attributes: Attributes,
+  ): string {
+    fchmodSync(fd, this.#own(name, fstatSync(fd), attributes));
+    const time = secondsOf(attributes);
+    futimesSync(fd, time, time);
+    renameSync(name, to);
+    return sealOf(fstatSync(fd, { bigint: true }));
+  }
+
+  /** For what is in its place already. Returns its seal. */
+  finish(file: Buffer, attributes: Attributes): string {
+    const stats = lstatSync(file);
+    const mode = this.#own(file, stats, attributes);
+    if (!stats.isSymbolicLink()) chmodSync(file, mode);
+    const time = secondsOf(attributes);
+    lutimesSync(file, time, time);
+    return sealOf(lstatSync(file, { bigint: true }));
+  }
+
+  /** Returns the mode to set. A program that would have run as its owner must not run as us. */
+  #own(
+    file: string | Buffer,
+    now: Pick<Attributes, "uid" | "gid">,
+    { uid, gid, mode }: Attributes,
+  ): number {
+    if ((now.uid === uid && now.gid === gid) || tryToOwn(file, uid, gid)) return mode;
+    tryToOwn(file, -1, gid);
+    this.#ownersNotSet++;
+    return mode & ~SET_IDS;
+  }
+}
+
+function tryToOwn(file: string | Buffer, uid: number, gid: number): boolean {
+  try {
+    lchownSync(file, uid, gid);
+    return true;
+  } catch (error) {
+    if ((["EPERM", "EINVAL", "ENOTSUP"] as const).some((code) => hasCode(error, code)))
+      return false;
+    throw error;
+  }
+}
+
+/** As text, since Node takes a negative number for the present. The half keeps rounding from losing a microsecond. */
+function secondsOf({ modifiedAt }: Attributes): string {
+  return String((Number(modifiedAt) + (modifiedAt < 0n ? -0.5 : 0.5)) / 1e6);
+}
+
+/** Makes these files and folders durable. All are on the file system of `top`. */
+export async function syncAll(top: string, files: readonly Buffer[]): Promise<void> {
+  if (files.length > SYNCED_ONE_BY_ONE && (await syncFileSystem(top))) return;
+  for (const file of files) {
+    try {
+      withFile(file, "r", fsyncSync);
+    } catch (error) {
+      // Its own mode may keep us out, and some file systems cannot sync a folder.
+      if (!hasCode(error, "EACCES") && !hasCode(error, "EINVAL")) throw error;
+    }
+  }
+}
+
+/** Node has no syncfs, and Linux's sync command does. False where there is no such command. */
+export async function syncFileSystem(folder: string): Promise<boolean> {
+  if (process.platform !== "linux") return false;
+  return promisify(execFile)("sync", ["-f", folder]).then(
+    () => true,
+    () => false,
+  );
+}

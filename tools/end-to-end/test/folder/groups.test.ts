@@ -1,0 +1,293 @@
+import { fork } from "node:child_process";
+import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import fs from "node:fs";
+import { join } from "node:path";
+import {
+  backup,
+  list,
+  openRepository,
+  protect,
+  prune,
+  restore,
+  status,
+  verify,
+} from "@stillopen/backup";
+import { local } from "@stillopen/driver-local";
+import { folder } from "@stillopen/folder";
+import { sqlite } from "@stillopen/sqlite";
+import { expect, onTestFinished, test } from "vitest";
+import { Database } from "../../harness/database.js";
+import { closing } from "../../harness/scratch.js";
+import { describeTree, namesIn, sceneWith, until, writeTree } from "./trees.js";
+
+const ROUNDS = process.env.STILLOPEN_LONG ? 30 : 3;
+
+async function pairScene() {
+  const scene = await sceneWith();
+  const { at, repository } = scene;
+  let pairs = 0;
+
+  /** Restores both, and finds the file of every row. */
+  async function restorePair(options) {
+    const to = at(`pair-${pairs++}`);
+    fs.mkdirSync(to);
+    const targetOf = async ({ name, kind }) =>
+      kind === "folder" ? folder(join(to, name)) : closing(await sqlite(join(to, name)));
+    const results = await restore(repository, targetOf, { all: true, ...options });
+    const db = new Database(join(to, "app.db"));
+    const rows = db.prepare("SELECT path, hash FROM uploads").all();
+    db.close();
+    const hashOf = (file) =>
+      fs.existsSync(file) && createHash("md5").update(fs.readFileSync(file)).digest("hex");
+    const lacking = rows.filter(({ path, hash }) => hashOf(join(to, "uploads", path)) !== hash);
+    return { to, rows, lacking, warnings: results.flatMap(({ warnings }) => warnings ?? []) };
+  }
+
+  async function startUploader() {
+    const app = fork(
+      new URL("./uploader.js", import.meta.url),
+      [process.env.STILLOPEN_LONG ? "1" : "10"],
+      { cwd: at(), execArgv: [] },
+    );
+    onTestFinished(() => void app.kill("SIGKILL"));
+    await once(app, "message");
+    return app;
+  }
+
+  /** An app in this process, which does one thing at a time. */
+  async function openApp() {
+    const db = new Database(at("app.db")).exec(
+      "PRAGMA journal_mode = WAL; CREATE TABLE uploads (path, hash)",
+    );
+    onTestFinished(() => db.close());
+    return {
+      sources: [closing(await sqlite(at("app.db"))), folder(scene.top)],
+      upload(path, bytes = randomBytes(1000)) {
+        writeTree(scene.top, { [path]: bytes });
+        db.prepare("INSERT INTO uploads VALUES (?, ?)").run(
+          path,
+          createHash("md5").update(bytes).digest("hex"),
+        );
+      },
+      remove(path) {
+        db.prepare("DELETE FROM uploads WHERE path = ?").run(path);
+        fs.rmSync(join(scene.top, path));
+      },
+    };
+  }
+  return { ...scene, restorePair, startUploader, openApp };
+}
+
+/** The same database, with something to do just before and just after its point is taken. */
+function around(source, before, after) {
+  return {
+    location: source.location,
+    async openSession(purpose) {
+      const session = await source.openSession(purpose);
+      const capture = session.capture.bind(session);
+      session.capture = async (options) => {
+        before();
+        return capture(options).finally(after);
+      };
+      return session;
+    },
+  };
+}
+
+test("uploads and deletions race backups and kills, and every restored row has its file", async () => {
+  const { at, start, run, repository, restorePair, startUploader } = await pairScene();
+  const app = await startUploader();
+  const line = "backup sqlite:app.db folder:uploads repository --incremental";
+  for (let whole = 0; whole < ROUNDS; ) {
+    const { code, error } = await run(line);
+    if (code === 0) whole++;
+    else expect(error.code).toBe("INCOMPLETE");
+    // Killed as it copies, between the two copies, and as it publishes.
+    const step = ["/control", "/contents", "/backups/"][whole % 3];
+    const [before, { child, done }] = [countIn(at("repository"), step), start(line)];
+    while (child.exitCode === null && countIn(at("repository"), step) === before)
+      await new Promise((go) => setTimeout(go, 5));
+    child.kill("SIGKILL");
+    await done;
+  }
+  expect(app.exitCode).toBe(null);
+  app.kill("SIGKILL");
+
+  const { backups } = await list(repository);
+  for (const group of new Set(backups.map((each) => each.group))) {
+    const members = backups.filter((each) => each.group === group);
+    expect(members.map(({ source }) => source).sort()).toEqual(["app.db", "uploads"]);
+    const { rows, lacking, warnings } = await restorePair({ backup: group });
+    expect(rows.length).toBeGreaterThan(30);
+    if (members.some(({ incomplete }) => incomplete))
+      expect(warnings.join()).toContain("incomplete");
+    else expect(lacking).toEqual([]);
+  }
+  await verify(repository);
+});
+
+function countIn(top, text) {
+  try {
+    return fs.readdirSync(top, { recursive: true }).filter((name) => name.includes(text)).length;
+  } catch {
+    // A draft has gone as it was listed.
+    return countIn(top, text);
+  }
+}
+
+test("files that come before the database's point, or go after it, are in the group", async () => {
+  const { repository, restorePair, openApp } = await pairScene();
+  const { sources, upload, remove } = await openApp();
+  for (const name of ["early", "goes-after"]) upload(name);
+  let tries = 0;
+  const before = () => upload(`late-${++tries}`);
+  const after = () => tries === 1 && remove("goes-after");
+  const made = await backup([around(sources[0], before, after), sources[1]], repository);
+  expect(made.flatMap(({ warnings }) => warnings)).toEqual([]);
+  const { rows, lacking } = await restorePair();
+  expect([rows.length, lacking]).toEqual([3, []]);
+});
+
+test("a backup that cannot be sure of every file says so", async () => {
+  const { top, repository, restorePair, openApp } = await pairScene();
+  const { sources, upload, remove } = await openApp();
+  let tries = 0;
+  // Nothing watches a folder until it has been seen.
+  const before = () => upload(`new-${++tries}/file`);
+  const after = () => remove(`new-${tries}/file`);
+  const [, made] = await backup([around(sources[0], before, after), sources[1]], repository);
+  expect(made.incomplete).toEqual([expect.stringContaining("could not be ensured")]);
+  expect((await restorePair()).warnings.join()).toContain("could not be ensured");
+  expect(namesIn(top)).toHaveLength(tries);
+});
+
+test("a group is published, kept and pruned as one", async () => {
+  const { at, repository, restorePair, openApp } = await pairScene();
+  const { sources, upload } = await openApp();
+  const groupsIn = async () => (await list(repository)).backups.map(({ group }) => group).sort();
+  const take = async (name, options, to = repository) => {
+    upload(name);
+    return (await backup(sources, to, options))[0].group;
+  };
+  const [first, second] = [await take("a"), await take("b")];
+
+  const driver = local(at("repository"));
+  const create = (name, ...rest) =>
+    name.startsWith("groups/")
+      ? Promise.reject(new Error("No."))
+      : driver.objects.create(name, ...rest);
+  const objects = new Proxy(driver.objects, {
+    get: (real, name) => (name === "create" ? create : (real[name]?.bind?.(real) ?? real[name])),
+  });
+  const failing = await openRepository(
+    { ...driver, objects },
+    { encryption: false, retry: { attempts: 1 } },
+  );
+  await expect(take("c", {}, failing)).rejects.toThrow("No.");
+  expect(countIn(at("repository"), "/backups/") - countIn(at("repository"), "/published/")).toBe(2);
+  expect(await groupsIn()).toEqual([first, first, second, second].sort());
+  expect((await restorePair()).rows).toHaveLength(2);
+
+  // The folder's increment needs its part of the second group, so the database's part stays too.
+  await backup(sources[0], repository);
+  await backup(sources[1], repository, { incremental: true });
+  await prune(repository, { keepLast: 1 });
+  expect((await groupsIn()).filter(Boolean)).toEqual([second, second]);
+  expect(await restorePair({ backup: second })).toMatchObject({ lacking: [], warnings: [] });
+  expect((await restorePair()).warnings.join()).toContain("not backed up to one point");
+
+  const last = await take("d");
+  await prune(repository, { keepLast: 1 });
+  expect([await groupsIn(), fs.readdirSync(at("repository/groups"))]).toEqual([
+    [last, last],
+    [last],
+  ]);
+  expect(await restorePair()).toMatchObject({ rows: { length: 4 }, lacking: [], warnings: [] });
+  await verify(repository);
+});
+
+test("under protect, a kill at any time leaves a matching pair", async () => {
+  const { start, restorePair, startUploader } = await pairScene();
+  const app = await startUploader();
+  for (let round = 0, newest = 0; round < ROUNDS - 1; round++) {
+    const { child, seen, done } = start(
+      "protect sqlite:app.db folder:uploads repository --ship-every 100ms",
+    );
+    await until(() => seen.stderr).toContain('"ready"');
+    const look = async () => {
+      const { rows, lacking, warnings } = await restorePair();
+      if (warnings.join().includes("to one point")) return 0;
+      expect(lacking).toEqual([]);
+      return Math.max(...rows.map(({ path }) => Number(path.slice(2))));
+    };
+    for (const before = newest; newest <= before + 100; ) newest = await look();
+    child.kill("SIGKILL");
+    await done;
+    expect(await look()).toBeGreaterThanOrEqual(newest);
+  }
+  expect(app.exitCode).toBe(null);
+});
+
+test("protect follows files and rows, backs up meanwhile, and stops at the very end", async () => {
+  const { at, top, repository, restorePair, openApp, run } = await pairScene();
+  const { sources, upload, remove } = await openApp();
+  upload("a");
+  const fleet = closing(await protect(sources, repository, { shipEvery: 50 }));
+  await fleet.ready;
+  upload("deep/er/b", randomBytes(5 * 2 ** 20));
+  upload("goes", randomBytes(8 * 2 ** 20));
+  await fleet.sync();
+  expect(await restorePair()).toMatchObject({ rows: { length: 3 }, lacking: [] });
+
+  // It copies while the log goes on, and a file that it has yet to reach goes.
+  let isGone = false;
+  const onProgress = ({ step }) => {
+    if (step !== "control-record" || isGone) return;
+    isGone = true;
+    remove("goes");
+    upload("c");
+  };
+  expect((await backup(sources[1], repository, { onProgress })).warnings).toEqual([]);
+  fs.renameSync(join(top, "deep"), at("deep"));
+  fs.renameSync(at("deep"), join(top, "deep"));
+  upload("deep/er/d");
+  expect((await backup(sources[1], repository, { incremental: true })).fullBecause).toBeUndefined();
+  remove("a");
+  await fleet.close();
+
+  const { to, rows, lacking, warnings } = await restorePair();
+  expect([rows.length, lacking, warnings]).toEqual([3, [], []]);
+  expect(describeTree(join(to, "uploads"))).toEqual(describeTree(top));
+  await prune(repository, { keepLast: 1 });
+  expect((await verify(repository, { drill: true })).drills).toHaveLength(2);
+  const { sources: parts } = await run("restore repository out --all");
+  expect(parts.map(({ source, time }) => [source, typeof time]).sort()).toEqual([
+    ["app.db", "string"],
+    ["uploads", "string"],
+  ]);
+  expect(describeTree(at("out/uploads"))).toEqual(describeTree(top));
+});
+
+test("protect says what it cannot keep, and recovers once that has gone", async () => {
+  const { top, repository, expectRestore } = await sceneWith({ a: "a" });
+  const events = [];
+  const guard = closing(
+    await protect(folder(top), repository, {
+      shipEvery: 50,
+      onEvent: (event) => events.push(event),
+    }),
+  );
+  await guard.ready;
+  const live = new Database(join(top, "live.db")).exec(
+    "PRAGMA journal_mode = WAL; CREATE TABLE t (a)",
+  );
+  await until(() => events).toContainEqual(
+    expect.objectContaining({ type: "problem", task: "files" }),
+  );
+  expect((await status(folder(top))).problems.join()).toContain("live.db");
+  live.close();
+  await until(() => events).toContainEqual({ type: "recovered", task: "files" });
+  await guard.close();
+  await expectRestore();
+});
