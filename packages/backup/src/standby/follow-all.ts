@@ -1,7 +1,7 @@
 import { type ErrorCode, isStillOpenError, throwIfAborted } from "@stillopen/core";
 import { wait } from "@stillopen/objects/internal";
-import pLimit from "p-limit";
 import { targetOf } from "../locations.js";
+import { turnsOf } from "../protect/turns.js";
 import { residentsAtTop } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
@@ -52,7 +52,7 @@ class Fleet {
   readonly #pollMs: number;
   readonly #members = new Map<string, Member>();
   readonly #results = new Map<string, SourceRestoreResult>();
-  readonly #limit = pLimit(PARALLEL_RESTORES);
+  readonly #inTurn = turnsOf(PARALLEL_RESTORES);
   /** Aborts with the failure that ends the call. */
   readonly #failed = new AbortController();
   /** The sources that were there at the start, and have yet to catch up or fail. */
@@ -172,7 +172,7 @@ class Fleet {
       pollMs: this.#pollMs,
       idleMs: () =>
         Math.max(this.#pollMs, given.pollEvery ? 0 : this.#members.size * BETWEEN_LOOKS_MS),
-      inTurn: (work) => this.#limit(() => (signal.aborted ? undefined : work())),
+      inTurn: (work) => this.#inTurn(work, signal),
       isFatal: (code) => !this.#isReady && REFUSALS.includes(code),
       onSettled: () => {
         if (deletedAt !== undefined && mirror.isUpToDate) {

@@ -71,7 +71,7 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
     try {
       await catchUp();
     } catch (error) {
-      if (signal?.aborted) return;
+      if (signal?.aborted) break;
       if (!isStillOpenError(error) || how.isFatal(error.code)) throw error;
       const isOutage = error.code === "UNAVAILABLE";
       // What has failed on the strength of one listing is tried at once with the whole history.
@@ -91,4 +91,6 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
     const busyMs = Math.max((now - movedAt) * BUSY.ofQuiet, how.pollMs * BUSY.ofUsual);
     await wait(Math.max(startedAt + Math.min(busyMs, how.idleMs()) - now, 0), signal);
   }
+  // Without it the target is just as whole, so a failure here is no reason to end badly.
+  if (failures === 0 && mirror.standing) await mirror.renew().catch(() => {});
 }

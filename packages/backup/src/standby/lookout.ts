@@ -13,11 +13,18 @@ const LOOKS_PER_READING = 300;
 export class Lookout {
   readonly #course: Course;
   readonly #term: number;
+  /** Log past the head that did not count at the reading, as that of a backup which was killed. */
+  readonly #passedOver: ReadonlySet<string>;
   #looks = 0;
 
   constructor(course: Course) {
     this.#course = course;
-    this.#term = course.history.highestTermOf(course.timeline.id);
+    const { history, timeline } = course;
+    this.#term = history.highestTermOf(timeline.id);
+    const listed = [...history.listedLog, ...history.leftovers.withdrawn];
+    this.#passedOver = new Set(
+      listed.flatMap(({ name, first }) => (first > timeline.head ? [name] : [])),
+    );
   }
 
   /**
@@ -34,7 +41,9 @@ export class Lookout {
       after: padded(position + 1),
       namesOnly: true,
     });
-    const log = listed.flatMap(({ name, size }) => parseLogName(name, size) ?? []);
+    const log = listed
+      .filter(({ name }) => !this.#passedOver.has(name))
+      .flatMap(({ name, size }) => parseLogName(name, size) ?? []);
     if (log.length === 0) return "nothing";
     const isPlain = log.every(
       ({ first, backup, term = this.#term }, index) =>

@@ -178,6 +178,29 @@ export class Mirror implements AsyncDisposable {
     return this.#closingOnFailure(() => this.#advance(course, through));
   }
 
+  /**
+   * Notes that the target has left its timeline only now, and not at its last commit. Otherwise the heartbeats
+   * of a quiet source would count against promoting it, as signs that the source has lived on since.
+   */
+  async renew(): Promise<void> {
+    const { origin } = this;
+    if (!origin || this.removes) return;
+    const { ancestry, time, dataSets, hasOwnChanges, differing } = this.#opened.contents;
+    if (hasOwnChanges || differing) return;
+    await this.#opened.refresher.commit({
+      state: {
+        point: { position: origin.position, time, stamp: origin.stamp ?? origin.timeline },
+        dataSets,
+      },
+      ancestry: {
+        ...ancestry,
+        ancestors: ancestry.ancestors.with(0, { ...origin, time: Date.now() }),
+      },
+      rewinds: false,
+      async *changes() {},
+    });
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     const open = this.#open;
     this.#open = undefined;

@@ -21,7 +21,8 @@ export class Stage implements RecoveryTarget, RecordEditor, AsyncDisposable {
   readonly editor: RecordEditor = this;
   readonly #target: Pick<Refresher, "read" | "records">;
   #map = new ScratchMap("last");
-  #isEmpty = true;
+  /** No later address has been staged. */
+  #highest: Uint8Array | undefined;
   /** Data sets that count as empty. Most were dropped, so their deletions are staged only if they are used again. */
   readonly #emptied = new Set<number>();
 
@@ -43,7 +44,9 @@ export class Stage implements RecoveryTarget, RecordEditor, AsyncDisposable {
   async read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
     if (this.#emptied.size > 0) await this.#stageDeletions(keys.map(dataSetOf));
     const values = await this.#target.read(keys);
-    if (this.#isEmpty) return values;
+    // The pieces of a large commit come in order, and reading the temporary file for each would be slow.
+    const [first] = keys;
+    if (!first || !this.#highest || Buffer.compare(first, this.#highest) > 0) return values;
     const below = keys.map((key, index) => ({ key, value: values[index] }));
     return (await (await this.#map.layer()).overrule(below)).map(({ value }) => value);
   }
@@ -89,7 +92,9 @@ export class Stage implements RecoveryTarget, RecordEditor, AsyncDisposable {
   }
 
   #put(writes: readonly StorageWrite[]): Promise<void> {
-    this.#isEmpty &&= writes.length === 0;
+    const last = writes.at(-1)?.key;
+    if (last && (!this.#highest || Buffer.compare(last, this.#highest) > 0))
+      this.#highest = Buffer.from(last);
     return this.#map.put(writes);
   }
 

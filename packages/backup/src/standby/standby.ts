@@ -53,6 +53,7 @@ async function refresh(mirror: Mirror): Promise<RestoreResult> {
     });
   }
   if (!mirror.standing) return NOT_BACKED_UP;
+  if (mirror.changedRecords === 0) await mirror.renew();
   const result = mirror.restored ?? mirror.result;
   throwIfPending({ dataSets: mirror.pending }, result);
   return result;

@@ -176,10 +176,12 @@ export class Keeper {
     if (first) this.#terms.apply([{ key: addressOfPage(1), before: undefined, after: first }]);
     const next = this.#versionOf({ ancestry, time: state.point.time }, shift);
     const record = { file: fingerprintAt(layout.database), seed: this.#seed };
-    await file.commit({ first, others: others(), numbers, pageCount }, () => {
+    const prepare = (): void => {
       writeRecord(layout, { ...record, versions: this.#version ? [this.#version, next] : [next] });
       this.#removeState();
-    });
+    };
+    if (next.signature === this.#version?.signature) prepare();
+    else await file.commit({ first, others: others(), numbers, pageCount }, prepare);
     writeRecord(layout, { ...record, versions: [next] });
     this.#version = next;
     this.#owesState = true;

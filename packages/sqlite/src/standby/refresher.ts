@@ -45,7 +45,8 @@ class KeeperProcess extends Subprocess {
   #users = 0;
 
   private constructor(database: string) {
-    super(new URL("./main.js", import.meta.url), database);
+    // The pages that have passed through go with each collection, so frequent small ones keep memory down.
+    super(new URL("./main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
     this.process.on("message", (reply: Reply) => this.#waiting.get(reply.path)?.(reply));
     void this.ended.then(() => {
       for (const [path, answer] of this.#waiting) answer({ failure: this.death(path) });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { backup, compact, list, prune, restore } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, test } from "vitest";
@@ -225,6 +225,35 @@ describe.skipIf(process.platform !== "linux")("a SQLite copy", () => {
     await expectToArrive(successor, timeline);
     successor.close();
   });
+
+  test.each(["stopped", "refreshed"])(
+    "is promoted once it is %s, though its quiet source wrote heartbeats after the last commit",
+    async (how) => {
+      const { app, path, guarding, target, remote, refresh, repository, restored } =
+        await withCopy();
+      const guard = await guarding({ heartbeatEvery: "1s" });
+      const following = standby(remote.repository, target);
+      await following.said(({ type }) => type === "ready");
+      if (how === "refreshed") await following.stop();
+      const since = Date.now();
+      const beats = () =>
+        readdirSync(path("repository/heartbeats")).map((name) => Number.parseInt(name, 10));
+      await until(
+        () => existsSync(path("repository/heartbeats")) && beats().some((time) => time > since),
+      );
+      // What a lost machine leaves has no last heartbeat, which would say that it has stopped.
+      await guard.close();
+      const last = readdirSync(path("repository/heartbeats"))
+        .filter((name) => /^\d/.test(name))
+        .sort()
+        .at(-1);
+      rmSync(path("repository/heartbeats", last));
+
+      await (how === "stopped" ? following.stop() : refresh());
+      await backup(target, repository);
+      expect(await restored()).toEqual(app.record);
+    },
+  );
 
   test("is idle at little more than one request a look", async () => {
     const { guarding, target, remote } = await withCopy();
