@@ -1,4 +1,10 @@
-import { openRepository, type Repository } from "@stillopen/backup/internal/repository";
+import { readTime } from "@stillopen/backup/internal/options";
+import {
+  explainedBy,
+  openRepository,
+  type Repository,
+  type RepositoryOptions,
+} from "@stillopen/backup/internal/repository";
 import {
   type Driver,
   isDriver,
@@ -55,6 +61,10 @@ export class Context {
   readonly #options: GlobalOptions;
   readonly #retry: RetryOptions;
   readonly #compressor: GlobalOptions["compressor"];
+  /** Read once, so that "1 hour ago" is one time. */
+  readonly #asOf: number | undefined;
+  /** The last that was opened or looked for. */
+  #repository: Repository | undefined;
   #pluginSources = new Map<string, PluginSource | SourcePattern>();
 
   private constructor(
@@ -69,6 +79,7 @@ export class Context {
     this.json = options.json ?? false;
     this.#retry = { attempts: options.requestAttempts, timeoutMs: options.requestTimeout };
     this.#compressor = options.compressor;
+    this.#asOf = options.asOf === undefined ? undefined : readTime(options.asOf).time;
     this.locations = locations;
     this.passphrases = passphrases;
     this.signal = signal;
@@ -107,10 +118,20 @@ export class Context {
     );
   }
 
+  /** Has the error of any command tell of older versions, where its repository looks empty or damaged. */
+  async explain(error: unknown): Promise<unknown> {
+    return this.#repository ? explainedBy(this.#repository, error, this.signal) : error;
+  }
+
   /** Looks, with no passphrase. Where there is nothing, the store's own errors say the most. */
   async isRepository(location: string): Promise<boolean> {
-    const objects = new Objects(await this.locations.driver(location), this.#retry);
-    return (await whatIsAt(objects.withSignal(this.signal))) === "repository";
+    if (this.#asOf !== undefined) return true;
+    const driver = await this.locations.driver(location);
+    const contents = await whatIsAt(new Objects(driver, this.#retry).withSignal(this.signal));
+    // It may be one that has been emptied, and the error that follows is to say so.
+    if (contents === "nothing" || contents === "other")
+      await this.#open(driver, { retry: this.#retry, lazy: true });
+    return contents === "repository";
   }
 
   async repository(
@@ -120,7 +141,7 @@ export class Context {
     const driver = await this.locations.driver(location);
     const { passphrases } = this;
     const open = (): Promise<Repository> =>
-      openRepository(driver, {
+      this.#open(driver, {
         ...passphrases.forRepository(),
         retry: this.#retry,
         compressor: this.#compressor,
@@ -141,11 +162,25 @@ export class Context {
 
   /** For what needs no passphrase, and can say more with one. */
   async lockedRepository(location: string): Promise<Repository> {
-    return openRepository(await this.locations.driver(location), {
+    return this.#open(await this.locations.driver(location), {
       ...this.passphrases.forRepository(),
       retry: this.#retry,
       lazy: true,
     });
+  }
+
+  async #open(driver: Driver, options: RepositoryOptions): Promise<Repository> {
+    this.#repository = await openRepository(driver, { ...options, asOf: this.#asOf });
+    return this.#repository;
+  }
+
+  /** A live source has no versions, so the flag would be passed over in silence. */
+  #refuseAsOf(): void {
+    if (this.#asOf === undefined) return;
+    throw usageError(
+      "--as-of reads a repository, and this is a live source.",
+      "Give the repository's location in its place.",
+    );
   }
 
   async optionalRepository(location: string | undefined): Promise<Repository | undefined> {
@@ -154,6 +189,7 @@ export class Context {
 
   /** The arguments of `openStore`, but for `moved`. */
   async store(location: string, flags: StoreFlags, use: StoreUse = {}): Promise<StoreArguments> {
+    this.#refuseAsOf();
     const store = await this.#oneOfTheStores(location, flags, use);
     this.passphrases.refuseIdleStorePassphrase();
     return store;
@@ -192,6 +228,7 @@ export class Context {
     location: string,
     flags: StoreFlags & SqliteFlags,
   ): Promise<Source | SourcePattern> {
+    this.#refuseAsOf();
     return (await this.pattern(location, flags)) ?? this.source(location, flags);
   }
 
@@ -211,6 +248,7 @@ export class Context {
 
   /** Something to back up. */
   async source(location: string, flags: StoreFlags & SqliteFlags): Promise<Source> {
+    this.#refuseAsOf();
     const plugged = await this.pluginSource(location, flags);
     if (plugged) return plugged;
     const { driver, options } = await this.#oneOfTheStores(location, flags, {});

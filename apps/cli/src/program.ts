@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { addGlobalOptions, type GlobalOptions } from "./arguments/global-flags.js";
+import { addGlobalOptions, checkAsOf, type GlobalOptions } from "./arguments/global-flags.js";
 import { checkNoValueIsMissing } from "./arguments/missing-value.js";
 import type { Action, Outcome } from "./command.js";
 import { addCommands } from "./commands/index.js";
@@ -49,6 +49,7 @@ async function runOnce(
       outputError: () => {},
     })
     .hook("preAction", (_, command) => checkNoValueIsMissing(command, words))
+    .hook("preAction", (_, command) => checkAsOf(command, options()))
     .exitOverride();
   addGlobalOptions(program);
   const options = (): GlobalOptions => program.opts<GlobalOptions>();
@@ -62,6 +63,8 @@ async function runOnce(
       let outcome: Outcome;
       try {
         outcome = await run(context, ...given);
+      } catch (error) {
+        throw await context.explain(error);
       } finally {
         await context.close();
       }

@@ -82,7 +82,10 @@ const STORIES = {
   },
 };
 
-test.each(Object.entries(scriptsOf("runbook.md")))("%s", async (heading, scripts) => {
+/** It needs a bucket that locks, and break-in.test.ts runs it. */
+const { "Someone has broken in": _, ...SCRIPTS } = scriptsOf("runbook.md");
+
+test.each(Object.entries(SCRIPTS))("%s", async (heading, scripts) => {
   const { launch, path, write } = scratch();
   const logsOf = { s: "l" };
   const stores = storesIn(path, logsOf);
@@ -112,5 +115,5 @@ test.each(Object.entries(scriptsOf("runbook.md")))("%s", async (heading, scripts
 });
 
 test("the page has every disaster", () => {
-  expect(Object.keys(scriptsOf("runbook.md"))).toEqual(Object.keys(STORIES));
+  expect(Object.keys(SCRIPTS)).toEqual(Object.keys(STORIES));
 });

@@ -1,5 +1,7 @@
 import type { ContainerClient, Pipeline } from "@azure/storage-blob";
-import { containerFromEnvironment } from "./default-client.js";
+import { isStillOpenError } from "@stillopen/core";
+import { containerFromEnvironment, variablesOf } from "./default-client.js";
+import type { AzureSettings } from "./settings.js";
 
 /** Gives the client for each request, and a new one once the service has refused its credentials. */
 export class Connection {
@@ -15,16 +17,16 @@ export class Connection {
     this.#renew = renew;
   }
 
-  static fromEnvironment(container: string): Connection {
-    let env = { ...process.env };
+  static fromEnvironment(container: string, settings: AzureSettings): Connection {
+    let env = variablesOf(settings);
     return new Connection(
-      () => containerFromEnvironment(env, container),
+      () => containerFromEnvironment(env, container, settings),
       async (refused) => {
-        const latest = { ...process.env };
-        const offered = await containerFromEnvironment(latest, container).catch(() => {});
+        const latest = variablesOf(settings);
+        const offered = await containerFromEnvironment(latest, container, settings).catch(() => {});
         // A program may have set the variables anew for a second account, which is another place.
         if (offered && addressOf(offered) === addressOf(refused)) env = latest;
-        return containerFromEnvironment(env, container);
+        return containerFromEnvironment(env, container, settings);
       },
     );
   }
@@ -37,7 +39,11 @@ export class Connection {
   }
 
   client(): Promise<ContainerClient> {
-    this.#current ??= this.#open();
+    this.#current ??= this.#open().catch((error) => {
+      // A file of authorities, for one, can be put right while `protect` runs.
+      if (!isStillOpenError(error, "BAD_CREDENTIALS")) this.#current = undefined;
+      throw error;
+    });
     return this.#current;
   }
 

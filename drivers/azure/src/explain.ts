@@ -1,5 +1,6 @@
 import type { RestError } from "@azure/storage-blob";
 import { type ErrorCode, StillOpenError } from "@stillopen/core";
+import { namesProxy, proxyDiagnosis } from "@stillopen/objects/internal";
 
 export type Action = keyof typeof PERMISSIONS;
 
@@ -9,6 +10,8 @@ export interface Answer {
   /** Azure's error code, or Node's for a failure on the way there. */
   readonly serviceCode: string;
   readonly requestId: string | undefined;
+  /** By the server's clock. */
+  readonly date: number | undefined;
 }
 
 interface Cause {
@@ -26,11 +29,17 @@ export const CREDENTIALS_HINT =
   "Check AZURE_STORAGE_CONNECTION_STRING, or AZURE_STORAGE_ACCOUNT with AZURE_STORAGE_KEY, " +
   "an unexpired AZURE_STORAGE_SAS_TOKEN or a signed-in Azure identity.";
 
+export const LOCKS_HINT =
+  "Use a container with version-level immutability support. Nothing is locked without it.";
+
 const PERMISSIONS = {
   write: 'the data action blobs/write, or the SAS permission "c"',
   read: 'the data action blobs/read, or the SAS permission "r"',
   list: 'the data action blobs/read, or the SAS permission "l"',
   delete: 'the data action blobs/delete, or the SAS permission "d"',
+  "write and lock":
+    'the data actions blobs/write and blobs/immutableStorage/runAsSuperUser/action, or the SAS permissions "ci"',
+  lock: 'the data action blobs/immutableStorage/runAsSuperUser/action, or the SAS permission "i"',
 };
 
 /** The first match decides. */
@@ -60,6 +69,30 @@ const CAUSES: Cause[] = [
     hint: "Rehydrate it with `az storage blob set-tier`, and keep archive rules off this prefix.",
   },
   {
+    pattern: /ImmutableStorageWithVersioning|VersionLevelWorm/i,
+    code: "UNSUPPORTED",
+    reason: "the container has no version-level immutability",
+    hint: LOCKS_HINT,
+  },
+  {
+    pattern: /EncryptionScope/,
+    code: "ACCESS_DENIED",
+    reason: "its encryption scope is disabled, missing or not allowed",
+    hint: "Check the container's default scope, and the location's encryption-scope.",
+  },
+  {
+    pattern: /AccountIsDisabled/,
+    code: "ACCESS_DENIED",
+    reason: "the account is disabled",
+    hint: "Check its subscription.",
+  },
+  {
+    pattern: /KeyBasedAuthenticationNotPermitted/,
+    code: "ACCESS_DENIED",
+    reason: "the account takes no key or SAS made from one",
+    hint: "Sign in with an Azure identity.",
+  },
+  {
     pattern: /BlobImmutable/,
     code: "ACCESS_DENIED",
     reason: "an immutability policy or a legal hold protects it",
@@ -75,7 +108,7 @@ const CAUSES: Cause[] = [
     pattern: /^(\w*(CERT|UNABLE_TO_VERIFY)\w*|EPROTO)$/,
     code: "STORAGE_FAILED",
     reason: "the TLS handshake failed",
-    hint: "Check that the endpoint speaks https, and that NODE_EXTRA_CA_CERTS has its authority.",
+    hint: "Check that the endpoint speaks https, and that REQUESTS_CA_BUNDLE, NODE_EXTRA_CA_CERTS or the location's ca-file has its authority.",
   },
   {
     pattern: /^ENOTFOUND$/,
@@ -106,6 +139,7 @@ export function answerOf(error: unknown): Answer {
     status: statusCode,
     serviceCode: wrongKey ? "AuthenticationFailed" : found,
     requestId: firstWord(response?.headers.get("x-ms-request-id")),
+    date: Date.parse(response?.headers.get("date") ?? "") || undefined,
   };
 }
 
@@ -114,9 +148,15 @@ export function explain(error: unknown, action: Action, url: string): StillOpenE
   if (error instanceof UnsoundReply) {
     return new StillOpenError("UNAVAILABLE", `${subject}: ${error.message}.`, { details: { url } });
   }
-  const answer = answerOf(error);
+  const { date: _, ...answer } = answerOf(error);
   const summary = `${answer.status ?? ""} ${answer.serviceCode}`.trim();
-  const cause = CAUSES.find(({ pattern }) => pattern.test(summary)) ?? refusal(answer, action);
+  // Every reply of Azure's own has a request id.
+  const ofProxy =
+    namesProxy() && !answer.requestId
+      ? proxyDiagnosis(answer.status, answer.serviceCode)
+      : undefined;
+  const cause =
+    ofProxy ?? CAUSES.find(({ pattern }) => pattern.test(summary)) ?? refusal(answer, action);
   return new StillOpenError(cause.code, `${subject}: ${cause.reason} (${summary}).`, {
     hint: cause.hint,
     cause: new Error(summary),
@@ -124,11 +164,11 @@ export function explain(error: unknown, action: Action, url: string): StillOpenE
   });
 }
 
-function refusal({ status }: Answer, action: Action): Omit<Cause, "pattern"> {
+function refusal({ status }: Pick<Answer, "status">, action: Action): Omit<Cause, "pattern"> {
   if (status !== 403) return { code: "STORAGE_FAILED", reason: "the service refused the request" };
   return {
     code: "ACCESS_DENIED",
     reason: `access was denied, and it needs ${PERMISSIONS[action]}`,
-    hint: "Grant it on the container; the role Storage Blob Data Contributor has all that is needed.",
+    hint: `Grant it on the container; the role Storage Blob Data ${action.endsWith("lock") ? "Owner" : "Contributor"} has all that is needed.`,
   };
 }

@@ -1,12 +1,19 @@
 import type { BlobServiceClient, ContainerClient } from "@azure/storage-blob";
-import { checkOptions, type Driver, havingMethods, StillOpenError } from "@stillopen/core/internal";
-import { objectDriver } from "@stillopen/objects";
+import { type Driver, havingMethods, StillOpenError } from "@stillopen/core/internal";
+import {
+  locationOf,
+  objectDriver,
+  readSettings,
+  refuseBesideClient,
+} from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { BlobObjects } from "./blob-objects.js";
 import { Connection } from "./connection.js";
 import { parseLocation } from "./location.js";
+import { type AzureSettings, azureEntries } from "./settings.js";
 
-export interface AzureOptions {
+/** All but `client` can also stand in the URL, as in `?storage-class=Cool`. */
+export interface AzureOptions extends AzureSettings {
   /** Your own client. The default follows the AZURE_STORAGE_ variables. */
   readonly client?: BlobServiceClient | ContainerClient | undefined;
 }
@@ -22,12 +29,17 @@ const clientSchema = v.custom(
 
 /** A location such as `az://container/prefix`. The container must exist. */
 export function azure(url: string, options: AzureOptions = {}): Driver {
-  checkOptions("azure()", { client: v.optional(clientSchema) }, options);
-  const location = parseLocation(url);
-  const connection = options.client
-    ? Connection.of(containerOf(options.client, location.container))
-    : Connection.fromEnvironment(location.container);
-  return objectDriver(new BlobObjects(location, connection), { location: location.url });
+  const { path, settings } = readSettings("azure()", url, options, azureEntries, {
+    client: v.optional(clientSchema),
+  });
+  refuseBesideClient(settings, ["account", "endpoint", "envPrefix", "caFile"]);
+  const location = parseLocation(path);
+  const connection = settings.client
+    ? Connection.of(containerOf(settings.client, location.container))
+    : Connection.fromEnvironment(location.container, settings);
+  return objectDriver(new BlobObjects(location, connection, settings), {
+    location: locationOf(location.url, settings),
+  });
 }
 
 function containerOf(client: BlobServiceClient | ContainerClient, name: string): ContainerClient {

@@ -10,7 +10,6 @@ export interface AzureLocation {
 /** Each is tried on the whole URL. Azure would quietly store most of these under another name. */
 const MISTAKES: [pattern: RegExp, problem: string][] = [
   [/^(?!az:\/\/)/i, "does not start with az://"],
-  [/\?/, "has a query; a SAS goes in AZURE_STORAGE_SAS_TOKEN"],
   [
     /^.{5}(?!(?=[^/]{3,63}(\/|$))[a-z0-9]+(-[a-z0-9]+)*(\/|$))/,
     "needs a container name of 3 to 63 lower-case letters, digits and single hyphens",
@@ -23,12 +22,11 @@ const MISTAKES: [pattern: RegExp, problem: string][] = [
 ];
 
 /** The prefix is taken literally: `%20` is three characters. No error quotes the URL. */
-export function parseLocation(url: unknown): AzureLocation {
-  const text = typeof url === "string" ? url : "";
+export function parseLocation(text: string): AzureLocation {
   const problem = MISTAKES.find(([pattern]) => pattern.test(text))?.[1];
   if (problem) {
     throw new StillOpenError("INVALID_ARGUMENT", `The Azure location ${problem}.`, {
-      hint: "Write it as az://container/prefix. The account goes in AZURE_STORAGE_ variables.",
+      hint: "Write it as az://container/prefix. The account goes in AZURE_STORAGE_ variables, or in ?account=name.",
     });
   }
   const [, container = "", ...folders] = text.split("/").filter(Boolean);

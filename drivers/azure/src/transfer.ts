@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { addAbortSignal, Readable } from "node:stream";
-import type { BlockBlobClient } from "@azure/storage-blob";
-import type { ReadOptions, RequestOptions } from "@stillopen/core";
+import type { BlobClient, BlobImmutabilityPolicy, BlockBlobClient } from "@azure/storage-blob";
+import type { CreateOptions, ReadOptions } from "@stillopen/core";
 import { UnsoundReply } from "./explain.js";
+import type { AzureSettings } from "./settings.js";
 
 const SLICE_BYTES = 64 * 1024;
 
@@ -10,7 +11,8 @@ const SLICE_BYTES = 64 * 1024;
 export async function upload(
   blob: BlockBlobClient,
   bytes: Uint8Array,
-  { signal, onProgress }: RequestOptions,
+  { signal, onProgress, lockUntil }: CreateOptions,
+  { storageClass, encryptionScope }: AzureSettings,
 ): Promise<void> {
   // The SDK reports a buffer as sent at once. Slices are drawn only as the socket takes them.
   function* slices(): Generator<Uint8Array> {
@@ -22,6 +24,9 @@ export async function upload(
   const body = (): Readable => Readable.from(slices(), { objectMode: false });
   const reply = await blob.upload(body, bytes.length, {
     abortSignal: signal,
+    tier: storageClass?.toLowerCase().replace(/^./, (first) => first.toUpperCase()),
+    encryptionScope,
+    immutabilityPolicy: lockUntil ? lockedPolicy(lockUntil) : undefined,
     conditions: { ifNoneMatch: "*" },
     blobHTTPHeaders: { blobContentMD5: createHash("md5").update(bytes).digest() },
   });
@@ -30,8 +35,13 @@ export async function upload(
   }
 }
 
+/** Azure's dates have whole seconds, so it rounds up. */
+export function lockedPolicy(until: number): BlobImmutabilityPolicy {
+  return { policyMode: "Locked", expiriesOn: new Date(Math.ceil(until / 1000) * 1000) };
+}
+
 export async function download(
-  blob: BlockBlobClient,
+  blob: BlobClient,
   { offset = 0, length, signal, onProgress }: ReadOptions & { signal: AbortSignal },
 ): Promise<Uint8Array> {
   const end = offset + (length ?? Number.POSITIVE_INFINITY);

@@ -94,7 +94,7 @@ describe("on Azurite", () => {
       await container().getBlobClient("cold/x").setAccessTier("Archive");
       const objects = cloud.open({}, cloud.server.url("cold"));
       await failure(calls.read(objects), "ARCHIVED");
-      expect(await calls.stat(objects)).toEqual({ size: 3 });
+      expect(await calls.stat(objects)).toEqual({ size: 3, time: expect.any(Number) });
     });
 
     test("pages by marker, through an empty page", async () => {

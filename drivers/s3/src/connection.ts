@@ -5,6 +5,12 @@ import type { ErrorCode } from "@stillopen/core";
 /** What one request is made with. */
 export interface Connection {
   readonly client: S3Client;
+  /** Whether it speaks Google's dialect. */
+  readonly isGoogle?: boolean;
+  /** Whether the environment names a proxy, which may then be what answers or fails. */
+  readonly hasProxy?: boolean;
+  /** Moves the bucket's name from the path to the host. It is absent where the style is settled. */
+  readonly useVirtualHosts?: (() => void) | undefined;
   /** Resolves once the client has credentials to sign with. */
   credentials(): Promise<unknown>;
   /** Makes the next request read its credentials afresh. Requests that fail together renew once. */

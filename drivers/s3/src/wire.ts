@@ -6,7 +6,7 @@ import { asBuffer } from "@stillopen/core/internal";
 // All of this goes on single commands, so a user's client is left as it was.
 type Stack = Pick<S3Client["middlewareStack"], "add">;
 
-interface WireMessage {
+export interface WireMessage {
   headers: Record<string, string>;
   body?: unknown;
 }
@@ -75,19 +75,19 @@ function isDroppedAfter(response: WireResponse): boolean {
   return response.statusCode === 412 && isFromMinio(response) && response.body instanceof Readable;
 }
 
-function isFromMinio({ headers }: WireResponse): boolean {
+export function isFromMinio({ headers }: WireMessage): boolean {
   return /minio/i.test(headers.server ?? "");
 }
 
-/** Calls `notice` if it is MinIO that answers the command. */
-export function onMinio(stack: Stack, notice: () => void): void {
+/** Shows `notice` the reply to a command, whatever its status, before the SDK reads it. */
+export function onReply(stack: Stack, notice: (reply: WireMessage) => unknown): void {
   stack.add(
     (next) => async (call) => {
       const result = await next(call);
-      if (isFromMinio(result.response as WireResponse)) notice();
+      await notice(result.response as WireMessage);
       return result;
     },
-    { step: "deserialize" },
+    { step: "deserialize", priority: "low" },
   );
 }
 

@@ -104,7 +104,7 @@ describe.runIf(hasMinio())("on MinIO", () => {
       const archived = errorReply(403, "InvalidObjectState");
       cloud.proxy.setRule(({ method }) => (method === "GET" ? archived : undefined));
       await failure(calls.read(cloud.objects), "ARCHIVED");
-      expect(await calls.stat(cloud.objects)).toEqual({ size: 3 });
+      expect(await calls.stat(cloud.objects)).toEqual({ size: 3, time: expect.any(Number) });
     });
 
     test.each([
@@ -212,7 +212,7 @@ describe.runIf(hasMinio())("on MinIO", () => {
       const warn = vi.spyOn(console, "warn");
       const { objects } = s3(cloud.url, { client: ownClient() });
       expect(await objects.create("x", new Uint8Array(), {})).toBe("created");
-      expect(await calls.stat(objects)).toEqual({ size: 0 });
+      expect(await calls.stat(objects)).toMatchObject({ size: 0 });
       expect(warn).not.toHaveBeenCalled();
     });
 

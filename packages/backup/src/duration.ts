@@ -25,3 +25,21 @@ export function millisecondsOf(name: string, duration: Duration): number {
     },
   );
 }
+
+/** For a time that decides what is kept, where minutes for months, or milliseconds for days, would lose data. */
+export function unambiguousMillisecondsOf(name: string, duration: Duration): number {
+  if (typeof duration === "string" && /\d\s*m(?![a-z])/i.test(duration)) {
+    throw new StillOpenError(
+      "INVALID_ARGUMENT",
+      `${name} ${JSON.stringify(duration)} could mean minutes or months.`,
+      {
+        hint: 'Write "min" or "months".',
+      },
+    );
+  }
+  const ms = millisecondsOf(name, duration);
+  if (typeof duration !== "number" || ms >= 1000) return ms;
+  throw new StillOpenError("INVALID_ARGUMENT", `${name} ${duration} would be milliseconds.`, {
+    hint: `Give a unit, as in "${duration}d".`,
+  });
+}

@@ -13,6 +13,7 @@ import type { Moment } from "./repository/chronology.js";
 import { type Heartbeat, readHeartbeats } from "./repository/heartbeat.js";
 import type { Manifest } from "./repository/manifest.js";
 import type { Mark } from "./repository/marks.js";
+import { hiddenBackups } from "./repository/older-versions.js";
 import { pulsesOf } from "./repository/place.js";
 import { sortOutMarks } from "./repository/real-marks.js";
 import { type Access, checkRepository, type Repository } from "./repository/repository.js";
@@ -123,6 +124,8 @@ export async function list(repository: Repository, options: ListOptions = {}): P
     listSource(each, heartbeats),
   ))
     parts.push(part);
+  const isEmpty = parts.every(({ backups }) => backups.length === 0);
+  const hidden = isEmpty ? await hiddenBackups(top.objects, accesses[0]) : undefined;
   const isWanted = (name: string): boolean => name === (options.source ?? name);
   return {
     location: repository.location,
@@ -130,7 +133,7 @@ export async function list(repository: Repository, options: ListOptions = {}): P
     sources: parts.flatMap(({ sources }) => sources).filter(({ name }) => isWanted(name)),
     timelines: parts.flatMap(({ timelines }) => timelines).filter(({ source }) => isWanted(source)),
     backups: parts.flatMap(({ backups }) => backups).filter(({ source }) => isWanted(source)),
-    problems: parts.flatMap(({ problems }) => problems),
+    problems: [...parts.flatMap(({ problems }) => problems), ...(hidden ? [hidden.message] : [])],
   };
 }
 

@@ -17,6 +17,7 @@ const TASKS = [
   "compact",
   "prune",
   "scrub",
+  "lock",
   "timeline",
   "backlog",
   "heartbeat",

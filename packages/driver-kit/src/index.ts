@@ -7,6 +7,7 @@ export * from "./memory/coordinator.js";
 export * from "./memory/numbered-log.js";
 export * from "./memory/objects.js";
 export * from "./memory/storage.js";
+export * from "./memory/versioned-objects.js";
 export type * from "./place.js";
 export * from "./suites/contracts.js";
 export type { Case, SuiteOptions } from "./suites/suite.js";

@@ -6,6 +6,7 @@ import {
   UNNAMED,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
+import { optionalMethodsOf } from "./optional-methods.js";
 
 export interface ObjectDriverOptions {
   /** Names the place in messages, and to `detach` and `status`. It must hold no secret. */
@@ -29,6 +30,7 @@ export function objectDriver(objects: ObjectStore, options: ObjectDriverOptions 
     remote: true,
     // A method may answer, or throw, without a promise.
     objects: {
+      ...optionalMethodsOf(objects),
       create: async (name, bytes, options) => objects.create(name, bytes, options),
       read: async (name, options) => objects.read(name, options),
       stat: async (name, options) => objects.stat(name, options),

@@ -1,14 +1,19 @@
 import { setMaxListeners } from "node:events";
 import {
   asBuffer,
+  type CreateOptions,
   type Driver,
   isStillOpenError,
   type ListOptions,
+  type Locking,
   type ObjectInfo,
+  type ObjectVersion,
   StillOpenError,
+  type Versioning,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { freeMemory } from "./free-memory.js";
+import { locationWithin } from "./location-settings.js";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
 import { sortedInSlices } from "./slices.js";
 
@@ -36,6 +41,8 @@ export interface ByteRange {
 
 export type ListHints = Pick<ListOptions, "after" | "namesOnly">;
 
+type Writing = Pick<CreateOptions, "uncontested" | "lockUntil">;
+
 export interface RaceResult {
   readonly won: boolean;
   readonly stored?: Buffer | undefined;
@@ -48,8 +55,16 @@ export class Objects {
   readonly #signal: AbortSignal | undefined;
   /** What the driver's names have before ours. */
   readonly #prefix: string;
+  readonly #writing: Writing;
 
-  constructor(driver: Driver, retry: RetryOptions = {}, signal?: AbortSignal, prefix = "") {
+  constructor(
+    driver: Driver,
+    retry: RetryOptions = {},
+    signal?: AbortSignal,
+    prefix = "",
+    writing: Writing = {},
+  ) {
+    this.#writing = writing;
     this.#prefix = prefix;
     this.driver = driver;
     this.#retry = retry;
@@ -60,17 +75,31 @@ export class Objects {
 
   /** The same objects, for one call that can be cancelled. */
   withSignal(signal: AbortSignal | undefined): Objects {
-    return new Objects(this.driver, this.#retry, signal, this.#prefix);
+    return new Objects(this.driver, this.#retry, signal, this.#prefix, this.#writing);
   }
 
   /** The objects of one folder, by their names within it. */
   within(folder: string): Objects {
-    return new Objects(this.driver, this.#retry, this.#signal, this.#prefix + folder);
+    return new Objects(
+      this.driver,
+      this.#retry,
+      this.#signal,
+      this.#prefix + folder,
+      this.#writing,
+    );
+  }
+
+  /** The same objects, with these options for every write. */
+  writingWith(writing: Writing): Objects {
+    return new Objects(this.driver, this.#retry, this.#signal, this.#prefix, {
+      ...this.#writing,
+      ...writing,
+    });
   }
 
   /** The object's full name, for messages. */
   describe(name: string): string {
-    return `${this.driver.location}/${this.#prefix}${name}`;
+    return locationWithin(this.driver.location, this.#prefix + name);
   }
 
   /**
@@ -87,7 +116,10 @@ export class Objects {
     const outcome = await this.#request("Writing", name, bytes.length, (options) => {
       // A try that was given up may still be sending them.
       if (++tries > 1) stillInUse.add(bytes.buffer);
-      return this.driver.objects.create(this.#prefix + name, bytes, options);
+      return this.driver.objects.create(this.#prefix + name, bytes, {
+        ...options,
+        ...this.#writing,
+      });
     });
     if (outcome === "created") return { won: true };
     const stored = await this.read(name);
@@ -198,6 +230,45 @@ export class Objects {
   /** Deletes what one listing of the prefix shows, and leaves stray objects. */
   async deleteAll(prefix: string): Promise<void> {
     await this.delete(await this.ownNames(prefix));
+  }
+
+  // These are only for a driver that has the optional methods.
+
+  /** Up to about `limit` entries, in the driver's order. */
+  listVersions(prefix: string, limit: number): Promise<ObjectVersion[]> {
+    const run: Request<ObjectVersion[]>["run"] = async (options) => {
+      const found: ObjectVersion[] = [];
+      for await (const each of this.#optional.listVersions(this.#prefix + prefix, options)) {
+        options.onProgress();
+        const name = each.name.slice(this.#prefix.length);
+        if (found.length >= limit && name !== found.at(-1)?.name) break;
+        found.push({ ...each, name });
+      }
+      return found;
+    };
+    return this.#send({ what: `Listing the versions of ${this.describe(prefix)}`, run });
+  }
+
+  /** Resolves to the server's time. */
+  async checkLocks(): Promise<number> {
+    const what = `Asking whether ${this.driver.location} can lock`;
+    return (await this.#send({ what, run: (options) => this.#optional.checkLocks(options) })).now;
+  }
+
+  lock(name: string, until: number): Promise<void> {
+    return this.#request("Locking", name, 0, (options) =>
+      this.#optional.lock(this.#prefix + name, until, options),
+    );
+  }
+
+  lockedUntil(name: string): Promise<number | undefined> {
+    return this.#request("Reading the lock of", name, 0, (options) =>
+      this.#optional.lockedUntil(this.#prefix + name, options),
+    );
+  }
+
+  get #optional(): Versioning & Locking {
+    return this.driver.objects as Versioning & Locking;
   }
 
   #request<T>(verb: string, name: string, uploadBytes: number, run: Request<T>["run"]): Promise<T> {

@@ -1,4 +1,6 @@
 import { type Driver, StillOpenError } from "@stillopen/core";
+import { locationWithin } from "./location-settings.js";
+import { optionalMethodsOf } from "./optional-methods.js";
 
 /** A folder within a location, as a location of its own. */
 export function subfolderOf(driver: Driver, folder: string): Driver {
@@ -15,9 +17,10 @@ export function subfolderOf(driver: Driver, folder: string): Driver {
   const { objects } = driver;
   const inside = (name: string): string => `${folder}/${name}`;
   return {
-    location: `${driver.location}/${folder}`,
+    location: locationWithin(driver.location, folder),
     remote: driver.remote,
     objects: {
+      ...optionalMethodsOf(objects, `${folder}/`),
       create: (name, bytes, options) => objects.create(inside(name), bytes, options),
       read: (name, options) => objects.read(inside(name), options),
       stat: (name, options) => objects.stat(inside(name), options),

@@ -25,7 +25,13 @@ export function urlCases(scheme, makeDriver) {
 
   test("refuses what is not a URL of its own, and bad options", async () => {
     for (const url of [undefined, 7, "./folder", "https://box/a"]) await refused(url);
-    for (const options of [{ region: "x" }, { client: {} }, { client: "secret" }, null]) {
+    for (const options of [
+      { regoin: "x" },
+      { endpoint: "https://key:secret@host" },
+      { client: {} },
+      { client: "secret" },
+      null,
+    ]) {
       await refused(`${scheme}://box`, options);
     }
   });

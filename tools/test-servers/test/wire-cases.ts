@@ -24,7 +24,13 @@ export function wireCases(cloud, driverModule) {
       await cloud.direct.create("x", bytesOf("first"), {});
       for (let round = 0; round < 8; round++) {
         const options = { onProgress() {} };
-        expect(await cloud.direct.create("x", Buffer.alloc(size), options)).toBe("exists");
+        // A server that refuses a large body may reset the connection before its answer is read.
+        const create = () =>
+          cloud.direct.create("x", Buffer.alloc(size), options).catch((error) => {
+            if (size < 100_000 || !/^(ECONNRESET|EPIPE)$/.test(error.details.serviceCode)) throw error;
+            return create();
+          });
+        expect(await create()).toBe("exists");
         expect(text(await cloud.direct.read("x", {}))).toBe("first");
       }
     });
@@ -38,7 +44,7 @@ export function wireCases(cloud, driverModule) {
           {},
         );
         cloud.proxy.reset();
-        expect(await cloud.objects.stat(name, {})).toEqual({ size: content.length });
+        expect(await cloud.objects.stat(name, {})).toMatchObject({ size: content.length });
         for (const offset of [0, 1, 9, 10, 11]) {
           for (const length of [undefined, 1, 10, Number.MAX_SAFE_INTEGER]) {
             const bytes = await cloud.objects.read(name, { offset, length });

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { usageError } from "../failure.js";
 import type { PassphraseFlags } from "../passphrase/passphrases.js";
 import { parseAttempts, parseTimeoutMs } from "./amounts.js";
 import { repeatable } from "./repeatable.js";
@@ -6,9 +7,32 @@ import { repeatable } from "./repeatable.js";
 export interface GlobalOptions extends PassphraseFlags {
   readonly json?: boolean;
   readonly plugin?: readonly string[];
+  readonly asOf?: string;
   readonly compressor?: "lz4";
   readonly requestAttempts?: number;
   readonly requestTimeout?: number;
+}
+
+/** The commands that write to no repository, and so can read one as it was. */
+const READERS = [
+  "list",
+  "verify",
+  "restore",
+  "status",
+  "export",
+  "get",
+  "history",
+  "log",
+  "diff",
+  "query",
+];
+
+export function checkAsOf(command: Command, { asOf }: GlobalOptions): void {
+  if (asOf === undefined || READERS.includes(command.name())) return;
+  throw usageError(
+    `--as-of only reads, so it does not go with ${command.name()}.`,
+    `It goes with ${READERS.join(", ")}.`,
+  );
 }
 
 export function addGlobalOptions(program: Command): void {
@@ -20,6 +44,7 @@ export function addGlobalOptions(program: Command): void {
       "add the drivers and sources of a package or a file (repeatable)",
       repeatable,
     )
+    .option("--as-of <time>", "read a repository as its versioned bucket held it then")
     .option("--passphrase-file <file>", "read the passphrase here, not from STILLOPEN_PASSPHRASE")
     .option("--no-encryption", "use no passphrase")
     .option("--store-passphrase-file <file>", "a cloud store's own passphrase")

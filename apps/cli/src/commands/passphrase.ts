@@ -24,6 +24,10 @@ async function run(
   await changePassphrase(repository, next, { signal });
   return {
     result: { repository: repository.location, changed: true },
-    lines: [`The passphrase of ${repository.location} is changed. The old one no longer opens it.`],
+    lines: [
+      `The passphrase of ${repository.location} is changed. Its master key is the same.`,
+      "The old passphrase still opens all of it, new data too, for anyone who has the old key object: a versioned bucket and any copy keep that.",
+      "If the old passphrase has leaked, back up to a new repository.",
+    ],
   };
 }

@@ -1,10 +1,12 @@
 // Joins a command line with its configuration file.
 import { resolve } from "node:path";
+import { withSettings } from "@stillopen/objects/internal";
 import type { Command } from "commander";
 import { usageError } from "../failure.js";
+import { schemeOf } from "../locations/typed-path.js";
 import type { Configured, Settings, SourceEntry } from "./configured.js";
 import { type Entry, type Mapping, readConfig } from "./read.js";
-import { describedProgram, shapeOf } from "./shape.js";
+import { describedProgram, LOCATION_SETTINGS, shapeOf } from "./shape.js";
 
 /** Unless one is named, these run once for each repository. Others take the first, and protect takes all at once. */
 const FOR_EACH_REPOSITORY = ["backup", "list", "status", "verify", "prune", "compact"];
@@ -35,7 +37,7 @@ export async function runsOf(words: readonly string[]): Promise<Run[]> {
 
   function runOf(given: readonly string[], repositories: readonly Mapping[]): Run {
     const each = repositories.map((one) => ({
-      location: valueIn(one.location) as string,
+      location: locationIn(one),
       settings: settingsOf(one, isTaken),
     }));
     const sources = (): SourceEntry[] => {
@@ -80,8 +82,7 @@ export async function runsOf(words: readonly string[]): Promise<Run[]> {
     const named = all.find((each) => isCalled(each, words[at]));
     if (!named) return [runOf(words, [])];
     // A repository that is given by itself still gets the file's sources.
-    const location =
-      takesSources && operands.length === 1 ? [] : [valueIn(named.location) as string];
+    const location = takesSources && operands.length === 1 ? [] : [locationIn(named)];
     return [runOf(words.toSpliced(at, 1, ...location), [named])];
   }
   if (all.length === 0)
@@ -92,9 +93,7 @@ export async function runsOf(words: readonly string[]): Promise<Run[]> {
   if (name === "protect") return [runOf(words, all)];
   return (FOR_EACH_REPOSITORY.includes(name) ? all : all.slice(0, 1)).map((one) => {
     const at = operands[index] ?? (words.includes("--") ? words.indexOf("--") : words.length);
-    return runOf(takesSources ? words : words.toSpliced(at, 0, valueIn(one.location) as string), [
-      one,
-    ]);
+    return runOf(takesSources ? words : words.toSpliced(at, 0, locationIn(one)), [one]);
   });
 }
 
@@ -102,6 +101,18 @@ export async function runsOf(words: readonly string[]): Promise<Run[]> {
 export function valueIn(entry: Entry | undefined): unknown {
   if (typeof entry === "function") return entry();
   return Array.isArray(entry) ? entry.map(valueIn) : entry && settingsOf(entry);
+}
+
+function locationIn(repository: Mapping): string {
+  const location = valueIn(repository.location) as string;
+  const settings = settingsOf(repository, (key) => key in LOCATION_SETTINGS);
+  const [first] = Object.keys(settings);
+  if (first === undefined || schemeOf(location) !== undefined)
+    return withSettings(location, settings);
+  throw usageError(
+    `The repository ${location} is a folder, so it has no ${first}.`,
+    "That is for a bucket.",
+  );
 }
 
 function settingsOf(mapping: Mapping, isTaken = (_: string): boolean => true): Settings {

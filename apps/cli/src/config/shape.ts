@@ -20,6 +20,21 @@ const NO_SECTION = ["protect", "passphrase", "config"];
 const OF_ONE_SOURCE = ["logs", "moved", "enableWal", "exclude"];
 const OF_THE_PROCESS = ["plugin", "metrics", "stopTimeout", "restoreIfAbsent", "wait"];
 
+/** Of a repository in a bucket. They join its location's query, where its driver checks them. */
+export const LOCATION_SETTINGS: Keys = {
+  endpoint: text("<url>", "the server"),
+  region: text("<name>", "S3: the region that requests are signed for"),
+  addressing: text("<style>", "S3: path or virtual"),
+  storageClass: text("<name>", "the storage class, or Azure's access tier, of every object"),
+  sse: text("<name>", "S3: AES256, aws:kms or aws:kms:dsse"),
+  kmsKey: text("<name>", "S3 and Google: the key for encryption by the server"),
+  profile: text("<name>", "S3 and Google: a profile in the AWS files"),
+  account: text("<name>", "Azure: the storage account"),
+  encryptionScope: text("<name>", "Azure: the scope for encryption by the server"),
+  envPrefix: text("<prefix>", "what the names of this location's variables start with"),
+  caFile: text("<file>", "certificate authorities to trust, in PEM form"),
+};
+
 /** Every command, with its arguments and flags, and with nothing to run. */
 export async function describedProgram(): Promise<Command> {
   const program = new Command("stillopen");
@@ -56,6 +71,7 @@ export function shapeOf(program: Command): Shape {
     keys: {
       location: text("<location>", "as on the command line"),
       name: text("<name>", "stands for it on the command line"),
+      ...LOCATION_SETTINGS,
       passphrase,
       ...where((name) => ![...OF_ONE_SOURCE, ...OF_THE_PROCESS].includes(name)),
     },

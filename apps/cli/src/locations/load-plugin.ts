@@ -32,7 +32,7 @@ export async function loadPlugin(name: string): Promise<[string, Scheme][]> {
   if (!v.is(moduleSchema, loaded)) {
     throw usageError(
       `${name} is not a driver package or a plug-in of sources.`,
-      "Its default export must be like { schemes: { gs: (url) => driver } } or { sources: { level: (path) => source } }.",
+      "Its default export must be like { schemes: { sftp: (url) => driver } } or { sources: { level: (path) => source } }.",
     );
   }
   const { schemes = {}, sources = {} } = loaded.default;

@@ -32,6 +32,7 @@ const loadFolder = () => import("@stillopen/folder");
 /** The cloud SDKs and SQLite are slow to load, so each waits until its scheme is used. */
 export const BUILT_IN_SCHEMES: Readonly<Record<string, Scheme>> = {
   s3: { driver: async (url) => (await import("@stillopen/driver-s3")).s3(url) },
+  gs: { driver: async (url) => (await import("@stillopen/driver-s3")).gs(url) },
   az: { driver: async (url) => (await import("@stillopen/driver-azure")).azure(url) },
   sqlite: {
     source: async (path, { enableWal }) => (await loadSqlite()).sqlite(path, { enableWal }),

@@ -12,7 +12,7 @@ const SLIPS: readonly [RegExp, string][] = [
   [/^["'`“”‘’]/, "starts with a quote, which only a shell removes"],
   [/^~(?:\/|$)/, "starts with ~, which only a shell expands, and only at the start of a word"],
   [/^\$/, "starts with a variable that nothing has expanded"],
-  [/^(?:(?:s3|az)[;.]?\/\/|[^/]*:\/\/)/i, "looks like a mistyped URL"],
+  [/^(?:(?:s3|gs|az)[;.]?\/\/|[^/]*:\/\/)/i, "looks like a mistyped URL"],
   [/^[^/]+@[^/]+:/, "looks like a path on another host, and StillOpen does not use SSH"],
 ];
 

@@ -19,6 +19,7 @@ import {
   sourceEntries,
   sourcesOf,
 } from "../locations.js";
+import { renewLocksOf, startWriting } from "../locks/while-locking.js";
 import { reporterOf } from "../long-call.js";
 import { backupEntries } from "../options/backup.js";
 import type { OptionsOf } from "../options/option.js";
@@ -86,8 +87,14 @@ export async function backup(
   const { singles, patterns } = sortOut(given);
   const isAlone = singles.length === 1 && patterns.length === 0;
   const repository = placeForGiven(whole, options, isAlone);
+  using _locking = await startWriting(repository, options);
   const together =
     singles.length > 0 ? await backUpTogether(singles, isAlone, repository, options) : [];
+  await renewLocksOf(
+    repository,
+    together.map(({ source }) => source),
+    options,
+  );
   if (!isSeveral(given)) return together[0] as BackupResult;
   const matched = await backUpMatches(patterns, singles, repository, (source, place) =>
     backup(source, place, options),

@@ -1,5 +1,6 @@
 import { havingMethods, type Participant } from "@stillopen/core/internal";
 import * as v from "valibot";
+import { lockEntries } from "./bucket.js";
 import { names, type OptionsOf, option, positive } from "./option.js";
 
 const participants: v.GenericSchema<readonly Participant[]> = v.array(
@@ -35,6 +36,7 @@ export const copyEntries = {
   ),
   /** Makes this source the repository's current one, even if the repository belongs to another. */
   takeOver: option(v.boolean(), "--take-over", "make this store the repository's current one"),
+  ...lockEntries,
 };
 
 export interface BacklogOptions extends Pick<OptionsOf<typeof copyEntries>, "maxBacklog"> {}

@@ -2,6 +2,7 @@
 export { millisecondsOf } from "../duration.js";
 export { readTime, type TimeReading } from "../restore/time.js";
 export * from "./backup.js";
+export * from "./bucket.js";
 export type { Flag, Option, OptionsOf } from "./option.js";
 export * from "./protect.js";
 export * from "./restore.js";

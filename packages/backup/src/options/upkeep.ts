@@ -1,5 +1,6 @@
 import { naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
+import { lockEntries } from "./bucket.js";
 import { duration, names, type Option, type OptionsOf, option } from "./option.js";
 import { timelineEntries } from "./restore.js";
 
@@ -52,6 +53,7 @@ export const pruneEntries = {
   ...oneSourceEntries,
   ...policyEntries,
   ...deletedEntries,
+  ...lockEntries,
   /** How long an unfinished backup may be silent before it counts as killed. The default is a day. */
   abandonedAfter: option(
     duration,

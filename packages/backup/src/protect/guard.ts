@@ -49,6 +49,8 @@ export interface GuardParts extends Omit<ProtectorParts, "tell" | "wake"> {
   /** Whether `onCommit` tells of the commits of every process, so that an idle source is seldom polled. */
   readonly hearsAllCommits: boolean;
   readonly onEvent: ((event: GuardEvent) => unknown) | undefined;
+  /** Has every write locked, until it is disposed of. */
+  readonly locking: Disposable | undefined;
   readonly onCommit: ((listener: () => void) => () => void) | undefined;
 }
 
@@ -201,6 +203,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       throw error;
     } finally {
       await protector.leadership.resign();
+      this.#parts.locking?.[Symbol.dispose]();
       await this.#parts.session.close();
     }
   }

@@ -1,6 +1,8 @@
 import { isStillOpenError, Ledger, type Source } from "@stillopen/core";
 import { type BackupOptions, backup } from "../backup/backup.js";
 import { keyOf } from "../location-key.js";
+import { type LockPeriod, lockPeriodOf } from "../locks/period.js";
+import { renewLocks } from "../locks/renew.js";
 import { reporterOf } from "../long-call.js";
 import type { Policy } from "../options/upkeep.js";
 import { wasPruned } from "../repository/overtaken.js";
@@ -17,7 +19,7 @@ import type { Job } from "./schedule.js";
 export interface JobSettings {
   readonly backup: Pick<
     BackupOptions,
-    "mode" | "participants" | "rateLimit" | "scratchBytes" | "onProgress"
+    "mode" | "participants" | "rateLimit" | "scratchBytes" | "lockFor" | "onProgress"
   >;
   readonly policy: Policy;
   /** The source comes from a restore, and each of its commits is to be a restore point. */
@@ -99,6 +101,11 @@ export class Jobs {
     if (job === "drill")
       return { type: "drill", ...(await drillTimeline(access, timeline, report, signal)) };
     if (job === "scrub") return void (await this.#session.scrub?.(signal));
+    if (job === "lock")
+      return void (await renewLocks(
+        access,
+        lockPeriodOf(this.#settings.backup.lockFor) as LockPeriod,
+      ));
     if (job === "prune") return this.#prune(signal);
     if (job === "compact") {
       const sealedLog = this.recentLog.take();
@@ -128,7 +135,8 @@ export class Jobs {
 
   async #prune(signal: AbortSignal): Promise<GuardEvent | undefined> {
     try {
-      const result = await prune(this.#repository, { ...this.#settings.policy, signal });
+      const { policy, backup } = this.#settings;
+      const result = await prune(this.#repository, { ...policy, lockFor: backup.lockFor, signal });
       return { type: "prune", ...result };
     } catch (error) {
       // A source that has been idle for longer than the policy looks back, or two current timelines,

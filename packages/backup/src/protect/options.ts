@@ -9,6 +9,7 @@ import * as v from "valibot";
 import { millisecondsOf } from "../duration.js";
 import { keyOf } from "../location-key.js";
 import { type SourceOptions, sourceEntries } from "../locations.js";
+import { lockPeriodOf } from "../locks/period.js";
 import type { OptionsOf } from "../options/option.js";
 import { DEFAULT_INTERVALS, protectEntries } from "../options/protect.js";
 import { type Policy, policyEntries } from "../options/upkeep.js";
@@ -81,14 +82,18 @@ export function phaseOf(name: string): number {
 }
 
 export function intervalsOf(options: ProtectOptions, phase = 0): Intervals {
-  const of = (job: keyof Intervals): number => intervalOf(options, job) * (1 - SPREAD * phase);
+  const of = (job: keyof typeof DEFAULT_INTERVALS): number =>
+    intervalOf(options, job) * (1 - SPREAD * phase);
+  const lock = lockPeriodOf(options.lockFor)?.renewEveryMs;
   return {
     ship: Math.min(intervalOf(options, "ship"), 86_400_000),
     incremental: of("incremental"),
     full: of("full"),
-    compact: of("compact"),
+    // Only log whose locks have ended can be merged, and finding that takes a listing of all of it.
+    compact: Math.max(of("compact"), lock ?? 0),
     prune: hasPolicy(options) ? of("prune") : Number.POSITIVE_INFINITY,
     drill: of("drill"),
     scrub: of("scrub"),
+    lock: (lock ?? Number.POSITIVE_INFINITY) * (1 - SPREAD * phase),
   };
 }

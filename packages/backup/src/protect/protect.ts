@@ -66,7 +66,7 @@ export async function protect(
     AbortSignal.timeout(CHECK_WITHIN_MS),
     ...(signal ? [signal] : []),
   ]);
-  await checkUsable(repository, patience).catch((error) => {
+  await checkUsable(repository, { ...options, signal: patience }).catch((error) => {
     if (!isStillOpenError(error, "UNAVAILABLE", "ABORTED")) throw error;
   });
   throwIfAborted(signal);

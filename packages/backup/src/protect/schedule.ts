@@ -13,9 +13,10 @@ export interface Intervals {
   readonly prune: number;
   readonly drill: number;
   readonly scrub: number;
+  readonly lock: number;
 }
 
-export type Job = "full" | "incremental" | "compact" | "prune" | "drill" | "scrub";
+export type Job = "full" | "incremental" | "compact" | "prune" | "drill" | "scrub" | "lock";
 
 export const TASK_OF: Record<Job, Task> = {
   full: "backup",
@@ -24,6 +25,7 @@ export const TASK_OF: Record<Job, Task> = {
   prune: "prune",
   drill: "drill",
   scrub: "scrub",
+  lock: "lock",
 };
 
 export interface Situation {
@@ -51,7 +53,7 @@ const IDLE_COMMITS = 100;
 
 /** Failures that nothing would ever clear, since their task is turned off. Damage is still there. */
 export function outdatedTasks(every: Intervals, reports: Situation["reports"]): Task[] {
-  return (["compact", "prune", "drill", "scrub"] as const).filter((task) => {
+  return (["compact", "prune", "drill", "scrub", "lock"] as const).filter((task) => {
     const { problem, code } = reports.get(task) ?? {};
     const mustPass = (task === "drill" || task === "scrub") && code === "DAMAGED";
     return problem !== undefined && !Number.isFinite(every[task]) && !mustPass;
@@ -106,6 +108,8 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
       at: unproven || scrub?.code === "DAMAGED" ? Infinity : next("prune"),
       idle: false,
     },
+    // Each new leader starts with it, since its period may be new. The scheduler paces it from then on.
+    { job: "lock", at: Number.isFinite(every.lock) ? 0 : Infinity, idle: false },
     { job: "drill", at: next("drill"), idle: false },
     {
       job: "scrub",

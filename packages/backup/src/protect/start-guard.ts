@@ -1,6 +1,8 @@
 import { isStillOpenError, type Source } from "@stillopen/core";
 import { limitBacklog } from "../backlog.js";
 import { checkApart, locationsOf, nameOfSource } from "../locations.js";
+import { lockPeriodOf } from "../locks/period.js";
+import { startWriting } from "../locks/while-locking.js";
 import type { Wanted } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { placed } from "../repository/sources.js";
@@ -37,6 +39,7 @@ export async function startGuard(
     rateLimit,
     scratchBytes,
     onProgress,
+    lockFor,
   } = options;
   const session = (fleet?.matcher ?? new Matcher()).join(await openSource(from, "protect"));
   const repository = placed(whole, wanted(session));
@@ -45,7 +48,7 @@ export async function startGuard(
     checkApart(from, session, repository.location);
     repository.spareRoom.forSourceAt(locationsOf(from, session));
     await limitBacklog(session, repository.location, options);
-    if (!fleet) await checkUsable(repository, signal);
+    if (!fleet) await checkUsable(repository, options);
     if (!fleet && !takeOver) await readCoverage(signal);
   } catch (error) {
     // An outage is no reason not to start.
@@ -56,17 +59,19 @@ export async function startGuard(
   }
   const phase = fleet ? phaseOf(fleet.name) : 0;
   const every = intervalsOf(options, phase);
+  const period = lockPeriodOf(lockFor);
   return new Guard({
     session,
     location: repository.location,
     readCoverage,
     jobs: new Jobs(from, session, repository, {
-      backup: { mode, participants, rateLimit, scratchBytes, onProgress },
+      backup: { mode, participants, rateLimit, scratchBytes, onProgress, lockFor },
       policy: policyOf(options),
       continuesRestore: options.restoreIfAbsent === true && session.ancestry.ancestors.length > 0,
     }),
     every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
     takeOver,
+    locking: period && repository.locks.ask(period),
     turns: fleet?.turns ?? NO_WAITING,
     checkPace: () => Math.max((fleet?.checkPace() ?? 1) * (1 - phase / 2), 1),
     heartbeats: fleet ? undefined : heartOf(options),
@@ -78,7 +83,8 @@ export async function startGuard(
 
 export async function checkUsable(
   repository: Repository,
-  signal: AbortSignal | undefined,
+  { lockFor, signal }: ProtectOptions,
 ): Promise<void> {
+  using _locking = await startWriting(repository, { lockFor, signal });
   if (!(await repository.find(signal))) await repository.checkCreatable(signal);
 }

@@ -28,13 +28,18 @@ import {
   whatIsAt,
 } from "@stillopen/objects/internal";
 import * as v from "valibot";
+import { Locks, longestLockIn } from "../locks/locks.js";
+import { asOfEntries } from "../options/bucket.js";
+import type { OptionsOf } from "../options/option.js";
+import { asOfTime, driverAsOf, readOnlyAsOf } from "./as-of.js";
 import { KEYS, MANIFESTS } from "./manifest.js";
+import { withOlderVersions } from "./older-versions.js";
 import type { Holdings } from "./place.js";
 import { checkSourceName, Placement, type Wanted } from "./placement.js";
 import { readHistory } from "./read-history.js";
 import { SpareRoom } from "./spare-room.js";
 
-export interface RepositoryOptions extends EncryptionOptions {
+export interface RepositoryOptions extends EncryptionOptions, OptionsOf<typeof asOfEntries> {
   readonly retry?: RetryOptions | undefined;
   /**
    * The default is zstd where Node has it, which is from 22.15 on, and otherwise LZ4. "lz4" is quicker and
@@ -59,6 +64,7 @@ const repositoryEntries = {
       'expected "lz4", or an object with compress()',
     ),
   ),
+  ...asOfEntries,
   lazy: flagSchema,
   signal: signalSchema,
 };
@@ -67,6 +73,7 @@ const repositoryEntries = {
 export interface Access extends Holdings {
   /** There are several if two hosts created it at once. */
   readonly ids: readonly string[];
+  readonly locks: Locks;
   /** Log objects that need no download, by name. */
   readonly sealedLog?: ReadonlyMap<string, Buffer> | undefined;
   /** Throws if the key that seals new objects is no longer stored: nobody could read them. */
@@ -77,6 +84,10 @@ export interface Access extends Holdings {
 export class Repository implements AsyncDisposable {
   /** Safe to print. */
   readonly location: string;
+  /** The time that it is read as of, if it was opened so. */
+  readonly asOf: number | undefined;
+  /** @internal */
+  readonly locks: Locks;
   /** @internal */
   readonly spareRoom: SpareRoom;
   /** @internal The whole repository, which is this one unless it is a handle for one source. */
@@ -105,8 +116,18 @@ export class Repository implements AsyncDisposable {
     this.whole = of?.whole ?? this;
     this.placement = of?.placement;
     this.#driver = driver;
-    this.spareRoom = of?.whole.spareRoom ?? new SpareRoom(driver);
-    this.#objects = new Objects(this.spareRoom.driver, options.retry);
+    const asOf = of
+      ? of.whole.asOf
+      : options.asOf === undefined
+        ? undefined
+        : asOfTime(options.asOf);
+    this.asOf = asOf;
+    this.locks =
+      of?.whole.locks ?? new Locks(asOf === undefined ? driver : driverAsOf(driver, asOf));
+    this.spareRoom = of?.whole.spareRoom ?? new SpareRoom(this.locks.driver);
+    this.#objects = new Objects(this.spareRoom.driver, options.retry).writingWith({
+      uncontested: true,
+    });
     this.#compressor = options.compressor ?? "best";
     this.#options = options;
   }
@@ -157,11 +178,13 @@ export class Repository implements AsyncDisposable {
     if (!this.#keyring) {
       // A key comes before any backup, so look in the other order.
       const used = await objects.holdsAnything(MANIFESTS);
-      this.#keyring = await Keyring.open(objects, KEY_FOLDER, this.#options);
-      if (used && !this.#keyring)
+      this.#keyring = await this.explaining(signal, async () => {
+        const keyring = await Keyring.open(objects, KEY_FOLDER, this.#options);
+        if (keyring || !used) return keyring;
         throw (await whatIsAt(objects)) === "other"
           ? inOtherUse(this.location)
           : lostKey(this.location);
+      });
     }
     this.#wasAbsent = !this.#keyring;
     return this.#keyring && this.#access(this.#keyring, objects);
@@ -172,20 +195,39 @@ export class Repository implements AsyncDisposable {
     const access = await this.find(signal);
     if (access) return access;
     await this.checkNoStore("REPOSITORY_NOT_FOUND", signal);
-    throw new StillOpenError(
+    const when = this.asOf === undefined ? "is" : "was then";
+    const absent = new StillOpenError(
       "REPOSITORY_NOT_FOUND",
-      `There is no repository at ${this.location}.`,
+      `There ${when} no repository at ${this.location}.`,
       {
         hint: "Check the location. The first backup creates a repository.",
       },
     );
+    throw await withOlderVersions(this.objectsWith(signal), absent);
+  }
+
+  /** @internal Runs a read. If it finds the repository empty or damaged, its error tells of older versions. */
+  async explaining<T>(signal: AbortSignal | undefined, read: () => Promise<T>): Promise<T> {
+    try {
+      return await read();
+    } catch (error) {
+      throw await withOlderVersions(this.objectsWith(signal), error);
+    }
+  }
+
+  /** @internal */
+  checkWritable(): void {
+    if (this.asOf !== undefined) throw readOnlyAsOf(this.location, this.asOf);
   }
 
   /** @internal */
   async changePassphrase(passphrase: string, signal: AbortSignal | undefined): Promise<void> {
     if (this.placement) return this.whole.changePassphrase(passphrase, signal);
     await this.require(signal);
-    await this.#keyring?.changePassphrase(this.#objects.withSignal(signal), passphrase);
+    const objects = this.#objects.withSignal(signal);
+    // Every locked restore point needs the new key object from now on.
+    const lockUntil = await longestLockIn(objects, KEYS);
+    await this.#keyring?.changePassphrase(objects.writingWith({ lockUntil }), passphrase);
     this.#options = { ...this.#options, passphrase };
   }
 
@@ -249,6 +291,7 @@ export class Repository implements AsyncDisposable {
       vault,
       top: vault,
       ids: keyring.ids,
+      locks: this.locks,
       history: (scope) => readHistory(vault, scope),
       confirmKey,
     };
@@ -284,6 +327,15 @@ export async function openRepository(
   const repository = new Repository(location, options);
   if (!options.lazy) await repository.find(options.signal);
   return repository;
+}
+
+/** For the command line: as `Repository.explaining`, for an error that has been caught. */
+export function explainedBy(
+  repository: Repository,
+  error: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
+  return withOlderVersions(repository.objectsWith(signal), error);
 }
 
 export function checkRepository(repository: unknown): void {

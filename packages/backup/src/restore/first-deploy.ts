@@ -4,6 +4,7 @@ import { parseFormat1Marker } from "../repository/format-1.js";
 import { parseLogName } from "../repository/log-object.js";
 import { backupOfCopyObject } from "../repository/manifest.js";
 import { parseMarkName } from "../repository/marks.js";
+import { hiddenBackups } from "../repository/older-versions.js";
 import { isRemovalName } from "../repository/removals.js";
 import type { Repository } from "../repository/repository.js";
 import { SOURCES } from "../repository/source-records.js";
@@ -28,6 +29,8 @@ export async function holdsNoBackup(
   if (!history) await repository.checkNoStore("REPOSITORY_NOT_FOUND", signal);
 
   const other = (await repository.someNames(LOOKED_AT, signal)).find((name) => !isHarmless(name));
+  const hidden = await hiddenBackups(repository.objectsWith(signal), access);
+  if (hidden) throw hidden;
   if (other === undefined) return true;
   // A first backup may have been published meanwhile.
   if ((await (await repository.find(signal))?.history())?.timelines.length) return false;

@@ -68,9 +68,12 @@ export async function restore(
   }
   checkStandbyOptions(options);
   if (options.all && options.follow) return followAll(repository, target as Targets, options);
-  if (options.all) return restoreAll(repository, target as Targets, options, restoreOne);
+  if (options.replace) repository.checkWritable();
+  const explained: typeof restoreOne = (...given) =>
+    repository.explaining(options.signal, () => restoreOne(...given));
+  if (options.all) return restoreAll(repository, target as Targets, options, explained);
   if (!options.skipDeleted && !isPattern(target))
-    return restoreOne(repository, target as Target, options);
+    return explained(repository, target as Target, options);
   throw new StillOpenError(
     "INVALID_ARGUMENT",
     "A pattern as the target, and skipDeleted, go with all (--all).",

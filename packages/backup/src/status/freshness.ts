@@ -18,6 +18,7 @@ import {
 } from "../repository/heartbeat.js";
 import { parseLogName } from "../repository/log-object.js";
 import { parsePublication } from "../repository/manifest.js";
+import { withOlderVersions } from "../repository/older-versions.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { doesNotOpen } from "../repository/small-objects.js";
 import { parseRecordName, splitSourceName } from "../repository/source-records.js";
@@ -89,9 +90,14 @@ export async function freshness(
   const { location } = repository;
   const objects = repository.objectsWith(options.signal);
   if ((await whatIsAt(objects)) !== "repository") {
-    throw new StillOpenError("REPOSITORY_NOT_FOUND", `There is no repository at ${location}.`, {
-      hint: "Check the location. The first backup creates a repository.",
-    });
+    const absent = new StillOpenError(
+      "REPOSITORY_NOT_FOUND",
+      `There is no repository at ${location}.`,
+      {
+        hint: "Check the location. The first backup creates a repository.",
+      },
+    );
+    throw await withOlderVersions(objects, absent);
   }
   const isOfOne = options.source !== undefined || repository.placement !== undefined;
   const opened = await requireSources(repository, options).catch((error) => {
@@ -104,7 +110,7 @@ export async function freshness(
   const said = lastSaidOfEach(heartbeats);
   const maxLagMs =
     options.maxLag === undefined ? undefined : millisecondsOf("maxLag", options.maxLag);
-  const now = Date.now();
+  const now = repository.asOf ?? Date.now();
   const wanted = [...stored].filter(([id]) => !isOfOne || byId.has(id));
   const [sources, problems, heard] = [
     [] as SourceFreshness[],

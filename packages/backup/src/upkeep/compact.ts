@@ -6,8 +6,9 @@ import {
   type LongCallOptions,
   longCallEntries,
 } from "@stillopen/core/internal";
-import { countWhile } from "@stillopen/objects/internal";
+import { countWhile, Vault } from "@stillopen/objects/internal";
 import { forEachSource, throwIfAnyFailed } from "../each-source.js";
+import { lockedAfter } from "../locks/respect.js";
 import { type Report, reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";
 import { oneSourceEntries } from "../options/upkeep.js";
@@ -62,11 +63,12 @@ export async function compactTimeline(
   listed: Timeline,
   report: Report,
 ): Promise<CompactResult> {
-  let [timeline, groups] = [listed, groupsOf(listed)];
-  // Where even the oldest of them wait to be merged, so may those that were not listed.
-  if (listed.listedAfter > 0 && (groups[0]?.length ?? 0) > 1) {
+  const locked = await lockedAfter(access, listed);
+  let [timeline, groups] = [listed, groupsOf(listed, locked)];
+  // Where even the oldest of them wait to be merged, so may those that were not listed. Under locks, only those can.
+  if (listed.listedAfter > 0 && ((groups[0]?.length ?? 0) > 1 || access.locks.isAsked)) {
     timeline = (await access.history({ sizes: true })).find(listed.id) ?? listed;
-    groups = groupsOf(timeline);
+    groups = groupsOf(timeline, locked);
   }
   let [written, removed] = [0, 0];
   for (const group of groups) {
@@ -132,7 +134,7 @@ async function readBack(
 }
 
 /** Neighbours that should be one object. The last object is never among them, so a listing always shows the head. */
-function groupsOf(timeline: Timeline): LogObject[][] {
+function groupsOf(timeline: Timeline, lockedAfter: number): LogObject[][] {
   const groups: LogObject[][] = [];
   let [reached, bytes] = [0, Number.POSITIVE_INFINITY];
   // Prune cuts at Recovery Times, and can free only whole objects.
@@ -156,7 +158,8 @@ function groupsOf(timeline: Timeline): LogObject[][] {
         groups.push([]);
         bytes = mergeable ? 0 : Number.POSITIVE_INFINITY;
       }
-      if (reached < timeline.head && !object.backup) groups.at(-1)?.push(object);
+      if (reached < timeline.head && reached <= lockedAfter && !object.backup)
+        groups.at(-1)?.push(object);
       bytes += object.size;
     }
   }
@@ -169,10 +172,13 @@ async function merge(
   first: number,
   last: number,
 ): Promise<LogObject[]> {
+  const { objects, keys, compressor } = access.vault;
+  // The locks on this log have ended, and a new one would keep it past its time.
+  const vault = new Vault(objects.writingWith({ lockUntil: 0 }), keys, compressor);
   let writer: ArchiveWriter | undefined;
   try {
     for await (const batch of readArchive(access, timeline, { position: first - 1 }, last)) {
-      writer ??= new ArchiveWriter(access.vault, timeline.id, {
+      writer ??= new ArchiveWriter(vault, timeline.id, {
         position: firstPositionOf(batch) - 1,
         time: 0,
         stamp: batch.previous,

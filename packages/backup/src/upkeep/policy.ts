@@ -1,5 +1,5 @@
 import { StillOpenError } from "@stillopen/core";
-import { millisecondsOf } from "../duration.js";
+import { millisecondsOf, unambiguousMillisecondsOf } from "../duration.js";
 import { type Policy, policyEntries } from "../options/upkeep.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
@@ -26,23 +26,7 @@ export function hasPolicy(policy: Policy): boolean {
 /** Throws unless the policy is one that can keep something. */
 export function checkPolicy(policy: Policy): void {
   const { keepWithin } = policy;
-  if (typeof keepWithin === "string" && /\d\s*m(?![a-z])/i.test(keepWithin)) {
-    throw new StillOpenError(
-      "INVALID_ARGUMENT",
-      `keepWithin ${JSON.stringify(keepWithin)} could mean minutes or months.`,
-      { hint: 'Write "min" or "months".' },
-    );
-  }
-  if (keepWithin !== undefined) millisecondsOf("keepWithin", keepWithin);
-  if (typeof keepWithin === "number" && keepWithin < 1000) {
-    throw new StillOpenError(
-      "INVALID_ARGUMENT",
-      `keepWithin ${keepWithin} would be milliseconds.`,
-      {
-        hint: `Give a unit, as in "${keepWithin}d".`,
-      },
-    );
-  }
+  if (keepWithin !== undefined) unambiguousMillisecondsOf("keepWithin", keepWithin);
   if (Object.keys(policyEntries).some((rule) => policy[rule as keyof Policy])) return;
   throw new StillOpenError("INVALID_ARGUMENT", "The policy keeps nothing.", {
     hint: "Give at least one rule above zero, such as keepWithin (--keep-within 7d) or keepLast (--keep-last 3).",

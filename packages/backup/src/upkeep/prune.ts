@@ -8,6 +8,10 @@ import {
 import { millisecondsOf } from "../duration.js";
 import { forEachSource, throwIfAnyFailed } from "../each-source.js";
 import { backupInfoOf } from "../list.js";
+import { lockPeriodOf } from "../locks/period.js";
+import { renewLocks } from "../locks/renew.js";
+import { lockedMatches } from "../locks/respect.js";
+import { startWriting } from "../locks/while-locking.js";
 import { reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";
 import { pruneEntries } from "../options/upkeep.js";
@@ -42,6 +46,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   const abandonedMs = millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");
   const deletedMs =
     keepDeleted === undefined ? Infinity : millisecondsOf("keepDeleted", keepDeleted);
+  using _locking = await startWriting(repository, options);
   const sources = await requireSources(repository, options);
   const isAmongOthers = sources.length > 1;
   const unknown = new Set(removeTimelines);
@@ -126,13 +131,17 @@ async function pruneSource(
   options: Wishes,
   abandonedMs: number,
 ): Promise<PruneResult> {
+  const period = lockPeriodOf(options.lockFor);
+  if (period && !options.dryRun) await renewLocks(access, period);
   const freed: Freed = { removed: [], bytes: 0 };
   for (let found = await survey(access); ; found = await survey(access)) {
     if (freed.bytes === 0) checkKnown(found.history, options.removeTimelines ?? []);
     const now = Date.now();
     const silentSince = now - abandonedMs;
     const needs = new Needs(options.removeTimelines ?? []);
-    needs.add(found, await matchesOf(found, options, now), (each) =>
+    const named = options.removesAll ? [] : (options.removeTimelines ?? []);
+    const locked = await lockedMatches(access, found.history, period, named);
+    needs.add(found, [...(await matchesOf(found, options, now)), ...locked], (each) =>
       seemsAlive(each, found, silentSince),
     );
     const proposal = await propose(access, found, needs);

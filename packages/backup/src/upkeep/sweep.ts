@@ -1,4 +1,5 @@
 import type { ObjectInfo } from "@stillopen/core";
+import { hasVersioning } from "@stillopen/objects/internal";
 import { type BackupInfo, backupInfoOf } from "../list.js";
 import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { confirmedIn, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
@@ -152,10 +153,12 @@ export class Sweep {
     }
     await this.#record(this.#firstCuts, now);
     const confirmed = confirmedIn(publications);
+    // Read as of a time, a bucket that does not date its deletes shows the manifest again, and this record too.
+    const mayComeBack = hasVersioning(vault.objects.driver.objects);
     // Children before their parents, and each receipt before its manifest.
     for (const [index, backup] of this.#removed.toReversed().entries()) {
       const finished = confirmed.has(backup.id);
-      if (!finished || index < FINISHED_RECORDS || backup.gapAfter !== undefined)
+      if (!finished || mayComeBack || index < FINISHED_RECORDS || backup.gapAfter !== undefined)
         await writeRemoval(vault, { of: "backup", id: backup.id, finished }, now);
       await vault.objects.delete([nameOf.receipt(backup)]);
       await vault.objects.delete([manifestNameOf(backup)]);

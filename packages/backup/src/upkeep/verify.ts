@@ -53,6 +53,10 @@ export async function verify(
 ): Promise<VerifyResult> {
   checkOptions("verify", { ...verifyEntries, ...longCallEntries }, options);
   checkRepository(repository);
+  return repository.explaining(options.signal, () => verifyAll(repository, options));
+}
+
+async function verifyAll(repository: Repository, options: VerifyOptions): Promise<VerifyResult> {
   const sources = await requireSources(repository, options);
   const isOfAll = !repository.placement && options.source === undefined;
   const unrecorded = isOfAll

@@ -17,7 +17,9 @@ import { aborting } from "./objects/aborting.js";
 import { conditions } from "./objects/conditions.js";
 import { creating } from "./objects/creating.js";
 import { listing } from "./objects/listing.js";
+import { locking } from "./objects/locking.js";
 import { reading } from "./objects/reading.js";
+import { versioning } from "./objects/versioning.js";
 import { applying } from "./storage/applying.js";
 import { optional } from "./storage/optional.js";
 import { scanning } from "./storage/scanning.js";
@@ -32,6 +34,22 @@ export function objectStoreSuite(
 ): Case[] {
   const checks = { ...creating, ...conditions, ...reading, ...listing, ...aborting };
   return suiteOf({ call: "objectStoreSuite", checks, close() {} }, factory, options);
+}
+
+/** For an ObjectStore with `listVersions` and `readVersion`, in a bucket that keeps versions. */
+export function versioningSuite(
+  factory: PlaceFactory<ObjectStore>,
+  options: SuiteOptions = {},
+): Case[] {
+  return suiteOf({ call: "versioningSuite", checks: versioning, close() {} }, factory, options);
+}
+
+/** For an ObjectStore that can lock, too. It leaves a few small objects locked for up to two hours. */
+export function lockingSuite(
+  factory: PlaceFactory<ObjectStore>,
+  options: SuiteOptions = {},
+): Case[] {
+  return suiteOf({ call: "lockingSuite", checks: locking, close() {} }, factory, options);
 }
 
 export function dataSetStorageSuite(

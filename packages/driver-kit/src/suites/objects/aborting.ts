@@ -39,7 +39,11 @@ export const aborting: Checks<ObjectStore> = {
       const name = `aborted-${afterMs}`;
       const caller = new AbortController();
       const [outcome] = await Promise.allSettled([
-        client.raw.create(name, bytes, { signal: caller.signal, onProgress() {} }),
+        client.raw.create(name, bytes, {
+          signal: caller.signal,
+          onProgress() {},
+          uncontested: true,
+        }),
         setTimeout(afterMs).then(() => caller.abort()),
       ]);
       const stored = await client.read(name);

@@ -22,7 +22,8 @@ export async function openClient({ open, signal }: Scope<ObjectStore>): Promise<
   const raw = await open();
   const create: Client["create"] = (name, bytes) =>
     retrying(signal, async (isRetry) => {
-      const outcome = await raw.create(name, bytes, { signal });
+      // So that a server with no conditional writes fails only the cases about those.
+      const outcome = await raw.create(name, bytes, { signal, uncontested: true });
       assert.ok(["created", "exists"].includes(outcome), 'create must say "created" or "exists".');
       return isRetry && outcome === "exists" ? "doubtful" : outcome;
     });
