@@ -27,7 +27,8 @@ export function wireCases(cloud, driverModule) {
         // A server that refuses a large body may reset the connection before its answer is read.
         const create = () =>
           cloud.direct.create("x", Buffer.alloc(size), options).catch((error) => {
-            if (size < 100_000 || !/^(ECONNRESET|EPIPE)$/.test(error.details.serviceCode)) throw error;
+            if (size < 100_000 || !/^(ECONNRESET|EPIPE)$/.test(error.details.serviceCode))
+              throw error;
             return create();
           });
         expect(await create()).toBe("exists");

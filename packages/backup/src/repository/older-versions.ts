@@ -58,7 +58,9 @@ function prefixesFor({ code, message, details }: StillOpenError): string[] {
 
 /** The same error, with a word on older versions if the repository at `top` has any that bear on it. */
 export async function withOlderVersions(top: Objects, error: unknown): Promise<unknown> {
-  if (!isStillOpenError(error) || error.details.olderVersions) return error;
+  if (!isStillOpenError(error) || !hasVersioning(top.driver.objects)) return error;
+  // A plug-in's error may only have the name and the code of one of ours.
+  if (!error.details || error.details.olderVersions) return error;
   const { code, message, hint, details, cause } = error;
   for (const prefix of prefixesFor(error)) {
     const [hidden] = await hiddenIn(top, prefix).catch(() => []);
