@@ -1,7 +1,8 @@
 import { type Objects, readAhead } from "@stillopen/objects/internal";
+import { GROUPS } from "../repository/groups.js";
 import type { History } from "../repository/history.js";
 import { PIECES, parsePieceName } from "../repository/log-object.js";
-import { COPIES, KEYS, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
+import { COPIES, confirmedIn, KEYS, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
 import { MARKS, parseMarkName } from "../repository/marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -38,6 +39,10 @@ export async function renewLocks(access: Access, period: LockPeriod): Promise<vo
   await extend(top.objects, atTop, longest);
   await extend(vault.objects, whatDecidesTheLog(history), longest);
   for (const each of wanted.toSorted((a, b) => b.atLeast - a.atLeast)) await renewal.renew(each);
+  // A member whose receipt was never written counts by its group's record alone.
+  const confirmed = confirmedIn(history.leftovers.publications);
+  for (const each of wanted.filter(({ backup }) => backup.group && !confirmed.has(backup.id)))
+    await extend(top.objects, [GROUPS + each.backup.group], each);
   if (JSON.stringify(record) !== before) await writeLockRecord(vault, record, now);
 }
 
