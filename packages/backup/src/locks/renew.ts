@@ -2,7 +2,14 @@ import { type Objects, readAhead } from "@stillopen/objects/internal";
 import { GROUPS } from "../repository/groups.js";
 import type { History } from "../repository/history.js";
 import { PIECES, parsePieceName } from "../repository/log-object.js";
-import { COPIES, confirmedIn, KEYS, type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
+import {
+  COPIES,
+  confirmedIn,
+  KEYS,
+  type Manifest,
+  manifestNameOf,
+  nameOf,
+} from "../repository/manifest.js";
 import { MARKS, parseMarkName } from "../repository/marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
