@@ -18,6 +18,7 @@ export const RECENT_FRAMES = 100;
 /** A writer this quick gets to its checkpoint and past it between two looks, and counts as quick for so long. */
 const QUICK_FRAMES_PER_MS = 5;
 const RACE_MS = 100;
+const ROUNDS = { most: 4, untilFrames: 24 };
 /** How long an app's checkpoint is waited for. */
 const APP_CHECKPOINT_MS = 100;
 /** How long open transactions, and then a checkpoint of the app's, are given to end. */
@@ -52,6 +53,10 @@ export class Checkpointer {
     return this.#tracker.index as WalIndex;
   }
 
+  get #uncopied(): number {
+    return (this.#file.index()?.frames ?? 0) - this.#copied.frames;
+  }
+
   /** For a WAL that has grown. */
   async tend(): Promise<void> {
     if (this.#connections.holdsWriters) return;
@@ -83,13 +88,13 @@ export class Checkpointer {
     const [file, connections, tracker] = [this.#file, this.#connections, this.#tracker];
     const { slots } = connections;
     const found = file.index();
-    if (!slots || !found || found.attempted < RECENT_FRAMES || !this.#mayForce) return;
-    if (
-      this.#copied.frames - found.attempted >
-      (tracker.isRacing ? AUTOCHECKPOINT_FRAMES : RECENT_FRAMES)
-    )
-      return;
-    if (!tracker.isRacing) await tracker.catchUp(false, true);
+    if (!slots || !found?.attempted || !this.#mayForce) return;
+    if (!tracker.isRacing) {
+      const { attempted } = found;
+      if (attempted < RECENT_FRAMES || this.#copied.frames - attempted > RECENT_FRAMES) return;
+      // From here on the app's next checkpoints find nothing that they may do, and cost it no sync.
+      await tracker.catchUp(false, true);
+    }
     const hasEnded = (): boolean => {
       const now = file.index();
       return !!now && now.backfilled >= now.attempted;
@@ -98,7 +103,9 @@ export class Checkpointer {
     // An index that was built anew also tells of a checkpoint that never ended.
     if (!hasEnded() || slots.rest(this.#copied) || found.salt !== this.#copied.salt) return;
     await connections.withCheckpoints(async (checkpoint) => {
-      await tracker.catchUp(false, true);
+      // Each round leaves less to copy while the app waits.
+      for (let round = 0; round < ROUNDS.most && this.#uncopied > ROUNDS.untilFrames; round++)
+        await tracker.catchUp(false, true);
       await this.#resetWhileHeld(checkpoint, PATIENCE.forApp);
     });
     // The app's own long transactions are then what keeps the WAL from being reset.
@@ -164,7 +171,7 @@ export class Checkpointer {
     return connections.withCheckpoints(async (checkpoint) => {
       const { backfilled } = this.#copied;
       // Writers that outrun us add more during a checkpoint than it saves.
-      const isOutrun = (this.#file.index()?.frames ?? frames) - frames > frames / 8;
+      const isOutrun = this.#uncopied > frames / 8;
       if (!isOutrun || this.#bytesOf(frames - backfilled) > HELD_COPY_BYTES || !connections.slots)
         checkpoint();
       await this.#catchUp();
@@ -180,8 +187,7 @@ export class Checkpointer {
     const connections = this.#connections;
     if (!connections.holdWriters(drainMs)) return;
     try {
-      if (this.#bytesOf((this.#file.index()?.frames ?? 0) - this.#copied.frames) > HELD_COPY_BYTES)
-        return;
+      if (this.#bytesOf(this.#uncopied) > HELD_COPY_BYTES) return;
       this.#file.syncWalAhead();
       const copied = await this.#catchUp();
       if (this.#bytesOf(copied.frames - copied.backfilled) > 2 * HELD_COPY_BYTES) return;

@@ -110,9 +110,12 @@ export class Follower {
     };
     while (!this.#leaving && !this.#refusal && file.isInPlace && file.isWalInPlace) {
       checkLinks(file, layout);
-      const outlook = await this.#look().catch(this.#onNews);
+      const outlook = await this.#look().catch(() => "failed" as const);
       if (this.#leaving || this.#refusal) return;
-      await (outlook ? this.#pace.after(outlook) : this.#pace.sleep(RETRY_MS));
+      if (outlook === "failed") {
+        this.#onNews();
+        await this.#pace.backOff(RETRY_MS);
+      } else await (outlook ? this.#pace.after(outlook) : this.#pace.sleep(RETRY_MS));
     }
   }
 

@@ -84,6 +84,12 @@ export class Pace {
     });
   }
 
+  /** As `sleep`, and no event cuts it short. */
+  backOff(ms: number): Promise<void> {
+    this.#events = MOST_EVENTS;
+    return this.sleep(ms);
+  }
+
   /** Has the next look come in a moment. */
   readonly stir = (): void => {
     if (++this.#events > MOST_EVENTS) this.#unwatch();

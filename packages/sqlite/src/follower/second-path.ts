@@ -105,7 +105,14 @@ export async function checkOtherPaths(file: DatabaseFile): Promise<void> {
 
 /** Locks reach into every container, where the system's tables do not. */
 async function checkNoStranger(file: DatabaseFile, isIndexUnused: () => boolean): Promise<void> {
-  if (await within(STRANGER_MS, () => !(isIndexUnused() && hasConnection(file)))) return;
+  const isSuspect = (): boolean => isIndexUnused() && hasConnection(file);
+  if (!isSuspect()) return;
+  // One that may not write to the index holds no lock on it either. Where we can see its files, those decide.
+  const stats = fstatSync(file.fd, { bigint: true });
+  const hasItOpen = (pid: string): boolean =>
+    openFilesOf(pid).some(({ handle }) => isAt(handle, stats));
+  if ([...(await lockHolders())(stats)].some(hasItOpen)) return;
+  if (await within(STRANGER_MS, () => !isSuspect())) return;
   throw refusal(
     `A process, perhaps in another container, uses ${file.path} with a WAL that is not the one beside it`,
     "Stop that process cleanly, so that it saves its commits. Mount the folder that holds the database, and not the file.",

@@ -87,6 +87,13 @@ export class Tracker {
     return !this.#needsBeforeImages && !!this.#parts.connections?.slots?.holdsBack;
   }
 
+  /** A quick writer that has begun to checkpoint would sync the WAL again whenever it may go further. */
+  get #keepsMark(): boolean {
+    const { connections, file } = this.#parts;
+    if (!this.isRacing || !connections?.slots?.holdsBack || connections.holdsWriters) return false;
+    return (file.index()?.attempted ?? 0) > 0;
+  }
+
   get isRacing(): boolean {
     return performance.now() < this.racesUntil;
   }
@@ -139,7 +146,7 @@ export class Tracker {
 
     this.#verified = true;
     this.#pinned = index !== undefined;
-    if (index) connections?.advance(index, holdBack);
+    if (index && !this.#keepsMark) connections?.advance(index, holdBack);
     this.#frozenAt = this.#isFileStill(index) ? frozenAt : undefined;
     this.#timeline = this.chronicle.identity.timeline;
     if (!index) this.#dataVersion = version;
@@ -158,7 +165,7 @@ export class Tracker {
     const now = index.isFromScan ? undefined : file.index();
     const isDue = index.isFromScan || (now?.header === index.header && isWrittenBack(now));
     const rests = isDue && slots.rest(index);
-    if (!rests) slots.advance(index, this.#needsBeforeImages || this.isRacing);
+    if (!rests && !this.#keepsMark) slots.advance(index, this.#needsBeforeImages || this.isRacing);
     this.#frozenAt = slots.isFileStill ? (this.#frozenAt ?? file.modifiedAt) : undefined;
     return rests;
   }
