@@ -149,8 +149,23 @@ export class Watch {
           if (position > this.#position) yield parts.pieces.opened(batch.decode());
         }
       }
+      if (durable === head.position) await this.#checkNotRefreshed(head);
       await this.#waitForMore();
     }
+  }
+
+  /** A refresh moves a restored store that has no commit of its own, and leaves nothing in the log. */
+  async #checkNotRefreshed(head: Point): Promise<void> {
+    const { timeline, ancestry, places } = this.#engine;
+    if (head.stamp !== timeline || ancestry.ancestors.length === 0 || !this.#goesOn()) return;
+    const { point } = await this.#engine.state();
+    if (point.stamp !== timeline || (point.position === head.position && point.time === head.time))
+      return;
+    throw new StillOpenError(
+      "RETIRED",
+      `The store at ${places.data.location} was refreshed to position ${point.position}, and has no log of that to watch.`,
+      { hint: "Read the records afresh in a transaction, and watch after its position." },
+    );
   }
 
   /** A read that went on after the store has closed would open its files again. */

@@ -72,8 +72,9 @@ async function lock({ coordinator }: LogParts, location: string): Promise<void> 
   const presence = await Presence.enter(coordinator, "standby", newHandleName());
   await presence.announce({ exclusive: true });
   const writer =
-    (await whoIsPresent(coordinator)).find(({ role }) => role !== "reader" && role !== "standby")
-      ?.name ?? (await coordinator.holders()).find(({ name }) => name.startsWith("protect-"))?.info;
+    (await whoIsPresent(coordinator)).find(
+      ({ role }) => !["reader", "watcher", "standby"].includes(role),
+    )?.name ?? (await coordinator.holders()).find(({ name }) => name.startsWith("protect-"))?.info;
   if (writer === undefined) return;
   throw new StillOpenError("STORE_OPEN", `The store at ${location} is open in ${writer}.`, {
     hint: "Stop everything that updates it or backs it up. Handles with readOnly can stay. Nothing was changed.",
@@ -176,22 +177,21 @@ class StoreRefresher implements Refresher {
     const timeline = this.#isUsed ? await this.#newTimeline() : undefined;
     const state = { point: { ...point, stamp: timeline ?? this.#timeline }, dataSets };
 
-    let [writes, bytes, isWhole]: [StorageWrite[], number, boolean] = [[], 0, true];
+    const isWhole = await fitsOneBatch(changes());
+    let [writes, bytes]: [StorageWrite[], number] = [[], 0];
     const applyUnfinished = async (): Promise<void> => {
       const note = encodeNote({ state, ancestry, refreshing: { timeline } });
       await this.#writer.apply({ watermark: 0, note, clear, writes });
-      [writes, bytes, clear, isWhole] = [[], 0, [], false];
+      [writes, bytes, clear] = [[], 0, []];
     };
     if (timeline !== undefined) {
       await applyUnfinished();
       await startTimeline(places, parts, timeline);
     }
     for await (const some of changes()) {
-      for (const write of some) {
-        writes.push(write);
-        bytes += WRITE_OVERHEAD_BYTES + write.key.length + (write.value?.length ?? 0);
-      }
-      if (bytes > (isWhole ? WHOLE_STEP_BYTES : SIZES.restoreBatchBytes)) await applyUnfinished();
+      for (const write of some) writes.push(write);
+      bytes += bytesOf(some);
+      if (!isWhole && bytes > SIZES.restoreBatchBytes) await applyUnfinished();
     }
     await replaceOrigin(places.logs, await this.#writer.harden(), { point: state.point, ancestry });
     const note = { state, ancestry };
@@ -221,6 +221,23 @@ class StoreRefresher implements Refresher {
       { hint: "Close it while its own commits are discarded. Nothing was changed." },
     );
   }
+}
+
+function bytesOf(writes: readonly StorageWrite[]): number {
+  return writes.reduce(
+    (sum, { key, value }) => sum + WRITE_OVERHEAD_BYTES + key.length + (value?.length ?? 0),
+    0,
+  );
+}
+
+/** Finding this out first keeps a larger step from taking that much memory for nothing. */
+async function fitsOneBatch(changes: AsyncIterable<readonly StorageWrite[]>): Promise<boolean> {
+  let bytes = 0;
+  for await (const some of changes) {
+    bytes += bytesOf(some);
+    if (bytes > WHOLE_STEP_BYTES) return false;
+  }
+  return true;
 }
 
 /** A log that cannot be read may have had commits. */

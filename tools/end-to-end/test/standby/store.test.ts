@@ -153,6 +153,19 @@ test("a standby store goes on through a prune, an unlogged load and a promotion"
   await promoted.expectAt(path("second"));
 });
 
+test("a watch on a copy does not miss a refresh in silence", async () => {
+  const { model, repository, refresh, reader } = await withCopy();
+  await backup(model.store, repository);
+  await refresh();
+  const { store, read } = await reader();
+  const ended = failure(store.watch()[Symbol.asyncIterator]().next(), "RETIRED");
+  await read();
+  await model.advance();
+  await backup(model.store, repository);
+  await refresh();
+  await ended;
+});
+
 test("options that do not go together are refused", async () => {
   const { repository, target } = await withCopy();
   for (const options of [
