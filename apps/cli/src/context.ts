@@ -207,6 +207,12 @@ export class Context {
     location: string,
     flags: StoreFlags & SqliteFlags,
   ): Promise<PluginSource | undefined> {
+    const found = await this.#onePlugged(location, flags);
+    if (found) this.#refuseAsOf();
+    return found;
+  }
+
+  async #onePlugged(location: string, flags: StoreFlags & SqliteFlags): Promise<PluginSource | undefined> {
     const found = await this.#plugged(location, flags);
     if (!found || !("scan" in found)) return found;
     throw usageError(
@@ -270,7 +276,7 @@ export class Context {
     flags: StoreFlags & SqliteFlags,
     use: StoreUse,
   ): Promise<{ target: RestoreTarget; options: LocationOptions }> {
-    const plugged = await this.pluginSource(location, flags);
+    const plugged = await this.#onePlugged(location, flags);
     if (plugged) return { target: plugged, options: {} };
     const { driver, options } = await this.#oneOfTheStores(location, flags, use);
     // Without `alsoReads` this is a first look, before the surviving logs have been named.

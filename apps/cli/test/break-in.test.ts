@@ -110,7 +110,8 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
           .exec("CREATE TABLE t (v)"),
       ),
     );
-    await ok(`backup sqlite:tenants/*.db ${repo} --attach`);
+    const { backups } = await json(`backup sqlite:tenants/*.db ${repo} --attach`);
+    const first = backups.find(({ source }) => source === "b.db");
     a.prepare("INSERT INTO t VALUES (?)").run(large);
     b.exec("INSERT INTO t VALUES ('b')");
     const settings = `location: s3://${Bucket}/fleet, endpoint: "${server.endpoint}", region: us-east-1, lockFor: 1d`;
@@ -129,6 +130,13 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
         .pluck()
         .get();
     expect([large.equals(valueIn("a.db")), valueIn("b.db")]).toEqual([true, "b"]);
+
+    const asOf = `--source b.db --as-of ${before}`;
+    await ok(`restore ${repo} sqlite:copy.db ${asOf} --position ${first.position}`);
+    await ok(`restore ${repo} sqlite:copy.db ${asOf} --refresh`);
+    expect(closing(new Database(path("copy.db"))).prepare("SELECT v FROM t").pluck().all()).toEqual(["b"]);
+    expect(await json(`status ${repo} --as-of ${before}`)).toMatchObject({ healthy: true });
+    expect((await json(`status sqlite:copy.db --as-of ${before}`)).code).toBe(2);
   });
 
   test("a bucket with no lock or versions is refused, and so is --as-of for what writes", async () => {
@@ -139,6 +147,16 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     expect((await client.listObjectsV2({ Bucket: "bucket" })).KeyCount).toBe(0);
     expect(await codeOf(`list ${server.url()} --as-of 2020-01-01`)).toBe("UNSUPPORTED");
     expect(await codeOf(`compact ${server.url()} --as-of 2020-01-01`)).toBe("INVALID_ARGUMENT");
+  });
+
+  test("a lock that a permission could lift becomes one that none can", async () => {
+    const until = Math.ceil(Date.now() / 1000) * 1000 + 7_200_000;
+    const lock = { ObjectLockMode: "GOVERNANCE", ObjectLockRetainUntilDate: new Date(until) };
+    await client.putObject({ Bucket, Key: "governed", Body: "text", ...lock });
+    const { objects } = s3(`s3://${Bucket}`, { endpoint: server.endpoint, region: "us-east-1", credentials });
+    expect(await objects.lockedUntil("governed", {})).toBe(0);
+    await objects.lock("governed", until - 3_600_000, {});
+    expect(await objects.lockedUntil("governed", {})).toBeGreaterThanOrEqual(until - 3_600_000);
   });
 
   const place = () => {

@@ -10,6 +10,7 @@ import {
   type LocationOptions,
   locationEntries,
   refuseIdlePassphrase,
+  splitLocation,
 } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import type { OpenSource } from "./sources/open-source.js";
@@ -73,7 +74,7 @@ export async function targetOf(
 
 /** The last part of its location. */
 export function nameOfSource({ location }: Pick<Source, "location">): string {
-  return location.split(/[\\/:]/).at(-1) as string;
+  return splitLocation(location)[0].split(/[\\/:]/).at(-1) as string;
 }
 
 /** Wherever a source keeps anything. */
@@ -84,9 +85,11 @@ export function locationsOf(source: Source, session: OpenSource): (string | unde
 
 /** What takes the store's folder, such as a lost disk or `rm -r`, would take its backups too. */
 export function checkApart(source: Source, session: OpenSource, repository: string): void {
-  const outer = locationsOf(source, session).find(
-    (each) => each && ["/", "\\"].some((slash) => repository.startsWith(each + slash)),
-  );
+  const [path, query] = splitLocation(repository);
+  const outer = locationsOf(source, session).find((each) => {
+    const [folder, settings] = splitLocation(each ?? "");
+    return each && settings === query && ["/", "\\"].some((slash) => path.startsWith(folder + slash));
+  });
   if (outer === undefined) return;
   throw new StillOpenError(
     "INVALID_ARGUMENT",

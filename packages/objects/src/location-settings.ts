@@ -107,10 +107,16 @@ export function locationOf(url: string, settings: object): string {
   );
 }
 
-/** A folder or an object in a location, which may end in a query. */
-export function locationWithin(location: string, name: string): string {
+/** A location's path, and its query with the `?`. Only a URL has one. */
+export function splitLocation(location: string): [path: string, query: string] {
   const at = /^[a-z0-9]+:\/\//.test(location) ? location.indexOf("?") : -1;
-  return at < 0 ? `${location}/${name}` : `${location.slice(0, at)}/${name}${location.slice(at)}`;
+  return at < 0 ? [location, ""] : [location.slice(0, at), location.slice(at)];
+}
+
+/** A folder or an object in a location. */
+export function locationWithin(location: string, name: string): string {
+  const [path, query] = splitLocation(location);
+  return `${path}/${name}${query}`;
 }
 
 /**

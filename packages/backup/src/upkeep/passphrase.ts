@@ -2,7 +2,10 @@ import { checkOptions, signalSchema } from "@stillopen/core/internal";
 import { passphraseSchema } from "@stillopen/objects/internal";
 import { checkRepository, type Repository } from "../repository/repository.js";
 
-/** Changes a repository's passphrase without rewriting its data. Fails if the old one would still work. */
+/**
+ * Wraps the same master key under a new passphrase, and fails if the old key object cannot be deleted. The old
+ * passphrase still opens everything for whoever has that object, from a copy or from a versioned bucket.
+ */
 export async function changePassphrase(
   repository: Repository,
   passphrase: string,

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { backup, compact, list, openRepository, prune } from "@stillopen/backup";
 import { azure } from "@stillopen/driver-azure";
-import { checkDriver, lockingSuite, versioningSuite } from "@stillopen/driver-kit";
+import { checkDriver, lockingSuite, memory, versioningSuite } from "@stillopen/driver-kit";
 import { gs, s3 } from "@stillopen/driver-s3";
 import { openStore } from "@stillopen/store";
 import { azureStandIn, PROVIDERS, s3StandIn } from "@stillopen/test-servers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bytesOf, calls, failure, listed, setEnv } from "../../../test-servers/test/cloud.ts";
-import { scratch } from "../../harness/scratch.js";
+import { closing, scratch } from "../../harness/scratch.js";
 import { Model } from "../backup/model.js";
 import { expectRestore, guarding, PLAIN } from "../unattended/world.js";
 import { keysOf, moment, useGateway } from "./scene.js";
@@ -159,6 +159,15 @@ describe("settings of a location", () => {
     expect(hint).toContain("OTHER_");
     await failure(calls.read(driverOf("azure", "env-prefix=OTHER_").objects), "BAD_CREDENTIALS");
     expect([...scene.gateway.hosts]).toEqual([]);
+  });
+
+  test("a store's settings are no part of its name, and do not hide that a repository is inside it", async () => {
+    const query = `endpoint=https://${clouds.r2.host}`;
+    const store = closing(await openStore(driverOf("r2", "", "bank"), PLAIN));
+    await (await store.dataSet("accounts")).put("a", 1);
+    const inside = await openRepository(s3(`s3://bucket/bank/backups?${query}`), PLAIN);
+    await failure(backup(store, inside), "INVALID_ARGUMENT");
+    expect(await backup(store, await openRepository(memory(), PLAIN))).toMatchObject({ source: "bank" });
   });
 
   test("gs:// does not follow the endpoint of S3", async () => {
