@@ -212,7 +212,10 @@ export class Context {
     return found;
   }
 
-  async #onePlugged(location: string, flags: StoreFlags & SqliteFlags): Promise<PluginSource | undefined> {
+  async #onePlugged(
+    location: string,
+    flags: StoreFlags & SqliteFlags,
+  ): Promise<PluginSource | undefined> {
     const found = await this.#plugged(location, flags);
     if (!found || !("scan" in found)) return found;
     throw usageError(

@@ -134,7 +134,12 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     const asOf = `--source b.db --as-of ${before}`;
     await ok(`restore ${repo} sqlite:copy.db ${asOf} --position ${first.position}`);
     await ok(`restore ${repo} sqlite:copy.db ${asOf} --refresh`);
-    expect(closing(new Database(path("copy.db"))).prepare("SELECT v FROM t").pluck().all()).toEqual(["b"]);
+    expect(
+      closing(new Database(path("copy.db")))
+        .prepare("SELECT v FROM t")
+        .pluck()
+        .all(),
+    ).toEqual(["b"]);
     expect(await json(`status ${repo} --as-of ${before}`)).toMatchObject({ healthy: true });
     expect((await json(`status sqlite:copy.db --as-of ${before}`)).code).toBe(2);
   });
@@ -153,7 +158,11 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     const until = Math.ceil(Date.now() / 1000) * 1000 + 7_200_000;
     const lock = { ObjectLockMode: "GOVERNANCE", ObjectLockRetainUntilDate: new Date(until) };
     await client.putObject({ Bucket, Key: "governed", Body: "text", ...lock });
-    const { objects } = s3(`s3://${Bucket}`, { endpoint: server.endpoint, region: "us-east-1", credentials });
+    const { objects } = s3(`s3://${Bucket}`, {
+      endpoint: server.endpoint,
+      region: "us-east-1",
+      credentials,
+    });
     expect(await objects.lockedUntil("governed", {})).toBe(0);
     await objects.lock("governed", until - 3_600_000, {});
     expect(await objects.lockedUntil("governed", {})).toBeGreaterThanOrEqual(until - 3_600_000);

@@ -38,6 +38,7 @@ const PERMISSIONS = {
   delete: ["s3:DeleteObject", "storage.objects.delete"],
   "write and lock": ["s3:PutObject and s3:PutObjectRetention"],
   lock: ["s3:PutObjectRetention"],
+  "change the governance lock of": ["s3:PutObjectRetention and s3:BypassGovernanceRetention"],
   "read the lock of": ["s3:GetObjectRetention"],
   "read the lock settings of": ["s3:GetBucketObjectLockConfiguration"],
   "list the versions of": ["s3:ListBucketVersions", "storage.objects.list"],

@@ -44,17 +44,28 @@ export function lockingOf(bucket: Bucket): Locking {
       }
     });
 
-  const put = (name: string, until: number, options: RequestOptions): Promise<void> =>
-    bucket.request("lock", name, options, async (send) => {
-      const command = new PutObjectRetentionCommand({
-        ...bucket.at(name),
-        Retention: { Mode: "COMPLIANCE", RetainUntilDate: new Date(until) },
-      });
-      sendContentMd5(stackOf(command));
-      await send(command).catch((error) => {
-        if (!isAbsent(failureOf(error))) throw error;
-      });
-    });
+  const put = (
+    name: string,
+    until: number,
+    options: RequestOptions,
+    isGoverned = false,
+  ): Promise<void> =>
+    bucket.request(
+      isGoverned ? "change the governance lock of" : "lock",
+      name,
+      options,
+      async (send) => {
+        const command = new PutObjectRetentionCommand({
+          ...bucket.at(name),
+          BypassGovernanceRetention: isGoverned || undefined,
+          Retention: { Mode: "COMPLIANCE", RetainUntilDate: new Date(until) },
+        });
+        sendContentMd5(stackOf(command));
+        await send(command).catch((error) => {
+          if (!isAbsent(failureOf(error))) throw error;
+        });
+      },
+    );
 
   return {
     checkLocks: (options) =>
@@ -77,11 +88,11 @@ export function lockingOf(bucket: Bucket): Locking {
         await put(name, until, options);
       } catch (error) {
         if (!isStillOpenError(error, "ACCESS_DENIED", "STORAGE_FAILED")) throw error;
-        // The server refuses to shorten a lock, in either mode.
+        // The server refuses to shorten a lock, and may refuse to change its mode.
         const found = await retentionOf(name, options);
-        if (!found) return;
-        if (found.until < until) throw error;
-        if (!found.isCompliance) await put(name, found.until, options);
+        if (!found || (found.isCompliance && found.until >= until)) return;
+        if (found.isCompliance || found.until === 0) throw error;
+        await put(name, Math.max(until, found.until), options, true);
       }
     },
 

@@ -74,7 +74,9 @@ export async function targetOf(
 
 /** The last part of its location. */
 export function nameOfSource({ location }: Pick<Source, "location">): string {
-  return splitLocation(location)[0].split(/[\\/:]/).at(-1) as string;
+  return splitLocation(location)[0]
+    .split(/[\\/:]/)
+    .at(-1) as string;
 }
 
 /** Wherever a source keeps anything. */
@@ -88,7 +90,9 @@ export function checkApart(source: Source, session: OpenSource, repository: stri
   const [path, query] = splitLocation(repository);
   const outer = locationsOf(source, session).find((each) => {
     const [folder, settings] = splitLocation(each ?? "");
-    return each && settings === query && ["/", "\\"].some((slash) => path.startsWith(folder + slash));
+    return (
+      each && settings === query && ["/", "\\"].some((slash) => path.startsWith(folder + slash))
+    );
   });
   if (outer === undefined) return;
   throw new StillOpenError(

@@ -8,7 +8,6 @@ import {
   KEYS,
   type Manifest,
   manifestNameOf,
-  nameOf,
 } from "../repository/manifest.js";
 import { MARKS, parseMarkName } from "../repository/marks.js";
 import type { Access } from "../repository/repository.js";
@@ -36,7 +35,7 @@ export async function renewLocks(access: Access, period: LockPeriod): Promise<vo
   const wanted = wantedLocks(history, period, now, source?.deletedAt);
   if (wanted.length === 0) return;
 
-  const renewal = new Renewal(vault.objects, record);
+  const renewal = new Renewal(vault.objects, record, history);
   const longest = wanted.reduce<Term>((a, b) => (b.atLeast > a.atLeast ? b : a), {
     atLeast: 0,
     until: 0,
@@ -89,9 +88,11 @@ function whatDecidesTheLog({ leftovers }: History): string[] {
 class Renewal {
   readonly #objects: Objects;
   readonly #record: LockRecord;
+  readonly #receipts: ReadonlyMap<string, string | undefined>;
   readonly #besideLog = new Map<Timeline, { name: string; position: number }[]>();
 
-  constructor(objects: Objects, record: LockRecord) {
+  constructor(objects: Objects, record: LockRecord, { leftovers }: History) {
+    this.#receipts = new Map(leftovers.publications.map(({ id, receipt }) => [id, receipt]));
     this.#objects = objects;
     this.#record = record;
   }
@@ -130,7 +131,7 @@ class Renewal {
       [backup.id, ...backup.borrows].map((id) => this.#objects.ownNames(`${COPIES}${id}/`)),
     );
     const copy = folders.flat().filter((name) => !name.includes("/alive-"));
-    const names = [...copy, manifestNameOf(backup), nameOf.receipt(backup)];
+    const names = [...copy, manifestNameOf(backup), this.#receipts.get(backup.id) ?? []].flat();
     this.#record.copies[backup.id] = await extend(this.#objects, names, term);
   }
 

@@ -20,7 +20,14 @@ import { describe, expect, test } from "vitest";
 import { bytesOf, failure, listed, setEnv } from "../../../test-servers/test/cloud.ts";
 import { scratch } from "../../harness/scratch.js";
 import { Model } from "../backup/model.js";
-import { eventually, expectRestore, guarding, PLAIN, skippingClock } from "../unattended/world.js";
+import {
+  eventually,
+  expectRestore,
+  guarding,
+  ifLong,
+  PLAIN,
+  skippingClock,
+} from "../unattended/world.js";
 import { keysOf, moment, useGateway } from "./scene.js";
 
 const DAY = 86_400_000;
@@ -69,33 +76,36 @@ describe.each(Object.keys(clouds))("on the stand-in for %s", (name) => {
     );
   }
 
-  test("after weeks of increments, every point of the period outlives all that is not locked", async () => {
-    const skip = skippingClock();
-    const { model, repository, driver, ship, asOf } = await world();
-    // Taken with no lock, so the later ones have to lock it.
-    const base = await backup(model.store, repository);
-    const points = [];
-    for (let day = 0; day < 20; day += 4) {
-      skip(4 * DAY);
-      await model.advance();
-      const { position } = await backup(model.store, repository, { ...LOCK, incremental: true });
-      points.push(position);
-    }
-    await ship(2);
-    const before = await moment();
-    const margin =
-      (await driver.objects.lockedUntil(`copies/${base.id}/part-0`, {})) - before - 8 * DAY;
-    expect(margin).toBeGreaterThan(0);
-    expect(margin).toBeLessThan(2.1 * DAY);
+  test.runIf(ifLong(true, name === "s3"))(
+    "after weeks of increments, every point of the period outlives all that is not locked",
+    async () => {
+      const skip = skippingClock();
+      const { model, repository, driver, ship, asOf } = await world();
+      // Taken with no lock, so the later ones have to lock it.
+      const base = await backup(model.store, repository);
+      const points = [];
+      for (let day = 0; day < 20; day += 4) {
+        skip(4 * DAY);
+        await model.advance();
+        const { position } = await backup(model.store, repository, { ...LOCK, incremental: true });
+        points.push(position);
+      }
+      await ship(2);
+      const before = await moment();
+      const margin =
+        (await driver.objects.lockedUntil(`copies/${base.id}/part-0`, {})) - before - 8 * DAY;
+      expect(margin).toBeGreaterThan(0);
+      expect(margin).toBeLessThan(2.1 * DAY);
 
-    skip(3 * DAY);
-    shelf.destroyUnlocked();
-    await driver.objects.delete(await listed(driver.objects), { skipLocked: true });
-    const past = await asOf(before);
-    await expectRestore(past, model);
-    for (let position = points.at(-2) - 1; position <= points.at(-1); position++)
-      await expectRestore(past, model, { position });
-  });
+      skip(3 * DAY);
+      shelf.destroyUnlocked();
+      await driver.objects.delete(await listed(driver.objects), { skipLocked: true });
+      const past = await asOf(before);
+      await expectRestore(past, model);
+      for (let position = points.at(-2) - 1; position <= points.at(-1); position++)
+        await expectRestore(past, model, { position });
+    },
+  );
 
   test("prune and compaction leave locked objects alone, with no flag too, and take them later", async () => {
     const skip = skippingClock();

@@ -167,7 +167,9 @@ describe("settings of a location", () => {
     await (await store.dataSet("accounts")).put("a", 1);
     const inside = await openRepository(s3(`s3://bucket/bank/backups?${query}`), PLAIN);
     await failure(backup(store, inside), "INVALID_ARGUMENT");
-    expect(await backup(store, await openRepository(memory(), PLAIN))).toMatchObject({ source: "bank" });
+    expect(await backup(store, await openRepository(memory(), PLAIN))).toMatchObject({
+      source: "bank",
+    });
   });
 
   test("gs:// does not follow the endpoint of S3", async () => {
