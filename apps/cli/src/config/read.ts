@@ -213,6 +213,8 @@ class Reader {
 }
 
 function syntaxHint(line: string): string {
+  if (line.startsWith("```"))
+    return "The line is a Markdown fence. Remove it, and the one at the end.";
   if (/^ *\t/.test(line)) return "The line is indented with a tab. YAML takes only spaces.";
   if (/[[{].*\$\{/.test(line.replace(/^[^[{]*\$\{/, "")))
     return "Within [ ] or { }, a value with a variable needs quotes.";
