@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { scratch, until } from "./command-line.js";
+import { MAIN, scratch, until } from "./command-line.js";
 import { insert, inserting, remove, valuesIn, valuesOf } from "./tenants.js";
 
 const TENANTS = "sqlite:tenants/**/*.db";
@@ -86,3 +86,22 @@ test("the exit status is the app's, even where its last commits cannot be shippe
   const { code, stderr } = await run([...line, ...app, ...inserting("app.db")]);
   expect([code, stderr]).toEqual([0, expect.stringContaining('"event":"failed"')]);
 });
+
+test.runIf(process.platform === "linux")(
+  "under a low limit on open files, as many as fit are protected, and the rest are named",
+  async () => {
+    const { launch, json, path } = scratch();
+    const names = Array.from({ length: 12 }, (_, index) => `${index}.db`);
+    for (const name of names) insert(path("tenants", name), name);
+    const words = [process.execPath, MAIN, "protect", TENANTS, "r", "--no-encryption"];
+    const guard = launch("sh", ["-c", 'ulimit -n 158; exec "$@"', "sh", ...words]);
+    await logged(guard, { event: "ready" });
+    await logged(guard, { event: "problem", task: "start" }, 2);
+    expect(guard.seen.stderr).toContain("enough for 10 sources");
+    guard.child.kill("SIGKILL");
+    await guard.done;
+    expect((await json("restore r all --all")).sources).toHaveLength(10);
+    for (const [name, values] of Object.entries(valuesIn(path("all"))))
+      expect(values).toEqual([name]);
+  },
+);

@@ -12,6 +12,7 @@ export * from "./notes.js";
 export * from "./object-driver.js";
 export * from "./objects.js";
 export * from "./optional-methods.js";
+export * from "./open-file-limit.js";
 export { expectWork } from "./parts/pool.js";
 export * from "./random-id.js";
 export * from "./read-ahead.js";

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { checkUnbundled, type ErrorCode, StillOpenError } from "@stillopen/core/internal";
+import { openFileLimit } from "@stillopen/objects/internal";
 import { PipeReceiver, Subprocess } from "@stillopen/source-kit";
 import { visible } from "@stillopen/source-kit/files";
 import type { Opening, Service } from "./follower/service.js";
@@ -38,6 +39,9 @@ interface Member {
   onNews(): void;
 }
 
+/** What a process keeps open for each database, and beside those. Past the limit, another process starts. */
+const FILES = { each: 12, spare: 64 };
+
 /** The processes that may take more followers. */
 const shared = new Set<FollowerProcess>();
 
@@ -68,9 +72,10 @@ class FollowerProcess extends Subprocess {
 
   /** Closing a file drops the locks of the process's connections to it, so each has a file only once. */
   static for(path: string, file: string, isShared: boolean): FollowerProcess {
-    const lacksIt = ({ members }: FollowerProcess): boolean =>
+    const takesIt = ({ members }: FollowerProcess): boolean =>
+      (members.size + 1) * FILES.each + FILES.spare <= openFileLimit() &&
       [...members.values()].every((member) => member.file !== file);
-    const found = (isShared && [...shared].find(lacksIt)) || new FollowerProcess(path);
+    const found = (isShared && [...shared].find(takesIt)) || new FollowerProcess(path);
     if (isShared) shared.add(found);
     return found;
   }

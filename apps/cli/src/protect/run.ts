@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import {
   type Fleet,
   type GivenSource,
@@ -80,6 +81,11 @@ export class Protection {
     const [source] = given;
     const isAlone = given.length === 1 && destinations.length === 1;
     const alone = isAlone && source && "openSession" in source ? source : undefined;
+    // By default V8 lets its heap grow to several times what a thousand guards hold, and gives little of it back.
+    if (!alone) {
+      setFlagsFromString("--semi-space-growth-factor=1");
+      setFlagsFromString("--heap-growing-percent=20");
+    }
     const locations = await Promise.all(
       destinations.map(
         async ({ context, repo }) => (await context.locations.driver(repo)).location,

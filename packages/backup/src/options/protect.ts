@@ -63,7 +63,7 @@ export const protectEntries = {
   ),
   ...policyEntries,
   ...deletedEntries,
-  /** With several sources: how many scheduled jobs may run at once, and how many first backups. The default is 2. */
+  /** With several sources: how many scheduled jobs may run at once. The default is 2. Twice as many first backups may. */
   concurrency: option(
     v.pipe(v.number(), v.integer(), v.minValue(1)),
     "--concurrency <count>",

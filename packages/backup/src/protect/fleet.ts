@@ -6,7 +6,7 @@ import {
   StillOpenError,
   signalSchema,
 } from "@stillopen/core/internal";
-import { type Vault, wait } from "@stillopen/objects/internal";
+import { openFileLimit, type Vault, wait } from "@stillopen/objects/internal";
 import { forEachSource, type SourceFailure, throwIfAnyFailed } from "../each-source.js";
 import { sourcesOf } from "../locations.js";
 import type { Task } from "../reports.js";
@@ -34,6 +34,8 @@ const AT_ONCE = { opening: 8, shipping: 32, closing: 32, jobs: 2 };
 const STIR_MS = 100;
 /** Past this many, idle sources are checked less often, so that all their checks together cost no more. */
 const SOURCES_AT_FULL_PACE = 5;
+/** A guard keeps two files open. The rest are left for backups, uploads and an app in this process. */
+const FILES = { each: 3, spare: 128 };
 const SURVEY_RETRY_MS = 10_000;
 const LONGEST_PAUSE_MS = 86_400_000;
 const LAST_RECORDS_MS = 5000;
@@ -84,6 +86,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
   readonly #loops: Promise<unknown>;
   #top: Vault | undefined;
   #scanning: Promise<void> | undefined;
+  #openCount = 0;
   #hasStoppedAdding = false;
   #closed: Promise<void> | undefined;
 
@@ -97,7 +100,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     this.#repository = repository;
     this.#options = options;
     const jobs = options.concurrency ?? AT_ONCE.jobs;
-    this.#turns = { ship: turnsOf(AT_ONCE.shipping), base: turnsOf(jobs), job: turnsOf(jobs) };
+    this.#turns = { ship: turnsOf(AT_ONCE.shipping), base: turnsOf(2 * jobs), job: turnsOf(jobs) };
     this.#heart = new Heart({
       ...heartOf(options),
       prepare: () => this.#stir(),
@@ -278,7 +281,30 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
       isKnown = true;
       return guard;
     };
-    return new Member({ ...parts, name, start, tell, rescan: () => this.#scanAfresh() });
+    const open: MemberParts["open"] = () => this.#openWithinLimit(parts.open);
+    return new Member({ ...parts, open, name, start, tell, rescan: () => this.#scanAfresh() });
+  }
+
+  /** A source past the limit is refused, since running out of files would fail every source, and the app. */
+  async #openWithinLimit(open: MemberParts["open"]): ReturnType<MemberParts["open"]> {
+    const { source, close } = await open();
+    const most = Math.max(Math.floor((openFileLimit() - FILES.spare) / FILES.each), 1);
+    if (this.#openCount >= most) {
+      await close?.();
+      throw new StillOpenError(
+        "LIMIT_EXCEEDED",
+        `This process may open ${openFileLimit()} files, which is enough for ${most} sources.`,
+        {
+          hint: "Raise the limit: ulimit -n, LimitNOFILE= in a systemd unit, or --ulimit nofile= with Docker.",
+        },
+      );
+    }
+    this.#openCount++;
+    const release = async (): Promise<void> => {
+      this.#openCount--;
+      await close?.();
+    };
+    return { source, close: release };
   }
 
   async #keepScanning(): Promise<void> {
