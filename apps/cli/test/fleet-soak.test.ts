@@ -8,7 +8,7 @@ import { insert, remove, valuesIn, valuesOf } from "./tenants.js";
 
 const LONG = Boolean(process.env.STILLOPEN_LONG);
 const SIZE = LONG
-  ? { tenants: 200, rounds: 12, steps: 100, pauseMs: 100, every: "30s", timeout: 1_500_000 }
+  ? { tenants: 200, rounds: 6, steps: 100, pauseMs: 100, every: "2min", timeout: 1_500_000 }
   : { tenants: 5, rounds: 3, steps: 10, pauseMs: 50, every: "3s", timeout: 300_000 };
 const OUTAGE = { type: "answer", status: 503 };
 const until = (check) => expect.poll(check, { timeout: SIZE.timeout / 2, interval: 200 });

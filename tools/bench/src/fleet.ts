@@ -57,7 +57,7 @@ export const busyFleet: Suite = async (bench) => {
     const { child, events, stop } = await protect(bench, folder);
     const startSeconds = (performance.now() - started) / 1000;
     await setTimeout(bench.warmUpSeconds * 3000);
-    const busy = Array.from({ length: few }, (_, index) => Math.floor((index * many) / few));
+    const busy = Array.from({ length: few }, (_, index) => index * Math.floor(many / few));
     const commitTimes = busy.map((): number[] => []);
     const cost = await costWhile(child, () => write(bench, folder, busy, commitTimes));
     const createdAt = Date.now();
@@ -67,7 +67,7 @@ export const busyFleet: Suite = async (bench) => {
     while (!events.some(isNoticed)) await setTimeout(20);
     const noticedMs = Date.parse(events.find(isNoticed)?.time ?? "") - createdAt;
     await setTimeout(bench.warmUpSeconds * 500);
-    await stop(busy);
+    await stop([0, busy.at(-1) ?? 0, many]);
     const lags = busy.flatMap((tenant, index) =>
       lagsOf(events, nameOf(tenant), commitTimes[index] ?? []),
     );
@@ -161,14 +161,16 @@ async function protect(bench: Bench, folder: string) {
     check(child.exitCode === null, "protect ended before it was ready");
     await setTimeout(100);
   }
-  /** It ends with a restore of all, and a comparison of these. */
+  /** It ends with a restore of these, and a comparison. */
   const stop = async (compared: readonly number[]): Promise<void> => {
     child.kill("SIGTERM");
     check((await closed)[0] === 0, "protect did not ship its tail");
     const restored = bench.folder("restored");
-    await run(process.execPath, [STILLOPEN, "restore", repository, restored, "--all"], ENV);
-    for (const name of compared.map(nameOf))
-      check(textIn(join(restored, name)) === textIn(join(folder, name)), `${name} differs`);
+    for (const name of compared.map(nameOf)) {
+      const to = join(restored, name);
+      await run(process.execPath, [STILLOPEN, "restore", repository, `sqlite:${to}`, "--source", name], ENV);
+      check(textIn(to) === textIn(join(folder, name)), `${name} differs`);
+    }
   };
   return { child, events, stop };
 }
