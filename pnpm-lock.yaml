@@ -818,6 +818,9 @@ importers:
       msgpackr:
         specifier: ^2.1.4
         version: 2.1.4
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
 
   tools/packaging:
     devDependencies:

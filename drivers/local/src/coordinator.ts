@@ -17,6 +17,8 @@ export class FileCoordinator implements Coordinator {
   readonly #readers = new Map<string, number>();
   readonly #writers = new Map<string, number>();
   readonly #watchers = new Set<FSWatcher>();
+  /** The topics whose files are known to outlive a power cut. */
+  readonly #named = new Set<string>();
   #turn: FileLock | undefined;
 
   constructor(folder: string) {
@@ -50,8 +52,10 @@ export class FileCoordinator implements Coordinator {
       withReserve(this.#folder, () => writeNote(fd, hint));
       if (!options?.durable) return;
       await syncData(fd);
+      if (this.#named.has(topic)) return;
       await syncFolder(this.#hints);
       await syncFolder(this.#folder);
+      this.#named.add(topic);
     } catch (error) {
       throw diskError(error, this.#hints);
     }

@@ -9,7 +9,7 @@ import { readNote, writeNote } from "./note-file.js";
 
 const HOLDER = `process ${process.pid} on ${hostname()}`;
 /** Locks are mostly held for microseconds, which a timer would stretch to a millisecond. */
-const EAGER_TRIES = 30;
+const EAGER_TRIES = 8;
 
 /** A lock that the system releases when its holder dies. Each instance is a separate contender. */
 export class FileLock {

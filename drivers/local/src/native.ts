@@ -15,12 +15,18 @@ let addon: Addon | undefined;
 
 /** False if another open file has a lock in the way. A length of 0 reaches past the file's end. */
 export function tryLock(fd: number, offset = 0, length = 0, { shared = false } = {}): boolean {
+  const native = loaded();
+  // A busy lock comes as an error, and its stack would cost ten times what the call does.
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, "stackTraceLimit", 0);
   try {
-    loaded().tryLock(fd, offset, length, !shared);
+    native.tryLock(fd, offset, length, !shared);
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EAGAIN") return false;
     throw error;
+  } finally {
+    Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
   }
 }
 

@@ -3,6 +3,7 @@ import {
   flagSchema,
   isDriver,
   type RestoreTarget,
+  refusePromise,
   type Source,
   StillOpenError,
 } from "@stillopen/core/internal";
@@ -28,7 +29,7 @@ export type TargetOptions = LocationOptions;
 /** So that one object serves `openStore` too, a restore passes over the options that only a handle has. */
 export const targetEntries = {
   ...locationEntries,
-  logGroup: v.optional(v.string()),
+  logGroup: v.optional(v.union([v.string(), v.literal(false)])),
   exclusive: flagSchema,
   turnTimeoutMs: v.optional(v.number()),
 };
@@ -42,6 +43,7 @@ export function sourceOf(source: Source | Driver, options: SourceOptions): Sourc
     };
   }
   if (typeof source?.openSession !== "function") {
+    refusePromise("The source", source);
     throw new StillOpenError("INVALID_ARGUMENT", "That is not something to back up.", {
       hint: 'Pass an open store, or its location, such as local("./folder").',
     });

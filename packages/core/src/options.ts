@@ -12,6 +12,14 @@ export function havingMethods<T>(what: string, ...methods: string[]): v.GenericS
   );
 }
 
+/** For an argument that is about to be refused anyway. It names the likely cause. */
+export function refusePromise(what: string, given: unknown): void {
+  if (typeof (given as Partial<Promise<unknown>> | undefined)?.then !== "function") return;
+  throw new StillOpenError("INVALID_ARGUMENT", `${what} is a promise: an await is missing.`, {
+    hint: "Put await before the call that gave it.",
+  });
+}
+
 /** Some calls take microseconds, and making a schema would be most of that. */
 const schemas = new WeakMap<v.ObjectEntries, v.GenericSchema>();
 
@@ -22,6 +30,7 @@ export function checkOptions(call: string, entries: v.ObjectEntries, options: un
     .issues?.[0];
   if (!issue) return;
   const name = v.getDotPath(issue);
+  refusePromise(`The option "${name}" of ${call}`, name === null ? undefined : issue.input);
   // A message of ours starts so. The library's own go on to quote the value.
   const told = issue.message.startsWith("expected") || !issue.expected;
   const expected = told ? issue.message.split(":")[0] : `expected ${issue.expected}`;

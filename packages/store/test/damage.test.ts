@@ -4,14 +4,16 @@ import { expect, test } from "vitest";
 import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { storeSource } from "../dist/index.js";
 import { Disk, ioError } from "./disk.js";
-import { all, keysOf, open, refusal, scratch } from "./stores.js";
+import { all, gate, keysOf, open, refusal, scratch } from "./stores.js";
+
+const APART = { logGroup: false };
 
 /** Two updaters took turns at positions 2 to 9, and died with nothing written back. */
 async function killedStore() {
   const at = scratch();
   const disk = new Disk(at("store"));
   const hooks = { apply: () => Promise.reject(ioError()) };
-  const handles = [await open(disk.driver(hooks)), await open(disk.driver(hooks))];
+  const handles = [await open(disk.driver(hooks), APART), await open(disk.driver(hooks), APART)];
   for (let key = 2; key <= 9; key++) await handles[key % 2].set.put(key, `value ${key}`);
   await disk.cutPower(handles);
   const log = (...parts) => at("store", "log", ...parts);
@@ -125,8 +127,8 @@ test("what a kill leaves of log that was being retired counts as retired", async
   };
   const disk = new Disk(at("store"));
   const [first, second] = [
-    await open(disk.driver({ retire })),
-    await open(disk.driver({ retire })),
+    await open(disk.driver({ retire }), APART),
+    await open(disk.driver({ retire }), APART),
   ];
   await second.set.put(0, "in the lost segment");
   for (let key = 1; key < 5; key++) await first.set.put(key, Buffer.alloc(2 ** 22));
@@ -201,4 +203,22 @@ test.each([-1, 1])("a watermark that is %i off its catalog's position is damage"
   await storage.apply({ revision, watermark: watermark + off, note, clear: [], writes: [] });
   await storage.close();
   await refusal(() => open(path), "DAMAGED");
+});
+
+test("the witness of a commit is synced without waiting for a write-back", async () => {
+  const driver = new Disk(scratch()("store")).driver({ apply: () => Promise.reject(ioError()) });
+  const synced = gate();
+  async function openCoordinator() {
+    const coordinator = await driver.openCoordinator();
+    const post = coordinator.post.bind(coordinator);
+    coordinator.post = async (topic, hint, options) => {
+      await post(topic, hint, options);
+      if (topic === "durable" && hint === "2" && options?.durable) synced.open();
+    };
+    return coordinator;
+  }
+  const { store, set } = await open({ ...driver, openCoordinator });
+  expect(await set.put(1, "witnessed")).toMatchObject({ position: 2 });
+  await synced.opened;
+  await refusal(() => store.close(), "STORAGE_FAILED");
 });

@@ -13,9 +13,9 @@ async function storeWithLogsApart() {
 }
 
 test.each([
-  ["a log each", [undefined, undefined, undefined], 3],
+  ["a log each", [false, false, false], 3],
   ["a log per group", ["../East", "../east", "../East"], 2],
-  ["one log for all", ["all", "all", "all"], 1],
+  ["one log for all", [undefined, undefined, undefined], 1],
 ])("%s, on another volume", async (_, groups, count) => {
   const at = scratch();
   const logs = local(at("logs"));

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Disk, ioError } from "./disk.js";
 import { all, gate, keysOf, open, refusal, scratch } from "./stores.js";
 
-test.each([undefined, "all"])(
+test.each([undefined, false])(
   "power cuts take nothing that was seen (group %s)",
   async (logGroup) => {
     const disk = new Disk(scratch()("store"));

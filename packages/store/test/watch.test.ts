@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { SIZES } from "@stillopen/core/internal";
 import { expect, onTestFinished, test } from "vitest";
 import { all, open, refusal, scratch } from "./stores.js";
@@ -73,7 +75,33 @@ test("a watch throws on its signal, and ends with its store", async () => {
   const [refused, rest] = [refusal(() => aborted.next(), "ABORTED"), all(closed)];
   stop.abort();
   await refused;
+  const left = store.watch();
+  const unanswered = left.next();
+  await left.return();
+  expect(await unanswered).toMatchObject({ done: true });
   await store.close();
   expect(await rest).toEqual([]);
   await refusal(() => store.watch(), "CLOSED");
+});
+
+test("a watch gives every commit of three other processes, each on top of the one before", async () => {
+  const path = scratch()("store");
+  const { store } = await open(path);
+  const watch = store.watch();
+  const script = `import { local } from "@stillopen/driver-local";
+    import { openStore } from "./dist/index.js";
+    const store = await openStore(local(process.argv[1]));
+    const set = await store.dataSet("set");
+    for (let n = 0; n < 30; n++) await set.put("last", process.pid + "-" + n);`;
+  const cwd = new URL("..", import.meta.url);
+  const run = () =>
+    promisify(execFile)(process.execPath, ["--input-type=module", "-e", script, path], { cwd });
+  const [commits] = await Promise.all([take(watch, 90), run(), run(), run()]);
+  const changes = commits.map(({ changes }) => changes[0]);
+  expect(commits.map(({ position }) => position)).toEqual(commits.map((_, index) => index + 2));
+  expect(changes.map(({ before }) => before)).toEqual([
+    undefined,
+    ...changes.slice(0, -1).map(({ after }) => after),
+  ]);
+  expect(new Set(changes.map(({ after }) => after)).size).toBe(90);
 });

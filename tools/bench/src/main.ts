@@ -4,21 +4,27 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { benchIn, type Row, SIZES, type Suite } from "./bench.js";
 import { tenfold, toFolder, toMinio } from "./bulk/copies.js";
+
 import { uploads } from "./bulk/uploads.js";
+
+import { everyday } from "./everyday/everyday.js";
 import { busyFleet, idleFleet } from "./fleet.js";
 import { busyWeek, history } from "./history/history.js";
 import { commitBytes } from "./sqlite-log/commit-bytes.js";
 import { largeTransaction } from "./sqlite-log/large-transaction.js";
 import { standbyLag } from "./sqlite-log/standby-lag.js";
 import { tableOf } from "./table.js";
-import { commits } from "./transfers/commits.js";
-import { inBucket, recovery, shipping } from "./transfers/log.js";
+import { commits, updaters } from "./transfers/commits.js";
+import { inBucket, oneCommit, recovery, shipping } from "./transfers/log.js";
 import { protectedSqlite } from "./transfers/protected-sqlite.js";
 import { unawareApp } from "./transfers/unaware-app.js";
 import { stalls, underBackup } from "./transfers/under-backup.js";
 
 const SUITES: Record<string, Suite> = {
   commits,
+  updaters,
+  everyday,
+  "one-commit": oneCommit,
   "under-backup": underBackup,
   stalls,
   recovery,

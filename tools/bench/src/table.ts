@@ -4,6 +4,7 @@ export const perSecond = (rate: number): string =>
   `${Number(rate.toPrecision(3)).toLocaleString("en")}/s`;
 export const seconds = (value: number): string => `${value.toFixed(value < 10 ? 2 : 1)} s`;
 export const milliseconds = (value: number): string => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
+export const microseconds = (value: number): string => `${value.toFixed(value < 100 ? 1 : 0)} µs`;
 export const mebibytes = (bytes: number): string =>
   `${(bytes / 2 ** 20).toFixed(bytes < 2 ** 24 ? 1 : 0)} MiB`;
 

@@ -7,7 +7,7 @@ const MAIN = fileURLToPath(new URL("../dist/main.js", import.meta.url));
 // With none named, all of them run.
 const SUITES = process.env.STILLOPEN_LONG
   ? []
-  : ["commits", "recovery", "shipping", "folder", "history"];
+  : ["commits", "everyday", "recovery", "shipping", "folder", "history"];
 
 test("the benchmarks run at a tiny size, and their results check", async () => {
   const { stdout } = await promisify(execFile)(process.execPath, [MAIN, "--tiny", ...SUITES]);

@@ -22,8 +22,8 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "trust-unsynced-batches-of-others": {
     module: "store/log/hardener",
-    find: "!batch.own &&",
-    replace: "false &&",
+    find: "(batch) => !batch.own",
+    replace: "() => false",
     logs: "disk",
   },
   "read-before-durable": {

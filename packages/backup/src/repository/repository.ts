@@ -7,6 +7,7 @@ import {
   havingMethods,
   inOrder,
   isDriver,
+  refusePromise,
   StillOpenError,
   signalSchema,
 } from "@stillopen/core/internal";
@@ -340,6 +341,7 @@ export function explainedBy(
 
 export function checkRepository(repository: unknown): void {
   if (repository instanceof Repository) return;
+  refusePromise("The repository", repository);
   throw new StillOpenError("INVALID_ARGUMENT", "That is not a repository.", {
     hint: "Pass what openRepository() resolved to, and check the order of the arguments.",
   });

@@ -34,6 +34,11 @@ export class LogCursor {
     this.offset += this.#frames.pop()?.bytes.length ?? 0;
   }
 
+  /** Takes a frame that was just written where this stands, so that it need not be read back. */
+  supply(offset: number, bytes: Buffer): void {
+    if (offset === this.offset && !this.frame) this.#frames = framesIn(bytes);
+  }
+
   /** Reads more frames, when none is waiting. Returns whether it found any. */
   async fill(): Promise<boolean> {
     this.exhausted = false;

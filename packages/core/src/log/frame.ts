@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import { dataSetOf, ID_BYTES } from "../address.js";
 import { ByteReader, ByteWriter, NO_BYTES } from "../bytes.js";
 import {
@@ -11,6 +10,7 @@ import {
 import { type AfterImage, isPatch } from "../patch.js";
 import { MAX_POSITION } from "../schema.js";
 import { encodeJson } from "../stored.js";
+import { checksumAfter } from "../tally.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
 // A frame is one batch as a log stores it. docs/formats.md has the layout.
@@ -107,7 +107,7 @@ export function encodeFrame(
   frame.writeUIntBE(batch.time, AT.time, 6);
   frame.write(batch.stamp, AT.stamp, 8, "hex");
   frame.write(batch.previous, AT.previous, 8, "hex");
-  frame.writeUInt32BE(crc32(frame.subarray(AT.length)), AT.checksum);
+  frame.writeUInt32BE(checksumAfter(0, frame.subarray(AT.length)), AT.checksum);
   return frame;
 }
 
@@ -176,7 +176,8 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
   const length = frameLengthAt(source, offset) ?? 0;
   if (length < FRAME_HEADER_BYTES || offset + length > source.length) return undefined;
   const bytes = source.subarray(offset, offset + length);
-  if (crc32(bytes.subarray(AT.length)) !== bytes.readUInt32BE(AT.checksum)) return undefined;
+  if (checksumAfter(0, bytes.subarray(AT.length)) !== bytes.readUInt32BE(AT.checksum))
+    return undefined;
   const { first, isPiece } = claimsOf(bytes);
   const flags = bytes.readUInt8(AT.flags);
   const count = bytes.readUIntBE(AT.count, COUNT_BYTES);

@@ -1,12 +1,12 @@
 import {
   byteString,
   type KeyRange,
+  refusePromise,
   StillOpenError,
   type StorageWrite,
   type StoredRecord,
   throwIfAborted,
 } from "@stillopen/core/internal";
-import { refusePromise } from "../encoding/forgotten-await.js";
 import { encodeKey, type Key } from "../encoding/keys.js";
 import { decodeValue } from "../encoding/values.js";
 import { BYTES_PER_CHANGE, checkTransactionSize, LIMITS } from "../limits.js";

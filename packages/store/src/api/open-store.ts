@@ -7,8 +7,8 @@ import { dropAbandonedLoads } from "./load.js";
 import { Store } from "./store.js";
 
 export interface StoreOptions extends LocationOptions {
-  /** Updaters that give the same name share a log. The default is a log each. */
-  readonly logGroup?: string | undefined;
+  /** Updaters that give the same name share a log. By default all share one, and false gives this one its own. */
+  readonly logGroup?: string | false | undefined;
   /** Keeps out other updaters, but not readers or backups. */
   readonly exclusive?: boolean | undefined;
   readonly readOnly?: boolean | undefined;
@@ -22,7 +22,7 @@ export interface StoreOptions extends LocationOptions {
 
 export const storeEntries = {
   ...locationEntries,
-  logGroup: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  logGroup: v.optional(v.union([v.pipe(v.string(), v.nonEmpty()), v.literal(false)])),
   exclusive: flagSchema,
   readOnly: flagSchema,
   create: flagSchema,

@@ -1,6 +1,6 @@
 import { StillOpenError } from "@stillopen/core";
+import { refusePromise } from "@stillopen/core/internal";
 import * as v from "valibot";
-import { refusePromise } from "../encoding/forgotten-await.js";
 import { encodeValue } from "../encoding/values.js";
 
 interface Issue {

@@ -6,6 +6,7 @@ import {
   flagSchema,
   type LongCallOptions,
   longCallEntries,
+  refusePromise,
   type SessionPurpose,
   type Source,
   type SourceSession,
@@ -17,7 +18,6 @@ import * as v from "valibot";
 import { type Answerer, answerRequests } from "../backup/answering.js";
 import { sourceAt } from "../backup/source.js";
 import { checkDataSetName, checkName } from "../encoding/checks.js";
-import { refusePromise } from "../encoding/forgotten-await.js";
 import type { Key } from "../encoding/keys.js";
 import { type HoldInfo, type HoldOptions, holdAt } from "../hold/hold.js";
 import type { Engine } from "../updater/engine.js";
@@ -207,9 +207,6 @@ export class Store implements Source, AsyncDisposable {
   watch<K extends Key = Key, V = unknown>(
     options: WatchOptions = {},
   ): AsyncGenerator<WatchedCommit<K, V>> {
-    refusePromise("The position to watch after", options?.after);
-    if (Array.isArray(options?.dataSets))
-      for (const each of options.dataSets) refusePromise("A data set", each);
     checkOptions("watch", watchEntries, options);
     this.#runner.refuseInsideCallback("watch()", "Call it before or after the transaction.");
     if (this.#closed) throw new StillOpenError("CLOSED", "The store is closed.");

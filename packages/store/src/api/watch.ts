@@ -66,6 +66,7 @@ export class Watch {
   #position = 0;
   #presence: Presence | undefined;
   #announced = { position: -1, at: Number.NEGATIVE_INFINITY };
+  #isLeft = false;
   #isWoken = false;
   #wake = (): void => {};
 
@@ -82,7 +83,15 @@ export class Watch {
   start(after: number | undefined, mayWrite: boolean): AsyncGenerator<WatchedCommit> {
     const starting = this.#engine.state();
     starting.catch(() => {});
-    return this.#commits(starting, after, mayWrite);
+    const commits = this.#commits(starting, after, mayWrite);
+    // A generator's own `return` would wait for the commit that an earlier `next` is waiting for.
+    const end = commits.return.bind(commits);
+    commits.return = (value) => {
+      this.#isLeft = true;
+      this.#wake();
+      return end(value);
+    };
+    return commits;
   }
 
   async *#commits(
@@ -292,7 +301,7 @@ export class Watch {
 
   #goesOn(): boolean {
     throwIfAborted(this.#signal);
-    return !this.#closing.aborted;
+    return !this.#closing.aborted && !this.#isLeft;
   }
 }
 

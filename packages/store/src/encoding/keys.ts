@@ -7,10 +7,10 @@ import {
   damaged,
   ID_BYTES,
   type KeyRange,
+  refusePromise,
   StillOpenError,
 } from "@stillopen/core/internal";
 import { checkLimit, LIMITS } from "../limits.js";
-import { refusePromise } from "./forgotten-await.js";
 
 /** Numbers sort before strings, strings (by code point) before arrays, and arrays before bytes. */
 export type Key = string | number | Uint8Array | readonly Key[];

@@ -1,8 +1,7 @@
 import { types } from "node:util";
-import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
+import { asBuffer, damaged, refusePromise, StillOpenError } from "@stillopen/core/internal";
 import { Packr } from "msgpackr";
 import { checkLimit, LIMITS } from "../limits.js";
-import { refusePromise } from "./forgotten-await.js";
 
 const packr = new Packr({
   useRecords: false,
@@ -12,6 +11,8 @@ const packr = new Packr({
   int64AsType: "bigint",
   useToJSON: false,
 });
+
+const scratch = Buffer.alloc(2048);
 
 /** MessagePack. A value that would not come back the same is refused. */
 export function encodeValue(value: unknown): Buffer {
@@ -29,8 +30,10 @@ export function encodeValue(value: unknown): Buffer {
 
 export function decodeValue(bytes: Uint8Array): unknown {
   try {
-    // A view of its own, because msgpackr hangs a DataView on the buffer that it is given.
-    return packr.unpack(asBuffer(bytes).subarray());
+    // msgpackr hangs a DataView on the buffer that it is given, which costs more than copying a small value.
+    if (bytes.length > scratch.length) return packr.unpack(asBuffer(bytes).subarray());
+    scratch.set(bytes);
+    return packr.unpack(scratch, bytes.length);
   } catch {
     throw damaged("A stored value is not MessagePack.");
   }

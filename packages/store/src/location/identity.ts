@@ -64,6 +64,8 @@ export interface IdentifyOptions {
   /** Who makes the store if there is none. */
   readonly create: Identity["by"] | false;
   readonly moved?: boolean | undefined;
+  /** The caller is going to `checkServers`, which can start here. */
+  readonly probes?: boolean;
 }
 
 /**
@@ -72,9 +74,17 @@ export interface IdentifyOptions {
  */
 export async function identify(places: Places, options: IdentifyOptions): Promise<Identity> {
   const { data, logs } = places;
-  await checkNotSwapping(data);
-  let claim = await readClaim(data);
-  let dataHalf = claim && (await readHalf(data, "data"));
+  let [, claim] = await together(checkNotSwapping(data), readClaim(data));
+  // In a bucket every step is a round trip, and the key takes longer still.
+  const probing =
+    claim && options.probes && data.driver.remote ? data.checkConditions() : undefined;
+  const [first, early] = await together(
+    claim && readHalf(data, "data"),
+    // Read too early or in the wrong place, it is read again below.
+    claim && logs === data ? readHalf(logs, "logs").catch(() => undefined) : undefined,
+    probing,
+  );
+  let dataHalf = first;
   if (!claim || !dataHalf) {
     claim ??= await makeClaim(places, options.create);
     if (claim.by !== options.create) {
@@ -90,7 +100,13 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
   }
 
   const { timeline } = dataHalf;
-  const logHalf = checkLogOwner(places, timeline, dataHalf, await readHalf(logs, "logs"));
+  const isPair = early?.timeline === timeline && namesEachOther(places, dataHalf, early);
+  const logHalf = checkLogOwner(
+    places,
+    timeline,
+    dataHalf,
+    isPair ? early : await readHalf(logs, "logs"),
+  );
   if (!namesEachOther(places, dataHalf, logHalf)) {
     if (!options.moved) throw movedError(places, dataHalf, logHalf);
     await checkNobodyIsPresent(logs);
@@ -98,6 +114,15 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
     await writeHalf(places, "data", timeline, dataHalf.number + 1);
   }
   return { timeline, by: claim.by };
+}
+
+/** As `Promise.all`, but none is left running, and the first in the list that failed gives the error. */
+async function together<T extends unknown[]>(
+  ...work: T
+): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
+  for (const result of await Promise.allSettled(work))
+    if (result.status === "rejected") throw result.reason;
+  return Promise.all(work);
 }
 
 async function makeClaim(places: Places, by: Identity["by"] | false): Promise<Identity> {

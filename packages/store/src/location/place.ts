@@ -29,7 +29,7 @@ export class Place {
   readonly objects: Objects;
   readonly retry: RetryOptions | undefined;
   readonly #options: EncryptionOptions;
-  #vault: Vault | undefined;
+  #vault: Promise<Vault> | undefined;
   #honoursConditions = false;
 
   constructor(driver: Driver, options: LocationOptions) {
@@ -57,15 +57,20 @@ export class Place {
   }
 
   /** Creates the location's key if it has none, so call this only once a store is there or claimed. */
-  async vault(): Promise<Vault> {
-    if (!this.#vault) {
-      const keys = this.driver.remote
-        ? ((await Keyring.open(this.objects, KEYS, this.#options)) ??
-          (await Keyring.create(this.objects, KEYS, this.#options, { id: ONLY_KEY })))
-        : PLAIN;
-      this.#vault = new Vault(this.objects, keys);
-    }
+  vault(): Promise<Vault> {
+    this.#vault ??= this.#openVault().catch((error) => {
+      this.#vault = undefined;
+      throw error;
+    });
     return this.#vault;
+  }
+
+  async #openVault(): Promise<Vault> {
+    const keys = this.driver.remote
+      ? ((await Keyring.open(this.objects, KEYS, this.#options)) ??
+        (await Keyring.create(this.objects, KEYS, this.#options, { id: ONLY_KEY })))
+      : PLAIN;
+    return new Vault(this.objects, keys);
   }
 
   async checkConditions(): Promise<void> {

@@ -4,6 +4,7 @@ import {
   type Coordinator,
   damaged,
   frameAt,
+  NO_BYTES,
   type Segment,
 } from "@stillopen/core/internal";
 import { basesOf } from "./bases.js";
@@ -70,13 +71,13 @@ export class Hardener {
     const last = batches.at(-1)?.last;
     if (last === undefined) throw damaged("A position that was never read cannot be made durable.");
     try {
-      await this.#sync(batches.filter(({ own }) => own));
-      this.learn(await notedDurable(this.#coordinator));
-      const others = batches.filter((batch) => !batch.own && batch.last > this.durable);
-      for (const batch of others) await this.#rewrite(batch);
-      await this.#sync(others);
+      // Others' batches in a log that is to be synced anyway go with that sync. For the rest, their
+      // own writers get that long.
+      const ownLogs = new Set(batches.flatMap(({ own, segment }) => (own ? [segment.name] : [])));
+      await this.#settle(batches.filter(({ segment }) => ownLogs.has(segment.name)));
+      await this.#settle(batches.filter(({ segment }) => !ownLogs.has(segment.name)));
       // A slow sync should not take the note back.
-      if (others.length > 0) this.learn(await notedDurable(this.#coordinator));
+      this.learn(await notedDurable(this.#coordinator));
     } catch (error) {
       this.#hasFailed = true;
       // Someone else may have rewritten and synced it all, and even retired it since.
@@ -98,12 +99,23 @@ export class Hardener {
     return Math.max(base - 1, await notedDurable(this.#coordinator));
   }
 
-  async #rewrite({ segment, offset, length, last }: Doubtful): Promise<void> {
-    const bytes = await this.#sink.read(segment, offset, length);
-    if (!bytes || frameAt(asBuffer(bytes), 0)?.last !== last) {
+  async #settle(batches: readonly Doubtful[]): Promise<void> {
+    if (batches.some(({ own }) => !own)) this.learn(await notedDurable(this.#coordinator));
+    const left = batches.filter(({ last }) => last > this.durable);
+    const others = left.filter((batch) => !batch.own);
+    for (const stretch of stretchesOf(others)) await this.#rewrite(stretch);
+    if (left.length > 0) await this.#sync(left);
+  }
+
+  async #rewrite(stretch: readonly Doubtful[]): Promise<void> {
+    const { segment, offset: start } = stretch[0] as Doubtful;
+    const length = stretch.reduce((sum, batch) => sum + batch.length, 0);
+    const bytes = asBuffer((await this.#sink.read(segment, start, length)) ?? NO_BYTES);
+    for (const { offset, last } of stretch) {
+      if (frameAt(bytes, offset - start)?.last === last) continue;
       throw damaged(`Position ${last} has vanished from ${segment.name} before it was durable.`);
     }
-    await this.#sink.write(segment, offset, bytes);
+    await this.#sink.write(segment, start, bytes);
   }
 
   async #sync(batches: readonly Doubtful[]): Promise<void> {
@@ -113,4 +125,18 @@ export class Hardener {
     );
     for (const sync of syncs) if (sync.status === "rejected") throw sync.reason;
   }
+}
+
+/** Batches that follow each other in one segment take one read and one write. */
+function stretchesOf(batches: readonly Doubtful[]): Doubtful[][] {
+  const stretches: Doubtful[][] = [];
+  for (const batch of batches) {
+    const stretch = stretches.at(-1);
+    const before = stretch?.at(-1);
+    const joins =
+      before?.segment.name === batch.segment.name && before.offset + before.length === batch.offset;
+    if (stretch && joins) stretch.push(batch);
+    else stretches.push([batch]);
+  }
+  return stretches;
 }

@@ -54,6 +54,12 @@ export class SegmentFollower {
     this.#enterGeneration();
   }
 
+  /** For this handle's own batch. */
+  wrote(segment: Segment, offset: number, frame: Buffer): void {
+    this.#ends = undefined;
+    this.cursors.find((cursor) => cursor.segment.name === segment.name)?.supply(offset, frame);
+  }
+
   isAtEnd(): boolean {
     if (!this.#ends || !this.#listing) return false;
     return this.#sink.isUnchanged?.(this.#listing, this.#ends) === true;
@@ -67,6 +73,7 @@ export class SegmentFollower {
     do {
       const { cursors } = this;
       for (let unread = cursors; unread.length > 0; ) {
+        const passed = bytesPassedBy(cursors);
         let grew = false;
         for (const cursor of unread) grew = (await cursor.fill()) || grew;
         const merged: Merged<SegmentCursor>[] = [];
@@ -77,7 +84,8 @@ export class SegmentFollower {
           // What was good before a damaged batch still counts.
           if (merged.length > 0) yield merged;
         }
-        if (!grew && merged.length === 0) break;
+        // A batch that was waiting may only have been passed over, and more can lie behind it.
+        if (!grew && bytesPassedBy(cursors) === passed) break;
         // One look at each log is enough, unless a batch is waiting for one that came in between.
         unread = cursors.some(({ frame }) => frame)
           ? cursors
@@ -150,6 +158,10 @@ export class SegmentFollower {
     }
     return raised;
   }
+}
+
+function bytesPassedBy(cursors: readonly SegmentCursor[]): number {
+  return cursors.reduce((sum, { offset }) => sum + offset, 0);
 }
 
 function isStuck({ frame, tail }: SegmentCursor): boolean {

@@ -92,6 +92,7 @@ export class SegmentLog implements CommitLog {
       });
       if (!written || !frame.equals(written)) throw error;
     }
+    this.#follower.wrote(segment, offset, frame);
     const end = endOf(batch);
     this.#hardener.add({ segment, offset, length: frame.length, last: end.position, own: true });
     return end;

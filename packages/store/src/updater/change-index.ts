@@ -32,6 +32,8 @@ export class ChangeIndex {
   readonly batches: FramedBatch[] = [];
   /** Each hides the earlier changes in its range, and what storage has there. */
   readonly cleared: Cleared[] = [];
+  /** How often scans have had to step over a deletion. */
+  deletionsPassed = 0;
   #entries = new Int32Array(FIRST_CAPACITY * FIELDS);
   #buckets = new Int32Array(FIRST_CAPACITY * 2);
   #count = 0;
@@ -105,6 +107,7 @@ export class ChangeIndex {
       const entry = this.find(name, position);
       if (entry === NO_ENTRY) continue;
       const [key, value] = [this.#addressOf(entry), this.afterImageOf(entry)];
+      if (!value) this.deletionsPassed++;
       yield { key, value, position: this.positionOf(entry) };
     }
   }

@@ -24,9 +24,10 @@ import {
 import { type LogParts, openLogParts, openStorage, TURN_TIMEOUT_MS } from "../location/parts.js";
 import type { Places } from "../location/place.js";
 import { headOf, readNote, type StorageHead, type StorageNote } from "../location/storage-note.js";
-import { type CommitLog, commitUnknown, DURABLE, notedDurable } from "../log/commit-log.js";
+import { type CommitLog, commitUnknown, notedDurable } from "../log/commit-log.js";
 import { LogMeter } from "../log/log-meter.js";
 import { openCommitLog, readFramedLog, readLog } from "../log/open-log.js";
+import { Witness } from "../log/witness.js";
 import { admit } from "./admission.js";
 import { Committer } from "./committer.js";
 import { DamageNote } from "./damage-note.js";
@@ -46,7 +47,7 @@ export interface EngineOptions extends IdentifyOptions {
   /** For work beside the app. It keeps no snapshot between reads, so it can be stopped harmlessly. */
   readonly background?: boolean | undefined;
   readonly exclusive?: boolean | undefined;
-  readonly logGroup?: string | undefined;
+  readonly logGroup?: string | false | undefined;
   readonly turnTimeoutMs?: number | undefined;
 }
 
@@ -60,6 +61,11 @@ interface Opened {
   readonly presence: Presence | undefined;
   readonly watch: RefreshWatch;
 }
+
+/** With one log, a look at the store and a sync cost the same however many updaters there are. */
+const COMMON_LOG = "all";
+
+const BRIEF = { ms: 4000, batches: 5, bytes: 256 * 1024 };
 
 /** Where each batch is an object to fetch, opening gets slow long before the buffer is large. */
 const DUE_BATCHES = { numbered: 128, appending: Number.POSITIVE_INFINITY };
@@ -85,13 +91,16 @@ export class Engine {
   readonly #identity: Identity;
   readonly #role: Role;
   readonly #pace: Pace;
+  readonly #witness: Witness;
+  readonly #openedAt = performance.now();
+  #batchesMade = 0;
   /** Why the handle can no longer be used. */
   #stopped: StillOpenError | undefined;
 
   static async open(places: Places, options: EngineOptions): Promise<Engine> {
     const { role, exclusive = false } = options;
     if (!options.moved) await adoptIfCopy(places);
-    const identity = await identify(places, options);
+    const identity = await identify(places, { ...options, probes: role !== "reader" });
     if (role !== "reader") await checkServers(places);
     const name = newHandleName();
     const ledger = new Ledger(notesIn(await places.logs.vault(), "log/notes/"));
@@ -111,7 +120,7 @@ export class Engine {
       const opened = { places, identity, name, storage, parts, ledger, presence, watch };
       engine = new Engine(opened, await headOf(watch), options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
-      const { position } = (await engine.state()).point;
+      const position = await engine.head();
       // A backup may still save data that is whole.
       if (role !== "backup") await checkLogMeetsData(engine);
       if (role !== "updater") return engine;
@@ -140,10 +149,12 @@ export class Engine {
     const { state, ancestry } = this.noteOf(head);
     this.ancestry = ancestry;
 
-    const logName = options.logGroup ? logNameOf(options.logGroup) : presence?.slot;
+    const { logGroup = COMMON_LOG } = options;
+    const logName = logGroup === false ? presence?.slot : logNameOf(logGroup);
     this.meter = new LogMeter(places, parts);
     const pace = new Pace(this.meter, this.ledger);
     this.#pace = pace;
+    this.#witness = new Witness(parts);
     // Storage that is built on objects checks all that it reads, and cannot lose a record unseen.
     this.damage = new DamageNote(places.data.driver.openStorage && parts.coordinator);
     const log = openCommitLog(parts, state.point, logName, pace);
@@ -264,6 +275,8 @@ export class Engine {
     } catch (error) {
       throw commitUnknown(error);
     }
+    this.#batchesMade++;
+    this.#witness.noteSoon(position);
     this.#pace.keepUp();
     this.writeBack.schedule(position);
     for (const listener of this.commitListeners) listener();
@@ -289,7 +302,7 @@ export class Engine {
   async close(flush: boolean): Promise<void> {
     try {
       await this.committer.idle();
-      if (flush && !this.#stopped) await this.writeBack.flush();
+      if (flush && !this.#stopped && !(await this.#leavesWriteBack())) await this.writeBack.flush();
     } catch (error) {
       // Whoever took the store away took its log too, and that has everything.
       if (!isStillOpenError(error, "STORE_NOT_FOUND")) throw error;
@@ -299,19 +312,39 @@ export class Engine {
         `The store at ${this.places.data.location} is closed.`,
       );
       await this.writeBack.stop();
+      await this.#witness.close();
       await this.replica.close();
       await this.damage.settle();
       await this.storage.close().finally(() => this.parts.close());
     }
   }
 
+  /**
+   * In a bucket a write-back takes twenty requests, which would be most of what a process costs that opens
+   * the store for one commit. Such a handle leaves only a witness of the log, until a few batches have gathered.
+   */
+  async #leavesWriteBack(): Promise<boolean> {
+    if (this.parts.sink.kind !== "numbered" || !this.places.data.driver.remote) return false;
+    if (this.#batchesMade > 1 || performance.now() - this.#openedAt > BRIEF.ms) return false;
+    // It takes in the handle's own batch.
+    (await this.view({ toEnd: false })).release();
+    const { buffer, head, watermark } = this.replica;
+    const isSmall =
+      buffer.batches < BRIEF.batches &&
+      buffer.bytes < BRIEF.bytes &&
+      buffer.changes.cleared.length === 0;
+    if (!isSmall || head.position === watermark) return false;
+    if (this.#batchesMade === 0)
+      return head.position <= (await notedDurable(this.parts.coordinator));
+    await this.#witness.note(head.position);
+    return true;
+  }
+
   async #afterWriteBack(watermark: number): Promise<void> {
-    const { coordinator } = this.parts;
     // The log location needs a witness of its own, for the day that the data is lost.
-    const durable = Math.max(watermark, await notedDurable(coordinator));
-    await coordinator.post(DURABLE, String(durable), { durable: true }).catch(async (error) => {
+    await this.#witness.note(watermark).catch(async (error) => {
       if (!isStillOpenError(error, "DISK_FULL") || !(await this.#makeRoom())) throw error;
-      await coordinator.post(DURABLE, String(durable), { durable: true });
+      await this.#witness.note(watermark);
     });
     await this.retirement.run(watermark);
     await this.#pace.measure();

@@ -11,6 +11,11 @@ import type { Replica } from "./replica.js";
 import { type BatchSources, nextBatch } from "./write-back-batch.js";
 
 const DUE_AFTER_MS = 5000;
+/**
+ * Each scan of a queue steps over all that was deleted from its front since the last write-back. By this
+ * many steps, that has cost about what a write-back on disk does.
+ */
+const DUE_DELETIONS_PASSED = 10_000;
 const TAKEN_PAUSE_MS = 50;
 const HOLD_POLL_MS = 500;
 /** Whoever wrote back last goes first again: its writer is started, and its code is compiled. */
@@ -78,10 +83,13 @@ export class WriteBack {
 
   /** After a commit. */
   schedule(position: number): void {
-    const { replica, pace, dueBatches } = this.#parts;
+    const { replica, pace, dueBatches, coordinator } = this.#parts;
     const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
-    const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches);
+    const wading = coordinator.exclusiveTurns
+      ? buffer.changes.deletionsPassed / DUE_DELETIONS_PASSED
+      : 0;
+    const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches, wading);
     const due =
       fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.cleared.length > 0;
     if (due && !this.#running && performance.now() > this.#pausedUntil && !this.#isHeld()) {

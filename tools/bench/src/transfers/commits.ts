@@ -1,5 +1,5 @@
 import { alternate, type Row, type Suite } from "../bench.js";
-import { against, milliseconds, perSecond } from "../table.js";
+import { against, microseconds, milliseconds, perSecond } from "../table.js";
 import { audit, fill, runTellers } from "./workload.js";
 
 /** Four processes commit durably, with 1 and with 32 transactions in flight each. */
@@ -48,4 +48,21 @@ export const commits: Suite = async (bench) => {
     }
   }
   return rows;
+};
+
+/** What a commit costs as more processes share the store, each with one transaction in flight. */
+export const updaters: Suite = async (bench) => {
+  const { accounts, warmUpSeconds, seconds } = bench;
+  const results = await alternate(bench, ["2", "4", "16"], async (processes) => {
+    const [engine, location] = ["StillOpen", bench.folder("bank")] as const;
+    await fill(engine, location, accounts);
+    const orders = { engine, location, accounts, inFlight: 1, warmUpSeconds, seconds };
+    const result = await runTellers(orders, { processes: Number(processes) });
+    await audit(engine, location, accounts, result.transfers);
+    return result;
+  });
+  return Object.entries(results).map(([processes, { rate, cpuMicroseconds }]) => ({
+    work: `Transfers, ${processes} × 1, and the CPU of each`,
+    ours: `${perSecond(rate)}; ${microseconds(cpuMicroseconds)}`,
+  }));
 };

@@ -14,7 +14,7 @@ import {
 } from "../bench.js";
 import { has } from "../programs.js";
 import { perSecond, seconds as shownSeconds } from "../table.js";
-import { openLedger } from "./ledgers.js";
+import { openLedger, storeAt } from "./ledgers.js";
 import { audit, fill, runTellers } from "./workload.js";
 
 /** How fast a restore applies the archived log. */
@@ -165,6 +165,40 @@ export const inBucket: Suite = (bench) =>
         work: "Transfers, 4 × 32, store in a bucket 30 ms away",
         ours,
         target: { text: "200/s, 2 writes", met: far.rate >= 200 && far.writes <= 2 },
+      },
+    ];
+  });
+
+/** A short-lived process, such as a cloud function, with a store in a bucket. */
+export const oneCommit: Suite = (bench) =>
+  onMinio(bench, async (url, proxy) => {
+    const location = url();
+    let puts = 0;
+    const putOne = async (): Promise<void> => {
+      const store = await storeAt(location);
+      await (await store.dataSet("calls")).put(puts++, "made");
+      await store.close();
+    };
+    await putOne();
+    const { far } = await alternate(bench, ["far"], async () => {
+      let requests = 0;
+      proxy.setRule(() => {
+        requests++;
+        return { type: "delay", milliseconds: 30 };
+      });
+      const started = performance.now();
+      await putOne();
+      return { ms: performance.now() - started, requests };
+    });
+    proxy.reset();
+    const store = await storeAt(location);
+    const count = await (await store.dataSet("calls")).count().finally(() => store.close());
+    check(count === puts, `the bucket has ${count} of ${puts} puts`);
+    return [
+      {
+        work: "Open, one put and close, in a bucket 30 ms away",
+        ours: `${far.ms.toFixed(0)} ms; ${far.requests} requests`,
+        target: { text: "1 s, 20 requests", met: far.ms <= 1000 && far.requests <= 20 },
       },
     ];
   });

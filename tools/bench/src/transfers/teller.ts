@@ -18,6 +18,8 @@ export interface Takings {
   /** Of the whole run. */
   readonly slowestMs: number;
   readonly seconds: number;
+  /** Of the timed part, in all threads. */
+  readonly cpuMicroseconds: number;
 }
 
 const { engine, location, accounts, inFlight, warmUpSeconds, seconds }: Orders = JSON.parse(
@@ -29,18 +31,24 @@ await once(process, "message");
 
 const started = performance.now() + warmUpSeconds * 1000;
 let [transfers, timed, slowestMs] = [0, 0, 0];
+let warmedUp: NodeJS.CpuUsage | undefined;
 async function keepTransferring(): Promise<void> {
   for (let now = performance.now(); now - started < seconds * 1000; transfers++) {
     const from = Math.floor(Math.random() * accounts);
     await ledger.transfer(from, (from + 1 + Math.floor(Math.random() * (accounts - 1))) % accounts);
     const before = now;
     now = performance.now();
-    if (now >= started) timed++;
+    if (now >= started) {
+      warmedUp ??= process.cpuUsage();
+      timed++;
+    }
     slowestMs = Math.max(slowestMs, now - before);
   }
 }
 await Promise.all(Array.from({ length: inFlight }, keepTransferring));
+const { user, system } = process.cpuUsage(warmedUp);
 process.send?.({
+  cpuMicroseconds: user + system,
   transfers,
   timed,
   slowestMs,

@@ -17,10 +17,10 @@ export async function fill(engine: Engine, location: string, accounts: number): 
 /** Runs the tellers together. `onStart` is called as the timing begins, and awaited before this returns. */
 export async function runTellers(
   orders: Orders,
-  { onStart }: { onStart?: () => Promise<unknown> } = {},
-): Promise<{ rate: number; slowestMs: number; transfers: number }> {
+  { onStart, processes = PROCESSES }: { onStart?: () => Promise<unknown>; processes?: number } = {},
+): Promise<{ rate: number; slowestMs: number; transfers: number; cpuMicroseconds: number }> {
   flushDisk();
-  const tellers = Array.from({ length: PROCESSES }, () => {
+  const tellers = Array.from({ length: processes }, () => {
     const child = fork(new URL("./teller.js", import.meta.url), [JSON.stringify(orders)]);
     const exited = once(child, "exit").then(([code]) =>
       check(code === 0, `a teller ended with ${code}`),
@@ -41,10 +41,10 @@ export async function runTellers(
     await Promise.all(tellers.map(({ exited }) => exited));
     const transfers = takings.reduce((sum, each) => sum + each.transfers, 0);
     const slowestMs = Math.max(...takings.map((each) => each.slowestMs));
+    const timed = takings.reduce((sum, each) => sum + each.timed, 0);
     return {
-      rate:
-        takings.reduce((sum, each) => sum + each.timed, 0) /
-        Math.max(...takings.map((each) => each.seconds)),
+      rate: timed / Math.max(...takings.map((each) => each.seconds)),
+      cpuMicroseconds: takings.reduce((sum, each) => sum + each.cpuMicroseconds, 0) / timed,
       slowestMs,
       transfers,
     };

@@ -22,8 +22,8 @@ function framesOf(file) {
 }
 
 test.each([
-  ["a log each", {}],
-  ["one shared log", { logGroup: "all" }],
+  ["a log each", { logGroup: false }],
+  ["one shared log", {}],
 ])("with %s, losing the data volume under killed updaters loses no commit", async (_, options) => {
   const { path, repository } = await scene();
   const bank = await Bank.create(
@@ -152,7 +152,7 @@ test.each(Object.keys(LOSSES))("%s is damage, with a last good position", async 
   await backup(model.store, repository);
   await model.advance(2);
   const known = segmentsIn(path);
-  const second = await openSpec(model.spec);
+  const second = await openSpec({ ...model.spec, logGroup: false });
   await model.advance(3, second);
   await Promise.all([second.close(), model.store.close()]);
   rmSync(path("store"), { recursive: true });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
-import { fakeTime, PLAIN } from "./bucket.ts";
+import { fakeTime, namesIn, PLAIN } from "./bucket.ts";
 
 const COLUMNS = [["create"], ["list"], ["read", "stat"], ["delete"]];
 
@@ -37,6 +37,9 @@ test("each operation makes the requests that the docs say", async () => {
     Promise.all(Array.from({ length: 32 }, (_, key) => set.put(key, key))),
   );
   await measure("Close, with a small write-back", () => store.close());
+  const brief = await openStore(counted(driver), PLAIN);
+  await (await brief.dataSet("set")).put("a", 3);
+  await measure("Close, soon after one commit", () => brief.close());
 
   const page = readFileSync(new URL("../../../../docs/cloud-stores.md", import.meta.url), "utf8");
   const rows = [...page.matchAll(/^\| (.+?) +((?:\| \d+ +){4})\|\r?$/gm)];
@@ -45,4 +48,21 @@ test("each operation makes the requests that the docs say", async () => {
       rows.map(([, operation, counts]) => [operation, counts.match(/\d+/g).map(Number)]),
     ),
   );
+});
+
+test("processes that commit once each keep the log short, and its loss shows", async () => {
+  fakeTime();
+  const driver = memory();
+  const maps = async () => (await namesIn(driver, "data/maps/")).length;
+  for (let key = 0; key < 12; key++) {
+    const store = await openStore(driver, PLAIN);
+    const set = await store.dataSet("set");
+    expect(await set.count()).toBe(key);
+    await set.put(key, key);
+    await store.close();
+  }
+  // The first made the data set too. Then each fifth wrote back, and the last commit is only in the log.
+  expect(await maps()).toBe(3);
+  await driver.objects.delete((await namesIn(driver, "log/batches/")).slice(-1), {});
+  await expect(openStore(driver, PLAIN)).rejects.toMatchObject({ code: "DAMAGED" });
 });

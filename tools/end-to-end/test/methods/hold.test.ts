@@ -245,7 +245,7 @@ test("a copy's logs end at their first hole past the hold, and a copy that lacks
   await world.store.hold(async () => {
     const last = await world.write("set", { last: "in the copy" });
     const known = segments("store");
-    const other = closing(await openStore(world.location));
+    const other = closing(await openStore(world.location, { logGroup: false }));
     await (await other.dataSet("set")).put("missed", "by the tool");
     await world.write("set", { after: "the hole" });
     for (const name of ["holed", "cut"]) await copyPlace(world.location, local(path(name)));

@@ -3,7 +3,7 @@ import { Bank } from "../../harness/bank.js";
 import { scratch } from "../../harness/scratch.js";
 import { logOf, startActor, startIdleActor } from "./actors.js";
 
-test.each([undefined, "all"])("kills at any moment lose no commit (group %s)", async (logGroup) => {
+test.each([undefined, false])("kills at any moment lose no commit (group %s)", async (logGroup) => {
   const at = scratch();
   const spec = { data: at("data"), logs: at("logs"), logGroup };
   // Accounts this large make write-back and retirement frequent.

@@ -7,7 +7,7 @@ import { Client } from "./client.js";
 /** An app: it opens the store, makes calls from a few tasks at once, and may not close it. */
 export function updater(scene: Scene, name: string, calls: number, exclusive: boolean): Actor {
   const { random } = scene;
-  const logGroup = random.chance(0.25) ? "shared" : undefined;
+  const logGroup = random.pick([undefined, undefined, undefined, "apart", false] as const);
   return {
     name,
     rests: 0.5,

@@ -61,6 +61,26 @@ export const appending: Checks<AppendingLogSink> = {
     for (const [index, segment] of made.entries()) await expectLength(first, segment, index + 1);
   },
 
+  async "isUnchanged, if there is one, sees another handle's write or new segment"({ open }) {
+    const [writer, reader] = [await open(), await open()];
+    if (!reader.isUnchanged) return;
+    const made = await writer.create(1, "a");
+    const [segment, listing] = [await find(reader, made), await reader.list()];
+    await expectLength(reader, segment, 0);
+    await writer.write(made, 0, BYTES.subarray(0, 1));
+    assert.equal(
+      reader.isUnchanged(listing, [{ segment, offset: 0 }]),
+      false,
+      "It missed a write.",
+    );
+    await writer.create(1, "b");
+    assert.equal(
+      reader.isUnchanged(listing, [{ segment, offset: 1 }]),
+      false,
+      "It missed a segment.",
+    );
+  },
+
   async "every handle reads a write at once, before any sync"({ open }) {
     const [writer, reader] = [await open(), await open()];
     const segment = await writer.create(1, "a");

@@ -50,6 +50,23 @@ export const optional: Checks<DataSetStorage> = {
     });
   },
 
+  async "scanNow, if there is one, gives what scan does"({ open }) {
+    const storage = await open();
+    await mustApply(
+      storage,
+      batchOn(0, [
+        ["a", "1"],
+        ["b", "2"],
+      ]),
+    );
+    await withSnapshot(storage.snapshot(), async (snapshot) => {
+      for (const reverse of snapshot.scanNow ? [false, true] : []) {
+        const request = { ...EVERYTHING, reverse, maxRecords: 1, maxBytes: 1000 };
+        assert.deepEqual(snapshot.scanNow?.(request), await snapshot.scan(request));
+      }
+    });
+  },
+
   async "applyBlock, if there is one, does what apply does"({ open }) {
     const [storage, other] = [await open(), await open()];
     if (!storage.applyBlock) return;
