@@ -27,7 +27,8 @@ export function openFilesOf(pid: string): OpenFile[] {
 /** For a file, the processes that have a lock on it, as far as Linux lets us see. */
 export async function lockHolders(): Promise<(file: BigIntStats | undefined) => Set<string>> {
   const table = await readFile("/proc/locks", "utf8").catch(() => "");
-  const locks = [...table.matchAll(/ (\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /g)];
-  return (file) =>
-    new Set(locks.flatMap(([, pid = "", inode]) => (inode === String(file?.ino) ? [pid] : [])));
+  const byInode = new Map<string, Set<string>>();
+  for (const [, pid = "", inode = ""] of table.matchAll(/ (\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /g))
+    byInode.set(inode, (byInode.get(inode) ?? new Set<string>()).add(pid));
+  return (file) => byInode.get(String(file?.ino)) ?? new Set();
 }

@@ -27,6 +27,7 @@ const STRANGER_MS = 2000;
 const MOUNTS_MS = 1000;
 /** Reading the table of locks holds up every lock on the machine for a moment, the app's too. */
 const ROUNDS_FOR_LOCKS = 10;
+const MANY = 16;
 
 interface Mount {
   readonly pid: string;
@@ -44,6 +45,7 @@ interface Watched {
 const watched = new Map<DatabaseFile, Watched>();
 let timer: NodeJS.Timeout | undefined;
 let rounds = 0;
+let lastLocks: { at: number; holders?: ReturnType<typeof lockHolders> } = { at: -Infinity };
 /** By process. */
 let namespaces = new Map<string, { name: string | undefined; isSettled: boolean }>();
 /** By namespace. Reading a table costs far less than parsing it. */
@@ -83,7 +85,7 @@ export function watchOtherPaths(
 function checkWatched(): void {
   const isThorough = ++rounds % ROUNDS_FOR_LOCKS === 0;
   const mounts = allMounts(isThorough);
-  const locks = isThorough ? lockHolders() : undefined;
+  const locks = isThorough ? readLocks() : undefined;
   const isNew = isThorough || mountChanges !== checkedChanges;
   checkedChanges = mountChanges;
   for (const [file, each] of watched) {
@@ -97,10 +99,19 @@ function checkWatched(): void {
 
 /** Looks for mounts of the file, and for other WALs. Call it before taking any lock. */
 export async function checkOtherPaths(file: DatabaseFile): Promise<void> {
-  await check(file, allMounts(true), lockHolders());
+  // Each database adds its locks to the table, so reading that for each of many would take ever longer.
+  const mayReuse =
+    watched.size >= MANY && performance.now() - lastLocks.at < ROUNDS_FOR_LOCKS * MOUNTS_MS;
+  await check(file, allMounts(!mayReuse), mayReuse ? lastLocks.holders : readLocks());
   const { path } = file;
   if (LOCKS_DIRECTLY && file.isWalMode && isWritable(path))
     await checkNoStranger(file, () => visible(() => isIndexInUse(file)) === false);
+}
+
+function readLocks(): ReturnType<typeof lockHolders> {
+  const holders = lockHolders();
+  lastLocks = { at: performance.now(), holders };
+  return holders;
 }
 
 /** Locks reach into every container, where the system's tables do not. */
