@@ -604,6 +604,9 @@ importers:
 
   packages/folder:
     dependencies:
+      '@node-rs/xxhash':
+        specifier: ^1.7.8
+        version: 1.7.8
       '@stillopen/core':
         specifier: workspace:^
         version: link:../core

@@ -12,6 +12,7 @@ import { type Kind, openDrill, Place, type PlaceTarget, targetAt } from "@stillo
 import { diskError, realPathOf } from "@stillopen/source-kit/files";
 import * as v from "valibot";
 import { KIND } from "./records.js";
+import { ReaderProcess } from "./source/reader-process.js";
 import { openSession } from "./source/session.js";
 import { placeState } from "./source/state-place.js";
 
@@ -25,7 +26,10 @@ export interface FolderOptions {
 /** A folder to back up or restore to. It holds nothing open between calls, so it needs no closing. */
 export type Folder = Source &
   PlaceTarget &
-  Required<Pick<RestoreTarget, "asSource" | "openRefresher">>;
+  Required<Pick<RestoreTarget, "asSource" | "openRefresher">> & {
+    /** Starts the process that will read it, so that the next backup does not wait for that. */
+    warmUp(): void;
+  };
 
 const optionEntries = {
   exclude: v.optional(v.array(v.string())),
@@ -59,6 +63,7 @@ export function folder(path: string, options: FolderOptions = {}): Folder {
     openRefresher: (how) =>
       forWholeTree(async () => (await import("./restore/refresher.js")).openRefresher(place, how)),
     asSource: () => made,
+    warmUp: () => ReaderProcess.startSpare(place.path),
   };
   return made;
 }

@@ -1,6 +1,6 @@
 // How a tree is written as records. docs/formats.md has the layout.
-import { hash } from "node:crypto";
 import type { BigIntStats } from "node:fs";
+import { xxh3 } from "@node-rs/xxhash";
 import {
   addressOf,
   asBuffer,
@@ -133,7 +133,15 @@ export function storedBlock(bytes: Buffer): Buffer {
 }
 
 export function hashOf(bytes: Uint8Array): string {
-  return hash("sha256", bytes, "buffer").toString("latin1", 0, HASH_BYTES);
+  return byteString(
+    Buffer.from(
+      xxh3
+        .xxh128(bytes)
+        .toString(16)
+        .padStart(2 * HASH_BYTES, "0"),
+      "hex",
+    ),
+  );
 }
 
 /** Of a file, from the hashes of its blocks as they are stored. */

@@ -14,7 +14,12 @@ export class Subprocess {
   #lastWords = "";
 
   /** Besides its messages, it can send bytes in bulk through its descriptor 4. */
-  constructor(main: URL, database: string, nodeFlags: readonly string[] = []) {
+  constructor(
+    main: URL,
+    database: string,
+    nodeFlags: readonly string[] = [],
+    { detached = true } = {},
+  ) {
     this.#database = database;
     this.process = fork(main, [database], {
       // The app's loaders and debugger are not for this process.
@@ -22,8 +27,8 @@ export class Subprocess {
       env: { ...process.env, NODE_OPTIONS: "" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
-      // Out of the terminal's reach: suspended there, it could be holding a lock.
-      detached: true,
+      // Out of the terminal's reach: suspended there, it could be holding a lock that an app needs.
+      detached,
     });
     this.process.stderr?.on("data", (text) => this.#note(String(text)));
     this.ended = new Promise<void>((resolve) => {

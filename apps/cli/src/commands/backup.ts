@@ -9,6 +9,7 @@ import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { EXIT, Failure } from "../failure.js";
 import type { SqliteFlags } from "../locations/plugin.js";
+import { schemeOf } from "../locations/typed-path.js";
 import { contentsOf, withIsoTimes } from "../output/format.js";
 import { whileDerivingKey } from "../passphrase/meanwhile.js";
 
@@ -43,6 +44,11 @@ async function run(context: Context, locations: string[], flags: Flags): Promise
       Promise.all([
         loadEngine(),
         ...entries.map(({ location }) => context.locations.preload(location)),
+        ...entries
+          .filter(({ location }) => schemeOf(location) === "folder")
+          .map(async ({ location, flags }) =>
+            (await context.pluginSource(location, flags))?.warmUp?.(),
+          ),
       ]),
   );
   const sources = await openEntries(context, entries);

@@ -3,6 +3,8 @@ import type { Driver, RestoreTarget, Source, SourcePattern } from "@stillopen/co
 /** What a plug-in makes of a path: something to back up, and to restore to. */
 export interface PluginSource extends Source, RestoreTarget {
   mark?(name: string): Promise<{ readonly position: number; readonly time: number }>;
+  /** Called while the key is derived, for a folder that is about to be backed up. */
+  warmUp?(): void;
   /** Called when the command ends. */
   close?(): Promise<void> | void;
 }

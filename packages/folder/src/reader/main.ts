@@ -1,22 +1,15 @@
 // The process that reads a folder. The app's own must not: closing a file drops the process's locks
 // on it, and the folder may hold a database that the app has open.
-import { writeSync } from "node:fs";
 import { inOrder } from "@stillopen/core/internal";
 import { diskError } from "@stillopen/source-kit/files";
 import type { Reply, Request } from "../source/reader-process.js";
 import { Service } from "./service.js";
 
-const BYTES_PIPE = 4;
-
 const [service, oneAtATime] = [new Service(), inOrder()];
 
 async function answer({ method, parameters }: Request): Promise<Reply> {
   try {
-    const result: unknown = await Reflect.apply(service[method], service, parameters);
-    const { bytes, ...rest } = Object(result);
-    if (!(bytes instanceof Uint8Array)) return { result };
-    for (let sent = 0; sent < bytes.length; ) sent += writeSync(BYTES_PIPE, bytes, sent);
-    return { result: rest, piped: bytes.length };
+    return { result: await Reflect.apply(service[method], service, parameters) };
   } catch (error) {
     const { code, message, hint } = diskError(error, process.argv[2] as string);
     return { failure: { code, message, hint } };

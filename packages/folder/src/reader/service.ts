@@ -1,4 +1,4 @@
-import { closeSync } from "node:fs";
+import { closeSync, constants, openSync } from "node:fs";
 import {
   addressOf,
   ByteWriter,
@@ -13,7 +13,9 @@ import {
   successorOf,
   writeEntry,
 } from "@stillopen/core/internal";
+import { writeAt } from "@stillopen/source-kit/files";
 import { openToRead, readBlock } from "../blocks.js";
+import { type Handed, SLOT_BYTES } from "../handover.js";
 import { type Path, TOP } from "../paths.js";
 import { blockAddress, CONTENTS, decodeEntry, entryAddress, hashOf } from "../records.js";
 import { exclusionOf } from "./exclusion.js";
@@ -27,7 +29,7 @@ const MENDS = 3;
 const EVERY_BLOCK = -1;
 
 /** Records as a source's block has them. The memory is used again by the next. */
-export interface Records {
+interface Records {
   readonly bytes: Buffer;
   readonly watermark: number;
 }
@@ -42,9 +44,10 @@ export interface Records {
 export class Service {
   #opened: Tracker | undefined;
   #mustWalk = false;
+  #handover = -1;
   #counted: readonly DataSetState[] = [];
   #stream: AsyncGenerator<Records> | undefined;
-  readonly #batch = new ByteWriter(1.25 * BATCH_BYTES);
+  readonly #batch = new ByteWriter(SLOT_BYTES);
 
   get #tracker(): Tracker {
     return this.#opened as Tracker;
@@ -52,6 +55,8 @@ export class Service {
 
   async open(opening: Opening): Promise<void> {
     this.#opened = new Tracker(opening, await exclusionOf(opening.exclude));
+    // It reads the inventory while the engine looks at the repository.
+    this.head();
   }
 
   head(): number {
@@ -106,8 +111,17 @@ export class Service {
     return true;
   }
 
-  async next(): Promise<Records | undefined> {
-    return (await this.#stream?.next())?.value;
+  /** The parent has made this file, and takes its name away next. */
+  openHandover(path: string): void {
+    this.#handover = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
+  }
+
+  /** Puts the next records in a slot. Undefined once there are no more. */
+  async next(slot: number): Promise<Handed | undefined> {
+    const records: Records | undefined = (await this.#stream?.next())?.value;
+    if (!records) return undefined;
+    writeAt(this.#handover, slot * SLOT_BYTES, records.bytes);
+    return { length: records.bytes.length, watermark: records.watermark };
   }
 
   *#walk(since: number): Steps {

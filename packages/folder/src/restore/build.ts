@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, openSync, rmdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import {
@@ -11,15 +11,16 @@ import {
   throwIfAborted,
 } from "@stillopen/core/internal";
 import type { Builder, Place } from "@stillopen/source-kit";
-import { createFolder, removeTree } from "@stillopen/source-kit/files";
-import { foldersAbove, type Locate, locatorOf, type Path, TOP } from "../paths.js";
+import { createFolder, hasCode, removeTree } from "@stillopen/source-kit/files";
+import { foldersAbove, type Locate, locatorOf, type Path, parentOf, TOP } from "../paths.js";
 import { type Attributes, decodeEntry, type EntryValue, typeOf, unsound } from "../records.js";
 import { type Delivered, Receipt } from "./receipt.js";
 import type { Selection } from "./selection.js";
 import { Staging } from "./staging.js";
-import { checkPlace, Finisher, syncAll } from "./tree.js";
+import { checkPlace, Finisher, syncAll, syncFileSystem } from "./tree.js";
 
 const ENTRIES_PER_TURN = 500;
+const SYNC_STEP_BYTES = 128 * 2 ** 20;
 
 /** A new tree in a scratch folder, for a restore or a drill. */
 export class Build implements Builder {
@@ -33,7 +34,11 @@ export class Build implements Builder {
   readonly #staging: Staging;
   readonly #finisher = new Finisher();
   readonly #delivered = new Map<Path, Delivered>();
+  /** Those that have been made. No link is made until all else is there, so no write can follow one. */
+  readonly #folders = new Set([TOP]);
   #state: State | undefined;
+  #unsyncedBytes = 0;
+  #syncing: Promise<unknown> | undefined;
 
   constructor(
     place: Place,
@@ -48,7 +53,9 @@ export class Build implements Builder {
     this.#signal = signal;
     this.ranges = selection?.ranges;
     createFolder(path);
-    this.#staging = new Staging(join(dirname(path), "files"));
+    this.#staging = new Staging(join(dirname(path), "files"), {
+      createInPlace: (each) => this.#create(each),
+    });
     this.editor = {
       write: async (writes) => this.#write(writes),
       read: async (keys) => keys.map((key) => this.#staging.read(key)),
@@ -61,6 +68,12 @@ export class Build implements Builder {
 
   async load(block: Uint8Array): Promise<void> {
     this.#write(entriesIn(block));
+    this.#unsyncedBytes += block.length;
+    if (this.#syncing || this.#unsyncedBytes < SYNC_STEP_BYTES || this.#path === this.#place.path)
+      return;
+    // The disk works while the rest is loaded. A drill, which is built at its own path, needs no sync.
+    this.#unsyncedBytes = 0;
+    this.#syncing = syncFileSystem(this.#path).then(() => (this.#syncing = undefined));
   }
 
   async check(state: State): Promise<undefined> {
@@ -68,8 +81,16 @@ export class Build implements Builder {
     const valueAt = (path: Path): EntryValue | undefined => staging.entries.get(path);
     for (const path of [TOP, ...paths]) checkPlace(path, valueAt);
     const ofType = (type: string): Path[] => paths.filter((path) => typeOf(valueAt(path)) === type);
+    const stray = staging.files.find((path) => typeOf(valueAt(path)) !== "file");
+    if (stray !== undefined) throw unsound(stray, "has contents, and is no file");
     const folders = ofType("folder");
-    for (const path of folders.slice(1)) mkdirSync(this.#locate(path), 0o700);
+    const wanted = new Set(folders);
+    for (const path of [...this.#folders].sort().reverse()) {
+      if (wanted.has(path)) continue;
+      rmdirSync(this.#locate(path));
+      this.#folders.delete(path);
+    }
+    for (const path of folders) this.#makeFolder(path);
     // Links come after all that is written into folders, and the folders' own times and modes last of all.
     for (const [index, path] of [
       ...ofType("file"),
@@ -82,8 +103,6 @@ export class Build implements Builder {
       throwIfAborted(this.#signal);
     }
     staging.close();
-    const [stray] = staging.files;
-    if (stray !== undefined) throw unsound(stray, "has contents, and is no file");
     this.#state = state;
   }
 
@@ -115,6 +134,26 @@ export class Build implements Builder {
     for (const write of writes) this.#staging.write(write, this.#selection?.has);
   }
 
+  /** A copy that was taken while the tree changed can have a file where it also has a folder, until the log removes one. */
+  #create(path: Path): { name: Buffer; fd: number } | undefined {
+    try {
+      this.#makeFolder(parentOf(path));
+      const name = this.#locate(path);
+      // The usual mode saves a call later. Nobody else can enter the build's folder meanwhile.
+      return { name, fd: openSync(name, "wx+", 0o644) };
+    } catch (error) {
+      if (!hasCode(error, "EEXIST")) throw error;
+      return undefined;
+    }
+  }
+
+  #makeFolder(path: Path): void {
+    if (this.#folders.has(path)) return;
+    this.#makeFolder(parentOf(path));
+    mkdirSync(this.#locate(path), 0o700);
+    this.#folders.add(path);
+  }
+
   /** In order, with the folders that lead to them. */
   #wantedPaths(): Path[] {
     const all = [...this.#staging.entries].flatMap(([path, value]) =>
@@ -135,7 +174,10 @@ export class Build implements Builder {
     if (entry.type === "file") {
       // Tallies vouch for every byte of a whole tree. A part of one has only its files' digests.
       const staged = this.#staging.take(path, entry.size, this.#selection && entry.digest);
-      return this.#finisher.placeFile(staged, file, entry);
+      if (staged.equals(file)) return this.#finisher.finish(file, entry);
+      // Where case does not count, another file of the backup can have this name.
+      writeFileSync(file, "", { flag: "wx" });
+      return this.#finisher.place(staged, file, entry);
     }
     if (entry.type === "link") symlinkSync(entry.target, file);
     // Nobody but root can move a folder that they may not write to.

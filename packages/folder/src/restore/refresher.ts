@@ -4,7 +4,6 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
-  renameSync,
   rmdirSync,
   symlinkSync,
   unlinkSync,
@@ -132,7 +131,7 @@ class FolderRefresher implements Refresher {
       typeOf(holdings.items.get(path)?.value) === "file" ? this.#untouched(path) : undefined;
     return place.guarded(async () => {
       createFolder(restoring);
-      const staging = new Staging(join(restoring, "files"), current);
+      const staging = new Staging(join(restoring, "files"), { current });
       try {
         for await (const writes of step.changes()) for (const write of writes) staging.write(write);
         await this.#apply(staging, step);
@@ -247,14 +246,13 @@ class FolderRefresher implements Refresher {
     if (entry.type === "folder") {
       if (!old) mkdirSync(file, 0o700);
     } else if (entry.type === "link") {
-      const draft = join(this.#parts.place.layout.restoring, "link");
+      const draft = Buffer.from(join(this.#parts.place.layout.restoring, "link"));
       symlinkSync(entry.target, draft);
-      renameSync(draft, file);
-      seal = this.#finisher.finish(file, entry);
+      seal = this.#finisher.place(draft, file, entry);
     } else if (old && hasSameContents(decodeEntry(path, old.value), entry)) {
       seal = this.#finisher.finish(file, entry);
     } else {
-      seal = this.#finisher.placeFile(staging.take(path, entry.size, entry.digest), file, entry);
+      seal = this.#finisher.place(staging.take(path, entry.size, entry.digest), file, entry);
     }
     items.set(path, { value, seal });
   }

@@ -25,31 +25,34 @@ import {
 const ROOM_STEP_BYTES = 4 * 2 ** 20;
 
 interface StagedFile {
-  readonly name: string;
+  readonly name: Buffer;
   /** Of each block, as it is stored. One that it lacks has none. */
   readonly lengths: Map<number, number>;
   size: number;
 }
 
-/**
- * Records on their way to a tree. Files are written under numbers in one folder, so no path from a
- * repository is used until all are known, and have been checked against each other.
- */
+export interface StagingOptions {
+  /** For a refresh: the file that a path's blocks are to be laid over, if there is one. */
+  readonly current?: (path: Path) => Buffer | undefined;
+  /** For a new tree: makes a path's file in its own place, and opens it. Undefined if something is in the way. */
+  readonly createInPlace?: (path: Path) => { name: Buffer; fd: number } | undefined;
+}
+
+/** Records on their way to a tree. A file that cannot be in its place yet is written under a number in one folder. */
 export class Staging {
   /** A deletion has no value. */
   readonly entries = new Map<Path, EntryValue | undefined>();
   readonly #folder: string;
   readonly #files = new Map<Path, StagedFile>();
-  readonly #current: (path: Path) => Buffer | undefined;
+  readonly #options: StagingOptions;
   #open: { readonly file: StagedFile; readonly fd: number } | undefined;
   #count = 0;
   #bytes = 0;
   #roomUntil = 0;
 
-  /** `current` gives the file that a path's blocks are to be laid over, if there is one. */
-  constructor(folder: string, current: (path: Path) => Buffer | undefined = () => undefined) {
+  constructor(folder: string, options: StagingOptions) {
     this.#folder = folder;
-    this.#current = current;
+    this.#options = options;
     mkdirSync(folder, 0o700);
   }
 
@@ -88,22 +91,22 @@ export class Staging {
       : undefined;
   }
 
-  /** Checks that a file has exactly the blocks of its size, and hands it over, open until the next call. With `digest`, it is read back. */
-  take(path: Path, size: number, digest: string | undefined): { name: string; fd: number } {
+  /** Checks that a file has exactly the blocks of its size, and returns its name. With `digest`, it is read back. */
+  take(path: Path, size: number, digest: string | undefined): Buffer {
     const file = this.#fileOf(path);
     const count = Math.ceil(size / BLOCK_BYTES);
     // The deletions of a copied file's last blocks may have come before it was copied.
-    if (this.#current(path)) for (let block = count; file.lengths.delete(block); ) block++;
+    if (this.#options.current?.(path))
+      for (let block = count; file.lengths.delete(block); ) block++;
     const fits = ([block, length]: [number, number]): boolean =>
       block < count && lengthInFile(length) === Math.min(BLOCK_BYTES, size - block * BLOCK_BYTES);
     if (file.lengths.size !== count || ![...file.lengths].every(fits))
       throw unsound(path, "lacks a part of its contents, or has too much");
-    const fd = this.#fdOf(file);
-    if (file.size !== size) ftruncateSync(fd, size);
-    if (digest !== undefined && digest !== digestOfFile(fd, size))
+    if (file.size !== size) ftruncateSync(this.#fdOf(file), size);
+    if (digest !== undefined && digest !== digestOfFile(this.#fdOf(file), size))
       throw unsound(path, "does not have the contents that its entry gives");
     this.#files.delete(path);
-    return { name: file.name, fd };
+    return file.name;
   }
 
   close(): void {
@@ -122,13 +125,15 @@ export class Staging {
   #fileOf(path: Path): StagedFile {
     const known = this.#files.get(path);
     if (known) return known;
-    const file: StagedFile = {
-      name: `${this.#folder}/${this.#count++}`,
-      lengths: new Map(),
-      size: 0,
-    };
-    const current = this.#current(path);
+    const made = this.#options.createInPlace?.(path);
+    const name = made?.name ?? Buffer.from(`${this.#folder}/${this.#count++}`);
+    const file: StagedFile = { name, lengths: new Map(), size: 0 };
+    const current = this.#options.current?.(path);
     this.#files.set(path, file);
+    if (made) {
+      this.close();
+      this.#open = { file, fd: made.fd };
+    } else if (!current) this.#fdOf(file);
     if (!current) return file;
     file.size = statSync(current).size;
     this.#makeRoom(file.size);

@@ -3,10 +3,7 @@ import { execFile } from "node:child_process";
 import {
   type BigIntStats,
   chmodSync,
-  fchmodSync,
-  fstatSync,
   fsyncSync,
-  futimesSync,
   lchownSync,
   lstatSync,
   lutimesSync,
@@ -15,7 +12,14 @@ import {
 import { promisify } from "node:util";
 import { hasCode, withFile } from "@stillopen/source-kit/files";
 import { type Path, parentOf, TOP } from "../paths.js";
-import { type Attributes, type EntryValue, signatureOf, typeOf, unsound } from "../records.js";
+import {
+  type Attributes,
+  attributesOf,
+  type EntryValue,
+  signatureOf,
+  typeOf,
+  unsound,
+} from "../records.js";
 
 const SET_IDS = 0o6000;
 /** For more files than this, one sync of the whole file system is far quicker than one for each. */
@@ -45,35 +49,28 @@ export class Finisher {
       : [`Only root can give files away, so ${count} files or folders do not have their owners.`];
   }
 
-  /** Moves a staged file to its place. Returns its seal. */
-  placeFile(
-    { name, fd }: { name: string; fd: number },
-    to: Buffer,
-    attributes: Attributes,
-  ): string {
-    fchmodSync(fd, this.#own(name, fstatSync(fd), attributes));
-    const time = secondsOf(attributes);
-    futimesSync(fd, time, time);
-    renameSync(name, to);
-    return sealOf(fstatSync(fd, { bigint: true }));
+  /** Moves a file or a link into its place, where readers get it with its attributes. Returns its seal. */
+  place(from: Buffer, to: Buffer, attributes: Attributes): string {
+    this.finish(from, attributes);
+    renameSync(from, to);
+    return sealOf(lstatSync(to, { bigint: true }));
   }
 
   /** For what is in its place already. Returns its seal. */
   finish(file: Buffer, attributes: Attributes): string {
-    const stats = lstatSync(file);
-    const mode = this.#own(file, stats, attributes);
-    if (!stats.isSymbolicLink()) chmodSync(file, mode);
     const time = secondsOf(attributes);
     lutimesSync(file, time, time);
+    const stats = lstatSync(file, { bigint: true });
+    const now = attributesOf(stats);
+    if (now.mode === attributes.mode && now.uid === attributes.uid && now.gid === attributes.gid)
+      return sealOf(stats);
+    const mode = this.#own(file, now, attributes);
+    if (!stats.isSymbolicLink()) chmodSync(file, mode);
     return sealOf(lstatSync(file, { bigint: true }));
   }
 
   /** Returns the mode to set. A program that would have run as its owner must not run as us. */
-  #own(
-    file: string | Buffer,
-    now: Pick<Attributes, "uid" | "gid">,
-    { uid, gid, mode }: Attributes,
-  ): number {
+  #own(file: Buffer, now: Pick<Attributes, "uid" | "gid">, { uid, gid, mode }: Attributes): number {
     if ((now.uid === uid && now.gid === gid) || tryToOwn(file, uid, gid)) return mode;
     tryToOwn(file, -1, gid);
     this.#ownersNotSet++;
@@ -81,7 +78,7 @@ export class Finisher {
   }
 }
 
-function tryToOwn(file: string | Buffer, uid: number, gid: number): boolean {
+function tryToOwn(file: Buffer, uid: number, gid: number): boolean {
   try {
     lchownSync(file, uid, gid);
     return true;

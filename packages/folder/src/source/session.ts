@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { closeSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Capture,
@@ -28,13 +29,12 @@ import {
   notesOf,
   type Place,
 } from "@stillopen/source-kit";
-import { fingerprintAt } from "@stillopen/source-kit/files";
+import { createFile, fingerprintAt, readInto } from "@stillopen/source-kit/files";
+import { SLOT_BYTES, SLOTS } from "../handover.js";
 import type { Service } from "../reader/service.js";
 import { CONTENTS, ENTRIES, KIND } from "../records.js";
 import { Spool } from "../spool.js";
 import { type Method, ReaderProcess, type Result } from "./reader-process.js";
-
-const BLOCKS_AHEAD = 3;
 
 /** A "backup" keeps the spool while there is room. While there is a "follower", the log must have no gap. */
 type Role = "backup" | "follower";
@@ -72,6 +72,7 @@ class Session implements SourceSession {
   readonly #inOrder = inOrder();
   #reader: { readonly process: ReaderProcess; readonly opened: Promise<void> } | undefined;
   #signal: AbortSignal | undefined;
+  #handover: number | undefined;
   #isClosed = false;
 
   constructor(
@@ -141,6 +142,7 @@ class Session implements SourceSession {
     this.#isClosed = true;
     this.#signal?.removeEventListener("abort", this.#stopReader);
     await this.#stopReader();
+    if (this.#handover !== undefined) closeSync(this.#handover);
     await this.#coordinator.close();
     // Tidying that fails here is done by the next backup.
     if (this.#purpose === "backup") await this.#retire().catch(() => {});
@@ -195,16 +197,32 @@ class Session implements SourceSession {
 
   async *#blocksAfter(start?: () => Promise<void>): AsyncGenerator<SourceBlock> {
     await start?.();
-    for (const asked: Result<"next">[] = []; ; ) {
-      while (asked.length < BLOCKS_AHEAD) {
-        asked.push(this.#call("next"));
-        // Its failure is thrown when its turn comes.
-        asked.at(-1)?.catch(() => {});
-      }
-      const block = await asked.shift();
-      if (!block) return;
-      yield block;
+    const [fd, memory] = [await this.#openHandover(), Buffer.allocUnsafeSlow(SLOT_BYTES)];
+    const ask = (slot: number): Result<"next"> => {
+      const answer = this.#call("next", slot);
+      // Its failure is thrown when its turn comes.
+      answer.catch(() => {});
+      return answer;
+    };
+    const asked = Array.from({ length: SLOTS }, (_, slot) => ask(slot));
+    for (let slot = 0; ; slot = (slot + 1) % SLOTS) {
+      const handed = await asked[slot];
+      if (!handed) return;
+      const bytes = memory.subarray(0, handed.length);
+      await this.#place.guarded(() => readInto(fd, slot * SLOT_BYTES, bytes));
+      asked[slot] = ask(slot);
+      yield { bytes, watermark: handed.watermark };
     }
+  }
+
+  #openHandover(): Promise<number> {
+    return this.#place.guarded(async () => {
+      if (this.#handover !== undefined) return this.#handover;
+      const path = join(this.#place.layout.folder, `handover-${randomUUID()}`);
+      this.#handover = createFile(path);
+      await this.#call("openHandover", path).finally(() => rmSync(path));
+      return this.#handover;
+    });
   }
 
   async #call<M extends Method>(method: M, ...parameters: Parameters<Service[M]>): Result<M> {
@@ -224,7 +242,7 @@ class Session implements SourceSession {
 
   #startReader(): { process: ReaderProcess; opened: Promise<void> } {
     const { path: top, layout } = this.#place;
-    const process = new ReaderProcess(top);
+    const process = ReaderProcess.for(top);
     const purpose = this.#purpose === "protect" ? "protect" : "backup";
     const timelineFolder = layout.timeline(this.identity.timeline);
     const opened = this.#reached(1).then((reached) =>
