@@ -2,6 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { backup, fold, prune, restore, verify } from "@stillopen/backup";
 import { addressOf, blockOf, NO_ANCESTRY } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
@@ -362,4 +364,33 @@ test("where nothing can be written beside the folder, its state is kept elsewher
   expect((await run("restore repository folder:copy", user)).code).toBe(0);
   expect([namesIn(at("copy")), fs.statSync(at("copy")).mode & 0o777]).toEqual([["a"], 0o555]);
   execFileSync("chmod", ["-R", "u+w", at()]);
+});
+
+test("a killed restore leaves nothing or all, and a killed refresh is finished by the next", async () => {
+  const filesOf = (text) => Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${n % 9}/${n}`, text + n]));
+  const { at, top, repository, start } = await sceneWith(filesOf("old"));
+  async function killWhen(line, hasBegun) {
+    const { child, done } = start(line);
+    while (child.exitCode === null && !hasBegun()) await setTimeout(1);
+    child.kill("SIGKILL");
+    await done;
+  }
+  await backup(folder(top), repository);
+  await killWhen("restore repository folder:copy", () => fs.existsSync(at("copy-stillopen/restoring/database/0")));
+  await restore(repository, folder(at("copy")), { ifAbsent: true });
+  expect(describeTree(at("copy"))).toEqual(describeTree(top));
+
+  writeTree(top, filesOf("new"));
+  await backup(folder(top), repository, { incremental: true });
+  await killWhen("restore repository folder:copy --refresh", () => fs.readFileSync(at("copy/0/0"), "utf8") === "new0");
+  await restore(repository, folder(at("copy")), { refresh: true });
+  expect(describeTree(at("copy"))).toEqual(describeTree(top));
+});
+
+test.runIf(process.env.STILLOPEN_LONG)("a real tree of over 20,000 files restores the same", async () => {
+  const { at, top, repository, expectRestore } = await sceneWith();
+  execFileSync("cp", ["-a", fileURLToPath(new URL("../../../../node_modules", import.meta.url)), top]);
+  expect(namesIn(at("uploads")).length).toBeGreaterThan(20_000);
+  await backup(folder(top), repository);
+  await expectRestore();
 });
