@@ -169,10 +169,11 @@ async function* candidatesOf({ access, timeline }: Part, time: number): AsyncGen
     .reverse();
   const oldest = (newestFirst[0]?.end.position ?? 0) - SEARCHED_COMMITS;
   for (const each of newestFirst) {
-    const { position, time: endTime } = each.end;
+    const { position } = each.end;
     if (position < oldest) return;
     if ("recoveryTime" in each) {
-      if (each.match) yield { position, time: endTime, positions: each.match, lacks: 0 };
+      // The databases' point is later than the start of the folder's copy.
+      if (each.match) yield { position, time: each.endedAt, positions: each.match, lacks: 0 };
       // Whoever backed the folder up by itself wants that, and not a pair from before.
       else if (each.noLog) return;
       continue;

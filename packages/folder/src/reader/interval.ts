@@ -46,7 +46,8 @@ export class Interval implements Keeper {
     const [events, unsettled] = [this.events.get(path), this.#walker.unsettled.get(path)];
     this.kept.add(path);
     // A folder's events about itself come with its own name, as if that were a file in it.
-    if (!isKnown && !unsettled && !events?.isWritten && nameOf(path) === nameOf(parentOf(path))) return;
+    if (!isKnown && !unsettled && !events?.isWritten && nameOf(path) === nameOf(parentOf(path)))
+      return;
     const isAsRead =
       isKnown && unsettled?.isRead !== false && !events?.isWritten && (events?.moves ?? 0) <= 1;
     if (isAsRead) return;

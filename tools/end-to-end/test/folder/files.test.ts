@@ -367,7 +367,8 @@ test("where nothing can be written beside the folder, its state is kept elsewher
 });
 
 test("a killed restore leaves nothing or all, and a killed refresh is finished by the next", async () => {
-  const filesOf = (text) => Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${n % 9}/${n}`, text + n]));
+  const filesOf = (text) =>
+    Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${n % 9}/${n}`, text + n]));
   const { at, top, repository, start } = await sceneWith(filesOf("old"));
   async function killWhen(line, hasBegun) {
     const { child, done } = start(line);
@@ -376,21 +377,33 @@ test("a killed restore leaves nothing or all, and a killed refresh is finished b
     await done;
   }
   await backup(folder(top), repository);
-  await killWhen("restore repository folder:copy", () => fs.existsSync(at("copy-stillopen/restoring/database/0")));
+  await killWhen("restore repository folder:copy", () =>
+    fs.existsSync(at("copy-stillopen/restoring/database/0")),
+  );
   await restore(repository, folder(at("copy")), { ifAbsent: true });
   expect(describeTree(at("copy"))).toEqual(describeTree(top));
 
   writeTree(top, filesOf("new"));
   await backup(folder(top), repository, { incremental: true });
-  await killWhen("restore repository folder:copy --refresh", () => fs.readFileSync(at("copy/0/0"), "utf8") === "new0");
+  await killWhen(
+    "restore repository folder:copy --refresh",
+    () => fs.readFileSync(at("copy/0/0"), "utf8") === "new0",
+  );
   await restore(repository, folder(at("copy")), { refresh: true });
   expect(describeTree(at("copy"))).toEqual(describeTree(top));
 });
 
-test.runIf(process.env.STILLOPEN_LONG)("a real tree of over 20,000 files restores the same", async () => {
-  const { at, top, repository, expectRestore } = await sceneWith();
-  execFileSync("cp", ["-a", fileURLToPath(new URL("../../../../node_modules", import.meta.url)), top]);
-  expect(namesIn(at("uploads")).length).toBeGreaterThan(20_000);
-  await backup(folder(top), repository);
-  await expectRestore();
-});
+test.runIf(process.env.STILLOPEN_LONG)(
+  "a real tree of over 20,000 files restores the same",
+  async () => {
+    const { at, top, repository, expectRestore } = await sceneWith();
+    execFileSync("cp", [
+      "-a",
+      fileURLToPath(new URL("../../../../node_modules", import.meta.url)),
+      top,
+    ]);
+    expect(namesIn(at("uploads")).length).toBeGreaterThan(20_000);
+    await backup(folder(top), repository);
+    await expectRestore();
+  },
+);

@@ -147,6 +147,12 @@ test("files that come before the database's point, or go after it, are in the gr
   expect(made.flatMap(({ warnings }) => warnings)).toEqual([]);
   const { rows, lacking } = await restorePair();
   expect([rows.length, lacking]).toEqual([3, []]);
+
+  const at = Date.now();
+  await until(() => Date.now()).toBeGreaterThan(at);
+  upload("too-late");
+  await backup(sources, repository);
+  expect(await restorePair({ at })).toMatchObject({ rows, lacking: [], warnings: [] });
 });
 
 test("a backup that cannot be sure of every file says so", async () => {
