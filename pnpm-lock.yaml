@@ -246,8 +246,8 @@ importers:
         specifier: ^3.44.0
         version: 3.44.0
       '@sqlite.org/sqlite-wasm':
-        specifier: 3.51.1-build2
-        version: 3.51.1-build2
+        specifier: 3.50.4-build1
+        version: 3.50.4-build1
       '@typespec/ts-http-runtime':
         specifier: 0.3.6
         version: 0.3.6(supports-color@7.2.0)
@@ -685,8 +685,8 @@ importers:
         specifier: 1.2.1
         version: 1.2.1
       '@sqlite.org/sqlite-wasm':
-        specifier: 3.51.1-build2
-        version: 3.51.1-build2
+        specifier: 3.50.4-build1
+        version: 3.50.4-build1
       '@stillopen/core':
         specifier: workspace:^
         version: link:../core
@@ -2083,8 +2083,8 @@ packages:
   '@so-ric/colorspace@1.1.6':
     resolution: {integrity: sha512-/KiKkpHNOBgkFJwu9sh48LkHSMYGyuTcSFK/qMBdnOAlrRJzRSXAOFB5qwzaVQuDl8wAvHVMkaASQDReTahxuw==}
 
-  '@sqlite.org/sqlite-wasm@3.51.1-build2':
-    resolution: {integrity: sha512-lVPTBlFsEijJ3wuoIbMfC9QMZKfL8huHN8D/lijNKoVxPqUDNvDtXse0wafe7USSmyfKAMb1JZ3ISSr/Vgbn5w==}
+  '@sqlite.org/sqlite-wasm@3.50.4-build1':
+    resolution: {integrity: sha512-Qig2Wso7gPkU1PtXwFzndh+CTRzrIFxVGqv6eCetjU7YqxlHItj+GvQYwYTppCRgAPawtRN/4AJcEgB9xDHGug==}
     hasBin: true
 
   '@standard-schema/spec@1.1.0':
@@ -6024,7 +6024,7 @@ snapshots:
       color: 5.0.3
       text-hex: 1.0.0
 
-  '@sqlite.org/sqlite-wasm@3.51.1-build2': {}
+  '@sqlite.org/sqlite-wasm@3.50.4-build1': {}
 
   '@standard-schema/spec@1.1.0': {}
 

@@ -52,9 +52,6 @@ test("protect waits for the app to create its database", async () => {
 test.each([
   "import @ d",
   "export @ d",
-  "get @ d k",
-  "history @ d k",
-  "undo @ 1",
   "hold @ -- true",
   "recover @",
 ])("%s makes no sense for pages", async (line) => {

@@ -4,8 +4,14 @@ export {
   isStillOpenError,
   type Participant,
   type Progress,
+  type RowChange,
+  type RowCounts,
+  type SchemaChange,
   type Source,
   type SourcePattern,
+  type SqlRow,
+  type SqlStatement,
+  type SqlValue,
   StillOpenError,
 } from "@stillopen/core";
 export type { Past, PastDataSet } from "@stillopen/store";
@@ -23,8 +29,12 @@ export {
 export type { BacklogOptions } from "./options/backup.js";
 export type { GoalOptions, PointOptions } from "./options/restore.js";
 export type { Policy } from "./options/upkeep.js";
-export { type HistoryOptions, history, undo } from "./past/archived-commits.js";
+export { type HistoryOptions, history, type RowKey, undo } from "./past/archived-commits.js";
+export { type Diff, type DiffOptions, diff } from "./past/diff.js";
+export { type Log, type LoggedCommit, type LogOptions, log } from "./past/log.js";
 export { openPast, type PastOptions } from "./past/open-past.js";
+export { type DatabaseView, openQuery, type QueryOptions, query } from "./past/query.js";
+export type { DatabaseUndoOptions, DatabaseUndoResult } from "./past/rows.js";
 export type { GuardEvent, GuardEvents } from "./protect/events.js";
 export type { Fleet, FleetSource } from "./protect/fleet.js";
 export type { Guard } from "./protect/guard.js";

@@ -122,3 +122,13 @@ export function dataSetNotFound(name: string): StillOpenError {
     hint: "Check the name against the list of data sets.",
   });
 }
+
+const TABLES_SHOWN = 20;
+
+export function tableNotFound(name: string, known: readonly string[]): StillOpenError {
+  const names = known.slice(0, TABLES_SHOWN).map((each) => JSON.stringify(each));
+  if (known.length > names.length) names.push("and more");
+  return new StillOpenError("DATA_SET_NOT_FOUND", `There is no table ${JSON.stringify(name)}.`, {
+    hint: `There are ${names.join(", ") || "none"}.`,
+  });
+}

@@ -11,10 +11,11 @@ let binding: Pick<typeof Binding, "DatabaseSync"> | undefined;
  * Opens a database that exists. It waits for no lock. On Node 20, a connection stays open past `close`
  * while a prepared statement of its own lives, so use only `exec` on a database that others use.
  */
-export function connect(path: string): Connection {
+export function connect(path: string, options: Binding.DatabaseSyncOptions = {}): Connection {
   binding ??= builtIn() ?? createRequire(import.meta.url)("@photostructure/sqlite");
   const { DatabaseSync } = binding as NonNullable<typeof binding>;
-  return new DatabaseSync(`${pathToFileURL(path)}?mode=rw`, { defensive: false });
+  const mode = options.readOnly ? "ro" : "rw";
+  return new DatabaseSync(`${pathToFileURL(path)}?mode=${mode}`, { defensive: false, ...options });
 }
 
 /** Node's own, unless its SQLite is from before 3.51.3: there a checkpoint can race a reset of the WAL. */

@@ -1,6 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { checkOptions, DRILLS, flagSchema, StillOpenError } from "@stillopen/core/internal";
+import {
+  checkOptions,
+  DRILLS,
+  flagSchema,
+  READERS,
+  StillOpenError,
+} from "@stillopen/core/internal";
 import { realPathOf } from "@stillopen/source-kit/files";
 import { SqliteDatabase } from "./database.js";
 import { guarded } from "./failure.js";
@@ -9,6 +15,7 @@ import { SqlitePattern } from "./pattern.js";
 import { openDrill } from "./restore/drill.js";
 
 DRILLS.set(KIND, openDrill);
+READERS.set(KIND, async () => (await import("./past/reader.js")).reader);
 
 export type { SqliteDatabase, SqlitePattern };
 

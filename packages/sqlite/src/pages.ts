@@ -14,6 +14,11 @@ export const PAGES = { id: 1, name: "pages" } as const;
 const NUMBER_BYTES = 4;
 const LOCK_BYTE = 2 ** 30;
 
+/** The file of a source of this kind. */
+export function pathOf({ location }: { readonly location: string }): string {
+  return location.slice(`${KIND}:`.length);
+}
+
 /** From `first` through `last`. Page numbers start at 1. */
 export interface PageRange {
   readonly first: number;

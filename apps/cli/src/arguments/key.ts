@@ -1,15 +1,17 @@
+import type { SqlValue } from "@stillopen/core";
 import { messageOf } from "@stillopen/core/internal";
 import type { Key } from "@stillopen/store";
-import { encodeKey } from "@stillopen/store/internal";
-import { InvalidArgumentError } from "commander";
+import { usageError } from "../failure.js";
 import { checkNumbers } from "../json-lines/numbers.js";
 
 export const KEY_HELP = `42 is a number, '"42"' a string, '["eu",42]' an array; other text is a string`;
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+const PART = /"(?:[^"\\]|\\.)*"|x'[\da-f]*'|-?\d[\d.e+-]*|null/gi;
 
 /** A key as people type it: JSON where it looks like JSON, and otherwise the text itself. */
-export function parseKey(text: string): Key {
+export async function parseKey(text: string): Promise<Key> {
+  const { encodeKey } = await import("@stillopen/store/internal");
   try {
     const isJson = JSON_NUMBER.test(text) || /^["[]/.test(text);
     const key = isJson ? JSON.parse(text) : text;
@@ -17,10 +19,34 @@ export function parseKey(text: string): Key {
     encodeKey(0, key);
     return key;
   } catch (error) {
-    throw new InvalidArgumentError(
-      `${messageOf(error).replace(/\.$/, "")}. As a key, ${KEY_HELP}.`,
-    );
+    throw notAKey(messageOf(error).replace(/\.$/, ""));
   }
+}
+
+/** A row's key is typed the same way. It can also have an integer of 64 bits, null, and a blob as in x'00ff'. */
+export function parseRowKey(text: string): SqlValue[] {
+  if (!text.startsWith("[")) return [partOf(text)];
+  const parts = text.match(PART) ?? [];
+  if (text.replace(PART, "0").replace(/\s/g, "") !== `[${parts.map(() => 0)}]`)
+    throw notAKey("It is no array of values");
+  return parts.map((part) => (part === "null" ? null : partOf(part)));
+}
+
+function partOf(text: string): SqlValue {
+  if (/^x'(?:[\da-f]{2})*'$/i.test(text)) return Buffer.from(text.slice(2, -1), "hex");
+  if (JSON_NUMBER.test(text)) {
+    if (/[.e]/i.test(text) || Number.isSafeInteger(Number(text))) return Number(text);
+    return BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : text;
+  }
+  try {
+    return text.startsWith('"') ? JSON.parse(text) : text;
+  } catch (error) {
+    throw notAKey(messageOf(error));
+  }
+}
+
+function notAKey(problem: string): Error {
+  return usageError(`The key is invalid. ${problem}.`, `As a key, ${KEY_HELP}.`);
 }
 
 /** For a key that was not found, since the likeliest cause is the other type. */

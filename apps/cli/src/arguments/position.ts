@@ -5,6 +5,8 @@ export function parsePosition(text: string): number {
   throw new InvalidArgumentError("A position is a whole number, as `stillopen list` shows them.");
 }
 
+export const COMMITS_HELP = "such as 12, or 12..15 for both ends and all between";
+
 /** One position, or a range such as 12..15. */
 export function parseCommits(text: string): { from: number; to: number } {
   const [first = "", last = first, ...more] = text.split("..");

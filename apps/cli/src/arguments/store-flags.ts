@@ -28,7 +28,7 @@ export const enableWalOption = new Option(
 
 export const repositoryOption = new Option(
   "--repository <location>",
-  "has the store's older log; the default is any that is attached",
+  "has the source's backups and older log; the default is any that is attached",
 );
 
 export function addStoreOptions(command: Command): Command {

@@ -1,17 +1,18 @@
-import type { Key } from "@stillopen/store";
-import { keyHint } from "../arguments/key.js";
+import { keyHint, parseKey } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
 import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { Failure } from "../failure.js";
-import { formatRecord, withTypes } from "../json-lines/record.js";
+import { withTypes } from "../json-lines/types.js";
 import { withIsoTimes } from "../output/format.js";
 import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
+import { getRow } from "../past/rows.js";
+import { kindAt, STORE_KIND } from "../past/subject.js";
 
 export const define: Definition = (program, action) => {
   addRecordArguments(program.command("get"))
-    .description("print one record, as it is or as it was")
+    .description("print one record or row, as it is or as it was")
     .action(action(run));
 };
 
@@ -19,9 +20,12 @@ async function run(
   context: Context,
   location: string,
   dataSet: string,
-  key: Key,
+  text: string,
   flags: ReadFlags,
 ): Promise<Outcome> {
+  if ((await kindAt(context, location, flags)) !== STORE_KIND)
+    return getRow(context, location, dataSet, text, flags);
+  const key = await parseKey(text);
   const point = pointOf(flags);
   const read = (records: Records): Promise<unknown> => records.get(key);
   const { value, from, ...when } = await readDataSet(context, {
@@ -44,7 +48,7 @@ async function run(
   }
   return {
     result: { ...withTypes({ key, value }), ...withIsoTimes(facts) },
-    lines: [formatRecord({ key, value })],
+    lines: [JSON.stringify(withTypes({ key, value }))],
     notes: point.lines,
   };
 }

@@ -1,21 +1,23 @@
-import type { Key, RecordChange } from "@stillopen/store";
-import { keyHint } from "../arguments/key.js";
+import type { RecordChange } from "@stillopen/store";
+import { keyHint, parseKey, parseRowKey } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
 import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
-import { withTypes } from "../json-lines/record.js";
-import { toPlain } from "../json-lines/types.js";
+import { toPlain, withTypes } from "../json-lines/types.js";
 import { isoOf, withIsoTimes } from "../output/format.js";
+import { keyTextOf } from "../output/rows.js";
 import { tableOf } from "../output/table.js";
 import { readChanges } from "../past/changes.js";
 import type { ReadFlags } from "../past/reading.js";
+import { rowChanges } from "../past/rows.js";
+import { kindAt, STORE_KIND } from "../past/subject.js";
 
 const MAX_VALUE_LENGTH = 200;
 
 export const define: Definition = (program, action) => {
   addRecordArguments(program.command("history"))
-    .description("list a record's changes, with the positions that `undo` takes")
+    .description("list a record's or a row's changes, with the positions that `undo` takes")
     .action(action(run));
 };
 
@@ -23,10 +25,28 @@ async function run(
   context: Context,
   location: string,
   dataSet: string,
-  key: Key,
+  text: string,
   flags: ReadFlags,
 ): Promise<Outcome> {
   const { at, lines } = pointOf(flags);
+  if ((await kindAt(context, location, flags)) !== STORE_KIND) {
+    const key = parseRowKey(text);
+    const changes = await rowChanges(context, location, dataSet, key, flags);
+    const rows = changes.map((change) => rowOf(change).toSpliced(2, 1));
+    const none = `The log at hand has no change to row ${keyTextOf(key)}.`;
+    return {
+      result: {
+        ...withTypes({ table: dataSet, key }),
+        ...withIsoTimes({ at }),
+        changes: changes.map(plainOf),
+      },
+      lines: [
+        ...lines,
+        ...(rows.length > 0 ? tableOf(["Position", "Time", "Action", "Row"], rows) : [none]),
+      ],
+    };
+  }
+  const key = await parseKey(text);
   const {
     changes: all,
     markPosition,

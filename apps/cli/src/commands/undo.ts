@@ -1,27 +1,25 @@
 import { type Repository, undo } from "@stillopen/backup";
+import { undoEntries } from "@stillopen/backup/internal/options";
 import { isStillOpenError } from "@stillopen/core";
 import type { UndoResult } from "@stillopen/store";
-import { parseCommits } from "../arguments/position.js";
-import { addStoreOptions, repositoryOption, type StoreFlags } from "../arguments/store-flags.js";
+import { COMMITS_HELP, parseCommits } from "../arguments/position.js";
+import { addSdkFlags } from "../arguments/sdk-flags.js";
+import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
+import { usageError } from "../failure.js";
 import { countOf, positionsOf } from "../output/format.js";
 import { tableOf } from "../output/table.js";
 import { withRepositoryOf } from "../past/attached.js";
-
-interface Flags extends StoreFlags {
-  readonly dryRun?: boolean;
-  readonly repository?: string;
-}
+import { type UndoFlags, undoRows } from "../past/rows.js";
 
 const MAX_RECORDS_SHOWN = 20;
 
 export const define: Definition = (program, action) => {
-  addStoreOptions(program.command("undo"))
-    .description("back out one commit or a range, as a new commit, while the store stays open")
-    .argument("<store>")
-    .argument("<position>", "such as 12, or 12..15 for both ends and all between", parseCommits)
-    .option("--dry-run", "check and say what would change, and commit nothing")
+  addStoreOptions(addSdkFlags(program.command("undo"), undoEntries))
+    .description("back out one commit or a range, as a new commit, while the app keeps running")
+    .argument("<source>")
+    .argument("<position>", COMMITS_HELP, parseCommits)
     .addOption(repositoryOption)
     .action(action(run));
 };
@@ -30,8 +28,15 @@ async function run(
   context: Context,
   location: string,
   commits: { from: number; to: number },
-  flags: Flags,
+  flags: UndoFlags,
 ): Promise<Outcome> {
+  if (await context.pluginSource(location, flags))
+    return undoRows(context, location, commits, flags);
+  if (flags.tables || flags.beside)
+    throw usageError(
+      "--table and --beside are for a SQLite database.",
+      "A store's commits are undone whole.",
+    );
   const { dryRun = false } = flags;
   await using store = await context.openStore(location, flags, { readOnly: dryRun });
   const attempt = (repository?: Repository): Promise<UndoResult> =>

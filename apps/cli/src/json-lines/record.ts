@@ -1,18 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { messageOf } from "@stillopen/core/internal";
-import type { Entry } from "@stillopen/store";
+import { type Entry, LIMITS } from "@stillopen/store";
 import { badInput } from "../failure.js";
 import { FORMAT_HINT, otherEncoding, otherFormat } from "./diagnose.js";
 import { checkNumbers } from "./numbers.js";
-import { applyTypes, isObject, toPlain } from "./types.js";
+import { applyTypes, isObject, withTypes } from "./types.js";
 
 const FIELDS = ["key", "value", "types"];
-
-/** The same fields as plain JSON, with `types` if any needs them. */
-export function withTypes(fields: object): object {
-  const typed = toPlain(fields);
-  return typed ? { ...(typed.plain as object), types: typed.types } : fields;
-}
 
 /** One line, without its end. */
 export function formatRecord({ key, value }: Entry): string {
@@ -37,7 +31,7 @@ export function parseRecord(line: Buffer): Entry | undefined {
   checkFields(parsed);
   checkNumbers(text);
   const record = { key: parsed.key, value: parsed.value };
-  if (parsed.types !== undefined) applyTypes(record, parsed.types);
+  if (parsed.types !== undefined) applyTypes(record, parsed.types, LIMITS.nesting);
   return record as Entry;
 }
 

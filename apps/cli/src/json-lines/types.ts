@@ -1,6 +1,5 @@
 // What JSON cannot hold is written as a stand-in, and named in the line's third field, `types`,
 // which has the shape of the record. So no plain JSON ever means anything but itself.
-import { LIMITS } from "@stillopen/store";
 import { badInput } from "../failure.js";
 
 /** A type's name, or the types within an object or array, by property or index. */
@@ -66,17 +65,31 @@ export function toPlain(value: unknown): { plain: unknown; types: Types } | unde
   for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const part = toPlain(Reflect.get(value, step));
     if (!part) continue;
-    result ??= { plain: Array.isArray(value) ? [...value] : { ...value }, types: {} };
+    result ??= {
+      plain: Array.isArray(value) ? [...value] : { ...value },
+      types: Object.create(null),
+    };
     Reflect.set(result.plain, step, part.plain);
     result.types[step] = part.types;
   }
   return result;
 }
 
+/** The same fields as plain JSON, with `types` if any needs them. */
+export function withTypes(fields: object): object {
+  const typed = toPlain(fields);
+  return typed ? { ...(typed.plain as object), types: typed.types } : fields;
+}
+
 /** Replaces the stand-ins within `plain`, in place. */
-export function applyTypes(plain: unknown, types: unknown, path: readonly string[] = []): void {
+export function applyTypes(
+  plain: unknown,
+  types: unknown,
+  deepest: number,
+  path: readonly string[] = [],
+): void {
   if (!isObject(types)) throw misfit(path, "must be an object");
-  if (path.length > LIMITS.nesting) throw misfit([], "is nested too deeply");
+  if (path.length > deepest) throw misfit([], "is nested too deeply");
   for (const [step, inner] of Object.entries(types)) {
     const here = [...path, step];
     const isContainer = typeof plain === "object" && plain !== null;
@@ -85,7 +98,7 @@ export function applyTypes(plain: unknown, types: unknown, path: readonly string
     }
     const part: unknown = Reflect.get(plain, step);
     if (typeof inner === "string") Reflect.set(plain, step, revive(part, inner, here));
-    else applyTypes(part, inner, here);
+    else applyTypes(part, inner, deepest, here);
   }
 }
 

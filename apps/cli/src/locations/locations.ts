@@ -58,7 +58,7 @@ export class Locations {
         ] ?? "location is a plug-in's source";
       throw usageError(
         `A "${name}:" ${what}, which makes no sense here: this needs a store or a repository.`,
-        "It serves as the source of backup, protect, status, mark and detach, and as the target of restore. Use its own tools for what it holds.",
+        "It serves as a source, as in backup, protect and log, and as the target of restore. For what a database holds, use query.",
       );
     }
     const driver = await scheme.driver(location);

@@ -3,7 +3,7 @@ import { throwIfAborted } from "@stillopen/core";
 import type { Key, RecordChange, Store } from "@stillopen/store";
 import type { Context } from "../context.js";
 import { failureOf, usageError } from "../failure.js";
-import { withRepositoryOf } from "./attached.js";
+import { repositoryAt, withRepositoryOf } from "./attached.js";
 import { checkNoStoreFlags, noRepository, type ReadFlags } from "./reading.js";
 
 export interface ChangesRequest {
@@ -27,7 +27,7 @@ export async function readChanges(context: Context, request: ChangesRequest): Pr
   const { timeline, source, mark } = flags;
   if (await context.isRepository(location)) {
     checkNoStoreFlags(flags);
-    await using repository = await context.repository(location);
+    await using repository = await repositoryAt(context, location);
     const changes = await collect(
       history(repository, dataSet, key, { timeline, source, signal }),
       signal,

@@ -5,7 +5,7 @@ import type { Point, PointFlags } from "../arguments/point-flags.js";
 import type { StoreFlags } from "../arguments/store-flags.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
-import { withRepositoryOf } from "./attached.js";
+import { repositoryAt, withRepositoryOf } from "./attached.js";
 
 export interface ReadFlags extends PointFlags, StoreFlags {
   readonly repository?: string;
@@ -46,7 +46,7 @@ export async function readDataSet<T>(
   const { location, flags, point } = request;
   if (await context.isRepository(location)) {
     checkNoStoreFlags(flags);
-    await using repository = await context.repository(location);
+    await using repository = await repositoryAt(context, location);
     return await readPast(repository, await open(repository), request);
   }
   await using store = await context.openStore(location, flags, { readOnly: true });

@@ -4,6 +4,7 @@ export { readTime, type TimeReading } from "../restore/time.js";
 export * from "./backup.js";
 export * from "./bucket.js";
 export type { Flag, Option, OptionsOf } from "./option.js";
+export * from "./past.js";
 export * from "./protect.js";
 export * from "./restore.js";
 export * from "./upkeep.js";

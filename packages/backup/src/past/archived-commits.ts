@@ -2,6 +2,8 @@ import {
   checkOptions,
   dataSetNotFound,
   flagSchema,
+  type Source,
+  type SqlValue,
   StillOpenError,
   signalSchema,
   throwIfAborted,
@@ -10,12 +12,16 @@ import type { Commits, Key, RecordChange, Store, UndoOptions, UndoResult } from 
 import type { OlderLog } from "@stillopen/store/internal";
 import * as v from "valibot";
 import type { OptionsOf } from "../options/option.js";
-import { timelineEntries } from "../options/restore.js";
+import { type GoalOptions, goalEntries, timelineEntries } from "../options/restore.js";
 import { readLine } from "../repository/archive-reader.js";
 import { checkRepository, Repository } from "../repository/repository.js";
 import { requireArchiveOf, requireSource } from "../repository/sources.js";
 import { chooseTimeline } from "../restore/choose.js";
-import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
+import { loadStore, STORE_KIND } from "../sources/store-location.js";
+import { isStore, type Subject } from "./line.js";
+import { lineEntries } from "./log.js";
+import { kindIn } from "./readers.js";
+import { type DatabaseUndoOptions, type DatabaseUndoResult, rowHistory, undoRows } from "./rows.js";
 
 interface WithArchive {
   /** Has the commits that the store's own log no longer does. */
@@ -23,39 +29,68 @@ interface WithArchive {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** `timeline` and `source` are for a repository. */
-export interface HistoryOptions extends WithArchive, OptionsOf<typeof timelineEntries> {}
+/** `timeline` and `source` are for a repository. For a database, a point ends the list there. */
+export interface HistoryOptions
+  extends WithArchive,
+    OptionsOf<typeof timelineEntries>,
+    GoalOptions {}
+
+/** A value for each column of the primary key. A single one needs no array. */
+export type RowKey = SqlValue | readonly SqlValue[];
 
 const archiveEntries = { repository: v.optional(v.unknown()), signal: signalSchema };
 const repositoryEntries = { ...timelineEntries, signal: signalSchema };
 
 /** `store.undo`, reading a repository's archive where the store's own log is gone. */
-export async function undo(
+export function undo(
   store: Store,
   commits: Commits,
+  options?: UndoOptions & WithArchive,
+): Promise<UndoResult>;
+/** Backs out commits of a live database as one new transaction, and keeps all later work. */
+export function undo(
+  database: Source,
+  commits: Commits,
+  options: DatabaseUndoOptions,
+): Promise<DatabaseUndoResult>;
+export async function undo(
+  store: Store | Source,
+  commits: Commits,
   options: UndoOptions & WithArchive = {},
-): Promise<UndoResult> {
+): Promise<UndoResult | DatabaseUndoResult> {
+  if (!isStore(store)) {
+    if (typeof store?.openSession === "function") return undoRows(store, commits, options);
+    throw wrongHandle("undo() takes an open store, or a database.");
+  }
   checkOptions("undo", { dryRun: flagSchema, ...archiveEntries }, options);
-  if (typeof store?.undo !== "function") throw wrongHandle("undo() takes an open store.");
   const { repository: _, ...rest } = options;
   return store.undo(commits, rest, olderLogOf(store, options));
 }
 
-/** A record's changes, oldest first, in a repository, or in a store and the repository given with it. */
+/** A record's or a row's changes, oldest first, in a repository, or in a live source and the repository given with it. */
 export async function* history(
-  of: Store | Repository,
+  of: Subject,
   dataSet: string,
-  key: Key,
+  key: Key | RowKey,
   options: HistoryOptions = {},
 ): AsyncGenerator<RecordChange> {
+  if (await hasRows(of, options)) {
+    checkOptions("history", { ...goalEntries, ...lineEntries }, options);
+    return yield* rowHistory(of, dataSet, key, options);
+  }
   const entries = of instanceof Repository ? repositoryEntries : archiveEntries;
   checkOptions("history", entries, options);
   throwIfAborted(options.signal);
-  for await (const change of changesIn(of, dataSet, key, options)) {
+  for await (const change of changesIn(of as Store | Repository, dataSet, key as Key, options)) {
     throwIfAborted(options.signal);
     yield change;
   }
   throwIfAborted(options.signal);
+}
+
+async function hasRows(of: Subject, options: HistoryOptions): Promise<boolean> {
+  if (of instanceof Repository) return (await kindIn(of, { ...options })) !== STORE_KIND;
+  return !isStore(of) && typeof of?.openSession === "function";
 }
 
 async function* changesIn(
@@ -72,7 +107,6 @@ async function* changesIn(
   const access = await requireSource(of, options);
   const all = await access.history();
   const timeline = chooseTimeline(all, of.location, options);
-  checkHoldsRecords(timeline.latest.kind);
   const known = all
     .lineOf(timeline)
     .flatMap(({ timeline, shared }) =>

@@ -26,7 +26,7 @@ import { type Access, checkRepository, type Repository } from "../repository/rep
 import { requireArchiveOf, requireSource } from "../repository/sources.js";
 import { executePlan } from "../restore/execute.js";
 import { goalOf, isLatest } from "../restore/goal.js";
-import { planRestore } from "../restore/plan.js";
+import { type Plan, planRestore } from "../restore/plan.js";
 import { checkHoldsRecords, loadStore } from "../sources/store-location.js";
 import { comesOfRetiring, openTail } from "./tail.js";
 
@@ -55,17 +55,31 @@ export async function openPast(repository: Repository, options: PastOptions = {}
   checkOptions("openPast", pastEntries, options);
   checkRepository(repository);
   refuseIdlePassphrase(options, [options.survivingLogs].filter(isDriver));
-  if (options.survivingLogs === undefined)
-    return openAt(await requireSource(repository, options), options);
-  const tail = await openTail(options.survivingLogs, options);
-  return openWithTail(repository, options, tail).finally(() => tail.close());
+  return atPoint(repository, options, (access, plan) => pastOf(access, plan, options));
 }
 
-async function openWithTail(
+type Open<T> = (access: Access, plan: Plan) => Promise<T>;
+
+/** Finds the point that the options name, and opens it. That may be tried again, with a newer plan. */
+export async function atPoint<T>(
+  repository: Repository,
+  options: PastOptions,
+  open: Open<T>,
+): Promise<T> {
+  if (options.survivingLogs === undefined) {
+    const access = await requireSource(repository, options);
+    return open(access, await planRestore(access, options));
+  }
+  const tail = await openTail(options.survivingLogs, options);
+  return openWithTail(repository, options, tail, open).finally(() => tail.close());
+}
+
+async function openWithTail<T>(
   repository: Repository,
   options: PastOptions,
   tail: SurvivingLogs,
-): Promise<Past> {
+  open: Open<T>,
+): Promise<T> {
   const named = [options.timeline, options.source, options.backup].some((id) => id !== undefined);
   const access = await (named
     ? requireSource(repository, options)
@@ -74,23 +88,18 @@ async function openWithTail(
     const own = (await access.history()).findBySource(tail.timeline);
     const request = named ? options : { ...options, timeline: own?.id };
     try {
-      return await openAt(access, request, tail);
+      return await open(access, await planRestore(access, { ...request, surviving: tail }));
     } catch (error) {
       if (!comesOfRetiring(error)) throw error;
       // Shipping lets the store retire its log, so what was missed may be in the archive by now.
       if (own?.head !== triedAt) triedAt = own?.head;
       else if (isLatest(goalOf(options))) throw error;
-      else return openAt(access, request);
+      else return open(access, await planRestore(access, request));
     }
   }
 }
 
-async function openAt(
-  access: Access,
-  options: PastOptions,
-  surviving?: SurvivingLogs,
-): Promise<Past> {
-  const plan = await planRestore(access, { ...options, surviving });
+async function pastOf(access: Access, plan: Plan, options: PastOptions): Promise<Past> {
   checkHoldsRecords(plan.backup.kind);
   const store = await loadStore();
   const target = new ScratchTarget();

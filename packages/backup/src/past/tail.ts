@@ -6,7 +6,7 @@ import {
   type SurvivingLogs,
 } from "@stillopen/core";
 import { sourceOf, type TargetOptions } from "../locations.js";
-import { openSource } from "../sources/open-source.js";
+import { type OpenSource, openSource } from "../sources/open-source.js";
 import { survivingLogsAt } from "../sources/store-location.js";
 
 /** The commits that may not be archived yet: from a log location, or from a store that is in use. */
@@ -15,9 +15,12 @@ export async function openTail(
   options: TargetOptions,
 ): Promise<SurvivingLogs> {
   if (isDriver(from)) return survivingLogsAt(from, options);
-  const session = await openSource(sourceOf(from, {}), "watch");
+  return tailOf(await openSource(sourceOf(from, {}), "watch"), from.location);
+}
+
+export function tailOf(session: OpenSource, location: string): SurvivingLogs {
   return {
-    location: from.location,
+    location,
     timeline: session.timeline,
     async *log(after) {
       // A live log can show a commit that a power cut would still take back. The head is durable.

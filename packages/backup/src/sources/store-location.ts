@@ -42,6 +42,8 @@ export function checkHoldsRecords(kind: string): void {
   throw new StillOpenError(
     "UNSUPPORTED",
     `This repository holds a source of kind "${kind}", which has no keys and values to read.`,
-    { hint: "Restore it to the point that you want, and open that." },
+    {
+      hint: "For SQLite, use query. Otherwise restore it to the point that you want, and open that.",
+    },
   );
 }

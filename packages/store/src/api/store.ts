@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import {
+  type Batch,
   checkOptions,
   dataSetNotFound,
   type Fork,
@@ -10,6 +11,7 @@ import {
   type SessionPurpose,
   type Source,
   type SourceSession,
+  type State,
   StillOpenError,
   signalSchema,
   throwIfAborted,
@@ -198,6 +200,16 @@ export class Store implements Source, AsyncDisposable {
     const { point, dataSets } = await this.#runner.call(() => this.#engine.state());
     if (!dataSets.some(({ name }) => name === dataSet)) throw dataSetNotFound(dataSet);
     yield* changesTo(dataSet, key, dataSets, batchesFrom(this.#engine, 1, point.position, older));
+  }
+
+  /** @internal For `log` and `diff`: the head, and the catalog there. */
+  state(): Promise<State> {
+    return this.#runner.call(() => this.#engine.state());
+  }
+
+  /** @internal For `log` and `diff`: the batches that hold these positions, as far as there are any. */
+  batches(from: number, through: number, older?: OlderLog): AsyncIterable<Batch> {
+    return batchesFrom(this.#engine, from, through, older);
   }
 
   /**
