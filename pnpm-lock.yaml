@@ -424,6 +424,9 @@ importers:
       '@azure/storage-blob':
         specifier: ~12.32.0
         version: 12.32.0(supports-color@7.2.0)
+      '@photostructure/sqlite':
+        specifier: 1.2.1
+        version: 1.2.1
       '@stillopen/backup':
         specifier: workspace:^
         version: link:../../packages/backup
@@ -442,6 +445,9 @@ importers:
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../../packages/objects
+      '@stillopen/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@stillopen/store':
         specifier: workspace:^
         version: link:../../packages/store
@@ -752,6 +758,9 @@ importers:
       '@stillopen/objects':
         specifier: workspace:^
         version: link:../../packages/objects
+      '@stillopen/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@stillopen/store':
         specifier: workspace:^
         version: link:../../packages/store

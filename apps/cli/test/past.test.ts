@@ -8,9 +8,9 @@ import { storesIn } from "./stores.js";
 
 const line = (key, value) => `${JSON.stringify({ key, value })}\n`;
 
-test("keys are read as people type them", () => {
+test("keys are read as people type them", async () => {
   const typed = ["alice", "42", "-1.5", '"42"', "007", "true", '["eu",42]', '"[x"', "", "4 2"];
-  expect(typed.map(parseKey)).toEqual([
+  expect(await Promise.all(typed.map(parseKey))).toEqual([
     "alice",
     42,
     -1.5,
@@ -23,7 +23,7 @@ test("keys are read as people type them", () => {
     "4 2",
   ]);
   for (const text of ["[eu,42]", '"open', "[true]", "9007199254740993", "1e999"]) {
-    expect(() => parseKey(text)).toThrow(/As a key/);
+    await expect(parseKey(text)).rejects.toMatchObject({ hint: expect.stringMatching(/As a key/) });
   }
 });
 

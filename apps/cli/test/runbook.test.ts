@@ -1,8 +1,9 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { list, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
-import { expect, test } from "vitest";
-import { scratch } from "./command-line.js";
+import { expect, onTestFinished, test } from "vitest";
+import { Database } from "../../../tools/end-to-end/harness/database.js";
+import { scratch, until } from "./command-line.js";
 import { pathWithCommand, scriptsOf } from "./docs-page.js";
 import { storesIn } from "./stores.js";
 
@@ -10,6 +11,37 @@ const SHIPPED = { alice: 100, bob: 50 };
 
 /** What comes before each section's commands and between them, and what must hold after them. */
 const STORIES = {
+  async "A bad commit in SQLite"({ next, path, start }) {
+    const app = new Database(path("app.db"));
+    onTestFinished(() => app.close());
+    app.exec(`PRAGMA journal_mode = WAL; CREATE TABLE orders (id INTEGER PRIMARY KEY, total);
+      WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 200) INSERT INTO orders SELECT i, i FROM s`);
+    const guard = start("protect sqlite:app.db database-r --no-encryption");
+    await until(() => guard.seen.stderr).toMatch(/"ready"/);
+    const totalOf = (table) => app.prepare(`SELECT sum(total) FROM ${table}`).pluck().get();
+    async function mistake(later) {
+      app.exec(`DELETE FROM orders; ${later}`);
+      const { stdout } = await next({ DATABASE: "app.db" }, 0, 0);
+      return {
+        DATABASE: "app.db",
+        POSITION: [...stdout.matchAll(/^ +(\d+) .* deleted$/gm)].at(-1)[1],
+      };
+    }
+    const first = await mistake("INSERT INTO orders VALUES (900, 1000)");
+    expect((await next(first)).stdout).toMatch(/- +200 +200\n.*count\(\*\)\n +0\n.*Would undo/s);
+    await next(first);
+    expect(totalOf("orders")).toBe(20_100 + 1000);
+
+    const second = await mistake("INSERT INTO orders (total) VALUES (5000)");
+    await next(second);
+    expect([totalOf("orders"), totalOf(`orders_before_${second.POSITION}`)]).toEqual([
+      20_099 + 6000,
+      1,
+    ]);
+    guard.child.kill("SIGTERM");
+    await guard.done;
+  },
+
   async "A bad commit"({ put, read, next }) {
     const bad = await put("s", { alice: 0, bob: undefined, mallory: 150 });
     await put("s", { carol: 7 });
@@ -86,7 +118,7 @@ const STORIES = {
 const { "Someone has broken in": _, ...SCRIPTS } = scriptsOf("runbook.md");
 
 test.each(Object.entries(SCRIPTS))("%s", async (heading, scripts) => {
-  const { launch, path, write } = scratch();
+  const { launch, path, write, start } = scratch();
   const logsOf = { s: "l" };
   const stores = storesIn(path, logsOf);
   await stores.put("s", SHIPPED);
@@ -96,9 +128,12 @@ test.each(Object.entries(SCRIPTS))("%s", async (heading, scripts) => {
   const prelude = 'stillopen() { command stillopen --no-encryption "$@"; }\n';
   const left = [...scripts];
 
-  async function next(variables = {}, exitCode = 0) {
+  /** With `again`, the script of that index runs, even if it has run before. */
+  async function next(variables = {}, exitCode = 0, again = undefined) {
+    const script = scripts[again] ?? left[0];
+    if (script === left[0]) left.shift();
     const env = { PATH, STORE: "s", LOGS: "l", REPO: "r", ...variables };
-    const ended = await launch("bash", ["-euc", prelude + left.shift()], env).done;
+    const ended = await launch("bash", ["-euc", prelude + script], env).done;
     expect(ended.code, ended.stderr).toBe(exitCode);
     return ended;
   }
@@ -110,7 +145,7 @@ test.each(Object.entries(SCRIPTS))("%s", async (heading, scripts) => {
     for (const name of names) rmSync(path(name), { recursive: true });
   }
 
-  await STORIES[heading]({ ...stores, next, latest, lose, logsOf, path, write });
+  await STORIES[heading]({ ...stores, next, latest, lose, logsOf, path, write, start });
   expect(left).toEqual([]);
 });
 

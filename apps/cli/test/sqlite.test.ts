@@ -49,13 +49,11 @@ test("protect waits for the app to create its database", async () => {
   expect(open(path("new.db")).prepare("select n from t").pluck().all()).toEqual([1]);
 });
 
-test.each([
-  "import @ d",
-  "export @ d",
-  "hold @ -- true",
-  "recover @",
-])("%s makes no sense for pages", async (line) => {
-  const { run, names } = scratch();
-  const { code, stderr } = await run(line.replace("@", "sqlite:app.db"));
-  expect([code, stderr, names()]).toEqual([2, expect.stringMatching(/as pages/), []]);
-});
+test.each(["import @ d", "export @ d", "hold @ -- true", "recover @"])(
+  "%s makes no sense for pages",
+  async (line) => {
+    const { run, names } = scratch();
+    const { code, stderr } = await run(line.replace("@", "sqlite:app.db"));
+    expect([code, stderr, names()]).toEqual([2, expect.stringMatching(/as pages/), []]);
+  },
+);

@@ -5,6 +5,7 @@ import { deleteData } from "./steps/delete-data.js";
 import { loadCities } from "./steps/load-cities.js";
 import { makeMistake } from "./steps/make-mistake.js";
 import { restoreAndCompare } from "./steps/restore-and-compare.js";
+import { undoInSqlite } from "./steps/undo-in-sqlite.js";
 import { undoMistake } from "./steps/undo-mistake.js";
 
 export async function tellStory(stage: Stage): Promise<void> {
@@ -45,4 +46,7 @@ export async function tellStory(stage: Stage): Promise<void> {
 
   timeline.chapter("Restore to a millisecond before the mistake");
   await restoreAndCompare(stage, "before-mistake", mistake.time - 1);
+
+  timeline.chapter("Make the same mistake in a SQLite file, find it and undo it");
+  await undoInSqlite(stage);
 }

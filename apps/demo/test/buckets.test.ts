@@ -27,6 +27,9 @@ async function expectCleanPass(server, driver, flags) {
   expect(stdout).toMatch(
     /GeoNames.*CC BY 4\.0.*Recovery Time.*request.*answers in.*control record.* copy .*SIGKILL.* copy .*archive.*publish.*mistake.*increment +\d+ KiB.*Lisbon was deleted.*813 cities back.*identical +135,233 cities.*identical +134,420 cities.*identical +135,233 cities/s,
   );
+  expect(stdout).toMatch(
+    /SQLite file.*log +commit \d+ deleted 813.*diff .*Lisbon.*query .*Lisbon.*813 cities back.*identical +135,233 cities/s,
+  );
   expect(stdout).not.toContain("\u001b");
   expect(await bucket.list("")).toEqual(before);
   expect(readdirSync(folder)).toEqual([]);

@@ -12,6 +12,7 @@ import { busyFleet, idleFleet } from "./fleet.js";
 import { busyWeek, history } from "./history/history.js";
 import { commitBytes } from "./sqlite-log/commit-bytes.js";
 import { largeTransaction } from "./sqlite-log/large-transaction.js";
+import { rowsOfPast } from "./sqlite-log/rows.js";
 import { standbyLag } from "./sqlite-log/standby-lag.js";
 import { tableOf } from "./table.js";
 import { commits, updaters } from "./transfers/commits.js";
@@ -37,6 +38,7 @@ const SUITES: Record<string, Suite> = {
   "commit-bytes": commitBytes,
   "large-transaction": largeTransaction,
   standby: standbyLag,
+  rows: rowsOfPast,
   folder: toFolder,
   uploads,
   minio: toMinio,

@@ -23,11 +23,29 @@ export class Timeline {
       this.#ended.has(name) ? "x" : `${this.#witness.commitsOf(name) || "."}`,
     );
     const state = columns(`${process.uptime().toFixed(1)}s`, `${this.#witness.head}`, lanes);
-    console.log(`${styleText("dim", state)}  ${styleText(color, step.padEnd(14))}  ${text}`);
+    this.#print(state, step, text, color);
+  }
+
+  /** For what is no part of the store's history, and so has neither its position nor its lanes. */
+  aside(step: string, text: string, color: "cyan" | "red" | "green" = "cyan"): void {
+    this.#print(
+      columns(
+        `${process.uptime().toFixed(1)}s`,
+        "",
+        UPDATER_NAMES.map(() => ""),
+      ),
+      step,
+      text,
+      color,
+    );
   }
 
   endLane(name: string): void {
     this.#ended.add(name);
+  }
+
+  #print(state: string, step: string, text: string, color: "cyan" | "red" | "green"): void {
+    console.log(`${styleText("dim", state)}  ${styleText(color, step.padEnd(14))}  ${text}`);
   }
 }
 

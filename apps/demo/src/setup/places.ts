@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, StillOpenError } from "@stillopen/core/internal";
 import { Objects, randomId } from "@stillopen/objects";
@@ -16,6 +17,9 @@ export interface Places {
   readonly logs: Location;
   readonly repository: Location;
   readonly restores: Location;
+  /** A folder for the SQLite file, which has to be on this machine. */
+  readonly database: Location;
+  readonly databaseRepository: Location;
 }
 
 export async function claimPlaces(
@@ -36,6 +40,11 @@ export async function claimPlaces(
     logs: inside(logs, "logs"),
     repository: inside(to, "repository"),
     restores: inside(store, "restored"),
+    database: inside(
+      store.kind === "disk" ? store : await claimFolder(tmpdir(), cleanUp),
+      "sqlite",
+    ),
+    databaseRepository: inside(to, "sqlite-repository"),
   };
 }
 

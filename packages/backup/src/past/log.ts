@@ -100,11 +100,14 @@ export async function log(of: Subject, options: LogOptions = {}): Promise<Log> {
     through = from - 1;
   }
   if (tables && commits.length === 0) checkTables(tables, await candidates.tables());
-  const shownFrom = commits.length < limit ? 0 : (commits[0]?.position ?? 0);
   // What came before the first backup is no gap in a repository.
-  const isGap = ({ from, to }: Log["gaps"][number]): boolean =>
-    to > shownFrom && (from > 1 || !line.archive);
-  return { timeline: line.timeline, commits, gaps: joined(gaps).filter(isGap) };
+  const { history, timeline } = line.archive ?? {};
+  const oldest = timeline && history?.lineOf(timeline).at(-1)?.timeline.backups[0];
+  const floor = (commits.length < limit ? oldest?.end.position : commits[0]?.position) ?? 0;
+  const above = gaps.flatMap(({ from, to }) =>
+    to > floor ? [{ from: Math.max(from, floor + 1), to }] : [],
+  );
+  return { timeline: line.timeline, commits, gaps: joined(above) };
 }
 
 export function rowsIn({ tables }: Pick<LoggedCommit, "tables">): number {

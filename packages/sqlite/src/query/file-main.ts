@@ -1,5 +1,6 @@
 // The child process that queries a database file.
 import { type Connection, connect } from "../binding.js";
+import { withNumber } from "../error-codes.js";
 import { answerOf } from "./answers.js";
 import type { Call } from "./calls.js";
 import { Cursors, queryFailureOf } from "./cursors.js";
@@ -26,9 +27,8 @@ function open(): Cursors {
       const statement = database.prepare(sql);
       statement.setReadBigInts(true);
       statement.setReturnArrays(true);
-      // A loop, since the statement has to stay reachable for as long as its iterator runs.
-      for (const row of statement.iterate(...(Array.isArray(bindings) ? bindings : [bindings])))
-        yield row;
+      yield* statement.iterate(...(Array.isArray(bindings) ? bindings : [bindings]));
+      // This also keeps the statement from being collected while its iterator runs.
       statement.setReturnArrays(false);
     },
   });
@@ -39,7 +39,7 @@ process.on("message", (call: Call) => {
     answerOf(
       () => (cursors ??= open()),
       call,
-      (error) => queryFailureOf(error, path),
+      (error) => queryFailureOf(withNumber(error), path),
     ),
   );
 });

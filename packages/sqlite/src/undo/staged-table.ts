@@ -208,5 +208,7 @@ function slotOf(value: Value): string {
 
 /** The bindings would change these: an empty blob to NULL, for one. */
 function needsLiteral(value: Value): boolean {
-  return isOddText(value) || Object.is(value, -0) || (value instanceof Uint8Array && value.length === 0);
+  return (
+    isOddText(value) || Object.is(value, -0) || (value instanceof Uint8Array && value.length === 0)
+  );
 }

@@ -158,7 +158,7 @@ export class UndoTransaction {
         this.#runAll([sql]);
       } catch (error) {
         const index = added.find((each) => each.type === "index" && each.sql.startsWith(sql));
-        if (!index || codeOf(error) !== "SQLITE_19") throw error;
+        if (!index || codeOf(error) !== "SQLITE_CONSTRAINT") throw error;
         this.#blockers.set(index.name, "unique");
         return false;
       }

@@ -1,7 +1,7 @@
 // The child process that makes an undo's transaction.
 import { messageOf, StillOpenError } from "@stillopen/core/internal";
 import { type Connection, connect } from "../binding.js";
-import { codeOf } from "../error-codes.js";
+import { codeOf, withNumber } from "../error-codes.js";
 import { failureOf } from "../failure.js";
 import { answerOf } from "../query/answers.js";
 import type { Call } from "../query/calls.js";
@@ -20,7 +20,7 @@ function open(): UndoTransaction {
 }
 
 function explain(error: unknown): StillOpenError {
-  if (!/^SQLITE_(ERROR|19)$/.test(codeOf(error))) return failureOf(error, path);
+  if (!/^SQLITE_(ERROR|CONSTRAINT)$/.test(codeOf(withNumber(error)))) return failureOf(error, path);
   return new StillOpenError(
     "UNSUPPORTED",
     `Our SQLite cannot make this change: ${messageOf(error)}`,

@@ -20,7 +20,7 @@ test("each kind of later work that is in the way is named, and nothing changes",
     const position = await commit(bad);
     const after = await commit(later);
     const contents = exactly(contentsOf(db));
-    const { code, details, hint } = await failure(undo(source, position, live));
+    const { code, details, hint } = await failure(undo(source, position, live), "CONFLICT");
     expect([code, await head(), exactly(contentsOf(db))]).toEqual(["CONFLICT", after, contents]);
     expect(hint).toContain("--beside");
     // Both together can always be undone.
@@ -28,23 +28,38 @@ test("each kind of later work that is in the way is named, and nothing changes",
     return details.conflicts;
   }
   const original = exactly(contentsOf(db));
-  expect(await refusal("UPDATE orders SET total = 0", "UPDATE orders SET total = 1 WHERE id = 2")).toEqual([
-    { table: "orders", key: [2], reason: "changed" },
+  expect(
+    await refusal("UPDATE orders SET total = 0", "UPDATE orders SET total = 1 WHERE id = 2"),
+  ).toEqual([{ table: "orders", key: [2], reason: "changed" }]);
+  expect(
+    await refusal(
+      "DELETE FROM customers WHERE id = 3",
+      "INSERT INTO customers (email) VALUES ('d@x')",
+    ),
+  ).toEqual([{ table: "customers", key: [3], reason: "key-taken" }]);
+  expect(
+    await refusal("DELETE FROM customers WHERE id = 3", "INSERT INTO customers VALUES (9, 'c@x')"),
+  ).toEqual([{ table: "customers", key: [3], reason: "unique" }]);
+  expect(
+    await refusal("DELETE FROM orders WHERE id = 3", "DELETE FROM customers WHERE id = 2"),
+  ).toEqual([{ table: "orders", key: [3], reason: "foreign-key" }]);
+  expect(
+    await refusal(
+      "INSERT INTO customers VALUES (4, 'd@x')",
+      "INSERT INTO orders VALUES (4, '4', 1)",
+    ),
+  ).toEqual([{ table: "customers", key: [4], reason: "foreign-key" }]);
+  expect(await refusal("DELETE FROM items", "ALTER TABLE items ADD COLUMN note")).toEqual([
+    { table: "items", reason: "schema" },
   ]);
-  expect(await refusal("DELETE FROM customers WHERE id = 3", "INSERT INTO customers (email) VALUES ('d@x')")).toEqual([
-    { table: "customers", key: [3], reason: "key-taken" },
+  expect(await refusal("CREATE TABLE extra (a)", "INSERT INTO extra VALUES (1)")).toEqual([
+    { table: "extra", reason: "later-rows" },
   ]);
-  expect(await refusal("DELETE FROM customers WHERE id = 3", "INSERT INTO customers VALUES (9, 'c@x')")).toEqual([
-    { table: "customers", key: [3], reason: "unique" },
+  await commit("CREATE UNIQUE INDEX one_total ON orders (total)");
+  expect(await refusal("DROP INDEX one_total", "UPDATE orders SET total = 1")).toEqual([
+    { table: "one_total", reason: "unique" },
   ]);
-  expect(await refusal("DELETE FROM orders WHERE id = 3", "DELETE FROM customers WHERE id = 2")).toEqual([
-    { table: "orders", key: [3], reason: "foreign-key" },
-  ]);
-  expect(await refusal("INSERT INTO customers VALUES (4, 'd@x')", "INSERT INTO orders VALUES (4, '4', 1)")).toEqual([
-    { table: "customers", key: [4], reason: "foreign-key" },
-  ]);
-  expect(await refusal("DELETE FROM items", "ALTER TABLE items ADD COLUMN note")).toEqual([{ table: "items", reason: "schema" }]);
-  expect(await refusal("CREATE TABLE extra (a)", "INSERT INTO extra VALUES (1)")).toEqual([{ table: "extra", reason: "later-rows" }]);
+  await commit("DROP INDEX one_total");
   expect(exactly(contentsOf(db))).toEqual(original);
 });
 
@@ -52,16 +67,30 @@ test("with beside, rows whose keys are taken go to a table of their own, with th
   const { db, source, live, commit, head } = await followed(withSchema(SHOP));
   const bad = await commit("DELETE FROM orders");
   // These take the key of one order, and the rowid of one item.
-  const later = await commit("INSERT INTO orders VALUES (NULL, 3, 77); INSERT INTO items VALUES ('cap', 1)");
+  const later = await commit(
+    "INSERT INTO orders VALUES (NULL, 3, 77); INSERT INTO items VALUES ('cap', 1)",
+  );
   const planned = await undo(source, bad, { ...live, beside: true, dryRun: true });
   expect([planned.position, await head()]).toEqual([undefined, later]);
 
   const done = await undo(source, bad, { ...live, beside: true });
   expect(done).toEqual({ ...planned, position: later + 1 });
-  expect(done.beside.map(({ name }) => name)).toEqual([`orders_before_${bad}`, `items_before_${bad}`]);
-  expect(["orders", "items", ...done.beside.map(({ name }) => name)].map((table) => rowsOf(db, table))).toEqual([
-    [[1, 3, 77], [2, 1, 20], [3, 2, 30]],
-    [["cap", 1], ["ink", 2]],
+  expect(done.beside.map(({ name }) => name)).toEqual([
+    `orders_before_${bad}`,
+    `items_before_${bad}`,
+  ]);
+  expect(
+    ["orders", "items", ...done.beside.map(({ name }) => name)].map((table) => rowsOf(db, table)),
+  ).toEqual([
+    [
+      [1, 3, 77],
+      [2, 1, 20],
+      [3, 2, 30],
+    ],
+    [
+      ["cap", 1],
+      ["ink", 2],
+    ],
     [[1, 1, 9.5]],
     [["pen", 1]],
   ]);
@@ -83,11 +112,18 @@ test("dropped tables come back with their indexes, triggers, counters and text, 
   const original = exactly(contentsOf(db));
   const bad = await commit("DROP TABLE t; DROP TABLE notes");
   const [{ schema }] = (await log(source, live)).commits.slice(-1);
-  expect(schema.map(({ action, name }) => `${action} ${name}`)).toEqual(["drop t", "drop by_v", "drop counted", "drop notes"]);
+  expect(schema.map(({ action, name }) => `${action} ${name}`)).toEqual([
+    "drop t",
+    "drop by_v",
+    "drop counted",
+    "drop notes",
+  ]);
   await undo(source, bad, { repository });
   const { schema: definitions, tables } = exactly(contentsOf(db));
   expect(tables).toEqual(original.tables);
-  expect(definitions.map(({ sql }) => sql)).toEqual(original.schema.map(({ sql }) => sql.replace(/ --.*/s, "")));
+  expect(definitions.map(({ sql }) => sql)).toEqual(
+    original.schema.map(({ sql }) => sql.replace(/ --.*/s, "")),
+  );
   expect(select(db, "SELECT seq FROM sqlite_sequence")).toEqual([{ seq: 8 }]);
   expect(select(db, "SELECT body FROM notes('kite')")).toEqual([{ body: "red kite" }]);
 });
@@ -108,23 +144,36 @@ test("full-text indexes stay right: kept by triggers, by the app, or for one tab
       INSERT INTO by_app (by_app) VALUES ('rebuild');`),
   );
   const found = () =>
-    ["bare('untied')", "own('tied')", "by_app('tied')"].map((table) => select(db, `SELECT rowid FROM ${table}`).map(Object.values).join());
-  for (const [id, tables] of [[7, undefined], [8, ["DOCS"]]]) {
-    const bad = await commit("INSERT INTO by_app (by_app, rowid, body) VALUES ('delete', 1, 'tied'); DELETE FROM docs WHERE id = 1");
-    await commit(`INSERT INTO docs VALUES (${id}, 'later'); INSERT INTO by_app (rowid, body) VALUES (${id}, 'later')`);
+    ["bare('untied')", "own('tied')", "by_app('tied')"].map((table) =>
+      select(db, `SELECT rowid FROM ${table}`).map(Object.values).join(),
+    );
+  for (const [id, tables] of [
+    [7, undefined],
+    [8, ["DOCS"]],
+  ]) {
+    const bad = await commit(
+      "INSERT INTO by_app (by_app, rowid, body) VALUES ('delete', 1, 'tied'); DELETE FROM docs WHERE id = 1",
+    );
+    await commit(
+      `INSERT INTO docs VALUES (${id}, 'later'); INSERT INTO by_app (rowid, body) VALUES (${id}, 'later')`,
+    );
     expect(found()).toEqual(["", "", ""]);
     await undo(source, bad, { ...live, tables });
     expect(found()).toEqual(["1", "1", "1"]);
     expect(select(db, "PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
   }
-  const { code, message } = await failure(undo(source, await commit("INSERT INTO places VALUES (1, 0, 1)"), live));
-  expect([code, message]).toEqual(["UNSUPPORTED", expect.stringContaining('"places"')]);
+  const opaque = await commit("INSERT INTO places VALUES (1, 0, 1)");
+  expect((await failure(undo(source, opaque, live), "UNSUPPORTED")).message).toContain('"places"');
 });
 
 test("a commit that is larger than memory holds is counted, listed and undone", async () => {
   const rows = process.env.STILLOPEN_LONG ? 1_000_000 : 30_000;
-  const { db, source, live, commit } = await followed(withSchema("CREATE TABLE t (k TEXT PRIMARY KEY, n, padding)"));
-  const fill = (n) => `WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < ${rows})
+  const { db, source, live, commit } = await followed(
+    withSchema("CREATE TABLE t (k TEXT PRIMARY KEY, n, padding)"),
+  );
+  const fill = (
+    n,
+  ) => `WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < ${rows})
     REPLACE INTO t SELECT 'key ' || i, ${n}, zeroblob(${Math.min(850, 1e8 / rows)}) FROM s`;
   await commit(fill("i"));
   // Every row gets a new rowid, and every third a new value.
