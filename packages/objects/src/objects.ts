@@ -7,6 +7,7 @@ import {
   type ListOptions,
   type Locking,
   type ObjectInfo,
+  type ObjectStats,
   type ObjectVersion,
   StillOpenError,
   type Versioning,
@@ -140,10 +141,13 @@ export class Objects {
   }
 
   async sizeOf(name: string): Promise<number | undefined> {
-    const info = await this.#request("Looking for", name, 0, (options) =>
+    return (await this.stat(name))?.size;
+  }
+
+  stat(name: string): Promise<ObjectStats | undefined> {
+    return this.#request("Looking for", name, 0, (options) =>
       this.driver.objects.stat(this.#prefix + name, options),
     );
-    return info?.size;
   }
 
   /** Sorted by name. With `limit`, any that many. */

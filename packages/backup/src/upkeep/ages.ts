@@ -1,9 +1,28 @@
+import { StillOpenError } from "@stillopen/core";
+import type { Objects } from "@stillopen/objects/internal";
 import { Chronology, isFuture, type Moment, WRONG_CLOCK_MS } from "../repository/chronology.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Lineage } from "./lineages.js";
 
 /** A shorter silence counts as time that has passed, so a clock can age history by no more than this. */
 const SILENCE_MS = 60_000;
+/** How far our clock may be ahead of a server's. S3 allows a signature as much. */
+const AHEAD_MS = 15 * 60_000;
+
+/**
+ * History alone cannot show a clock that stays wrong for hours, but a bucket has a clock of its own. `name`
+ * is an object that was written after ours said `now`.
+ */
+export async function checkClock(objects: Objects, name: string, now: number): Promise<void> {
+  const time = (await objects.stat(name))?.time;
+  if (time === undefined || now <= time + AHEAD_MS) return;
+  const [ours, theirs] = [now, time].map((each) => new Date(each).toISOString());
+  throw new StillOpenError(
+    "OUT_OF_RANGE",
+    `This machine's clock says ${ours} and the repository's server says ${theirs}, so the ages of backups are in doubt.`,
+    { hint: "Nothing was deleted. Put the clock right, and prune again." },
+  );
+}
 
 /**
  * How old a lineage's backups are, for retention. A clock that has just leapt ahead, here or at the

@@ -21,6 +21,7 @@ import type { Subject } from "../repository/removal-record.js";
 import { checkMayDelete, newRemovalName, writeRemoval } from "../repository/removals.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { nameOfAccess, PARALLEL_SOURCES, requireSources } from "../repository/sources.js";
+import { checkClock } from "./ages.js";
 import { forgetGroups, KeptGroups } from "./kept-groups.js";
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
@@ -194,6 +195,9 @@ async function carryOut(
   }
   try {
     for (const [name, subject] of records) await writeRemoval(vault, subject, now, name);
+    const [newest] = [...records.keys()].slice(-1);
+    if (newest && (options.keepWithin ?? options.keepDeleted) !== undefined)
+      await checkClock(vault.objects, newest, now);
     await reporterOf(options)({ step: "prune" });
     // Whoever began to rely on any of that before the proposal was there shows now.
     const second = await survey(access);

@@ -40,6 +40,12 @@ export interface ObjectInfo {
   readonly size: number;
 }
 
+export interface ObjectStats {
+  readonly size: number;
+  /** Optional: when it was created, by the server's clock, in milliseconds since 1970. Prune checks ours by it. */
+  readonly time?: number | undefined;
+}
+
 /** A write or a delete that a versioned bucket remembers. */
 export interface ObjectVersion {
   readonly name: string;
@@ -110,7 +116,7 @@ export interface ObjectStore extends Partial<Versioning>, Partial<Locking> {
   read(name: string, options: ReadOptions): Promise<Uint8Array | undefined>;
 
   /** Undefined means that the object certainly does not exist. */
-  stat(name: string, options: RequestOptions): Promise<{ readonly size: number } | undefined>;
+  stat(name: string, options: RequestOptions): Promise<ObjectStats | undefined>;
 
   /** Every object whose name starts with the prefix, once each, in any order. */
   list(prefix: string, options: ListOptions): AsyncIterable<ObjectInfo>;

@@ -152,6 +152,24 @@ describe.each(SERVICES)("on $name", ({ name: service, start, denial }) => {
     await expectRestore(other, model);
   });
 
+  test("a clock that has stayed ahead for hours ages nothing, since the server has its own", async () => {
+    const skip = skippingClock();
+    const { model, place } = await remote();
+    // S3 refuses the first signature after each skip.
+    const { repository } = await vault(place.driver, PLAIN);
+    const oldest = await backup(model.store, repository);
+    for (const ms of [0, 30 * 86_400_000, 2 * 86_400_000, 86_400_000, 3 * 3_600_000]) {
+      skip(ms);
+      await model.advance(1);
+      await backup(model.store, repository);
+    }
+    const before = await place.names();
+    const { message } = await failure(prune(repository, { keepWithin: "1d" }), "OUT_OF_RANGE");
+    expect(message).toContain("server says");
+    expect(await place.names()).toEqual(before);
+    await expectRestore(repository, model, { backup: oldest.id });
+  });
+
   test("prune deletes nothing that is needed, whatever listings and policies say", async () => {
     const skip = skippingClock();
     const { model, repository, place } = await remote();
