@@ -140,6 +140,12 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
         .pluck()
         .all(),
     ).toEqual(["b"]);
+    const queried = await json(["query", repo, "SELECT v FROM t", ...asOf.split(" ")]);
+    expect(queried.rows).toEqual([{ v: "b" }]);
+    const { commits } = await json(`log ${repo} ${asOf} --table t`);
+    expect(commits).toMatchObject([{ tables: { t: { inserted: 1 } } }]);
+    const { changes } = await json(`diff ${repo} ${commits[0].position} ${asOf}`);
+    expect(changes).toMatchObject([{ before: null, after: { v: "b" } }]);
     expect(await json(`status ${repo} --as-of ${before}`)).toMatchObject({ healthy: true });
     expect((await json(`status sqlite:copy.db --as-of ${before}`)).code).toBe(2);
   });
