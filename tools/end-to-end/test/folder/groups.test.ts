@@ -297,3 +297,31 @@ test("protect says what it cannot keep, and recovers once that has gone", async 
   await guard.close();
   await expectRestore();
 });
+
+test("log and diff tell of files, and a standby follows them", async () => {
+  const { at, top, repository, run, start } = await sceneWith({ changes: "old", goes: "x" });
+  const guard = closing(await protect(folder(top), repository, { shipEvery: 50 }));
+  await guard.ready;
+  const { position: first } = await guard.sync();
+  const standby = start("restore repository folder:copy --follow --poll-every 100ms");
+  await until(() => fs.existsSync(at("copy"))).toBe(true);
+  writeTree(top, { changes: "new", "sub/comes": "y" });
+  fs.rmSync(join(top, "goes"));
+  const { position: last } = await guard.sync();
+  await expect
+    .poll(() => describeTree(at("copy")), { timeout: 120_000 })
+    .toEqual(describeTree(top));
+  standby.child.kill("SIGTERM");
+  expect((await standby.done).code).toBe(0);
+
+  const { commits } = await run("log repository");
+  expect(commits.reduce((sum, { tables }) => sum + (tables.files?.deleted ?? 0), 0)).toBe(1);
+  const { changes } = await run(`diff repository ${first + 1}..${last} --table files`);
+  expect(
+    changes.map(({ key, before, after }) => [[key].flat()[0], before?.size, after?.size]).sort(),
+  ).toEqual([
+    ["changes", 3, 3],
+    ["goes", 1, undefined],
+    ["sub/comes", undefined, 1],
+  ]);
+});
