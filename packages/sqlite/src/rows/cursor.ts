@@ -78,6 +78,27 @@ export class Cursor {
     this.next();
   }
 
+  /**
+   * Both stand on a row or a subtree that is unchanged. This passes over it, and over a subtree's next siblings
+   * while the same holds of them. That is most of a small commit's comparison, so it has a loop of its own.
+   */
+  passShared(other: Cursor, isDirty: (page: number) => boolean): void {
+    const [own, theirs] = [this.#stack.at(-1), other.#stack.at(-1)];
+    if (this.subtree && own?.page.isTable && theirs?.page.isTable) {
+      const [children, otherChildren] = [own.page.children, theirs.page.children];
+      const most = Math.min(own.end - own.at, theirs.end - theirs.at) - 1;
+      let passed = 0;
+      for (; passed < most; passed++) {
+        const child = children[own.at + passed + 1] as number;
+        if (child !== otherChildren[theirs.at + passed + 1] || isDirty(child)) break;
+      }
+      own.at += passed;
+      theirs.at += passed;
+    }
+    this.next();
+    other.next();
+  }
+
   /** Passes over the row or the subtree that it stands on. */
   next(): void {
     this.#row = undefined;

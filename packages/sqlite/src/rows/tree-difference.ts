@@ -37,8 +37,7 @@ export async function* differenceOf(
   for (let steps = 1; before.subtree || before.page || after.subtree || after.page; steps++) {
     if (steps % STEPS_IN_A_TURN === 0) await setImmediate().then(() => throwIfAborted(signal));
     if (isSameMeaning && isUnchanged(before, after, isDirty)) {
-      before.next();
-      after.next();
+      before.passShared(after, isDirty);
       continue;
     }
     let order = orderWithoutReading(before, after);
