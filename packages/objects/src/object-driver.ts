@@ -30,6 +30,7 @@ export function objectDriver(objects: ObjectStore, options: ObjectDriverOptions 
     remote: true,
     // A method may answer, or throw, without a promise.
     objects: {
+      keepsNoBytes: objects.keepsNoBytes,
       ...optionalMethodsOf(objects),
       create: async (name, bytes, options) => objects.create(name, bytes, options),
       read: async (name, options) => objects.read(name, options),

@@ -20,6 +20,7 @@ export function subfolderOf(driver: Driver, folder: string): Driver {
     location: locationWithin(driver.location, folder),
     remote: driver.remote,
     objects: {
+      keepsNoBytes: objects.keepsNoBytes,
       ...optionalMethodsOf(objects, `${folder}/`),
       create: (name, bytes, options) => objects.create(inside(name), bytes, options),
       read: (name, options) => objects.read(inside(name), options),
