@@ -1,6 +1,6 @@
 #!/usr/bin/env node
+import { version } from "./about.js";
 import { load } from "./load.js";
-import { standardError, standardOutput } from "./output/channel.js";
 
 /** A launcher such as npx passes Ctrl-C on, so one key press can arrive twice. */
 const REPEAT_AFTER_MS = 2000;
@@ -18,9 +18,13 @@ function cancel(): void {
 
 for (const name of SIGNALS) process.on(name, cancel);
 
-// Loading takes a while, and protect has a tail to ship even if it is stopped meanwhile.
-const { runProgram } = await load<typeof import("./program.js")>("./program.js");
-const exitCode = await runProgram(process.argv.slice(2), cancellation.signal);
-await Promise.all([standardOutput.settle(), standardError.settle()]);
-// A third party's driver may hold a connection open, and drivers have no close().
-process.exit(exitCode);
+const words = process.argv.slice(2);
+// Scripts ask for this to see whether the command is there, and it needs nothing loaded.
+if (words.join(" ") === "--version") process.stdout.write(`${version}\n`);
+else {
+  // Loading takes a while, and protect has a tail to ship even if it is stopped meanwhile.
+  const { runProgram } = await load<typeof import("./program.js")>("./program.js");
+  const exitCode = await runProgram(words, cancellation.signal);
+  // A third party's driver may hold a connection open, and drivers have no close().
+  process.exit(exitCode);
+}

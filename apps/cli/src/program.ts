@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { description, version } from "./about.js";
 import { addGlobalOptions, checkAsOf, type GlobalOptions } from "./arguments/global-flags.js";
 import { checkNoValueIsMissing } from "./arguments/missing-value.js";
 import type { Action, Outcome } from "./command.js";
@@ -8,15 +8,18 @@ import type { Run } from "./config/runs.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
 import { load } from "./load.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
+import { HELP_LAYOUT } from "./output/help.js";
 import { printFailure, printOutcome } from "./output/print.js";
-
-const { version, description } = createRequire(import.meta.url)("../package.json") as {
-  version: string;
-  description: string;
-};
 
 /** Runs one command line, prints how it went, and returns the exit code. */
 export async function runProgram(words: readonly string[], signal: AbortSignal): Promise<number> {
+  const exitCode = await runEach(words, signal);
+  await Promise.all([standardOutput.settle(), standardError.settle()]);
+  return exitCode;
+}
+
+/** A configuration file can make several runs of one command line. */
+async function runEach(words: readonly string[], signal: AbortSignal): Promise<number> {
   const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   if (!own.some((word) => /^--config(=|$)/.test(word))) return runOnce(words, signal);
   try {
@@ -42,7 +45,9 @@ async function runOnce(
   const program = new Command("stillopen")
     .description(description)
     .version(version)
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp(HELP_LAYOUT)
+    .commandsGroup("Help:")
+    .helpCommand("help [command]", "show a command's arguments and options")
     .configureOutput({
       writeOut: (text) => standardOutput.post(text),
       writeErr: (text) => standardError.post(text),

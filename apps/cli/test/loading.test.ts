@@ -1,7 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { hasMinio, startMinio } from "@stillopen/test-servers";
+import { Command } from "commander";
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
+import { addCommands } from "../dist/commands/index.js";
+import { TASKS } from "../dist/commands/tasks.js";
 import { linesOf, scratch, until } from "./command-line.js";
 
 /** A debugger that is enabled late is told of every script so far, whether imported or required. */
@@ -34,8 +37,10 @@ function recording(env = {}) {
 
 test("--version loads no command and no engine", async () => {
   const { ok, recorded, loaded } = recording();
+  await ok("--version", { env: recorded });
+  expect(loaded(/commander|packages\/core\//)).toEqual([]);
   await ok("--json --version", { env: recorded });
-  expect(loaded(/dist\/commands\//)).toEqual([expect.stringMatching(/index\.js$/)]);
+  expect(loaded(/dist\/commands\/(?!index|tasks)/)).toEqual([]);
   expect(loaded(/packages\/objects\/|drivers\/local\//)).toEqual([]);
 });
 
@@ -44,7 +49,7 @@ test("a store's backup loads no other command, and its drill no SQLite", async (
   await ok("import s d", { input: linesOf(5) });
   write("list", "secret");
   await ok("--json --passphrase-file list backup s r", { env: recorded });
-  expect(loaded(/dist\/commands\/(?!index)/)).toEqual([expect.stringMatching(/backup\.js$/)]);
+  expect(loaded(/dist\/commands\/(?!index|tasks)/)).toEqual([expect.stringMatching(/backup\.js$/)]);
   expect(loaded(/backup\/dist\/(?:protect\/|upkeep\/prune)/)).toEqual([]);
   await ok("verify r --drill", { env: recorded });
   expect(loaded(STORE)).not.toEqual([]);
@@ -69,11 +74,22 @@ test.skipIf(!hasMinio())("SQLite goes to S3 and back with no store, LMDB or extr
 });
 
 test.each(["--help", "help", "--json --help backup"])("%s names every command", async (line) => {
-  const documented = readFileSync(new URL("../../../docs/cli.md", import.meta.url), "utf8");
   const help = await scratch().ok(line);
-  const namesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
-  expect(namesIn(help.split("Commands:")[1], /^ {2}(\w+)/gm)).toEqual([
-    ...namesIn(documented, /^\| \[`(\w+)/gm),
-    "help",
-  ]);
+  const namesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name).sort();
+  const files = readdirSync(new URL("../src/commands", import.meta.url)).join("\n");
+  const commands = namesIn(files, /^(?!index|tasks)(\w+)\.ts$/gm);
+  expect(namesIn(help, /^ {2}(?!help)(\w+)/gm)).toEqual(commands);
+  expect(namesIn(help, /\$ stillopen (\w+)/g)).toEqual(commands);
+});
+
+test("every example in the help has only options that its command takes", async () => {
+  const program = new Command();
+  await addCommands(program, [], () => () => {});
+  for (const [name, example] of Object.values(TASKS).flatMap(Object.entries)) {
+    const { options } = program.commands.find((command) => command.name() === name);
+    expect(
+      options.map(({ long }) => long),
+      name,
+    ).toEqual(expect.arrayContaining(example.match(/--[\w-]+/g) ?? []));
+  }
 });

@@ -18,6 +18,7 @@ test("a listing shows the gaps between ranges", () => {
   ];
   const lines = linesOfListing({
     location: "r",
+    sources: [{ name: "s" }],
     timelines: timelines.map((each) => ({ ...each, source: "s", kind: "store" })),
     backups: [],
     problems: [],
@@ -49,7 +50,7 @@ test.each([
   "restore r t --position 1.5",
   "restore r t --position 1 --at 2026-01-01",
   "restore r t --at yesterday",
-  "import gs://bucket d",
+  "import ftp://bucket d",
   "import s d --logs gs:bucket",
   "list r --driver ./missing.js",
 ])("%s is wrong usage", async (line) => {

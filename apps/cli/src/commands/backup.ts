@@ -22,7 +22,7 @@ const loadEngine = () => import("@stillopen/backup/internal/backup");
 
 export const define: Definition = (program, action) => {
   addSdkFlags(program.command("backup"), backupEntries)
-    .description("back up a store, even while it is being updated, or several at one point")
+    .description("back up databases, stores and folders once, while they are in use")
     .usage("[options] <store>... <repo>")
     .argument(
       "[locations...]",

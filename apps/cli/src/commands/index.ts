@@ -1,34 +1,7 @@
 import type { Command } from "commander";
 import type { Action, Definition } from "../command.js";
 import { load } from "../load.js";
-
-/** In the order of the help. Each is a file of this folder. */
-const NAMES = [
-  "import",
-  "export",
-  "backup",
-  "restore",
-  "list",
-  "verify",
-  "protect",
-  "status",
-  "prune",
-  "compact",
-  "fold",
-  "mark",
-  "log",
-  "diff",
-  "query",
-  "get",
-  "history",
-  "undo",
-  "hold",
-  "recover",
-  "detach",
-  "passphrase",
-  "driver",
-  "config",
-];
+import { TASKS } from "./tasks.js";
 
 /** Loads only the command that the words name. The help, and the advice on a mistyped name, need all. */
 export async function addCommands(
@@ -38,8 +11,19 @@ export async function addCommands(
 ): Promise<void> {
   const first = firstAfterGlobalOptions(program, words);
   if (first === "--version" || first === "-V") return;
-  for (const name of first !== undefined && NAMES.includes(first) ? [first] : NAMES)
+  const all = Object.entries(TASKS).flatMap(([task, examples]) =>
+    Object.entries(examples).map(([name, example]) => ({ task, name, example })),
+  );
+  const named = all.filter(({ name }) => name === first);
+  for (const { task, name, example } of named.length > 0 ? named : all) {
     (await load<{ define: Definition }>(`./commands/${name}.js`)).define(program, action);
+    const command = program.commands.at(-1) as Command;
+    const line = `$ stillopen ${name} ${example}`;
+    command
+      .helpGroup(`${task}:`)
+      .summary(`${command.description()}\n${line}`)
+      .addHelpText("after", `\nExample:\n  ${line}`);
+  }
 }
 
 function firstAfterGlobalOptions(program: Command, words: readonly string[]): string | undefined {

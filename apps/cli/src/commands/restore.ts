@@ -25,7 +25,9 @@ interface Flags extends Omit<OptionsOf<typeof restoreEntries>, "survivingLogs"> 
 
 export const define: Definition = (program, action) => {
   addSdkFlags(program.command("restore"), restoreEntries)
-    .description("make a new store from a repository, as of the latest commit or an earlier one")
+    .description(
+      "bring back a database, a store or a folder, as of the latest commit or an earlier one",
+    )
     .argument("<repo>")
     .argument(
       "<target>",

@@ -14,7 +14,7 @@ import { linesOfFreshness, linesOfPatternStatus, linesOfStatus } from "../output
 
 export const define: Definition = (program, action) => {
   addStoreOptions(addSdkFlags(program.command("status"), { ...statusEntries, ...oneSourceEntries }))
-    .description("show how well a store is protected; exits 1 if it is unhealthy")
+    .description("show how well a source or a repository is protected; exits 1 if it is unhealthy")
     .argument("<store-or-repo>", "a repository needs no passphrase")
     .option("--repository <location>", "also check that it still has all that was shipped to it")
     .action(action(run));
