@@ -90,7 +90,7 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
       ...{ PATH: pathWithCommand(path("bin")), REPO, BEFORE, STORE: "new", LOGS: "new" },
       ...{ NEW_REPO: `s3://${Bucket}/afresh`, NEW_PASSPHRASE: "a new one" },
     };
-    for (const script of scriptsOf("runbook.md")["Someone has broken in"]) {
+    for (const script of scriptsOf("guides/runbook.md")["Someone has broken in"]) {
       const { code, stderr } = await launch("bash", ["-euc", script], env).done;
       expect(code, stderr).toBe(0);
     }

@@ -148,7 +148,7 @@ test("a database moves over from Litestream, by the commands and then by the fil
 
 test("the reference's configuration file is valid", async () => {
   const { write, json } = scratch({ OFFSITE_PASSPHRASE: "secret" });
-  write("stillopen.yml", codeBlocksOf("docs/configuration.md")[0].code);
+  write("stillopen.yml", codeBlocksOf("docs/reference/configuration.md")[0].code);
   expect(await json("config stillopen.yml")).toMatchObject({
     repositories: ["s3://backups/shop", "/mnt/backups/shop"],
   });

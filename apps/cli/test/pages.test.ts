@@ -21,7 +21,7 @@ test("a hold with cp makes a copy that recovers", async () => {
   const scene = scratch();
   const { put, read } = storesIn(scene.path, { bank: "bank-logs" });
   await put("bank", { alice: 1 });
-  await shellIn(scene)(scriptsOf("cli.md").hold[0]);
+  await shellIn(scene)(scriptsOf("reference/cli.md").hold[0]);
   await put("bank", { bob: 2 });
   await scene.ok("recover nightly --surviving-logs bank-logs");
   expect(await read("nightly")).toEqual({ alice: 1, bob: 2 });
@@ -31,7 +31,9 @@ test("a hold with tar makes a copy that opens", async () => {
   const scene = scratch();
   const { put, read } = storesIn(scene.path);
   await put("bank", { alice: 1 });
-  await shellIn(scene)(`${scriptsOf("cli.md").hold[1]}\nmkdir copy; tar -xf bank.tar -C copy`);
+  await shellIn(scene)(
+    `${scriptsOf("reference/cli.md").hold[1]}\nmkdir copy; tar -xf bank.tar -C copy`,
+  );
   expect(await read("copy")).toEqual({ alice: 1 });
 });
 
@@ -49,8 +51,8 @@ test("the past is read by time and by mark, after upkeep from another host", asy
   await backUp("bank");
 
   const shell = shellIn(scene, { REPO: "r" });
-  await shell(scriptsOf("deployment.md")["A bucket that denies deletes"][1]);
-  const printed = await shell(scriptsOf("past.md")["From the command line"][0]);
+  await shell(scriptsOf("guides/deployment.md")["A bucket that denies deletes"][1]);
+  const printed = await shell(scriptsOf("reference/past.md")["From the command line"][0]);
   expect(printed).toMatch(/"old".*"marked".*"new".*\n\{"key":"alice","value":"old"\}\n/s);
   expect(readFileSync(scene.path("accounts.jsonl"), "utf8")).toBe(
     '{"key":"alice","value":"marked"}\n',

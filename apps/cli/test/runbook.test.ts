@@ -115,7 +115,7 @@ const STORIES = {
 };
 
 /** It needs a bucket that locks, and break-in.test.ts runs it. */
-const { "Someone has broken in": _, ...SCRIPTS } = scriptsOf("runbook.md");
+const { "Someone has broken in": _, ...SCRIPTS } = scriptsOf("guides/runbook.md");
 
 test.each(Object.entries(SCRIPTS))("%s", async (heading, scripts) => {
   const { launch, path, write, start } = scratch();

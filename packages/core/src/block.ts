@@ -3,7 +3,7 @@ import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
 
 // A block is entries in ascending order of key, in one piece of memory. An entry is a key and a value,
-// or a key alone for a deletion. docs/formats.md has the layout.
+// or a key alone for a deletion. docs/internals/formats.md has the layout.
 
 export function writeEntry(
   block: ByteWriter,

@@ -1,4 +1,4 @@
-/** A code exists only where a caller would act differently. docs/errors.md lists them. */
+/** A code exists only where a caller would act differently. docs/reference/errors.md lists them. */
 export type ErrorCode =
   // The call itself is wrong.
   | "INVALID_ARGUMENT"

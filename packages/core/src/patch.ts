@@ -13,7 +13,7 @@ export interface Patch {
   readonly length: number;
   /** The after image's `termOf`, which lets a tally move without the record. */
   readonly term: number;
-  /** A hash of the before image, and the runs of bytes that change. docs/formats.md has the layout. */
+  /** A hash of the before image, and the runs of bytes that change. docs/internals/formats.md has the layout. */
   readonly runs: Uint8Array;
   /** What the source's own log keeps beside it. It is not archived. */
   readonly note?: Uint8Array | undefined;

@@ -1,4 +1,4 @@
-// How a tree is written as records. docs/formats.md has the layout.
+// How a tree is written as records. docs/internals/formats.md has the layout.
 import type { BigIntStats } from "node:fs";
 import { xxh3 } from "@node-rs/xxhash";
 import {

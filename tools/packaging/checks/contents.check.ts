@@ -49,7 +49,7 @@ test("in a release, each README's links lead to files of the released commit", (
     const readme = readFileSync(copy.path(directory, "README.md"), "utf8");
     return [...readme.matchAll(/\]\((.*?)[#)]/g)].map(([, link]) => link);
   });
-  expect(links).toContain("https://example.com/a/b/blob/c/docs/s3.md");
+  expect(links).toContain("https://example.com/a/b/blob/c/docs/reference/s3.md");
   const pathOf = (link) => link.replace("https://example.com/a/b/blob/c/", "");
   expect(links.filter((link) => !existsSync(copy.path(pathOf(link))))).toEqual([]);
 });

@@ -13,7 +13,7 @@ import { encodeJson } from "../stored.js";
 import { checksumAfter } from "../tally.js";
 import type { TieUp, TieUps, Tokens } from "./tie-ups.js";
 
-// A frame is one batch as a log stores it. docs/formats.md has the layout.
+// A frame is one batch as a log stores it. docs/internals/formats.md has the layout.
 const AT = {
   checksum: 0,
   length: 4,

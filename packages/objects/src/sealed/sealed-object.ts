@@ -4,7 +4,7 @@ import { ByteWriter, checkFormat, damaged, type StillOpenError } from "@stillope
 import { type Cipher, cipherFor, type Key } from "./cipher.js";
 import { type Encoder, loadCodec, type Packed, pack, unpack } from "./codec.js";
 
-// A header, then blocks that each open alone. docs/formats.md has the layout.
+// A header, then blocks that each open alone. docs/internals/formats.md has the layout.
 /** The latest format. A store still writes format 1, since nothing in it has changed. */
 export const FORMAT_VERSION = 2;
 const MAGIC = "STOP";

@@ -12,7 +12,7 @@ import { local } from "@stillopen/driver-local";
 import { Keyring, Objects, Vault } from "@stillopen/objects";
 import { PASSPHRASE } from "../bench.js";
 
-// Taking thousands of backups would take an hour, so this writes the objects as docs/formats.md has
+// Taking thousands of backups would take an hour, so this writes the objects as docs/internals/formats.md has
 // them. The source has no records in all that time: each commit is empty, or a mark.
 
 const BACKUP_EVERY_MS = 6 * 3_600_000;

@@ -1,4 +1,4 @@
-// Unencrypted sealed objects and frames, as docs/formats.md has them, for making checksums right again.
+// Unencrypted sealed objects and frames, as docs/internals/formats.md has them, for making checksums right again.
 import { brotliDecompressSync, crc32 } from "node:zlib";
 import { uncompressSync } from "lz4-napi";
 

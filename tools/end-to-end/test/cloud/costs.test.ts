@@ -41,7 +41,10 @@ test("each operation makes the requests that the docs say", async () => {
   await (await brief.dataSet("set")).put("a", 3);
   await measure("Close, soon after one commit", () => brief.close());
 
-  const page = readFileSync(new URL("../../../../docs/cloud-stores.md", import.meta.url), "utf8");
+  const page = readFileSync(
+    new URL("../../../../docs/reference/cloud-stores.md", import.meta.url),
+    "utf8",
+  );
   const rows = [...page.matchAll(/^\| (.+?) +((?:\| \d+ +){4})\|\r?$/gm)];
   expect(measured).toEqual(
     Object.fromEntries(

@@ -6,7 +6,7 @@ import { PASSPHRASE } from "../../harness/locations.js";
 import { codeBlocksOf, scratchProject } from "../../harness/pages.js";
 
 const programs = new Map(
-  codeBlocksOf("docs/drivers.md")
+  codeBlocksOf("docs/reference/drivers.md")
     .filter(({ language }) => language === "js")
     .map(({ code }) => [/^\/\/ (\S+)/.exec(code)[1], code]),
 );

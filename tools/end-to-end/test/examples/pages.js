@@ -9,7 +9,9 @@ const PAGES = [
   ...["packages", "drivers", "apps", "tools"]
     .flatMap(namesIn)
     .map((folder) => `${folder}/README.md`),
-  ...namesIn("docs").filter((name) => name.endsWith(".md")),
+  ...["docs", "docs/guides", "docs/reference", "docs/internals"]
+    .flatMap(namesIn)
+    .filter((name) => name.endsWith(".md")),
 ].filter((page) => existsSync(join(ROOT, page)));
 
 export const BLOCKS = PAGES.flatMap(codeBlocksOf);

@@ -86,7 +86,7 @@ test("every example that stands alone runs", async () => {
       "README.md",
       "packages/store/README.md",
       "packages/backup/README.md",
-      "docs/store.md",
+      "docs/reference/store.md",
     ]),
   );
   for (const { name } of programs) {

@@ -6,7 +6,7 @@ import { ClassicLevel } from "classic-level";
 import { afterAll } from "vitest";
 import { codeBlocksOf, ROOT } from "../../harness/pages.js";
 
-export const BLOCKS = codeBlocksOf("docs/sources.md");
+export const BLOCKS = codeBlocksOf("docs/reference/sources.md");
 
 export const PROGRAMS = new Map(
   BLOCKS.filter(({ language }) => language === "js").map(({ code }) => [
