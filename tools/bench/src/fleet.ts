@@ -168,7 +168,11 @@ async function protect(bench: Bench, folder: string) {
     const restored = bench.folder("restored");
     for (const name of compared.map(nameOf)) {
       const to = join(restored, name);
-      await run(process.execPath, [STILLOPEN, "restore", repository, `sqlite:${to}`, "--source", name], ENV);
+      await run(
+        process.execPath,
+        [STILLOPEN, "restore", repository, `sqlite:${to}`, "--source", name],
+        ENV,
+      );
       check(textIn(to) === textIn(join(folder, name)), `${name} differs`);
     }
   };
