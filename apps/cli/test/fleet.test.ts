@@ -27,11 +27,11 @@ test("tenants come, go and come again under one protect, and a file that is no d
   const { timeline } = await logged(guard, { event: "backup", source: "a.db" });
   for (const name of ["a.db", "b.db"]) remove(path("tenants", name));
   for (const source of ["a.db", "b.db"]) await logged(guard, { event: "removed", source });
+  expect(guard.seen.stderr).not.toContain('"problem"');
   insert(path("tenants/a.db"), "new");
   insert(path("tenants/eu/c.db"), "c");
   await logged(guard, { event: "backup", source: "a.db" }, 2);
   await logged(guard, { event: "backup", source: "eu/c.db" });
-  expect(guard.seen.stderr).not.toContain('"problem"');
 
   write("tenants/junk.db", "This is no database, and is long enough to have a header. ".repeat(9));
   await logged(guard, { event: "problem", source: "junk.db" });
@@ -39,9 +39,9 @@ test("tenants come, go and come again under one protect, and a file that is no d
     expect.stringContaining("1 of the sources cannot be protected"),
   ]);
   const { url } = await logged(guard, { event: "metrics" });
-  const metrics = await (await fetch(url)).text();
-  expect(metrics).toContain('stillopen_source_healthy{source="eu/c.db"} 1');
-  expect(metrics).toContain('stillopen_source_healthy{source="junk.db"} 0');
+  const metrics = async () => (await fetch(url)).text();
+  await until(metrics).toContain('stillopen_source_healthy{source="eu/c.db"} 1');
+  await until(metrics).toContain('stillopen_source_healthy{source="junk.db"} 0');
   rmSync(path("tenants/junk.db"));
   await until(() => json("status r")).toMatchObject({ code: 0, protection: "alive" });
 

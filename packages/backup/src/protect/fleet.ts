@@ -38,7 +38,7 @@ const SOURCES_AT_FULL_PACE = 5;
 const FILES = { each: 3, spare: 128 };
 const SURVEY_RETRY_MS = 10_000;
 const LONGEST_PAUSE_MS = 86_400_000;
-const LAST_RECORDS_MS = 5000;
+const LAST_RECORDS_MS = 20_000;
 
 type CallOptions = { readonly signal?: AbortSignal | undefined };
 

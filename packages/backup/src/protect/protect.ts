@@ -62,12 +62,11 @@ export async function protect(
     );
 
   const { signal } = options;
-  const patience = AbortSignal.any([
-    AbortSignal.timeout(CHECK_WITHIN_MS),
-    ...(signal ? [signal] : []),
-  ]);
+  const timeUp = AbortSignal.timeout(CHECK_WITHIN_MS);
+  const patience = AbortSignal.any([timeUp, ...(signal ? [signal] : [])]);
   await checkUsable(repository, { ...options, signal: patience }).catch((error) => {
-    if (!isStillOpenError(error, "UNAVAILABLE", "ABORTED")) throw error;
+    const isLate = timeUp.aborted && isStillOpenError(error, "ABORTED");
+    if (!isLate && !isStillOpenError(error, "UNAVAILABLE")) throw error;
   });
   throwIfAborted(signal);
   const fleet = new Fleet({ singles, patterns }, repository, options);
