@@ -386,10 +386,11 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
       try {
         this.#top = (await this.#repository.find(signal))?.top.withSignal(undefined);
         const records = this.#top ? await readSourceRecords(this.#top.withSignal(signal)) : [];
-        for (const { name, folder, deletedAt } of records) {
+        // Before any prune, since each of those waits for its turn behind the jobs of all sources.
+        for (const { name, folder, deletedAt } of records)
           if (deletedAt === undefined) this.#noteIfGone(name, folder);
-          else if (Number.isFinite(everyMs)) await this.#pruneDeleted(name, signal);
-        }
+        for (const { name, deletedAt } of Number.isFinite(everyMs) ? records : [])
+          if (deletedAt !== undefined) await this.#pruneDeleted(name, signal);
       } catch (error) {
         if (signal.aborted) return;
         // The guards tell of an outage.
