@@ -76,6 +76,10 @@ export async function undoRows(
       dryRun,
       besideSuffix: beside ? `_before_${from}` : undefined,
       signal,
+      async *later(names) {
+        const states = new Replays(line, reader, names, reporterOf(options));
+        yield* states.steps(to + 1, await line.catchUp());
+      },
       onReady,
     });
   } finally {

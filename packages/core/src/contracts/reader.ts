@@ -94,6 +94,8 @@ export interface UndoRequest {
   /** If given, rows that cannot go back are put in new tables, whose names end with this. */
   readonly besideSuffix: string | undefined;
   readonly signal: AbortSignal | undefined;
+  /** Each later commit that can be read, as a replay of only these tables. */
+  readonly later: (tables: readonly string[]) => AsyncIterable<{ readonly replay: Replay }>;
   /** Called once all is ready, just before the source is written to. */
   readonly onReady: () => Promise<void>;
 }

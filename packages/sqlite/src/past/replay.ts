@@ -84,7 +84,10 @@ export class PageReplay implements Replay {
 
   async undo(source: Source, request: UndoRequest): Promise<Undone> {
     const { undoIn } = await import("../undo/undo.js");
-    return undoIn(source, await this.#compare(), request);
+    async function* later(tables: readonly string[]): AsyncGenerator<Comparison> {
+      for await (const step of request.later(tables)) yield (step.replay as PageReplay).#compare();
+    }
+    return undoIn(source, await this.#compare(), later, request);
   }
 
   async query(signal: AbortSignal | undefined): Promise<SqlReader> {

@@ -4,6 +4,7 @@ import { withNumber } from "../error-codes.js";
 import { answerOf } from "./answers.js";
 import type { Call } from "./calls.js";
 import { Cursors, queryFailureOf } from "./cursors.js";
+import { fromWhole, withWholeColumns, withWholeParameters } from "./whole-values.js";
 
 const BUSY_MS = 5000;
 const path = process.argv[2] as string;
@@ -23,11 +24,15 @@ function open(): Cursors {
         .prepare(sql)
         .columns()
         .map(({ name }) => name),
-    *rowsOf(sql, bindings) {
-      const statement = database.prepare(sql);
+    *rowsOf(given, values) {
+      const { sql, bindings } = withWholeParameters(given, values);
+      const plain = database.prepare(sql);
+      const nested = withWholeColumns(sql, plain.columns().length);
+      const statement = nested ? database.prepare(nested) : plain;
       statement.setReadBigInts(true);
       statement.setReturnArrays(true);
-      yield* statement.iterate(...(Array.isArray(bindings) ? bindings : [bindings]));
+      for (const row of statement.iterate(...(Array.isArray(bindings) ? bindings : [bindings])))
+        yield nested ? row.map(fromWhole) : row;
       // This also keeps the statement from being collected while its iterator runs.
       statement.setReturnArrays(false);
     },

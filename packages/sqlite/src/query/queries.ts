@@ -8,7 +8,7 @@ import {
   tableNotFound,
 } from "@stillopen/core/internal";
 import { givenKey, givenValue, rowidNameAmong, rowOf } from "../rows/keys.js";
-import { quoted, type Token, tokensOf } from "../rows/sql-text.js";
+import { parametersIn, quoted, type Token, tokensOf } from "../rows/sql-text.js";
 import { plainValue } from "../rows/values.js";
 import type { Caller } from "./calls.js";
 import { type Bindings, type Cursors, notReadOnly } from "./cursors.js";
@@ -119,13 +119,10 @@ class Statement implements SqlStatement {
       taken.add(unique);
     }
     this.columns = [...taken];
-    tokens.forEach(({ word, name, end }, at) => {
-      const next = tokens[at + 1]?.start === end ? (tokens[at + 1]?.name ?? "") : "";
-      if (word === "?")
-        this.#count = /^\d+$/.test(next) ? Math.max(this.#count, Number(next)) : this.#count + 1;
-      else if (word === ":" || word === "@") this.#named.add(word + next);
-      else if (word.startsWith("$")) this.#named.add(name);
-    });
+    for (const { key } of parametersIn(tokens)) {
+      if (typeof key === "number") this.#count = Math.max(this.#count, key);
+      else this.#named.add(key);
+    }
   }
 
   iterate(...parameters: SqlParameters): AsyncGenerator<SqlRow> {

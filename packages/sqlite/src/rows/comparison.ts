@@ -1,5 +1,6 @@
 import type { RowChange, RowCounts, SchemaChange } from "@stillopen/core";
 import type { Pages } from "../past/pages.js";
+import type { StoredRow } from "./cursor.js";
 import { DirtyPages } from "./dirty-pages.js";
 import { keyMatcher } from "./keys.js";
 import { changesBetween, renamesBetween, Schema, type Table, userVersionChange } from "./schema.js";
@@ -175,6 +176,18 @@ export class Comparison {
           };
         });
       }
+    }
+    this.#noteWalked();
+  }
+
+  /** The earlier versions of the rows that were updated or deleted. */
+  async *replacedRows(
+    signal: AbortSignal | undefined,
+  ): AsyncGenerator<{ version: TableVersion; rows: StoredRow[] }> {
+    for (const difference of await this.#shown(signal)) {
+      const version = difference.before;
+      for await (const pairs of difference.pairs())
+        if (version) yield { version, rows: pairs.flatMap(({ before }) => before ?? []) };
     }
     this.#noteWalked();
   }

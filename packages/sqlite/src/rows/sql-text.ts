@@ -71,6 +71,27 @@ export function tokensOf(sql: string): Token[] {
   });
 }
 
+export interface Parameter {
+  /** Its number from 1, or its name with the prefix, as in ":id". */
+  readonly key: number | string;
+  readonly start: number;
+  readonly end: number;
+}
+
+export function parametersIn(tokens: readonly Token[]): Parameter[] {
+  let highest = 0;
+  return tokens.flatMap<Parameter>(({ word, name, start, end }, at) => {
+    const next = tokens[at + 1]?.start === end ? (tokens[at + 1]?.name ?? "") : "";
+    if (word === ":" || word === "@") return { key: word + next, start, end: end + next.length };
+    if (word.startsWith("$")) return { key: name, start, end };
+    if (word !== "?") return [];
+    const digits = /^\d*/.exec(next)?.[0] ?? "";
+    const key = digits ? Number(digits) : highest + 1;
+    highest = Math.max(highest, key);
+    return { key, start, end: end + digits.length };
+  });
+}
+
 /** The one CREATE statement of a schema's entry, with no comment or other statement after it. */
 export function definitionOf({
   type,

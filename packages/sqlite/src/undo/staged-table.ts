@@ -1,5 +1,6 @@
 import type { UndoConflict } from "@stillopen/core";
 import type { Connection } from "../binding.js";
+import { fromWhole, whole } from "../query/whole-values.js";
 import { joined, literalOf, quoted } from "../rows/sql-text.js";
 import { folded, isOddText, plainValue, type Value } from "../rows/values.js";
 import { hasNullKey, keyedByRowid, type Target } from "./target.js";
@@ -14,7 +15,7 @@ const STATEMENTS_KEPT = 256;
 const ACTIONS = [undefined, "delete", "insert", "update"] as const;
 
 /**
- * One table's rows of an undo, in two temporary tables, so that the work under the write lock is a few
+ * One table's rows of an undo, in temporary tables, so that the work under the write lock is a few
  * statements. In the SQL here, `t` is the real table and `s` a staged one, whose columns are n, c0, c1 and so on.
  */
 export class StagedTable {
@@ -27,6 +28,8 @@ export class StagedTable {
   readonly conflicts = new Map<number, Reason>();
   /** Set where none of its rows can. */
   blockedBy: Reason | undefined;
+  /** The rows that later commits have updated or deleted. */
+  readonly #replaced: string;
   readonly #connection: Connection;
   readonly #shownKey: Target["key"];
   readonly #isConflict: string;
@@ -44,10 +47,11 @@ export class StagedTable {
     this.role = role;
     this.going = `temp.${prefix}_going`;
     this.coming = `temp.${prefix}_coming`;
+    this.#replaced = `temp.${prefix}_replaced`;
     this.#isConflict = `${prefix}_is_conflict`;
     connection.function(this.#isConflict, {}, (n: number) => Number(this.conflicts.has(n)));
     const columns = target.columns.map(({ affinity }, at) => `c${at} ${affinity}`);
-    for (const table of [this.going, this.coming])
+    for (const table of [this.going, this.coming, this.#replaced])
       connection.exec(`CREATE TABLE ${table} (n INTEGER PRIMARY KEY, ${columns.join()})`);
   }
 
@@ -84,8 +88,23 @@ export class StagedTable {
     for (const row of rows) {
       const n =
         this.#actions.push(Number(row[0] !== undefined) + 2 * Number(row[1] !== undefined)) - 1;
-      for (const [side, values] of row.entries()) if (values) this.#stage(side, n, values);
+      for (const [side, values] of row.entries()) {
+        if (!values) continue;
+        if (hasNullKey(this.#target, values)) this.#target = keyedByRowid(this.#target);
+        this.#stage(side === 0 ? this.going : this.coming, n, values);
+      }
     }
+  }
+
+  /** Only their keys are needed. */
+  addReplaced(rows: readonly Value[][]): void {
+    for (const values of rows) this.#stage(this.#replaced, null, values);
+  }
+
+  /** The rows that later commits have written to, even if they are as they were again. It reads no real table. */
+  markReplaced(): void {
+    const key = this.#target.key.map(({ column }) => `s.c${column}`).join();
+    this.mark("changed", this.going, `(${key}) IN (SELECT ${key} FROM ${this.#replaced} AS s)`);
   }
 
   /** Marks the active rows of a staged table that meet a condition. Returns whether there were any. */
@@ -170,18 +189,17 @@ export class StagedTable {
 
   keyOf(n: number): unknown[] {
     const staged = ACTIONS[this.#actions[n] ?? 0] === "delete" ? this.going : this.coming;
-    const columns = this.#shownKey.map(({ column }) => `c${column}`);
+    const columns = this.#shownKey.map(({ column }) => whole(`c${column}`));
     const select = this.#connection.prepare(
       `SELECT ${columns.join()} FROM ${staged} WHERE n = ${n}`,
     );
     select.setReadBigInts(true);
     select.setReturnArrays(true);
-    return select.get().map(plainValue);
+    return select.get().map(fromWhole).map(plainValue);
   }
 
-  #stage(side: number, n: number, values: readonly Value[]): void {
-    if (hasNullKey(this.#target, values)) this.#target = keyedByRowid(this.#target);
-    const sql = `INSERT INTO ${side === 0 ? this.going : this.coming} VALUES (?, ${values.map(slotOf).join()})`;
+  #stage(table: string, n: number | null, values: readonly Value[]): void {
+    const sql = `INSERT INTO ${table} VALUES (?, ${values.map(slotOf).join()})`;
     let insert = this.#inserts.get(sql);
     if (!insert) {
       if (this.#inserts.size >= STATEMENTS_KEPT) this.#inserts.clear();

@@ -4,7 +4,7 @@ import type { Connection } from "../binding.js";
 import { codeOf } from "../error-codes.js";
 import { changesBetween, Schema, userVersionChange } from "../rows/schema.js";
 import type { SchemaObject } from "../rows/schema-object.js";
-import { folded } from "../rows/values.js";
+import { folded, type Value } from "../rows/values.js";
 import { conflictError, schemaConflicts } from "./conflicts.js";
 import { foreignKeysIn, markOrphans } from "./foreign-keys.js";
 import { planOf } from "./plan.js";
@@ -54,8 +54,16 @@ export class UndoTransaction {
     this.#connection.exec("COMMIT");
   }
 
+  /** Rows that later commits have updated or deleted. Tables count from 0, as they were started. */
+  addReplaced(table: number, rows: readonly Value[][]): void {
+    this.#connection.exec("BEGIN");
+    this.#tables[table]?.addReplaced(rows);
+    this.#connection.exec("COMMIT");
+  }
+
   run(job: UndoJob): Undone {
     const connection = this.#connection;
+    for (const table of this.#tables) table.markReplaced();
     connection.exec("BEGIN IMMEDIATE");
     try {
       const done = this.#change(job);
@@ -70,7 +78,11 @@ export class UndoTransaction {
     const live = this.#schema();
     const all = this.#tables;
     this.#checkSchema(live, work, relied);
-    for (const table of all) if (!table.blockedBy && table.role !== "added") table.markChanged();
+    for (const table of all) {
+      // Where a whole table is in the way, its rows need no naming.
+      if (table.blockedBy) table.conflicts.clear();
+      else if (table.role !== "added") table.markChanged();
+    }
     for (let round = 1; ; round++) {
       const isPartial =
         work.isPartial || (besideSuffix !== undefined && (round > 1 || this.#conflictCount() > 0));

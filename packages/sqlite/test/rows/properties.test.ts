@@ -160,6 +160,7 @@ test.each(seeds(3))("undo is exact or changes nothing, seed %i", async (seed) =>
     // Later work on a table that is rebuilt is always in the way, so there is none after a change of the schema.
     for (let count = isSameSchema ? random.below(4) : 0; count > 0; count--) await step(false);
     const now = states.at(-1);
+    const since = states.filter(({ position }) => position > after.position);
 
     const wanted = isSameSchema
       ? {
@@ -171,10 +172,12 @@ test.each(seeds(3))("undo is exact or changes nothing, seed %i", async (seed) =>
     for (const { table, identity, key } of isSameSchema
       ? changesBetween(before.contents, after.contents)
       : []) {
-      const [old, left, found] = [before, after, now].map(({ contents }) =>
+      const [old, left, ...found] = [before, after, ...since].map(({ contents }) =>
         contents.tables.get(table).get(identity),
       );
-      if (left?.exact !== found?.exact) blocked.push(`${table} ${key}`);
+      // A deleted row needs its key to be free now. Any other must have been left alone all along.
+      if (left ? found.some((each) => each?.exact !== left.exact) : found.at(-1))
+        blocked.push(`${table} ${key}`);
       if (old) wanted.tables.get(table).set(identity, old);
       else wanted.tables.get(table).delete(identity);
     }
@@ -195,7 +198,9 @@ test.each(seeds(3))("undo is exact or changes nothing, seed %i", async (seed) =>
         exactly(now.contents),
       ]);
       const later = new Set(
-        changesBetween(after.contents, now.contents, () => false).map(({ table }) => table),
+        since
+          .flatMap(({ contents }) => changesBetween(after.contents, contents, () => false))
+          .map(({ table }) => table),
       );
       for (const { table } of conflicts) expect(later).toContain(table);
       continue;

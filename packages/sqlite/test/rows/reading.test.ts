@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { closing, scratch } from "../../../../tools/end-to-end/harness/scratch.js";
 import { failure, PLAIN } from "../scene.js";
 import { all, followed, withSchema } from "./followed.js";
+import { connect } from "./oracle.js";
 
 const fill = (table, rows, values) =>
   `WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < ${rows}) INSERT INTO ${table} SELECT ${values} FROM s`;
@@ -101,6 +102,35 @@ test("a query binds, iterates, is cancelled and only reads, in the past and on t
     const running = failure(endless.get(), "ABORTED");
     cancel.abort();
     await running;
+  }
+});
+
+test.each(["UTF-8", "UTF-16le"])("a query keeps NULs and empty blobs, in %s", async (encoding) => {
+  const { source, repository } = await followed((file) => {
+    const db = connect(file);
+    db.exec(`PRAGMA encoding = '${encoding}'; PRAGMA journal_mode = WAL;
+      CREATE TABLE t (k TEXT PRIMARY KEY, v);
+      INSERT INTO t VALUES ('a', x''), ('a' || char(0) || 'é', '"' || char(0)), ('b', 1.5)`);
+    return db;
+  });
+  const rows = [
+    { k: "b", v: 1.5 },
+    { k: "a\0é", v: '"\0' },
+    { k: "a", v: Buffer.alloc(0) },
+  ];
+  for (const of of [source, repository]) {
+    await using view = await openQuery(of);
+    const run = async (sql, ...values) => (await view.prepare(sql)).all(...values);
+    expect(await run("SELECT * FROM t ORDER BY k DESC; -- last first")).toEqual(rows);
+    expect(await view.get("t", "a\0é")).toEqual(rows[1]);
+    expect(
+      await run("SELECT k FROM t WHERE v IN (?2, ?) OR k = ?1 ORDER BY 1", "b", '"\0', rows[2].v),
+    ).toEqual(rows.toReversed().map(({ k }) => ({ k })));
+    expect(await run("SELECT :a a, json('[1]') b, '?' c", { a: "\0" })).toEqual([
+      { a: "\0", b: "[1]", c: "?" },
+    ]);
+    const mixed = await run("SELECT iif(random() > 0, 'x', 1) AS v FROM t, t u, t v, t w");
+    expect(mixed.filter(({ v }) => v !== "x" && v !== 1)).toEqual([]);
   }
 });
 

@@ -63,6 +63,33 @@ test("each kind of later work that is in the way is named, and nothing changes",
   expect(exactly(contentsOf(db))).toEqual(original);
 });
 
+test("a row that was changed and changed back is in the way, and a key that is free again is not", async () => {
+  const { db, source, live, commit, guard } = await followed(
+    withSchema(`${SHOP} CREATE TABLE tags (name TEXT PRIMARY KEY, n) WITHOUT ROWID;
+      INSERT INTO tags VALUES ('a', 1), ('a' || char(0) || 'b', 1)`),
+  );
+  const bad = await commit("UPDATE orders SET total = 0; UPDATE tags SET n = 0; DELETE FROM items");
+  await commit("UPDATE orders SET total = 5 WHERE id = 2; INSERT INTO items VALUES ('pen', 3)");
+  await commit("DELETE FROM tags WHERE name > 'a'");
+  await guard.sync();
+  await commit("UPDATE orders SET total = 0; DELETE FROM items");
+  await commit("INSERT INTO tags VALUES ('a' || char(0) || 'b', 0)");
+  expect((await failure(undo(source, bad, live), "CONFLICT")).details.conflicts).toEqual([
+    { table: "orders", key: [2], reason: "changed" },
+    { table: "tags", key: ["a\0b"], reason: "changed" },
+  ]);
+  await undo(source, bad, { ...live, beside: true });
+  expect(rowsOf(db, "orders").map((row) => row.at(-1))).toEqual([9.5, 0, 30]);
+  expect(rowsOf(db, "items").length).toBe(2);
+  expect(select(db, "SELECT hex(name) AS name, n FROM tags")).toEqual([
+    { name: "61", n: 1 },
+    { name: "610062", n: 0 },
+  ]);
+  expect(select(db, `SELECT hex(name) AS name, n FROM tags_before_${bad}`)).toEqual([
+    { name: "610062", n: 1 },
+  ]);
+});
+
 test("with beside, rows whose keys are taken go to a table of their own, with their children", async () => {
   const { db, source, live, commit, head } = await followed(withSchema(SHOP));
   const bad = await commit("DELETE FROM orders");
