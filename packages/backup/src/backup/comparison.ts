@@ -9,11 +9,16 @@ import { StartOver } from "./start-over.js";
 /** Turns a source's records into the writes that lead to them from a parent's. */
 export type Comparison = (records: EntryStream) => EntryStream;
 
-/** For an increment whose changes nothing has a record of. A parent that cannot be read leads to a full backup. */
+/**
+ * For an increment whose changes nothing has a record of. A parent that cannot be read leads to a full backup.
+ * Where that is routine, only blocks whose hashes differ are read. Otherwise something has gone wrong, as
+ * when log was lost, and reading all of the parent proves that it is fit to build on.
+ */
 export function comparisonWith(
   vault: Vault,
   { beneath, chain }: Increment,
   compared: readonly DataSetState[],
+  isRoutine: boolean,
 ): Comparison {
   const dataSets = new Set(compared.map(({ id }) => id));
   const startOver = (error: unknown): never => {
@@ -29,7 +34,7 @@ export function comparisonWith(
   }
   const newer = beneath.runsOf(dataSets);
   const oldest = newer.pop();
-  if (!oldest?.every(({ hashed }) => hashed))
+  if (!isRoutine || !oldest?.every(({ hashed }) => hashed))
     return (records) => differences(records, guarded(beneath.records(dataSets)));
   return (records) =>
     hashedDifferences(records, {

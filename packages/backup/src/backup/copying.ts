@@ -112,7 +112,9 @@ export class Copying {
     );
     const copier = this.#copierOf(check);
     const runs = changes ? [await copier.copyChanges(changes.entries())] : [];
-    const over = changes ? undefined : comparisonWith(this.#access.vault, increment, copied);
+    const over = changes
+      ? undefined
+      : comparisonWith(this.#access.vault, increment, copied, !this.#capture.isCounted);
     if (copied.length > 0) runs.push(await this.#copy(copier, state, copied, { over }));
     return { state, check, parent, keptParts: [], ...(await this.#finish(copier, state, runs)) };
   }
