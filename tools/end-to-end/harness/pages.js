@@ -1,9 +1,21 @@
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratch } from "./scratch.js";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+
+const namesIn = (folder) => readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}`);
+
+/** The manual and the READMEs, by their paths in the checkout. */
+export const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...["packages", "drivers", "apps", "tools"]
+    .flatMap(namesIn)
+    .map((folder) => `${folder}/README.md`),
+  ...["docs", "docs/guides", "docs/reference", "docs/internals"].flatMap(namesIn),
+].filter((page) => page.endsWith(".md") && existsSync(join(ROOT, page)));
 
 /** The code blocks of a page, given by its path in the checkout. `heading` is of the second level. */
 export function codeBlocksOf(page) {

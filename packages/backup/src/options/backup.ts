@@ -57,7 +57,7 @@ export const backupEntries = {
     "--incremental",
     "store only what changed since the last backup",
   ),
-  /** Copies only these. Such a backup is never a parent, and never displaces a whole one. */
+  /** Copies only these data sets. Such a backup is never a parent, and never displaces a whole one. */
   dataSets: option(names, "--data-set <name>", "copy only this one"),
   /**
    * Whether the source keeps its log until this repository's next backup, so that every commit

@@ -29,27 +29,27 @@ export const protectEntries = {
     "--restore-if-absent",
     "first restore each source that is absent and backed up",
   ),
-  /** The default is a second. */
+  /** How often to upload the new commits, if there are any. The default is a second. */
   shipEvery: option(
     duration,
     "--ship-every <duration>",
     `how often to ship the log (default: ${DEFAULT_INTERVALS.ship})`,
   ),
-  /** The default is 6 hours, and false is never. No backup is taken of a source that has not changed. */
+  /** How often to take an increment, if the source has changed. The default is 6 hours, and false is never. */
   incrementalEvery: every("incremental", "take an increment"),
-  /** The default is 7 days, and false is never. */
+  /** How often to take a full backup, if the source has changed. The default is 7 days, and false is never. */
   fullEvery: every("full", "take a full backup"),
-  /** The default is 10 minutes, and false is never. */
+  /** How often to merge small log objects. The default is 10 minutes, and false is never. */
   compactEvery: every("compact", "merge the log"),
-  /** The default is 6 hours, and false is never. */
+  /** How often to prune, if there is a rule. The default is 6 hours, and false is never. */
   pruneEvery: every("prune", "prune"),
-  /** The default is 7 days, and false is never. */
+  /** How often to try a restore. The default is 7 days, and false is never. */
   drillEvery: every("drill", "try a restore"),
-  /** How often to read all of a store on disk for damage, while it changes. The default is an hour. */
+  /** How often to read all of a store on disk for damage, while it changes. The default is an hour, and false is never. */
   scrubEvery: every("scrub", "look for damage"),
   /** How often to tell the repository that protection is alive. The default is a minute, and false is never. */
   heartbeatEvery: every("heartbeat", "tell the repository that it is alive"),
-  /** Gets a GET after each heartbeat while all is healthy, for a monitor that alerts on silence. */
+  /** A URL that gets a GET after each heartbeat while all is healthy, for a monitor that alerts on silence. */
   ping: option(
     v.pipe(
       v.string(),
@@ -69,7 +69,7 @@ export const protectEntries = {
     "--concurrency <count>",
     "how many sources may be backed up or drilled at once (default: 2)",
   ),
-  /** As in `backup`. */
+  /** The mode of its backups: "fuzzy", the default, or "snapshot". */
   mode: option(
     v.picklist(["fuzzy", "snapshot"]),
     "--mode <mode>",

@@ -24,7 +24,7 @@ export const goalEntries = {
 export interface GoalOptions extends OptionsOf<typeof goalEntries> {}
 
 export const timelineEntries = {
-  /** The default is the current one. */
+  /** Which timeline, by its id. The default is the current one. */
   timeline: option(v.string(), "--timeline <id>", "the default is the current one"),
   /** Which source, where the repository has several. */
   source: option(v.string(), "--source <name>", "which one, where the repository has several"),
@@ -61,7 +61,7 @@ export const restoreEntries = {
   ]),
   /** Leaves out the sources that `protect` saw deleted. */
   skipDeleted: option(v.boolean(), "--skip-deleted", "with --all: not those that were deleted"),
-  /** Restores only these. */
+  /** Restores only these data sets. */
   dataSets: option(names, "--data-set <name>", "restore only this one"),
   /**
    * The source's log location, for the commits that were never archived. It is only read. For a store

@@ -12,23 +12,27 @@ const keepEach = (rule: string, periods: string): Option<number> =>
   );
 
 export const policyEntries = {
-  /** Every point in this last stretch of time. */
+  /** Keeps every point in this last stretch of time. */
   keepWithin: option(
     duration,
     "--keep-within <duration>",
     "every point of this last stretch of time",
   ),
-  /** That many backups of the whole source, and every point since the oldest of them. */
+  /** Keeps that many backups of the whole source, and every point since the oldest of them. */
   keepLast: option(
     naturalSchema,
     "--keep-last <count>",
     "that many backups, and every point since",
   ),
-  /** The last backup in each of that many hours, days and so on that have one, by UTC. */
+  /** Keeps the last backup in each of that many hours that have one, by UTC. */
   keepHourly: keepEach("hourly", "hours"),
+  /** Keeps the last backup in each of that many days that have one, by UTC. */
   keepDaily: keepEach("daily", "days"),
+  /** Keeps the last backup in each of that many weeks that have one, by UTC. */
   keepWeekly: keepEach("weekly", "weeks"),
+  /** Keeps the last backup in each of that many months that have one, by UTC. */
   keepMonthly: keepEach("monthly", "months"),
+  /** Keeps the last backup in each of that many years that have one, by UTC. */
   keepYearly: keepEach("yearly", "years"),
 };
 
