@@ -32,7 +32,10 @@ export function chart() {
     return [
       `<text x="${BARS_FROM - 10}" y="${top + 26}" text-anchor="end">${work}</text>`,
       ...TOOLS.flatMap((tool, index) => {
-        const [y, width] = [top + index * BAR, Math.round((seconds[index] / longest) * LONGEST_BAR)];
+        const [y, width] = [
+          top + index * BAR,
+          Math.round((seconds[index] / longest) * LONGEST_BAR),
+        ];
         return [
           `<rect x="${BARS_FROM}" y="${y}" width="${width}" height="${BAR - 2}" fill="${COLOURS[tool]}"/>`,
           `<text x="${BARS_FROM + width + 6}" y="${y + 11}" font-size="11">${tool}, ${seconds[index]} s</text>`,

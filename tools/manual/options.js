@@ -1,8 +1,8 @@
 // The page of SDK options: the names and flags from the built schemas, and the meanings from their doc comments.
 import { readdirSync, readFileSync } from "node:fs";
-import * as schemas from "../../packages/backup/dist/options/index.js";
 import { page, prose, table } from "./markdown.js";
 
+const schemas = await import("../../packages/backup/dist/options/index.js");
 const SOURCE = new URL("../../packages/backup/src/options/", import.meta.url);
 
 /** Each call's signature, and the section of the reference that explains it. */

@@ -5,6 +5,8 @@ import { scratch } from "./command-line.js";
 import { pathWithCommand, scriptsOf } from "./docs-page.js";
 import { storesIn } from "./stores.js";
 
+const HOLDS = scriptsOf("reference/holds.md")["From the command line"];
+
 /** Folders of the test's own stand in for a volume and a bucket. */
 function shellIn({ launch, path }, env = {}) {
   const PATH = pathWithCommand(path("bin"));
@@ -21,7 +23,7 @@ test("a hold with cp makes a copy that recovers", async () => {
   const scene = scratch();
   const { put, read } = storesIn(scene.path, { bank: "bank-logs" });
   await put("bank", { alice: 1 });
-  await shellIn(scene)(scriptsOf("reference/cli.md").hold[0]);
+  await shellIn(scene)(HOLDS[0]);
   await put("bank", { bob: 2 });
   await scene.ok("recover nightly --surviving-logs bank-logs");
   expect(await read("nightly")).toEqual({ alice: 1, bob: 2 });
@@ -31,9 +33,7 @@ test("a hold with tar makes a copy that opens", async () => {
   const scene = scratch();
   const { put, read } = storesIn(scene.path);
   await put("bank", { alice: 1 });
-  await shellIn(scene)(
-    `${scriptsOf("reference/cli.md").hold[1]}\nmkdir copy; tar -xf bank.tar -C copy`,
-  );
+  await shellIn(scene)(`${HOLDS[1]}\nmkdir copy; tar -xf bank.tar -C copy`);
   expect(await read("copy")).toEqual({ alice: 1 });
 });
 

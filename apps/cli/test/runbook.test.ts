@@ -42,6 +42,17 @@ const STORIES = {
     await guard.done;
   },
 
+  async "A SQLite database is lost"({ next, path, start, lose }) {
+    const app = new Database(path("app.db"));
+    app.exec("CREATE TABLE orders (total); INSERT INTO orders VALUES (7)").close();
+    expect((await start("backup sqlite:app.db database-r --no-encryption").done).code).toBe(0);
+    lose("app.db");
+    await next({ DATABASE: "app.db", REPO: "database-r" });
+    const restored = new Database(path("app.db"));
+    onTestFinished(() => restored.close());
+    expect(restored.prepare("SELECT total FROM orders").pluck().all()).toEqual([7]);
+  },
+
   async "A bad commit"({ put, read, next }) {
     const bad = await put("s", { alice: 0, bob: undefined, mallory: 150 });
     await put("s", { carol: 7 });
