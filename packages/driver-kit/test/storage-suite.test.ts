@@ -258,6 +258,7 @@ prove<DataSetStorage>(
     ],
     ["has a getNow that waits", "getNow", snapshots(({ get }) => ({ getNow: get as never }))],
     ["has a getNow that shows later batches", "getNow", immediate(true)],
+    ["has a scanNow that waits", "scanNow", snapshots(({ scan }) => ({ scanNow: scan as never }))],
     [
       "leaves out a block's ranges",
       "applyBlock",
