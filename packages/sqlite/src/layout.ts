@@ -8,7 +8,7 @@ export const COMPANIONS = ["-wal", "-shm", "-journal"] as const;
 /** Followed by the name of a backup's lease: its copy of a database that is not in WAL mode. */
 export const COPY_PREFIX = "copy-of-";
 
-/** Where everything about one database lies. docs/reference/sqlite.md describes the files. */
+/** Where everything about one database lies. docs/internals/sqlite.md describes the files. */
 export class Layout extends StateLayout {
   readonly state: string;
   /** A second copy of what cannot be found out again if the state file is damaged. */

@@ -1,5 +1,5 @@
 // The five read slots of a wal-index, locked directly. No lock here can fail a transaction: SQLite
-// retries a read slot by itself, whatever the busy timeout. docs/reference/sqlite.md has the protocol.
+// retries a read slot by itself, whatever the busy timeout. docs/internals/sqlite.md has the protocol.
 //
 // - While slot 0 is shared, no checkpoint writes to the file.
 // - While any other slot is shared, the WAL is not reset, and checkpoints stop at that slot's mark.
