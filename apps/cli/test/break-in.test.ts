@@ -98,7 +98,11 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     expect(await json(`verify ${REPO} --as-of ${BEFORE}`)).toMatchObject({ code: 0, backups: 1 });
   });
 
-  test("each of several databases comes back, with a commit that was stored in pieces", async () => {
+  let fleet: ReturnType<typeof wreckFleet> | undefined;
+  /** Two databases, whose first backups had no lock. It is made once, by the first test that needs it. */
+  const wreckedFleet = () => (fleet ??= wreckFleet());
+
+  async function wreckFleet() {
     const { ok, json, path, write } = host();
     const repo = `s3://${Bucket}/fleet?endpoint=${server.endpoint}&region=us-east-1`;
     mkdirSync(path("tenants"));
@@ -121,7 +125,12 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     });
     const before = new Date(await moment()).toISOString();
     expect((await wreck("fleet/")).filter((key) => !/\/(locks|bundles)\//.test(key))).toEqual([]);
+    return { repo, before, first, large };
+  }
 
+  test("each of several databases comes back, with a commit that was stored in pieces", async () => {
+    const { repo, before, large } = await wreckedFleet();
+    const { ok, json, path } = host();
     expect(await json(`verify ${repo} --as-of ${before}`)).toMatchObject({ code: 0, backups: 4 });
     await ok(`restore ${repo} back --all --as-of ${before}`);
     const valueIn = (name) =>
@@ -130,7 +139,11 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
         .pluck()
         .get();
     expect([large.equals(valueIn("a.db")), valueIn("b.db")]).toEqual([true, "b"]);
+  });
 
+  test("the other commands that read take --as-of too", async () => {
+    const { repo, before, first } = await wreckedFleet();
+    const { ok, json, path } = host();
     const asOf = `--source b.db --as-of ${before}`;
     await ok(`restore ${repo} sqlite:copy.db ${asOf} --position ${first.position}`);
     await ok(`restore ${repo} sqlite:copy.db ${asOf} --refresh`);

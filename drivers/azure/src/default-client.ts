@@ -43,11 +43,11 @@ export async function containerFromEnvironment(
   container: string,
   settings: AzureSettings,
 ): Promise<ContainerClient> {
-  // The SDK follows the proxy variables itself, but not together with an authority of ours.
+  // The SDK follows the proxy variables itself, but by other rules than ours, and not together with an authority.
   const caFile = settings.caFile || env.REQUESTS_CA_BUNDLE;
   const options = {
     retryOptions: { maxTries: 1 },
-    agent: caFile ? await agentFor(caFile) : undefined,
+    agent: await agentFor(caFile),
   };
   const connectionString = env.AZURE_STORAGE_CONNECTION_STRING?.trim();
   if (!connectionString) return (await accountClient(env, options)).getContainerClient(container);

@@ -45,6 +45,13 @@ const PERMISSIONS = {
 /** The first match decides. */
 const CAUSES: Cause[] = [
   {
+    // The SDK parses the proxy variables, even though it is given an agent.
+    pattern: /ERR_INVALID_URL/,
+    code: "INVALID_ARGUMENT",
+    reason: "a proxy variable is not a whole URL",
+    hint: "Write HTTPS_PROXY and HTTP_PROXY as http://host:port.",
+  },
+  {
     pattern: /ContainerNotFound|ContainerBeingDeleted/,
     code: "BUCKET_NOT_FOUND",
     reason: "the container does not exist",

@@ -128,8 +128,7 @@ async function configure(
       ? settings.addressing === "path"
       : Boolean(endpoint) && !provider.isVirtual,
   };
-  const caFile = settings.caFile || env.AWS_CA_BUNDLE || profile.ca_bundle || undefined;
-  const agent = caFile || namesProxy() ? await agentFor(caFile) : undefined;
+  const agent = await agentFor(settings.caFile || env.AWS_CA_BUNDLE || profile.ca_bundle);
   const client = quietClient({
     endpoint,
     // The SDK takes a function for every setting of the endpoint, though one of its types says otherwise.

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Agent } from "node:http";
+import type { SecureContext } from "node:tls";
 import { type ErrorCode, messageOf, StillOpenError } from "@stillopen/core/internal";
 
 const PROXY_VARIABLES = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name) => [
@@ -8,15 +9,19 @@ const PROXY_VARIABLES = ["https_proxy", "http_proxy", "all_proxy"].flatMap((name
 ]);
 const PROXY_HINT = "Check HTTPS_PROXY and HTTP_PROXY, or list the server in NO_PROXY.";
 
+/** By the certificates that they add. Making one reads all of Node's own again, which is slow. */
+const contexts = new Map<string, SecureContext>();
+
 export function namesProxy(): boolean {
   return PROXY_VARIABLES.some((name) => process.env[name]);
 }
 
 /**
  * An agent for http and https that follows the proxy variables, and trusts the authorities in a file
- * as well as the usual ones.
+ * as well as the usual ones. Undefined where there is neither, and an SDK's own will do.
  */
-export async function agentFor(caFile: string | undefined): Promise<Agent> {
+export async function agentFor(caFile: string | undefined): Promise<Agent | undefined> {
+  if (!caFile && !namesProxy()) return undefined;
   // The library's own error would quote the value, and with it any password.
   const malformed = PROXY_VARIABLES.find((name) => !isProxyAddress(process.env[name]));
   if (malformed) {
@@ -24,13 +29,31 @@ export async function agentFor(caFile: string | undefined): Promise<Agent> {
       hint: "Write it as http://host:port, or with https or socks5. Percent-encode any password.",
     });
   }
-  const [{ ProxyAgent }, tls] = await Promise.all([import("proxy-agent"), import("node:tls")]);
-  if (caFile === undefined) return new ProxyAgent({ keepAlive: true });
+  const { ProxyAgent } = await import("proxy-agent");
+  const secureContext = caFile ? await contextTrusting(caFile) : undefined;
+  const agent = new ProxyAgent({ keepAlive: true, secureContext });
+  const choose = agent.connect.bind(agent);
+  agent.connect = async (request, options) => {
+    const chosen = await choose(request, options);
+    // The library puts the whole URL and the proxy's login only in a connection's first plain HTTP request.
+    if (!options.secureEndpoint && chosen !== agent.httpAgent)
+      Object.assign(chosen, { keepAlive: false });
+    return chosen;
+  };
+  return agent;
+}
+
+async function contextTrusting(caFile: string): Promise<SecureContext> {
+  const tls = await import("node:tls");
   // Naming any authority replaces Node's, and those of its variable.
   const extraFile = process.env.NODE_EXTRA_CA_CERTS;
   const extra = extraFile ? await readFile(extraFile, "latin1").catch(() => "") : "";
-  const ca = [...tls.rootCertificates, ...certificatesIn(extra), ...(await authoritiesIn(caFile))];
-  return new ProxyAgent({ keepAlive: true, secureContext: tls.createSecureContext({ ca }) });
+  const added = [...certificatesIn(extra), ...(await authoritiesIn(caFile))];
+  const context =
+    contexts.get(added.join()) ??
+    tls.createSecureContext({ ca: [...tls.rootCertificates, ...added] });
+  contexts.set(added.join(), context);
+  return context;
 }
 
 function isProxyAddress(value: string | undefined): boolean {

@@ -1,13 +1,12 @@
 import {
   type CreateOptions,
   type Driver,
-  isStillOpenError,
   type Locking,
   type ObjectStore,
   type RequestOptions,
   StillOpenError,
 } from "@stillopen/core";
-import { hasLocking, type Objects, optionalMethodsOf } from "@stillopen/objects/internal";
+import { hasLocking, optionalMethodsOf } from "@stillopen/objects/internal";
 import type { LockPeriod } from "./period.js";
 
 /** No restore needs these, and they are deleted soon. */
@@ -104,19 +103,4 @@ export function ignoresLocks({ location }: Driver): StillOpenError {
   return new StillOpenError("UNSUPPORTED", `${location} accepts a lock, and does not keep it.`, {
     hint: "Use a bucket with S3 Object Lock, or a container with version-level immutability.",
   });
-}
-
-/** For a new key object, which takes the place of these. 0 if they have no lock that can be seen. */
-export async function longestLockIn(objects: Objects, folder: string): Promise<number> {
-  if (!hasLocking(objects.driver.objects)) return 0;
-  try {
-    const now = await objects.checkLocks();
-    const names = await objects.ownNames(folder);
-    const ends = await Promise.all(names.map((name) => objects.lockedUntil(name)));
-    const longest = Math.max(0, ...ends.map((until) => until ?? 0));
-    return longest > now ? longest : 0;
-  } catch (error) {
-    if (isStillOpenError(error, "UNSUPPORTED", "ACCESS_DENIED", "STORAGE_FAILED")) return 0;
-    throw error;
-  }
 }

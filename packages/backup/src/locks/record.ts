@@ -5,7 +5,7 @@ import { hasLocking, randomId, type Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { doesNotOpen } from "../repository/small-objects.js";
 
-const LOCKS = "locks/";
+export const LOCKS = "locks/";
 const NAME = /^locks\/\d{15}-[0-9a-f]{16}$/;
 
 /** When the first and the last lock of some objects end. */

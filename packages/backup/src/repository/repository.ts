@@ -29,7 +29,8 @@ import {
   whatIsAt,
 } from "@stillopen/objects/internal";
 import * as v from "valibot";
-import { Locks, longestLockIn } from "../locks/locks.js";
+import { lockOfNextKey } from "../locks/keys.js";
+import { Locks } from "../locks/locks.js";
 import { asOfEntries } from "../options/bucket.js";
 import type { OptionsOf } from "../options/option.js";
 import { asOfTime, driverAsOf, readOnlyAsOf } from "./as-of.js";
@@ -226,8 +227,8 @@ export class Repository implements AsyncDisposable {
     if (this.placement) return this.whole.changePassphrase(passphrase, signal);
     await this.require(signal);
     const objects = this.#objects.withSignal(signal);
-    // Every locked restore point needs the new key object from now on.
-    const lockUntil = await longestLockIn(objects, KEYS);
+    const isEncrypted = this.#keyring?.current.secret !== undefined;
+    const lockUntil = isEncrypted ? await lockOfNextKey(objects) : 0;
     await this.#keyring?.changePassphrase(objects.writingWith({ lockUntil }), passphrase);
     this.#options = { ...this.#options, passphrase };
   }

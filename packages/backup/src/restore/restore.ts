@@ -22,6 +22,7 @@ import { replace } from "./replace.js";
 import { restoreAll, type SourceRestoreResult, type Targets } from "./restore-all.js";
 import { notEmpty, planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
+import { ofSilenceBefore } from "./silence.js";
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & {
@@ -66,7 +67,7 @@ export async function restore(
       },
     );
   }
-  checkStandbyOptions(options);
+  checkStandbyOptions(repository, options);
   if (options.all && options.follow) return followAll(repository, target as Targets, options);
   if (options.replace) repository.checkWritable();
   const explained: typeof restoreOne = (...given) =>
@@ -111,6 +112,7 @@ async function restoreOne(
     const warnings = [
       ...described.warnings,
       ...(surviving.length > 0 ? [] : ofLaterCommits(plan, options)),
+      ...(await ofSilenceBefore(repository.asOf, access, plan)),
     ];
     if (options.dryRun) return { outcome: "planned", ...described, warnings };
     const { state, result } = await restoreInto(to, access, plan, options).catch(async (error) => {

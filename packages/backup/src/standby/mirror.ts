@@ -16,6 +16,7 @@ import { holdsNoBackup } from "../restore/first-deploy.js";
 import type { Plan } from "../restore/plan.js";
 import { notEmpty, planFor, type RestoreOptions, restoreInto } from "../restore/restore-into.js";
 import { forkFrom, type Refreshed, type Restored } from "../restore/result.js";
+import { ofSilenceBefore } from "../restore/silence.js";
 import { advance } from "./advance.js";
 import { rebuild } from "./rebuild.js";
 import { commonPosition, type Route, routeBetween } from "./route.js";
@@ -104,7 +105,10 @@ export class Mirror implements AsyncDisposable {
     this.isUpToDate = true;
     if (!reading) return undefined;
     const { access, plan } = reading;
-    this.#problems = plan.history.problemsOf(access.vault);
+    this.#problems = [
+      ...plan.history.problemsOf(access.vault),
+      ...(await ofSilenceBefore(this.#repository.asOf, access, plan)),
+    ];
     return { access, history: plan.history, timeline: plan.timeline };
   }
 

@@ -14,7 +14,7 @@ import { Mirror } from "./mirror.js";
 const TRIES = 3;
 const NOT_BACKED_UP = { outcome: "skipped", reason: "not-backed-up" } as const;
 
-export function checkStandbyOptions(options: RestoreOptions): void {
+export function checkStandbyOptions({ asOf }: Repository, options: RestoreOptions): void {
   const isSet = (name: string): boolean => ![undefined, false].includes(Reflect.get(options, name));
   const refuse = (message: string): never => {
     throw new StillOpenError("INVALID_ARGUMENT", message);
@@ -27,6 +27,8 @@ export function checkStandbyOptions(options: RestoreOptions): void {
     refuse(
       "discardChanges (--discard-changes) goes with refresh (--refresh) or follow (--follow).",
     );
+  if (options.follow && asOf !== undefined)
+    refuse("follow (--follow) does not go with asOf (--as-of), since no later commit would come.");
   if (isSet("pollEvery") && !options.follow)
     refuse("pollEvery (--poll-every) goes with follow (--follow).");
 }
@@ -54,7 +56,7 @@ async function refresh(mirror: Mirror): Promise<RestoreResult> {
   }
   if (!mirror.standing) return NOT_BACKED_UP;
   if (mirror.changedRecords === 0) await mirror.renew();
-  const result = mirror.restored ?? mirror.result;
+  const result = { ...(mirror.restored ?? mirror.result), warnings: mirror.warnings };
   throwIfPending({ dataSets: mirror.pending }, result);
   return result;
 }

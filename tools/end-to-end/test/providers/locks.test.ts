@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import {
   backup,
   changePassphrase,
@@ -14,6 +15,7 @@ import { azure } from "@stillopen/driver-azure";
 import { memory, versionedMemoryObjects } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { s3 } from "@stillopen/driver-s3";
+import { folder } from "@stillopen/folder";
 import { objectDriver } from "@stillopen/objects";
 import { azureStandIn, PROVIDERS, s3StandIn } from "@stillopen/test-servers";
 import { describe, expect, test } from "vitest";
@@ -67,45 +69,74 @@ const inMemory = (change = () => ({})) => {
   return objectDriver({ ...objects, ...change(objects) });
 };
 
+/** A repository of only the objects that are still locked. */
+async function lockedPartOf({ driver: { objects } }) {
+  const left = memory();
+  for (const name of await listed(objects)) {
+    if ((await objects.lockedUntil(name, {})) > Date.now())
+      await left.objects.create(name, await objects.read(name, {}), {});
+  }
+  return openRepository(left, PLAIN);
+}
+
+/** Takes weeks of increments and some log, and restores from what `wreck` leaves three days later. */
+async function expectWeeksToSurvive(world, wreck) {
+  const skip = skippingClock();
+  const { model, repository, driver, ship } = world;
+  // Taken with no lock, so the later ones have to lock it.
+  const base = await backup(model.store, repository);
+  const points = [];
+  for (let day = 0; day < 20; day += 4) {
+    skip(4 * DAY);
+    await model.advance();
+    const { position } = await backup(model.store, repository, { ...LOCK, incremental: true });
+    points.push(position);
+  }
+  await ship(2);
+  const before = await moment();
+  const margin =
+    (await driver.objects.lockedUntil(`copies/${base.id}/part-0`, {})) - before - 8 * DAY;
+  expect(margin).toBeGreaterThan(0);
+  expect(margin).toBeLessThan(2.1 * DAY);
+
+  skip(3 * DAY);
+  const left = await wreck(world, before);
+  await expectRestore(left, model);
+  for (let position = points.at(-2) - 1; position <= points.at(-1); position++)
+    await expectRestore(left, model, { position });
+}
+
 describe.each(Object.keys(clouds))("on the stand-in for %s", (name) => {
   const { shelf, requests } = clouds[name];
-  function world() {
+  function world(options) {
     setEnv(keysOf(clouds.s3));
     return worldOn(
       name === "s3" ? s3(`s3://bucket/${randomUUID()}`) : azure(`az://container/${randomUUID()}`),
+      options,
     );
   }
 
-  test.runIf(ifLong(true, name === "s3"))(
-    "after weeks of increments, every point of the period outlives all that is not locked",
-    async () => {
-      const skip = skippingClock();
-      const { model, repository, driver, ship, asOf } = await world();
-      // Taken with no lock, so the later ones have to lock it.
-      const base = await backup(model.store, repository);
-      const points = [];
-      for (let day = 0; day < 20; day += 4) {
-        skip(4 * DAY);
-        await model.advance();
-        const { position } = await backup(model.store, repository, { ...LOCK, incremental: true });
-        points.push(position);
-      }
-      await ship(2);
-      const before = await moment();
-      const margin =
-        (await driver.objects.lockedUntil(`copies/${base.id}/part-0`, {})) - before - 8 * DAY;
-      expect(margin).toBeGreaterThan(0);
-      expect(margin).toBeLessThan(2.1 * DAY);
-
-      skip(3 * DAY);
+  test.runIf(ifLong(true, false))("every point of the period outlives a wrecking", async () => {
+    await expectWeeksToSurvive(await world(), async ({ driver, asOf }, before) => {
       shelf.destroyUnlocked();
       await driver.objects.delete(await listed(driver.objects), { skipLocked: true });
-      const past = await asOf(before);
-      await expectRestore(past, model);
-      for (let position = points.at(-2) - 1; position <= points.at(-1); position++)
-        await expectRestore(past, model, { position });
-    },
-  );
+      return asOf(before);
+    });
+  });
+
+  test("a change of passphrase leaves one key object, which is locked", async () => {
+    const { model, repository, driver } = await world({ passphrase: "old" });
+    await backup(model.store, repository, LOCK);
+    const [old] = await listed(driver.objects, "keys/");
+    const until = await driver.objects.lockedUntil(old, {});
+    const change = changePassphrase(repository, "new");
+    await (name === "azure" ? failure(change, "LOCKED") : change);
+    const [key, ...others] = await listed(driver.objects, "keys/");
+    expect([key === old, others]).toEqual([name === "azure", []]);
+    expect(await driver.objects.lockedUntil(key, {})).toBe(until);
+    await backup(model.store, repository, LOCK);
+    await expectRestore(repository, model);
+  });
 
   test("prune and compaction leave locked objects alone, with no flag too, and take them later", async () => {
     const skip = skippingClock();
@@ -136,6 +167,10 @@ describe.each(Object.keys(clouds))("on the stand-in for %s", (name) => {
 });
 
 describe("lockFor", () => {
+  test("after weeks of increments, every point of the period outlives all that is not locked", async () => {
+    await expectWeeksToSurvive(await worldOn(inMemory()), lockedPartOf);
+  });
+
   test("log that a backup soon follows is locked by its own write alone", async () => {
     const skip = skippingClock();
     const extended = [];
@@ -180,14 +215,34 @@ describe("lockFor", () => {
     );
   });
 
-  test("a new key object takes over the old one's lock", async () => {
-    const { model, repository, driver } = await worldOn(inMemory(), { passphrase: "old" });
-    await backup(model.store, repository, LOCK);
-    const [old] = await listed(driver.objects, "keys/");
-    const until = await driver.objects.lockedUntil(old, {});
-    await changePassphrase(repository, "new");
-    const [key] = await listed(driver.objects, "keys/");
-    expect([key === old, await driver.objects.lockedUntil(key, {})]).toEqual([false, until]);
+  test("a folder and a store that are backed up together outlive all that is not locked", async () => {
+    const skip = skippingClock();
+    const path = scratch();
+    const driver = inMemory();
+    const repository = await openRepository(driver, PLAIN);
+    const model = await Model.open(path("store"));
+    mkdirSync(path("uploads"));
+    const files = [];
+    for (let day = 0; day < 20; day += 4) {
+      skip(4 * DAY);
+      await model.advance(1);
+      files.push(`file-${files.length}`);
+      writeFileSync(path("uploads", files.at(-1)), files.at(-1));
+      // The first has no lock, so the later ones have to lock it.
+      const options = { incremental: true, ...(day > 0 && LOCK) };
+      await backup([model.store, folder(path("uploads"))], repository, options);
+    }
+    skip(7 * DAY);
+    const target = memory();
+    const results = await restore(
+      await lockedPartOf({ driver }),
+      ({ kind }) => (kind === "folder" ? folder(path("back")) : target),
+      { all: true, ...PLAIN },
+    );
+    expect(results.flatMap(({ warnings }) => warnings)).toEqual([]);
+    await model.expectAt(target, Infinity, PLAIN);
+    const restored = readdirSync(path("back")).sort();
+    expect(restored.map((name) => readFileSync(path("back", name), "utf8"))).toEqual(files);
   });
 
   test("a timeline is not removed while it is locked", async () => {
@@ -267,9 +322,37 @@ describe("asOf", () => {
       restore(past, memory(), { replace: true }),
     ].map((call) => failure(call, "READ_ONLY")))
       await write;
+    await failure(restore(past, local(scratch()("r")), { follow: true }), "INVALID_ARGUMENT");
     await failure(list(await asOf(before - DAY)), "REPOSITORY_NOT_FOUND");
     await failure(asOf(Date.now() + DAY), "INVALID_ARGUMENT");
     await failure(openRepository(memory(), { asOf: before }), "UNSUPPORTED");
+  });
+
+  test("a restore warns if the last versions of that time may have expired", async () => {
+    const skip = skippingClock();
+    let expired = /^$/;
+    const expiring = (objects) => ({
+      async *listVersions(prefix, options) {
+        for await (const each of objects.listVersions(prefix, options))
+          if (!expired.test(each.name)) yield each;
+      },
+    });
+    const { model, repository, ship, asOf } = await worldOn(inMemory(expiring));
+    await backup(model.store, repository, { attach: true });
+    skip(DAY);
+    await ship(1, {});
+    const before = await moment();
+    const target = local(scratch()("standby"));
+    const restored = async (to, options) =>
+      restore(await asOf(before), to, { ...PLAIN, ...options });
+    const whole = { position: model.position, warnings: [] };
+    expect(await restored(memory())).toMatchObject(whole);
+
+    expired = /^(archive|heartbeats)\/|\/log-/;
+    const warnings = [expect.stringMatching(/shows nothing of this source after.*expired/)];
+    expect(await restored(memory())).toMatchObject({ warnings });
+    for (const outcome of ["restored", "refreshed"])
+      expect(await restored(target, { refresh: true })).toMatchObject({ outcome, warnings });
   });
 
   test("where deletes have no date, what prune has removed stays removed", async () => {

@@ -316,8 +316,9 @@ describe.each(["aws", "azure"])("the way to %s", (name) => {
     expect(await calls.read(objects)).toBeUndefined();
   });
 
-  test("NO_PROXY goes round the proxy", async () => {
-    setEnv({ NO_PROXY: (clouds[name] ?? blobs).host.replace(/^\w+/, "") });
+  const domain = (clouds[name] ?? blobs).host.replace(/^\w+/, "");
+  test.each([domain, "*"])("NO_PROXY=%s goes round the proxy", async (NO_PROXY) => {
+    setEnv({ ...noAuthority, NO_PROXY });
     await failure(calls.read(driverOf(name).objects), "UNAVAILABLE");
     expect([...scene.gateway.hosts]).toEqual([]);
   });
@@ -329,20 +330,36 @@ describe.each(["aws", "azure"])("the way to %s", (name) => {
     );
   });
 
+  function overHttp(HTTP_PROXY) {
+    setEnv({ ...keysOf(clouds.aws), HTTPS_PROXY: undefined, HTTP_PROXY });
+    const place = `${randomUUID()}?endpoint=http://${(clouds[name] ?? blobs).host}`;
+    return (name === "aws" ? s3(`s3://bucket/${place}`) : azure(`az://container/${place}`)).objects;
+  }
+
+  test("every request to an http endpoint goes through HTTP_PROXY, with its whole URL", async () => {
+    const objects = overHttp(scene.gateway.proxy);
+    for (const outcome of ["created", "exists"]) {
+      expect(await calls.create(objects)).toBe(outcome);
+      expect(await listed(objects)).toEqual(["x"]);
+    }
+  });
+
+  test("a proxy's address with no scheme works, or is named as the cause", async () => {
+    const created = calls.create(overHttp(new URL(scene.gateway.proxy).host));
+    if (name === "aws") expect(await created).toBe("created");
+    else expect((await failure(created, "INVALID_ARGUMENT")).message).toContain("proxy");
+  });
+
   test("a malformed proxy is named, and not quoted", async () => {
-    setEnv({ HTTPS_PROXY: "ftp://user:secret@127.0.0.1" });
+    setEnv({ ...noAuthority, HTTPS_PROXY: "ftp://user:secret@127.0.0.1" });
     await failure(calls.read(driverOf(name).objects), "INVALID_ARGUMENT");
   });
 });
 
-test("an http endpoint goes through HTTP_PROXY, and an authority needs no proxy", async () => {
+test("an authority needs no proxy", async () => {
   setEnv({ ...keysOf(clouds.aws), HTTPS_PROXY: undefined });
   expect(
     await calls.create(s3(`s3://bucket/direct?endpoint=${scene.gateway.direct}`).objects),
   ).toBe("created");
   expect([...scene.gateway.hosts]).toEqual([]);
-  setEnv({ HTTP_PROXY: scene.gateway.proxy });
-  expect(
-    await calls.create(s3(`s3://bucket/direct?endpoint=http://${clouds.aws.host}`).objects),
-  ).toBe("exists");
 });

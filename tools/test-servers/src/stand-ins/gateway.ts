@@ -77,7 +77,12 @@ export async function startGateway(standIns: readonly StandIn[]): Promise<Gatewa
     { cert: await readFile(caFile), key: await readFile(keyFile) },
     listener,
   );
-  const proxy = http.createServer(listener);
+  // As a real proxy does, it wants the whole URL in every request.
+  const proxy = http.createServer((incoming, response) =>
+    incoming.url?.startsWith("http://")
+      ? listener(incoming, response)
+      : response.writeHead(400).end(),
+  );
   const tunnels = new Set<Socket>();
   proxy.on("connect", (incoming, socket: Socket) => {
     gateway.hosts.add(new URL(`https://${incoming.url}`).hostname);
