@@ -142,17 +142,9 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
   });
 
   test("the other commands that read take --as-of too", async () => {
-    const { repo, before, first } = await wreckedFleet();
-    const { ok, json, path } = host();
+    const { repo, before } = await wreckedFleet();
+    const { json } = host();
     const asOf = `--source b.db --as-of ${before}`;
-    await ok(`restore ${repo} sqlite:copy.db ${asOf} --position ${first.position}`);
-    await ok(`restore ${repo} sqlite:copy.db ${asOf} --refresh`);
-    expect(
-      closing(new Database(path("copy.db")))
-        .prepare("SELECT v FROM t")
-        .pluck()
-        .all(),
-    ).toEqual(["b"]);
     const queried = await json(["query", repo, "SELECT v FROM t", ...asOf.split(" ")]);
     expect(queried.rows).toEqual([{ v: "b" }]);
     const { commits } = await json(`log ${repo} ${asOf} --table t`);
@@ -160,17 +152,34 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     const { changes } = await json(`diff ${repo} ${commits[0].position} ${asOf}`);
     expect(changes).toMatchObject([{ before: null, after: { v: "b" } }]);
     expect(await json(`status ${repo} --as-of ${before}`)).toMatchObject({ healthy: true });
-    expect((await json(`status sqlite:copy.db --as-of ${before}`)).code).toBe(2);
+    for (const line of ["status sqlite:copy.db", `compact ${repo}`]) {
+      expect(await json(`${line} --as-of ${before}`)).toMatchObject({
+        code: 2,
+        error: { code: "INVALID_ARGUMENT", message: expect.stringContaining("--as-of") },
+      });
+    }
   });
 
-  test("a bucket with no lock or versions is refused, and so is --as-of for what writes", async () => {
+  // The tests of the providers check these two through the SDK, at far less cost.
+  const longTest = test.runIf(process.env.STILLOPEN_LONG);
+
+  longTest("an earlier restore is refreshed as of a time", async () => {
+    const { repo, before, first } = await wreckedFleet();
+    const { ok, path } = host();
+    const line = `restore ${repo} sqlite:copy.db --source b.db --as-of ${before}`;
+    await ok(`${line} --position ${first.position}`);
+    await ok(`${line} --refresh`);
+    const copy = closing(new Database(path("copy.db")));
+    expect(copy.prepare("SELECT v FROM t").pluck().all()).toEqual(["b"]);
+  });
+
+  longTest("a bucket with no lock or versions is refused", async () => {
     const { ok, json } = host();
     await ok("import s accounts -", { input: linesOf(1) });
     const codeOf = async (line) => (await json(line)).error.code;
     expect(await codeOf(`backup s ${server.url()} --lock-for 1d`)).toBe("UNSUPPORTED");
     expect((await client.listObjectsV2({ Bucket: "bucket" })).KeyCount).toBe(0);
     expect(await codeOf(`list ${server.url()} --as-of 2020-01-01`)).toBe("UNSUPPORTED");
-    expect(await codeOf(`compact ${server.url()} --as-of 2020-01-01`)).toBe("INVALID_ARGUMENT");
   });
 
   test("a lock that a permission could lift becomes one that none can", async () => {

@@ -347,6 +347,10 @@ describe("asOf", () => {
       restore(await asOf(before), to, { ...PLAIN, ...options });
     const whole = { position: model.position, warnings: [] };
     expect(await restored(memory())).toMatchObject(whole);
+    const copy = local(scratch()("copy"));
+    await restored(copy, { position: model.position - 1 });
+    expect(await restored(copy, { refresh: true })).toMatchObject(whole);
+    await model.expectAt(copy);
 
     expired = /^(archive|heartbeats)\/|\/log-/;
     const warnings = [expect.stringMatching(/shows nothing of this source after.*expired/)];

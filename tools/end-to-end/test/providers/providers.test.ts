@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
-import { backup, compact, list, openRepository, prune } from "@stillopen/backup";
+import { backup, compact, openRepository, prune } from "@stillopen/backup";
 import { azure } from "@stillopen/driver-azure";
 import { checkDriver, lockingSuite, memory, versioningSuite } from "@stillopen/driver-kit";
 import { gs, s3 } from "@stillopen/driver-s3";
@@ -59,11 +59,12 @@ test.each([...Object.keys(clouds), "azure"])(
     const past = openRepository(driver, { ...PLAIN, asOf: before });
     if (PROVIDERS[name]?.keeps === "nothing") await failure(past, "UNSUPPORTED");
     else await expectRestore(await past, model, { backup: first.id });
+    const stored = await listed(driver.objects);
     const locked = backup(model.store, repository, { lockFor: "1d" });
     if (name === "azure" || PROVIDERS[name].keeps === "locks") await locked;
     else {
       await failure(locked, "UNSUPPORTED");
-      expect((await list(repository)).backups).toHaveLength(1);
+      expect(await listed(driver.objects)).toEqual(stored);
     }
     const { host } = clouds[name] ?? blobs;
     expect([...scene.gateway.hosts].filter((each) => !each.endsWith(host))).toEqual([]);
