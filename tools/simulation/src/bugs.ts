@@ -204,7 +204,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "backup/backup/copying",
     find: /await isWhole\(.*\)\)(?=\) \?)/,
     replace: "true",
-    also: [{ module: "backup/backup/backup-run", find: "!copying.resumes", replace: "true" }],
+    also: [{ module: "backup/backup/backup-run", find: "!this.#copying?.resumes", replace: "true" }],
     family: "story",
   },
   "hijack-the-timeline": {
@@ -259,7 +259,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "let-pruned-backups-return": {
     module: "backup/upkeep/sweep",
-    find: "!finished || index < FINISHED_RECORDS",
+    find: "!finished || mayComeBack || index < FINISHED_RECORDS",
     replace: "false",
     rare: true,
   },
