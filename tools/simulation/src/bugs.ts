@@ -204,7 +204,9 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     module: "backup/backup/copying",
     find: /await isWhole\(.*\)\)(?=\) \?)/,
     replace: "true",
-    also: [{ module: "backup/backup/backup-run", find: "!this.#copying?.resumes", replace: "true" }],
+    also: [
+      { module: "backup/backup/backup-run", find: "!this.#copying?.resumes", replace: "true" },
+    ],
     family: "story",
   },
   "hijack-the-timeline": {

@@ -14,6 +14,9 @@ const USUAL = Array.from({ length: 300 }, (_, index) => index + 1)
   .filter((seed) => seed <= 210 || familyOf(seed) === "crowd")
   .map(String);
 
+/** Stories that reach the rarest of the states below. */
+const RARE = ["243", "357", "378"];
+
 const WORK = [
   ...["fuzzy", "snapshot", "sharp", "incremental"].map((mode) => `${mode} backup`),
   ...["commit", "read", "load", "hold", "shipment", "prune", "compaction", "fold", "restore"],
@@ -47,7 +50,10 @@ const STATES = [
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {
-  const { status, stderr, lines, totals } = simulate(...(LONG ? ["1-5000"] : USUAL), ...FINDERS);
+  const { status, stderr, lines, totals } = simulate(
+    ...(LONG ? ["1-5000"] : [...USUAL, ...RARE]),
+    ...FINDERS,
+  );
   expect({ status, stderr, lines }).toEqual({ status: 0, stderr: "", lines: [] });
   for (const what of [...FAULTS, ...WORK]) expect(totals.counts[what], what).toBeGreaterThan(3);
   for (const state of STATES) expect(totals.counts[state], state).toBeGreaterThan(1);

@@ -79,8 +79,10 @@ export async function detachAndGoOn(story: Story, site: Site): Promise<void> {
     await work(story, site, BUSY_COMMITS);
     await work(story, site, 1);
     const struck = nemesis.struck;
-    const full = interrupted && { mode: "fuzzy" as const, incremental: false };
-    const result = await backUp(story, site, { attach, ...full });
+    const kind = interrupted
+      ? { mode: "fuzzy" as const, incremental: false }
+      : { incremental: true };
+    const result = await backUp(story, site, { attach, ...kind });
     const gap = await checkGap(
       story,
       site,
