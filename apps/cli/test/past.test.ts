@@ -143,3 +143,36 @@ test("stored text cannot drive the terminal", async () => {
   }
   expect(JSON.parse(results[1].stdout).value).toEqual({ [evil]: evil });
 });
+
+test("a byte key can be typed, is shown as it is typed, and comes through export and import", async () => {
+  const bytes = Buffer.of(0, 255);
+  expect(await Promise.all(["x''", `[X'00FF',"x'00'"]`, `"x'00'"`, "x'0'"].map(parseKey))).toEqual([
+    Buffer.of(),
+    [bytes, "x'00'"],
+    "x'00'",
+    "x'0'",
+  ]);
+  for (const text of ["[x'0']", `[x'00',{"bytes":0}]`])
+    await expect(parseKey(text)).rejects.toMatchObject({ hint: expect.stringMatching(/As a key/) });
+
+  const { ok, json, path } = scratch();
+  const records = new Map([
+    ["AP8=", 1],
+    [[7, bytes], 2],
+    [bytes, 3],
+  ]);
+  const position = await storesIn(path).put("s", records);
+  await ok("export s accounts -o out");
+  await ok("import t accounts out");
+  expect(await ok("export t accounts")).toBe(await ok("export s accounts"));
+  const typed = { key: "AP8=", types: { key: "bytes" } };
+  expect(await json("get t accounts x'00ff'")).toMatchObject({ ...typed, value: 3 });
+  expect(await json("get t accounts [7,x'00ff']")).toMatchObject({ value: 2 });
+  expect((await json("get t accounts x'01'")).error.message).toContain("no record x'01'");
+  expect(await json("history s accounts x'00ff'")).toMatchObject({
+    ...typed,
+    changes: [{ position }],
+  });
+  expect(await ok(`undo s ${position} --dry-run`)).toContain("[7,x'00ff']");
+  expect((await json(`undo s ${position}`)).records.at(-1)).toMatchObject(typed);
+});

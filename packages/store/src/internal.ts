@@ -7,4 +7,4 @@ export type { OlderLog } from "./api/past-commits.js";
 export { changesTo } from "./api/record-history.js";
 export * from "./backup/adapters.js";
 export * from "./encoding/checks.js";
-export { encodeKey } from "./encoding/keys.js";
+export { encodeKey, keyText } from "./encoding/keys.js";

@@ -3,24 +3,44 @@ import { messageOf } from "@stillopen/core/internal";
 import type { Key } from "@stillopen/store";
 import { usageError } from "../failure.js";
 import { checkNumbers } from "../json-lines/numbers.js";
+import { isObject } from "../json-lines/types.js";
 
-export const KEY_HELP = `42 is a number, '"42"' a string, '["eu",42]' an array; other text is a string`;
+export const KEY_HELP = `42 is a number, '"42"' a string, '["eu",42]' an array, "x'00ff'" bytes; other text is a string`;
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+const BYTES = /^x'(?:[\da-f]{2})*'$/i;
 const PART = /"(?:[^"\\]|\\.)*"|x'[\da-f]*'|-?\d[\d.e+-]*|null/gi;
 
-/** A key as people type it: JSON where it looks like JSON, and otherwise the text itself. */
+/** A key as people type it: JSON where it looks like JSON, with bytes as in x'00ff', and otherwise the text itself. */
 export async function parseKey(text: string): Promise<Key> {
   const { encodeKey } = await import("@stillopen/store/internal");
   try {
-    const isJson = JSON_NUMBER.test(text) || /^["[]/.test(text);
-    const key = isJson ? JSON.parse(text) : text;
-    if (isJson) checkNumbers(`[${text}]`);
+    const isJson = JSON_NUMBER.test(text) || BYTES.test(text) || /^["[]/.test(text);
+    const key = isJson ? parseWithBytes(text) : text;
     encodeKey(0, key);
     return key;
   } catch (error) {
     throw notAKey(messageOf(error).replace(/\.$/, ""));
   }
+}
+
+/** No key is an object, so bytes pass through the parser as one that gives their place in a list. */
+function parseWithBytes(text: string): Key {
+  const found: Buffer[] = [];
+  const json = text.replace(/"(?:[^"\\]|\\.)*"|x'[^']*'|\{/gi, (part) => {
+    if (part === "{") throw new Error("A key cannot be an object");
+    return BYTES.test(part) ? `{"bytes":${found.push(bytesOf(part)) - 1}}` : part;
+  });
+  const key = JSON.parse(json, (_, part) => (isObject(part) ? found[part.bytes as number] : part));
+  checkNumbers(`[${json}]`);
+  return key;
+}
+
+const bytesOf = (text: string): Buffer => Buffer.from(text.slice(2, -1), "hex");
+
+/** As `parseKey` takes it. */
+export async function storeKeyText(key: Key): Promise<string> {
+  return (await import("@stillopen/store/internal")).keyText(key);
 }
 
 /** A row's key is typed the same way. It can also have an integer of 64 bits, null, and a blob as in x'00ff'. */
@@ -33,7 +53,7 @@ export function parseRowKey(text: string): SqlValue[] {
 }
 
 function partOf(text: string): SqlValue {
-  if (/^x'(?:[\da-f]{2})*'$/i.test(text)) return Buffer.from(text.slice(2, -1), "hex");
+  if (BYTES.test(text)) return bytesOf(text);
   if (JSON_NUMBER.test(text)) {
     if (/[.e]/i.test(text) || Number.isSafeInteger(Number(text))) return Number(text);
     return BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : text;

@@ -1,4 +1,4 @@
-import { keyHint, parseKey } from "../arguments/key.js";
+import { keyHint, parseKey, storeKeyText } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
 import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
@@ -37,13 +37,13 @@ async function run(
   });
   const facts = { ...from, dataSet, ...when, at: point.at };
   if (value === undefined) {
-    const absent = `${JSON.stringify(dataSet)} has no record ${JSON.stringify(key)} at position ${when.position}.`;
+    const absent = `${JSON.stringify(dataSet)} has no record ${await storeKeyText(key)} at position ${when.position}.`;
     const message = [...point.lines, absent].join(" ");
     throw new Failure({
       code: "RECORD_NOT_FOUND",
       message,
       hint: keyHint(key),
-      details: { ...facts, key },
+      details: { ...facts, ...withTypes({ key }) },
     });
   }
   return {

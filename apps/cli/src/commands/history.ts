@@ -1,5 +1,5 @@
 import type { RecordChange } from "@stillopen/store";
-import { keyHint, parseKey, parseRowKey } from "../arguments/key.js";
+import { keyHint, parseKey, parseRowKey, storeKeyText } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
 import { addRecordArguments } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
@@ -57,9 +57,12 @@ async function run(
     ({ position, time }) => position <= (last ?? position) && time <= (at?.time ?? time),
   );
   const table = tableOf(["Position", "Time", "Updater", "Action", "Value"], changes.map(rowOf));
-  const none = `The log at hand has no change to ${JSON.stringify(key)}. ${keyHint(key)}`;
+  const none = `The log at hand has no change to ${await storeKeyText(key)}. ${keyHint(key)}`;
   return {
-    result: { ...withIsoTimes({ dataSet, key, at, warnings }), changes: changes.map(plainOf) },
+    result: {
+      ...withIsoTimes({ dataSet, ...withTypes({ key }), at, warnings }),
+      changes: changes.map(plainOf),
+    },
     lines: [...lines, ...(changes.length > 0 ? table : [none])],
     warnings,
   };

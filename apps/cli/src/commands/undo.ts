@@ -2,12 +2,14 @@ import { type Repository, undo } from "@stillopen/backup";
 import { undoEntries } from "@stillopen/backup/internal/options";
 import { isStillOpenError } from "@stillopen/core";
 import type { UndoResult } from "@stillopen/store";
+import { storeKeyText } from "../arguments/key.js";
 import { COMMITS_HELP, parseCommits } from "../arguments/position.js";
 import { addSdkFlags } from "../arguments/sdk-flags.js";
 import { addStoreOptions, repositoryOption } from "../arguments/store-flags.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { usageError } from "../failure.js";
+import { withTypes } from "../json-lines/types.js";
 import { countOf, positionsOf } from "../output/format.js";
 import { tableOf } from "../output/table.js";
 import { withRepositoryOf } from "../past/attached.js";
@@ -51,16 +53,25 @@ async function run(
   const { from, to } = commits;
   const what = positionsOf(from, to);
   const changed = countOf(records.length, "record");
-  const result = { store: store.location, from, to, dryRun, position, records };
+  const result = {
+    store: store.location,
+    from,
+    to,
+    dryRun,
+    position,
+    records: context.json ? records.map(withTypes) : [],
+  };
   if (records.length === 0)
     return { result, lines: [`Nothing was done: no record changed in ${what}.`] };
-  const rows = records
-    .slice(0, MAX_RECORDS_SHOWN)
-    .map(({ action, dataSet, key }) => [
-      action === "put" ? "put back" : "delete",
-      dataSet,
-      JSON.stringify(key),
-    ]);
+  const rows = await Promise.all(
+    records
+      .slice(0, MAX_RECORDS_SHOWN)
+      .map(async ({ action, dataSet, key }) => [
+        action === "put" ? "put back" : "delete",
+        dataSet,
+        await storeKeyText(key),
+      ]),
+  );
   return {
     result,
     lines: [

@@ -7,7 +7,7 @@ import {
   type StoredRecord,
   throwIfAborted,
 } from "@stillopen/core/internal";
-import { encodeKey, type Key } from "../encoding/keys.js";
+import { encodeKey, hasBytes, type Key } from "../encoding/keys.js";
 import { decodeValue } from "../encoding/values.js";
 import { BYTES_PER_CHANGE, checkTransactionSize, LIMITS } from "../limits.js";
 import type { Proposal } from "../updater/proposal.js";
@@ -46,6 +46,7 @@ export class Attempt implements Proposal {
   readonly dataSets: number[] = [];
   /** False once the callback has returned. */
   running = true;
+  putsByteKey = false;
   maxBytes: number = LIMITS.transactionBytes;
   /** Set once a schema has taken its time over a put. Every later call waits for it, and so does the commit. */
   checking: Promise<void> | undefined;
@@ -192,6 +193,7 @@ export class Attempt implements Proposal {
     const bytes = this.#writtenBytes + (value?.length ?? 0) - freed;
     checkTransactionSize(bytes, this.maxBytes);
     this.#writtenBytes = bytes;
+    if (value && hasBytes(key)) this.putsByteKey = true;
     const write = { key, value };
     this.writes.set(name, write);
     this.#ordered?.add(name, write);

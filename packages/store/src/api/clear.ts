@@ -133,6 +133,7 @@ class Clearing {
     const { coordinator, pieces } = this.#engine.parts;
     throwIfAborted(signal);
     this.#engine.check();
+    await this.#engine.format.raise();
     this.#presence ??= await Presence.enter(coordinator, "clearer", this.#pieces.id);
     await pieces.write(this.#pieces.id, this.#pieces.count++, this.#waiting);
     this.#waiting = [];

@@ -8,7 +8,7 @@ import {
   tallyChange,
   throwIfAborted,
 } from "@stillopen/core/internal";
-import { encodeKey, type Key } from "../encoding/keys.js";
+import { encodeKey, hasBytes, type Key } from "../encoding/keys.js";
 import { encodeValue } from "../encoding/values.js";
 import { checkDataSetCount } from "../limits.js";
 import { encodeNote } from "../location/storage-note.js";
@@ -140,6 +140,7 @@ class Filler {
   async flush(): Promise<void> {
     const names = [...this.#chunk.keys()].sort();
     const writes = names.map((name) => this.#chunk.get(name) as StorageWrite);
+    if (writes.some(({ key }) => hasBytes(key))) await this.#engine.format.raise();
     // Sorted input can replace nothing, and is spared the reads.
     const suspects = writes.slice(0, names.findLastIndex((name) => name <= this.#highest) + 1);
     let replaced: (Uint8Array | undefined)[] | undefined;

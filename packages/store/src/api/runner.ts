@@ -144,6 +144,7 @@ export class Runner {
           }
           if (noRoom) throw noRoom.error;
           engine.check();
+          if (attempt.putsByteKey) await untilAborted(engine.format.raise(), signal);
           throwIfAborted(signal);
           ticket.attemptMs = Math.min(ticket.attemptMs, performance.now() - started);
           verdict = await (signal

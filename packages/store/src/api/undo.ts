@@ -1,5 +1,5 @@
 import { dataSetOf, type State, StillOpenError, throwIfAborted } from "@stillopen/core";
-import { decodeKey, type Key } from "../encoding/keys.js";
+import { decodeKey, type Key, keyText } from "../encoding/keys.js";
 import { LIMITS } from "../limits.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
 import { type Named, originOf, pendingError } from "./resolve.js";
@@ -124,7 +124,7 @@ function conflictError(
     .slice(0, NAMES_SHOWN)
     .map(
       ({ dataSet, key, position }) =>
-        `${JSON.stringify(key)} in ${JSON.stringify(dataSet)}${position ? ` (at ${position})` : ""}`,
+        `${keyText(key)} in ${JSON.stringify(dataSet)}${position ? ` (at ${position})` : ""}`,
     );
   const more = records.length > NAMES_SHOWN ? `, and ${records.length - NAMES_SHOWN} more` : "";
   return new StillOpenError("CONFLICT", `Later commits have changed ${shown.join(", ")}${more}.`, {

@@ -16,6 +16,7 @@ import {
   successorOf,
 } from "@stillopen/core/internal";
 import { notesIn, randomId } from "@stillopen/objects/internal";
+import { StoreFormat } from "../location/format.js";
 import { type Identity, identify } from "../location/identity.js";
 import { startTimeline } from "../location/new-timeline.js";
 import { replaceOrigin } from "../location/origin.js";
@@ -60,7 +61,7 @@ async function finishPairing(places: Places, storage: DataSetStorage): Promise<v
   if (timeline === undefined) return;
   const [logs, data] = [await readHalf(places.logs, "logs"), await readHalf(places.data, "data")];
   if (logs?.timeline === timeline && data && data.timeline !== timeline)
-    await writeHalf(places, "data", timeline, data.number + 1);
+    await writeHalf(places, "data", { ...data, timeline, number: data.number + 1 });
 }
 
 async function lock({ coordinator }: LogParts, location: string): Promise<void> {
@@ -90,6 +91,7 @@ interface Opened {
 class StoreRefresher implements Refresher {
   readonly contents: RefresherContents;
   readonly #opened: Opened;
+  readonly #format: StoreFormat;
   readonly #writer: StorageWriter;
   #note: StorageNote;
   #timeline: string;
@@ -102,7 +104,8 @@ class StoreRefresher implements Refresher {
     contents: RefresherContents,
   ) {
     this.#opened = opened;
-    this.#writer = new StorageWriter(opened.storage, found.revision);
+    this.#format = new StoreFormat(opened.places, opened.parts.coordinator);
+    this.#writer = new StorageWriter(opened.storage, found.revision, this.#format);
     this.#note = found.note;
     this.#timeline = found.timeline;
     this.#isUsed = found.isUsed;
@@ -180,6 +183,7 @@ class StoreRefresher implements Refresher {
     const isWhole = await fitsOneBatch(changes());
     let [writes, bytes]: [StorageWrite[], number] = [[], 0];
     const applyUnfinished = async (): Promise<void> => {
+      await this.#format.raise();
       const note = encodeNote({ state, ancestry, refreshing: { timeline } });
       await this.#writer.apply({ watermark: 0, note, clear, writes });
       [writes, bytes, clear] = [[], 0, []];

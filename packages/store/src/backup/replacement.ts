@@ -121,6 +121,6 @@ async function pairAgain(places: Places): Promise<void> {
   if (places.data === places.logs) return;
   for (const side of ["logs", "data"] as const) {
     const half = await readHalf(places[side], side);
-    if (half) await writeHalf(places, side, half.timeline, half.number + 1);
+    if (half) await writeHalf(places, side, { ...half, number: half.number + 1 });
   }
 }

@@ -9,6 +9,8 @@ import {
   StillOpenError,
   type StorageBatch,
 } from "@stillopen/core/internal";
+import { blockHasByteKey, hasBytes } from "../encoding/keys.js";
+import type { StoreFormat } from "../location/format.js";
 
 /** Until a restore's last batch, storage has no note, and so is no store. */
 export const NO_STORE = { watermark: 0, note: NO_BYTES } as const;
@@ -20,6 +22,7 @@ export const NO_STORE = { watermark: 0, note: NO_BYTES } as const;
  */
 export class StorageWriter {
   readonly #storage: DataSetStorage;
+  readonly #format: StoreFormat;
   /** Only storage that no writer was at before may be lost in a crash, since revisions must never go back. */
   #isNew: boolean;
   #revision: number;
@@ -28,8 +31,9 @@ export class StorageWriter {
   /** Resolves to the batch's memory, if storage is known to be done with that. */
   #applying: Promise<ByteWriter | undefined> | undefined;
 
-  constructor(storage: DataSetStorage, revision: number) {
+  constructor(storage: DataSetStorage, revision: number, format: StoreFormat) {
     this.#storage = storage;
+    this.#format = format;
     this.#revision = revision;
     this.#isNew = revision === 0;
   }
@@ -43,6 +47,7 @@ export class StorageWriter {
   }
 
   async apply(batch: Omit<StorageBatch, "revision">): Promise<void> {
+    if (batch.writes.some(({ key, value }) => value && hasBytes(key))) await this.#format.raise();
     await this.#flush();
     this.#applying = checked(this.#storage.apply({ ...batch, revision: this.#revision++ }));
     await this.#applying;
@@ -55,6 +60,7 @@ export class StorageWriter {
   async load(block: Uint8Array): Promise<void> {
     const { first, last } = outlineOf(block);
     if (!first || !last) return;
+    if (blockHasByteKey(block, first, last)) await this.#format.raise();
     if (compareKeys(first, this.#lastKey) <= 0) await this.#send();
     this.#gathered.raw(block);
     this.#lastKey = Uint8Array.from(last);

@@ -6,6 +6,7 @@ import {
   type TargetWriter,
 } from "@stillopen/core/internal";
 import { HOLDS, whatIsAt } from "@stillopen/objects/internal";
+import { StoreFormat } from "../location/format.js";
 import { checkNotSwapping, identify, readClaim } from "../location/identity.js";
 import { writeOrigin } from "../location/origin.js";
 import {
@@ -104,7 +105,7 @@ function writerOn(
   revision: number,
   timeline: string,
 ): TargetWriter {
-  const writer = new StorageWriter(storage, revision);
+  const writer = new StorageWriter(storage, revision, new StoreFormat(places, parts.coordinator));
   return {
     load: (block) => writer.load(block),
     editor: {

@@ -3,8 +3,10 @@ import { types } from "node:util";
 import {
   addressOf,
   asBuffer,
+  BlockCursor,
   compareKeys,
   damaged,
+  dataSetOf,
   ID_BYTES,
   type KeyRange,
   refusePromise,
@@ -167,6 +169,34 @@ export function decodeKey(address: Uint8Array): Key {
   const key = read(0);
   if (at !== bytes.length) throw malformedKey();
   return key;
+}
+
+/** Whether an address's key is bytes, or has some among its elements. */
+export function hasBytes(address: Uint8Array): boolean {
+  if (address[ID_BYTES] !== ARRAY) return address[ID_BYTES] === BYTES;
+  for (let at = ID_BYTES; at < address.length; ) {
+    const type = address[at++];
+    if (type === BYTES) return true;
+    if (type === NUMBER) at += 8;
+    if (type !== STRING) continue;
+    while (at < address.length && (address[at] !== END || address[at + 1] === ESCAPE)) at++;
+    at++;
+  }
+  return false;
+}
+
+/** `first` and `last` are its first and last addresses. Mostly they show that it has only numbers and strings. */
+export function blockHasByteKey(block: Uint8Array, first: Uint8Array, last: Uint8Array): boolean {
+  if (dataSetOf(first) === dataSetOf(last) && (last[ID_BYTES] as number) < ARRAY) return false;
+  for (const cursor = new BlockCursor(block, "A block"); cursor.next(); )
+    if (hasBytes(cursor.key)) return true;
+  return false;
+}
+
+/** As the command line takes it: JSON, with bytes as in x'00ff'. */
+export function keyText(key: Key): string {
+  if (types.isUint8Array(key)) return `x'${asBuffer(key).toString("hex")}'`;
+  return Array.isArray(key) ? `[${key.map(keyText)}]` : JSON.stringify(key);
 }
 
 /** The addresses that meet all of the bounds. */

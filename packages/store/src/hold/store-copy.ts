@@ -16,6 +16,7 @@ import {
 } from "@stillopen/core/internal";
 import { LEASE_FOLDER, randomId } from "@stillopen/objects/internal";
 import { StorageWriter } from "../backup/storage-writer.js";
+import { StoreFormat } from "../location/format.js";
 import { startTimeline } from "../location/new-timeline.js";
 import { writeOrigin } from "../location/origin.js";
 import { type LogParts, RESTORE_LEASE } from "../location/parts.js";
@@ -59,7 +60,8 @@ export class StoreCopy implements HeldCopy, RecordEditor {
     this.floor = hold.recoveringTo ?? note.state.point.position;
     this.logs = opened.logs;
     this.#opened = opened;
-    this.#writer = new StorageWriter(opened.storage, opened.revision);
+    const format = new StoreFormat(opened.places, opened.parts.coordinator);
+    this.#writer = new StorageWriter(opened.storage, opened.revision, format);
     this.#note = note;
   }
 

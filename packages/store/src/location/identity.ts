@@ -92,10 +92,11 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
       if (!dataHalf)
         throw (claim.by === "restore" ? restoreIncomplete : storeNotFound)(data.location);
     } else {
-      const logHalf = await writeHalf(places, "logs", claim.timeline, 1);
+      const half = { timeline: claim.timeline, number: 1, format: 1 };
+      const logHalf = await writeHalf(places, "logs", half);
       if (logHalf.timeline !== claim.timeline) throw logsInUse(places);
       await startLog(logs);
-      dataHalf = await writeHalf(places, "data", claim.timeline, 1);
+      dataHalf = await writeHalf(places, "data", half);
     }
   }
 
@@ -110,8 +111,8 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
   if (!namesEachOther(places, dataHalf, logHalf)) {
     if (!options.moved) throw movedError(places, dataHalf, logHalf);
     await checkNobodyIsPresent(logs);
-    await writeHalf(places, "logs", timeline, logHalf.number + 1);
-    await writeHalf(places, "data", timeline, dataHalf.number + 1);
+    await writeHalf(places, "logs", { ...logHalf, number: logHalf.number + 1 });
+    await writeHalf(places, "data", { ...dataHalf, number: dataHalf.number + 1 });
   }
   return { timeline, by: claim.by };
 }

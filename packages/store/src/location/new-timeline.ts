@@ -15,10 +15,15 @@ export async function startTimeline(
   { sink, coordinator }: LogParts,
   timeline: string,
 ): Promise<void> {
+  const halves = {
+    logs: await readHalf(places.logs, "logs"),
+    data: await readHalf(places.data, "data"),
+  };
+  const format = Math.max(halves.logs?.format ?? 1, halves.data?.format ?? 1);
   for (const side of ["logs", "data"] as const) {
-    const half = await readHalf(places[side], side);
+    const half = halves[side];
     if (half?.timeline !== timeline)
-      await writeHalf(places, side, timeline, (half?.number ?? 0) + 1);
+      await writeHalf(places, side, { timeline, number: (half?.number ?? 0) + 1, format });
   }
   if (sink.kind === "appending") await sink.retire(Number.MAX_SAFE_INTEGER);
   for (const folder of INHERITED) await places.logs.objects.deleteAll(folder);

@@ -1,5 +1,5 @@
 import { idSchema, padded, StillOpenError } from "@stillopen/core/internal";
-import { PAIRING_FOLDERS } from "@stillopen/objects/internal";
+import { PAIRING_FOLDERS, Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import type { Place, Places } from "./place.js";
 
@@ -8,6 +8,8 @@ const halfSchema = v.object({
   timeline: idSchema,
   /** The other location, or null where they are one. */
   other: v.nullable(v.string()),
+  /** The store's format, which the object is sealed in too. */
+  format: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)), 1),
 });
 export type Half = v.InferOutput<typeof halfSchema> & { readonly number: number };
 
@@ -25,14 +27,12 @@ export async function readHalf(place: Place, side: Side): Promise<Half | undefin
 export async function writeHalf(
   places: Places,
   side: Side,
-  timeline: string,
-  number: number,
+  { timeline, number, format }: Omit<Half, "other">,
+  other: string | null = otherOf(places, side),
 ): Promise<Half> {
-  const vault = await places[side].vault();
-  await vault.createJson(PAIRING_FOLDERS[side] + padded(number), {
-    timeline,
-    other: otherOf(places, side),
-  });
+  const { objects, keys } = await places[side].vault();
+  const vault = new Vault(objects, { current: keys.current, find: (id) => keys.find(id), format });
+  await vault.createJson(PAIRING_FOLDERS[side] + padded(number), { timeline, other, format });
   return (await readHalf(places[side], side)) as Half;
 }
 

@@ -14,6 +14,7 @@ import {
 } from "@stillopen/core/internal";
 import { notesIn, wait } from "@stillopen/objects/internal";
 import { adoptIfCopy } from "../hold/adopt.js";
+import { StoreFormat } from "../location/format.js";
 import {
   checkNotSwapping,
   checkServers,
@@ -63,7 +64,7 @@ interface Opened {
 }
 
 /** With one log, a look at the store and a sync cost the same however many updaters there are. */
-const COMMON_LOG = "all";
+const COMMON_LOG = "common";
 
 const BRIEF = { ms: 4000, batches: 5, bytes: 256 * 1024 };
 
@@ -87,6 +88,7 @@ export class Engine {
   readonly meter: LogMeter;
   readonly retirement: Retirement = new Retirement(this);
   readonly damage: DamageNote;
+  readonly format: StoreFormat;
   readonly commitListeners = new Set<() => void>();
   readonly #identity: Identity;
   readonly #role: Role;
@@ -146,10 +148,11 @@ export class Engine {
     this.parts = parts;
     this.ledger = opened.ledger;
     this.presence = presence;
+    this.format = new StoreFormat(places, parts.coordinator);
     const { state, ancestry } = this.noteOf(head);
     this.ancestry = ancestry;
 
-    const { logGroup = COMMON_LOG } = options;
+    const { logGroup } = options;
     const logName = logGroup === false ? presence?.slot : logNameOf(logGroup);
     this.meter = new LogMeter(places, parts);
     const pace = new Pace(this.meter, this.ledger);
@@ -360,7 +363,8 @@ export class Engine {
 }
 
 /** Any text may name a group; this is its form in a file name. */
-function logNameOf(group: string): string {
+function logNameOf(group: string | undefined): string {
+  if (group === undefined) return COMMON_LOG;
   const readable = group
     .toLowerCase()
     .replaceAll(/[^a-z0-9]+/g, "-")

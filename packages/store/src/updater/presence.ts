@@ -3,6 +3,9 @@ import { type Coordinator, decodeJson, type Lease } from "@stillopen/core/intern
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
 
+/** The latest format of a store that this release reads. */
+export const STORE_FORMAT = 2;
+
 const infoSchema = v.object({
   name: v.string(),
   /** An exclusive updater, a sharp backup, a replacement or a standby: it keeps updaters out. */
@@ -10,6 +13,8 @@ const infoSchema = v.object({
   /** The last Recovery Times for which it has renewed its tie-ups, and written back. A watcher's `answered` is how far it has read. */
   tiedUp: v.number(),
   answered: v.number(),
+  /** The latest that its release reads. */
+  format: v.optional(v.number(), 1),
 });
 type Info = v.InferOutput<typeof infoSchema>;
 
@@ -46,7 +51,7 @@ export async function whoIsPresent(coordinator: Coordinator, doubtful = false): 
 }
 
 function blank(name: string): Info {
-  return { name, exclusive: false, tiedUp: 0, answered: 0 };
+  return { name, exclusive: false, tiedUp: 0, answered: 0, format: STORE_FORMAT };
 }
 
 /** A handle's lease on a numbered slot, which tells the others that it is there. */
