@@ -242,3 +242,14 @@ test("a forgotten await is named", async () => {
   const { value: late } = await store.transaction((tx) => () => tx.put(set, 1, 1));
   expect((await refusal(late, "CLOSED")).message).toContain("an await is missing");
 });
+
+test("no mistake in a range clears the whole data set", async () => {
+  const { set } = await open(scratch()("store"));
+  await set.put("kept", 1);
+  const forgotten = await refusal(() => set.clear(Promise.resolve({ end: 1 })), "INVALID_ARGUMENT");
+  expect(forgotten.message).toContain("an await is missing");
+  for (const range of [{ prefix: undefined }, { end: undefined }, new Date(), new Map(), [], "k"])
+    await refusal(() => set.clear(range), "INVALID_ARGUMENT");
+  expect(await set.clear({ start: undefined, end: "a" })).toMatchObject({ count: 0 });
+  expect(await set.clear({})).toMatchObject({ count: 1 });
+});

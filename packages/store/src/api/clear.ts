@@ -23,17 +23,33 @@ import type { Committed, Decided } from "../updater/proposal.js";
 import type { ScanPlan } from "../updater/range-reader.js";
 import type { View } from "../updater/view.js";
 import { type Named, planIn, resolveIn } from "./resolve.js";
-import { walk } from "./scan.js";
+import { type ScanOptions, walk } from "./scan.js";
 
 export interface ClearResult extends Committed {
   /** How many records it removed. If the range was empty, nothing was committed, and the position is the one that it read. */
   readonly count: number;
 }
 
+const BOUNDS = ["start", "end", "prefix"];
 const MAX_ATTEMPTS = 25;
 /** What a record costs in memory beyond its bytes, while it waits for its piece. */
 const RECORD_OVERHEAD_BYTES = 32;
 const PARALLEL_READS = 32;
+
+/**
+ * A scan takes these for the whole data set. Given to a clear they are a mistake, which would delete everything:
+ * an object with no options of its own, such as a Date, or a single bound that is undefined.
+ */
+export function refuseAccidentalWhole(range: ScanOptions): void {
+  const [only, ...others] = Object.entries(range);
+  const kind = Object.prototype.toString.call(range).slice("[object ".length, -1);
+  const isUnset = only && others.length === 0 && only[1] === undefined && BOUNDS.includes(only[0]);
+  if (kind === "Object" && !isUnset) return;
+  const given = isUnset ? `a range whose ${only[0]} is undefined` : `a ${kind} for its range`;
+  throw new StillOpenError("INVALID_ARGUMENT", `clear was given ${given}.`, {
+    hint: "Nothing was deleted. To delete every record, call clear() with no range.",
+  });
+}
 
 /** Removes a range as one commit, in bounded memory. Other commits go on meanwhile, within the range too. */
 export async function clearRange(

@@ -11,7 +11,7 @@ import type { Committed } from "../updater/proposal.js";
 import { RangeReader, type ScanPlan } from "../updater/range-reader.js";
 import { againIfRetired, type View } from "../updater/view.js";
 import { type Attempt, readOnlyError } from "./attempt.js";
-import { type ClearResult, clearRange } from "./clear.js";
+import { type ClearResult, clearRange, refuseAccidentalWhole } from "./clear.js";
 import { refuseOptions } from "./no-options.js";
 import { inDataSet, planIn, resolveIn } from "./resolve.js";
 import type { Runner } from "./runner.js";
@@ -122,6 +122,7 @@ export class DataSet<K extends Key = Key, V = unknown, In = V> {
     );
     return (async () => {
       const plan = planScan(this.id, range, "clear");
+      refuseAccidentalWhole(range);
       checkOptions("clear", longCallEntries, options);
       if (runner.context.readOnly) throw readOnlyError();
       return runner.call(() => clearRange(runner.engine, this, plan, options));

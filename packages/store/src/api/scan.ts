@@ -3,6 +3,7 @@ import {
   checkOptions,
   flagSchema,
   type KeyRange,
+  refusePromise,
   type StoredRecord,
   successorOf,
 } from "@stillopen/core/internal";
@@ -35,6 +36,7 @@ const scanEntries = {
 };
 
 export function planScan(dataSet: number, options: ScanOptions, call = "scan"): ScanPlan {
+  refusePromise("The range", options);
   checkOptions(call, scanEntries, options);
   const { reverse = false, limit = Number.POSITIVE_INFINITY } = options;
   return { range: encodeBounds(dataSet, options), reverse, limit };
