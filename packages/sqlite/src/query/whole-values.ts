@@ -17,7 +17,9 @@ export function fromWhole(value: Value): Value {
 /** A query with the same rows in the same order, for `fromWhole`. Undefined for PRAGMA and EXPLAIN, which do not nest. */
 export function withWholeColumns(sql: string, count: number): string | undefined {
   const tokens = tokensOf(sql).filter(({ word }) => word !== ";");
-  if (count === 0 || !/^(select|values|with)$/.test(tokens[0]?.word ?? "")) return undefined;
+  // A write is left for the connection to refuse.
+  if (count === 0 || tokens.some(({ word }) => word === "returning")) return undefined;
+  if (!/^(select|values|with)$/.test(tokens[0]?.word ?? "")) return undefined;
   const name = `stillopen_${randomId()}`;
   const columns = Array.from({ length: count }, (_, at) => `c${at}`);
   // The offset keeps SQLite from merging the two, which would work out an expression such as random() several times.

@@ -57,3 +57,11 @@ export function conflictError(conflicts: readonly UndoConflict[], count: number)
     },
   );
 }
+
+export function undoneError(conflicts: readonly UndoConflict[], count: number): StillOpenError {
+  return new StillOpenError(
+    "CONFLICT",
+    "Those commits are undone already: every row that they changed is as it was before them.",
+    { hint: "Nothing was changed. log shows the later commits.", details: { conflicts, count } },
+  );
+}

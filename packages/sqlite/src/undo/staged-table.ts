@@ -120,16 +120,15 @@ export class StagedTable {
 
   /** The rows that are no longer as the commits left them, in value or in type. */
   markChanged(): void {
-    const terms = this.#target.columns.flatMap((_, at) =>
-      at === this.#target.rowid
-        ? []
-        : `${this.#column(at)} IS s.c${at} COLLATE BINARY AND typeof(${this.#column(at)}) = typeof(s.c${at})`,
-    );
-    this.mark(
-      "changed",
-      this.going,
-      `NOT ${this.#exists(joined([this.hasKey, ...terms], " AND "))}`,
-    );
+    this.mark("changed", this.going, `NOT ${this.#isThere()}`);
+  }
+
+  /** Whether all its rows are as they were before the commits. */
+  isUndone(): boolean {
+    const isInserted = `s.n NOT IN (SELECT n FROM ${this.coming})`;
+    const select = `SELECT 1 FROM ${this.coming} AS s WHERE NOT ${this.#isThere()}
+      UNION ALL SELECT 1 FROM ${this.going} AS s WHERE ${isInserted} AND ${this.#exists(this.hasKey)} LIMIT 1`;
+    return this.#connection.prepare(select).all().length === 0;
   }
 
   hasOtherRows(): boolean {
@@ -211,6 +210,16 @@ export class StagedTable {
 
   #column(at: number): string {
     return `t.${quoted(this.#target.columns[at]?.name ?? "")}`;
+  }
+
+  /** Whether the real table has the row `s`, in value and in type. */
+  #isThere(): string {
+    const terms = this.#target.columns.flatMap((_, at) =>
+      at === this.#target.rowid
+        ? []
+        : `${this.#column(at)} IS s.c${at} COLLATE BINARY AND typeof(${this.#column(at)}) = typeof(s.c${at})`,
+    );
+    return this.#exists(joined([this.hasKey, ...terms], " AND "));
   }
 
   #exists(condition: string): string {

@@ -5,7 +5,7 @@ import { codeOf } from "../error-codes.js";
 import { changesBetween, Schema, userVersionChange } from "../rows/schema.js";
 import type { SchemaObject } from "../rows/schema-object.js";
 import { folded, type Value } from "../rows/values.js";
-import { conflictError, schemaConflicts } from "./conflicts.js";
+import { conflictError, schemaConflicts, undoneError } from "./conflicts.js";
 import { foreignKeysIn, markOrphans } from "./foreign-keys.js";
 import { planOf } from "./plan.js";
 import { type StagedRow, StagedTable } from "./staged-table.js";
@@ -83,6 +83,8 @@ export class UndoTransaction {
       if (table.blockedBy) table.conflicts.clear();
       else if (table.role !== "added") table.markChanged();
     }
+    const onlyRows = work.removed.length + work.added.length === 0 && this.#blockers.size === 0;
+    const isUndone = onlyRows && all.length > 0 && all.every((table) => table.isUndone());
     for (let round = 1; ; round++) {
       const isPartial =
         work.isPartial || (besideSuffix !== undefined && (round > 1 || this.#conflictCount() > 0));
@@ -97,6 +99,8 @@ export class UndoTransaction {
       this.#runAll(plan.first);
       this.#changeRows();
       const count = this.#conflictCount();
+      // Rows put beside would pass for lost ones, and be added a second time.
+      if (count > 0 && isUndone) throw undoneError(this.#conflicts(), count);
       if (count > 0 && besideSuffix === undefined) throw conflictError(this.#conflicts(), count);
       if (count === known && this.#finish(plan.last, possible))
         return this.#resultOf(possible, besideSuffix);

@@ -88,6 +88,7 @@ test("a query binds, iterates, is cancelled and only reads, in the past and on t
     for (const sql of [
       "DELETE FROM t",
       "WITH c AS (SELECT 1) DELETE FROM t",
+      "WITH c AS (SELECT 1) DELETE FROM t RETURNING id",
       "SELECT 1; DELETE FROM t",
       `VACUUM INTO '${path("out.db")}'`,
       "PRAGMA user_version = 3",

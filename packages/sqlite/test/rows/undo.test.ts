@@ -90,6 +90,16 @@ test("a row that was changed and changed back is in the way, and a key that is f
   ]);
 });
 
+test("a second undo says that there was a first, and puts nothing beside", async () => {
+  const { source, live, commit, head } = await followed(withSchema(SHOP));
+  const bad = await commit(
+    "DELETE FROM items; UPDATE orders SET total = 0; INSERT INTO customers VALUES (4, 'd@x')",
+  );
+  const { position } = await undo(source, bad, live);
+  const { message } = await failure(undo(source, bad, { ...live, beside: true }), "CONFLICT");
+  expect([message, await head()]).toEqual([expect.stringContaining("undone already"), position]);
+});
+
 test("with beside, rows whose keys are taken go to a table of their own, with their children", async () => {
   const { db, source, live, commit, head } = await followed(withSchema(SHOP));
   const bad = await commit("DELETE FROM orders");
