@@ -2,6 +2,7 @@ import {
   type BackupMode,
   checkOptions,
   type Driver,
+  isStillOpenError,
   type LongCallOptions,
   longCallEntries,
   type Source,
@@ -40,7 +41,7 @@ import {
 } from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { rivalsWarning } from "./admission.js";
-import { backUpMatches } from "./matches.js";
+import { closeAll, Matches, type OpenMatch } from "./matches.js";
 import type { RunSettings } from "./settings.js";
 import { type Part, takeTogether } from "./together.js";
 
@@ -70,7 +71,8 @@ export function backup(
 ): Promise<BackupResult>;
 /**
  * Captures several sources at one common point, holding their commits for moments only. Each match of a
- * pattern is backed up on its own, and one that fails is thrown once the rest are done.
+ * pattern has a point of its own, and one that fails is thrown once the rest are done. A folder has the
+ * files of all those points.
  */
 export function backup(
   sources: readonly GivenSource[] | SourcePattern | NamedSource,
@@ -88,28 +90,46 @@ export async function backup(
   const isAlone = singles.length === 1 && patterns.length === 0;
   const repository = placeForGiven(whole, options, isAlone);
   using _locking = await startWriting(repository, options);
-  const together =
-    singles.length > 0 ? await backUpTogether(singles, isAlone, repository, options) : [];
+  const matches = new Matches(patterns, singles, repository);
+  const {
+    results: together,
+    joined,
+    hasFolder,
+  } = await backUpTogether(singles, isAlone, repository, options, matches);
   await renewLocksOf(
     repository,
     together.map(({ source }) => source),
     options,
   );
   if (!isSeveral(given)) return together[0] as BackupResult;
-  const matched = await backUpMatches(patterns, singles, repository, (source, place) =>
-    backup(source, place, options),
-  );
+  const matched = await matches.backUpEach(joined, async (source, place) => {
+    const made = await backup(source, place, options);
+    return hasFolder ? { ...made, warnings: [...made.warnings, UNMATCHED] } : made;
+  });
   const results = [...together, ...matched.results];
   throwIfAnyFailed({ ...matched, results });
   return results;
 }
 
+const UNMATCHED =
+  "A pattern's database was backed up apart from the folder, so a row may lack its file. `stillopen protect` matches any number of them.";
+
+interface Together {
+  readonly results: BackupResult[];
+  /** The locations of the matches that are among the results. */
+  readonly joined: ReadonlySet<string>;
+  readonly hasFolder: boolean;
+}
+
+/** The `matches` join a group that has a folder. If that fails, it is taken without them, since one may be the cause. */
 async function backUpTogether(
   singles: readonly GivenAlone[],
   isAlone: boolean,
   repository: Repository,
   options: BackupOptions,
-): Promise<BackupResult[]> {
+  matches: Matches | undefined,
+): Promise<Together> {
+  if (singles.length === 0) return { results: [], joined: new Set(), hasFolder: false };
   const sources = sourcesOf(
     singles.map(({ source }) => source),
     options,
@@ -117,6 +137,7 @@ async function backUpTogether(
   checkCombination(sources, options);
   repository.expectCreation();
   const sessions: OpenSource[] = [];
+  let joining: OpenMatch[] = [];
   try {
     for (const source of sources) {
       const session = await openSource(source, "backup");
@@ -133,20 +154,36 @@ async function backUpTogether(
     const mayBeStrangers =
       singles.length > 1 && !options.takeOver && !singles.some(({ isNamed }) => isNamed);
     if (mayBeStrangers) await checkOneBelongs(members, repository, options.signal);
-    return await backUp(members, repository, options);
+    const hasFolder = sessions.some(({ observer }) => observer);
+    if (hasFolder && matches) joining = await matches.openAll();
+    for (const { source, session } of joining) {
+      checkApart(source, session, repository.location);
+      repository.spareRoom.forSourceAt(locationsOf(source, session));
+    }
+    const all = [...members, ...joining.map((match) => ({ ...match, hasOwnPoint: true }))];
+    const joined = new Set(joining.map(({ source }) => source.location));
+    return { results: await backUp(all, repository, options), joined, hasFolder };
   } catch (error) {
-    for (const { notes } of sessions)
-      await new Reports(notes, repository.location).failedIfKnown("backup", error);
-    throw error;
+    const mayBeMatch =
+      joining.length > 0 &&
+      isStillOpenError(error) &&
+      !["ABORTED", "UNAVAILABLE"].includes(error.code);
+    if (!mayBeMatch) {
+      for (const { notes } of sessions)
+        await new Reports(notes, repository.location).failedIfKnown("backup", error);
+      throw error;
+    }
   } finally {
-    await Promise.all(sessions.map((session) => session.close()));
+    await Promise.all([...sessions.map((session) => session.close()), closeAll(joining)]);
   }
+  return backUpTogether(singles, isAlone, repository, options, undefined);
 }
 
 interface Member {
   readonly session: OpenSource;
   readonly name: string;
   readonly place: Repository;
+  readonly hasOwnPoint?: boolean;
 }
 
 /** New sources may join a repository together with one that it has. */
@@ -192,7 +229,7 @@ async function backUp(
     report: reporterOf(options),
   };
   const allHaveLogs = sessions.every((session) => session.hasLog);
-  const parts = members.map(({ session, name, place }, index): Part => {
+  const parts = members.map(({ session, name, place, hasOwnPoint = false }, index): Part => {
     const mode = modeOf(session, options.mode, group !== undefined);
     const settings: RunSettings = {
       ...shared,
@@ -205,6 +242,7 @@ async function backUp(
     return {
       session,
       settings,
+      hasOwnPoint,
       access: async () => (accesses[index] ??= await place.create(signal)),
     };
   });

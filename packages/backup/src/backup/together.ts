@@ -17,6 +17,8 @@ const MATCHING_TRIES = 20;
 export interface Part {
   readonly session: OpenSource;
   readonly settings: RunSettings;
+  /** Whether it need not be at one instant with the other databases. */
+  readonly hasOwnPoint: boolean;
   /** Creates the repository if need be. */
   access(): Promise<Access>;
 }
@@ -62,10 +64,10 @@ export async function takeTogether(
     // What an outside participant writes back after time zero would not be in a snapshot.
     if (settings.mode === "snapshot")
       await askParticipants(participants, await session.head(), settings);
-    const sessions = databases.map((each) => each.session);
+    const sessions = databases.flatMap((each) => (each.hasOwnPoint ? [] : [each.session]));
     const points = sessions.length > 1 ? await commonPoint(sessions, settings.signal) : [];
-    const positions = databases.map(async (part, index) => {
-      const capture = await captureOf(part, points[index]);
+    const positions = databases.map(async (part) => {
+      const capture = await captureOf(part, points[sessions.indexOf(part.session)]);
       captures.set(part, capture);
       return [part.session.timeline, capture.state.point.position] as const;
     });

@@ -33,11 +33,15 @@ interface Candidate {
   readonly lacks: number;
 }
 
-/** By name: the latest points, no later than `time`, at which every folder has the files of the others' rows. */
+/**
+ * By name: the latest points, no later than `time`, at which every folder has the files of the others' rows.
+ * If they leave out more than `mostLostMs` of a source's commits, each source is restored as it would be alone.
+ */
 export async function matchingPoints(
   names: readonly string[],
   read: (name: string) => Promise<{ access: Access; history: History }>,
   time: number | undefined,
+  mostLostMs = Infinity,
 ): Promise<Map<string, MatchingPoint>> {
   // A source that cannot be read, or has two current timelines, fails when its own turn comes.
   const { results } = await forEachSource(
@@ -83,6 +87,10 @@ export async function matchingPoints(
   const chosen = (await agreeing(matched, {})) ?? [];
 
   const positions: Match = Object.assign({}, ...chosen.map((each) => each.positions));
+  for (const [id, part] of mostLostMs < Infinity ? byTimeline : []) {
+    if ((await spanAfter(part, positions[id] ?? Infinity)) <= mostLostMs) continue;
+    return new Map(parts.map(({ name }) => [name, { position: undefined, warnings: [TOO_OLD] }]));
+  }
   for (const search of searches) {
     const { name, timeline } = search.part;
     const found = chosen[matched.indexOf(search)];
@@ -103,6 +111,19 @@ export async function matchingPoints(
 const UNMATCHED_FOLDER =
   "It was not backed up to one point with the other sources, so a row may lack its file.";
 const UNMATCHED_OTHER = "No folder was backed up to one point with it, so a row may lack its file.";
+
+const TOO_OLD =
+  "It is restored to its latest point, so a row may lack its file. The last point at which the rows and the files match is much older, and restore --all gives it.";
+
+/** How long a source went on committing after a position. Infinite if it was backed up again, or has no log to tell. */
+async function spanAfter({ access, timeline }: Part, position: number): Promise<number> {
+  const { end, latest } = timeline;
+  if (end.position <= position) return 0;
+  if (latest.end.position > position || !restores(timeline, position + 1)) return Infinity;
+  for await (const { time } of readArchive(access, timeline, { position }, position + 1))
+    return end.time - time;
+  return Infinity;
+}
 
 function ofLaterPoints({ end }: Timeline, position: number, time: number | undefined): string[] {
   if (time !== undefined || end.position <= position) return [];

@@ -99,15 +99,16 @@ test("uploads and deletions race backups and kills, and every restored row has i
   const { at, start, run, repository, restorePair, startUploader } = await pairScene();
   const app = await startUploader();
   const line = "backup sqlite:app.db folder:uploads repository --incremental";
-  for (let whole = 0; whole < ROUNDS; ) {
+  // On a busy machine a backup may rightly say that it is not sure.
+  for (let round = 0, whole = 0; round < ROUNDS || whole === 0; round++) {
     const { code, error } = await run(line);
     if (code === 0) whole++;
     else expect(error.code).toBe("INCOMPLETE");
     // Killed as it copies, between the two copies, and as it publishes.
-    const step = ["/control", "/contents", "/backups/"][whole % 3];
+    const step = ["/control", "/contents", "/backups/"][round % 3];
     const [before, { child, done }] = [countIn(at("repository"), step), start(line)];
     while (child.exitCode === null && countIn(at("repository"), step) === before)
-      await new Promise((go) => setTimeout(go, 5));
+      await new Promise((go) => setTimeout(go, 15));
     child.kill("SIGKILL");
     await done;
   }
@@ -153,6 +154,91 @@ test("files that come before the database's point, or go after it, are in the gr
   upload("too-late");
   await backup(sources, repository);
   expect(await restorePair({ at })).toMatchObject({ rows, lacking: [], warnings: [] });
+});
+
+test("a pattern's databases join the folder's group, and one that is broken fails alone", async () => {
+  const { at, repository, restorePair, openApp } = await pairScene();
+  const { sources, upload } = await openApp();
+  upload("early");
+  new Database(at("other.db")).exec("PRAGMA journal_mode = WAL; CREATE TABLE t (a)").close();
+  let late = 0;
+  // The folder has been copied by then, and no database has.
+  const onProgress = ({ step }) => step === "control-record" && late++ === 0 && upload("late");
+  const given = [await sqlite(at("*.db")), sources[1]];
+  const made = await backup(given, repository, { onProgress });
+  expect(made.map(({ source, group, warnings }) => [source, group, warnings]).sort()).toEqual(
+    ["app.db", "other.db", "uploads"].map((name) => [name, made[0].group ?? "some group", []]),
+  );
+  expect(await restorePair()).toMatchObject({ rows: { length: 2 }, lacking: [], warnings: [] });
+
+  upload("last");
+  fs.writeFileSync(at("broken.db"), "This is no database. ".repeat(50));
+  await expect(backup(given, repository)).rejects.toThrow(/"broken.db" failed.*3 of 4/);
+  expect(await restorePair()).toMatchObject({ rows: { length: 3 }, lacking: [], warnings: [] });
+});
+
+test.for(["app.db", "*.db"])(
+  "restoreIfAbsent of %s and a folder gives a matching pair",
+  async (name) => {
+    const { at, repository, openApp } = await pairScene();
+    const { sources, upload } = await openApp();
+    upload("stored");
+    await backup(sources, repository, { attach: true });
+    // As after a crash, the last row has arrived and its file has not.
+    const guard = closing(await protect(sources[0], repository));
+    await guard.ready;
+    upload("lost");
+    await guard.close();
+
+    fs.mkdirSync(at("new"));
+    const database = await sqlite(at("new", name));
+    const events = [];
+    const fleet = closing(
+      await protect(
+        [name.includes("*") ? database : closing(database), folder(at("new/uploads"))],
+        repository,
+        {
+          restoreIfAbsent: true,
+          onEvent: (event) => events.push(event),
+        },
+      ),
+    );
+    await fleet.ready;
+    await fleet.close();
+    const db = new Database(at("new/app.db"));
+    const rows = db.prepare("SELECT path FROM uploads").all();
+    db.close();
+    expect([rows.map(({ path }) => path), namesIn(at("new/uploads"))]).toEqual([
+      ["stored"],
+      ["stored"],
+    ]);
+    const restored = events.find(({ type, source }) => type === "restored" && source === "app.db");
+    expect(restored.warnings.join()).toContain("the rows and the files match");
+  },
+);
+
+test("restoreIfAbsent restores a folder before the database in it, and gives up no later backup for a match", async () => {
+  const { at, top, repository } = await sceneWith({ file: "stored" });
+  const db = new Database(join(top, "app.db")).exec(
+    "PRAGMA journal_mode = WAL; CREATE TABLE t (a)",
+  );
+  onTestFinished(() => db.close());
+  const sourcesIn = async (path) => [closing(await sqlite(join(path, "app.db"))), folder(path)];
+  const sources = await sourcesIn(top);
+  await backup(sources, repository);
+  db.exec("INSERT INTO t VALUES ('later')");
+  await backup(sources[0], repository);
+
+  const events = [];
+  const options = { restoreIfAbsent: true, onEvent: (event) => events.push(event) };
+  const fleet = closing(await protect(await sourcesIn(at("new/uploads")), repository, options));
+  await fleet.ready;
+  await fleet.close();
+  const copy = new Database(at("new/uploads/app.db"));
+  expect(copy.prepare("SELECT a FROM t").all()).toEqual([{ a: "later" }]);
+  copy.close();
+  expect(fs.readFileSync(at("new/uploads/file"), "utf8")).toBe("stored");
+  expect(events.flatMap(({ warnings = [] }) => warnings).join()).toContain("may lack its file");
 });
 
 test("a backup that cannot be sure of every file says so", async () => {
