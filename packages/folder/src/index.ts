@@ -8,8 +8,15 @@ import {
   type Source,
   StillOpenError,
 } from "@stillopen/core/internal";
-import { type Kind, openDrill, Place, type PlaceTarget, targetAt } from "@stillopen/source-kit";
-import { diskError, realPathOf } from "@stillopen/source-kit/files";
+import {
+  finishFilling,
+  type Kind,
+  openDrill,
+  Place,
+  type PlaceTarget,
+  targetAt,
+} from "@stillopen/source-kit";
+import { diskError, isFixed, isHalfFilled, realPathOf } from "@stillopen/source-kit/files";
 import * as v from "valibot";
 import { KIND } from "./records.js";
 import { ReaderProcess } from "./source/reader-process.js";
@@ -52,20 +59,40 @@ export function folder(path: string, options: FolderOptions = {}): Folder {
   const target = targetAt(place);
   const forWholeTree = <T>(work: () => Promise<T>): Promise<T> =>
     paths ? Promise.reject(onlyForNewFolder()) : place.guarded(work);
+  /** A restore that was killed while it moved its files in is finished by whoever comes next. */
+  const finishRestore = async (): Promise<void> => {
+    if (isHalfFilled(place.path)) await finishFilling(await placeState(place, "backup"));
+  };
+  const placeToRestore = async (): Promise<Place> =>
+    isFixed(place.path) ? (await placeState(place, "backup")).filled() : place;
   const made: Folder = {
     ...target,
+    inspect: () => place.guarded(finishRestore).then(target.inspect),
+    openWriter: (signal, how) =>
+      place.guarded(async () => targetAt(await placeToRestore()).openWriter(signal, how)),
     openSession: (purpose) =>
       forWholeTree(async () => {
         checkIsFolder(place);
+        if (purpose !== "watch") await finishRestore();
         return openSession(await placeState(place, purpose), purpose, exclude);
       }),
     openReplacement: () => forWholeTree(target.openReplacement),
     openRefresher: (how) =>
-      forWholeTree(async () => (await import("./restore/refresher.js")).openRefresher(place, how)),
+      forWholeTree(async () =>
+        (await import("./restore/refresher.js")).openRefresher(await placeToRestore(), how),
+      ),
     asSource: () => made,
-    warmUp: () => ReaderProcess.startSpare(place.path),
+    // Whatever fails here fails again in the backup, which reports it.
+    warmUp: () => void warmUp(place).catch(() => {}),
   };
   return made;
+}
+
+async function warmUp(own: Place): Promise<void> {
+  const reader = ReaderProcess.startSpare(own.path);
+  const { identities, layout } = await placeState(own, "watch");
+  const identity = await identities.current();
+  if (identity) await reader.call("preload", layout.timeline(identity.timeline));
 }
 
 function kindOf(paths: FolderOptions["paths"]): Kind {

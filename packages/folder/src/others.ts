@@ -1,8 +1,8 @@
 // What lies in a tree and is not to be copied as plain files.
 import { closeSync, lstatSync, readdirSync } from "node:fs";
-import { readAt, visible } from "@stillopen/source-kit/files";
+import { isIdleLostAndFound, LOST_AND_FOUND, readAt, visible } from "@stillopen/source-kit/files";
 import { openToRead } from "./blocks.js";
-import { childOf, type Locate, type Path } from "./paths.js";
+import { childOf, type Locate, type Path, TOP } from "./paths.js";
 
 const SQLITE_HEADER = Buffer.from("SQLite format 3\0");
 const SQLITE_COMPANIONS = ["-wal", "-shm", "-journal"];
@@ -31,6 +31,11 @@ export function whatIsFolder(
   const isState =
     path.endsWith(STATE_SUFFIX) && names.some((name) => ID.test(name) || name === "log");
   return isState ? "a state folder" : undefined;
+}
+
+/** What a volume has before anyone uses it, and only root can read. */
+export function isVolumesOwn(locate: Locate, path: Path): boolean {
+  return path === LOST_AND_FOUND && isIdleLostAndFound(locate(TOP).toString());
 }
 
 export function isSqlite(firstBlock: Buffer): boolean {

@@ -1,9 +1,10 @@
 export * from "./pipe-receiver.js";
 export type { Builder } from "./place/builder.js";
 export * from "./place/drill.js";
+export { clearBuilds } from "./place/fill.js";
 export type { Identity } from "./place/identities.js";
 export * from "./place/place.js";
-export { takeCharge } from "./place/swap.js";
+export { finishFilling, takeCharge } from "./place/swap.js";
 export * from "./place/target.js";
 export * from "./snapshot/define-source.js";
 export type * from "./snapshot/engine.js";

@@ -19,7 +19,7 @@ import { type Handed, SLOT_BYTES } from "../handover.js";
 import { type Path, TOP } from "../paths.js";
 import { blockAddress, CONTENTS, decodeEntry, entryAddress, hashOf } from "../records.js";
 import { exclusionOf } from "./exclusion.js";
-import { type Item, recordOf, summariesOf } from "./inventory.js";
+import { Inventory, type Item, recordOf, summariesOf } from "./inventory.js";
 import { type Opening, Tracker } from "./tracker.js";
 import { type Found, isGone, isUnreadable, type Steps } from "./walker.js";
 
@@ -43,6 +43,7 @@ interface Records {
  */
 export class Service {
   #opened: Tracker | undefined;
+  #preloaded: { readonly timelineFolder: string; readonly inventory: Inventory } | undefined;
   #mustWalk = false;
   #handover = -1;
   #counted: readonly DataSetState[] = [];
@@ -53,8 +54,22 @@ export class Service {
     return this.#opened as Tracker;
   }
 
+  /** Reads the inventory that `open` is likely to need. */
+  preload(timelineFolder: string): void {
+    if (this.#opened) return;
+    const inventory = new Inventory(timelineFolder);
+    inventory.catchUp();
+    this.#preloaded = { timelineFolder, inventory };
+  }
+
   async open(opening: Opening): Promise<void> {
-    this.#opened = new Tracker(opening, await exclusionOf(opening.exclude));
+    const { timelineFolder, exclude } = opening;
+    const inventory =
+      this.#preloaded?.timelineFolder === timelineFolder
+        ? this.#preloaded.inventory
+        : new Inventory(timelineFolder);
+    this.#preloaded = undefined;
+    this.#opened = new Tracker(opening, await exclusionOf(exclude), inventory);
     // It reads the inventory while the engine looks at the repository.
     this.head();
   }

@@ -23,7 +23,7 @@ import {
 import { type Locate, locatorOf, type Path } from "../paths.js";
 import { Spool } from "../spool.js";
 import type { IsExcluded } from "./exclusion.js";
-import { Inventory } from "./inventory.js";
+import type { Inventory } from "./inventory.js";
 import { Round } from "./round.js";
 import { Walker } from "./walker.js";
 import { Watcher } from "./watcher.js";
@@ -63,12 +63,12 @@ export class Tracker {
   #round: Round | undefined;
   #walkAt = 0;
 
-  constructor(opening: Opening, isExcluded: IsExcluded) {
+  constructor(opening: Opening, isExcluded: IsExcluded, inventory: Inventory) {
     this.#opening = opening;
     this.#spool = new Spool(opening.timelineFolder);
     this.#fingerprint = fingerprintAt(opening.top);
     this.locate = locatorOf(opening.top);
-    this.inventory = new Inventory(opening.timelineFolder);
+    this.inventory = inventory;
     this.walker = new Walker(this.locate, this.inventory, isExcluded);
   }
 

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import {
   type BigIntStats,
   closeSync,
@@ -7,9 +8,9 @@ import {
   readlinkSync,
 } from "node:fs";
 import { StillOpenError, termOf } from "@stillopen/core/internal";
-import { hasCode } from "@stillopen/source-kit/files";
+import { FILLING_NAMES, hasCode } from "@stillopen/source-kit/files";
 import { lengthInFile, openToRead, readBlock } from "../blocks.js";
-import { databaseOf, isSqlite, useOfDatabase, whatIsFolder } from "../others.js";
+import { databaseOf, isSqlite, isVolumesOwn, useOfDatabase, whatIsFolder } from "../others.js";
 import { childOf, type Locate, type Path, parentOf, TOP } from "../paths.js";
 import {
   attributesOf,
@@ -33,15 +34,14 @@ import {
 } from "./inventory.js";
 import { Omissions } from "./omissions.js";
 import type { Watcher } from "./watcher.js";
+import { TICK_MS, WriteBack } from "./write-back.js";
 
 /** A file stands still once it has not changed for this long. A shorter pause may be a writer between two writes. */
 const QUIET_MS = 250;
 /** The same, on a file system that keeps its times in whole seconds, or in two. */
 const COARSE_QUIET_MS = 2000;
-/** Writes through a memory map move a file's times only about twice a minute, so a younger file is read twice. */
-const RECENT_MS = 40_000;
-/** Two changes of a folder within one tick of the kernel's clock give it the same times. */
-const TICK_MS = 20;
+/** Marks a signature that was taken before its file was written back. No other process goes by it. */
+const PROVISIONAL = ` ${randomBytes(4).toString("hex")}`;
 /** A larger file that is still being written is not read until it rests. */
 const SMALL_BYTES = 4n * 2n ** 20n;
 
@@ -94,6 +94,7 @@ export class Walker {
   readonly #locate: Locate;
   readonly #inventory: Inventory;
   readonly #isExcluded: IsExcluded;
+  readonly #writeBack: WriteBack;
   /** Each folder as it was when it was last listed. `signature` is undefined if a change might not show in it. */
   readonly #listed = new Map<
     Path,
@@ -104,6 +105,7 @@ export class Walker {
     this.#locate = locate;
     this.#inventory = inventory;
     this.#isExcluded = isExcluded;
+    this.#writeBack = new WriteBack(locate(TOP).toString());
   }
 
   get folders(): Path[] {
@@ -120,7 +122,12 @@ export class Walker {
     this.omissions.clear(path);
     try {
       const stats = lstatSync(this.#locate(path), { bigint: true });
-      if (this.#isExcluded(path, stats.isDirectory())) return yield* this.remove(path, pass);
+      if (this.#isExcluded(path, stats.isDirectory()) || isVolumesOwn(this.#locate, path))
+        return yield* this.remove(path, pass);
+      if (FILLING_NAMES.includes(path)) {
+        this.omissions.owned(path, "a state folder");
+        return yield* this.remove(path, pass);
+      }
       if (stats.isDirectory()) return yield* this.#folder(path, stats, pass, depth);
       if (stats.isFile()) yield* this.#file(path, stats, pass);
       else if (stats.isSymbolicLink()) {
@@ -175,6 +182,7 @@ export class Walker {
 
     if (isNew || !this.watcher?.has(path)) this.watcher?.add(path, stats.dev);
     if (isNew || !this.watcher?.isComplete) pass.keeper?.unwatchedChange();
+    // Two changes within one tick of the kernel's clock give a folder the same times.
     const isRacy = ageOf(stats) < (isCoarse(stats) ? COARSE_QUIET_MS : TICK_MS);
     const names = readdirSync(this.#locate(path), "latin1");
     const owned = whatIsFolder(this.#locate, path, names);
@@ -199,8 +207,11 @@ export class Walker {
 
   *#file(path: Path, seen: BigIntStats, pass: Pass): Steps {
     const known = this.#inventory.get(path);
-    if (known?.signature === signatureOf(seen) && known.changedAt <= (pass.since ?? Infinity))
-      return;
+    const signature = signatureOf(seen);
+    const isUnchanged =
+      known?.signature === signature ||
+      (known?.signature === signature + PROVISIONAL && !this.#writeBack.isDone(seen));
+    if (isUnchanged && known.changedAt <= (pass.since ?? Infinity)) return;
     const database = databaseOf(this.#locate, path);
     if (database !== undefined) return yield* this.#leaveDatabase(path, database, pass);
     const hasRested = waitOf(seen) === 0 || this.unsettled.get(path)?.version === versionOf(seen);
@@ -221,6 +232,9 @@ export class Walker {
     const { position, since = Infinity } = pass;
     const [old, summaries] = [summariesOf(this.#inventory.get(path)), [] as BlockSummary[]];
     const waiting = unsettledOf(seen, true);
+    // Judged before the reading, which can take long.
+    const timesTell = waiting.dueAt === 0 && this.#writeBack.isDone(seen);
+    if (!timesTell) this.#writeBack.hasten(seen);
     let [size, error]: [number, unknown] = [0, undefined];
     try {
       for (let number = 0; size === number * BLOCK_BYTES; number++) {
@@ -243,7 +257,7 @@ export class Walker {
     const digest = digestOf(summaries.map(({ hash }) => hash));
     const after = fstatSync(fd, { bigint: true });
     const isRead = !error && versionOf(after) === waiting.version && size === Number(seen.size);
-    const isSettled = isRead && signatureOf(after) === signatureOf(seen) && ageOf(seen) > RECENT_MS;
+    const isSettled = isRead && signatureOf(after) === signatureOf(seen) && timesTell;
     const entry: Entry = { type: "file", ...attributesOf(seen), size, digest };
     yield* this.#record(path, entry, pass, packed(summaries), isSettled ? signatureOf(seen) : "");
     if (isSettled) return void this.unsettled.delete(path);
@@ -265,13 +279,14 @@ export class Walker {
   *#compare(path: Path, fd: number, version: string): Steps {
     const [item, stats] = [this.#inventory.get(path), fstatSync(fd, { bigint: true })];
     if (item?.value === undefined || versionOf(stats) !== version) return;
+    const signature = signatureOf(stats) + (this.#writeBack.isDone(stats) ? "" : PROVISIONAL);
     for (const [number, { term }] of summariesOf(item).entries()) {
       const bytes = readBlock(fd, number, Number(stats.size));
       if (!bytes || termOf(blockAddress(path, number), bytes) !== term) return;
       if (number === 0 && isSqlite(bytes) && useOfDatabase(this.#locate, path)) return;
       yield;
     }
-    this.#inventory.set(path, { ...item, signature: signatureOf(stats) });
+    this.#inventory.set(path, { ...item, signature });
     this.unsettled.delete(path);
   }
 

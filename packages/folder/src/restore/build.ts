@@ -12,12 +12,13 @@ import {
 } from "@stillopen/core/internal";
 import type { Builder, Place } from "@stillopen/source-kit";
 import { createFolder, hasCode, removeTree } from "@stillopen/source-kit/files";
+import { syncFileSystem } from "../file-system.js";
 import { foldersAbove, type Locate, locatorOf, type Path, parentOf, TOP } from "../paths.js";
 import { type Attributes, decodeEntry, type EntryValue, typeOf, unsound } from "../records.js";
 import { type Delivered, Receipt } from "./receipt.js";
 import type { Selection } from "./selection.js";
 import { Staging } from "./staging.js";
-import { checkPlace, Finisher, syncAll, syncFileSystem } from "./tree.js";
+import { checkPlace, Finisher, syncAll } from "./tree.js";
 
 const ENTRIES_PER_TURN = 500;
 const SYNC_STEP_BYTES = 128 * 2 ** 20;
@@ -122,7 +123,7 @@ export class Build implements Builder {
   }
 
   installed(): void {
-    new Finisher().finish(Buffer.from(this.#place.path), this.#topAttributes());
+    this.#finisher.finishTop(Buffer.from(this.#place.path), this.#topAttributes());
   }
 
   async discard(): Promise<void> {
@@ -180,11 +181,9 @@ export class Build implements Builder {
       return this.#finisher.place(staged, file, entry);
     }
     if (entry.type === "link") symlinkSync(entry.target, file);
-    // Nobody but root can move a folder that they may not write to.
-    return this.#finisher.finish(
-      file,
-      path === TOP ? { ...entry, mode: entry.mode | 0o700 } : entry,
-    );
+    if (path !== TOP) return this.#finisher.finish(file, entry);
+    // Nobody but root can move a folder that they may not write to. Its owner is counted once it is installed.
+    return new Finisher().finish(file, { ...entry, mode: entry.mode | 0o700 });
   }
 
   #topAttributes(): Attributes {

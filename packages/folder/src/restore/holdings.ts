@@ -8,7 +8,7 @@ import {
   type StoredRecord,
 } from "@stillopen/core/internal";
 import { openToRead, readBlock } from "../blocks.js";
-import { databaseOf, whatIsFolder } from "../others.js";
+import { databaseOf, isVolumesOwn, whatIsFolder } from "../others.js";
 import { childOf, type Locate, type Path, quoted, TOP } from "../paths.js";
 import {
   attributesOf,
@@ -111,7 +111,8 @@ export class Holdings {
     const owned = whatIsFolder(this.#locate, path, names);
     if (owned) throw inTheWay(path, owned);
     yield [path, stats];
-    for (const name of names) yield* this.#walk(childOf(path, name));
+    for (const child of names.map((name) => childOf(path, name)))
+      if (!isVolumesOwn(this.#locate, child)) yield* this.#walk(child);
   }
 
   #describe(path: Path, stats: BigIntStats): EntryValue | undefined {

@@ -22,7 +22,7 @@ import {
   Tallies,
 } from "@stillopen/core/internal";
 import {
-  checkMovable,
+  clearBuilds,
   hasRole,
   type Identity,
   inTurn,
@@ -58,11 +58,11 @@ export async function openRefresher(
   place: Place,
   { signal }: RefresherOptions = {},
 ): Promise<Refresher> {
-  checkMovable(place);
   const coordinator = await takeCharge(place, signal);
   let receipt: Receipt | undefined;
   try {
     if ((await coordinator.holders()).some(hasRole("follower"))) throw place.inUse();
+    if (place.isFilled) clearBuilds(place.path);
     const identity = await place.identify(false);
     receipt = new Receipt(place.layout.timeline(identity.timeline));
     const holdings = new Holdings(locatorOf(place.path), receipt);
@@ -130,7 +130,9 @@ class FolderRefresher implements Refresher {
     const current = (path: Path): Buffer | undefined =>
       typeOf(holdings.items.get(path)?.value) === "file" ? this.#untouched(path) : undefined;
     return place.guarded(async () => {
+      if (place.isFilled) this.#untouched(TOP);
       createFolder(restoring);
+      if (place.isFilled) this.#finishFolder(TOP);
       const staging = new Staging(join(restoring, "files"), { current });
       try {
         for await (const writes of step.changes()) for (const write of writes) staging.write(write);
@@ -138,7 +140,12 @@ class FolderRefresher implements Refresher {
       } finally {
         staging.close();
         removeTree(restoring);
+        if (place.isFilled) {
+          clearBuilds(place.path);
+          this.#finishFolder(TOP);
+        }
       }
+      if (place.isFilled) this.#saveReceipt([TOP]);
     });
   }
 
@@ -166,8 +173,10 @@ class FolderRefresher implements Refresher {
 
     await this.#announce(touched);
     const folders = touched.filter((path) => typeOf(items.get(path)?.value) === "folder");
-    for (const path of folders)
-      chmodSync(this.#locate(path), lstatSync(this.#locate(path)).mode | 0o700);
+    for (const folder of folders.map(this.#locate)) {
+      const { mode } = lstatSync(folder);
+      if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
+    }
     for (const path of specials.splice(0)) unlinkSync(this.#locate(path));
     // New files come before old ones go, except where one is in another's way.
     const changesType = (path: Path): boolean =>
@@ -179,14 +188,7 @@ class FolderRefresher implements Refresher {
     for (const path of changed)
       if (valueAt(path) !== undefined) this.#put(path, valueAt(path) as EntryValue, staging);
     for (const path of changed.toReversed()) if (valueAt(path) === undefined) this.#remove(path);
-    for (const path of touched.toReversed()) {
-      const value = items.get(path)?.value;
-      if (value === undefined || typeOf(value) !== "folder") continue;
-      items.set(path, {
-        value,
-        seal: this.#finisher.finish(this.#locate(path), decodeEntry(path, value)),
-      });
-    }
+    for (const path of touched.toReversed()) this.#finishFolder(path);
     const synced = touched.filter(
       (path) => items.has(path) && typeOf(items.get(path)?.value) !== "link",
     );
@@ -200,6 +202,18 @@ class FolderRefresher implements Refresher {
     });
     [receipt.dataSets, receipt.intended] = [state.dataSets, []];
     this.#saveReceipt(touched);
+  }
+
+  /** Gives a folder its attributes again, once we have changed what is in it. */
+  #finishFolder(path: Path): void {
+    const { items } = this.#parts.holdings;
+    const value = items.get(path)?.value;
+    if (value === undefined || typeOf(value) !== "folder") return;
+    const finish = path === TOP ? "finishTop" : "finish";
+    items.set(path, {
+      value,
+      seal: this.#finisher[finish](this.#locate(path), decodeEntry(path, value)),
+    });
   }
 
   /** After a kill, the next refresh has to know which differences are ours. */

@@ -1,5 +1,4 @@
 // Puts entries in a tree on disk.
-import { execFile } from "node:child_process";
 import {
   type BigIntStats,
   chmodSync,
@@ -9,8 +8,8 @@ import {
   lutimesSync,
   renameSync,
 } from "node:fs";
-import { promisify } from "node:util";
-import { hasCode, withFile } from "@stillopen/source-kit/files";
+import { FILLING_NAMES, hasCode, withFile } from "@stillopen/source-kit/files";
+import { syncFileSystem } from "../file-system.js";
 import { type Path, parentOf, TOP } from "../paths.js";
 import {
   type Attributes,
@@ -29,6 +28,7 @@ const SYNCED_ONE_BY_ONE = 100;
 export function checkPlace(path: Path, valueAt: (path: Path) => EntryValue | undefined): void {
   if (typeOf(valueAt(path === TOP ? TOP : parentOf(path))) !== "folder")
     throw unsound(path, "lies in no folder");
+  if (FILLING_NAMES.includes(path)) throw unsound(path, "has a name that restores use");
 }
 
 /** Tells whether anyone has touched what we put at a path. A folder's change time moves when it is renamed. */
@@ -41,12 +41,16 @@ export function sealOf(stats: BigIntStats): string {
 /** Sets owners, modes and times, and counts the owners that it may not set. */
 export class Finisher {
   #ownersNotSet = 0;
+  #isTopAnothers = false;
 
   get warnings(): string[] {
     const count = this.#ownersNotSet;
-    return count === 0
-      ? []
-      : [`Only root can give files away, so ${count} files or folders do not have their owners.`];
+    return [
+      count > 0 &&
+        `Only root can give files away, so ${count} files or folders do not have their owners.`,
+      this.#isTopAnothers &&
+        "The folder itself is another user's, and keeps its own mode and time.",
+    ].filter((warning) => warning !== false);
   }
 
   /** Moves a file or a link into its place, where readers get it with its attributes. Returns its seal. */
@@ -67,6 +71,17 @@ export class Finisher {
     const mode = this.#own(file, now, attributes);
     if (!stats.isSymbolicLink()) chmodSync(file, mode);
     return sealOf(lstatSync(file, { bigint: true }));
+  }
+
+  /** As `finish`. A volume's top often belongs to root, and lets the app's group write. */
+  finishTop(folder: Buffer, attributes: Attributes): string {
+    try {
+      return this.finish(folder, attributes);
+    } catch (error) {
+      if (!hasCode(error, "EPERM")) throw error;
+      this.#isTopAnothers = true;
+      return sealOf(lstatSync(folder, { bigint: true }));
+    }
   }
 
   /** Returns the mode to set. A program that would have run as its owner must not run as us. */
@@ -105,13 +120,4 @@ export async function syncAll(top: string, files: readonly Buffer[]): Promise<vo
       if (!hasCode(error, "EACCES") && !hasCode(error, "EINVAL")) throw error;
     }
   }
-}
-
-/** Node has no syncfs, and Linux's sync command does. False where there is no such command. */
-export async function syncFileSystem(folder: string): Promise<boolean> {
-  if (process.platform !== "linux") return false;
-  return promisify(execFile)("sync", ["-f", folder]).then(
-    () => true,
-    () => false,
-  );
 }

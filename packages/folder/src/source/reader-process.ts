@@ -39,8 +39,10 @@ export class ReaderProcess extends Subprocess {
     return spare && !spare.hasEnded ? spare.#keepsAlive("ref") : new ReaderProcess(folder);
   }
 
-  static startSpare(folder: string): void {
-    if (!spares.has(folder)) spares.set(folder, new ReaderProcess(folder).#keepsAlive("unref"));
+  static startSpare(folder: string): ReaderProcess {
+    const spare = spares.get(folder) ?? new ReaderProcess(folder).#keepsAlive("unref");
+    spares.set(folder, spare);
+    return spare;
   }
 
   async call<M extends Method>(method: M, ...parameters: Parameters<Service[M]>): Result<M> {

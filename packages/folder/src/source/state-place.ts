@@ -1,9 +1,15 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type SessionPurpose, StillOpenError } from "@stillopen/core";
 import { coordinatorOf, Place, standInsFor, timelinesIn } from "@stillopen/source-kit";
-import { createFolder, isWritable, removeTree, visible } from "@stillopen/source-kit/files";
+import {
+  createFolder,
+  isMountPoint,
+  isWritable,
+  removeTree,
+  visible,
+} from "@stillopen/source-kit/files";
 
 /**
  * Where a folder's state is kept: beside it, and never in it. If nothing can be written there, a folder of
@@ -44,8 +50,9 @@ export async function placeState(own: Place, purpose: SessionPurpose): Promise<P
 function canKeepState({ path, layout }: Place): boolean {
   if (existsSync(layout.folder)) return isWritable(layout.folder);
   // What lies beside a container's volume goes with the container, so a place that the user has named is better.
-  const isMountPoint = statSync(path).dev !== statSync(dirname(path)).dev;
-  return path !== "/" && isWritable(dirname(path)) && !(isMountPoint && process.env.XDG_STATE_HOME);
+  return (
+    path !== "/" && isWritable(dirname(path)) && !(process.env.XDG_STATE_HOME && isMountPoint(path))
+  );
 }
 
 /** A second history must not begin while the first goes on. */

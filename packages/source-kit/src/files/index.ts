@@ -18,3 +18,4 @@ export * from "./disk.js";
 export * from "./fingerprint.js";
 export * from "./remove-tree.js";
 export * from "./room.js";
+export * from "./volume.js";

@@ -7,6 +7,8 @@ import {
   StillOpenError,
 } from "@stillopen/core/internal";
 import { diskError, ifPresent, namesIn } from "@stillopen/driver-local/internal";
+import { randomId } from "@stillopen/objects";
+import { BUILDING, isIdleLostAndFound, LOST_AND_FOUND } from "../files/volume.js";
 import { inTurn } from "../state/install.js";
 import { StateLayout } from "../state/layout.js";
 import { openCoordinator } from "../state/sharing.js";
@@ -35,20 +37,34 @@ export class Place {
   readonly location: string;
   readonly layout: StateLayout;
   readonly identities: Identities;
+  /** Whether a restore builds within the folder and fills it, and does not take its place. */
+  readonly isFilled: boolean;
 
-  constructor(engine: Kind, path: string, stateFolder?: string) {
+  constructor(engine: Kind, path: string, stateFolder?: string, isFilled = false) {
+    this.isFilled = isFilled;
     this.engine = engine;
     this.path = path;
     this.location = `${engine.kind}:${path}`;
-    this.layout = new StateLayout(path, stateFolder);
+    this.layout = new StateLayout(
+      path,
+      stateFolder,
+      isFilled ? join(path, BUILDING, randomId()) : undefined,
+    );
     this.identities = new Identities(this.layout, engine.lockFile || undefined);
+  }
+
+  /** The same place, for a restore into a folder that cannot be renamed. */
+  filled(): Place {
+    return new Place(this.engine, this.path, this.layout.folder, true);
   }
 
   /** An empty folder is what an image or a deploy script leaves, and counts as absent. */
   async inspect(): Promise<"absent" | "present" | "occupied"> {
     const found = ifPresent(() => lstatSync(this.path));
     if (found && !found.isDirectory()) return "occupied";
-    if (namesIn(this.path).length === 0) return "absent";
+    const isNoData = (name: string): boolean =>
+      name === BUILDING || (name === LOST_AND_FOUND && isIdleLostAndFound(this.path));
+    if (namesIn(this.path).every(isNoData)) return "absent";
     return (await this.hasDatabase()) ? "present" : "occupied";
   }
 

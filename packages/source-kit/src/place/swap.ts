@@ -7,6 +7,7 @@ import { removeTree } from "../files/remove-tree.js";
 import { inTurn, waitToRestore } from "../state/install.js";
 import type { StateLayout } from "../state/layout.js";
 import { Aside } from "../state/set-aside.js";
+import { fill } from "./fill.js";
 import type { Place } from "./place.js";
 
 /** Where data lies for a moment. After a kill it may be the old data, so it is never discarded unexamined. */
@@ -32,7 +33,9 @@ export function swapIn(layout: StateLayout): void {
 }
 
 /** Ends a restore, however far it came. Returns where it has set old data aside, if there was any. */
-export async function settle({ layout, identities }: Place): Promise<string | undefined> {
+export async function settle(place: Place): Promise<string | undefined> {
+  const { layout, identities } = place;
+  await fill(place);
   const installed = await identities.of(layout.database);
   if (installed?.isStaged) await identities.save(installed);
   let setAside: string | undefined;
@@ -62,4 +65,9 @@ export async function takeCharge(place: Place, signal?: AbortSignal): Promise<Co
     await coordinator.close();
     throw error;
   }
+}
+
+/** Finishes a restore that was killed as it filled a folder, or waits for one that is still doing so. */
+export async function finishFilling(place: Place): Promise<void> {
+  await (await takeCharge(place)).close();
 }

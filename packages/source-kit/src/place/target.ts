@@ -1,5 +1,4 @@
-import { existsSync, renameSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, renameSync } from "node:fs";
 import {
   type Ancestry,
   type Coordinator,
@@ -13,8 +12,10 @@ import {
 import { hasCode } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
 import { copyAccess } from "../files/access.js";
+import { isMountPoint } from "../files/volume.js";
 import { existsAlready, install, inTurn, RESTORE_LEASE } from "../state/install.js";
 import { failedCheck } from "./builder.js";
+import { clearBuilds, fill, startFilling, tidyBuilds } from "./fill.js";
 import type { Place } from "./place.js";
 import { settle, swapIn, takeCharge } from "./swap.js";
 
@@ -63,21 +64,25 @@ async function openWriter(
     }
   };
   await checkAbsent();
-  checkMovable(place);
+  if (!place.isFilled) checkMovable(place);
   const coordinator = await takeCharge(place, signal);
   const close = (): Promise<void> => leave(place, coordinator);
   try {
     await checkAbsent();
+    if (place.isFilled) clearBuilds(place.path);
     const writer = await openStagingWriter(place, signal, options);
     return {
       ...writer,
       async finish(state, ancestry) {
         const timeline = await writer.finish(state, ancestry);
         const adopt = async (): Promise<void> => {
+          await fill(place);
           writer.installed();
           await settle(place);
         };
-        await place.guarded(() => install(layout, coordinator, { place: moveIn, adopt }));
+        if (place.isFilled) await place.guarded(checkAbsent);
+        const put = place.isFilled ? () => startFilling(place, timeline) : moveIn;
+        await place.guarded(() => install(layout, coordinator, { place: put, adopt }));
         return timeline;
       },
       close: () => writer.close().finally(close),
@@ -195,16 +200,17 @@ async function openStagingWriter(
 /** What cannot be tidied now is tidied by the next restore, or backup by path. */
 async function leave(place: Place, coordinator: Coordinator): Promise<void> {
   await inTurn(coordinator, () => settle(place)).catch(() => {});
+  if (place.isFilled) tidyBuilds(place.path);
   await coordinator.close();
 }
 
-export function checkMovable({ path }: Place): void {
-  if (!existsSync(path) || statSync(path).dev === statSync(dirname(path)).dev) return;
+function checkMovable({ path }: Place): void {
+  if (!existsSync(path) || !isMountPoint(path)) return;
   throw new StillOpenError(
     "UNSUPPORTED",
     `${path} is a mount point, so no restored folder can take its place.`,
     {
-      hint: "Keep the database in a folder within the volume. Nothing was changed.",
+      hint: "Use a folder within the volume. For plain files, you can also empty the volume first, or use refresh (--refresh). Nothing was changed.",
     },
   );
 }

@@ -17,12 +17,12 @@ export class StateLayout {
   /** How the paths of the folders start that hold what restores displaced. */
   readonly asidePrefix: string;
 
-  constructor(database: string, folder?: string) {
+  constructor(database: string, folder?: string, restoring?: string) {
     const beside = `${database}-stillopen`;
     this.database = database;
     this.folder = folder ?? beside;
     this.isStandIn = this.folder !== beside;
-    this.restoring = join(this.folder, "restoring");
+    this.restoring = restoring ?? join(this.folder, "restoring");
     this.restoredFile = join(this.restoring, "database");
     this.asidePrefix = `${database}-replaced-`;
   }

@@ -1,5 +1,6 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -119,6 +120,29 @@ test("a file that changes as it is read is read again, and others may come and g
   await expectRestore();
   await verify(repository);
 });
+
+// Node cannot map a file.
+test.runIf(spawnSync("python3", ["-c", "import mmap"]).status === 0)(
+  "an increment has what was written through a memory map, which moved none of the file's times",
+  async () => {
+    const { top, repository, expectRestore } = await sceneWith({ mapped: "0000" });
+    const script = `import mmap, sys
+file = open("mapped", "r+b")
+memory = mmap.mmap(file.fileno(), 0)
+for line in sys.stdin:
+    memory[:] = line.strip().encode()
+    print(flush=True)`;
+    const app = spawn("python3", ["-c", script], { cwd: top });
+    onTestFinished(() => void app.kill("SIGKILL"));
+    for (const text of ["1111", "2222"]) {
+      app.stdin.write(`${text}\n`);
+      await once(app.stdout, "data");
+      await backup(folder(top), repository, { incremental: true });
+    }
+    expect(fs.readFileSync(join(top, "mapped"), "utf8")).toBe("2222");
+    await expectRestore();
+  },
+);
 
 test("a file that never stands still is named, with exit code 3, and is not stored torn", async () => {
   const { top, run, at } = await sceneWith({ calm: "calm", busy: Buffer.alloc(4 * BLOCK) });
@@ -257,6 +281,9 @@ test.for(
     }),
     "a file below a link": (outside) => ({ link: entry(2, outside), "link\0evil": EMPTY_FILE }),
     "a link at the top": (outside) => ({ "": entry(2, outside), evil: EMPTY_FILE }),
+    "a link where a restore keeps its files": (outside) => ({
+      ".stillopen-arriving": entry(2, outside),
+    }),
     "a file that lacks its contents": () => ({
       short: entry(0, Buffer.alloc(22, 1).fill(0, 0, 5)),
     }),

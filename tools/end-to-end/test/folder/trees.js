@@ -18,7 +18,7 @@ import { folder } from "@stillopen/folder";
 import { expect, onTestFinished } from "vitest";
 import { scratch } from "../../harness/scratch.js";
 
-const COMMAND = fileURLToPath(new URL("../../../../apps/cli/dist/main.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../../../apps/cli/dist/main.js", import.meta.url));
 
 /** All that a restore promises of each entry, by its path in Latin-1. It owes nothing to the product. */
 export function describeTree(top, path = "") {
