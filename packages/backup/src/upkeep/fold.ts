@@ -61,7 +61,7 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
     id,
     { state, timeline: timeline.id, startedAt, uses, logAfter: state.point.position },
     chain,
-  );
+  ).catch(ifAbandoned(access, id));
   const check = new CopyCheck(state);
   const writer = new RunWriter(vault, (index) => nameOf.part(id, index), {
     blockBytes: SIZES.copyBlockBytes,
