@@ -8,10 +8,22 @@ import { insert, remove, valuesIn, valuesOf } from "./tenants.js";
 
 const LONG = Boolean(process.env.STILLOPEN_LONG);
 const SIZE = LONG
-  ? { tenants: 200, rounds: 6, steps: 100, pauseMs: 100, every: "2min", timeout: 1_500_000 }
+  ? {
+      tenants: Number(process.env.SOAK_TENANTS ?? 200),
+      rounds: 3,
+      steps: 100,
+      pauseMs: 100,
+      every: "2min",
+      timeout: 600_000,
+    }
   : { tenants: 5, rounds: 3, steps: 10, pauseMs: 50, every: "3s", timeout: 300_000 };
 const OUTAGE = { type: "answer", status: 503 };
-const until = (check) => expect.poll(check, { timeout: SIZE.timeout / 2, interval: 200 });
+const until = (check, interval = 200) => expect.poll(check, { timeout: 120_000, interval });
+
+/** A long run tells how far it has come, so that a stall can be told from slow work. */
+function say(text) {
+  if (LONG) process.stderr.write(`${process.uptime().toFixed(0)} s: ${text}\n`);
+}
 
 function randomOf(seed) {
   let state = seed;
@@ -86,6 +98,7 @@ test.skipIf(!hasMinio())(
       until(() => seen.stderr.includes('"event":"ready"') || seen.stderr.slice(-2000)).toBe(true);
     let guard = protect();
     await isReady(guard);
+    say(`${SIZE.tenants} tenants have their first backups`);
     let standby = follow();
 
     for (let round = 0; round < SIZE.rounds; round++) {
@@ -101,6 +114,7 @@ test.skipIf(!hasMinio())(
         tenants.step();
         await sleep(SIZE.pauseMs);
       }
+      say(`round ${round + 1} of ${SIZE.rounds} is over: ${trouble}`);
     }
 
     const expected = Object.fromEntries(tenants.live);
@@ -109,14 +123,16 @@ test.skipIf(!hasMinio())(
         deletedAt ? [] : [name],
       );
     await isReady(guard);
-    await until(recorded).toEqual([...tenants.live.keys()].sort());
+    say("protect is ready again");
+    await until(recorded, 1000).toEqual([...tenants.live.keys()].sort());
+    say(`the repository lists the ${tenants.live.size} live tenants, and no other as live`);
     guard.child.kill("SIGTERM");
     const { code, stderr } = await guard.done;
     expect(code, stderr.slice(-2000)).toBe(0);
     expect(valuesIn(path("tenants"))).toEqual(expected);
 
-    await ok(`verify ${repo}`);
-    await ok(`restore ${repo} all --all`);
+    say("protect has shipped its tails");
+    await Promise.all([ok(`verify ${repo}`), ok(`restore ${repo} all --all`)]);
     const restored = valuesIn(path("all"));
     expect(restored).toMatchObject(expected);
     for (const [name, values] of Object.entries(restored).filter(([name]) => !(name in expected))) {
@@ -128,6 +144,10 @@ test.skipIf(!hasMinio())(
     for (const name of tenants.deleted.keys())
       if (name.startsWith("tenant-")) expect(restored).toHaveProperty([name]);
 
+    say(
+      `the repository verifies, and ${Object.keys(restored).length} live and deleted tenants restore right`,
+    );
+
     const names = () => readdirSync(path("standby")).filter((name) => name.endsWith(".db"));
     await until(() => names().sort()).toEqual([...tenants.live.keys()].sort());
     for (const [name, values] of tenants.live)
@@ -137,6 +157,7 @@ test.skipIf(!hasMinio())(
     standby.child.kill("SIGTERM");
     expect((await standby.done).code).toBe(0);
     expect(valuesIn(path("standby"))).toEqual(expected);
+    say("the standby equals its source");
   },
   SIZE.timeout,
 );

@@ -59,6 +59,7 @@ export class Subprocess {
     const message = `The process that reads ${database} ended (${how}). ${this.#lastWords}`;
     return new StillOpenError("STORAGE_FAILED", message.trim(), {
       hint: "Try again. If it goes on, check that the database's addon loads in this version of Node.",
+      details: { wasKilled: how === "SIGKILL" || how === "SIGTERM" },
     });
   }
 

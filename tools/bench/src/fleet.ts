@@ -12,6 +12,8 @@ import { ENV, namesIn } from "./sqlite-log/sidecar.js";
 
 const MIB = 2 ** 20;
 const COMMITS_A_SECOND = 3;
+const GIVE_UP_MS = 300_000;
+const PROGRESS_EVERY = 200;
 
 interface Event {
   readonly time: string;
@@ -56,6 +58,7 @@ export const busyFleet: Suite = async (bench) => {
     const started = performance.now();
     const { child, events, stop } = await protect(bench, folder);
     const startSeconds = (performance.now() - started) / 1000;
+    bench.say(`  ${many} first backups took ${startSeconds.toFixed(1)} s`);
     await setTimeout(bench.warmUpSeconds * 3000);
     const busy = Array.from({ length: few }, (_, index) => index * Math.floor(many / few));
     const commitTimes = busy.map((): number[] => []);
@@ -64,14 +67,17 @@ export const busyFleet: Suite = async (bench) => {
     makeTenant(folder, many);
     const isNoticed = ({ event, source }: Event): boolean =>
       event === "added" && source === nameOf(many);
-    while (!events.some(isNoticed)) await setTimeout(20);
+    await until(child, "it noticed a new database", () => events.some(isNoticed));
     const noticedMs = Date.parse(events.find(isNoticed)?.time ?? "") - createdAt;
     await setTimeout(bench.warmUpSeconds * 500);
+    const peak = `${Math.round(cost.mebibytes)} MiB`;
+    bench.say(`  the commits are made, at ${peak}; stopping protect and checking restores`);
     await stop([0, busy.at(-1) ?? 0, many]);
     const lags = busy.flatMap((tenant, index) =>
       lagsOf(events, nameOf(tenant), commitTimes[index] ?? []),
     );
-    return { ...cost, startSeconds, noticedMs, lagMs: percentile(lags, 0.99) };
+    const [medianLagMs, lagMs] = [percentile(lags, 0.5), percentile(lags, 0.99)];
+    return { ...cost, startSeconds, noticedMs, medianLagMs, lagMs };
   });
   const work = `${many} databases, ${few} of them busy`;
   return [
@@ -153,14 +159,18 @@ async function protect(bench: Bench, folder: string) {
     },
   );
   const [events, closed] = [[] as Event[], once(child, "close")];
+  // A failed check must not leave it running.
+  process.once("exit", () => child.kill("SIGKILL"));
+  let backups = 0;
   createInterface(child.stderr).on("line", (line) => {
-    events.push(JSON.parse(line));
-    if (events.at(-1)?.event === "problem") bench.say(line);
+    if (!line.startsWith("{")) return bench.say(line);
+    const event: Event = JSON.parse(line);
+    events.push(event);
+    if (event.event === "problem") bench.say(line);
+    if (event.event === "backup" && ++backups % PROGRESS_EVERY === 0)
+      bench.say(`  ${backups} backups`);
   });
-  while (!events.some(({ event }) => event === "ready")) {
-    check(child.exitCode === null, "protect ended before it was ready");
-    await setTimeout(100);
-  }
+  await until(child, "it was ready", () => events.some(({ event }) => event === "ready"));
   /** It ends with a restore of these, and a comparison. */
   const stop = async (compared: readonly number[]): Promise<void> => {
     child.kill("SIGTERM");
@@ -177,6 +187,13 @@ async function protect(bench: Bench, folder: string) {
     }
   };
   return { child, events, stop };
+}
+
+async function until(child: ChildProcess, what: string, isSo: () => boolean): Promise<void> {
+  for (const start = performance.now(); !isSo(); await setTimeout(50)) {
+    check(child.exitCode === null && child.signalCode === null, `protect ended before ${what}`);
+    check(performance.now() - start < GIVE_UP_MS, `five minutes passed before ${what}`);
+  }
 }
 
 async function replicate(bench: Bench, folder: string) {

@@ -40,7 +40,7 @@ export interface Oversight {
   /** Once the app runs, a source that cannot be protected must not stop the others. */
   hasAppStarted(): boolean;
   onFollowing(): void;
-  /** A source has been opened, or backed up. */
+  /** One more source is being followed. */
   onProgress(): void;
 }
 
@@ -122,7 +122,7 @@ export class Protection {
       // Only a new start can open the store that has taken its place. A fleet makes that itself.
       if (alone && event.type === "problem" && event.error.code === "STORE_NOT_FOUND")
         onGone(event.error);
-      if (!alone && (event.type === "added" || event.type === "backup")) oversight?.onProgress();
+      if (!alone && event.type === "added") oversight?.onProgress();
       // A line for each of a thousand would bury the rest.
       if (alone || event.type !== "lead") logEvent(event, label);
       metrics?.count(event, label);

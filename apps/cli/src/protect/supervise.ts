@@ -65,7 +65,7 @@ export async function supervise(
     }
   }
 
-  /** A fleet takes longer, and is waited for while it gets on. */
+  /** A fleet is waited for while it opens its sources. Its first backups get no more time than one source's. */
   async function untilFollowed(): Promise<void> {
     const givenUp = AbortSignal.any([starting.signal, signal, stop.signal]);
     const leftMs = (): number => progressAt + START_WITHIN_MS - performance.now();

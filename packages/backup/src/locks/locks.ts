@@ -11,7 +11,7 @@ import type { LockPeriod } from "./period.js";
 
 /** No restore needs these, and they are deleted soon. */
 const NEVER_LOCKED =
-  /(^|\/)((heartbeats|bundles|locks)\/[^/]+|removals\/proposed-[^/]+|alive-\d+)$/;
+  /(^|\/)((heartbeats|notices|bundles|locks)\/[^/]+|removals\/proposed-[^/]+|alive-\d+)$/;
 /** The server's time is known to a second. */
 const DATE_STEP_MS = 1000;
 /** When this machine's two clocks part by more, it has slept or been set, and the server is asked again. */

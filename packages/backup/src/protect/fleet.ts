@@ -10,6 +10,7 @@ import { openFileLimit, type Vault, wait } from "@stillopen/objects/internal";
 import { forEachSource, type SourceFailure, throwIfAnyFailed } from "../each-source.js";
 import { sourcesOf } from "../locations.js";
 import type { Task } from "../reports.js";
+import { FEW_SOURCES } from "../repository/notices.js";
 import type { Wanted } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
@@ -17,6 +18,7 @@ import { type GivenAlone, type GivenPattern, nameTaken, wantedFor } from "../sou
 import type { OpenSource } from "../sources/open-source.js";
 import { hasPolicy } from "../upkeep/policy.js";
 import { prune } from "../upkeep/prune.js";
+import { Announcer } from "./announcer.js";
 import { Departures } from "./departures.js";
 import type { GuardEvent, GuardEvents } from "./events.js";
 import type { Guard } from "./guard.js";
@@ -26,7 +28,7 @@ import { Matcher } from "./matcher.js";
 import { Member, type MemberParts } from "./member.js";
 import { heartOf, intervalOf, type ProtectOptions, policyOf } from "./options.js";
 import { startGuard } from "./start-guard.js";
-import { type Turns, turnsOf } from "./turns.js";
+import { type InTurn, type Turns, turnsOf, twoLanesOf } from "./turns.js";
 
 const SCAN_EVERY_MS = 500;
 const AT_ONCE = { opening: 8, shipping: 32, closing: 32, jobs: 2 };
@@ -82,6 +84,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
   readonly #matcher = new Matcher();
   readonly #opening = turnsOf(AT_ONCE.opening);
   readonly #heart: Heart;
+  readonly #announcer: Announcer;
   readonly #stop = new AbortController();
   readonly #loops: Promise<unknown>;
   #top: Vault | undefined;
@@ -100,7 +103,19 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     this.#repository = repository;
     this.#options = options;
     const jobs = options.concurrency ?? AT_ONCE.jobs;
-    this.#turns = { ship: turnsOf(AT_ONCE.shipping), base: turnsOf(2 * jobs), job: turnsOf(jobs) };
+    const bases = turnsOf(2 * jobs);
+    // An app waits until its sources are open, so the backups of idle ones let that go first.
+    const afterOpening: InTurn = (work, signal) =>
+      this.#opening(async () => {}, signal).then(() => bases(work, signal));
+    this.#turns = {
+      ship: turnsOf(AT_ONCE.shipping),
+      base: twoLanesOf(afterOpening, turnsOf(jobs)),
+      job: turnsOf(jobs),
+    };
+    this.#announcer = new Announcer(
+      async (signal) => this.#top ?? (await repository.find(signal))?.top,
+      heartOf(options).mayDelete,
+    );
     this.#heart = new Heart({
       ...heartOf(options),
       prepare: () => this.#stir(),
@@ -156,7 +171,12 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     for (const each of [this.opened, this.ready, this.following]) each.catch(() => {});
     // The first heartbeat may have come before most sources had anything to say.
     this.ready.then(
-      () => this.#heart.beatSoon(),
+      () => {
+        this.#heart.beatSoon();
+        // The last process may have been killed between a shipment and its notice.
+        if (this.#size > FEW_SOURCES)
+          for (const { name } of this.#members) this.#announcer.announce(name);
+      },
       () => {},
     );
     this.#loops = Promise.all([this.#keepScanning(), first.then(() => this.#tendDeleted())]);
@@ -227,6 +247,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     ]);
     for (const { departures, folder } of this.#watches)
       await departures.record(folder, true, patience);
+    await this.#announcer.stop(patience);
     const last = members.flatMap(({ lastPulse }) => lastPulse ?? []);
     const vault = last[0]?.vault;
     await this.#heart.stop(
@@ -259,7 +280,13 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
     wanted: (session: OpenSource) => Wanted,
     parts: Pick<MemberParts, "after" | "waits" | "open">,
   ): Member {
-    const tell = (event: GuardEvent): void => this.#tell({ ...event, source: name });
+    const tell = (event: GuardEvent): void => {
+      if (this.#size > FEW_SOURCES) {
+        if (event.type === "shipped") this.#announcer.shipped(name);
+        if (event.type === "backup") this.#announcer.announce(name);
+      }
+      this.#tell({ ...event, source: name });
+    };
     let isKnown = false;
     const start: MemberParts["start"] = async (source, onEvent) => {
       const fleet = {
@@ -337,6 +364,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
       for (const [match, { file, member }] of members) {
         if (matches.get(match) === file) continue;
         members.delete(match);
+        this.#announcer.forget(member.name);
         const pulse = member.guard?.pulse?.pulse;
         const work = member.abandon();
         if (this.#owners.get(`as ${member.name}`) === watch)

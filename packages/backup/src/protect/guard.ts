@@ -97,7 +97,10 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
         say: () => saidOf(this.pulse),
         tell: (event) => this.#tell(event),
       });
-    this.#stopListening = parts.onCommit?.(() => this.stir());
+    this.#stopListening = parts.onCommit?.(() => {
+      this.#protector.hearOfCommit();
+      this.stir();
+    });
     this.ready = this.#waiters.until(0);
     let onPolled = (): void => {};
     const polled = new Promise<void>((resolve) => (onPolled = resolve));

@@ -63,6 +63,7 @@ export class Protector {
   readonly #shipper: Shipper;
   readonly #base = new BaseWatch();
   #takeOver: boolean;
+  #onCommit = (): void => {};
   #hasNotedLive = false;
   /** The repository has to be looked at, even if there is nothing to ship. */
   #doubt = false;
@@ -123,6 +124,11 @@ export class Protector {
 
   get failing(): Readonly<Health["failing"]> {
     return this.#health.failing;
+  }
+
+  /** A commit that waits for a base is unprotected, so that base goes ahead of those of idle sources. */
+  hearOfCommit(): void {
+    this.#onCommit();
   }
 
   /** Ships what there is, or learns what the leader has. Returns whether there was anything to do. */
@@ -294,6 +300,7 @@ export class Protector {
   async #ship(wanted: number, mayBackUp: boolean, signal: AbortSignal): Promise<void> {
     const { session, jobs, tell, turns } = this.#parts;
     const shipper = this.#shipper;
+    const committed = new Promise<void>((resolve) => (this.#onCommit = resolve));
     const [head, before] = [await session.head(), this.archived];
     this.#head = head;
     if (this.#doubt) shipper.forget();
@@ -314,6 +321,7 @@ export class Protector {
       const event = await turns.base(
         () => jobs.base(signal, { takeOver: this.#takeOver, incremental }),
         signal,
+        committed,
       );
       if (!incremental) this.scheduler.noteFullBackup();
       this.#takeOver = false;

@@ -4,11 +4,18 @@ import pLimit from "p-limit";
 /** Runs work once it has its turn. A signal cancels the wait for that. */
 export type InTurn = <T>(work: () => Promise<T>, signal?: AbortSignal) => Promise<T>;
 
+/** As `InTurn`, and it goes ahead of the others once `urgent` resolves. */
+export type InTurnUnlessUrgent = <T>(
+  work: () => Promise<T>,
+  signal: AbortSignal,
+  urgent: Promise<void>,
+) => Promise<T>;
+
 /** What bounds the work of the sources of a fleet. Each kind has its own queue, so a long drill delays no shipment. */
 export interface Turns {
   readonly ship: InTurn;
   /** A first backup, or one after a gap, without which nothing can be shipped. */
-  readonly base: InTurn;
+  readonly base: InTurnUnlessUrgent;
   /** Scheduled backups and upkeep. */
   readonly job: InTurn;
 }
@@ -29,5 +36,24 @@ export function turnsOf(count: number): InTurn {
         signal?.removeEventListener("abort", cancel);
         if (!signal?.aborted) resolve(await work());
       }).catch(reject);
+    });
+}
+
+/** Work waits in the usual queue, and in the fast one too once it is urgent. It runs in whichever comes to it first. */
+export function twoLanesOf(usual: InTurn, fast: InTurn): InTurnUnlessUrgent {
+  return (work, signal, urgent) =>
+    new Promise((resolve, reject) => {
+      let hasBegun = false;
+      const begin = async (): Promise<void> => {
+        if (hasBegun) return;
+        hasBegun = true;
+        await work().then(resolve, reject);
+      };
+      // Work that has begun is waited for, even if it is cancelled.
+      const giveUp = (error: unknown): void => {
+        if (!hasBegun) reject(error);
+      };
+      usual(begin, signal).catch(giveUp);
+      urgent.then(() => (hasBegun ? undefined : fast(begin, signal))).catch(giveUp);
     });
 }

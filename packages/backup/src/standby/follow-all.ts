@@ -1,7 +1,8 @@
 import { type ErrorCode, isStillOpenError, throwIfAborted } from "@stillopen/core";
-import { wait } from "@stillopen/objects/internal";
+import { type Vault, wait } from "@stillopen/objects/internal";
 import { targetOf } from "../locations.js";
 import { turnsOf } from "../protect/turns.js";
+import { FEW_SOURCES, NoticeReader } from "../repository/notices.js";
 import { residentsAtTop } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
@@ -15,12 +16,11 @@ import {
   type Targets,
 } from "../restore/restore-all.js";
 import type { RestoreOptions } from "../restore/restore-into.js";
+import { Bell } from "./bell.js";
 import type { StandbyEvent } from "./events.js";
 import { follow, LASTING, pollMsOf } from "./follow.js";
 import { Mirror } from "./mirror.js";
 
-/** By default the quiet sources together are looked at no more often than this. */
-const BETWEEN_LOOKS_MS = 100;
 /** At the start, these show that the command was given the wrong folder, or was given twice. */
 const REFUSALS: readonly ErrorCode[] = [...LASTING, "LOCKED", "STORE_OPEN"];
 
@@ -32,6 +32,7 @@ interface Listed {
 /** A source that is being followed, or that was deleted and has been dealt with. */
 interface Member extends Listed {
   readonly stop: AbortController;
+  readonly bell: Bell;
   readonly ended: Promise<void>;
 }
 
@@ -58,6 +59,9 @@ class Fleet {
   /** The sources that were there at the start, and have yet to catch up or fail. */
   #starting: Set<string> | undefined;
   #isReady = false;
+  /** How many are not deleted. */
+  #liveCount = 0;
+  #top: Vault | undefined;
   /** Those that have no record of their name. They are looked for once, since that lists much. */
   #unnamed: Listed[] | undefined;
 
@@ -71,6 +75,7 @@ class Fleet {
   async run(): Promise<SourceRestoreResult[]> {
     const { signal: given, onEvent } = this.#options;
     const signal = AbortSignal.any([this.#failed.signal, ...(given ? [given] : [])]);
+    const listening = this.#listen(signal).catch((error) => this.#failed.abort(error));
     try {
       for (let wasDown = false; !signal.aborted; await wait(2 * this.#pollMs, signal)) {
         try {
@@ -84,13 +89,36 @@ class Fleet {
           wasDown = true;
         }
       }
+    } catch (error) {
+      this.#failed.abort(error);
     } finally {
       for (const { stop } of this.#members.values()) stop.abort();
-      await Promise.all([...this.#members.values()].map(({ ended }) => ended));
+      await Promise.all([listening, ...[...this.#members.values()].map(({ ended }) => ended)]);
     }
     if (this.#failed.signal.aborted) throw this.#failed.signal.reason;
     if (!this.#isReady && this.#results.size === 0) throwIfAborted(given);
     return [...this.#results.values()].sort((a, b) => (a.source < b.source ? -1 : 1));
+  }
+
+  /** Unless `pollEvery` is given, many quiet sources together get as many looks as a few do. */
+  get #idleMs(): number {
+    const share = this.#options.pollEvery ? 1 : Math.max(this.#liveCount / FEW_SOURCES, 1);
+    return this.#pollMs * share;
+  }
+
+  /** Where the looks are shared, notices say which source needs one now. */
+  async #listen(signal: AbortSignal): Promise<void> {
+    const notices = new NoticeReader();
+    for (; !signal.aborted; await wait(this.#pollMs / 2, signal)) {
+      const top = this.#top;
+      if (!top || this.#idleMs === this.#pollMs) continue;
+      try {
+        for (const name of await notices.next(top)) this.#members.get(name)?.bell.ring();
+      } catch (error) {
+        // The listing of the sources tells of any trouble with the repository.
+        if (!isStillOpenError(error)) throw error;
+      }
+    }
   }
 
   async #list(signal: AbortSignal): Promise<Listed[] | undefined> {
@@ -98,6 +126,7 @@ class Fleet {
     if (!this.#starting && this.#options.ifBackedUp && (await holdsNoBackup(repository, signal)))
       return undefined;
     const top = await repository.require(signal);
+    this.#top = top.vault;
     const named = await readSourceRecords(top.vault);
     if (!this.#unnamed || this.#unnamed.length + named.length === 0) {
       const unrecorded = (await unrecordedSources(top)).flatMap(({ place }) => place ?? []);
@@ -110,6 +139,7 @@ class Fleet {
     if (!listed) return;
     this.#starting ??= new Set(listed.map(({ name }) => name));
     const byName = new Map(listed.map((each) => [each.name, each]));
+    this.#liveCount = listed.filter(({ deletedAt }) => deletedAt === undefined).length;
     for (const { name, deletedAt, stop, ended } of this.#members.values()) {
       const now = byName.get(name);
       if (now && now.deletedAt === deletedAt) continue;
@@ -121,11 +151,11 @@ class Fleet {
     }
     for (const { name, deletedAt } of byName.values()) {
       if (this.#members.has(name)) continue;
-      const stop = new AbortController();
-      const ended = this.#keep({ name, deletedAt }, stop).catch((error) =>
+      const [stop, bell] = [new AbortController(), new Bell()];
+      const ended = this.#keep({ name, deletedAt, stop, bell }).catch((error) =>
         this.#failed.abort(error),
       );
-      this.#members.set(name, { name, deletedAt, stop, ended });
+      this.#members.set(name, { name, deletedAt, stop, bell, ended });
     }
     this.#settle(undefined);
   }
@@ -138,7 +168,7 @@ class Fleet {
   }
 
   /** A deleted source is brought to its last commit, or with `skipDeleted` is removed, and is then left alone. */
-  async #keep({ name: source, deletedAt }: Listed, stop: AbortController): Promise<void> {
+  async #keep({ name: source, deletedAt, stop, bell }: Omit<Member, "ended">): Promise<void> {
     const { signal } = stop;
     const { all: _, skipDeleted, discardChanges, ...given } = this.#options;
     const onEvent = (event: StandbyEvent): void => given.onEvent?.({ ...event, source });
@@ -170,8 +200,8 @@ class Fleet {
     await follow(mirror, {
       signal,
       pollMs: this.#pollMs,
-      idleMs: () =>
-        Math.max(this.#pollMs, given.pollEvery ? 0 : this.#members.size * BETWEEN_LOOKS_MS),
+      idleMs: () => this.#idleMs,
+      bell,
       inTurn: (work) => this.#inTurn(work, signal),
       isFatal: (code) => !this.#isReady && REFUSALS.includes(code),
       onSettled: () => {

@@ -1,7 +1,9 @@
-import { type ErrorCode, isStillOpenError } from "@stillopen/core";
+import { type ErrorCode, isStillOpenError, type StillOpenError } from "@stillopen/core";
 import { wait } from "@stillopen/objects/internal";
 import { millisecondsOf } from "../duration.js";
+import { PAUSE_BEFORE_NOTICE_MS } from "../repository/notices.js";
 import type { RestoreOptions } from "../restore/restore-into.js";
+import type { Bell } from "./bell.js";
 import type { StandbyEvent } from "./events.js";
 import { Lookout } from "./lookout.js";
 import type { Mirror } from "./mirror.js";
@@ -9,6 +11,8 @@ import type { Mirror } from "./mirror.js";
 const POLL_MS = 1000;
 /** After a commit the next is likely. So the pause is this share of the time since, and at least that of the usual one. */
 const BUSY = { ofQuiet: 1 / 8, ofUsual: 1 / 4 };
+/** Past this, the next shipment is sure to come with a notice, if its source has those. */
+const QUIET_MS = PAUSE_BEFORE_NOTICE_MS + 2000;
 const RETRY_MS = { first: 250, inOutage: 5000, most: 60_000 };
 /** A prune, or a program that has the target open, can spoil one try. */
 export const PASSING: readonly ErrorCode[] = ["RETIRED", "CONFLICT"];
@@ -25,9 +29,11 @@ export interface Following {
   /** The usual pause between looks, and the longest that a quiet source comes to. */
   readonly pollMs: number;
   idleMs(): number;
+  /** Rings when a notice names the source. */
+  readonly bell?: Bell;
   /** Runs whatever takes more than a look. */
   inTurn(work: () => Promise<void>): Promise<void>;
-  /** Whether a failure is to be thrown. Otherwise it is reported, and tried again. */
+  /** Whether a failure that will not pass by itself is to be thrown. Otherwise it is reported, and tried again. */
   isFatal(code: ErrorCode): boolean;
   /** After each reading of the whole history, whether the target has caught up, has failed, or has no backup yet. */
   onSettled(): void;
@@ -38,16 +44,21 @@ export function pollMsOf({ pollEvery }: RestoreOptions): number {
   return pollEvery === undefined ? POLL_MS : millisecondsOf("pollEvery", pollEvery);
 }
 
+function mayPass({ code, details }: StillOpenError): boolean {
+  return code === "UNAVAILABLE" || PASSING.includes(code) || details.wasKilled === true;
+}
+
 /** Keeps a target current until the signal aborts. */
 export async function follow(mirror: Mirror, how: Following): Promise<void> {
-  const { signal, onEvent } = how;
+  const { signal, onEvent, bell } = how;
   let lookout: Lookout | undefined;
   let warnings: readonly string[] = [];
   let [failures, movedAt] = [0, Number.NEGATIVE_INFINITY];
 
   async function catchUp(): Promise<void> {
     const at = mirror.standing;
-    const news = lookout && at ? await lookout.look(at.position) : "unclear";
+    const hasRung = bell?.answer() ?? false;
+    const news = lookout && at ? await lookout.look(at.position, hasRung) : "unclear";
     if (news === "nothing") return;
     await how.inTurn(async () => {
       // A database that is still an empty file counts as absent, and so is not open.
@@ -72,14 +83,14 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
       await catchUp();
     } catch (error) {
       if (signal?.aborted) break;
-      if (!isStillOpenError(error) || how.isFatal(error.code)) throw error;
+      if (!isStillOpenError(error) || (!mayPass(error) && how.isFatal(error.code))) throw error;
       const isOutage = error.code === "UNAVAILABLE";
       // What has failed on the strength of one listing is tried at once with the whole history.
       const mayBeStale = lookout !== undefined && !isOutage;
       lookout = undefined;
       if (mayBeStale) continue;
       onEvent({ type: "problem", error });
-      if (!isOutage && !PASSING.includes(error.code)) how.onSettled();
+      if (!mayPass(error)) how.onSettled();
       const most = isOutage ? RETRY_MS.inOutage : RETRY_MS.most;
       await wait(Math.min(RETRY_MS.first * 2 ** failures++, most), signal);
       continue;
@@ -89,7 +100,10 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
     const now = performance.now();
     if (mirror.standing?.position !== before) movedAt = now;
     const busyMs = Math.max((now - movedAt) * BUSY.ofQuiet, how.pollMs * BUSY.ofUsual);
-    await wait(Math.max(startedAt + Math.min(busyMs, how.idleMs()) - now, 0), signal);
+    const canRest = bell?.hasEverRung && startedAt - movedAt > QUIET_MS;
+    const pauseMs = canRest ? how.idleMs() : Math.min(busyMs, how.idleMs());
+    const leftMs = Math.max(startedAt + pauseMs - now, 0);
+    await (bell ? bell.wait(leftMs, signal) : wait(leftMs, signal));
   }
   // Without it the target is just as whole, so a failure here is no reason to end badly.
   if (failures === 0 && mirror.standing) await mirror.renew().catch(() => {});

@@ -30,12 +30,14 @@ export class Lookout {
   /**
    * The log after a position, where that is plainly the next that the same leader has shipped. Anything
    * else, such as a gap, a compaction or a forked copy, is "unclear": only the whole history tells what counts.
+   * With `isThorough`, this look also asks for a new backup or timeline.
    */
-  async look(position: number): Promise<Course | "nothing" | "unclear"> {
+  async look(position: number, isThorough: boolean): Promise<Course | "nothing" | "unclear"> {
     const { access, timeline } = this.#course;
     if (++this.#looks >= LOOKS_PER_READING) return "unclear";
     const { noLog } = timeline.latest;
-    if ((noLog || this.#looks % LOOKS_PER_PROBE === 0) && (await this.#hasNews())) return "unclear";
+    const probes = noLog || isThorough || this.#looks % LOOKS_PER_PROBE === 0;
+    if (probes && (await this.#hasNews())) return "unclear";
     if (noLog) return "nothing";
     const listed = await access.vault.objects.listPart(logFolderOf(timeline.id), {
       after: padded(position + 1),

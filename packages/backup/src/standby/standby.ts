@@ -61,7 +61,7 @@ async function refresh(mirror: Mirror): Promise<RestoreResult> {
   return result;
 }
 
-/** Before it is ready it waits out only outages, so that a mistake shows at once. */
+/** Before it is ready it waits out only what passes by itself, so that a mistake shows at once. */
 async function followOne(mirror: Mirror, options: RestoreOptions): Promise<RestoreResult> {
   const { signal, onEvent = () => {} } = options;
   const pollMs = pollMsOf(options);
@@ -71,8 +71,7 @@ async function followOne(mirror: Mirror, options: RestoreOptions): Promise<Resto
     pollMs,
     idleMs: () => pollMs,
     inTurn: (work) => work(),
-    isFatal: (code) =>
-      isReady ? LASTING.includes(code) : code !== "UNAVAILABLE" && !PASSING.includes(code),
+    isFatal: (code) => !isReady || LASTING.includes(code),
     onSettled() {
       if (isReady || !mirror.standing) return;
       isReady = true;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { backup, compact, list, prune, restore } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { journalOf } from "../../../../packages/sqlite/test/journal.js";
 import { App, failure, scene } from "../../../../packages/sqlite/test/scene.js";
 import { Database } from "../../harness/database.js";
@@ -265,6 +265,27 @@ describe.skipIf(process.platform !== "linux")("a SQLite copy", () => {
     const calls = remote.calls.slice(start, start + 70);
     expect(calls.filter((call) => call.startsWith("list archive/"))).toHaveLength(50);
     expect(calls.filter((call) => call.startsWith("read"))).toEqual([]);
+  });
+
+  test("goes on if its child process is killed before it is ready", async () => {
+    const { app, guarding, copy, target, remote, refresh } = await withCopy();
+    const guard = await guarding();
+    await refresh();
+    app.commit();
+    await guard.sync();
+    vi.spyOn(target, "openRefresher").mockImplementationOnce(async (options) => {
+      const refresher = await target.openRefresher(options);
+      const children = readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").match(
+        /\d+/g,
+      );
+      const isKeeper = (pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(copy);
+      process.kill(Number(children.find(isKeeper)), "SIGKILL");
+      return refresher;
+    });
+    const following = standby(remote.repository, target);
+    await following.said(({ type }) => type === "ready");
+    expect(following.problems()[0]).toContain("SIGKILL");
+    expect(journalOf(copy)).toEqual(app.record);
   });
 
   test("stops following once something else commits to it, and keeps that commit", async () => {
