@@ -34,6 +34,8 @@ const SCAN_EVERY_MS = 500;
 const AT_ONCE = { opening: 8, shipping: 32, closing: 32, jobs: 2 };
 /** How long idle sources are given to confirm that they are current, before a heartbeat. */
 const STIR_MS = 100;
+/** They are asked a few at a time, since a thousand at once would hold up the shipments of the busy ones. */
+const STIRRING = { together: 10, pauseMs: 50, mostMs: 10_000, shareOfInterval: 1 / 4 };
 /** Past this many, idle sources are checked less often, so that all their checks together cost no more. */
 const SOURCES_AT_FULL_PACE = 5;
 /** A guard keeps two files open. The rest are left for backups, uploads and an app in this process. */
@@ -293,6 +295,7 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
         turns: this.#turns,
         matcher: this.#matcher,
         name,
+        size: () => this.#size,
         checkPace: () => Math.max(this.#size / SOURCES_AT_FULL_PACE, 1),
       };
       const guard = await this.#opening(() =>
@@ -463,8 +466,16 @@ export class Fleet extends EventEmitter<GuardEvents> implements AsyncDisposable 
 
   /** Idle sources are seldom polled, and a heartbeat vouches only for a time at which one was. */
   async #stir(): Promise<void> {
-    for (const { guard } of this.#members) guard?.stir();
-    await wait(Math.min(STIR_MS, intervalOf(this.#options, "heartbeat")), this.#stop.signal);
+    const [members, { signal }] = [this.#members, this.#stop];
+    const everyMs = intervalOf(this.#options, "heartbeat");
+    const mostMs = Math.min(STIRRING.mostMs, everyMs * STIRRING.shareOfInterval);
+    const pauseMs = Math.min(STIRRING.pauseMs, (mostMs * STIRRING.together) / members.length);
+    for (const [index, member] of members.entries()) {
+      if (index > 0 && index % STIRRING.together === 0) await wait(pauseMs, signal);
+      if (signal.aborted) return;
+      member.guard?.stir();
+    }
+    await wait(Math.min(STIR_MS, everyMs), signal);
   }
 
   #say(): Said | undefined {

@@ -11,7 +11,7 @@ import type { OpenSource } from "../sources/open-source.js";
 import { compactTimeline } from "../upkeep/compact.js";
 import { drillTimeline } from "../upkeep/drill.js";
 import { prune } from "../upkeep/prune.js";
-import { RecentLog } from "../upkeep/recent-log.js";
+import type { RecentLog } from "../upkeep/recent-log.js";
 import type { Coverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
 import type { Job } from "./schedule.js";
@@ -22,13 +22,14 @@ export interface JobSettings {
     "mode" | "participants" | "rateLimit" | "scratchBytes" | "lockFor" | "onProgress"
   >;
   readonly policy: Policy;
+  readonly recentLog: RecentLog;
   /** The source comes from a restore, and each of its commits is to be a restore point. */
   readonly continuesRestore: boolean;
 }
 
 /** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
 export class Jobs {
-  readonly recentLog = new RecentLog();
+  readonly recentLog: RecentLog;
   /** Resolves once a base has its Recovery Time, from which on the log is kept. */
   readonly baseBegun: Promise<void>;
   #onBaseBegun = (): void => {};
@@ -41,6 +42,7 @@ export class Jobs {
   readonly #settings: JobSettings;
 
   constructor(source: Source, session: OpenSource, repository: Repository, settings: JobSettings) {
+    this.recentLog = settings.recentLog;
     this.#source = source;
     this.#session = session;
     this.#repository = repository;

@@ -7,6 +7,7 @@ import type { Wanted } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { placed } from "../repository/sources.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
+import { RecentLog } from "../upkeep/recent-log.js";
 import { coverageReaderOf } from "./coverage.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
@@ -19,6 +20,7 @@ export interface FleetShare {
   readonly name: string;
   readonly turns: Turns;
   readonly matcher: Matcher;
+  readonly size: () => number;
   readonly checkPace: () => number;
 }
 
@@ -67,6 +69,7 @@ export async function startGuard(
     jobs: new Jobs(from, session, repository, {
       backup: { mode, participants, rateLimit, scratchBytes, onProgress, lockFor },
       policy: policyOf(options),
+      recentLog: new RecentLog(fleet?.size),
       continuesRestore: options.restoreIfAbsent === true && session.ancestry.ancestors.length > 0,
     }),
     every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
