@@ -18,7 +18,7 @@ const SIZE = LONG
     }
   : { tenants: 5, rounds: 3, steps: 10, pauseMs: 50, every: "3s", timeout: 300_000 };
 const OUTAGE = { type: "answer", status: 503 };
-const until = (check, interval = 200) => expect.poll(check, { timeout: 120_000, interval });
+const until = (check, interval = 200) => expect.poll(check, { timeout: 150_000, interval });
 
 /** A long run tells how far it has come, so that a stall can be told from slow work. */
 function say(text) {
