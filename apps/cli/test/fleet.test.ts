@@ -79,7 +79,7 @@ test("the exit status is the app's, even where its last commits cannot be shippe
   const app = [
     "sh",
     "-c",
-    'until [ -d r/published ]; do sleep 0.05; done; mv r gone; touch r; "$@"',
+    'until [ -d r/published ]; do sleep 0.05; done; until [ -f r ]; do rm -rf r; touch r; done; "$@"',
     "sh",
   ];
   const line = "protect sqlite:app.db r --no-encryption --request-attempts 1 --".split(" ");

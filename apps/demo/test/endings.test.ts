@@ -16,7 +16,7 @@ test.each([
   [["--to", "--logs"], "--to needs a location"],
   [["--logs", ""], "--logs needs a location"],
   [["--store", "new/folder", "--to", "gs://me:secret@bucket"], "--to needs a location"],
-  [["--to", "az://container?sig=secret"], "has a query"],
+  [["--to", "az://container?sig=secret"], "query has an unknown setting"],
   [["--store", join(import.meta.filename, "x")], "--store names a folder that cannot be used"],
 ])("refuses %j and leaves nothing", async (flags, message) => {
   const { code, stderr, folder } = await runDemo(flags);

@@ -17,8 +17,8 @@ import type { Run, RunPart } from "./run-format.js";
 import { downloadPart } from "./run-stream.js";
 
 const DOWNLOADING_PARTS = Math.max(WORKERS, 3);
-/** Each worker has a part in hand, and one more is ready for the caller. */
-const OPENING_PARTS = WORKERS + 2;
+/** Each worker has a part in hand, and one more is ready for the caller, beside the one that it has. */
+const OPENING_PARTS = WORKERS + 1;
 
 export interface BlockReadOptions {
   /** Newer entries, deletions included. They take the place of the run's own. */

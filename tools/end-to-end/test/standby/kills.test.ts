@@ -68,8 +68,12 @@ test("a store whose own commits were half discarded cannot be opened, and the ne
     await staging.advance();
     await staging.store.close();
     const error = new StillOpenError("STORAGE_FAILED", "It is cut short here.");
+    // The first write to a pairing only raises the store's format, and discards nothing.
+    let spared = name.includes("pairing") ? 1 : 0;
     const faulty = withFaults(local(copy), (call) =>
-      call.method === "create" && call.name.startsWith(name) ? { kind: "fail", error } : undefined,
+      call.method === "create" && call.name.startsWith(name) && spared-- <= 0
+        ? { kind: "fail", error }
+        : undefined,
     );
     await failure(restore(repository, faulty, { refresh: true, discardChanges: true }), error.code);
     await expect(openStore(local(copy))).rejects.toMatchObject({
