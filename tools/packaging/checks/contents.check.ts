@@ -8,9 +8,10 @@ describe.each(PUBLISHED)("the packed $name", ({ name, exports }) => {
   const file = inject("packed")[name];
 
   test("has its code, README and licence, and nothing else", () => {
+    const schema = name === "stillopen" ? ["dist/config.schema.json"] : [];
     const names = new Project().run(["tar", "-tzf", file]).trim().split("\n");
     expect(names.filter((each) => !/^package\/dist\/.*\.(js|d\.ts)$/.test(each)).sort()).toEqual(
-      ["LICENSE", "README.md", "package.json"].map((each) => `package/${each}`),
+      ["LICENSE", "README.md", ...schema, "package.json"].map((each) => `package/${each}`),
     );
   });
 
