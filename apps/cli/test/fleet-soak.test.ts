@@ -1,8 +1,9 @@
 // Tenants come and go under one protect, which is killed and loses its bucket, while a standby follows them all.
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasMinio, startMinio, startProxy } from "@stillopen/test-servers";
 import { expect, onTestFinished, test } from "vitest";
+import { removeBusy } from "../../../tools/end-to-end/harness/scratch.js";
 import { scratch } from "./command-line.js";
 import { insert, remove, valuesIn, valuesOf } from "./tenants.js";
 
@@ -53,8 +54,7 @@ class Tenants {
 
   delete(name) {
     remove(`${this.folder}/${name}`);
-    if (this.random(2))
-      rmSync(`${this.folder}/${name}-stillopen`, { recursive: true, force: true, maxRetries: 20 });
+    if (this.random(2)) removeBusy(`${this.folder}/${name}-stillopen`);
     this.deleted.set(name, [...(this.deleted.get(name) ?? []), this.live.get(name)]);
     this.live.delete(name);
   }

@@ -15,3 +15,14 @@ export function closing(handle) {
   onTestFinished(() => handle.close().catch(() => {}));
   return handle;
 }
+
+/** Removes a folder that a running process may be adding files to. */
+export function removeBusy(folder) {
+  for (;;) {
+    try {
+      return rmSync(folder, { recursive: true, force: true });
+    } catch (error) {
+      if (error.code !== "ENOTEMPTY") throw error;
+    }
+  }
+}
