@@ -1,14 +1,49 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+const inEndToEnd = (pattern: string): string => `tools/end-to-end/test/${pattern}.test.ts`;
+
+/** What is slow by nature. Each feature that these exercise has tests in the main project too. */
+const SLOW = [
+  // The benchmark's own test, and long seeded runs.
+  "tools/bench/test/*.test.ts",
+  "tools/simulation/test/{seeds,bugs}.test.ts",
+  "packages/sqlite/test/{seeded,rows/properties}.test.ts",
+  inEndToEnd("bad-bytes/{sqlite,repository,store}"),
+  inEndToEnd("{methods,cloud}/mixes"),
+  // Soaks, and kills at every step or at random.
+  "apps/cli/test/fleet-soak.test.ts",
+  "packages/sqlite/test/writers.test.ts",
+  inEndToEnd("{unattended/soak,cloud/transfers,*/kills}"),
+  // Large data, and volumes that have to be filled.
+  "apps/cli/test/large-input.test.ts",
+  "packages/sqlite/test/{large,long,room}.test.ts",
+  inEndToEnd("{backup/memory,store/retirement}"),
+  // Outages and faults of real servers, whose retries take real time.
+  inEndToEnd("{backup,unattended}/servers"),
+  "apps/demo/test/buckets.test.ts",
+];
 
 export default defineConfig({
   test: {
-    include: ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"],
+    globalSetup: "tools/end-to-end/harness/global-setup.js",
     // Tests start real processes and servers; these limits only end a hang.
     testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
-    env: { AWS_EC2_METADATA_DISABLED: "true" },
+    // One more than the cores, since some test is usually waiting for a timer or the disk.
+    maxWorkers: availableParallelism() + 1,
     // Built packages load as Node would load them, once each, and not through Vite.
     server: { deps: { external: [/\/dist\//] } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "main",
+          include: ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"],
+          exclude: SLOW,
+        },
+      },
+      { extends: true, test: { name: "slow", include: SLOW } },
+    ],
   },
 });

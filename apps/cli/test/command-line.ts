@@ -22,6 +22,7 @@ export function scratch(baseEnv = {}) {
       env: {
         PATH: process.env.PATH,
         HOME: folder,
+        NODE_OPTIONS: process.env.NODE_OPTIONS,
         AWS_EC2_METADATA_DISABLED: "true",
         ...baseEnv,
         ...env,

@@ -13,7 +13,8 @@ export function scriptsOf(page) {
 /** A PATH on which `stillopen` is the built command. */
 export function pathWithCommand(folder) {
   mkdirSync(folder);
-  const script = `#!/bin/sh\nexec '${process.execPath}' '${MAIN}' "$@"\n`;
+  const command = `NODE_OPTIONS='${process.env.NODE_OPTIONS}' exec '${process.execPath}' '${MAIN}'`;
+  const script = `#!/bin/sh\n${command} "$@"\n`;
   writeFileSync(`${folder}/stillopen`, script, { mode: 0o755 });
   return `${folder}:${process.env.PATH}`;
 }

@@ -92,7 +92,8 @@ test("every example that stands alone runs", async () => {
   for (const { name } of programs) {
     mkdirSync(path(name));
     createAppDatabase(path(name));
-    const options = { cwd: path(name), env: { STILLOPEN_PASSPHRASE: PASSPHRASE } };
+    const env = { STILLOPEN_PASSPHRASE: PASSPHRASE, NODE_OPTIONS: process.env.NODE_OPTIONS };
+    const options = { cwd: path(name), env };
     await promisify(execFile)(process.execPath, [path(`${name}.mjs`)], options);
   }
 });
