@@ -24,26 +24,24 @@ const SLOW = [
   "apps/demo/test/buckets.test.ts",
 ];
 
+const SHARED = {
+  // Tests start real processes and servers; these limits only end a hang.
+  testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
+  hookTimeout: 120_000,
+  // Built packages load as Node would load them, once each, and not through Vite.
+  server: { deps: { external: [/\/dist\//] } },
+};
+
+const ALL = ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"];
+
 export default defineConfig({
   test: {
     globalSetup: "tools/end-to-end/harness/global-setup.js",
-    // Tests start real processes and servers; these limits only end a hang.
-    testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
-    hookTimeout: 120_000,
     // One more than the cores, since some test is usually waiting for a timer or the disk.
     maxWorkers: availableParallelism() + 1,
-    // Built packages load as Node would load them, once each, and not through Vite.
-    server: { deps: { external: [/\/dist\//] } },
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "main",
-          include: ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"],
-          exclude: SLOW,
-        },
-      },
-      { extends: true, test: { name: "slow", include: SLOW } },
+      { test: { ...SHARED, name: "main", include: ALL, exclude: SLOW } },
+      { test: { ...SHARED, name: "slow", include: SLOW } },
     ],
   },
 });
