@@ -333,6 +333,9 @@ importers:
       cross-env:
         specifier: ^10.0.0
         version: 10.1.0
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
       fast-check:
         specifier: ^4.3.0
         version: 4.11.1
@@ -842,9 +845,6 @@ importers:
       '@stillopen/test-servers':
         specifier: workspace:^
         version: link:../test-servers
-      esbuild:
-        specifier: ^0.28.2
-        version: 0.28.2
       npm10:
         specifier: npm:npm@^10.9.0
         version: npm@10.9.11

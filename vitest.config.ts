@@ -29,7 +29,7 @@ const SHARED = {
   testTimeout: process.env.STILLOPEN_LONG ? 900_000 : 240_000,
   hookTimeout: 120_000,
   // Built packages load as Node would load them, once each, and not through Vite.
-  server: { deps: { external: [/\/dist\//] } },
+  server: { deps: { external: [/\/(dist|modules)\//] } },
 };
 
 const ALL = ["{packages,drivers,apps,tools}/*/test/**/*.test.ts"];

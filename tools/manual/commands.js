@@ -1,6 +1,6 @@
 // The page of commands and flags, from the definitions that the built command itself parses with.
-import { TASKS } from "../../apps/cli/dist/commands/tasks.js";
-import { describedProgram } from "../../apps/cli/dist/config/shape.js";
+import { TASKS } from "../../apps/cli/modules/commands/tasks.js";
+import { describedProgram } from "../../apps/cli/modules/config/shape.js";
 import { page, prose, sentence, table } from "./markdown.js";
 
 /** The section of the reference that explains each command. */

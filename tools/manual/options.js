@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { page, prose, table } from "./markdown.js";
 
-const schemas = await import("../../packages/backup/dist/options/index.js");
+const schemas = await import("../../packages/backup/modules/options/index.js");
 const SOURCE = new URL("../../packages/backup/src/options/", import.meta.url);
 
 /** Each call's signature, and the section of the reference that explains it. */

@@ -11,10 +11,15 @@ import { PUBLISHED, ROOT } from "./published.js";
 const isPacking = process.env.npm_lifecycle_event === "prepack";
 if (isPacking || !existsSync(join(ROOT, "node_modules/.pnpm"))) {
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
+  const joinModules = join(ROOT, "tools/packaging/join-modules.js");
   for (const { name, folder } of PUBLISHED) {
     const to = join(ROOT, "bundle/node_modules", name);
-    const flags = ["--noCheck", "--declaration", "false", "--outDir", join(to, "dist")];
-    execFileSync(process.execPath, [tsc, "--project", folder, ...flags], { stdio: "inherit" });
+
+    for (const command of [
+      [tsc, "--noCheck"],
+      [joinModules, join(to, "dist")],
+    ])
+      execFileSync(process.execPath, command, { cwd: folder, stdio: "inherit" });
     copyFileSync(join(folder, "package.json"), join(to, "package.json"));
   }
 }

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { version } from "./about.js";
-import { load } from "./load.js";
 
 /** A launcher such as npx passes Ctrl-C on, so one key press can arrive twice. */
 const REPEAT_AFTER_MS = 2000;
@@ -23,7 +22,7 @@ const words = process.argv.slice(2);
 if (words.join(" ") === "--version") process.stdout.write(`${version}\n`);
 else {
   // Loading takes a while, and protect has a tail to ship even if it is stopped meanwhile.
-  const { runProgram } = await load<typeof import("./program.js")>("./program.js");
+  const { runProgram } = await import("./program.js");
   const exitCode = await runProgram(words, cancellation.signal);
   // A third party's driver may hold a connection open, and drivers have no close().
   process.exit(exitCode);

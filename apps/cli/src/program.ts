@@ -7,7 +7,6 @@ import { addCommands } from "./commands/index.js";
 import type { Run } from "./config/runs.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
 import { collectLessOften } from "./heap.js";
-import { load } from "./load.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
 import { HELP_LAYOUT } from "./output/help.js";
 import { printFailure, printOutcome } from "./output/print.js";
@@ -24,7 +23,7 @@ async function runEach(words: readonly string[], signal: AbortSignal): Promise<n
   const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   if (!own.some((word) => /^--config(=|$)/.test(word))) return runOnce(words, signal);
   try {
-    const { runsOf } = await load<typeof import("./config/runs.js")>("./config/runs.js");
+    const { runsOf } = await import("./config/runs.js");
     let exitCode: number = EXIT.done;
     for (const run of await runsOf(words)) {
       if (exitCode === EXIT.done || !signal.aborted)
@@ -65,7 +64,7 @@ async function runOnce(
   const action: Action =
     (run) =>
     async (...given) => {
-      const { Context } = await load<typeof import("./context.js")>("./context.js");
+      const { Context } = await import("./context.js");
       const context = await Context.create(options(), signal, fromFile?.configured);
       let outcome: Outcome;
       try {

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: These are a configuration file's variables.
 import { mkdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readConfig } from "../dist/config/read.js";
-import { valueIn } from "../dist/config/runs.js";
-import { describedProgram, shapeOf } from "../dist/config/shape.js";
+import { readConfig } from "../modules/config/read.js";
+import { valueIn } from "../modules/config/runs.js";
+import { describedProgram, shapeOf } from "../modules/config/shape.js";
 import { scratch } from "./command-line.js";
 import { inserting, valuesIn } from "./tenants.js";
 

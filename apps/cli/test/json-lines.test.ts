@@ -2,8 +2,8 @@ import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { recordsOf } from "../dist/import/records.js";
-import { formatRecord, parseRecord } from "../dist/json-lines/record.js";
+import { recordsOf } from "../modules/import/records.js";
+import { formatRecord, parseRecord } from "../modules/json-lines/record.js";
 import { scratch } from "./command-line.js";
 
 const parse = (text) => parseRecord(Buffer.from(text));

@@ -3,8 +3,8 @@ import { hasMinio, startMinio } from "@stillopen/test-servers";
 import { Command } from "commander";
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
-import { addCommands } from "../dist/commands/index.js";
-import { TASKS } from "../dist/commands/tasks.js";
+import { addCommands } from "../modules/commands/index.js";
+import { TASKS } from "../modules/commands/tasks.js";
 import { linesOf, scratch, until } from "./command-line.js";
 
 /** A debugger that is enabled late is told of every script so far, whether imported or required. */
@@ -24,13 +24,21 @@ const SQLITE = /packages\/sqlite\/|@photostructure/;
 const ON_REQUEST =
   /drivers\/azure\/|@azure\/|\/(?:driver-kit|prom-client|string-width|cli-progress|@inquirer|import-meta-resolve)\//;
 
+/** The build joins modules, and names each in a comment. */
+function withJoinedModules(url) {
+  const [, folder] = /^(file:.*\/(?:packages|drivers|apps)\/[^/]+\/)dist\//.exec(url) ?? [];
+  if (!folder) return [url];
+  const names = readFileSync(new URL(url), "utf8").match(/(?<=^\/\/ )modules\/.*\.js$/gm) ?? [];
+  return [...new Set(names)].map((name) => folder + name);
+}
+
 function recording(env = {}) {
   const scene = scratch({ STILLOPEN_PASSPHRASE: "secret", ...env });
   scene.write("recorder.cjs", RECORDER);
   const recorded = { NODE_OPTIONS: `--require ${JSON.stringify(scene.path("recorder.cjs"))}` };
   const loaded = (pattern) =>
-    readFileSync(scene.path("loaded"), "utf8")
-      .split("\n")
+    [...new Set(readFileSync(scene.path("loaded"), "utf8").split("\n"))]
+      .flatMap(withJoinedModules)
       .filter((url) => pattern.test(url));
   return { ...scene, recorded, loaded };
 }
@@ -40,7 +48,7 @@ test("--version loads no command and no engine", async () => {
   await ok("--version", { env: recorded });
   expect(loaded(/commander|packages\/core\//)).toEqual([]);
   await ok("--json --version", { env: recorded });
-  expect(loaded(/dist\/commands\/(?!index|tasks)/)).toEqual([]);
+  expect(loaded(/modules\/commands\/(?!index|tasks)/)).toEqual([]);
   expect(loaded(/packages\/objects\/|drivers\/local\//)).toEqual([]);
 });
 
@@ -49,8 +57,10 @@ test("a store's backup loads no other command, and its drill no SQLite", async (
   await ok("import s d", { input: linesOf(5) });
   write("list", "secret");
   await ok("--json --passphrase-file list backup s r", { env: recorded });
-  expect(loaded(/dist\/commands\/(?!index|tasks)/)).toEqual([expect.stringMatching(/backup\.js$/)]);
-  expect(loaded(/backup\/dist\/(?:protect\/|upkeep\/prune)/)).toEqual([]);
+  expect(loaded(/modules\/commands\/(?!index|tasks)/)).toEqual([
+    expect.stringMatching(/backup\.js$/),
+  ]);
+  expect(loaded(/backup\/modules\/(?:protect\/|upkeep\/prune)/)).toEqual([]);
   await ok("verify r --drill", { env: recorded });
   expect(loaded(STORE)).not.toEqual([]);
   expect([loaded(SQLITE), loaded(ON_REQUEST), loaded(/@aws-sdk\//)]).toEqual([[], [], []]);

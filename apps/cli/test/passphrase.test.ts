@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { backup, openRepository } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { readPassphraseFile } from "../dist/passphrase/file.js";
+import { readPassphraseFile } from "../modules/passphrase/file.js";
 import { linesOf, MAIN, scratch, until } from "./command-line.js";
 import { FOLDER_DRIVER } from "./folder-driver.js";
 

@@ -2,7 +2,7 @@ import { renameSync } from "node:fs";
 import { restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { parseKey } from "../dist/arguments/key.js";
+import { parseKey } from "../modules/arguments/key.js";
 import { scratch } from "./command-line.js";
 import { storesIn } from "./stores.js";
 

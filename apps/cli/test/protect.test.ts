@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { parseAddress } from "../dist/arguments/address.js";
+import { parseAddress } from "../modules/arguments/address.js";
 import { linesOf, scratch, until } from "./command-line.js";
 import { pathWithCommand, scriptsOf } from "./docs-page.js";
 import { FOLDER_DRIVER } from "./folder-driver.js";

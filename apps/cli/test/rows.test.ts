@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
-import { activityOf } from "../dist/output/activity.js";
+import { activityOf } from "../modules/output/activity.js";
 import { scratch, until } from "./command-line.js";
 import { storesIn } from "./stores.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkedPath } from "../dist/locations/typed-path.js";
+import { checkedPath } from "../modules/locations/typed-path.js";
 import { linesOf, scratch } from "./command-line.js";
 import { storesIn } from "./stores.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { linesOfListing } from "../dist/output/listing.js";
+import { linesOfListing } from "../modules/output/listing.js";
 import { linesOf, scratch } from "./command-line.js";
 
 test("a listing shows the gaps between ranges", () => {

@@ -2,7 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { backup, openRepository, protect, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { parseRate, parseSize } from "../dist/arguments/amounts.js";
+import { parseRate, parseSize } from "../modules/arguments/amounts.js";
 import { linesOf, scratch } from "./command-line.js";
 import { storesIn } from "./stores.js";
 

@@ -1,9 +1,9 @@
 // The system calls that Node lacks: locks on a range of a file, and swapping two paths in one step.
+
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { checkUnbundled, StillOpenError } from "@stillopen/core/internal";
-
-checkUnbundled(import.meta.url, "@stillopen/driver-local", "native");
+import { StillOpenError } from "@stillopen/core/internal";
+import { BUILT_FILES } from "./built-files.js";
 
 interface Addon {
   tryLock(fd: number, offset: number, length: number, isExclusive: boolean): void;
@@ -47,7 +47,7 @@ function loaded(): Addon {
   const host = `${process.platform}-${process.arch}`;
   // Deno would end the process at the first call, since it lacks the libuv functions that the binary uses.
   if (process.versions.deno) throw unsupported("Deno");
-  const require = createRequire(import.meta.url);
+  const require = createRequire(BUILT_FILES);
   const folder = dirname(require.resolve("fs-native-extensions"));
   try {
     addon = require(join(folder, "prebuilds", host, "fs-native-extensions.node")) as Addon;

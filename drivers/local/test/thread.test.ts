@@ -10,7 +10,7 @@ import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
 import { local } from "../dist/index.js";
 
 const DRIVER = JSON.stringify(new URL("../dist/index.js", import.meta.url).href);
-const GUARD = JSON.stringify(new URL("../dist/lmdb/map-guard.js", import.meta.url).href);
+const GUARD = JSON.stringify(new URL("../modules/lmdb/map-guard.js", import.meta.url).href);
 const ALL = { start: Buffer.alloc(0), end: Buffer.of(255), maxRecords: 100, maxBytes: 2 ** 20 };
 const batchOf = (revision, writes) => ({
   revision,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NetChanges } from "../dist/net-changes.js";
+import { NetChanges } from "../modules/net-changes.js";
 
 const hex = (bytes) => bytes && Buffer.from(bytes).toString("hex");
 

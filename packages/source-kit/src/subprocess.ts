@@ -1,7 +1,5 @@
 import { type ChildProcess, fork, type Serializable } from "node:child_process";
-import { checkUnbundled, StillOpenError } from "@stillopen/core/internal";
-
-checkUnbundled(import.meta.url, "@stillopen/source-kit", "subprocess");
+import { StillOpenError } from "@stillopen/core/internal";
 
 const LAST_WORDS_CHARACTERS = 2000;
 

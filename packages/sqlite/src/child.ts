@@ -1,13 +1,12 @@
 import { statSync } from "node:fs";
 import type { Readable } from "node:stream";
-import { checkUnbundled, type ErrorCode, StillOpenError } from "@stillopen/core/internal";
+import { type ErrorCode, StillOpenError } from "@stillopen/core/internal";
 import { openFileLimit } from "@stillopen/objects/internal";
 import { PipeReceiver, Subprocess } from "@stillopen/source-kit";
 import { visible } from "@stillopen/source-kit/files";
+import { BUILT_FILES } from "./built-files.js";
 import type { Opening, Service } from "./follower/service.js";
 import { PAGE_PIPE } from "./page-pipe.js";
-
-checkUnbundled(import.meta.url, "@stillopen/sqlite", "child");
 
 export type Method = Exclude<keyof Service, "close">;
 export type Result<M extends Method> = Promise<Awaited<ReturnType<Service[M]>>>;
@@ -53,7 +52,7 @@ class FollowerProcess extends Subprocess {
 
   constructor(database: string) {
     // The pages that it has read go with each collection, so frequent small ones keep memory down.
-    super(new URL("./follower/main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
+    super(new URL("follower/main.js", BUILT_FILES), database, ["--max-semi-space-size=2"]);
     const pages = new PipeReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
     this.process.on("message", async ({ piped, ended, news, id = 0, ...reply }: Reply) => {
       if (ended !== undefined) return this.#remove(ended);

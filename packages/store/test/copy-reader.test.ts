@@ -2,7 +2,7 @@ import { entriesIn } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
-import { CopyReader } from "../dist/backup/copy-reader.js";
+import { CopyReader } from "../modules/backup/copy-reader.js";
 
 test("every block goes back to storage, once the backup is done with it", async () => {
   const storage = closing(await local(scratch()()).openStorage());

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { rangeHolds } from "@stillopen/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeKey, encodeBounds, encodeKey } from "../dist/encoding/keys.js";
-import { decodeValue, encodeValue } from "../dist/encoding/values.js";
+import { decodeKey, encodeBounds, encodeKey } from "../modules/encoding/keys.js";
+import { decodeValue, encodeValue } from "../modules/encoding/values.js";
 import { anyBounds, compareKeys, nearKey, withinBounds } from "./key-model.js";
 import { refusal } from "./stores.js";
 

@@ -1,7 +1,7 @@
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { closing } from "../../../tools/end-to-end/harness/scratch.js";
-import { Hardener } from "../dist/log/hardener.js";
+import { Hardener } from "../modules/log/hardener.js";
 import { Disk, ioError } from "./disk.js";
 import { gate, keysOf, open, refusal, scratch } from "./stores.js";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Rota } from "../dist/log/rota.js";
+import { Rota } from "../modules/log/rota.js";
 
 test("busy updaters in a bucket get equal shares of the log, however quick each is", () => {
   vi.useFakeTimers({ toFake: ["performance"] });

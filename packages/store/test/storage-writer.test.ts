@@ -2,7 +2,7 @@ import { blockOf } from "@stillopen/core";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
 import { closing, scratch } from "../../../tools/end-to-end/harness/scratch.js";
-import { StorageWriter } from "../dist/backup/storage-writer.js";
+import { StorageWriter } from "../modules/backup/storage-writer.js";
 
 const MEBIBYTE = 2 ** 20;
 const ALL = { start: Buffer.of(0), end: Buffer.of(255), maxRecords: 255, maxBytes: 64 * MEBIBYTE };

@@ -60,9 +60,8 @@ describe.each(["npm", "pnpm"])("installed alone with %s", (manager) => {
     expect(project.run(["node", "use.cjs"])).toBe(`${result}\n`);
 
     // Some files load on demand, and what they import has to be there too.
-    const imports = readdirSync(join(folder, "src"), { recursive: true })
-      .filter((file) => /(?<!\.d)\.ts$/.test(file))
-      .map((file) => file.replace(/ts$/, "js"))
+    const imports = readdirSync(join(folder, "dist"), { recursive: true })
+      .filter((file) => file.endsWith(".js"))
       .filter((file) => !PROGRAMS.test(file))
       .map((file) => `import "./node_modules/${name}/dist/${file}";`);
     project.write("all.mjs", `${imports.join("\n")}\nimport "./use.mjs";`);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Action, Definition } from "../command.js";
-import { load } from "../load.js";
+
 import { TASKS } from "./tasks.js";
 
 /** Loads only the command that the words name. The help, and the advice on a mistyped name, need all. */
@@ -16,7 +16,8 @@ export async function addCommands(
   );
   const named = all.filter(({ name }) => name === first);
   for (const { task, name, example } of named.length > 0 ? named : all) {
-    (await load<{ define: Definition }>(`./commands/${name}.js`)).define(program, action);
+    const { define }: { define: Definition } = await import(`../commands/${name}.js`);
+    define(program, action);
     const command = program.commands.at(-1) as Command;
     const line = `$ stillopen ${name} ${example}`;
     command

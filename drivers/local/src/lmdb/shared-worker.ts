@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { BUILT_FILES } from "../built-files.js";
 import type { Job, Reply } from "./thread-main.js";
 
 /** With more than one, a long job for one store seldom holds up another's. Each takes about 10 MiB. */
@@ -25,7 +26,7 @@ export class SharedWorker {
   }
 
   private constructor() {
-    this.#worker = new Worker(new URL("./thread-main.js", import.meta.url), {
+    this.#worker = new Worker(new URL("lmdb/thread-main.js", BUILT_FILES), {
       // The app's own flags, such as --input-type, do not suit this script.
       execArgv: [],
       // It keeps nothing, so a small nursery costs no time and saves memory.

@@ -1,9 +1,8 @@
 import type { Socket } from "node:net";
-import { checkUnbundled, type ErrorCode, StillOpenError } from "@stillopen/core/internal";
+import { type ErrorCode, StillOpenError } from "@stillopen/core/internal";
 import { Subprocess } from "@stillopen/source-kit";
+import { BUILT_FILES } from "../built-files.js";
 import type { Service } from "../reader/service.js";
-
-checkUnbundled(import.meta.url, "@stillopen/folder", "source/reader-process");
 
 export type Method = keyof Service;
 export type Result<M extends Method> = Promise<Awaited<ReturnType<Service[M]>>>;
@@ -26,7 +25,7 @@ export class ReaderProcess extends Subprocess {
   readonly #waiting: ((reply: Reply) => void)[] = [];
 
   private constructor(folder: string) {
-    super(new URL("../reader/main.js", import.meta.url), folder, [], { detached: false });
+    super(new URL("reader/main.js", BUILT_FILES), folder, [], { detached: false });
     this.process.on("message", (reply: Reply) => this.#waiting.shift()?.(reply));
     void this.ended.then(() => {
       for (const answer of this.#waiting.splice(0)) answer({ failure: this.death() });

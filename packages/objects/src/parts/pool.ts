@@ -1,13 +1,12 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { checkUnbundled, StillOpenError } from "@stillopen/core/internal";
+import { StillOpenError } from "@stillopen/core/internal";
 import type Tinypool from "tinypool";
+import { BUILT_FILES } from "../built-files.js";
 import { type CodecName, type Compressor, encoderOf } from "../sealed/codec.js";
 import { type OpenedPart, type OpenJob, openPart } from "./open-part.js";
 import { type SealedPart, type SealJob, sealPart } from "./seal-part.js";
-import type { Reply, Task } from "./worker.js";
-
-checkUnbundled(import.meta.url, "@stillopen/objects", "parts/pool");
+import type { Reply, Task } from "./worker-main.js";
 
 // One pool of workers seals and opens the parts of every run in this process. A job's memory moves to the
 // worker and back, so the caller must use the views in the result, and not the ones that it gave.
@@ -63,7 +62,7 @@ async function inWorker<T>(task: Task, memory: ArrayBufferLike[]): Promise<T> {
 async function startPool(): Promise<Tinypool> {
   const { default: Pool } = await import("tinypool");
   return new Pool({
-    filename: new URL("./worker.js", import.meta.url).href,
+    filename: new URL("parts/worker-main.js", BUILT_FILES).href,
     minThreads: 0,
     maxThreads: WORKERS,
     // The next task is there as soon as one ends, however busy the app's thread is.

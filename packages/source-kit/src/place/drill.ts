@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DrillTarget } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
+import { BUILT_FILES } from "../built-files.js";
 import { Subprocess } from "../subprocess.js";
 import { failedCheck } from "./builder.js";
 import { type Kind, Place } from "./place.js";
@@ -14,7 +15,7 @@ const HINT =
 export function openDrill(engine: Kind, signal: AbortSignal | undefined): Promise<DrillTarget> {
   const folder = join(tmpdir(), `stillopen-drill-${randomId()}`);
   const place = new Place(engine, join(folder, "database"));
-  const sweeper = new Subprocess(new URL("./sweeper-main.js", import.meta.url), folder);
+  const sweeper = new Subprocess(new URL("place/sweeper-main.js", BUILT_FILES), folder);
   return place.guarded(async () => {
     try {
       mkdirSync(folder, 0o700);

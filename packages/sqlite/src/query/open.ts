@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { type SqlReader, throwIfAborted } from "@stillopen/core";
 import { hasRoom, ifPresent, roomAt, writeAt } from "@stillopen/source-kit/files";
+import { BUILT_FILES } from "../built-files.js";
 import { guarded, notFound } from "../failure.js";
 import { lockPageOf } from "../pages.js";
 import type { Pages } from "../past/pages.js";
@@ -42,7 +43,7 @@ export async function queryPages(
 }
 
 function callFile(path: string, signal: AbortSignal | undefined): Caller<Cursors> {
-  return callChild<Cursors>(new URL("./file-main.js", import.meta.url), path, signal);
+  return callChild<Cursors>(new URL("query/file-main.js", BUILT_FILES), path, signal);
 }
 
 function callWorker(
@@ -54,7 +55,7 @@ function callWorker(
   const bytes = new Uint8Array(new SharedArrayBuffer(WINDOW_BYTES));
   const workerData: PageWindow = { state, bytes, pageSize, lastPage };
   // The app's loaders and debugger are not for this thread.
-  const worker = new Worker(new URL("./worker-main.js", import.meta.url), {
+  const worker = new Worker(new URL("query/worker-main.js", BUILT_FILES), {
     workerData,
     execArgv: [],
   });

@@ -1,5 +1,6 @@
 import { damaged, type State, type StillOpenError, throwIfAborted } from "@stillopen/core";
 import { Subprocess } from "@stillopen/source-kit";
+import { BUILT_FILES } from "../built-files.js";
 
 export interface Findings {
   /** What is wrong with the file's structure. */
@@ -23,7 +24,7 @@ export class Checker {
 
   constructor(path: string, signal: AbortSignal | undefined) {
     throwIfAborted(signal);
-    this.#child = new Subprocess(new URL("./checker-main.js", import.meta.url), path);
+    this.#child = new Subprocess(new URL("restore/checker-main.js", BUILT_FILES), path);
     this.#signal = signal;
     signal?.addEventListener("abort", this.#kill);
     this.opened = this.#message();

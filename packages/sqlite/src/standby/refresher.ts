@@ -17,6 +17,7 @@ import {
   RESTORE_LEASE,
   Subprocess,
 } from "@stillopen/source-kit";
+import { BUILT_FILES } from "../built-files.js";
 import { inUse } from "../failure.js";
 import type { Layout } from "../layout.js";
 import { addressOfPage, pageAt, pagesIn } from "../pages.js";
@@ -46,7 +47,7 @@ class KeeperProcess extends Subprocess {
 
   private constructor(database: string) {
     // The pages that have passed through go with each collection, so frequent small ones keep memory down.
-    super(new URL("./main.js", import.meta.url), database, ["--max-semi-space-size=2"]);
+    super(new URL("standby/main.js", BUILT_FILES), database, ["--max-semi-space-size=2"]);
     this.process.on("message", (reply: Reply) => this.#waiting.get(reply.path)?.(reply));
     void this.ended.then(() => {
       for (const [path, answer] of this.#waiting) answer({ failure: this.death(path) });

@@ -5,6 +5,7 @@ import {
   type Undone,
   type UndoRequest,
 } from "@stillopen/core";
+import { BUILT_FILES } from "../built-files.js";
 import { pathOf } from "../pages.js";
 import { type Caller, callChild } from "../query/calls.js";
 import type { Comparison } from "../rows/comparison.js";
@@ -36,7 +37,7 @@ export async function undoIn(
   if (tables.length === 0 && !hasSchemaWork)
     return { tables: {}, rows: [], schema: [], conflicts: [], beside: [] };
   const child = callChild<UndoTransaction>(
-    new URL("./undo-main.js", import.meta.url),
+    new URL("undo/undo-main.js", BUILT_FILES),
     pathOf(source),
     signal,
   );

@@ -2,7 +2,7 @@ import { backup, openRepository, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { openStore } from "@stillopen/store";
 import { expect, test } from "vitest";
-import { Timeline } from "../../../../packages/backup/dist/repository/timeline.js";
+import { Timeline } from "../../../../packages/backup/modules/repository/timeline.js";
 import { scratch } from "../../harness/scratch.js";
 
 // Faults that the simulation needs thousands of seeds to meet.

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatRecord, parseRecord } from "../../../../apps/cli/dist/json-lines/record.js";
+import { formatRecord, parseRecord } from "../../../../apps/cli/modules/json-lines/record.js";
 import { forgeContent, forgery } from "./forgery.js";
 import { forAll } from "./property.js";
 

@@ -2,7 +2,7 @@ import { encodeKey } from "@stillopen/store/internal";
 import fc from "fast-check";
 import { pack } from "msgpackr";
 import { expect, test } from "vitest";
-import { entryOf } from "../../../../packages/store/dist/api/scan.js";
+import { entryOf } from "../../../../packages/store/modules/api/scan.js";
 import { byteMutation, mutateBytes } from "./mutations.js";
 import { forAll, unlessRefused } from "./property.js";
 

@@ -14,7 +14,7 @@ import { StillOpenError } from "@stillopen/core";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { describe, expect, test } from "vitest";
-import { writeRemoval } from "../../../../packages/backup/dist/repository/removals.js";
+import { writeRemoval } from "../../../../packages/backup/modules/repository/removals.js";
 import { Model } from "../backup/model.js";
 import { filesIn, scene } from "../backup/scene.js";
 import {

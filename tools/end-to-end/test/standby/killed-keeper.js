@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { blockOf, tallyChange } from "@stillopen/core";
-import { addressOfPage, PAGES } from "../../../../packages/sqlite/dist/pages.js";
-import { Keeper } from "../../../../packages/sqlite/dist/standby/keeper.js";
+import { addressOfPage, PAGES } from "../../../../packages/sqlite/modules/pages.js";
+import { Keeper } from "../../../../packages/sqlite/modules/standby/keeper.js";
 
 const { copy, wanted, position, timeline, step } = JSON.parse(process.argv[2]);
 const [before, after] = [copy, wanted].map((path) => fs.readFileSync(path));

@@ -3,9 +3,12 @@ import { openRepository, protect } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import { expect, test } from "vitest";
-import { FEW_SOURCES, NoticeReader } from "../../../../packages/backup/dist/repository/notices.js";
-import { Bell } from "../../../../packages/backup/dist/standby/bell.js";
-import { follow } from "../../../../packages/backup/dist/standby/follow.js";
+import {
+  FEW_SOURCES,
+  NoticeReader,
+} from "../../../../packages/backup/modules/repository/notices.js";
+import { Bell } from "../../../../packages/backup/modules/standby/bell.js";
+import { follow } from "../../../../packages/backup/modules/standby/follow.js";
 import { journalOf } from "../../../../packages/sqlite/test/journal.js";
 import { App, PLAIN } from "../../../../packages/sqlite/test/scene.js";
 import { closing, scratch } from "../../harness/scratch.js";

@@ -1,7 +1,7 @@
 import { backup, list, prune, restore } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { expect, test } from "vitest";
-import { writeRemoval } from "../../../../packages/backup/dist/repository/removals.js";
+import { writeRemoval } from "../../../../packages/backup/modules/repository/removals.js";
 import { failure, PLAIN, skippingClock, world } from "./world.js";
 
 const DAY_MS = 86_400_000;

@@ -1,6 +1,6 @@
 import { backup, compact, detach, fold, restore } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
-import { seededRandom } from "../../../../packages/driver-kit/dist/seeded.js";
+import { seededRandom } from "../../../../packages/driver-kit/modules/seeded.js";
 import {
   expectRestore,
   failure,

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { list, prune, restore, status, verify } from "@stillopen/backup";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
-import { seededRandom } from "../../../../packages/driver-kit/dist/seeded.js";
+import { seededRandom } from "../../../../packages/driver-kit/modules/seeded.js";
 import { Bank } from "../../harness/bank.js";
 import { startChild } from "../../harness/child.js";
 import { scratch } from "../../harness/scratch.js";

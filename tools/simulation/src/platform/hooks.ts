@@ -3,7 +3,7 @@ import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
 // Node's module hooks. They run in a thread of their own.
 
 export interface HookData {
-  /** The URLs of the product's built folders. */
+  /** The URLs of the folders with the product's single modules. */
   readonly product: readonly string[];
   /** Rewritten modules, by URL. */
   readonly sources: ReadonlyMap<string, string>;
@@ -24,11 +24,16 @@ export const initialize: InitializeHook<HookData> = (given) => {
   data = given;
 };
 
-export const resolve: ResolveHook = (specifier, context, next) => {
+export const resolve: ResolveHook = async (specifier, context, next) => {
   const standIn = STAND_INS[specifier];
-  return standIn && data.product.some((folder) => context.parentURL?.startsWith(folder))
-    ? { url: new URL(standIn, import.meta.url).href, shortCircuit: true }
-    : next(specifier, context);
+  if (standIn && data.product.some((folder) => context.parentURL?.startsWith(folder)))
+    return { url: new URL(standIn, import.meta.url).href, shortCircuit: true };
+  // A package exports its modules joined, and only single ones can be rewritten.
+  const found = await next(specifier, context);
+  const single = found.url.replace(/\/dist\/(?!.*\/dist\/)/, "/modules/");
+  return data.product.some((folder) => single.startsWith(folder))
+    ? { ...found, url: single }
+    : found;
 };
 
 export const load: LoadHook = (url, context, next) => {

@@ -15,7 +15,7 @@ export interface Rewrite {
 }
 
 const folderOf = (name: string): string =>
-  new URL(`../../../../packages/${name}/dist/`, import.meta.url).href;
+  new URL(`../../../../packages/${name}/modules/`, import.meta.url).href;
 
 /** For a module that is named as in `Rewrite`. */
 export function moduleUrl(module: string): string {

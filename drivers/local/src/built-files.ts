@@ -1,0 +1,4 @@
+import { builtFilesOf } from "@stillopen/core/internal";
+
+/** Where this package's scripts are, by their paths in src/. */
+export const BUILT_FILES: URL = builtFilesOf("@stillopen/driver-local", import.meta.url);
