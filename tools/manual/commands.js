@@ -31,12 +31,17 @@ const EXPLAINED_IN = {
   driver: "cli.md#checking-a-location",
 };
 
+/** A flag that this many commands have, with the same meaning, is explained once. */
+const SHARED_BY = 3;
+
 export async function commandsPage() {
   const program = await describedProgram();
+  const shared = sharedRows(program.commands);
   const sectionOf = ([name, example]) =>
     section(
       program.commands.find((command) => command.name() === name),
       example,
+      shared,
     );
   const links = (examples) => Object.keys(examples).map((name) => `[\`${name}\`](#${name})`);
   return page("the commands' definitions in apps/cli/src", [
@@ -47,12 +52,28 @@ export async function commandsPage() {
       Object.entries(TASKS).map(([task, examples]) => [task, links(examples).join(", ")]),
     ),
     "## Flags of all commands",
-    ...flagTable(program),
+    ...flagTable(rowsOf(program)),
+    "## Flags of several commands",
+    ...flagTable([...shared.values()]),
     ...Object.values(TASKS).flatMap(Object.entries).flatMap(sectionOf),
   ]);
 }
 
-function section(command, example) {
+/** By the flag's text. Where it has several common meanings, the others stay with their commands. */
+function sharedRows(commands) {
+  const rows = commands.flatMap(rowsOf);
+  const usesOf = (row) => rows.filter((other) => isSame(row, other)).length;
+  const common = rows.filter((row) => usesOf(row) >= SHARED_BY);
+  return new Map(
+    common
+      .toSorted((one, other) => one.flags.localeCompare(other.flags) || usesOf(one) - usesOf(other))
+      .map((row) => [row.flags, row]),
+  );
+}
+
+const isSame = (row, other) => row.flags === other?.flags && row.meaning === other.meaning;
+
+function section(command, example, shared) {
   const name = command.name();
   if (!EXPLAINED_IN[name]) throw new Error(`Add the command ${name} to EXPLAINED_IN.`);
   const runnable = command.commands.length > 0 ? command.commands : [command];
@@ -64,15 +85,28 @@ function section(command, example) {
       ...each.registeredArguments
         .filter(({ description }) => description)
         .map((argument) => `\`${argument.name()}\`: ${prose(argument.description)}.`),
-      ...flagTable(each),
+      ...flagsOf(each, shared),
     ]),
   ];
 }
 
-function flagTable({ options }) {
-  const rows = options
+function flagsOf(command, shared) {
+  const rows = rowsOf(command);
+  const own = rows.filter((row) => !isSame(row, shared.get(row.flags)));
+  const others = rows.filter((row) => !own.includes(row)).map(({ long }) => `\`${long}\``);
+  const rest = `It ${own.length > 0 ? "also takes" : "takes"} [these](#flags-of-several-commands): ${others.join(", ")}.`;
+  return [...flagTable(own), ...(others.length > 0 ? [rest] : [])];
+}
+
+function flagTable(rows) {
+  const cells = rows.map(({ flags, meaning }) => [`\`${flags}\``, meaning]);
+  return rows.length > 0 ? [table(["Flag", "Meaning"], cells)] : [];
+}
+
+function rowsOf({ options }) {
+  return options
     .filter(({ hidden }) => !hidden)
-    .map(({ flags, description, argChoices, conflictsWith }) => {
+    .map(({ flags, long, description, argChoices, conflictsWith }) => {
       const conflicts = options
         .filter((other) => conflictsWith.includes(other.attributeName()))
         .map(({ long }) => long);
@@ -81,7 +115,6 @@ function flagTable({ options }) {
         ...(argChoices ? [`it takes \`${argChoices.join("`, `")}\``] : []),
         ...(conflicts.length > 0 ? [`it does not go with ${conflicts.join(", ")}`] : []),
       ];
-      return [`\`${flags}\``, sentences.map(sentence).join(" ")];
+      return { flags, long, meaning: sentences.map(sentence).join(" ") };
     });
-  return rows.length > 0 ? [table(["Flag", "Meaning"], rows)] : [];
 }
