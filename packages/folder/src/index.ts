@@ -76,7 +76,8 @@ export function folder(path: string, options: FolderOptions = {}): Folder {
         if (purpose !== "watch") await finishRestore();
         return openSession(await placeState(place, purpose), purpose, exclude);
       }),
-    openReplacement: () => forWholeTree(target.openReplacement),
+    openReplacement: () =>
+      forWholeTree(async () => targetAt(await placeToRestore()).openReplacement()),
     openRefresher: (how) =>
       forWholeTree(async () =>
         (await import("./restore/refresher.js")).openRefresher(await placeToRestore(), how),

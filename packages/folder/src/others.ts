@@ -1,8 +1,14 @@
 // What lies in a tree and is not to be copied as plain files.
 import { closeSync, lstatSync, readdirSync } from "node:fs";
-import { isIdleLostAndFound, LOST_AND_FOUND, readAt, visible } from "@stillopen/source-kit/files";
+import {
+  INNER_STATE,
+  isIdleLostAndFound,
+  LOST_AND_FOUND,
+  readAt,
+  visible,
+} from "@stillopen/source-kit/files";
 import { openToRead } from "./blocks.js";
-import { childOf, type Locate, type Path, TOP } from "./paths.js";
+import { childOf, type Locate, nameOf, type Path, TOP } from "./paths.js";
 
 const SQLITE_HEADER = Buffer.from("SQLite format 3\0");
 const SQLITE_COMPANIONS = ["-wal", "-shm", "-journal"];
@@ -10,7 +16,7 @@ const STATE_SUFFIX = "-stillopen";
 const ID = /^[0-9a-f]{16}$/;
 const SEALED = Buffer.from("STOP");
 
-export type Owned = "a store" | "a repository" | "a state folder";
+export type Owned = "a store" | "a repository" | "a state folder" | "kept by a restore";
 
 /** What of ours a folder with these names in it is, if anything. A user's own folder may have such names too. */
 export function whatIsFolder(
@@ -29,13 +35,16 @@ export function whatIsFolder(
   if (hasSealed(/^\d{15}$/, "pairing") || hasSealed(/^\d{15}$/, "log", "pairing")) return "a store";
   if (hasSealed(ID, "keys")) return "a repository";
   const isState =
-    path.endsWith(STATE_SUFFIX) && names.some((name) => ID.test(name) || name === "log");
+    (path.endsWith(STATE_SUFFIX) || nameOf(path) === INNER_STATE) &&
+    names.some((name) => ID.test(name) || name === "log");
   return isState ? "a state folder" : undefined;
 }
 
-/** What a volume has before anyone uses it, and only root can read. */
+/** What a volume has whatever its users put in it: the file system's own folder, and our state. */
 export function isVolumesOwn(locate: Locate, path: Path): boolean {
-  return path === LOST_AND_FOUND && isIdleLostAndFound(locate(TOP).toString());
+  return (
+    path === INNER_STATE || (path === LOST_AND_FOUND && isIdleLostAndFound(locate(TOP).toString()))
+  );
 }
 
 export function isSqlite(firstBlock: Buffer): boolean {

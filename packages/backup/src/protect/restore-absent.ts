@@ -16,7 +16,7 @@ import type { Access, Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
 import { unrecordedSources } from "../repository/sources.js";
 import { holdsNoBackup } from "../restore/first-deploy.js";
-import { type MatchingPoint, matchingPoints } from "../restore/matching-points.js";
+import { type MatchingPoint, MOST_LOST_MS, matchingPoints } from "../restore/matching-points.js";
 import { restore } from "../restore/restore.js";
 import { PARALLEL_RESTORES } from "../restore/restore-all.js";
 import {
@@ -28,9 +28,6 @@ import {
 } from "../sources/given.js";
 import { openSource } from "../sources/open-source.js";
 import type { ProtectOptions } from "./options.js";
-
-/** Nobody is asked, so a matching pair must not cost more than this of a database's commits. */
-const MOST_LOST_MS = 60_000;
 
 interface Stored {
   readonly name: string;

@@ -152,6 +152,13 @@ export class Timeline {
     return new Timeline(id, backups, { log: this.log.filter(isKept), cuts, receipts, listedAfter });
   }
 
+  /** The same timeline, with log objects that were listed later. */
+  withLaterLog(later: readonly LogObject[]): Timeline {
+    const { id, backups, cuts, receipts, listedAfter } = this;
+    const log = this.log.concat(later.filter(({ end }) => end.position > this.head));
+    return new Timeline(id, backups, { log, cuts, receipts, listedAfter });
+  }
+
   without(object: unknown): Timeline {
     return this.withLog(({ name }) => name !== object);
   }

@@ -91,10 +91,9 @@ export async function restoreInto(
     const id = await writer.finish(state, forked);
     const described = describePlan(plan, access.vault);
     const warnings = [...described.warnings, ...(writer.warnings?.() ?? [])];
-    return {
-      state,
-      result: { outcome: "restored", ...described, ...outcomeOf(state, id), warnings },
-    };
+    const whole = outcomeOf(state, id);
+    const dataSets = writer.kept?.() ?? whole.dataSets;
+    return { state, result: { outcome: "restored", ...described, ...whole, dataSets, warnings } };
   } finally {
     await writer.close();
   }

@@ -27,6 +27,8 @@ export interface Advance {
   readonly from: Omit<Point, "stamp"> & { readonly stamp?: string | undefined };
   readonly dataSets: readonly DataSetState[];
   readonly through: number;
+  /** For a target that must be seen at no point on the way. */
+  readonly inOneStep: boolean;
   readonly report: Report;
   /** Gets each step once its tallies have been checked. */
   commit(stage: Stage, state: State): Promise<void>;
@@ -53,7 +55,7 @@ export async function advance(job: Advance): Promise<void> {
         // The copy of an unlogged load can be later than its commit, and is right only at `through`.
         for (
           let bytes = 0;
-          recovery.point.position < through && (hasLoads || bytes < STEP_BYTES);
+          recovery.point.position < through && (job.inOneStep || hasLoads || bytes < STEP_BYTES);
         ) {
           const batch = (await log.next()).value as Batch;
           await recovery.apply(batch, through);

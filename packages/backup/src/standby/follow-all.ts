@@ -1,4 +1,9 @@
-import { type ErrorCode, isStillOpenError, throwIfAborted } from "@stillopen/core";
+import {
+  type ErrorCode,
+  isStillOpenError,
+  type RestoreTarget,
+  throwIfAborted,
+} from "@stillopen/core";
 import { type Vault, wait } from "@stillopen/objects/internal";
 import { targetOf } from "../locations.js";
 import { turnsOf } from "../protect/turns.js";
@@ -8,6 +13,7 @@ import type { Repository } from "../repository/repository.js";
 import { readSourceRecords } from "../repository/source-records.js";
 import { unrecordedSources } from "../repository/sources.js";
 import { holdsNoBackup } from "../restore/first-deploy.js";
+import { isFolder } from "../restore/matching-points.js";
 import {
   checkCombination,
   openTargetFor,
@@ -17,6 +23,8 @@ import {
 } from "../restore/restore-all.js";
 import type { RestoreOptions } from "../restore/restore-into.js";
 import { Bell } from "./bell.js";
+import { Convoy } from "./convoy.js";
+import { ConvoyMember } from "./convoy-member.js";
 import type { StandbyEvent } from "./events.js";
 import { follow, LASTING, pollMsOf } from "./follow.js";
 import { Mirror } from "./mirror.js";
@@ -54,6 +62,7 @@ class Fleet {
   readonly #members = new Map<string, Member>();
   readonly #results = new Map<string, SourceRestoreResult>();
   readonly #inTurn = turnsOf(PARALLEL_RESTORES);
+  readonly #convoy = new Convoy();
   /** Aborts with the failure that ends the call. */
   readonly #failed = new AbortController();
   /** The sources that were there at the start, and have yet to catch up or fail. */
@@ -174,20 +183,25 @@ class Fleet {
     const onEvent = (event: StandbyEvent): void => given.onEvent?.({ ...event, source });
     const handle = this.#repository.source(source);
     await using opened = new Opened();
-    const findTarget = async () => {
+    let identified: { target: RestoreTarget; isFolder: boolean } | undefined;
+    const identify = async (): Promise<typeof identified> => {
+      if (identified) return identified;
       const history = await (await handle.require(signal)).history({ from: Infinity });
-      const kind = history.timelines.findLast(({ latest }) => latest.member === source)?.latest
-        .kind;
-      if (kind === undefined) return undefined;
-      const found = await openTargetFor(this.#targets, source, kind);
+      const timeline = history.timelines.findLast(({ latest }) => latest.member === source);
+      if (!timeline) return undefined;
+      const found = await openTargetFor(this.#targets, source, timeline.latest.kind);
       opened.close = found?.close;
       if (!found) {
         this.#settle(source);
         stop.abort();
       }
-      return found && targetOf(found.target, given);
+      identified = found && {
+        target: await targetOf(found.target, given),
+        isFolder: isFolder({ timeline }),
+      };
+      return identified;
     };
-    await using mirror = new Mirror(handle, findTarget, {
+    await using mirror = new Mirror(handle, async () => (await identify())?.target, {
       ...given,
       // It holds for the copies that were there at the start, and not for what is written to them later.
       discardChanges: discardChanges && this.#starting?.has(source),
@@ -197,12 +211,24 @@ class Fleet {
       onEvent,
     });
     mirror.removes = skipDeleted === true && deletedAt !== undefined;
-    await follow(mirror, {
+    const inTurn = <T>(work: () => Promise<T>): Promise<T> => this.#inTurn(work, signal);
+    await using member =
+      deletedAt === undefined
+        ? new ConvoyMember(this.#convoy, {
+            name: source,
+            mirror,
+            signal,
+            identify: async () => (await identify())?.isFolder,
+            inTurn,
+          })
+        : undefined;
+    await follow(member ?? mirror, {
       signal,
       pollMs: this.#pollMs,
       idleMs: () => this.#idleMs,
       bell,
-      inTurn: (work) => this.#inTurn(work, signal),
+      // A member waits for the others, and takes a turn only for its own work.
+      inTurn: member ? (work) => work() : inTurn,
       isFatal: (code) => !this.#isReady && REFUSALS.includes(code),
       onSettled: () => {
         if (deletedAt !== undefined && mirror.isUpToDate) {

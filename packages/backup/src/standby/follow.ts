@@ -6,7 +6,7 @@ import type { RestoreOptions } from "../restore/restore-into.js";
 import type { Bell } from "./bell.js";
 import type { StandbyEvent } from "./events.js";
 import { Lookout } from "./lookout.js";
-import type { Mirror } from "./mirror.js";
+import type { Course, Mirror } from "./mirror.js";
 
 const POLL_MS = 1000;
 /** After a commit the next is likely. So the pause is this share of the time since, and at least that of the usual one. */
@@ -23,6 +23,17 @@ export const LASTING: readonly ErrorCode[] = [
   "CLOSED",
   "INVALID_ARGUMENT",
 ];
+
+/** What `follow` keeps current: a mirror, or one that moves together with others. */
+export interface Followed extends Pick<Mirror, "origin" | "pending" | "warnings"> {
+  /** The next look is for the log after this position. */
+  readonly standing: { readonly position: number } | undefined;
+  /** Whether the whole history has to be read again, whatever a look would show. */
+  readonly isStale?: boolean;
+  update(): Promise<Course | undefined>;
+  advance(course: Course, through: number): Promise<void>;
+  renew(): Promise<void>;
+}
 
 export interface Following {
   readonly signal: AbortSignal | undefined;
@@ -49,7 +60,7 @@ function mayPass({ code, details }: StillOpenError): boolean {
 }
 
 /** Keeps a target current until the signal aborts. */
-export async function follow(mirror: Mirror, how: Following): Promise<void> {
+export async function follow(mirror: Followed, how: Following): Promise<void> {
   const { signal, onEvent, bell } = how;
   let lookout: Lookout | undefined;
   let warnings: readonly string[] = [];
@@ -58,7 +69,8 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
   async function catchUp(): Promise<void> {
     const at = mirror.standing;
     const hasRung = bell?.answer() ?? false;
-    const news = lookout && at ? await lookout.look(at.position, hasRung) : "unclear";
+    const news =
+      lookout && at && !mirror.isStale ? await lookout.look(at.position, hasRung) : "unclear";
     if (news === "nothing") return;
     await how.inTurn(async () => {
       // A database that is still an empty file counts as absent, and so is not open.
@@ -72,6 +84,9 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
       lookout = course && new Lookout(course);
       how.onSettled();
     });
+  }
+
+  function tellWarnings(): void {
     for (const message of mirror.warnings)
       if (!warnings.includes(message)) onEvent({ type: "warning", message });
     ({ warnings } = mirror);
@@ -95,6 +110,7 @@ export async function follow(mirror: Mirror, how: Following): Promise<void> {
       await wait(Math.min(RETRY_MS.first * 2 ** failures++, most), signal);
       continue;
     }
+    tellWarnings();
     if (failures > 0) onEvent({ type: "recovered" });
     failures = 0;
     const now = performance.now();

@@ -3,6 +3,7 @@ import {
   isStillOpenError,
   type Refresher,
   type RefresherContents,
+  type RefreshStep,
   type RestoreTarget,
   type State,
   StillOpenError,
@@ -34,6 +35,13 @@ interface Reading {
   readonly plan: Plan;
 }
 
+/** For a target that moves together with others. */
+export interface Move {
+  /** By default, the point that the options name. */
+  readonly position?: number | undefined;
+  readonly beforeRemovals?: RefreshStep["beforeRemovals"];
+}
+
 type Standing = Pick<Refreshed, "position" | "time" | "fromTimeline" | "dataSets">;
 
 /** One target, which is brought to one point after another. */
@@ -57,6 +65,8 @@ export class Mirror implements AsyncDisposable {
   #isChosen = false;
   #found: RestoreTarget | undefined;
   #problems: readonly string[] = [];
+  /** Of the move that is under way. */
+  #beforeRemovals: Move["beforeRemovals"];
   #open: { readonly refresher: Refresher; contents: RefresherContents } | undefined;
 
   /** `findTarget` is asked until it gives one, since a target can depend on the kind of the first backup. */
@@ -98,9 +108,10 @@ export class Mirror implements AsyncDisposable {
   }
 
   /** Brings the target to the point that the options name. Undefined where `ifBackedUp` has found no backup. */
-  async update(): Promise<Course | undefined> {
+  async update({ position, beforeRemovals }: Move = {}): Promise<Course | undefined> {
     this.isUpToDate = false;
-    const reading = await this.#read();
+    this.#beforeRemovals = beforeRemovals;
+    const reading = await this.#read(position);
     if (reading) await (this.removes ? this.#remove(reading.plan) : this.#moveTo(reading));
     this.isUpToDate = true;
     if (!reading) return undefined;
@@ -109,11 +120,17 @@ export class Mirror implements AsyncDisposable {
       ...plan.history.problemsOf(access.vault),
       ...(await ofSilenceBefore(this.#repository.asOf, access, plan)),
     ];
-    return { access, history: plan.history, timeline: plan.timeline };
+    return courseOf(reading);
   }
 
-  async #read(): Promise<Reading | undefined> {
-    const options = this.#options;
+  /** What `update` would follow. It does not touch the target. */
+  async survey(): Promise<Course | undefined> {
+    const reading = await this.#read();
+    return reading && courseOf(reading);
+  }
+
+  async #read(position?: number): Promise<Reading | undefined> {
+    const options = position === undefined ? this.#options : { ...this.#options, position };
     this.#found ??= await this.#findTarget();
     const target = this.#found;
     if (!target) return undefined;
@@ -178,15 +195,17 @@ export class Mirror implements AsyncDisposable {
   }
 
   /** For a target that `update` has put on this timeline, whose log goes on from there. */
-  advance(course: Course, through: number): Promise<void> {
+  advance(course: Course, through: number, { beforeRemovals }: Move = {}): Promise<void> {
+    this.#beforeRemovals = beforeRemovals;
     return this.#closingOnFailure(() => this.#advance(course, through));
   }
 
   /**
    * Notes that the target has left its timeline only now, and not at its last commit. Otherwise the heartbeats
-   * of a quiet source would count against promoting it, as signs that the source has lived on since.
+   * of a quiet source would count against promoting it, as signs that the source has lived on since. The same goes
+   * for the commits that it has `seen` and was held back from, given as the heads of timelines.
    */
-  async renew(): Promise<void> {
+  async renew(seen: Record<string, number> = {}): Promise<void> {
     const { origin } = this;
     if (!origin || this.removes) return;
     const { ancestry, time, dataSets, hasOwnChanges, differing } = this.#opened.contents;
@@ -197,7 +216,7 @@ export class Mirror implements AsyncDisposable {
         dataSets,
       },
       ancestry: {
-        ...ancestry,
+        seen: { ...ancestry.seen, ...seen },
         ancestors: ancestry.ancestors.with(0, { ...origin, time: Date.now() }),
       },
       rewinds: false,
@@ -304,6 +323,7 @@ export class Mirror implements AsyncDisposable {
       from: { position, time, stamp },
       dataSets,
       through,
+      inOneStep: this.#beforeRemovals !== undefined,
       report: this.#report,
       commit: (stage, state) => this.#commit(course, stage, state, false),
     });
@@ -365,7 +385,8 @@ export class Mirror implements AsyncDisposable {
       }
     }
     try {
-      await open.refresher.commit({ state, ancestry, rewinds, changes });
+      const beforeRemovals = this.#beforeRemovals;
+      await open.refresher.commit({ state, ancestry, rewinds, changes, beforeRemovals });
     } catch (error) {
       // Only opening it again tells whether the step was made.
       await this[Symbol.asyncDispose]().catch(() => {});
@@ -387,6 +408,10 @@ export class Mirror implements AsyncDisposable {
     this.changedRecords += changedRecords;
     this.#options.onEvent?.({ type: "applied", position, time, fromTimeline, changedRecords });
   }
+}
+
+function courseOf({ access, plan: { history, timeline } }: Reading): Course {
+  return { access, history, timeline };
 }
 
 /** Whether the target has a shipment that was taken back (invariant 7), as far as the timeline's end shows. */

@@ -35,6 +35,11 @@ export interface RefreshStep {
   readonly rewinds: boolean;
   /** In ascending order of address, each address once, some at a time. It may be called again. */
   changes(): AsyncIterable<readonly StorageWrite[]>;
+  /**
+   * For a target whose records other sources refer to, and which cannot change in one step. It calls this once
+   * the new records are durable and before any old one goes, and those sources move meanwhile.
+   */
+  readonly beforeRemovals?: (() => Promise<void>) | undefined;
 }
 
 /**

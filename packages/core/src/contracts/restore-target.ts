@@ -33,6 +33,8 @@ export interface RecoveryTarget {
 export interface TargetWriter extends RecoveryTarget {
   /** Makes the result durable, and only then usable. Returns its new timeline's id. */
   finish(state: State, ancestry: Ancestry): Promise<string>;
+  /** After `finish`, for a target that keeps only some records: how many it has of each data set. */
+  kept?(): readonly { readonly name: string; readonly count: number }[] | undefined;
   /** After `finish`: what the user should know of the result. */
   warnings?(): readonly string[];
   close(): Promise<void>;

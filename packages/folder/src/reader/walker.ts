@@ -8,7 +8,7 @@ import {
   readlinkSync,
 } from "node:fs";
 import { StillOpenError, termOf } from "@stillopen/core/internal";
-import { FILLING_NAMES, hasCode } from "@stillopen/source-kit/files";
+import { hasCode, isReservedName } from "@stillopen/source-kit/files";
 import { lengthInFile, openToRead, readBlock } from "../blocks.js";
 import { databaseOf, isSqlite, isVolumesOwn, useOfDatabase, whatIsFolder } from "../others.js";
 import { childOf, type Locate, type Path, parentOf, TOP } from "../paths.js";
@@ -124,8 +124,8 @@ export class Walker {
       const stats = lstatSync(this.#locate(path), { bigint: true });
       if (this.#isExcluded(path, stats.isDirectory()) || isVolumesOwn(this.#locate, path))
         return yield* this.remove(path, pass);
-      if (FILLING_NAMES.includes(path)) {
-        this.omissions.owned(path, "a state folder");
+      if (isReservedName(path)) {
+        this.omissions.owned(path, "kept by a restore");
         return yield* this.remove(path, pass);
       }
       if (stats.isDirectory()) return yield* this.#folder(path, stats, pass, depth);

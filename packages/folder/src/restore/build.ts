@@ -11,10 +11,19 @@ import {
   throwIfAborted,
 } from "@stillopen/core/internal";
 import type { Builder, Place } from "@stillopen/source-kit";
-import { createFolder, hasCode, removeTree } from "@stillopen/source-kit/files";
+import { createFolder, giveTree, hasCode, removeTree } from "@stillopen/source-kit/files";
 import { syncFileSystem } from "../file-system.js";
 import { foldersAbove, type Locate, locatorOf, type Path, parentOf, TOP } from "../paths.js";
-import { type Attributes, decodeEntry, type EntryValue, typeOf, unsound } from "../records.js";
+import {
+  type Attributes,
+  BLOCK_BYTES,
+  CONTENTS,
+  decodeEntry,
+  ENTRIES,
+  type EntryValue,
+  typeOf,
+  unsound,
+} from "../records.js";
 import { type Delivered, Receipt } from "./receipt.js";
 import type { Selection } from "./selection.js";
 import { Staging } from "./staging.js";
@@ -65,6 +74,19 @@ export class Build implements Builder {
 
   get warnings(): string[] {
     return this.#finisher.warnings;
+  }
+
+  get kept(): Builder["kept"] {
+    if (!this.#selection) return undefined;
+    let blocks = 0;
+    for (const [path, { value }] of this.#delivered) {
+      const entry = decodeEntry(path, value);
+      if (entry.type === "file") blocks += Math.ceil(entry.size / BLOCK_BYTES);
+    }
+    return [
+      { name: CONTENTS.name, count: blocks },
+      { name: ENTRIES.name, count: this.#delivered.size },
+    ];
   }
 
   async load(block: Uint8Array): Promise<void> {
@@ -123,7 +145,10 @@ export class Build implements Builder {
   }
 
   installed(): void {
-    this.#finisher.finishTop(Buffer.from(this.#place.path), this.#topAttributes());
+    const [{ path, layout }, top] = [this.#place, this.#topAttributes()];
+    this.#finisher.finishTop(Buffer.from(path), top);
+    // A new volume was root's when the state was made in it, and the app's own user is to go on with that.
+    if (layout.isInner && process.geteuid?.() === 0) giveTree(layout.folder, top, 0);
   }
 
   async discard(): Promise<void> {

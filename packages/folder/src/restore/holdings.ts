@@ -7,6 +7,7 @@ import {
   StillOpenError,
   type StoredRecord,
 } from "@stillopen/core/internal";
+import { isReservedName } from "@stillopen/source-kit/files";
 import { openToRead, readBlock } from "../blocks.js";
 import { databaseOf, isVolumesOwn, whatIsFolder } from "../others.js";
 import { childOf, type Locate, type Path, quoted, TOP } from "../paths.js";
@@ -112,7 +113,7 @@ export class Holdings {
     if (owned) throw inTheWay(path, owned);
     yield [path, stats];
     for (const child of names.map((name) => childOf(path, name)))
-      if (!isVolumesOwn(this.#locate, child)) yield* this.#walk(child);
+      if (!isVolumesOwn(this.#locate, child) && !isReservedName(child)) yield* this.#walk(child);
   }
 
   #describe(path: Path, stats: BigIntStats): EntryValue | undefined {

@@ -154,7 +154,8 @@ class FolderRefresher implements Refresher {
     await this.#parts.coordinator.close();
   }
 
-  async #apply(staging: Staging, { state, ancestry }: RefreshStep): Promise<void> {
+  async #apply(staging: Staging, step: RefreshStep): Promise<void> {
+    const { state, ancestry, beforeRemovals } = step;
     const { place, holdings, receipt } = this.#parts;
     const { items, specials } = holdings;
     const valueAt = (path: Path): EntryValue | undefined =>
@@ -187,12 +188,18 @@ class FolderRefresher implements Refresher {
     for (const path of inTheWay.reverse()) this.#remove(path);
     for (const path of changed)
       if (valueAt(path) !== undefined) this.#put(path, valueAt(path) as EntryValue, staging);
+    const sync = (types: readonly unknown[]): Promise<void> =>
+      syncAll(
+        place.path,
+        touched.filter((path) => types.includes(typeOf(items.get(path)?.value))).map(this.#locate),
+      );
+    if (beforeRemovals) {
+      await sync(["file", "folder"]);
+      await beforeRemovals();
+    }
     for (const path of changed.toReversed()) if (valueAt(path) === undefined) this.#remove(path);
     for (const path of touched.toReversed()) this.#finishFolder(path);
-    const synced = touched.filter(
-      (path) => items.has(path) && typeOf(items.get(path)?.value) !== "link",
-    );
-    await syncAll(place.path, synced.map(this.#locate));
+    await sync(beforeRemovals ? ["folder"] : ["file", "folder"]);
 
     await this.#identify({
       ...this.#parts.identity,

@@ -8,7 +8,7 @@ import {
   lutimesSync,
   renameSync,
 } from "node:fs";
-import { FILLING_NAMES, hasCode, withFile } from "@stillopen/source-kit/files";
+import { hasCode, isReservedName, withFile } from "@stillopen/source-kit/files";
 import { syncFileSystem } from "../file-system.js";
 import { type Path, parentOf, TOP } from "../paths.js";
 import {
@@ -28,7 +28,7 @@ const SYNCED_ONE_BY_ONE = 100;
 export function checkPlace(path: Path, valueAt: (path: Path) => EntryValue | undefined): void {
   if (typeOf(valueAt(path === TOP ? TOP : parentOf(path))) !== "folder")
     throw unsound(path, "lies in no folder");
-  if (FILLING_NAMES.includes(path)) throw unsound(path, "has a name that restores use");
+  if (isReservedName(path)) throw unsound(path, "has a name that StillOpen uses");
 }
 
 /** Tells whether anyone has touched what we put at a path. A folder's change time moves when it is renamed. */

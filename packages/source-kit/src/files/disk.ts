@@ -37,7 +37,7 @@ export function sizeAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-export function isWritable(path: string): boolean {
+export function isWritable(path: string | Buffer): boolean {
   return visible(() => accessSync(path, constants.W_OK) ?? true) ?? false;
 }
 

@@ -18,4 +18,5 @@ export * from "./disk.js";
 export * from "./fingerprint.js";
 export * from "./remove-tree.js";
 export * from "./room.js";
+export { giveTree } from "./tree.js";
 export * from "./volume.js";

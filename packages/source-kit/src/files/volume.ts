@@ -1,5 +1,5 @@
 // Folders that cannot be renamed, such as the top of a volume.
-import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWritable, visible } from "./disk.js";
 
@@ -7,7 +7,21 @@ export const LOST_AND_FOUND = "lost+found";
 /** Within such a folder: where a restore builds, and where the checked result waits to be moved up. */
 export const BUILDING = ".stillopen-restoring";
 export const ARRIVING = ".stillopen-arriving";
-export const FILLING_NAMES: readonly string[] = [BUILDING, ARRIVING];
+/** Where a replacement gathers the old entries, and how the name starts under which it then keeps them. */
+export const LEAVING = ".stillopen-leaving";
+export const REPLACED = ".stillopen-replaced-";
+/** The state folder, where no place outside would last as long as the files do. */
+export const INNER_STATE = ".stillopen-state";
+
+/** Whether a name at the top of a folder is one of ours, and so no part of its data. */
+export function isReservedName(name: string): boolean {
+  return [BUILDING, ARRIVING, LEAVING, INNER_STATE].includes(name) || name.startsWith(REPLACED);
+}
+
+/** Whether a name at the top of a folder belongs to what is backed up and restored. */
+export function isDataIn(top: string, name: string): boolean {
+  return !isReservedName(name) && !(name === LOST_AND_FOUND && isIdleLostAndFound(top));
+}
 
 /** `path` has no link in it. A bind mount can be on the same device as the folder above it. */
 export function isMountPoint(path: string): boolean {
@@ -20,9 +34,21 @@ export function isMountPoint(path: string): boolean {
   return mounts.split("\n").some((line) => line.split(" ")[4] === listed);
 }
 
+/** The mount point that a path lies under, or would once it is made. */
+export function volumeOf(path: string): string {
+  const isTop = path === dirname(path) || (existsSync(path) && isMountPoint(path));
+  return isTop ? path : volumeOf(dirname(path));
+}
+
 /** Whether it is a folder that no other can take the place of. */
 export function isFixed(path: string): boolean {
-  return isFolder(path) && (isMountPoint(path) || !isWritable(dirname(path)));
+  return (
+    isFolder(path) && (isMountPoint(path) || !isWritable(dirname(path)) || hasInnerState(path))
+  );
+}
+
+export function hasInnerState(path: string): boolean {
+  return isFolder(join(path, INNER_STATE));
 }
 
 /** Whether a restore has begun to move its result into a folder, and has not finished. */

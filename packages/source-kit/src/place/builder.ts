@@ -1,4 +1,10 @@
-import { damaged, type RecoveryTarget, type State, type StillOpenError } from "@stillopen/core";
+import {
+  damaged,
+  type RecoveryTarget,
+  type State,
+  type StillOpenError,
+  type TargetWriter,
+} from "@stillopen/core";
 
 /** A new database in a scratch folder, for a restore or a drill. */
 export interface Builder extends RecoveryTarget {
@@ -10,6 +16,8 @@ export interface Builder extends RecoveryTarget {
   remember?(timelineFolder: string): void | Promise<void>;
   /** Is called once the database is in its place. */
   installed?(): void;
+  /** As `TargetWriter.kept`. */
+  readonly kept?: ReturnType<Required<TargetWriter>["kept"]>;
   /** What the user should know of the result. */
   readonly warnings?: readonly string[];
   discard(): Promise<void>;

@@ -1,8 +1,11 @@
 // A restore into a folder that cannot be renamed builds within it, and then moves each entry up. One rename
 // decides: before it the folder counts as empty, and after it whoever comes next finishes the moves.
+// A replacement does the same, and its first moves take the old entries out of the way.
 import {
   chmodSync,
+  existsSync,
   lstatSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -16,15 +19,22 @@ import { randomId } from "@stillopen/objects";
 import {
   ARRIVING,
   BUILDING,
+  copyAccess,
+  isDataIn,
   isHalfFilled,
+  isMountPoint,
+  isWritable,
+  LEAVING,
   LOST_AND_FOUND,
   removeTree,
   syncFolderSync,
   visible,
 } from "../files/index.js";
+import { Aside } from "../state/set-aside.js";
 import type { Place } from "./place.js";
 
 const OWNER_MAY_WRITE = 0o200;
+const STICKY = 0o1000;
 /** In the new timeline's state: the modes of the folders that have to be opened up to be moved. */
 const MODES = "modes";
 
@@ -33,26 +43,57 @@ function within(folder: string, name: string): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, "latin1")]);
 }
 
+/** Throws unless every entry of a folder can be moved out of a replacement's way. */
+export function checkCanEmpty(path: string): void {
+  const [top, user] = [lstatSync(path), process.geteuid?.()];
+  for (const name of readdirSync(path).filter((each) => isDataIn(path, each))) {
+    const entry = join(path, name);
+    const stats = lstatSync(entry, { throwIfNoEntry: false });
+    if (!stats) continue;
+    const isGuarded =
+      (stats.isDirectory() && !isWritable(entry)) ||
+      ((top.mode & STICKY) !== 0 && top.uid !== user);
+    const isAnothers = user !== 0 && stats.uid !== user && isGuarded;
+    if (!isAnothers && (stats.isSymbolicLink() || !isMountPoint(entry))) continue;
+    throw new StillOpenError(
+      isAnothers ? "ACCESS_DENIED" : "UNSUPPORTED",
+      `${JSON.stringify(name)} in ${path} is ${isAnothers ? "another user's" : "a mount point"}, and cannot be set aside.`,
+      {
+        hint: `${isAnothers ? "Run this as that user, or as root" : "Unmount it, or use refresh (--refresh) with discardChanges (--discard-changes)"}. Nothing was changed.`,
+      },
+    );
+  }
+}
+
 /** The step after which the restore has happened. */
-export function startFilling({ layout, path }: Place, timeline: string): void {
+export function startFilling({ layout, path }: Place, timeline: string, replaces: boolean): void {
   const modes = readdirSync(layout.restoredFile, "latin1").flatMap((name) => {
     const stats = lstatSync(within(layout.restoredFile, name));
     return stats.isDirectory() && !(stats.mode & OWNER_MAY_WRITE) ? [[name, stats.mode]] : [];
   });
   writeFileSync(join(layout.timeline(timeline), MODES), JSON.stringify(modes), { flush: true });
   syncFolderSync(layout.timeline(timeline));
+  // A kill just below can have left it, empty.
+  visible(() => rmdirSync(join(path, LEAVING)));
+  if (replaces) {
+    mkdirSync(join(path, LEAVING), 0o700);
+    syncFolderSync(path);
+  }
   renameSync(layout.restoredFile, join(path, ARRIVING));
   syncFolderSync(path);
 }
 
-/** Does the moves that are left, if there are any. Call it within a turn. */
-export async function fill({ layout, path, identities }: Place): Promise<void> {
-  if (!isHalfFilled(path)) return;
+/** Does the moves that are left, if there are any. Returns where it has set old entries aside. Call it within a turn. */
+export async function fill(place: Place): Promise<string | undefined> {
+  const { layout, path, identities } = place;
+  if (!isHalfFilled(path)) return undefined;
+  let setAside: string | undefined;
   const arriving = join(path, ARRIVING);
   const [identity, names] = [await identities.of(arriving), readdirSync(arriving, "latin1")];
   if (identity?.isStaged) {
     const noted = readFileSync(join(layout.timeline(identity.timeline), MODES), "utf8");
     const modes = new Map<string, number>(JSON.parse(noted));
+    if (existsSync(join(path, LEAVING))) setAside = await empty(place.filled());
     for (const name of names) {
       const [from, to, mode] = [within(arriving, name), within(path, name), modes.get(name)];
       // A folder takes the place of an empty one only.
@@ -70,6 +111,30 @@ export async function fill({ layout, path, identities }: Place): Promise<void> {
   rmdirSync(arriving);
   clearBuilds(path);
   syncFolderSync(path);
+  return setAside;
+}
+
+/** No new entry is moved up until the old ones' folder has its lasting name, so all that is here is old. */
+async function empty({ layout, path, identities }: Place): Promise<string> {
+  const leaving = join(path, LEAVING);
+  for (const name of readdirSync(path, "latin1").filter((each) => isDataIn(path, each))) {
+    const [from, to] = [within(path, name), within(leaving, name)];
+    const stats = lstatSync(from);
+    const isLocked = stats.isDirectory() && !isWritable(from);
+    if (isLocked) chmodSync(from, stats.mode | OWNER_MAY_WRITE);
+    renameSync(from, to);
+    if (isLocked) chmodSync(to, stats.mode);
+  }
+  for (const folder of [leaving, path]) syncFolderSync(folder);
+  // State that lies outside may be on another file system, and stays where it is.
+  const old = layout.isInner ? await identities.of(path) : undefined;
+  const aside = new Aside(layout, old ? [old.timeline] : []);
+  aside.takeFiles(({ database }) => {
+    renameSync(leaving, database);
+    copyAccess(path, database);
+  });
+  aside.takeTimelines();
+  return aside.folder;
 }
 
 /**
@@ -95,7 +160,7 @@ function halfRestored(path: string): StillOpenError {
     "NOT_EMPTY",
     `A restore to ${path} was cut short, and cannot be finished.`,
     {
-      hint: `The rest of its files are in ${ARRIVING} there. Move them up and remove that folder, or empty the target and restore again.`,
+      hint: `The rest of its files are in ${ARRIVING} there. If ${LEAVING} is there too, move the old files into it first. Then move the new ones up and remove their folder, or empty the target and restore again.`,
     },
   );
 }

@@ -8,7 +8,7 @@ import {
 } from "@stillopen/core/internal";
 import { diskError, ifPresent, namesIn } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
-import { BUILDING, isIdleLostAndFound, LOST_AND_FOUND } from "../files/volume.js";
+import { ARRIVING, BUILDING, isDataIn } from "../files/volume.js";
 import { inTurn } from "../state/install.js";
 import { StateLayout } from "../state/layout.js";
 import { openCoordinator } from "../state/sharing.js";
@@ -62,9 +62,8 @@ export class Place {
   async inspect(): Promise<"absent" | "present" | "occupied"> {
     const found = ifPresent(() => lstatSync(this.path));
     if (found && !found.isDirectory()) return "occupied";
-    const isNoData = (name: string): boolean =>
-      name === BUILDING || (name === LOST_AND_FOUND && isIdleLostAndFound(this.path));
-    if (namesIn(this.path).every(isNoData)) return "absent";
+    if (!namesIn(this.path).some((name) => name === ARRIVING || isDataIn(this.path, name)))
+      return "absent";
     return (await this.hasDatabase()) ? "present" : "occupied";
   }
 

@@ -15,7 +15,7 @@ import { copyAccess } from "../files/access.js";
 import { isMountPoint } from "../files/volume.js";
 import { existsAlready, install, inTurn, RESTORE_LEASE } from "../state/install.js";
 import { failedCheck } from "./builder.js";
-import { clearBuilds, fill, startFilling, tidyBuilds } from "./fill.js";
+import { checkCanEmpty, clearBuilds, fill, startFilling, tidyBuilds } from "./fill.js";
 import type { Place } from "./place.js";
 import { settle, swapIn, takeCharge } from "./swap.js";
 
@@ -27,6 +27,8 @@ export type PlaceTarget = Required<
 >;
 
 interface StagingWriter extends TargetWriter {
+  /** The one that `finish` gives the result. */
+  readonly timeline: string;
   installed(): void;
 }
 
@@ -81,7 +83,7 @@ async function openWriter(
           await settle(place);
         };
         if (place.isFilled) await place.guarded(checkAbsent);
-        const put = place.isFilled ? () => startFilling(place, timeline) : moveIn;
+        const put = place.isFilled ? () => startFilling(place, timeline, false) : moveIn;
         await place.guarded(() => install(layout, coordinator, { place: put, adopt }));
         return timeline;
       },
@@ -108,7 +110,8 @@ async function openReplacement(place: Place): Promise<Replacement> {
   // A folder that has never held a database of ours is more likely a mistyped path than a ruin.
   if ((await place.inspect()) !== "present" && !(await identities.current()))
     throw holdsOtherFiles(place);
-  checkMovable(place);
+  if (place.isFilled) checkCanEmpty(place.path);
+  else checkMovable(place);
   const coordinator = await takeCharge(place);
   let writer: StagingWriter | undefined;
   let unlock: (() => void) | undefined;
@@ -127,12 +130,18 @@ async function openReplacement(place: Place): Promise<Replacement> {
       if (identity) await inTurn(coordinator, () => identities.save(identity));
       await install(layout, coordinator, {
         place(restored) {
-          copyAccess(place.path, restored);
-          swapIn(layout);
+          if (place.isFilled) {
+            checkCanEmpty(place.path);
+            startFilling(place, writer?.timeline as string, true);
+          } else {
+            copyAccess(place.path, restored);
+            swapIn(layout);
+          }
         },
         async adopt() {
+          setAside = await fill(place);
           writer?.installed();
-          setAside = await settle(place);
+          setAside = (await settle(place)) ?? setAside;
         },
       });
       await close();
@@ -148,6 +157,7 @@ async function openReplacement(place: Place): Promise<Replacement> {
         close: async () => {},
       },
       async openWriter(signal, options) {
+        if (place.isFilled) await place.guarded(() => clearBuilds(place.path));
         writer = await place.guarded(() => openStagingWriter(place, signal, options, [unsaved]));
         return writer;
       },
@@ -169,6 +179,7 @@ async function openStagingWriter(
 ): Promise<StagingWriter> {
   const path = place.layout.restoredFile;
   const build = await place.engine.startBuild(place, path, signal);
+  const timeline = randomId();
   let isKept = false;
 
   async function finish(state: State, ancestry: Ancestry): Promise<string> {
@@ -180,7 +191,6 @@ async function openStagingWriter(
       if (!unchecked) throw failure;
       warnings.push(`${failure.message} It was installed all the same.`);
     }
-    const timeline = randomId();
     await build.sync();
     await place.identities.stage({ ...state.point, timeline, ancestry });
     await build.remember?.(place.layout.timeline(timeline));
@@ -190,7 +200,9 @@ async function openStagingWriter(
 
   return {
     ...place.loaderOf(build),
+    timeline,
     installed: () => build.installed?.(),
+    kept: () => build.kept,
     finish: (state, ancestry) => place.guarded(() => finish(state, ancestry)),
     warnings: () => [...warnings, ...(build.warnings ?? [])],
     close: () => place.guarded(() => (isKept ? undefined : build.discard())),
@@ -210,7 +222,7 @@ function checkMovable({ path }: Place): void {
     "UNSUPPORTED",
     `${path} is a mount point, so no restored folder can take its place.`,
     {
-      hint: "Use a folder within the volume. For plain files, you can also empty the volume first, or use refresh (--refresh). Nothing was changed.",
+      hint: "Use a folder within the volume. Nothing was changed.",
     },
   );
 }

@@ -259,7 +259,13 @@ test("a restore of one path downloads little else", async () => {
   const onProgress = ({ step, done }) => {
     if (step === "load") downloaded = done;
   };
-  await restore(repository, folder(at("part"), { paths: ["c"] }), { onProgress });
+  const part = folder(at("part"), { paths: ["c"] });
+  const { dataSets } = await restore(repository, part, { onProgress });
+  // The file, its folder and the top.
+  expect(dataSets.map(({ count }) => count)).toEqual([
+    Math.ceil(files["c/file"].length / 65536),
+    3,
+  ]);
   expect(namesIn(at("part"))).toEqual(["c", "c/file"]);
   expect(fs.readFileSync(at("part/c/file")).equals(files["c/file"])).toBe(true);
   expect(downloaded).toBeLessThan(0.7 * copyBytes);

@@ -23,6 +23,21 @@ import { describeTree, namesIn, sceneWith, until, writeTree } from "./trees.js";
 
 const ROUNDS = process.env.STILLOPEN_LONG ? 30 : 3;
 
+const targetsIn =
+  (to) =>
+  async ({ name, kind }) =>
+    kind === "folder" ? folder(join(to, name)) : closing(await sqlite(join(to, name)));
+
+function readPair(to) {
+  const db = new Database(join(to, "app.db"));
+  const rows = db.prepare("SELECT path, hash FROM uploads").all();
+  db.close();
+  const hashOf = (file) =>
+    fs.existsSync(file) && createHash("md5").update(fs.readFileSync(file)).digest("hex");
+  const lacking = rows.filter(({ path, hash }) => hashOf(join(to, "uploads", path)) !== hash);
+  return { rows, lacking };
+}
+
 async function pairScene() {
   const scene = await sceneWith();
   const { at, repository } = scene;
@@ -32,16 +47,30 @@ async function pairScene() {
   async function restorePair(options) {
     const to = at(`pair-${pairs++}`);
     fs.mkdirSync(to);
-    const targetOf = async ({ name, kind }) =>
-      kind === "folder" ? folder(join(to, name)) : closing(await sqlite(join(to, name)));
-    const results = await restore(repository, targetOf, { all: true, ...options });
-    const db = new Database(join(to, "app.db"));
-    const rows = db.prepare("SELECT path, hash FROM uploads").all();
-    db.close();
-    const hashOf = (file) =>
-      fs.existsSync(file) && createHash("md5").update(fs.readFileSync(file)).digest("hex");
-    const lacking = rows.filter(({ path, hash }) => hashOf(join(to, "uploads", path)) !== hash);
-    return { to, rows, lacking, warnings: results.flatMap(({ warnings }) => warnings ?? []) };
+    const results = await restore(repository, targetsIn(to), { all: true, ...options });
+    return { to, ...readPair(to), warnings: results.flatMap(({ warnings }) => warnings ?? []) };
+  }
+
+  /** Follows both, and looks for every row's file whenever either has moved. */
+  function followPair() {
+    const [to, stop] = [at(`pair-${pairs++}`), new AbortController()];
+    const seen = { paths: undefined, lacking: [], events: [] };
+    fs.mkdirSync(to);
+    const onEvent = (event) => {
+      seen.events.push(event);
+      if (event.type !== "applied" || !fs.existsSync(join(to, "app.db"))) return;
+      const { rows, lacking } = readPair(to);
+      seen.paths = rows.map(({ path }) => path);
+      seen.lacking.push(...lacking);
+    };
+    const options = { all: true, follow: true, pollEvery: 50, signal: stop.signal, onEvent };
+    const done = restore(repository, targetsIn(to), options);
+    const end = () => {
+      stop.abort();
+      return done;
+    };
+    onTestFinished(end);
+    return { to, seen, end };
   }
 
   async function startUploader() {
@@ -76,7 +105,7 @@ async function pairScene() {
       },
     };
   }
-  return { ...scene, restorePair, startUploader, openApp };
+  return { ...scene, restorePair, followPair, startUploader, openApp };
 }
 
 /** The same database, with something to do just before and just after its point is taken. */
@@ -359,6 +388,54 @@ test("protect follows files and rows, backs up meanwhile, and stops at the very 
     ["uploads", "string"],
   ]);
   expect(describeTree(at("out/uploads"))).toEqual(describeTree(top));
+});
+
+test("a standby of all has the file of every row, at each of its moves", async () => {
+  const { top, repository, followPair, openApp } = await pairScene();
+  const { sources, upload, remove } = await openApp();
+  upload("0");
+  const fleet = closing(await protect(sources, repository, { shipEvery: 50 }));
+  await fleet.ready;
+  await fleet.sync();
+  const { to, seen, end } = followPair();
+  await until(() => seen.paths).toEqual(["0"]);
+  // Whichever of the two moved first and by itself would leave a row with no file.
+  for (let number = 1; number <= 3; number++) {
+    upload(String(number));
+    remove(String(number - 1));
+    await until(() => seen.paths).toEqual([String(number)]);
+  }
+  await until(() => fs.readdirSync(join(to, "uploads"))).toEqual(namesIn(top));
+  await end();
+  expect(seen.lacking).toEqual([]);
+});
+
+test("a standby of all stops short of rows whose files never came, and can be promoted", async () => {
+  const { repository, followPair, openApp } = await pairScene();
+  const { sources, upload } = await openApp();
+  upload("stored");
+  await backup(sources, repository, { attach: true });
+  const guard = closing(await protect(sources[0], repository));
+  await guard.ready;
+  upload("lost");
+  await guard.close();
+
+  const [promoted, other] = [followPair(), followPair()];
+  for (const { seen } of [promoted, other]) {
+    await until(() => seen.events).toContainEqual({ type: "ready" });
+    expect(seen).toMatchObject({ paths: ["stored"], lacking: [] });
+  }
+  await promoted.end();
+
+  // With no match to wait for, each goes to its latest point.
+  const copy = await openRepository(local(`${promoted.to}-repository`), { encryption: false });
+  fs.cpSync(repository.location, copy.location, { recursive: true });
+  await backup(sources[1], repository);
+  await until(() => other.seen.paths).toEqual(["stored", "lost"]);
+  await until(() => other.seen.events.map(({ message }) => message).join()).toContain("may lack");
+
+  const made = await backup(closing(await sqlite(join(promoted.to, "app.db"))), copy);
+  expect(made.source).toBe("app.db");
 });
 
 test("protect says what it cannot keep, and recovers once that has gone", async () => {

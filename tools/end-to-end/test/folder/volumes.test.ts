@@ -21,38 +21,103 @@ const killedAt = (name) =>
       String(to).endsWith(${JSON.stringify(name)}) ? process.kill(process.pid, 9) : renameSync(from, to);
     syncBuiltinESMExports();`)}`;
 
-test.runIf(canMount)("a mount point is restored to, refreshed and backed up", async () => {
-  const { at, top, repository, expectRestore } = await sceneWith(FILES);
-  for (const path of ["volume/lost+found", "mounted here"])
-    fs.mkdirSync(at(path), { recursive: true });
-  const script = `mount --bind volume "mounted here" && exec "$@" "--no-encryption"`;
-  const run = (...words) =>
-    execFileSync(
+/** Each command runs as in a new container: the volume is mounted in a new place, and nothing else has lasted. */
+async function volumeScene() {
+  const scene = await sceneWith(FILES);
+  const { at } = scene;
+  fs.mkdirSync(at("volume/lost+found"), { recursive: true });
+  const script = `mount --bind volume "container/mounted here" && exec "$@" --no-encryption --json`;
+  function inContainer(line, env = {}) {
+    fs.rmSync(at("container"), { recursive: true, force: true });
+    fs.mkdirSync(at("container/mounted here"), { recursive: true });
+    const words = line
+      .split(" ")
+      .map((word) => word.replace("VOLUME", "folder:container/mounted here"));
+    const { stdout, status } = spawnSync(
       "unshare",
       [...PRIVATE_MOUNTS, "sh", "-c", script, "sh", process.execPath, COMMAND, ...words],
-      {
-        cwd: at(),
-        env: { PATH: process.env.PATH, HOME: at("home") },
-        stdio: "pipe",
-      },
+      { cwd: at(), env: { PATH: process.env.PATH, HOME: at("container/home"), ...env } },
     );
+    return { code: status, ...(status === null ? {} : JSON.parse(stdout)) };
+  }
   const inVolume = () => {
-    const { "/lost+found": own, ...rest } = describeTree(at("volume"));
-    expect(own).toBeDefined();
-    return rest;
+    const all = Object.entries(describeTree(at("volume")));
+    expect(all.map(([path]) => path)).toContain("/lost+found");
+    return Object.fromEntries(all.filter(([path]) => !/^.(lost|.stillopen-)/.test(path)));
   };
-  await backup(folder(top), repository);
-  run("restore", "repository", "folder:mounted here");
-  expect(inVolume()).toEqual(describeTree(top));
+  return { ...scene, inContainer, inVolume };
+}
 
-  writeTree(top, { "locked/new": "c", a: "changed" });
-  await backup(folder(top), repository);
-  run("restore", "repository", "folder:mounted here", "--refresh");
-  expect(inVolume()).toEqual(describeTree(top));
+test.runIf(canMount)(
+  "one container after another restores, refreshes and backs up a volume",
+  async () => {
+    const { at, top, repository, expectRestore, inContainer, inVolume } = await volumeScene();
+    await backup(folder(top), repository);
+    expect(inContainer("restore repository VOLUME").code).toBe(0);
+    expect(inVolume()).toEqual(describeTree(top));
 
-  writeTree(at("volume"), { uploaded: "later" });
-  run("backup", "folder:mounted here", "repository");
+    writeTree(top, { "locked/new": "c", a: "changed" });
+    await backup(folder(top), repository);
+    expect(inContainer("restore repository VOLUME --refresh").code).toBe(0);
+    expect(inVolume()).toEqual(describeTree(top));
+
+    writeTree(at("volume"), { uploaded: "later" });
+    const first = inContainer("backup VOLUME repository");
+    expect(first).toMatchObject({ code: 0, warnings: [] });
+    writeTree(at("volume"), { uploaded: "still later" });
+    const next = inContainer("backup VOLUME repository --incremental");
+    expect(next).toMatchObject({ code: 0, parent: first.id, warnings: [] });
+    await expectRestore({}, inVolume());
+
+    // The host sees a plain folder, and goes on with the same history.
+    fs.rmdirSync(at("volume/lost+found"));
+    expect((await backup(folder(at("volume")), repository, { incremental: true })).parent).toBe(
+      next.id,
+    );
+  },
+);
+
+test.runIf(canMount)("XDG_STATE_HOME keeps the state out of a volume", async () => {
+  const { at, inContainer } = await volumeScene();
+  writeTree(at("volume"), FILES);
+  for (const _ of ["first", "next"])
+    expect(inContainer("backup VOLUME repository", { XDG_STATE_HOME: at("state") }).code).toBe(0);
+  expect(fs.readdirSync(at("volume")).sort()).toEqual(["a", "locked", "lost+found", "z"]);
+});
+
+test
+  .runIf(canMount)
+  .for([
+    { kill: undefined },
+    { kill: "/.stillopen-arriving", isUndone: true },
+    { kill: "/.stillopen-leaving/z" },
+    { kill: "mounted here/z" },
+  ])("a volume is replaced, with a kill at $kill", async ({ kill, isUndone }) => {
+  const { at, inContainer, inVolume, expectRestore } = await volumeScene();
+  writeTree(at("volume"), FILES);
+  expect(inContainer("backup VOLUME repository").code).toBe(0);
+  const good = inVolume();
+  writeTree(at("volume"), { a: "spoilt", "new/file": "unsaved" });
+  const spoilt = inVolume();
+
+  const replaced = inContainer(
+    "restore repository VOLUME --replace",
+    kill && { NODE_OPTIONS: killedAt(kill) },
+  );
+  expect(replaced.code).toBe(kill ? null : 0);
+  if (kill) expect(inContainer("backup VOLUME repository").code).toBe(0);
+  // Only a restore that runs to its end sets the time of the folder itself.
+  const sameTop = kill && { "": inVolume()[""] };
+  expect(inVolume()).toEqual({ ...(isUndone ? spoilt : good), ...sameTop });
   await expectRestore({}, inVolume());
+  const asides = fs.readdirSync(at("volume")).filter((name) => name.includes("replaced"));
+  expect(asides).toHaveLength(isUndone ? 0 : 1);
+  for (const name of asides)
+    expect({ ...describeTree(at("volume", name, "mounted here")), "": 0 }).toEqual({
+      ...spoilt,
+      "": 0,
+    });
+  if (!kill) expect(replaced.setAside).toBe(at("container/mounted here", asides[0]));
 });
 
 test("a folder that cannot be renamed is filled, and the next command mends what a kill has left", async () => {
@@ -78,6 +143,11 @@ test("a folder that cannot be renamed is filled, and the next command mends what
   expect({ ...describeTree(target), "": 0 }).toEqual({ ...describeTree(top), "": 0 });
   expect((await run("backup folder:fixed/uploads repository", user)).code).toBe(0);
   expect(fs.readdirSync(at("fixed"))).toEqual(["uploads"]);
+
+  const { code, setAside } = await run("restore repository folder:fixed/uploads --replace", user);
+  expect(code).toBe(0);
+  for (const tree of [target, join(setAside, "uploads")])
+    expect(describeTree(join(tree, "locked"))).toEqual(describeTree(join(top, "locked")));
 });
 
 test("a half restored folder whose state is lost is not backed up", async () => {
