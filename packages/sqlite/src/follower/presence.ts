@@ -27,7 +27,7 @@ export function letWalFilesGo({ fd }: DatabaseFile): void {
 
 /**
  * Whether a connection, in whatever container, shares the database. If none does, one that opens it in
- * these microseconds meets our lock, so ask only where no app is known to use this path.
+ * these microseconds meets our lock. Node has no call that tests a lock without taking it.
  */
 export function hasConnection({ fd }: DatabaseFile): boolean {
   const isFree = (options?: { shared: boolean }): boolean => {

@@ -1,4 +1,4 @@
-import { type BigIntStats, readdirSync, readlinkSync } from "node:fs";
+import { type BigIntStats, readdirSync, readlinkSync, statfsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { visible } from "@stillopen/source-kit/files";
 
@@ -9,6 +9,16 @@ export interface OpenFile {
   /** A path that leads to the very file. */
   readonly handle: string;
 }
+
+/** A sandbox can lay another file over the table of locks. */
+const PROC_FILE_SYSTEM = 0x9fa0;
+/** Linux gives its first namespace of processes this fixed number. */
+const FIRST_NAMESPACE = "pid:[4026531836]";
+
+/** Whether `lockHolders` lacks nobody. In a container, the table leaves out the processes of every other. */
+export const SEES_EVERY_LOCK: boolean =
+  visible(() => readlinkSync("/proc/self/ns/pid")) === FIRST_NAMESPACE &&
+  (visible(() => statfsSync("/proc/locks").type === PROC_FILE_SYSTEM) ?? false);
 
 export function otherProcesses(): string[] {
   const names = visible(() => readdirSync("/proc")) ?? [];

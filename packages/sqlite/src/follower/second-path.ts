@@ -17,8 +17,7 @@ import type { Layout } from "../layout.js";
 import { type Connections, LOCKS_DIRECTLY } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
 import { hasConnection, isIndexInUse } from "./presence.js";
-import { lockHolders, openFilesOf, otherProcesses } from "./processes.js";
-import { within } from "./retry.js";
+import { lockHolders, openFilesOf, otherProcesses, SEES_EVERY_LOCK } from "./processes.js";
 
 /** A process that is closing the database has, for a moment, an index that is no longer in place. */
 const SECOND_LOOK_MS = 50;
@@ -85,15 +84,17 @@ export function watchOtherPaths(
 function checkWatched(): void {
   const isThorough = ++rounds % ROUNDS_FOR_LOCKS === 0;
   const mounts = allMounts(isThorough);
-  const locks = isThorough ? readLocks() : undefined;
+  let locks = isThorough ? readLocks() : undefined;
   const isNew = isThorough || mountChanges !== checkedChanges;
   checkedChanges = mountChanges;
   for (const [file, each] of watched) {
-    if (isNew) check(file, mounts, locks).catch(each.refuse);
+    if (isNew) check(file, mounts, isThorough ? locks : undefined).catch(each.refuse);
     const isUnvisited = (): boolean => watched.has(file) && !!each.connections?.isUnvisited;
-    if (each.isSuspected || !visible(() => isUnvisited() && hasConnection(file))) continue;
+    const isDue = isThorough || !SEES_EVERY_LOCK || watched.size < MANY;
+    if (each.isSuspected || !isDue || !visible(isUnvisited)) continue;
     each.isSuspected = true;
-    checkNoStranger(file, isUnvisited).then(() => (each.isSuspected = false), each.refuse);
+    if (SEES_EVERY_LOCK) locks ??= readLocks();
+    checkNoStranger(file, isUnvisited, locks).then(() => (each.isSuspected = false), each.refuse);
   }
 }
 
@@ -102,10 +103,11 @@ export async function checkOtherPaths(file: DatabaseFile): Promise<void> {
   // Each database adds its locks to the table, so reading that for each of many would take ever longer.
   const mayReuse =
     watched.size >= MANY && performance.now() - lastLocks.at < ROUNDS_FOR_LOCKS * MOUNTS_MS;
-  await check(file, allMounts(!mayReuse), mayReuse ? lastLocks.holders : readLocks());
+  const locks = mayReuse ? lastLocks.holders : readLocks();
+  await check(file, allMounts(!mayReuse), locks);
   const { path } = file;
   if (LOCKS_DIRECTLY && file.isWalMode && isWritable(path))
-    await checkNoStranger(file, () => visible(() => isIndexInUse(file)) === false);
+    await checkNoStranger(file, () => visible(() => isIndexInUse(file)) === false, locks);
 }
 
 function readLocks(): ReturnType<typeof lockHolders> {
@@ -114,16 +116,34 @@ function readLocks(): ReturnType<typeof lockHolders> {
   return holders;
 }
 
-/** Locks reach into every container, where the system's tables do not. */
-async function checkNoStranger(file: DatabaseFile, isIndexUnused: () => boolean): Promise<void> {
-  const isSuspect = (): boolean => isIndexUnused() && hasConnection(file);
-  if (!isSuspect()) return;
-  // One that may not write to the index holds no lock on it either. Where we can see its files, those decide.
+/**
+ * A connection that has no lock on our index has another. Where the system's table has every lock, that tells
+ * of connections. Elsewhere only taking their lock does, since locks reach into every container.
+ */
+async function checkNoStranger(
+  file: DatabaseFile,
+  isIndexUnused: () => boolean,
+  locks: ReturnType<typeof lockHolders> | undefined,
+): Promise<void> {
+  if (!isIndexUnused()) return;
   const stats = fstatSync(file.fd, { bigint: true });
+  const holdersIn = async (table = lockHolders()): Promise<string[]> =>
+    [...(await table)(stats)].filter((pid) => Number(pid) !== process.pid);
+  const isSuspect = async (table?: typeof locks): Promise<boolean> =>
+    SEES_EVERY_LOCK
+      ? (await holdersIn(table)).length > 0 && isIndexUnused()
+      : isIndexUnused() && hasConnection(file);
+  if (!(await isSuspect(locks))) return;
+  // One that may not write to the index holds no lock on it either. Where we can see its files, those decide.
   const hasItOpen = (pid: string): boolean =>
     openFilesOf(pid).some(({ handle }) => isAt(handle, stats));
-  if ([...(await lockHolders())(stats)].some(hasItOpen)) return;
-  if (await within(STRANGER_MS, () => !isSuspect())) return;
+  if ((await holdersIn()).some(hasItOpen)) return;
+  for (const end = performance.now() + STRANGER_MS; performance.now() < end; ) {
+    await wait(SECOND_LOOK_MS);
+    if (!(await isSuspect())) return;
+  }
+  // The table goes by inode numbers, which files on other volumes have too.
+  if (!hasConnection(file)) return;
   throw refusal(
     `A process, perhaps in another container, uses ${file.path} with a WAL that is not the one beside it`,
     "Stop that process cleanly, so that it saves its commits. Mount the folder that holds the database, and not the file.",
