@@ -6,7 +6,7 @@ import type { Action, Outcome } from "./command.js";
 import { addCommands } from "./commands/index.js";
 import type { Run } from "./config/runs.js";
 import { EXIT, type Failure, failureOf, usageError } from "./failure.js";
-import { collectLessOften } from "./heap.js";
+import { paceCollections } from "./heap.js";
 import { ClosedPipe, standardError, standardOutput } from "./output/channel.js";
 import { HELP_LAYOUT } from "./output/help.js";
 import { printFailure, printOutcome } from "./output/print.js";
@@ -55,7 +55,7 @@ async function runOnce(
     })
     .hook("preAction", (_, command) => checkNoValueIsMissing(command, words))
     .hook("preAction", (_, command) => checkAsOf(command, options()))
-    .hook("preAction", (_, command) => collectLessOften(command))
+    .hook("preAction", (_, command) => paceCollections(command))
     .exitOverride();
   addGlobalOptions(program);
   const options = (): GlobalOptions => program.opts<GlobalOptions>();

@@ -97,7 +97,8 @@ export function callChild<Service extends Record<keyof Service, Method>>(
   database: string,
   signal: AbortSignal | undefined,
 ): Caller<Service> {
-  const child = new Subprocess(main, database);
+  // The rows that pass through it go with each collection, so frequent small ones keep memory down.
+  const child = new Subprocess(main, database, ["--max-semi-space-size=2"]);
   let calls = 0;
   const send = (call: Call): void => {
     calls++;

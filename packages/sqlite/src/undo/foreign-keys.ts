@@ -1,7 +1,6 @@
 // Foreign keys are off during an undo, so that no cascade runs again. These checks stand in for them.
 import type { Connection } from "../binding.js";
-import type { Schema } from "../rows/schema.js";
-import { isVirtual } from "../rows/schema-object.js";
+import { isVirtual, type SchemaObject } from "../rows/schema-object.js";
 import { joined, quoted } from "../rows/sql-text.js";
 import { folded } from "../rows/values.js";
 import type { StagedTable } from "./staged-table.js";
@@ -15,9 +14,12 @@ export interface ForeignKey {
 }
 
 /** As the database has them now. */
-export function foreignKeysIn(connection: Connection, { objects }: Schema): ForeignKey[] {
+export function foreignKeysIn(
+  connection: Connection,
+  objects: readonly SchemaObject[],
+): ForeignKey[] {
   const pragma = (which: string, of: string) =>
-    connection.prepare(`PRAGMA main.${which}(${quoted(of)})`).all();
+    connection.prepare(`PRAGMA ${which}(${quoted(of)})`).all();
   const tables = objects.filter((each) => each.type === "table" && !isVirtual(each));
   return tables.flatMap(({ name: child }) => {
     const rows = pragma("foreign_key_list", child);
@@ -62,7 +64,7 @@ function isOrphan({ parent, hasParent, parts }: ForeignKey): string {
     parts.map(({ from, to }) => `p.${quoted(to)} = +t.${quoted(from)}`),
     " AND ",
   );
-  return `${hasKey} AND NOT EXISTS (SELECT 1 FROM main.${quoted(parent)} AS p WHERE ${matches})`;
+  return `${hasKey} AND NOT EXISTS (SELECT 1 FROM ${quoted(parent)} AS p WHERE ${matches})`;
 }
 
 /** A row whose update leaves its foreign key alone is no more an orphan than it was. */
@@ -98,7 +100,7 @@ function markAdopted(child: StagedTable, parent: StagedTable, { parts }: Foreign
 /** The child table is read only if some parent's key is really gone. */
 function markNeededParents(parent: StagedTable, key: ForeignKey): void {
   const { child, parts, hasParent } = key;
-  const orphans = `SELECT ${parts.map(({ from }) => `+t.${quoted(from)}`).join()} FROM main.${quoted(child)} AS t WHERE ${isOrphan(key)}`;
+  const orphans = `SELECT ${parts.map(({ from }) => `+t.${quoted(from)}`).join()} FROM ${quoted(child)} AS t WHERE ${isOrphan(key)}`;
   const staged = parts.map(({ to }) => parent.stagedColumn(to));
   // A key that is generated is not staged, so any orphan may be one of these rows'.
   if (staged.includes(undefined))

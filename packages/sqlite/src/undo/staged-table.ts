@@ -15,13 +15,13 @@ const STATEMENTS_KEPT = 256;
 const ACTIONS = [undefined, "delete", "insert", "update"] as const;
 
 /**
- * One table's rows of an undo, in temporary tables, so that the work under the write lock is a few
+ * One table's rows of an undo, in tables of a temporary file, so that the work under the write lock is a few
  * statements. In the SQL here, `t` is the real table and `s` a staged one, whose columns are n, c0, c1 and so on.
  */
 export class StagedTable {
   readonly name: string;
   readonly role: TableWork["role"];
-  /** The temporary tables. The two sides of an update have the same number, `n`. */
+  /** The staged tables. The two sides of an update have the same number, `n`. */
   readonly going: string;
   readonly coming: string;
   /** By number: why a row cannot go back. */
@@ -30,37 +30,52 @@ export class StagedTable {
   blockedBy: Reason | undefined;
   /** The rows that later commits have updated or deleted. */
   readonly #replaced: string;
-  readonly #connection: Connection;
   readonly #shownKey: Target["key"];
   readonly #isConflict: string;
   readonly #inserts = new Map<string, ReturnType<Connection["prepare"]>>();
   /** By number, an index into ACTIONS. */
   readonly #actions: number[] = [];
   #target: Target;
+  #connection!: Connection;
 
   /** `prefix` starts names that nothing else has. */
   constructor(connection: Connection, prefix: string, target: Target, role: TableWork["role"]) {
-    this.#connection = connection;
     this.#target = target;
     this.#shownKey = target.key;
     this.name = target.name;
     this.role = role;
-    this.going = `temp.${prefix}_going`;
-    this.coming = `temp.${prefix}_coming`;
-    this.#replaced = `temp.${prefix}_replaced`;
+    this.going = `staged.${prefix}_going`;
+    this.coming = `staged.${prefix}_coming`;
+    this.#replaced = `staged.${prefix}_replaced`;
     this.#isConflict = `${prefix}_is_conflict`;
-    connection.function(this.#isConflict, {}, (n: number) => Number(this.conflicts.has(n)));
+    this.moveTo(connection);
     const columns = target.columns.map(({ affinity }, at) => `c${at} ${affinity}`);
     for (const table of [this.going, this.coming, this.#replaced])
       connection.exec(`CREATE TABLE ${table} (n INTEGER PRIMARY KEY, ${columns.join()})`);
+  }
+
+  /** Has its statements run on a connection from here on. */
+  moveTo(connection: Connection): void {
+    this.#connection = connection;
+    connection.function(this.#isConflict, {}, (n: number) => Number(this.conflicts.has(n)));
+  }
+
+  get isVirtual(): boolean {
+    return this.#target.isVirtual;
+  }
+
+  /** Those that can be given a value. A rowid that no column stands for comes last. */
+  get columnNames(): string[] {
+    return this.#target.columns.map(({ name }) => name);
   }
 
   get size(): number {
     return this.#actions.length;
   }
 
+  /** It names no database, so that in a rehearsal it is the excerpt once there is one. */
   get real(): string {
-    return `main.${quoted(this.name)}`;
+    return quoted(this.name);
   }
 
   /** For the staged rows that are to be changed. */
@@ -114,7 +129,7 @@ export class StagedTable {
       `SELECT s.n FROM ${staged} AS s WHERE ${this.isActive} AND ${condition}`,
     );
     select.setReturnArrays(true);
-    for (const [n] of select.all()) this.conflicts.set(n, reason);
+    for (const [n] of select.iterate()) this.conflicts.set(n, reason);
     return this.conflicts.size > before;
   }
 
@@ -148,19 +163,22 @@ export class StagedTable {
   insertRows(): void {
     const { columns, rowid, key, isVirtual } = this.#target;
     this.mark("key-taken", this.coming, this.#exists(this.hasKey));
-    const values = columns.map((_, at) => `s.c${at}`);
-    const hasSpareRowid = rowid !== undefined && key[0]?.column !== rowid;
-    // A rowid that is no key may be in use again. Such a row gets a new one, after the others have theirs.
-    if (hasSpareRowid) {
-      const isTaken = this.#exists(`${this.#column(rowid)} = s.c${rowid}`);
-      this.#connection.exec(`UPDATE ${this.coming} AS s SET c${rowid} = NULL WHERE ${isTaken}`);
-    }
+    const active = `FROM ${this.coming} AS s WHERE ${this.isActive}`;
     // DO NOTHING also overrules a constraint's own ON CONFLICT REPLACE, which would delete a later row.
-    this.#connection.exec(
-      `INSERT INTO ${this.real} (${columns.map(({ name }) => quoted(name)).join()})
-       SELECT ${values.join()} FROM ${this.coming} AS s WHERE ${this.isActive}
-       ORDER BY ${hasSpareRowid ? `s.c${rowid} IS NULL, ` : ""}s.n ${isVirtual ? "" : "ON CONFLICT DO NOTHING"}`,
-    );
+    const insert = (count: number, condition: string): number => {
+      const some = columns.slice(0, count);
+      const statement = this.#connection.prepare(
+        `INSERT INTO ${this.real} (${some.map(({ name }) => quoted(name)).join()})
+         SELECT ${some.map((_, at) => `s.c${at}`).join()} ${active} AND ${condition}
+         ORDER BY s.n ${isVirtual ? "" : "ON CONFLICT DO NOTHING"}`,
+      );
+      return Number(statement.run().changes);
+    };
+    const { wanted } = this.#connection.prepare(`SELECT count(*) AS wanted ${active}`).get();
+    if (insert(columns.length, "1") === wanted) return;
+    // A rowid that is no key may be in use again. Such a row gets a new one, after the others have theirs.
+    if (rowid !== undefined && key[0]?.column !== rowid)
+      insert(rowid, `NOT ${this.#exists(this.hasKey)}`);
     this.mark("unique", this.coming, `NOT ${this.#exists(this.hasKey)}`);
   }
 

@@ -3,13 +3,15 @@ import { randomId } from "@stillopen/objects";
 import type { Connection } from "../binding.js";
 import { codeOf } from "../error-codes.js";
 import { changesBetween, Schema, userVersionChange } from "../rows/schema.js";
-import type { SchemaObject } from "../rows/schema-object.js";
+import { idOf, type SchemaObject } from "../rows/schema-object.js";
 import { folded, type Value } from "../rows/values.js";
 import { conflictError, schemaConflicts, undoneError } from "./conflicts.js";
 import { foreignKeysIn, markOrphans } from "./foreign-keys.js";
 import { planOf } from "./plan.js";
+import { Rehearsal } from "./rehearsal.js";
 import { type StagedRow, StagedTable } from "./staged-table.js";
 import type { Target } from "./target.js";
+import { type Attempt, inDatabase, type Venue } from "./venue.js";
 import type { TableWork, Work } from "./work.js";
 
 const LISTED = 1000;
@@ -21,68 +23,100 @@ export interface UndoJob {
   readonly work: Work;
   /** The tables that the work is on, as the commits left them. */
   readonly relied: readonly SchemaObject[];
-  readonly dryRun: boolean;
   readonly besideSuffix: string | undefined;
 }
 
-/** An undo in the live database. Rows are staged with no lock, and `run` is its one transaction. */
+/**
+ * An undo in the live database. Rows are staged with no lock, `rehearse` finds what is in the way with no
+ * write lock, and `commit` is the one transaction.
+ */
 export class UndoTransaction {
-  readonly #connection: Connection;
+  readonly #database: Venue;
   readonly #prefix = `stillopen_${randomId()}`;
-  #tables: StagedTable[] = [];
+  readonly #staged: StagedTable[] = [];
   /** What has kept the schema from going back. */
   readonly #blockers = new Map<string, UndoConflict["reason"]>();
+  #venue: Venue;
+  /** Those of the staged tables that no trigger or rebuild sees to. */
+  #tables: readonly StagedTable[] = [];
+  /** Of the database, from before the rehearsal read it. */
+  #rehearsedVersion: number | undefined;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  /** With no path, `open` gives a temporary database. */
+  constructor(path: string, open: (path: string | undefined) => Connection) {
+    const [real, temporary] = [open(path), open(undefined)];
+    // The database's encoding is known only once it has been read.
+    real.exec("PRAGMA synchronous = FULL; SELECT count(*) FROM sqlite_schema");
+    this.#database = inDatabase(real);
+    this.#venue = new Rehearsal(temporary, real, path);
     // The old rows have passed their CHECK constraints once, and those can need the app's functions.
-    connection.exec(`PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON;
-      PRAGMA synchronous = FULL; PRAGMA temp_store = FILE`);
-    // Temporary tables get the database's encoding only once that has been read.
-    connection.exec("SELECT count(*) FROM sqlite_schema");
+    for (const connection of [real, temporary])
+      connection.exec(
+        "PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; PRAGMA temp_store = FILE",
+      );
+  }
+
+  get #connection(): Connection {
+    return this.#venue.connection;
   }
 
   startTable(target: Target, role: TableWork["role"]): void {
-    const prefix = `${this.#prefix}_${this.#tables.length}`;
-    this.#tables.push(new StagedTable(this.#connection, prefix, target, role));
+    const prefix = `${this.#prefix}_${this.#staged.length}`;
+    this.#staged.push(new StagedTable(this.#connection, prefix, target, role));
   }
 
   /** For the table that was started last. */
   addRows(rows: readonly StagedRow[]): void {
     this.#connection.exec("BEGIN");
-    this.#tables.at(-1)?.add(rows);
+    this.#staged.at(-1)?.add(rows);
     this.#connection.exec("COMMIT");
   }
 
   /** Rows that later commits have updated or deleted. Tables count from 0, as they were started. */
   addReplaced(table: number, rows: readonly Value[][]): void {
     this.#connection.exec("BEGIN");
-    this.#tables[table]?.addReplaced(rows);
+    this.#staged[table]?.addReplaced(rows);
     this.#connection.exec("COMMIT");
   }
 
-  run(job: UndoJob): Undone {
-    const connection = this.#connection;
-    for (const table of this.#tables) table.markReplaced();
-    connection.exec("BEGIN IMMEDIATE");
-    try {
-      const done = this.#change(job);
-      if (!job.dryRun) connection.exec("COMMIT");
+  /** What `commit` would do now. It fails as that would. */
+  rehearse(job: UndoJob): Undone {
+    for (const table of this.#staged) table.markReplaced();
+    this.#rehearsedVersion = this.#version;
+    return this.#inTransaction("BEGIN", () => this.#change(job, true));
+  }
+
+  /** Comes after `rehearse`, whose conflicts stand. */
+  commit(job: UndoJob): Undone {
+    this.#venue = this.#database;
+    for (const table of this.#staged) table.moveTo(this.#connection);
+    return this.#inTransaction("BEGIN IMMEDIATE", () => {
+      const done = this.#change(job, this.#version !== this.#rehearsedVersion);
+      this.#connection.exec("COMMIT");
       return done;
+    });
+  }
+
+  /** Differs once anyone else has committed. */
+  get #version(): number {
+    return this.#database.connection.prepare("PRAGMA data_version").get().data_version;
+  }
+
+  #inTransaction(begin: string, work: () => Undone): Undone {
+    const connection = this.#connection;
+    connection.exec(begin);
+    try {
+      return work();
     } finally {
       if (connection.isTransaction) connection.exec("ROLLBACK");
     }
   }
 
-  #change({ work, relied, besideSuffix }: UndoJob): Undone {
+  #change({ work, relied, besideSuffix }: UndoJob, mayHaveChanged: boolean): Undone {
     const live = this.#schema();
-    const all = this.#tables;
-    this.#checkSchema(live, work, relied);
-    for (const table of all) {
-      // Where a whole table is in the way, its rows need no naming.
-      if (table.blockedBy) table.conflicts.clear();
-      else if (table.role !== "added") table.markChanged();
-    }
+    const all = this.#staged;
+    this.#tables = all;
+    if (mayHaveChanged) this.#checkUnchanged(live, work, relied);
     const onlyRows = work.removed.length + work.added.length === 0 && this.#blockers.size === 0;
     const isUndone = onlyRows && all.length > 0 && all.every((table) => table.isUndone());
     for (let round = 1; ; round++) {
@@ -95,15 +129,17 @@ export class UndoTransaction {
       if (opaque) throw cannotUndo(opaque.object.name);
       this.#tables = all.filter(({ name }) => !plan.derived.has(folded(name)));
       const known = this.#conflictCount();
-      this.#connection.exec("SAVEPOINT attempt");
-      this.#runAll(plan.first);
-      this.#changeRows();
+      const objects = objectsAfter(live, possible);
+      const attempt = { work: possible, plan, tables: this.#tables, objects };
+      // A savepoint has every page that changes copied aside first.
+      if (besideSuffix !== undefined) this.#connection.exec("SAVEPOINT attempt");
+      this.#venue.begin(attempt);
+      this.#changeRows(objects);
       const count = this.#conflictCount();
       // Rows put beside would pass for lost ones, and be added a second time.
       if (count > 0 && isUndone) throw undoneError(this.#conflicts(), count);
       if (count > 0 && besideSuffix === undefined) throw conflictError(this.#conflicts(), count);
-      if (count === known && this.#finish(plan.last, possible))
-        return this.#resultOf(possible, besideSuffix);
+      if (count === known && this.#finish(attempt)) return this.#resultOf(attempt, besideSuffix);
       if (besideSuffix === undefined) throw conflictError(this.#conflicts(), this.#conflictCount());
       this.#connection.exec("ROLLBACK TO attempt");
     }
@@ -111,18 +147,23 @@ export class UndoTransaction {
 
   #schema(): Schema {
     const select = `SELECT type, name, tbl_name AS "table", coalesce(rootpage, 0) AS root, sql
-      FROM main.sqlite_schema WHERE sql IS NOT NULL ORDER BY rowid`;
+      FROM ${this.#venue.live}.sqlite_schema WHERE sql IS NOT NULL ORDER BY rowid`;
     return new Schema(this.#connection.prepare(select).all());
   }
 
-  #checkSchema(live: Schema, work: Work, relied: readonly SchemaObject[]): void {
+  #checkUnchanged(live: Schema, work: Work, relied: readonly SchemaObject[]): void {
     for (const name of schemaConflicts(live, work, relied)) this.#blockers.set(name, "schema");
-    const { user_version: version } = this.#connection.prepare("PRAGMA user_version").get();
+    const { user_version: version } = this.#connection
+      .prepare(`PRAGMA ${this.#venue.live}.user_version`)
+      .get();
     if (work.userVersion && work.userVersion.from !== version)
       this.#blockers.set("user_version", "schema");
     for (const table of this.#tables) {
       if (this.#blockers.has(table.name)) table.blockedBy = "schema";
       else if (table.role === "removed" && table.hasOtherRows()) this.#block(table, "later-rows");
+      // Where a whole table is in the way, its rows need no naming.
+      if (table.blockedBy) table.conflicts.clear();
+      else if (table.role !== "added") table.markChanged();
     }
   }
 
@@ -152,13 +193,13 @@ export class UndoTransaction {
     };
   }
 
-  #changeRows(): void {
+  #changeRows(objects: readonly SchemaObject[]): void {
     const tables = this.#tables.filter(({ blockedBy }) => !blockedBy);
     // Tables are mostly created after those that they refer to, which a trigger may read.
     for (const table of tables.toReversed()) if (table.role === "kept") table.deleteRows();
     for (const table of tables) if (table.role !== "removed") table.insertRows();
     const names = new Set(tables.map(({ name }) => folded(name)));
-    for (const key of foreignKeysIn(this.#connection, this.#schema())) {
+    for (const key of foreignKeysIn(this.#connection, objects)) {
       if (names.has(folded(key.child)) || names.has(folded(key.parent)))
         markOrphans(
           key,
@@ -168,10 +209,11 @@ export class UndoTransaction {
   }
 
   /** False if later rows keep a unique index from coming back. */
-  #finish(statements: readonly string[], { added }: Work): boolean {
-    for (const sql of statements) {
+  #finish(attempt: Attempt): boolean {
+    const { added } = attempt.work;
+    for (const sql of this.#venue.lastStatementsOf(attempt)) {
       try {
-        this.#runAll([sql]);
+        this.#connection.prepare(sql).run();
       } catch (error) {
         const index = added.find((each) => each.type === "index" && each.sql.startsWith(sql));
         if (!index || codeOf(error) !== "SQLITE_CONSTRAINT") throw error;
@@ -180,11 +222,6 @@ export class UndoTransaction {
       }
     }
     return true;
-  }
-
-  #runAll(statements: readonly string[]): void {
-    // One at a time, so that whatever a stored definition holds, only one statement runs.
-    for (const sql of statements) this.#connection.prepare(sql).run();
   }
 
   #conflictCount(): number {
@@ -205,7 +242,9 @@ export class UndoTransaction {
     return listed;
   }
 
-  #resultOf({ removed, added, userVersion }: Work, besideSuffix: string | undefined): Undone {
+  #resultOf({ work, objects }: Attempt, besideSuffix: string | undefined): Undone {
+    const { removed, added, userVersion } = work;
+    const taken = new Set(objects.map(({ name }) => folded(name)));
     const counts = new Map<string, RowCounts>();
     const rows: Undone["rows"][number][] = [];
     const beside: Undone["beside"][number][] = [];
@@ -217,9 +256,11 @@ export class UndoTransaction {
       }
       if (own.inserted + own.updated + own.deleted > 0) counts.set(table.name, own);
       if (besideSuffix === undefined || (table.conflicts.size === 0 && !table.blockedBy)) continue;
-      const name = this.#freeName(table.name + besideSuffix);
+      const name = freeName(table.name + besideSuffix, taken);
       const count = table.putBeside(name);
-      if (count > 0) beside.push({ table: table.name, name, rows: count });
+      if (count === 0) continue;
+      taken.add(folded(name));
+      beside.push({ table: table.name, name, rows: count });
     }
     const schema = [
       ...changesBetween(removed, added).map(({ table: _, ...change }) => change),
@@ -233,13 +274,17 @@ export class UndoTransaction {
       beside,
     };
   }
+}
 
-  #freeName(wanted: string): string {
-    const taken = new Set(this.#schema().objects.map(({ name }) => folded(name)));
-    let name = wanted;
-    for (let suffix = 2; taken.has(folded(name)); suffix++) name = `${wanted}_${suffix}`;
-    return name;
-  }
+function objectsAfter({ objects }: Schema, { removed, added, addedShadows }: Work): SchemaObject[] {
+  const going = new Set(removed.map(idOf));
+  return [...objects.filter((each) => !going.has(idOf(each))), ...added, ...addedShadows];
+}
+
+function freeName(wanted: string, taken: ReadonlySet<string>): string {
+  let name = wanted;
+  for (let suffix = 2; taken.has(folded(name)); suffix++) name = `${wanted}_${suffix}`;
+  return name;
 }
 
 function cannotUndo(name: string): StillOpenError {

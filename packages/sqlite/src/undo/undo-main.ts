@@ -10,13 +10,17 @@ import { UndoTransaction } from "./transaction.js";
 /** How long it waits for the app's own transaction to end. */
 const BUSY_MS = 30_000;
 const path = process.argv[2] as string;
-let connection: Connection | undefined;
+const connections: Connection[] = [];
 let transaction: UndoTransaction | undefined;
 
-function open(): UndoTransaction {
+function open(database: string | undefined): Connection {
   // An old definition can have strings in double quotes.
-  connection = connect(path, { timeout: BUSY_MS, enableDoubleQuotedStringLiterals: true });
-  return new UndoTransaction(connection);
+  const connection = connect(database, {
+    timeout: BUSY_MS,
+    enableDoubleQuotedStringLiterals: true,
+  });
+  connections.push(connection);
+  return connection;
 }
 
 function explain(error: unknown): StillOpenError {
@@ -31,6 +35,9 @@ function explain(error: unknown): StillOpenError {
 }
 
 process.on("message", (call: Call) => {
-  process.send?.(answerOf(() => (transaction ??= open()), call, explain));
+  process.send?.(answerOf(() => (transaction ??= new UndoTransaction(path, open)), call, explain));
 });
-process.on("disconnect", () => connection?.close());
+// The one that may write is closed last, so that SQLite can tidy up.
+process.on("disconnect", () => {
+  for (const connection of connections.toReversed()) connection.close();
+});

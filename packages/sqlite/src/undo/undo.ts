@@ -74,11 +74,12 @@ export async function undoIn(
     const relied = from.schema.declared.filter(
       ({ type, name }) => type !== "trigger" && names.has(folded(name)),
     );
+    const job = { work, relied, besideSuffix };
+    const rehearsed = await child.call("rehearse", job);
+    if (dryRun) return rehearsed;
     await onReady();
-    return await child.call("run", { work, relied, dryRun, besideSuffix }).catch((error) => {
-      throw !dryRun && isStillOpenError(error, "ABORTED", "STORAGE_FAILED")
-        ? outcomeUnknown(error)
-        : error;
+    return await child.call("commit", job).catch((error) => {
+      throw isStillOpenError(error, "ABORTED", "STORAGE_FAILED") ? outcomeUnknown(error) : error;
     });
   } finally {
     await child.close();

@@ -181,9 +181,10 @@ test.each(seeds(3))("undo is exact or changes nothing, seed %i", async (seed) =>
       if (old) wanted.tables.get(table).set(identity, old);
       else wanted.tables.get(table).delete(identity);
     }
-    const done = await undo(source, { from: before.position + 1, to: after.position }, live).catch(
-      (error) => error,
-    );
+    const range = { from: before.position + 1, to: after.position };
+    const planned = await undo(source, range, { ...live, dryRun: true }).catch((error) => error);
+    const done = await undo(source, range, live).catch((error) => error);
+    expect(planned).toEqual(done instanceof Error ? done : { ...done, position: undefined });
     outcomes.add(done instanceof Error);
     if (done instanceof Error) {
       if (done.code !== "CONFLICT") throw done;

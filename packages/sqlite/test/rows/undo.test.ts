@@ -1,8 +1,10 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
 import { diff, log, undo } from "@stillopen/backup";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { failure } from "../scene.js";
 import { all, followed, withSchema } from "./followed.js";
-import { contentsOf, exactly, select } from "./oracle.js";
+import { connect, contentsOf, exactly, select } from "./oracle.js";
 
 const SHOP = `
   CREATE TABLE customers (id INTEGER PRIMARY KEY, email TEXT UNIQUE ON CONFLICT REPLACE);
@@ -20,7 +22,10 @@ test("each kind of later work that is in the way is named, and nothing changes",
     const position = await commit(bad);
     const after = await commit(later);
     const contents = exactly(contentsOf(db));
+    // An undo that wanted the write lock would fail to get it.
+    db.exec("BEGIN IMMEDIATE");
     const { code, details, hint } = await failure(undo(source, position, live), "CONFLICT");
+    db.exec("ROLLBACK");
     expect([code, await head(), exactly(contentsOf(db))]).toEqual(["CONFLICT", after, contents]);
     expect(hint).toContain("--beside");
     // Both together can always be undone.
@@ -90,6 +95,63 @@ test("a row that was changed and changed back is in the way, and a key that is f
   ]);
 });
 
+test("a dry run finds every kind of unique value and foreign key while the app holds the write lock", async () => {
+  const { db, source, live, commit } = await followed((file) => {
+    const app = connect(file);
+    app.function("is_fine", { deterministic: true }, (_) => 1);
+    app.exec(`PRAGMA journal_mode = WAL;
+      CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name CHECK (is_fine(name)), mail, desk,
+        boss REFERENCES people, badge, code AS (badge * 2) UNIQUE);
+      CREATE UNIQUE INDEX by_mail ON people (lower(mail));
+      CREATE TABLE seats (room, place, holder, PRIMARY KEY (room, place)) WITHOUT ROWID;
+      CREATE UNIQUE INDEX one_each ON seats (holder COLLATE NOCASE) WHERE room > 0;
+      CREATE TABLE teams (name TEXT COLLATE NOCASE PRIMARY KEY, parent REFERENCES teams);
+      INSERT INTO people (name, mail, badge) VALUES ('a', 'a@x', 1), ('b', 'b@x', 2), ('c', 'c@x', 3);
+      INSERT INTO seats VALUES (1, 1, 'a'), (1, 2, 'b');
+      INSERT INTO teams VALUES ('top', NULL), ('gone', NULL), ('one', 'TOP'), ('two', 'gone')`);
+    return app;
+  });
+  const bad =
+    await commit(`DELETE FROM people; DELETE FROM seats; DELETE FROM teams WHERE parent NOT NULL;
+    INSERT INTO teams VALUES ('busy', NULL), ('idle', NULL)`);
+  await commit(`INSERT INTO people (mail, badge) VALUES ('A@X', 7), ('z@x', 2);
+    INSERT INTO seats VALUES (2, 1, 'A'), (0, 1, 'b');
+    DELETE FROM teams WHERE name = 'gone'; INSERT INTO teams VALUES ('three', 'BUSY')`);
+  db.exec("BEGIN IMMEDIATE");
+  const planned = await undo(source, bad, { ...live, beside: true, dryRun: true });
+  db.exec("ROLLBACK");
+  expect(planned.conflicts.map((each) => Object.values(each).join(" ")).sort()).toEqual([
+    "people 1 unique",
+    "people 2 unique",
+    "seats 1,1 unique",
+    "teams busy foreign-key",
+    "teams two foreign-key",
+  ]);
+  const done = await undo(source, bad, { ...live, beside: true });
+  expect({ ...done, position: undefined }).toEqual(planned);
+});
+
+test("what is committed between an undo's rehearsal and its transaction is in the way too", async () => {
+  const { db, source, live, commit } = await followed(withSchema(SHOP));
+  const bad = await commit("UPDATE orders SET total = 0; DELETE FROM customers WHERE id = 3");
+  db.exec(`BEGIN IMMEDIATE; UPDATE orders SET total = 1 WHERE id = 2;
+    INSERT INTO customers VALUES (9, 'c@x')`);
+  const onChild = async ({ process: child }) => {
+    await once(child, "spawn");
+    const { send } = child;
+    child.send = (call, ...rest) => {
+      if (call.method === "commit") db.exec("COMMIT");
+      return send.call(child, call, ...rest);
+    };
+  };
+  subscribe("child_process", onChild);
+  onTestFinished(() => void unsubscribe("child_process", onChild));
+  expect((await failure(undo(source, bad, live), "CONFLICT")).details.conflicts).toEqual([
+    { table: "customers", key: [3], reason: "unique" },
+    { table: "orders", key: [2], reason: "changed" },
+  ]);
+});
+
 test("a second undo says that there was a first, and puts nothing beside", async () => {
   const { source, live, commit, head } = await followed(withSchema(SHOP));
   const bad = await commit(
@@ -107,7 +169,9 @@ test("with beside, rows whose keys are taken go to a table of their own, with th
   const later = await commit(
     "INSERT INTO orders VALUES (NULL, 3, 77); INSERT INTO items VALUES ('cap', 1)",
   );
+  db.exec("BEGIN IMMEDIATE");
   const planned = await undo(source, bad, { ...live, beside: true, dryRun: true });
+  db.exec("ROLLBACK");
   expect([planned.position, await head()]).toEqual([undefined, later]);
 
   const done = await undo(source, bad, { ...live, beside: true });
