@@ -12,7 +12,9 @@ import {
   ByteReader,
   type ByteWriter,
   checksumAfter,
+  decodeJson,
   fromByteString,
+  isStillOpenError,
 } from "@stillopen/core/internal";
 import {
   ifPresent,
@@ -21,6 +23,7 @@ import {
   withNewFile,
   writeAt,
 } from "@stillopen/source-kit/files";
+import type { GenericSchema, InferOutput } from "valibot";
 
 const HEADER_BYTES = 8;
 /** Smaller files are not worth writing anew. */
@@ -43,18 +46,22 @@ export class Journal {
     return this.#end === 0 || this.#end > 2 * this.#firstBytes + SLACK_BYTES;
   }
 
-  /** The updates since the last call. With `isNew`, they are another file's, and all earlier ones are void. */
-  read(): { isNew: boolean; updates: ByteReader[] } {
+  /**
+   * The updates since the last call. With `isNew`, they are another file's, and all earlier ones are void.
+   * One that `decode` finds malformed ends the journal, as a torn one does.
+   */
+  read<T>(decode: (update: ByteReader) => T): { isNew: boolean; updates: T[] } {
     const now = statSync(this.#path, { bigint: true, throwIfNoEntry: false });
     const isNew =
       now?.ino !== (this.#fd === undefined ? undefined : fstatSync(this.#fd, { bigint: true }).ino);
     if (isNew) this.#open();
-    const updates: ByteReader[] = [];
+    const updates: T[] = [];
     const size = this.#fd === undefined ? 0 : fstatSync(this.#fd).size;
     while (this.#fd !== undefined && this.#end + HEADER_BYTES <= size) {
       const update = unframed(this.#fd, this.#end, size);
-      if (!update) break;
-      updates.push(new ByteReader(update, this.#path));
+      const decoded = update && unlessMalformed(update, decode);
+      if (!update || !decoded) break;
+      updates.push(decoded);
       this.#end += HEADER_BYTES + update.length;
       this.#firstBytes ||= this.#end;
     }
@@ -107,6 +114,23 @@ export function unframed(fd: number, offset: number, fileBytes: number): Buffer 
   if (length === 0 || offset + HEADER_BYTES + length > fileBytes) return undefined;
   const bytes = readAt(fd, offset + HEADER_BYTES, length);
   return checksumAfter(length, bytes) === header.readUInt32BE(4) ? bytes : undefined;
+}
+
+export function unlessMalformed<T>(
+  bytes: Buffer,
+  decode: (update: ByteReader) => T,
+): T | undefined {
+  try {
+    return decode(new ByteReader(bytes, "An update"));
+  } catch (error) {
+    if (isStillOpenError(error, "DAMAGED")) return undefined;
+    throw error;
+  }
+}
+
+/** For the JSON that an update starts with. */
+export function readJson<S extends GenericSchema>(update: ByteReader, schema: S): InferOutput<S> {
+  return decodeJson(schema, update.bytes(), "An update");
 }
 
 /** For strings with one character for each byte. */

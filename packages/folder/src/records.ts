@@ -10,8 +10,10 @@ import {
   fromByteString,
   ID_BYTES,
   NO_BYTES,
+  naturalSchema,
   type Tally,
 } from "@stillopen/core/internal";
+import * as v from "valibot";
 import { isSafe, type Path, quoted } from "./paths.js";
 
 export const KIND = "folder";
@@ -21,6 +23,12 @@ export const ENTRIES = { id: 2, name: "entries" };
 
 export const BLOCK_BYTES = 64 * 1024;
 export const HASH_BYTES = 16;
+
+/** As a state folder has it. */
+export const tallySchema = v.object({
+  count: naturalSchema,
+  digest: v.pipe(naturalSchema, v.maxValue(2 ** 32 - 1)),
+});
 
 const ZEROS = Buffer.alloc(BLOCK_BYTES);
 const TYPES = ["file", "folder", "link"] as const;

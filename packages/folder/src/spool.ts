@@ -4,20 +4,26 @@ import { fstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Batch,
-  ByteReader,
+  type ByteReader,
   ByteWriter,
   type Change,
   type Commit,
+  eventSchema,
+  ID_BYTES,
+  idSchema,
   type KeptLog,
   type Point,
   padded,
+  pointSchema,
+  positionSchema,
   SIZES,
   StillOpenError,
   termOf,
 } from "@stillopen/core/internal";
 import { ifPresent, readAt, roomAt, sizeAt, withFile, writeAt } from "@stillopen/source-kit/files";
-import { unframed, writeFramed } from "./journal.js";
-import { KIND } from "./records.js";
+import * as v from "valibot";
+import { readJson, unframed, unlessMalformed, writeFramed } from "./journal.js";
+import { KIND, tallySchema } from "./records.js";
 
 const OFFSET_BYTES = 6;
 
@@ -35,6 +41,13 @@ export interface Heading
   extends Point,
     Pick<Commit, "events" | "tallies">,
     Pick<Batch, "previous"> {}
+
+const headingSchema: v.GenericSchema<Heading> = v.object({
+  ...pointSchema.entries,
+  previous: idSchema,
+  events: v.array(eventSchema),
+  tallies: v.array(v.object({ dataSet: positionSchema, ...tallySchema.entries })),
+});
 
 export class Spool {
   readonly folder: string;
@@ -88,18 +101,15 @@ export class Spool {
   }
 
   #batchAt(position: number): Batch {
-    const list = this.#withFile(position, (fd) => {
+    const { heading, changes } = this.#withFile(position, (fd) => {
       const { size } = fstatSync(fd);
       if (size < OFFSET_BYTES) return undefined;
-      return unframed(
-        fd,
-        readAt(fd, size - OFFSET_BYTES, OFFSET_BYTES).readUIntBE(0, OFFSET_BYTES),
-        size,
-      );
+      const start = readAt(fd, size - OFFSET_BYTES, OFFSET_BYTES).readUIntBE(0, OFFSET_BYTES);
+      const list = unframed(fd, start, size);
+      return list && unlessMalformed(list, (reader) => readList(reader, start));
     });
-    const reader = new ByteReader(list, this.fileOf(position));
-    const { time, stamp, previous, events, tallies }: Heading = JSON.parse(reader.text());
-    const [first = [], ...more] = piecesOf(reader.list(() => readChange(reader)));
+    const { time, stamp, previous, events, tallies } = heading;
+    const [first = [], ...more] = piecesOf(changes);
     const load = (piece: readonly SpooledChange[]): Change[] =>
       this.#withFile(position, (fd) => loaded(fd, piece));
     async function* read(): AsyncGenerator<Change[]> {
@@ -143,10 +153,16 @@ export function writeChanges(
   writeAt(fd, writeFramed(fd, offset, list.finish()), start);
 }
 
-function readChange(list: ByteReader): SpooledChange {
+function readList(list: ByteReader, blocksEnd: number) {
+  const heading = readJson(list, headingSchema);
+  return { heading, changes: list.list(() => readChange(list, blocksEnd)) };
+}
+
+function readChange(list: ByteReader, blocksEnd: number): SpooledChange {
   const [key, beforeTerm, before] = [list.bytes(), list.varint(), list.optionalBytes()];
   const [offset, length = 0, term = 0] = list.list(() => list.varint());
   const after = list.optionalBytes();
+  if (key.length < ID_BYTES || (offset ?? 0) + length > blocksEnd) throw list.malformed();
   return {
     key,
     before: beforeTerm > 0 ? beforeTerm - 1 : before,

@@ -6,13 +6,18 @@ import {
   type DataSetState,
   fromByteString,
   type Match,
+  matchSchema,
+  naturalSchema,
   type Point,
+  pointSchema,
+  positionSchema,
   type Tally,
   tallyChange,
 } from "@stillopen/core/internal";
-import { Journal, readString, writeString } from "../journal.js";
+import * as v from "valibot";
+import { Journal, readJson, readString, writeString } from "../journal.js";
 import { type Path, parentOf, TOP } from "../paths.js";
-import { dataSetsOf, type EntryValue, entryAddress, HASH_BYTES } from "../records.js";
+import { dataSetsOf, type EntryValue, entryAddress, HASH_BYTES, tallySchema } from "../records.js";
 
 /** Beyond this many, the oldest removals are forgotten. An increment over a backup before them compares it all. */
 const REMOVALS_KEPT = 100_000;
@@ -50,6 +55,21 @@ export interface Standing {
   readonly match?: Match | undefined;
   readonly contents: Tally;
   readonly entries: Tally;
+}
+
+const standingSchema: v.GenericSchema<Standing> = v.object({
+  point: pointSchema,
+  gapAt: positionSchema,
+  isWhole: v.boolean(),
+  knownAfter: naturalSchema,
+  match: v.optional(matchSchema),
+  contents: tallySchema,
+  entries: tallySchema,
+});
+
+interface Update {
+  readonly standing: Standing;
+  readonly items: readonly (readonly [Path, Item])[];
 }
 
 const EMPTY: Standing = {
@@ -112,7 +132,7 @@ export class Inventory {
 
   /** Takes in what other processes have saved. Returns the paths that they changed, or undefined for any. */
   catchUp(): Path[] | undefined {
-    const { isNew, updates } = this.#journal.read();
+    const { isNew, updates } = this.#journal.read(decodeUpdate);
     if (isNew) this.#empty();
     const paths = updates.flatMap((update) => this.#apply(update));
     return isNew ? undefined : paths;
@@ -163,17 +183,10 @@ export class Inventory {
     return update;
   }
 
-  #apply(update: ByteReader): Path[] {
-    this.standing = JSON.parse(update.text());
-    return update.list(() => {
-      const path = readString(update);
-      this.#place(path, {
-        value: readString(update) || undefined,
-        signature: readString(update),
-        blocks: readString(update),
-        mostBlocks: update.varint(),
-        changedAt: update.varint(),
-      });
+  #apply({ standing, items }: Update): Path[] {
+    this.standing = standing;
+    return items.map(([path, item]) => {
+      this.#place(path, item);
       return path;
     });
   }
@@ -206,6 +219,23 @@ export class Inventory {
     this.standing = structuredClone(EMPTY);
     for (const each of [this.#items, this.#children, this.unsaved]) each.clear();
   }
+}
+
+function decodeUpdate(update: ByteReader): Update {
+  const standing = readJson(update, standingSchema);
+  const items = update.list((): [Path, Item] => {
+    const path = readString(update);
+    const item = {
+      value: readString(update) || undefined,
+      signature: readString(update),
+      blocks: readString(update),
+      mostBlocks: update.varint(),
+      changedAt: update.varint(),
+    };
+    if (!Number.isInteger(blockCountOf(item))) throw update.malformed();
+    return [path, item];
+  });
+  return { standing, items };
 }
 
 export function recordOf(item: Item | undefined): Buffer | undefined {

@@ -1,8 +1,19 @@
 import { join } from "node:path";
-import { ByteWriter, type DataSetState } from "@stillopen/core/internal";
-import { Journal, readString, writeString } from "../journal.js";
+import {
+  type ByteReader,
+  ByteWriter,
+  type DataSetState,
+  dataSetStateSchema,
+} from "@stillopen/core/internal";
+import * as v from "valibot";
+import { Journal, readJson, readString, writeString } from "../journal.js";
 import type { Path } from "../paths.js";
 import type { EntryValue } from "../records.js";
+
+const headingSchema = v.object({
+  dataSets: v.optional(v.array(dataSetStateSchema)),
+  intended: v.array(v.string()),
+});
 
 export interface Delivered {
   /** As the backup has it, which the file may not show: not everyone may set owners. */
@@ -22,12 +33,11 @@ export class Receipt {
 
   constructor(timelineFolder: string) {
     this.#journal = journalIn(timelineFolder);
-    for (const update of this.#journal.read().updates) {
-      ({ dataSets: this.dataSets, intended: this.intended } = JSON.parse(update.text()));
-      update.list(() => {
-        const [path, value, seal] = [readString(update), readString(update), readString(update)];
-        return value ? this.items.set(path, { value, seal }) : this.items.delete(path);
-      });
+    for (const { dataSets, intended, items } of this.#journal.read(decodeUpdate).updates) {
+      [this.dataSets, this.intended] = [dataSets, intended];
+      for (const { path, ...item } of items)
+        if (item.value) this.items.set(path, item);
+        else this.items.delete(path);
     }
   }
 
@@ -54,6 +64,16 @@ export class Receipt {
   close(): void {
     this.#journal.close();
   }
+}
+
+function decodeUpdate(update: ByteReader) {
+  const heading = readJson(update, headingSchema);
+  const items = update.list(() => ({
+    path: readString(update),
+    value: readString(update),
+    seal: readString(update),
+  }));
+  return { ...heading, items };
 }
 
 function journalIn(timelineFolder: string): Journal {

@@ -13,9 +13,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { StillOpenError } from "@stillopen/core";
+import { decodeJson, naturalSchema, StillOpenError } from "@stillopen/core/internal";
 import { namesIn } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
+import * as v from "valibot";
 import {
   ARRIVING,
   BUILDING,
@@ -37,6 +38,7 @@ const OWNER_MAY_WRITE = 0o200;
 const STICKY = 0o1000;
 /** In the new timeline's state: the modes of the folders that have to be opened up to be moved. */
 const MODES = "modes";
+const modesSchema = v.array(v.tuple([v.string(), naturalSchema]));
 
 /** Names have one character for each byte, since they need not be UTF-8. */
 function within(folder: string, name: string): Buffer {
@@ -91,8 +93,8 @@ export async function fill(place: Place): Promise<string | undefined> {
   const arriving = join(path, ARRIVING);
   const [identity, names] = [await identities.of(arriving), readdirSync(arriving, "latin1")];
   if (identity?.isStaged) {
-    const noted = readFileSync(join(layout.timeline(identity.timeline), MODES), "utf8");
-    const modes = new Map<string, number>(JSON.parse(noted));
+    const noted = join(layout.timeline(identity.timeline), MODES);
+    const modes = new Map(decodeJson(modesSchema, readFileSync(noted), noted));
     if (existsSync(join(path, LEAVING))) setAside = await empty(place.filled());
     for (const name of names) {
       const [from, to, mode] = [within(arriving, name), within(path, name), modes.get(name)];
