@@ -37,6 +37,15 @@ export class FileCoordinator implements Coordinator {
     }
   }
 
+  lastTurn(): number | undefined {
+    try {
+      return this.#turn?.lastHolding();
+    } catch {
+      // The caller looks at the log instead.
+      return undefined;
+    }
+  }
+
   async acquire(name: string, info: string): Promise<Lease | undefined> {
     await onDisk(this.#folder, () => this.#turnLock().checkInPlace());
     return this.#leases.acquire(name, info);
@@ -62,6 +71,10 @@ export class FileCoordinator implements Coordinator {
   }
 
   async peek(topic: string): Promise<string | undefined> {
+    return this.peekNow(topic);
+  }
+
+  peekNow(topic: string): string | undefined {
     try {
       const fd = this.#readers.get(topic) ?? openIfPresent(join(this.#hints, topic), "r");
       if (fd === undefined) return undefined;

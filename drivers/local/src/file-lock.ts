@@ -1,15 +1,26 @@
-import { closeSync, fstatSync, statSync } from "node:fs";
+import { randomInt } from "node:crypto";
+import { closeSync, fstatSync, ftruncateSync, readSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { locationGone, StillOpenError } from "@stillopen/core/internal";
-import { openOrCreate } from "./files.js";
+import { openOrCreate, writeAt } from "./files.js";
 import { tryLock, unlock } from "./native.js";
-import { readNote, writeNote } from "./note-file.js";
+import { LENGTH_AT, noteOf, readNote } from "./note-file.js";
 
-const HOLDER = `process ${process.pid} on ${hostname()}`;
-/** Locks are mostly held for microseconds, which a timer would stretch to a millisecond. */
-const EAGER_TRIES = 8;
+const HOLDER = noteOf(`process ${process.pid} on ${hostname()}`);
+/**
+ * Locks are mostly held for microseconds, which a timer would stretch to a millisecond. Spinning would keep
+ * the core from a holder that has been preempted. So the first waits are naps, with the event loop run between.
+ */
+const NAPS = { count: 10, ms: 0.03 };
+const never = new Int32Array(new SharedArrayBuffer(4));
+
+// A holder's name is a note at the start of the file. On leaving, it writes a serial number over that, with
+// zero where a note has its length. Format 1's release writes only the name, so its turns show too.
+const SERIAL = { low: 0, high: LENGTH_AT + 2, bytes: LENGTH_AT + 4, limit: 2 ** 48 - 1 };
+const leaving = Buffer.alloc(SERIAL.bytes);
+const seen = Buffer.alloc(SERIAL.bytes);
 
 /** A lock that the system releases when its holder dies. Each instance is a separate contender. */
 export class FileLock {
@@ -18,6 +29,9 @@ export class FileLock {
   readonly #inode: number;
   /** From then on the descriptor's number may be another file's. */
   #closed = false;
+  /** Starts at random, so that no two holders leave the same one. */
+  #serial = randomInt(SERIAL.limit);
+  #isHeld = false;
 
   constructor(path: string) {
     this.#path = path;
@@ -37,29 +51,62 @@ export class FileLock {
     const deadline = performance.now() + timeoutMs;
     for (let tries = 0; !this.#tryLock(); tries++) {
       if (performance.now() > deadline) throw this.#timedOut(timeoutMs);
-      await (tries < EAGER_TRIES ? setImmediate() : setTimeout(1));
+      if (tries < NAPS.count) Atomics.wait(never, 0, 0, NAPS.ms);
+      await (tries < NAPS.count ? setImmediate() : setTimeout(1));
     }
+    this.#isHeld = true;
     try {
-      writeNote(this.#fd, HOLDER);
-    } catch {
-      // The name only helps a waiter's message; a full disk must not keep the lock from working.
+      this.#sign();
+    } catch (error) {
+      this.release();
+      throw error;
     }
+  }
+
+  /** Stands for the last time that anyone held it. Undefined while someone does, or after a holder has died. */
+  lastHolding(): number | undefined {
+    if (this.#isHeld || this.#closed) return undefined;
+    const size = readSync(this.#fd, seen, 0, SERIAL.bytes, 0);
+    if (size < SERIAL.bytes || seen.readUInt16BE(LENGTH_AT) !== 0) return undefined;
+    return seen.readUInt16BE(SERIAL.high) * 2 ** 32 + seen.readUInt32BE(SERIAL.low);
   }
 
   /** For the moment when the process ends, and no event loop is left. It may give up. */
   takeBlocking(timeoutMs: number): void {
     const deadline = performance.now() + timeoutMs;
-    const never = new Int32Array(new SharedArrayBuffer(4));
     while (!this.#tryLock() && performance.now() < deadline) Atomics.wait(never, 0, 0, 1);
   }
 
   release(): void {
-    if (!this.#closed) unlock(this.#fd);
+    if (this.#closed) return;
+    if (this.#isHeld) this.#signOff();
+    this.#isHeld = false;
+    unlock(this.#fd);
   }
 
   close(): void {
     this.#closed = true;
     closeSync(this.#fd);
+  }
+
+  #sign(): void {
+    try {
+      writeAt(this.#fd, 0, HOLDER);
+    } catch {
+      // A full disk must not keep the lock from working, but the last serial must not stand.
+      ftruncateSync(this.#fd);
+    }
+  }
+
+  #signOff(): void {
+    this.#serial = (this.#serial + 1) % SERIAL.limit;
+    leaving.writeUInt32BE(this.#serial % 2 ** 32, SERIAL.low);
+    leaving.writeUInt16BE(Math.floor(this.#serial / 2 ** 32), SERIAL.high);
+    try {
+      writeAt(this.#fd, 0, leaving);
+    } catch {
+      // Without a serial, readers look at the log itself.
+    }
   }
 
   #tryLock(): boolean {

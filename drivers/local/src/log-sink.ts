@@ -20,7 +20,14 @@ interface OpenSegment {
   syncing: number;
 }
 
-const scratch = Buffer.allocUnsafe(64 * 1024);
+const scratch = Buffer.allocUnsafe(256 * 1024);
+
+function copyOfScratch(size: number): Buffer {
+  if (size === 0) return NO_BYTES;
+  const copy = Buffer.allocUnsafe(size);
+  scratch.copy(copy, 0, 0, size);
+  return copy;
+}
 
 export function measureLog(folder: string, segments: readonly Segment[]): Promise<LogSpace> {
   const registry = new SegmentRegistry(folder);
@@ -93,10 +100,8 @@ export class FileLogSink implements AppendingLogSink {
       const open = this.#stateOf(segment);
       open.reader ??= openIfPresent(this.#registry.pathOf(segment), "r");
       if (open.reader === undefined) return undefined;
-      if (length <= scratch.length) {
-        const size = readSync(open.reader, scratch, 0, length, offset);
-        return size === 0 ? NO_BYTES : Buffer.from(scratch.subarray(0, size));
-      }
+      if (length <= scratch.length)
+        return copyOfScratch(readSync(open.reader, scratch, 0, length, offset));
       // The length may come from a damaged header.
       const left = Math.max(fstatSync(open.reader).size - offset, 0);
       const bytes = Buffer.allocUnsafe(Math.min(length, left));
@@ -106,19 +111,23 @@ export class FileLogSink implements AppendingLogSink {
     }
   }
 
-  isUnchanged(
+  readOn(
     listing: readonly Segment[],
     ends: readonly { segment: Segment; offset: number }[],
-  ): boolean {
+  ): Uint8Array[] | undefined {
     try {
+      const tails: Uint8Array[] = [];
       for (const { segment, offset } of ends) {
         const fd = this.#open.get(segment.name)?.reader;
-        if (fd === undefined || readSync(fd, scratch, 0, 1, offset) > 0) return false;
+        if (fd === undefined) return undefined;
+        const size = readSync(fd, scratch, 0, scratch.length, offset);
+        if (size === scratch.length) return undefined;
+        tails.push(copyOfScratch(size));
       }
-      return this.#registry.list() === listing;
+      return this.#registry.list() === listing ? tails : undefined;
     } catch {
       // The read that follows meets the same trouble, and reports it.
-      return false;
+      return undefined;
     }
   }
 

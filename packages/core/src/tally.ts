@@ -1,11 +1,18 @@
 import { crc32 } from "@node-rs/crc32";
 
-/** Up to here, as for most keys, a native call costs more than the loop. */
-const SHORT_BYTES = 48;
-const CRC_STEPS = Int32Array.from(
-  { length: 256 },
-  (_, byte) => ~crc32(Uint8Array.of(byte), 0xffffffff),
-);
+/** Up to here, as for keys and small values, a native call costs more than the loop. */
+const SHORT_BYTES = 160;
+/** What a byte adds to a CRC when 0 to 7 more follow it, in rows of 256. That takes eight bytes at a step. */
+const CRC_STEPS = new Int32Array(8 * 256);
+for (let byte = 0; byte < 256; byte++) CRC_STEPS[byte] = ~crc32(Uint8Array.of(byte), 0xffffffff);
+for (let at = 256; at < CRC_STEPS.length; at++) {
+  const before = CRC_STEPS[at - 256] as number;
+  CRC_STEPS[at] = stepOf(0, before) ^ (before >>> 8);
+}
+
+function stepOf(row: number, byte: number): number {
+  return CRC_STEPS[row * 256 + (byte & 255)] as number;
+}
 
 /** A record's value; just its `termOf`, where a participant keeps no before images; or absent. */
 export type Image = Uint8Array | number | undefined;
@@ -40,8 +47,19 @@ export function checksumOf(first: Uint8Array, second: Uint8Array): number {
 export function checksumAfter(seed: number, bytes: Uint8Array): number {
   if (bytes.length > SHORT_BYTES) return crc32(bytes, seed);
   let crc = ~seed;
-  for (let at = 0; at < bytes.length; at++)
-    crc = (CRC_STEPS[(crc ^ (bytes[at] as number)) & 255] as number) ^ (crc >>> 8);
+  let at = 0;
+  for (; at + 8 <= bytes.length; at += 8) {
+    crc =
+      stepOf(7, crc ^ (bytes[at] as number)) ^
+      stepOf(6, (crc >>> 8) ^ (bytes[at + 1] as number)) ^
+      stepOf(5, (crc >>> 16) ^ (bytes[at + 2] as number)) ^
+      stepOf(4, (crc >>> 24) ^ (bytes[at + 3] as number)) ^
+      stepOf(3, bytes[at + 4] as number) ^
+      stepOf(2, bytes[at + 5] as number) ^
+      stepOf(1, bytes[at + 6] as number) ^
+      stepOf(0, bytes[at + 7] as number);
+  }
+  for (; at < bytes.length; at++) crc = stepOf(0, crc ^ (bytes[at] as number)) ^ (crc >>> 8);
   return ~crc >>> 0;
 }
 

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checksumOf, compareKeys } from "../dist/internal.js";
 
-const bytes = fc.uint8Array({ maxLength: 100, size: "max" });
+const bytes = fc.uint8Array({ maxLength: 300, size: "max" });
 
 test("short and long fields have zlib's CRC-32, and Buffer's order", () => {
   fc.assert(

@@ -53,6 +53,8 @@ prove<Coordinator>(
           ]),
       }),
     ],
+    ["never sees a turn", "lastTurn", () => ({ lastTurn: () => 1 })],
+    ["has no hint at once", "peekNow", () => ({ peekNow: () => undefined })],
     [
       "cuts long infos",
       "holders shows",

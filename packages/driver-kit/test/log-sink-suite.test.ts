@@ -19,7 +19,7 @@ describe("appending", () => {
         }),
       ],
       ["reuses a segment", "a name of its own", (good) => ({ create: cached(good.create) })],
-      ["never sees a change", "isUnchanged", () => ({ isUnchanged: () => true })],
+      ["never sees a change", "readOn", () => ({ readOn: () => [new Uint8Array()] })],
       [
         "holds writes until a sync",
         "before any sync",

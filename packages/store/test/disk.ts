@@ -12,7 +12,8 @@ function hooked(target, hooks) {
       if (typeof target[name] !== "function") return target[name];
       return (...args) => {
         const proceed = (...changed) => target[name](...(changed.length ? changed : args));
-        return hooks[name] ? hooks[name](proceed, ...args) : proceed();
+        const hook = hooks[name === "applyBlock" ? "apply" : name];
+        return hook ? hook(proceed, ...args) : proceed();
       };
     },
   });
@@ -29,7 +30,7 @@ export class Disk {
     this.path = path;
   }
 
-  /** For one handle. `hooks` wrap the log sink's methods and storage's `apply`, and may change. */
+  /** For one handle. `hooks` wrap the log sink's methods and storage's `apply` in both its forms, and may change. */
   driver(hooks = {}) {
     const [driver, handle] = [local(this.path), {}];
     const powered = (proceed) => (this.off ? Promise.reject(ioError()) : proceed());

@@ -131,9 +131,9 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     rare: true,
   },
   "read-through-a-clear": {
-    module: "store/updater/view",
-    find: "without(snapshot, cleared)",
-    replace: "snapshot",
+    module: "store/updater/replica",
+    find: "this.buffer.changes.clearedThrough(this.head.position)",
+    replace: "[]",
     rare: true,
   },
   "clear-what-was-there-before": {
@@ -150,9 +150,16 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     rare: true,
   },
   "keep-a-stale-view": {
-    module: "store/log/segment-log",
-    find: "return this.#follower.isAtEnd();",
-    replace: "return true;",
+    module: "store/log/segment-follower",
+    find: "turn !== undefined && turn === this.#lastTurn",
+    replace: "turn === this.#lastTurn",
+    logs: "disk",
+    rare: true,
+  },
+  "pass-over-an-event": {
+    module: "store/updater/replica",
+    find: "!batch.hasEvents",
+    replace: "true",
     logs: "disk",
     rare: true,
   },

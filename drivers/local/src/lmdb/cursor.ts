@@ -1,4 +1,4 @@
-import type { TreePage } from "./page.js";
+import { Search, type TreePage } from "./page.js";
 import type { Tree, Version } from "./version.js";
 
 interface Step {
@@ -21,15 +21,16 @@ export class Cursor {
   constructor(version: Version, { root, depth }: Tree, key: Uint8Array, checksBounds: boolean) {
     this.#version = version;
     this.#checksBounds = checksBounds;
+    const search = new Search(key);
     let number = root;
     for (let level = 1; level < depth; level++) {
       const branch = version.branch(number);
-      const index = branch.indexFor(key);
+      const index = branch.childFor(search);
       this.#path.push({ branch, index });
       number = branch.childAt(index);
     }
     this.leaf = version.leaf(number);
-    this.index = this.leaf.firstFrom(key);
+    this.index = this.leaf.firstFrom(search);
   }
 
   /** Throws unless the leaf and the branches above it list all of their nodes, and agree on its keys. */

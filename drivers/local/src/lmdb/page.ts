@@ -27,6 +27,20 @@ export function wordAt(bytes: Buffer, at: number): number {
   return WORD === 4 ? low : low + bytes.readUInt32LE(at + 4) * 2 ** 32;
 }
 
+/**
+ * One search, on its way down a tree. The nodes that are left lie between the two nearest keys that it has
+ * met, so they start with as much of its key as both of those do, and that need not be compared again.
+ */
+export class Search {
+  readonly key: Uint8Array;
+  sharedBelow = 0;
+  sharedAbove = 0;
+
+  constructor(key: Uint8Array) {
+    this.key = key;
+  }
+}
+
 /** A branch or a leaf. Unless it `isWhole`, what it gives may be nonsense, but comes from its own bytes. */
 export class TreePage {
   readonly bytes: Buffer;
@@ -76,18 +90,17 @@ export class TreePage {
     return length - key.length;
   }
 
-  /** In a leaf: the first node whose key is not below this one, or `count`. */
-  firstFrom(key: Uint8Array): number {
-    let low = 0;
-    for (let high = this.count; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (this.compareAt(middle, key) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  /** In a leaf: the first node whose key is not below the search's, or `count`. */
+  firstFrom(search: Search): number {
+    return this.#narrow(search, 0, false);
   }
 
-  /** In a branch: the node whose child a search for the key goes to. The first node has no key. */
+  /** In a branch: the node whose child the search goes to. The first node has no key. */
+  childFor(search: Search): number {
+    return this.#narrow(search, 1, true) - 1;
+  }
+
+  /** As `childFor`. It compares whole keys as LMDB does, and so goes the same way in a damaged page. */
   indexFor(key: Uint8Array): number {
     let low = 0;
     for (let high = this.count - 1; low < high; ) {
@@ -117,6 +130,33 @@ export class TreePage {
     const node = this.#nodeAt(index);
     const start = node + NODE.key + this.#short(node + NODE.keyBytes);
     return start + this.#bytesInLeaf(index) <= this.bytes.length ? start : undefined;
+  }
+
+  /** The first node from `from` on whose key is above the search's, or is that very key unless `passesEqual`. */
+  #narrow(search: Search, from: number, passesEqual: boolean): number {
+    const { bytes } = this;
+    const { key } = search;
+    let low = from;
+    for (let high = this.count; low < high; ) {
+      const middle = (low + high) >> 1;
+      const node = this.#nodeAt(middle);
+      const length = this.#short(node + NODE.keyBytes);
+      const end = Math.min(length, key.length);
+      let at = Math.min(search.sharedBelow, search.sharedAbove);
+      while (at < end && bytes[node + NODE.key + at] === key[at]) at++;
+      const order =
+        at < end
+          ? ((bytes[node + NODE.key + at] as number) | 0) - (key[at] as number)
+          : length - key.length;
+      if (order < 0 || (order === 0 && passesEqual)) {
+        low = middle + 1;
+        search.sharedBelow = at;
+      } else {
+        high = middle;
+        search.sharedAbove = at;
+      }
+    }
+    return low;
   }
 
   /** LMDB leaves no space between nodes, so the listed ones must fill the end of the page exactly. */

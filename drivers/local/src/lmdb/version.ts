@@ -36,10 +36,20 @@ export interface Tree {
 }
 const EMPTY: Tree = { root: NO_ROOT, depth: 0 };
 
-/** Leaves that were read lately, of all the files that this thread has open: 16 MiB at most. */
+/** Memory for a leaf, and the version's table that lists it under `number`, if any does. */
+interface Slot {
+  page: TreePage | undefined;
+  listedIn: Map<number, TreePage> | undefined;
+  number: number;
+}
+const newSlot = (): Slot => ({ page: undefined, listedIn: undefined, number: 0 });
+
+/** Leaves that were read lately, of all the files that this thread has open: 16 MiB at most. The oldest goes first. */
 const SLOTS = 2048;
-const slots: { page: TreePage; version: number; number: number }[] = new Array(SLOTS);
-let versions = 0;
+const slots: Slot[] = [];
+let nextSlot = 0;
+/** For versions that keep no leaves. */
+const passingSlot = newSlot();
 const scratch = Buffer.alloc(META.bytes);
 
 /**
@@ -55,9 +65,9 @@ export class Version {
   /** It lists the tables. */
   readonly main: Tree;
   readonly #fd: number;
-  readonly #serial = ++versions;
   readonly #keepsLeaves: boolean;
   readonly #branches = new Map<number, TreePage>();
+  readonly #leaves = new Map<number, TreePage>();
   #tables: Map<string, Tree> | undefined;
 
   /** The last commit that is on disk, as LMDB's readers see it. `known` is given back if it is that. */
@@ -131,16 +141,20 @@ export class Version {
 
   /** It is good until this thread asks any version for another leaf. */
   leaf(number: number): TreePage {
-    const index = this.#keepsLeaves ? (number + 769 * this.#serial) % SLOTS : 0;
-    let slot = slots[index];
-    if (slot?.version === this.#serial && slot.number === number) return slot.page;
-    if (slot?.page.bytes.length !== this.pageBytes) {
-      slot = { page: this.#newPage(), version: 0, number: 0 };
-      slots[index] = slot;
+    return this.#leaves.get(number) ?? this.#readLeaf(number);
+  }
+
+  #readLeaf(number: number): TreePage {
+    let slot = passingSlot;
+    if (this.#keepsLeaves) {
+      slot = slots[nextSlot] ??= newSlot();
+      nextSlot = (nextSlot + 1) % SLOTS;
     }
-    slot.version = 0;
-    this.#fill(slot.page, number, KIND.leaf);
-    slot.version = this.#serial;
+    slot.listedIn?.delete(slot.number);
+    slot.listedIn = undefined;
+    if (slot.page?.bytes.length !== this.pageBytes) slot.page = this.#newPage();
+    this.#leaves.set(number, this.#fill(slot.page, number, KIND.leaf));
+    slot.listedIn = this.#leaves;
     slot.number = number;
     return slot.page;
   }

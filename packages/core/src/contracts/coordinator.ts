@@ -35,6 +35,13 @@ export interface Coordinator {
    */
   takeTurn(timeoutMs: number): Promise<Turn>;
 
+  /**
+   * For exclusive turns that can be looked at without waiting: a number that stands for the last turn of any
+   * handle. Undefined during a turn, or if that is not certain. The same number twice shows that no turn came
+   * in between, which saves a read of the store its look at the log.
+   */
+  lastTurn?(): number | undefined;
+
   /** Takes the lease, unless any handle holds it. It lapses when its holder dies or closes. */
   acquire(name: string, info: string, options?: LeaseOptions): Promise<Lease | undefined>;
 
@@ -52,6 +59,9 @@ export interface Coordinator {
 
   /** A hint that was posted on the topic, whole, or undefined. Called for every commit. */
   peek(topic: string): Promise<string | undefined>;
+
+  /** The same as `peek`, for a coordinator that never has to wait. It saves a commit much time. */
+  peekNow?(topic: string): string | undefined;
 
   /**
    * Calls `wake` after posts on the topic, where that is free; it may never call. It does not keep

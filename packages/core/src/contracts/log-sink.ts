@@ -42,13 +42,13 @@ export interface AppendingLogSink {
   read(segment: Segment, offset: number, length: number): Promise<Uint8Array | undefined>;
 
   /**
-   * For a sink that can tell without waiting: whether `list` would give this very array again, and each
-   * of these segments still ends at its offset. It saves a read of the store most of its time.
+   * For a sink that never has to wait: all that each of these segments has after its offset. Undefined if
+   * `list` would not give this very array again after that, or if `read` should be used for any other reason.
    */
-  isUnchanged?(
+  readOn?(
     listing: readonly Segment[],
     ends: readonly { readonly segment: Segment; readonly offset: number }[],
-  ): boolean;
+  ): readonly Uint8Array[] | undefined;
 
   /** Removes every segment whose base is below this one. */
   retire(base: number): Promise<void>;

@@ -34,9 +34,16 @@ export class LogCursor {
     this.offset += this.#frames.pop()?.bytes.length ?? 0;
   }
 
-  /** Takes a frame that was just written where this stands, so that it need not be read back. */
-  supply(offset: number, bytes: Buffer): void {
-    if (offset === this.offset && !this.frame) this.#frames = framesIn(bytes);
+  /**
+   * Takes bytes that were just written or read where this stands, so that they need not be read again.
+   * Returns whether it took them all, which it does only if they are whole frames.
+   */
+  supply(offset: number, bytes: Buffer): boolean {
+    if (offset !== this.offset || this.frame) return false;
+    let taken = 0;
+    this.#frames = framesIn(bytes).reverse();
+    for (const frame of this.#frames) taken += frame.bytes.length;
+    return taken === bytes.length;
   }
 
   /** Reads more frames, when none is waiting. Returns whether it found any. */

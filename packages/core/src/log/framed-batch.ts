@@ -97,6 +97,11 @@ export class FramedBatch<P extends PiecesName = Pieces> {
     return code === IMAGE.absent ? undefined : this.frame.bytes.subarray(start, start + code - 1);
   }
 
+  /** The length of that image, or 0. */
+  afterBytesOf(change: number): number {
+    return Math.max(this.#field(change, AFTER_CODE) - 1, 0);
+  }
+
   /** Commits that move a catalog as the real ones do. */
   outline(): readonly Commit<P>[] {
     if (this.#events) return this.decode().commits;

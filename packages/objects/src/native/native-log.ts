@@ -52,9 +52,11 @@ export class NativeLog {
 
   coordinator(coordinator: Coordinator): Coordinator {
     const calls = this.#calls;
+    const peekNow = coordinator.peekNow?.bind(coordinator);
     return {
       exclusiveTurns: coordinator.exclusiveTurns,
       takeTurn: (timeoutMs) => this.#takeTurn(coordinator, timeoutMs),
+      ...(coordinator.lastTurn && { lastTurn: coordinator.lastTurn.bind(coordinator) }),
       async acquire(name, info, options) {
         let tries = 0;
         const lease = await calls.run(ACQUIRE, () => {
@@ -76,6 +78,7 @@ export class NativeLog {
       holders: (options) => calls.run(LOOK, () => coordinator.holders(options)),
       post: (topic, hint, options) => calls.run(POST, () => coordinator.post(topic, hint, options)),
       peek: (topic) => calls.run(LOOK, () => coordinator.peek(topic)),
+      ...(peekNow && { peekNow }),
       watch: (topic, wake) => coordinator.watch(topic, wake),
       close: () => calls.run(CLOSE, () => coordinator.close()),
     };
@@ -107,7 +110,7 @@ export class NativeLog {
         this.#write(() => sink.write(segment, offset, bytes), bytes.length),
       sync: (segment) => calls.run(SYNC, () => sink.sync(segment)),
       read: (segment, offset, length) => calls.run(READ, () => sink.read(segment, offset, length)),
-      ...(sink.isUnchanged && { isUnchanged: sink.isUnchanged.bind(sink) }),
+      ...(sink.readOn && { readOn: sink.readOn.bind(sink) }),
       retire: (base) => calls.run(RETIRE, () => sink.retire(base)),
       close: () => calls.run(CLOSE, () => sink.close()),
     };

@@ -21,8 +21,11 @@ export interface CommitLog {
    */
   read(toEnd: boolean): AsyncIterable<readonly FramedBatch[]>;
 
-  /** Whether a read would give nothing, if that can be told without waiting. Otherwise false. */
-  isAtEnd(): boolean;
+  /**
+   * As `read` to the end, as far as that needs no waiting. It adds the batches to `into`, and returns whether
+   * they are all. If not, `read` gives the rest, or the error.
+   */
+  readNow(into: FramedBatch[]): boolean;
 
   /** Whether `harden` would have nothing to do. */
   isDurable(position: number): boolean;
@@ -48,6 +51,15 @@ export const DURABLE = "durable";
 
 export async function notedDurable(coordinator: Coordinator): Promise<number> {
   return Number((await coordinator.peek(DURABLE)) ?? 0);
+}
+
+/** A topic's hint, with "" for none. Undefined if it takes a `peek`, which also retries and explains a failure. */
+export function hintNow(coordinator: Coordinator, topic: string): string | undefined {
+  try {
+    return coordinator.peekNow && (coordinator.peekNow(topic) ?? "");
+  } catch {
+    return undefined;
+  }
 }
 
 /** The topic for the base below which appended log is retired. A kill can cut that work short. */

@@ -8,7 +8,7 @@ import {
   type Segment,
 } from "@stillopen/core/internal";
 import { basesOf } from "./bases.js";
-import { DURABLE, notedDurable } from "./commit-log.js";
+import { DURABLE, hintNow, notedDurable } from "./commit-log.js";
 
 /** A batch that is in a log, and not yet known to be on disk. */
 export interface Doubtful {
@@ -50,16 +50,19 @@ export class Hardener {
   learn(durable: number): void {
     if (!(durable > this.durable)) return;
     this.durable = durable;
-    this.#doubtful = this.#doubtful.filter(({ last }) => last > durable);
+    const doubtful = this.#doubtful;
+    let settled = 0;
+    while (settled < doubtful.length && (doubtful[settled] as Doubtful).last <= durable) settled++;
+    if (settled > 0) doubtful.splice(0, settled);
   }
 
   async harden(position: number): Promise<void> {
     while (this.durable < position) {
       // After a failed sync, a later one that succeeds proves nothing.
       if (this.#failure) throw this.#failure.error;
-      this.#round ??= this.#runRound().finally(() => {
-        this.#round = undefined;
-      });
+      if (this.#doubtful.length === 0)
+        throw damaged("A position that was never read cannot be made durable.");
+      this.#round ??= this.#runRound();
       await this.#round;
     }
   }
@@ -68,16 +71,15 @@ export class Hardener {
     const batches = this.#doubtful.map((batch) =>
       this.#hasFailed ? { ...batch, own: false } : batch,
     );
-    const last = batches.at(-1)?.last;
-    if (last === undefined) throw damaged("A position that was never read cannot be made durable.");
+    const { last } = batches.at(-1) as Doubtful;
     try {
-      // Others' batches in a log that is to be synced anyway go with that sync. For the rest, their
-      // own writers get that long.
-      const ownLogs = new Set(batches.flatMap(({ own, segment }) => (own ? [segment.name] : [])));
-      await this.#settle(batches.filter(({ segment }) => ownLogs.has(segment.name)));
-      await this.#settle(batches.filter(({ segment }) => !ownLogs.has(segment.name)));
+      for (const some of byUrgency(batches)) await this.#settle(some);
       // A slow sync should not take the note back.
-      this.learn(await notedDurable(this.#coordinator));
+      this.learn(Number(hintNow(this.#coordinator, DURABLE) ?? (await this.#noted())));
+      if (this.durable >= last) return;
+      this.learn(last);
+      // It only saves others the same work.
+      await this.#coordinator.post(DURABLE, String(last)).catch(() => {});
     } catch (error) {
       this.#hasFailed = true;
       // Someone else may have rewritten and synced it all, and even retired it since.
@@ -86,21 +88,24 @@ export class Hardener {
       // One that only reads writes every batch again before it syncs, so it may try again.
       if (this.#hasOwn) this.#failure = { error };
       throw error;
+    } finally {
+      this.#round = undefined;
     }
-    if (this.durable >= last) return;
-    this.learn(last);
-    // It only saves others the same work.
-    await this.#coordinator.post(DURABLE, String(last)).catch(() => {});
+  }
+
+  #noted(): Promise<number> {
+    return notedDurable(this.#coordinator);
   }
 
   /** The note can still go back. A generation begins only when all before it is durable. */
   async #witnessed(): Promise<number> {
     const base = basesOf(await this.#sink.list()).at(-1) ?? 1;
-    return Math.max(base - 1, await notedDurable(this.#coordinator));
+    return Math.max(base - 1, await this.#noted());
   }
 
   async #settle(batches: readonly Doubtful[]): Promise<void> {
-    if (batches.some(({ own }) => !own)) this.learn(await notedDurable(this.#coordinator));
+    if (batches.some(({ own }) => !own))
+      this.learn(Number(hintNow(this.#coordinator, DURABLE) ?? (await this.#noted())));
     const left = batches.filter(({ last }) => last > this.durable);
     const others = left.filter((batch) => !batch.own);
     for (const stretch of stretchesOf(others)) await this.#rewrite(stretch);
@@ -118,13 +123,30 @@ export class Hardener {
     await this.#sink.write(segment, start, bytes);
   }
 
-  async #sync(batches: readonly Doubtful[]): Promise<void> {
+  #sync(batches: readonly Doubtful[]): Promise<void> {
+    if (areInOneSegment(batches)) return this.#sink.sync((batches[0] as Doubtful).segment);
     const segments = new Map(batches.map(({ segment }) => [segment.name, segment]));
-    const syncs = await Promise.allSettled(
-      [...segments.values()].map((each) => this.#sink.sync(each)),
-    );
-    for (const sync of syncs) if (sync.status === "rejected") throw sync.reason;
+    const syncs = [...segments.values()].map((each) => this.#sink.sync(each));
+    return Promise.allSettled(syncs).then((outcomes) => {
+      for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    });
   }
+}
+
+function areInOneSegment(batches: readonly Doubtful[]): boolean {
+  return batches.every(({ segment }) => segment.name === batches[0]?.segment.name);
+}
+
+/**
+ * Others' batches in a log that is to be synced anyway go with that sync. The rest come second, so
+ * that their own writers get that long.
+ */
+function byUrgency(batches: readonly Doubtful[]): (readonly Doubtful[])[] {
+  if (areInOneSegment(batches)) return [batches];
+  const ownLogs = new Set(batches.flatMap(({ own, segment }) => (own ? [segment.name] : [])));
+  return [true, false].map((isOwn) =>
+    batches.filter(({ segment }) => ownLogs.has(segment.name) === isOwn),
+  );
 }
 
 /** Batches that follow each other in one segment take one read and one write. */

@@ -102,7 +102,7 @@ export class NumberedLog implements CommitLog {
     this.#confirmedAt = performance.now();
   }
 
-  isAtEnd(): boolean {
+  readNow(): boolean {
     return false;
   }
 

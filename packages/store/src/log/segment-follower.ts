@@ -1,5 +1,6 @@
 import {
   type AppendingLogSink,
+  asBuffer,
   type Coordinator,
   LogCursor,
   LogMerge,
@@ -8,9 +9,16 @@ import {
   type Segment,
 } from "@stillopen/core/internal";
 import { baseAfter, basesOf, FIRST_LOG } from "./bases.js";
-import { holeError, notedDurable, notedFloor, retiredError } from "./commit-log.js";
+import {
+  DURABLE,
+  hintNow,
+  holeError,
+  notedDurable,
+  notedFloor,
+  retiredError,
+} from "./commit-log.js";
 
-class SegmentCursor extends LogCursor {
+export class SegmentCursor extends LogCursor {
   readonly segment: Segment;
 
   constructor(sink: AppendingLogSink, segment: Segment) {
@@ -38,6 +46,8 @@ export class SegmentFollower {
   #bases: number[] = [];
   /** The segments that can grow, while the last read has left nothing in any of them. */
   #ends: SegmentCursor[] | undefined;
+  /** The last turn that anyone had taken before `readNow` last reached the end. */
+  #lastTurn: number | undefined;
 
   constructor(sink: AppendingLogSink, coordinator: Coordinator, location: string, after: Point) {
     this.#sink = sink;
@@ -56,19 +66,61 @@ export class SegmentFollower {
 
   /** For this handle's own batch. */
   wrote(segment: Segment, offset: number, frame: Buffer): void {
-    this.#ends = undefined;
     this.cursors.find((cursor) => cursor.segment.name === segment.name)?.supply(offset, frame);
   }
 
-  isAtEnd(): boolean {
-    if (!this.#ends || !this.#listing) return false;
-    return this.#sink.isUnchanged?.(this.#listing, this.#ends) === true;
+  /**
+   * The usual read: whole batches that follow each other, in the segments that are known. It returns false
+   * on meeting anything else, and leaves that for `read` to judge.
+   */
+  readNow(into: Merged<SegmentCursor>[]): boolean {
+    const ends = this.#ends;
+    if (!ends) return false;
+    const turn = this.#coordinator.lastTurn?.();
+    if (turn !== undefined && turn === this.#lastTurn) return true;
+    this.#lastTurn = turn;
+    try {
+      if (this.#readOn(ends, into)) return true;
+    } catch {
+      // The batch is still where it was, and `read` meets the same damage.
+    }
+    this.#ends = undefined;
+    return false;
+  }
+
+  #readOn(ends: readonly SegmentCursor[], into: Merged<SegmentCursor>[]): boolean {
+    // This handle's own batch may be waiting.
+    this.#mergeInto(into);
+    const tails = this.#sink.readOn?.(this.#listing as readonly Segment[], ends);
+    if (!tails) return false;
+    let grew = false;
+    for (let index = 0; index < ends.length; index++) {
+      const cursor = ends[index] as SegmentCursor;
+      const tail = tails[index] as Uint8Array;
+      if (tail.length === 0) continue;
+      if (!cursor.supply(cursor.offset, asBuffer(tail))) return false;
+      grew = true;
+    }
+    if (grew) this.#mergeInto(into);
+    if (ends.some(isStuck)) return false;
+    if (into.length === 0) return true;
+    const noted = hintNow(this.#coordinator, DURABLE);
+    if (noted === undefined || Number(noted) > this.#merge.head.position) return false;
+    this.#witnessed(Number(noted));
+    return true;
+  }
+
+  #mergeInto(merged: Merged<SegmentCursor>[]): void {
+    const { cursors } = this;
+    for (let next = this.#merge.nextRead(cursors); next; next = this.#merge.nextRead(cursors))
+      merged.push(next);
   }
 
   /** A witness counts only if it was seen before the last look at the logs, or a race would be damage. */
   async *read(): AsyncGenerator<Merged<SegmentCursor>[]> {
     const merge = this.#merge;
     this.#ends = undefined;
+    this.#lastTurn = undefined;
     this.#witnessed(await notedDurable(this.#coordinator));
     do {
       const { cursors } = this;
@@ -78,8 +130,7 @@ export class SegmentFollower {
         for (const cursor of unread) grew = (await cursor.fill()) || grew;
         const merged: Merged<SegmentCursor>[] = [];
         try {
-          for (let next = merge.nextRead(cursors); next; next = merge.nextRead(cursors))
-            merged.push(next);
+          this.#mergeInto(merged);
         } finally {
           // What was good before a damaged batch still counts.
           if (merged.length > 0) yield merged;

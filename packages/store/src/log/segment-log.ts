@@ -4,6 +4,7 @@ import {
   encodeFrame,
   endOf,
   type FramedBatch,
+  type Merged,
   type Point,
   type Segment,
   Tokens,
@@ -12,9 +13,14 @@ import { randomId } from "@stillopen/objects";
 import { basesOf } from "./bases.js";
 import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";
 import { Hardener } from "./hardener.js";
-import { SegmentFollower } from "./segment-follower.js";
+import { type SegmentCursor, SegmentFollower } from "./segment-follower.js";
 
 const GENERATION_SEGMENTS = 256;
+
+interface Place {
+  readonly segment: Segment;
+  readonly offset: number;
+}
 
 /** The commit log over segments that grow, where turns decide the order. */
 export class SegmentLog implements CommitLog {
@@ -49,25 +55,14 @@ export class SegmentLog implements CommitLog {
   }
 
   async *read(): AsyncGenerator<FramedBatch[]> {
-    for await (const merged of this.#follower.read()) {
-      for (const { batch, cursor, offset } of merged) {
-        const { durable, last, bytes } = batch.frame;
-        this.#hardener.learn(Math.max(this.#follower.witness, durable));
-        // This handle's own batch is known already, unless the sink has yet to report the write.
-        this.#hardener.add({
-          segment: cursor.segment,
-          offset,
-          length: bytes.length,
-          last,
-          own: false,
-        });
-      }
-      yield merged.map(({ batch }) => batch);
-    }
+    for await (const merged of this.#follower.read()) yield merged.map((each) => this.#take(each));
   }
 
-  isAtEnd(): boolean {
-    return this.#follower.isAtEnd();
+  readNow(into: FramedBatch[]): boolean {
+    const merged: Merged<SegmentCursor>[] = [];
+    const isAll = this.#follower.readNow(merged);
+    for (const each of merged) into.push(this.#take(each));
+    return isAll;
   }
 
   isDurable(position: number): boolean {
@@ -75,12 +70,14 @@ export class SegmentLog implements CommitLog {
   }
 
   async append(draft: Draft, head: Point): Promise<Point> {
-    const { segment, offset } = await this.#placeAfter(head, draft);
+    const place = this.#placeAfter(head, draft);
+    const { segment, offset } = place instanceof Promise ? await place : place;
     if (segment.name !== this.#segment?.name) this.renewTieUps();
     this.#segment = segment;
 
     const { durable } = this.#hardener;
-    const batch = { ...draft, stamp: randomId(), previous: head.stamp, durable };
+    const { updater, time, commits } = draft;
+    const batch = { updater, time, commits, stamp: randomId(), previous: head.stamp, durable };
     const frame = encodeFrame(batch, this.#tokens);
     try {
       await this.#sink.write(segment, offset, frame);
@@ -110,29 +107,40 @@ export class SegmentLog implements CommitLog {
     return basesOf(await this.#sink.list());
   }
 
+  #take({ batch, cursor, offset }: Merged<SegmentCursor>): FramedBatch {
+    const { durable, last, bytes } = batch.frame;
+    this.#hardener.learn(Math.max(this.#follower.witness, durable));
+    // This handle's own batch is known already, unless the sink has yet to report the write.
+    this.#hardener.add({ segment: cursor.segment, offset, length: bytes.length, last, own: false });
+    return batch;
+  }
+
   /** Nothing is ever written after torn bytes or over them: readers could have passed them. */
-  async #placeAfter(
-    head: Point,
-    { commits }: Draft,
-  ): Promise<{ segment: Segment; offset: number }> {
+  #placeAfter(head: Point, { commits }: Draft): Place | Promise<Place> {
     const { cursors, base } = this.#follower;
-    const tidy = cursors.filter(({ tail, frame }) => tail === "clean" && !frame);
-    const bytes = cursors.reduce((sum, { offset }) => sum + offset, 0);
+    let bytes = 0;
+    let isTidy = true;
+    let ours: SegmentCursor | undefined;
+    for (const cursor of cursors) {
+      const { segment, offset, tail, frame } = cursor;
+      bytes += offset;
+      if (tail !== "clean" || frame) isTidy = false;
+      // Someone else's empty segment may be one whose maker died before registering it.
+      else if (segment.log === this.#name && (offset > 0 || segment.name === this.#segment?.name))
+        ours ??= cursor;
+    }
     const worn =
-      tidy.length < cursors.length ||
+      !isTidy ||
       // Pieces go with their generation, so one must not gather those of many clears.
       commits[0]?.events[0]?.type === "clear" ||
       bytes >= this.#sizes.generationBytes ||
       cursors.length >= GENERATION_SEGMENTS;
-    if (worn && head.position >= base) {
-      await this.harden(head.position);
-      return { segment: await this.#sink.create(head.position + 1, this.#name), offset: 0 };
-    }
-    // Someone else's empty segment may be one whose maker died before registering it.
-    const ours = tidy.find(
-      ({ segment, offset }) =>
-        segment.log === this.#name && (offset > 0 || segment.name === this.#segment?.name),
-    );
-    return ours ?? { segment: await this.#sink.create(base, this.#name), offset: 0 };
+    if (worn && head.position >= base)
+      return this.harden(head.position).then(() => this.#newSegment(head.position + 1));
+    return ours ?? this.#newSegment(base);
+  }
+
+  async #newSegment(base: number): Promise<Place> {
+    return { segment: await this.#sink.create(base, this.#name), offset: 0 };
   }
 }

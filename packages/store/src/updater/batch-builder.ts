@@ -41,16 +41,17 @@ export class BatchBuilder {
   }
 
   /** For each proposal that writes records without having read them: their values at the head. */
-  async fetchBeforeImages(
+  fetchBeforeImages(
     proposals: readonly Proposal[],
-  ): Promise<Map<Proposal, PromiseSettledResult<Images>>> {
+  ): Promise<Map<Proposal, PromiseSettledResult<Images>>> | undefined {
     const blind = proposals.filter(({ reads, writes }) => {
       for (const name of writes.keys()) if (!reads.get(name)) return true;
       return false;
     });
-    const fetched =
-      blind.length > 0 ? await Promise.allSettled(blind.map((each) => this.#fetch(each))) : [];
-    return new Map(fetched.map((result, index) => [blind[index] as Proposal, result]));
+    if (blind.length === 0) return undefined;
+    return Promise.allSettled(blind.map((each) => this.#fetch(each))).then(
+      (fetched) => new Map(fetched.map((result, index) => [blind[index] as Proposal, result])),
+    );
   }
 
   async #fetch({ reads, writes, maxBytes }: Proposal): Promise<Images> {

@@ -1,6 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import {
+  type ByteWriter,
   byteString,
+  compareKeys,
   type FramedBatch,
   ID_BYTES,
   type KeyRange,
@@ -17,9 +18,10 @@ const BATCH = 2;
 const CHANGE = 3;
 const FIELDS = 4;
 const FIRST_CAPACITY = 256;
-const ENTRIES_BETWEEN_YIELDS = 2048;
 /** Entries count from 1. */
 export const NO_ENTRY = 0;
+
+const id = Buffer.alloc(ID_BYTES);
 
 /** Random, so that nobody can choose keys that share a bucket. */
 const SEED = (Math.random() * 2 ** 32) | 0;
@@ -43,6 +45,11 @@ export class ChangeIndex {
 
   get isEmpty(): boolean {
     return this.#count === 0;
+  }
+
+  /** The newest entry. */
+  get count(): number {
+    return this.#count;
   }
 
   /** In order of position. */
@@ -112,27 +119,38 @@ export class ChangeIndex {
     }
   }
 
-  /** The last change up to a position of every record, in order of address. The cleared ranges go before them. */
-  async writes(position: number): Promise<StorageWrite[]> {
-    const latest = new Map<string, StorageWrite>();
-    for (let entry = this.#count; entry > NO_ENTRY; entry--) {
-      if (entry % ENTRIES_BETWEEN_YIELDS === 0) await setImmediate();
-      if (this.positionOf(entry) > position || this.#isHidden(entry, position)) continue;
-      const key = this.#addressOf(entry);
-      const name = byteString(key);
-      if (!latest.has(name)) latest.set(name, { key, value: this.afterImageOf(entry) });
+  /**
+   * Whether `find` gives this entry for its record. Ask of every entry, newest first, with one `outdated`:
+   * each marks its record's change before it there.
+   */
+  isLast(entry: number, position: number, outdated: Uint8Array): boolean {
+    if (this.positionOf(entry) > position) return false;
+    const entries = this.#entries;
+    const hash = entries[entry * FIELDS + HASH];
+    let older = entries[entry * FIELDS + OLDER] as number;
+    for (; older !== NO_ENTRY; older = entries[older * FIELDS + OLDER] as number) {
+      if (entries[older * FIELDS + HASH] !== hash) continue;
+      if (compareKeys(this.#addressOf(older), this.#addressOf(entry)) === 0) break;
     }
-    // Sorted in pieces, so that no step holds up the event loop. The last sort only merges them.
-    const names = [...latest.keys()];
-    const pieces: string[][] = [];
-    for (let at = 0; at < names.length; at += ENTRIES_BETWEEN_YIELDS) {
-      if (at > 0) await setImmediate();
-      pieces.push(names.slice(at, at + ENTRIES_BETWEEN_YIELDS).sort());
-    }
-    return pieces
-      .flat()
-      .sort()
-      .map((name) => latest.get(name) as StorageWrite);
+    outdated[older] = 1;
+    return outdated[entry] === 0 && !this.#isHidden(entry, position);
+  }
+
+  dataSetOf(entry: number): number {
+    return this.#batchOf(entry).dataSetOf(this.#changeOf(entry));
+  }
+
+  afterBytesOf(entry: number): number {
+    return this.#batchOf(entry).afterBytesOf(this.#changeOf(entry));
+  }
+
+  writeAddressOf(entry: number, out: ByteWriter): void {
+    const batch = this.#batchOf(entry);
+    const change = this.#changeOf(entry);
+    const start = batch.keyStartOf(change);
+    id.writeUIntBE(batch.dataSetOf(change), 0, ID_BYTES);
+    out.part(id, 0, ID_BYTES);
+    out.part(batch.frame.bytes, start, start + batch.keyBytesOf(change));
   }
 
   #isHidden(entry: number, position: number): boolean {

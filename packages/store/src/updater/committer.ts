@@ -110,8 +110,9 @@ export class Committer {
       const started = performance.now();
       let view: View | undefined;
       try {
-        view = await this.#replica.view({ toEnd: false });
-        await this.#tickets.load();
+        view = this.#replica.viewNow() ?? (await this.#replica.view({ toEnd: false }));
+        const loading = this.#tickets.load();
+        if (loading) await loading;
         const [change] = this.#changes;
         const proposals = this.#proposals.slice(0, BATCH_PROPOSALS);
         group = change ? [change] : proposals;
@@ -120,7 +121,8 @@ export class Committer {
           : this.#decide(proposals, view));
         this.#turnMs = performance.now() - started;
         if (replies.size === 0) this.#giveUpOnOverdue(group, replies);
-        await this.#tickets.save();
+        const saving = this.#tickets.save();
+        if (saving) await saving;
         return replies;
       } finally {
         view?.release();
@@ -135,7 +137,8 @@ export class Committer {
   async #decide(group: readonly WaitingProposal[], view: View): Promise<Replies> {
     const batch = new BatchBuilder(this.#replica, view);
     const time = commitTime(Date.now(), view.head.time);
-    const images = await batch.fetchBeforeImages(group.map(({ work }) => work));
+    const fetching = batch.fetchBeforeImages(group.map(({ work }) => work));
+    const images = fetching && (await fetching);
     let durable: Promise<void> | undefined;
     const acknowledge = (): Promise<void> => {
       durable ??= this.#options.acknowledge(view.head.position + batch.commits.length);
@@ -146,7 +149,7 @@ export class Committer {
     const losers: [WaitingProposal, string][] = [];
     for (const waiting of group) {
       const { work } = waiting;
-      const fetched = images.get(work);
+      const fetched = images?.get(work);
       if (batch.bytes >= BATCH_BYTES) break;
       if (
         this.#tickets.waiting &&

@@ -170,7 +170,7 @@ export class Engine {
           : undefined,
       // In a bucket a fresh snapshot costs requests, and an old one keeps nothing alive.
       reusesSnapshots: !options.background || !places.data.driver.openStorage,
-      keepsViews: !options.background && "isUnchanged" in parts.sink,
+      keepsViews: !options.background && "readOn" in parts.sink,
     });
     this.log = log;
     this.replica = replica;
@@ -231,7 +231,10 @@ export class Engine {
 
   /** A view that is durable, if one can be had without waiting. */
   viewNow(): View | undefined {
-    return this.#stopped ? undefined : this.replica.viewNow();
+    const view = this.#stopped ? undefined : this.replica.viewNow();
+    if (!view || this.log.isDurable(view.head.position)) return view;
+    view.release();
+    return undefined;
   }
 
   /** The last commit's position, once that is durable. */

@@ -4,6 +4,7 @@ import {
   type DataSetState,
   type DataSetStorage,
   damaged,
+  entriesIn,
   type FramedBatch,
   isStillOpenError,
   type Point,
@@ -13,6 +14,8 @@ import {
 } from "@stillopen/core/internal";
 import type { CommitLog } from "../log/commit-log.js";
 import { ChangeBuffer } from "./buffer.js";
+import { without } from "./cleared.js";
+import { LastChanges } from "./last-changes.js";
 import { Overflow } from "./overflow.js";
 import type { RefreshWatch } from "./refresh-watch.js";
 import { View } from "./view.js";
@@ -31,7 +34,7 @@ export interface ReplicaOptions {
   readonly reusesSnapshots: boolean;
   /** For a read-only handle on a restored store, which a refresh may move until its timeline has a commit. */
   readonly refreshes?: { readonly watch: RefreshWatch; readonly timeline: string } | undefined;
-  /** Worth it only where the log can tell at once that it has not grown. */
+  /** Worth it only where the log can be read without waiting. */
   readonly keepsViews: boolean;
 }
 
@@ -44,7 +47,7 @@ interface Group {
 }
 
 const BYTES_BETWEEN_YIELDS = 2 ** 20;
-/** How long a view is used again while the log stands still. It keeps storage's old pages alive meanwhile. */
+/** How long one snapshot serves the latest view. It keeps storage's old pages alive meanwhile. */
 const VIEW_KEPT_MS = 50;
 
 /**
@@ -90,7 +93,7 @@ export class Replica {
   /** The store as of some moment after this call. Callers that come together share one look. */
   view(options?: ViewOptions): Promise<View> {
     if (!this.#next) {
-      const serve = (): Promise<View> => this.#serve();
+      const serve = (): View | Promise<View> => this.#serve();
       this.#next = {
         view: this.#refreshing.then(serve, serve),
         users: 0,
@@ -106,11 +109,10 @@ export class Replica {
     return group.view;
   }
 
-  /** The same, if the last view is durable and is still the latest. */
+  /** The same, if that takes no waiting. */
   viewNow(): View | undefined {
-    const view = this.#latest;
-    if (!view || !this.#log.isDurable(view.head.position) || !this.#log.isAtEnd()) return undefined;
-    view.users++;
+    const view = this.#catchUp();
+    if (view) view.users++;
     return view;
   }
 
@@ -121,20 +123,40 @@ export class Replica {
     this.#dropOverflow();
   }
 
-  async #serve(): Promise<View> {
-    const { users, toEnd, withState } = this.#next as Group;
+  #serve(): View | Promise<View> {
+    const group = this.#next as Group;
     this.#next = undefined;
-    let view = this.#latest;
-    if (!view || withState || !this.#log.isAtEnd()) {
-      this.#keep(undefined);
-      view = await this.#refresh(toEnd, withState);
-      if (withState) view.state = this.catalog.stateAt(this.head);
-      // A refresh moves storage and leaves the log as it is.
-      const mayBeRefreshed = this.head.stamp === this.#options.refreshes?.timeline;
-      if (this.#options.keepsViews && !mayBeRefreshed) this.#keep(view);
-    }
+    const view = group.withState ? undefined : this.#catchUp();
+    if (!view) return this.#serveAfresh(group);
+    view.users += group.users;
+    return view;
+  }
+
+  async #serveAfresh({ users, toEnd, withState }: Group): Promise<View> {
+    this.#keep(undefined);
+    const view = await this.#refresh(toEnd, withState);
+    if (withState) view.state = this.catalog.stateAt(this.head);
+    // A refresh moves storage and leaves the log as it is.
+    const mayBeRefreshed = this.head.stamp === this.#options.refreshes?.timeline;
+    if (this.#options.keepsViews && !mayBeRefreshed) this.#keep(view);
     view.users += users;
     return view;
+  }
+
+  /** Brings the latest view to the log's end, unless that takes waiting or a look at storage. */
+  #catchUp(): View | undefined {
+    const view = this.#latest;
+    if (!view) return undefined;
+    const batches: FramedBatch[] = [];
+    let isPlain = this.#log.readNow(batches);
+    if (isPlain && batches.length === 0) return view;
+    for (const batch of batches) {
+      this.#apply(batch);
+      isPlain &&= !batch.hasEvents;
+    }
+    isPlain &&= this.buffer.bytes <= SIZES.bufferOverflowBytes;
+    this.#keep(isPlain ? view.movedTo(this.buffer, this.head) : undefined);
+    return this.#latest;
   }
 
   #keep(view: View | undefined): void {
@@ -180,12 +202,13 @@ export class Replica {
       throw error;
     }
     this.#dataSets ??= new Map(this.catalog.list().map((each) => [each.origin ?? each.id, each]));
+    const cleared = this.buffer.changes.clearedThrough(this.head.position);
     return new View(
-      this.#overflow?.over(snapshot) ?? snapshot,
+      without(this.#overflow?.over(snapshot) ?? snapshot, cleared),
       this.buffer,
       this.head,
       this.#dataSets,
-      this.#overflow ? undefined : () => this.#options.stateOf(snapshot),
+      this.#overflow || cleared.length > 0 ? undefined : () => this.#options.stateOf(snapshot),
       this.#options.failed,
     );
   }
@@ -261,7 +284,8 @@ export class Replica {
   async #spill(): Promise<void> {
     this.#overflow ??= new Overflow();
     const { changes } = this.buffer;
-    await this.#overflow.add([...changes.cleared], await changes.writes(this.head.position));
+    const last = await LastChanges.of(changes, this.head.position);
+    await this.#overflow.add([...changes.cleared], entriesIn(await last.block()));
     this.buffer.trim(this.head.position, this.#oldestBasis());
   }
 

@@ -2,6 +2,7 @@ import { crc32 } from "node:zlib";
 import { type Coordinator, decodeJson, ID_BYTES, naturalSchema } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import * as v from "valibot";
+import { hintNow } from "../log/commit-log.js";
 
 const TOPIC = "tickets";
 const LOSSES_BEFORE_A_TICKET = 2;
@@ -80,6 +81,7 @@ export class TicketQueue {
   readonly #coordinator: Coordinator;
   #queue: Posted[] = [];
   #changed = false;
+  #hasPosted = false;
   /** When each ticket was first seen as it is now. Only our own clock decides that one has lapsed. */
   #seenAt = new Map<string, number>();
 
@@ -87,12 +89,18 @@ export class TicketQueue {
     this.#coordinator = coordinator;
   }
 
-  /** At the start of a turn. */
-  async load(): Promise<void> {
-    const hint = await this.#coordinator.peek(TOPIC);
+  /** At the start of a turn. A promise only if the coordinator has to wait. */
+  load(): Promise<void> | undefined {
+    const hint = hintNow(this.#coordinator, TOPIC);
+    if (hint === undefined) return this.#coordinator.peek(TOPIC).then((late) => this.#load(late));
+    this.#load(hint);
+    return undefined;
+  }
+
+  #load(hint: string | undefined): void {
     const posted = hint ? decodeJson(postedSchema, Buffer.from(hint), "The ticket queue") : [];
     // A hint that exists is quicker to look at.
-    this.#changed = hint === undefined && this.#coordinator.exclusiveTurns;
+    this.#changed = !hint && !this.#hasPosted && this.#coordinator.exclusiveTurns;
     if (posted.length === 0 && this.#queue.length === 0) return;
     const now = performance.now();
     const nameOf = ({ id, serial }: Posted): string => `${id}/${serial}`;
@@ -160,11 +168,12 @@ export class TicketQueue {
     this.#changed = true;
   }
 
-  /** At the end of a turn. */
-  async save(): Promise<void> {
-    if (!this.#changed) return;
+  /** At the end of a turn. Undefined if there is nothing to post. */
+  save(): Promise<void> | undefined {
+    if (!this.#changed) return undefined;
     this.#changed = false;
+    this.#hasPosted = true;
     const hint = this.#queue.length > 0 ? JSON.stringify(this.#queue) : "";
-    await this.#coordinator.post(TOPIC, hint).catch(() => {});
+    return this.#coordinator.post(TOPIC, hint).catch(() => {});
   }
 }

@@ -14,7 +14,6 @@ import {
 } from "@stillopen/core/internal";
 import type { ChangeBuffer } from "./buffer.js";
 import { type ChangeIndex, NO_ENTRY } from "./change-index.js";
-import { without } from "./cleared.js";
 
 /** The store at one position: a snapshot of storage, under the buffer's changes since. */
 export class View {
@@ -31,6 +30,8 @@ export class View {
   /** What the snapshot should hold. Undefined where an overflow or a cleared range lies over it. */
   readonly #stored: (() => State) | undefined;
   readonly #failed: (error: unknown) => never;
+  /** The view that this one has its snapshot from. */
+  #lender: View | undefined;
 
   constructor(
     snapshot: StorageSnapshot,
@@ -41,13 +42,20 @@ export class View {
     failed: (error: unknown) => never,
   ) {
     this.#failed = failed;
-    const cleared = buffer.changes.clearedThrough(head.position);
-    this.#stored = cleared.length > 0 ? undefined : stored;
-    this.snapshot = without(snapshot, cleared);
+    this.#stored = stored;
+    this.snapshot = snapshot;
     this.buffer = buffer.changes;
     this.bufferFloor = buffer.floor;
     this.head = head;
     this.dataSets = dataSets;
+  }
+
+  /** The same snapshot under a buffer that has grown, by commits that only change records. */
+  movedTo(buffer: ChangeBuffer, head: Point): View {
+    const view = new View(this.snapshot, buffer, head, this.dataSets, this.#stored, this.#failed);
+    view.#lender = this.#lender ?? this;
+    view.#lender.users++;
+    return view;
   }
 
   /** A promise only if storage has to wait. */
@@ -77,7 +85,7 @@ export class View {
   }
 
   release(): void {
-    if (--this.users === 0) this.snapshot.release();
+    if (--this.users === 0) (this.#lender ?? this.snapshot).release();
   }
 
   /** Records that storage has lost whole leave no checksum to fail. */

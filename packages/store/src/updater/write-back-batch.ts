@@ -1,16 +1,16 @@
 import {
+  type BlockBatch,
   Catalog,
-  dataSetOf,
   type FramedBatch,
   type Point,
   rangeOfDataSet,
   type State,
-  type StorageBatch,
   type StorageSnapshot,
 } from "@stillopen/core/internal";
 import { encodeNote, type StorageNote } from "../location/storage-note.js";
 import { ChangeBuffer } from "./buffer.js";
 import type { ChangeIndex } from "./change-index.js";
+import { LastChanges } from "./last-changes.js";
 import type { Present } from "./presence.js";
 import type { View } from "./view.js";
 
@@ -27,7 +27,7 @@ export interface BatchSources {
 export async function nextBatch(
   view: View,
   sources: BatchSources,
-): Promise<StorageBatch | "held" | undefined> {
+): Promise<BlockBatch | "held" | undefined> {
   const { revision, watermark } = view.snapshot;
   const note = sources.noteOf(view.snapshot);
   if (watermark === view.head.position && !note.garbage?.length) return undefined;
@@ -45,8 +45,8 @@ export async function nextBatch(
   const dropped = new Set(
     [...idsOf(note.state), ...(note.garbage ?? [])].filter((id) => !live.has(id)),
   );
-  const all = await changes.writes(position);
-  for (const { key } of all) if (!live.has(dataSetOf(key))) dropped.add(dataSetOf(key));
+  const last = await LastChanges.of(changes, position);
+  for (const id of last.dataSets) if (!live.has(id)) dropped.add(id);
 
   // A backup may have yet to copy what was dropped. One that comes after this look starts after the drop.
   const keep =
@@ -60,7 +60,7 @@ export async function nextBatch(
       ...changes.clearedThrough(position).map(({ start, end }) => ({ start, end })),
       ...(keep ? [] : [...dropped].map(rangeOfDataSet)),
     ],
-    writes: keep || dropped.size === 0 ? all : all.filter(({ key }) => live.has(dataSetOf(key))),
+    block: await last.block((id) => keep || live.has(id)),
   };
 }
 

@@ -1,9 +1,10 @@
 import {
   type Coordinator,
   type DataSetStorage,
+  entriesIn,
   isStillOpenError,
   throwIfAborted,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import { wait } from "@stillopen/objects/internal";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Pace } from "./pace.js";
@@ -17,6 +18,8 @@ const DUE_AFTER_MS = 5000;
  */
 const DUE_DELETIONS_PASSED = 10_000;
 const TAKEN_PAUSE_MS = 50;
+/** How often commits that wait for room look at another updater's write-back, and when they take it for stuck. */
+const RIVAL = { pollMs: 5, stuckMs: 3000 };
 const HOLD_POLL_MS = 500;
 /** Whoever wrote back last goes first again: its writer is started, and its code is compiled. */
 const EXPERIENCED_SLACK = 1;
@@ -44,6 +47,9 @@ export class WriteBack {
   /** Differs among updaters, so that they seldom all start on the same work. */
   #slack = anySlack();
   #running: Promise<boolean> | undefined;
+  #makingRoom: Promise<void> | undefined;
+  /** One that no call waits for. It never fails. */
+  #background: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #owed = 0;
   #pausedUntil = 0;
@@ -75,37 +81,65 @@ export class WriteBack {
   }
 
   /** Before a commit. Undefined if there is room already. */
-  waitForRoom(): Promise<boolean> | undefined {
-    const { buffer, head } = this.#parts.replica;
-    const full = buffer.bytes > this.#parts.pace.fullBytes && !this.#isHeld();
-    return full ? this.#tryThrough(head.position) : undefined;
+  waitForRoom(): Promise<void> | undefined {
+    if (!this.#isFull()) return undefined;
+    this.#makingRoom ??= this.#makeRoom().finally(() => {
+      this.#makingRoom = undefined;
+    });
+    return this.#makingRoom;
   }
 
   /** After a commit. */
   schedule(position: number): void {
-    const { replica, pace, dueBatches, coordinator } = this.#parts;
-    const { buffer } = replica;
     this.#owed = Math.max(this.#owed, position);
-    const wading = coordinator.exclusiveTurns
-      ? buffer.changes.deletionsPassed / DUE_DELETIONS_PASSED
-      : 0;
-    const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches, wading);
-    const due =
-      fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.cleared.length > 0;
-    if (due && !this.#running && performance.now() > this.#pausedUntil && !this.#isHeld()) {
-      this.#inBackground();
-    }
-    if (this.#stopped) return;
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      this.#inBackground();
-    }, DUE_AFTER_MS * this.#slack).unref();
+    const isIdle = !this.#running && !this.#background;
+    if (isIdle && this.#isDue() && performance.now() > this.#pausedUntil && !this.#isHeld())
+      this.#inBackground(() => this.#isDue());
+    this.#startTimer();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    await this.#running?.catch(() => {});
+    await Promise.allSettled([this.#running, this.#background, this.#makingRoom]);
+  }
+
+  #startTimer(): void {
+    if (this.#timer || this.#stopped) return;
+    const owed = this.#owed;
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      this.#inBackground(() => this.#parts.replica.watermark < owed);
+    }, DUE_AFTER_MS * this.#slack).unref();
+  }
+
+  #isDue(): boolean {
+    const { replica, pace, dueBatches, coordinator } = this.#parts;
+    const { buffer } = replica;
+    const wading = coordinator.exclusiveTurns
+      ? buffer.changes.deletionsPassed / DUE_DELETIONS_PASSED
+      : 0;
+    const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches, wading);
+    return (
+      fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.cleared.length > 0
+    );
+  }
+
+  #isFull(): boolean {
+    return this.#parts.replica.buffer.bytes > this.#parts.pace.fullBytes && !this.#isHeld();
+  }
+
+  /** All buffers fill at once. If each updater made its own batch, all but one would lose, and slow that one. */
+  async #makeRoom(): Promise<void> {
+    const { replica } = this.#parts;
+    const { position } = replica.head;
+    const isWanted = (): boolean =>
+      !this.#stopped && replica.watermark < position && this.#isFull();
+    const stuckAt = performance.now() + RIVAL.stuckMs;
+    while (isWanted()) {
+      if (this.#running || performance.now() > stuckAt) await this.#run();
+      else if (!(await this.#alone(isWanted, () => this.#run()))) await wait(RIVAL.pollMs);
+    }
   }
 
   /** A fast writer looks again sooner, since a hold lasts only while its log is within the limit. */
@@ -115,24 +149,38 @@ export class WriteBack {
     return Math.abs(replica.buffer.bytes - this.#held.bytes) < pace.writeBackBytes;
   }
 
-  #inBackground(): void {
-    if (this.#stopped) return;
-    this.#flushUnlessTaken().then(
-      (done) => done || this.schedule(0),
+  #inBackground(isWanted: () => boolean): void {
+    const { replica, coordinator } = this.#parts;
+    if (this.#stopped || replica.watermark >= this.#owed) return;
+    if (coordinator.exclusiveTurns) this.#pausedUntil = performance.now() + TAKEN_PAUSE_MS;
+    this.#background ??= this.#alone(isWanted, () => this.flush()).then(
+      () => {
+        this.#background = undefined;
+        if (replica.watermark < this.#owed) this.#startTimer();
+      },
       // The log still has it all. If the trouble lasts, a commit or the close will report it.
       () => {
+        this.#background = undefined;
         this.#pausedUntil = performance.now() + DUE_AFTER_MS;
       },
     );
   }
 
-  /** Where a lease is free, it keeps several updaters from preparing the same batch. */
-  async #flushUnlessTaken(): Promise<boolean> {
+  /**
+   * Where a lease is free, it keeps several updaters from preparing the same batch. False if another has it,
+   * or has just made the work needless: an updater's first write-back costs several times what later ones do.
+   */
+  async #alone(isWanted: () => boolean, work: () => Promise<boolean>): Promise<boolean> {
     const { coordinator, replica } = this.#parts;
-    if (!coordinator.exclusiveTurns || replica.watermark >= this.#owed) return this.flush();
-    this.#pausedUntil = performance.now() + TAKEN_PAUSE_MS;
+    if (!coordinator.exclusiveTurns) return work();
     const lease = await coordinator.acquire("write-back", "");
-    return lease ? this.flush().finally(() => lease.release()) : false;
+    try {
+      if (this.#stopped) return false;
+      (await replica.view({ toEnd: false, withState: true })).release();
+      return lease !== undefined && isWanted() && (await work());
+    } finally {
+      await lease?.release();
+    }
   }
 
   async #tryThrough(position: number): Promise<boolean> {
@@ -160,8 +208,11 @@ export class WriteBack {
       return false;
     }
     await log.harden(batch.watermark);
-    const applied = await storage.apply(batch).catch(async (error) => {
-      if (isStillOpenError(error, "DISK_FULL") && (await makeRoom())) return storage.apply(batch);
+    const { block, ...rest } = batch;
+    const apply = (): Promise<boolean> =>
+      storage.applyBlock?.(batch) ?? storage.apply({ ...rest, writes: entriesIn(block) });
+    const applied = await apply().catch(async (error) => {
+      if (isStillOpenError(error, "DISK_FULL") && (await makeRoom())) return apply();
       return failed(error);
     });
     this.#slack = applied ? EXPERIENCED_SLACK : anySlack();

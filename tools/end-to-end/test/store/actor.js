@@ -12,10 +12,10 @@ let finishReading;
 /** Where this process stops itself next: "write" is inside a turn, "apply" starts a write-back. */
 let trap;
 
-function withTrap(part, method) {
+function withTrap(part, method, at = method) {
   const real = part[method].bind(part);
   part[method] = (...args) => {
-    if (trap?.at === method) {
+    if (trap?.at === at) {
       const { signal, afterMs } = trap;
       trap = undefined;
       process.send("trapped");
@@ -47,7 +47,7 @@ const jobs = {
       {
         ...driver,
         openLogSink: async () => withTrap(await driver.openLogSink(), "write"),
-        openStorage: async () => withTrap(await driver.openStorage(), "apply"),
+        openStorage: async () => withTrap(await driver.openStorage(), "applyBlock", "apply"),
       },
       { ...options, logs: logs && local(logs) },
     );

@@ -10,6 +10,9 @@ interface Handle {
 export class DiskLocks {
   readonly #disk: Volume;
   #turn: { readonly handle: Handle } | undefined;
+  /** Undefined during a turn, and after one whose holder died. */
+  #lastTurn: number | undefined;
+  #turnsEnded = 0;
   #waiters: (() => void)[] = [];
   readonly #leases = new Map<string, { readonly handle: Handle; info: string }>();
   /** What a power cut may leave of each: the last durable post, or any later one. */
@@ -35,6 +38,8 @@ export class DiskLocks {
       post: (topic, hint, options) => this.#post(topic, hint, options?.durable ?? false),
       peek: (name) =>
         disk.quick({ verb: "peek", name, effect: () => this.#hints.get(name)?.at(-1) }),
+      ...(kernel.random.chance(0.8) && { peekNow: (name) => this.#hints.get(name)?.at(-1) }),
+      ...(kernel.random.chance(0.8) && { lastTurn: () => this.#lastTurn }),
       watch: (topic, wake) => {
         const watcher = { handle, topic, wake };
         this.#watchers.add(watcher);
@@ -52,6 +57,7 @@ export class DiskLocks {
     const [turn, deadline] = [{ handle }, kernel.now + timeoutMs];
     const effect = (): boolean => {
       this.#turn ??= turn;
+      this.#lastTurn = undefined;
       return this.#turn === turn;
     };
     while (!(await this.#disk.quick({ verb: "take", name: "turn", effect }))) {
@@ -62,7 +68,13 @@ export class DiskLocks {
         this.#waiters.push(() => kernel.after(kernel.random.next(), handle.process, resolve));
       });
     }
-    return { end: () => void (this.#turn === turn && this.#endTurn()) };
+    return {
+      end: () => {
+        if (this.#turn !== turn) return;
+        this.#lastTurn = ++this.#turnsEnded;
+        this.#endTurn();
+      },
+    };
   }
 
   #endTurn(): void {

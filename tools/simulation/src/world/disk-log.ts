@@ -74,9 +74,13 @@ export class DiskLog {
         return disk.quick({ verb: "read", name: segment.name, effect });
       },
       ...(kernel.random.chance(0.7) && {
-        isUnchanged: (listing, ends) =>
-          listing === this.#listing &&
-          ends.every(({ segment, offset }) => fileOf(segment)?.cached.length === offset),
+        readOn: (listing, ends) => {
+          if (listing !== this.#listing || kernel.random.chance(0.05)) return undefined;
+          const tails = ends.map(({ segment, offset }) => fileOf(segment)?.cached.subarray(offset));
+          return tails.every((tail) => tail !== undefined)
+            ? tails.map((tail) => Buffer.from(tail))
+            : undefined;
+        },
       }),
       retire: async (base) => {
         for (const { name } of this.#listing.filter((each) => each.base < base))

@@ -56,6 +56,16 @@ export const hints: Checks<Coordinator> = {
     assert.match((await (await open()).peek(LONGEST_NAME)) ?? "no hint", /^(a|newer)$/);
   },
 
+  async "peekNow, if there is one, gives what peek does"({ open }) {
+    const [poster, reader] = [await open(), await open()];
+    if (!reader.peekNow) return;
+    assert.equal(reader.peekNow("a"), undefined);
+    for (const hint of ["first", "second"]) {
+      await poster.post("a", hint, { durable: true });
+      assert.equal(reader.peekNow("a"), await reader.peek("a"));
+    }
+  },
+
   async "a durable hint outlives every handle"({ open, close }) {
     const poster = await open();
     await poster.post("a", "kept", { durable: true });

@@ -34,6 +34,20 @@ export const turns: Checks<Coordinator> = {
     );
   },
 
+  async "lastTurn, if there is one, is undefined during a turn and new after it"(scope) {
+    const [reader, other] = [await scope.open(), await scope.open()];
+    if (!reader.lastTurn) return;
+    const seen = new Set<number | undefined>();
+    for (const coordinator of [reader, other, other, reader, other]) {
+      const end = await takeTurn(scope, coordinator);
+      assert.equal(reader.lastTurn(), undefined, "It missed a turn that is under way.");
+      await end();
+      const last = reader.lastTurn();
+      assert.ok(last === undefined || !seen.has(last), "It gave one number for two turns.");
+      seen.add(last);
+    }
+  },
+
   async "a handle waits for a turn without blocking the event loop"(scope) {
     const [holder, waiter] = [await scope.open(), await scope.open()];
     const end = await takeTurn(scope, holder);

@@ -61,24 +61,20 @@ export const appending: Checks<AppendingLogSink> = {
     for (const [index, segment] of made.entries()) await expectLength(first, segment, index + 1);
   },
 
-  async "isUnchanged, if there is one, sees another handle's write or new segment"({ open }) {
+  async "readOn, if there is one, misses no write or new segment of another handle"({ open }) {
     const [writer, reader] = [await open(), await open()];
-    if (!reader.isUnchanged) return;
+    if (!reader.readOn) return;
     const made = await writer.create(1, "a");
     const [segment, listing] = [await find(reader, made), await reader.list()];
     await expectLength(reader, segment, 0);
-    await writer.write(made, 0, BYTES.subarray(0, 1));
-    assert.equal(
-      reader.isUnchanged(listing, [{ segment, offset: 0 }]),
-      false,
-      "It missed a write.",
-    );
+    await writer.write(made, 0, BYTES.subarray(0, 10));
+    for (const offset of [0, 3, 10]) {
+      const tail: Uint8Array | undefined = reader.readOn(listing, [{ segment, offset }])?.[0];
+      if (tail) assert.deepEqual([...tail], [...BYTES.subarray(offset, 10)], "It missed a write.");
+    }
     await writer.create(1, "b");
-    assert.equal(
-      reader.isUnchanged(listing, [{ segment, offset: 1 }]),
-      false,
-      "It missed a segment.",
-    );
+    const tails: unknown = reader.readOn(listing, [{ segment, offset: 10 }]);
+    assert.equal(tails, undefined, "It missed a segment.");
   },
 
   async "every handle reads a write at once, before any sync"({ open }) {
