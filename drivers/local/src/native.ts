@@ -45,8 +45,9 @@ export function swapSync(one: string, other: string): void {
 function loaded(): Addon {
   if (addon) return addon;
   const host = `${process.platform}-${process.arch}`;
-  // Deno would end the process at the first call, since it lacks the libuv functions that the binary uses.
+  // These would end the process at the first call, since they lack the libuv functions that the binary uses.
   if (process.versions.deno) throw unsupported("Deno");
+  if (/^1\.[0-4]\./.test(process.versions.bun ?? "")) throw unsupported("Bun before 1.5");
   const require = createRequire(BUILT_FILES);
   const folder = dirname(require.resolve("fs-native-extensions"));
   try {
