@@ -91,6 +91,13 @@ export class ByteWriter {
     this.bytes(Buffer.from(text));
   }
 
+  /** As `bytes`, for a string with one character for each byte. */
+  byteString(text: string): void {
+    this.varint(text.length);
+    this.#reserve(text.length);
+    this.length += this.#buffer.write(text, this.length, text.length, "latin1");
+  }
+
   finish(): Buffer {
     return this.#buffer.subarray(0, this.length);
   }
@@ -161,6 +168,11 @@ export class ByteReader {
 
   text(): string {
     return this.bytes().toString();
+  }
+
+  byteString(): string {
+    const start = this.skip(this.varint());
+    return this.#buffer.toString("latin1", start, this.#offset);
   }
 
   /** A count, then that many items. */

@@ -13,8 +13,10 @@ export function openToRead(file: Buffer): number {
 export function readBlock(fd: number, number: number, size: number): Buffer | undefined {
   const start = number * BLOCK_BYTES;
   if (start >= size) return undefined;
-  const length = readInto(fd, start, memory.subarray(0, Math.min(BLOCK_BYTES, size - start)));
-  return length === 0 ? undefined : storedBlock(memory.subarray(0, length));
+  const room = size - start < BLOCK_BYTES ? memory.subarray(0, size - start) : memory;
+  const length = readInto(fd, start, room);
+  if (length === 0) return undefined;
+  return storedBlock(length < room.length ? room.subarray(0, length) : room);
 }
 
 /** The length in the file of a block that is stored with this one. */

@@ -13,7 +13,6 @@ import {
   type ByteWriter,
   checksumAfter,
   decodeJson,
-  fromByteString,
   isStillOpenError,
 } from "@stillopen/core/internal";
 import {
@@ -131,13 +130,4 @@ export function unlessMalformed<T>(
 /** For the JSON that an update starts with. */
 export function readJson<S extends GenericSchema>(update: ByteReader, schema: S): InferOutput<S> {
   return decodeJson(schema, update.bytes(), "An update");
-}
-
-/** For strings with one character for each byte. */
-export function writeString(update: ByteWriter, text: string): void {
-  update.bytes(fromByteString(text));
-}
-
-export function readString(update: ByteReader): string {
-  return update.bytes().toString("latin1");
 }

@@ -29,7 +29,7 @@ export function foldersAbove(path: Path): Path[] {
 
 /** Whether it stays below the top, whatever it is joined to. */
 export function isSafe(path: Path): boolean {
-  return path === TOP || path.split(JOINT).every((name) => !/^\.{0,2}$|\//.test(name));
+  return path === TOP || !/\/|(^|\0)\.{0,2}(\0|$)/.test(path);
 }
 
 /** As patterns see it: with slashes, and with U+FFFD for bytes that are not UTF-8. */

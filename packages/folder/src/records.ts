@@ -1,6 +1,6 @@
 // How a tree is written as records. docs/internals/formats.md has the layout.
 import type { BigIntStats } from "node:fs";
-import { xxh3 } from "@node-rs/xxhash";
+import { xxh64 } from "@node-rs/xxhash";
 import {
   addressOf,
   asBuffer,
@@ -34,8 +34,13 @@ const ZEROS = Buffer.alloc(BLOCK_BYTES);
 const TYPES = ["file", "folder", "link"] as const;
 const FIXED_BYTES = 19;
 const SIZE_BYTES = 6;
+const FILE_ENTRY_BYTES = FIXED_BYTES + SIZE_BYTES + HASH_BYTES;
 /** After a block's path: two zero bytes, which no path has in a row, and the block's number. */
 const BLOCK_SUFFIX_BYTES = 6;
+
+/** Where the short strings are put together that every file needs, so that none of them allocates a buffer. */
+const scratch = Buffer.allocUnsafeSlow(64);
+const fields = new DataView(scratch.buffer, scratch.byteOffset);
 
 export interface Attributes {
   readonly mode: number;
@@ -66,20 +71,26 @@ export function attributesOf({ mode, uid, gid, mtimeNs }: BigIntStats): Attribut
 
 /** Changes whenever the file does. Nobody can set the change time back. */
 export function signatureOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
-  return [ino, size, mtimeNs, ctimeNs].join();
+  fields.setBigInt64(0, ino);
+  fields.setBigInt64(8, size);
+  fields.setBigInt64(16, mtimeNs);
+  fields.setBigInt64(24, ctimeNs);
+  return scratch.toString("latin1", 0, 32);
 }
 
 export function encodeEntry(entry: Entry): EntryValue {
-  const fixed = Buffer.allocUnsafe(FIXED_BYTES + (entry.type === "file" ? SIZE_BYTES : 0));
-  fixed.writeUInt8(TYPES.indexOf(entry.type), 0);
-  fixed.writeUInt16BE(entry.mode, 1);
-  fixed.writeUInt32BE(entry.uid, 3);
-  fixed.writeUInt32BE(entry.gid, 7);
-  fixed.writeBigInt64BE(entry.modifiedAt, 11);
-  if (entry.type === "folder") return byteString(fixed);
-  if (entry.type === "link") return byteString(Buffer.concat([fixed, entry.target]));
-  fixed.writeUIntBE(entry.size, FIXED_BYTES, SIZE_BYTES);
-  return byteString(Buffer.concat([fixed, fromByteString(entry.digest)]));
+  fields.setUint8(0, TYPES.indexOf(entry.type));
+  fields.setUint16(1, entry.mode);
+  fields.setUint32(3, entry.uid);
+  fields.setUint32(7, entry.gid);
+  fields.setBigInt64(11, entry.modifiedAt);
+  if (entry.type === "file") {
+    const digestAt = scratch.writeUIntBE(entry.size, FIXED_BYTES, SIZE_BYTES);
+    scratch.write(entry.digest, digestAt, "latin1");
+    return scratch.toString("latin1", 0, FILE_ENTRY_BYTES);
+  }
+  const fixed = scratch.toString("latin1", 0, FIXED_BYTES);
+  return entry.type === "link" ? fixed + byteString(entry.target) : fixed;
 }
 
 export function typeOf(value: EntryValue | undefined): Entry["type"] | undefined {
@@ -87,32 +98,26 @@ export function typeOf(value: EntryValue | undefined): Entry["type"] | undefined
 }
 
 export function decodeEntry(path: Path, value: EntryValue): Entry {
-  const [bytes, type] = [fromByteString(value), typeOf(value)];
-  const rest = bytes.subarray(FIXED_BYTES);
-  const isWhole = {
-    file: rest.length === SIZE_BYTES + HASH_BYTES,
-    folder: bytes.length === FIXED_BYTES,
-    link: rest.length > 0 && !rest.includes(0),
-  };
-  if (!type || !isWhole[type]) throw unsound(path, "has a malformed entry");
-  const attributes = {
-    mode: bytes.readUInt16BE(1) & 0o7777,
-    uid: bytes.readUInt32BE(3),
-    gid: bytes.readUInt32BE(7),
-    modifiedAt: bytes.readBigInt64BE(11),
-  };
-  if (type === "folder") return { type, ...attributes };
-  if (type === "link") return { type, ...attributes, target: rest };
-  return {
-    type,
-    ...attributes,
-    size: rest.readUIntBE(0, SIZE_BYTES),
-    digest: value.slice(-HASH_BYTES),
-  };
+  const type = typeOf(value);
+  const isWhole =
+    type === "link"
+      ? value.length > FIXED_BYTES && !value.includes("\0", FIXED_BYTES)
+      : value.length === (type === "file" ? FILE_ENTRY_BYTES : FIXED_BYTES);
+  if (!type || !isWhole) throw unsound(path, "has a malformed entry");
+  scratch.write(value, "latin1");
+  const mode = fields.getUint16(1) & 0o7777;
+  const [uid, gid, modifiedAt] = [fields.getUint32(3), fields.getUint32(7), fields.getBigInt64(11)];
+  if (type === "folder") return { type, mode, uid, gid, modifiedAt };
+  if (type === "link")
+    return { type, mode, uid, gid, modifiedAt, target: fromByteString(value.slice(FIXED_BYTES)) };
+  const size = scratch.readUIntBE(FIXED_BYTES, SIZE_BYTES);
+  return { type, mode, uid, gid, modifiedAt, size, digest: value.slice(-HASH_BYTES) };
 }
 
 export function entryAddress(path: Path): Buffer {
-  return addressOf(ENTRIES.id, fromByteString(path));
+  const address = addressOf(ENTRIES.id, path.length);
+  address.write(path, ID_BYTES, "latin1");
+  return address;
 }
 
 export function blockAddress(path: Path, number: number): Buffer {
@@ -140,21 +145,16 @@ export function storedBlock(bytes: Buffer): Buffer {
   return bytes.equals(ZEROS) ? NO_BYTES : bytes;
 }
 
+/** Two passes of XXH64 take under a third of the time that the library's XXH3 needs for one. */
 export function hashOf(bytes: Uint8Array): string {
-  return byteString(
-    Buffer.from(
-      xxh3
-        .xxh128(bytes)
-        .toString(16)
-        .padStart(2 * HASH_BYTES, "0"),
-      "hex",
-    ),
-  );
+  fields.setBigUint64(0, xxh64(bytes, 0n));
+  fields.setBigUint64(8, xxh64(bytes, 1n));
+  return scratch.toString("latin1", 0, HASH_BYTES);
 }
 
-/** Of a file, from the hashes of its blocks as they are stored. */
+/** Of a file, from the hashes of its blocks as they are stored. Most files have only one. */
 export function digestOf(hashes: readonly string[]): string {
-  return hashOf(fromByteString(hashes.join("")));
+  return hashes.length === 1 ? (hashes[0] as string) : hashOf(fromByteString(hashes.join("")));
 }
 
 export function dataSetsOf(contents: Tally, entries: Tally): DataSetState[] {

@@ -7,6 +7,7 @@ import {
   fromByteString,
   type Match,
   matchSchema,
+  NO_BYTES,
   naturalSchema,
   type Point,
   pointSchema,
@@ -15,12 +16,13 @@ import {
   tallyChange,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
-import { Journal, readJson, readString, writeString } from "../journal.js";
+import { Journal, readJson } from "../journal.js";
 import { type Path, parentOf, TOP } from "../paths.js";
 import { dataSetsOf, type EntryValue, entryAddress, HASH_BYTES, tallySchema } from "../records.js";
 
 /** Beyond this many, the oldest removals are forgotten. An increment over a backup before them compares it all. */
 const REMOVALS_KEPT = 100_000;
+const FEW_ITEMS = 1000;
 const SUMMARY_BYTES = HASH_BYTES + 8;
 
 /** What is known of a path, without its contents. */
@@ -112,6 +114,10 @@ export class Inventory {
     return this.#children.get(folder) ?? [];
   }
 
+  hasChildren(folder: Path): boolean {
+    return this.#children.has(folder);
+  }
+
   sortedPaths(): Path[] {
     return [...this.#items.keys()].sort();
   }
@@ -123,11 +129,12 @@ export class Inventory {
     if (old?.value !== item?.value)
       tallyChange(entries, entryAddress(path), recordOf(old), recordOf(item));
     if (old?.blocks !== item?.blocks) {
-      const address = entryAddress(TOP);
-      for (const { term } of summariesOf(old)) tallyChange(contents, address, term, undefined);
-      for (const { term } of summariesOf(item)) tallyChange(contents, address, undefined, term);
+      // A term has its address in it already.
+      for (const { term } of summariesOf(old)) tallyChange(contents, NO_BYTES, term, undefined);
+      for (const { term } of summariesOf(item)) tallyChange(contents, NO_BYTES, undefined, term);
     }
-    this.#place(path, item);
+    if (old && item) this.#items.set(path, item);
+    else this.#place(path, item);
   }
 
   /** Takes in what other processes have saved. Returns the paths that they changed, or undefined for any. */
@@ -152,7 +159,9 @@ export class Inventory {
 
   save(changes: Partial<Standing> = {}): void {
     this.standing = { ...this.standing, ...changes };
-    if (this.#mustReplace || this.#journal.isDueForReplacement) {
+    // Otherwise the next save, however small, would be the one to write it all again.
+    const isMostlyNew = this.unsaved.size > this.#items.size / 2 && this.unsaved.size > FEW_ITEMS;
+    if (this.#mustReplace || isMostlyNew || this.#journal.isDueForReplacement) {
       this.#forgetOldRemovals();
       this.#journal.replace(this.#updateOf([...this.#items.keys()]));
     } else {
@@ -176,7 +185,7 @@ export class Inventory {
         mostBlocks,
         changedAt,
       } = this.#items.get(path) as Item;
-      for (const text of [path, value, signature, blocks]) writeString(update, text);
+      for (const text of [path, value, signature, blocks]) update.byteString(text);
       update.varint(mostBlocks);
       update.varint(changedAt);
     }
@@ -200,8 +209,8 @@ export class Inventory {
       return;
     }
     this.#items.set(path, item);
-    if (path !== TOP)
-      this.#children.set(parent, (this.#children.get(parent) ?? new Set<Path>()).add(path));
+    if (path !== TOP && !this.#children.get(parent)?.add(path))
+      this.#children.set(parent, new Set([path]));
   }
 
   #forgetOldRemovals(): void {
@@ -224,11 +233,11 @@ export class Inventory {
 function decodeUpdate(update: ByteReader): Update {
   const standing = readJson(update, standingSchema);
   const items = update.list((): [Path, Item] => {
-    const path = readString(update);
+    const path = update.byteString();
     const item = {
-      value: readString(update) || undefined,
-      signature: readString(update),
-      blocks: readString(update),
+      value: update.byteString() || undefined,
+      signature: update.byteString(),
+      blocks: update.byteString(),
       mostBlocks: update.varint(),
       changedAt: update.varint(),
     };
@@ -242,22 +251,28 @@ export function recordOf(item: Item | undefined): Buffer | undefined {
   return item?.value === undefined ? undefined : fromByteString(item.value);
 }
 
-export function blockCountOf({ blocks }: Item): number {
+export function blockCountOf({ blocks }: Pick<Item, "blocks">): number {
   return blocks.length / SUMMARY_BYTES;
 }
 
 export function summariesOf(item: Item | undefined): BlockSummary[] {
   if (!item?.blocks) return [];
-  const bytes = fromByteString(item.blocks);
+  const { blocks } = item;
   const summaries: BlockSummary[] = [];
-  for (let at = 0; at < bytes.length; at += SUMMARY_BYTES) {
+  for (let at = 0; at < blocks.length; at += SUMMARY_BYTES) {
     summaries.push({
-      hash: item.blocks.slice(at, at + HASH_BYTES),
-      term: bytes.readUInt32BE(at + HASH_BYTES),
-      changedAt: bytes.readUInt32BE(at + HASH_BYTES + 4),
+      hash: blocks.slice(at, at + HASH_BYTES),
+      term: uint32In(blocks, at + HASH_BYTES),
+      changedAt: uint32In(blocks, at + HASH_BYTES + 4),
     });
   }
   return summaries;
+}
+
+function uint32In(bytes: string, start: number): number {
+  let value = 0;
+  for (let at = start; at < start + 4; at++) value = value * 256 + bytes.charCodeAt(at);
+  return value;
 }
 
 export function packed(summaries: readonly BlockSummary[]): string {

@@ -195,8 +195,10 @@ export class Service {
       const item = inventory.get(path);
       if (item?.value === undefined) continue;
       if (isContents) yield* this.#blocksOf(path, item, range);
-      else if (rangeHolds(range, entryAddress(path)))
-        yield { address: entryAddress(path), bytes: recordOf(item) };
+      else {
+        const address = entryAddress(path);
+        if (rangeHolds(range, address)) yield { address, bytes: recordOf(item) };
+      }
     }
   }
 

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import {
   type BigIntStats,
   closeSync,
+  constants,
   fstatSync,
   lstatSync,
   readdirSync,
@@ -28,7 +29,6 @@ import {
   type BlockSummary,
   blockCountOf,
   type Inventory,
-  type Item,
   packed,
   summariesOf,
 } from "./inventory.js";
@@ -44,6 +44,7 @@ const COARSE_QUIET_MS = 2000;
 const PROVISIONAL = ` ${randomBytes(4).toString("hex")}`;
 /** A larger file that is still being written is not read until it rests. */
 const SMALL_BYTES = 4n * 2n ** 20n;
+const EXACT = { bigint: true } as const;
 
 /** A block to store, or with no `bytes` one to delete. The bytes' memory is used again at the next step. */
 export interface Found {
@@ -121,23 +122,27 @@ export class Walker {
     yield;
     this.omissions.clear(path);
     try {
-      const stats = lstatSync(this.#locate(path), { bigint: true });
-      if (this.#isExcluded(path, stats.isDirectory()) || isVolumesOwn(this.#locate, path))
+      const file = this.#locate(path);
+      const stats = lstatSync(file, EXACT);
+      const type = Number(stats.mode) & constants.S_IFMT;
+      if (this.#isExcluded(path, type === constants.S_IFDIR) || isVolumesOwn(this.#locate, path))
         return yield* this.remove(path, pass);
       if (isReservedName(path)) {
         this.omissions.owned(path, "kept by a restore");
         return yield* this.remove(path, pass);
       }
-      if (stats.isDirectory()) return yield* this.#folder(path, stats, pass, depth);
-      if (stats.isFile()) yield* this.#file(path, stats, pass);
-      else if (stats.isSymbolicLink()) {
-        const target = readlinkSync(this.#locate(path), "buffer");
+      if (type === constants.S_IFDIR) return yield* this.#folder(path, stats, pass, depth);
+      if (type === constants.S_IFREG) {
+        if (!this.#isUnchanged(path, stats, pass)) yield* this.#file(path, file, stats, pass);
+      } else if (type === constants.S_IFLNK) {
+        const target = readlinkSync(file, "buffer");
         yield* this.#record(path, { type: "link", ...attributesOf(stats), target }, pass);
       } else {
         this.omissions.special(path);
         return yield* this.remove(path, pass);
       }
-      yield* this.#removeBelow(path, pass);
+      if (this.#listed.has(path) || this.#inventory.hasChildren(path))
+        yield* this.#removeBelow(path, pass);
     } catch (error) {
       if (path === TOP) throw error;
       if (isUnreadable(error)) this.omissions.unreadable(path, error);
@@ -205,40 +210,45 @@ export class Walker {
     }
   }
 
-  *#file(path: Path, seen: BigIntStats, pass: Pass): Steps {
+  #isUnchanged(path: Path, seen: BigIntStats, { since = Infinity }: Pass): boolean {
     const known = this.#inventory.get(path);
+    if (!known || known.changedAt > since) return false;
     const signature = signatureOf(seen);
-    const isUnchanged =
-      known?.signature === signature ||
-      (known?.signature === signature + PROVISIONAL && !this.#writeBack.isDone(seen));
-    if (isUnchanged && known.changedAt <= (pass.since ?? Infinity)) return;
+    return (
+      known.signature === signature ||
+      (known.signature === signature + PROVISIONAL && !this.#writeBack.isDone(seen))
+    );
+  }
+
+  *#file(path: Path, file: Buffer, seen: BigIntStats, pass: Pass): Steps {
     const database = databaseOf(this.#locate, path);
     if (database !== undefined) return yield* this.#leaveDatabase(path, database, pass);
-    const hasRested = waitOf(seen) === 0 || this.unsettled.get(path)?.version === versionOf(seen);
+    const dueAt = dueAtOf(seen);
+    const hasRested = dueAt === 0 || this.unsettled.get(path)?.version === versionOf(seen);
     if (pass.since === undefined && seen.size > SMALL_BYTES && !hasRested) {
-      if (typeOf(known?.value) === "folder") yield* this.remove(path, pass);
-      return void this.unsettled.set(path, unsettledOf(seen, false));
+      if (typeOf(this.#inventory.get(path)?.value) === "folder") yield* this.remove(path, pass);
+      return void this.unsettled.set(path, unsettledOf(seen, dueAt, false));
     }
-    const fd = openToRead(this.#locate(path));
+    const fd = openToRead(file);
     try {
-      yield* this.#read(path, fd, seen, pass);
+      yield* this.#read(path, fd, seen, dueAt, pass);
     } finally {
       closeSync(fd);
     }
   }
 
   /** Blocks are given as they are read, so the inventory gets them even if the file turns out to have changed. */
-  *#read(path: Path, fd: number, seen: BigIntStats, pass: Pass): Steps {
+  *#read(path: Path, fd: number, seen: BigIntStats, dueAt: number, pass: Pass): Steps {
     const { position, since = Infinity } = pass;
     const [old, summaries] = [summariesOf(this.#inventory.get(path)), [] as BlockSummary[]];
-    const waiting = unsettledOf(seen, true);
+    const seenSize = Number(seen.size);
     // Judged before the reading, which can take long.
-    const timesTell = waiting.dueAt === 0 && this.#writeBack.isDone(seen);
+    const timesTell = dueAt === 0 && this.#writeBack.isDone(seen);
     if (!timesTell) this.#writeBack.hasten(seen);
     let [size, error]: [number, unknown] = [0, undefined];
     try {
       for (let number = 0; size === number * BLOCK_BYTES; number++) {
-        const bytes = readBlock(fd, number, Number(seen.size));
+        const bytes = readBlock(fd, number, seenSize);
         if (!bytes) break;
         if (number === 0 && isSqlite(bytes) && useOfDatabase(this.#locate, path))
           return yield* this.#leaveDatabase(path, path, pass);
@@ -255,15 +265,16 @@ export class Walker {
       error = failure;
     }
     const digest = digestOf(summaries.map(({ hash }) => hash));
-    const after = fstatSync(fd, { bigint: true });
-    const isRead = !error && versionOf(after) === waiting.version && size === Number(seen.size);
-    const isSettled = isRead && signatureOf(after) === signatureOf(seen) && timesTell;
-    const entry: Entry = { type: "file", ...attributesOf(seen), size, digest };
+    const after = fstatSync(fd, EXACT);
+    const isRead = !error && isSameVersion(after, seen) && size === seenSize;
+    const isSettled = isRead && after.ctimeNs === seen.ctimeNs && timesTell;
+    const { mode, uid, gid, modifiedAt } = attributesOf(seen);
+    const entry: Entry = { type: "file", mode, uid, gid, modifiedAt, size, digest };
     yield* this.#record(path, entry, pass, packed(summaries), isSettled ? signatureOf(seen) : "");
     if (isSettled) return void this.unsettled.delete(path);
-    this.unsettled.set(path, { ...waiting, isRead, error });
-    if (isRead && waiting.dueAt <= performance.now())
-      yield* this.#compare(path, fd, waiting.version);
+    const waiting = { ...unsettledOf(seen, dueAt, isRead), error };
+    this.unsettled.set(path, waiting);
+    if (isRead && dueAt <= performance.now()) yield* this.#compare(path, fd, waiting.version);
   }
 
   *#confirm(path: Path, version: string): Steps {
@@ -317,19 +328,25 @@ export class Walker {
     if (entry?.type === "link") this.unsettled.delete(path);
     const changedAt =
       old && old.value === value && old.blocks === blocks ? old.changedAt : position;
-    const item: Item = { value, signature, blocks, changedAt, mostBlocks: old?.mostBlocks ?? 0 };
-    const count = blockCountOf(item);
+    const count = blockCountOf({ blocks });
+    const mostBlocks = Math.max(old?.mostBlocks ?? 0, count);
     if (changedAt === position || old?.signature !== signature)
-      this.#inventory.set(path, { ...item, mostBlocks: Math.max(item.mostBlocks, count) });
+      this.#inventory.set(path, { value, signature, blocks, mostBlocks, changedAt });
     if (since === undefined || since < 0 || changedAt <= since) return;
-    for (let number = count; number < item.mostBlocks; number++)
+    for (let number = count; number < mostBlocks; number++)
       yield { address: blockAddress(path, number), bytes: undefined };
   }
 }
 
-/** As a signature, but a rename or a new link leaves it the same. */
-function versionOf({ ino, size, mtimeNs, mode, uid, gid }: BigIntStats): string {
-  return [ino, size, mtimeNs, mode, uid, gid].join();
+/** As those of a signature, but a rename or a new link leaves them the same. */
+const VERSION_FIELDS = ["ino", "size", "mtimeNs", "mode", "uid", "gid"] as const;
+
+function versionOf(stats: BigIntStats): string {
+  return VERSION_FIELDS.map((field) => stats[field]).join();
+}
+
+function isSameVersion(one: BigIntStats, other: BigIntStats): boolean {
+  return VERSION_FIELDS.every((field) => one[field] === other[field]);
 }
 
 function ageOf({ ctimeMs }: BigIntStats): number {
@@ -340,14 +357,15 @@ function isCoarse({ ctimeNs }: BigIntStats): boolean {
   return ctimeNs % 1_000_000_000n === 0n;
 }
 
-/** How long until it has stood still. Its times may come from a clock that is ahead of ours. */
-function waitOf(stats: BigIntStats): number {
-  return Math.max((isCoarse(stats) ? COARSE_QUIET_MS : QUIET_MS) - Math.max(ageOf(stats), 0), 0);
+/** When it will have stood still, by the monotonic clock, or 0 if it has. Its times may come from a clock that is ahead of ours. */
+function dueAtOf(stats: BigIntStats): number {
+  const ageMs = Math.max(ageOf(stats), 0);
+  if (ageMs >= COARSE_QUIET_MS) return 0;
+  const waitMs = (isCoarse(stats) ? COARSE_QUIET_MS : QUIET_MS) - ageMs;
+  return waitMs <= 0 ? 0 : performance.now() + waitMs;
 }
 
-function unsettledOf(stats: BigIntStats, isRead: boolean): Unsettled {
-  const waitMs = waitOf(stats);
-  const dueAt = waitMs === 0 ? 0 : performance.now() + waitMs;
+function unsettledOf(stats: BigIntStats, dueAt: number, isRead: boolean): Unsettled {
   return { dueAt, version: versionOf(stats), bornAt: Number(stats.birthtimeMs), isRead };
 }
 

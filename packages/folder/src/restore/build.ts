@@ -12,7 +12,7 @@ import {
 } from "@stillopen/core/internal";
 import type { Builder, Place } from "@stillopen/source-kit";
 import { createFolder, giveTree, hasCode, removeTree } from "@stillopen/source-kit/files";
-import { syncFileSystem } from "../file-system.js";
+import { FileSystemSync } from "../file-system.js";
 import { foldersAbove, type Locate, locatorOf, type Path, parentOf, TOP } from "../paths.js";
 import {
   type Attributes,
@@ -30,7 +30,7 @@ import { Staging } from "./staging.js";
 import { checkPlace, Finisher, syncAll } from "./tree.js";
 
 const ENTRIES_PER_TURN = 500;
-const SYNC_STEP_BYTES = 128 * 2 ** 20;
+const SYNC_STEP_BYTES = 32 * 2 ** 20;
 
 /** A new tree in a scratch folder, for a restore or a drill. */
 export class Build implements Builder {
@@ -42,13 +42,13 @@ export class Build implements Builder {
   readonly #selection: Selection | undefined;
   readonly #signal: AbortSignal | undefined;
   readonly #staging: Staging;
+  readonly #fileSystem: FileSystemSync;
   readonly #finisher = new Finisher();
   readonly #delivered = new Map<Path, Delivered>();
   /** Those that have been made. No link is made until all else is there, so no write can follow one. */
   readonly #folders = new Set([TOP]);
   #state: State | undefined;
   #unsyncedBytes = 0;
-  #syncing: Promise<unknown> | undefined;
 
   constructor(
     place: Place,
@@ -64,8 +64,9 @@ export class Build implements Builder {
     this.ranges = selection?.ranges;
     createFolder(path);
     this.#staging = new Staging(join(dirname(path), "files"), {
-      createInPlace: (each) => this.#create(each),
+      inPlace: { locate: this.#locate, create: (each) => this.#create(each) },
     });
+    this.#fileSystem = new FileSystemSync(path);
     this.editor = {
       write: async (writes) => this.#write(writes),
       read: async (keys) => keys.map((key) => this.#staging.read(key)),
@@ -92,21 +93,31 @@ export class Build implements Builder {
   async load(block: Uint8Array): Promise<void> {
     this.#write(entriesIn(block));
     this.#unsyncedBytes += block.length;
-    if (this.#syncing || this.#unsyncedBytes < SYNC_STEP_BYTES || this.#path === this.#place.path)
+    if (
+      this.#fileSystem.isBusy ||
+      this.#unsyncedBytes < SYNC_STEP_BYTES ||
+      this.#path === this.#place.path
+    )
       return;
     // The disk works while the rest is loaded. A drill, which is built at its own path, needs no sync.
     this.#unsyncedBytes = 0;
-    this.#syncing = syncFileSystem(this.#path).then(() => (this.#syncing = undefined));
+    void this.#fileSystem.run();
   }
 
   async check(state: State): Promise<undefined> {
-    const [staging, paths] = [this.#staging, this.#wantedPaths()];
+    const staging = this.#staging;
     const valueAt = (path: Path): EntryValue | undefined => staging.entries.get(path);
-    for (const path of [TOP, ...paths]) checkPlace(path, valueAt);
-    const ofType = (type: string): Path[] => paths.filter((path) => typeOf(valueAt(path)) === type);
+    const byType = { file: [] as Path[], link: [] as Path[], folder: [] as Path[] };
+    const paths = this.#wantedPaths();
+    checkPlace(TOP, valueAt);
+    for (const path of paths) {
+      checkPlace(path, valueAt);
+      // One of no known type is refused as it is decoded.
+      byType[typeOf(valueAt(path)) ?? "file"].push(path);
+    }
     const stray = staging.files.find((path) => typeOf(valueAt(path)) !== "file");
     if (stray !== undefined) throw unsound(stray, "has contents, and is no file");
-    const folders = ofType("folder");
+    const folders = byType.folder;
     const wanted = new Set(folders);
     for (const path of [...this.#folders].sort().reverse()) {
       if (wanted.has(path)) continue;
@@ -115,30 +126,25 @@ export class Build implements Builder {
     }
     for (const path of folders) this.#makeFolder(path);
     // Links come after all that is written into folders, and the folders' own times and modes last of all.
-    for (const [index, path] of [
-      ...ofType("file"),
-      ...ofType("link"),
-      ...folders.reverse(),
-    ].entries()) {
+    for (const path of byType.file.concat(byType.link, folders.reverse())) {
       const value = valueAt(path) as EntryValue;
       this.#delivered.set(path, { value, seal: this.#put(path, value) });
-      if (index % ENTRIES_PER_TURN === 0) await setImmediate();
+      if (this.#delivered.size % ENTRIES_PER_TURN === 1) await setImmediate();
       throwIfAborted(this.#signal);
     }
     staging.close();
     this.#state = state;
   }
 
-  sync(): Promise<void> {
-    const paths = [...this.#delivered].flatMap(([path, { value }]) =>
-      typeOf(value) === "link" ? [] : [path],
-    );
-    return syncAll(this.#path, paths.map(this.#locate));
+  async sync(): Promise<void> {
+    using fileSystem = this.#fileSystem;
+    const paths: Path[] = [];
+    for (const [path, { value }] of this.#delivered) if (typeOf(value) !== "link") paths.push(path);
+    await syncAll(paths, this.#locate, () => fileSystem.run());
   }
 
   remember(timelineFolder: string): void {
-    const receipt = new Receipt(timelineFolder);
-    for (const [path, item] of this.#delivered) receipt.items.set(path, item);
+    const receipt = new Receipt(timelineFolder, this.#delivered);
     receipt.dataSets = this.#selection ? undefined : this.#state?.dataSets;
     receipt.save([]);
     receipt.close();
@@ -153,6 +159,7 @@ export class Build implements Builder {
 
   async discard(): Promise<void> {
     this.#staging.close();
+    this.#fileSystem[Symbol.dispose]();
     removeTree(dirname(this.#path));
   }
 
@@ -161,12 +168,11 @@ export class Build implements Builder {
   }
 
   /** A copy that was taken while the tree changed can have a file where it also has a folder, until the log removes one. */
-  #create(path: Path): { name: Buffer; fd: number } | undefined {
+  #create(path: Path): number | undefined {
     try {
       this.#makeFolder(parentOf(path));
-      const name = this.#locate(path);
       // The usual mode saves a call later. Nobody else can enter the build's folder meanwhile.
-      return { name, fd: openSync(name, "wx+", 0o644) };
+      return openSync(this.#locate(path), "wx+", 0o644);
     } catch (error) {
       if (!hasCode(error, "EEXIST")) throw error;
       return undefined;
@@ -182,9 +188,8 @@ export class Build implements Builder {
 
   /** In order, with the folders that lead to them. */
   #wantedPaths(): Path[] {
-    const all = [...this.#staging.entries].flatMap(([path, value]) =>
-      value === undefined ? [] : [path],
-    );
+    const all: Path[] = [];
+    for (const [path, value] of this.#staging.entries) if (value !== undefined) all.push(path);
     if (!this.#selection) return all.sort();
     const wanted = all.filter(this.#selection.has);
     if (wanted.length > 0)
@@ -200,7 +205,7 @@ export class Build implements Builder {
     if (entry.type === "file") {
       // Tallies vouch for every byte of a whole tree. A part of one has only its files' digests.
       const staged = this.#staging.take(path, entry.size, this.#selection && entry.digest);
-      if (staged.equals(file)) return this.#finisher.finish(file, entry);
+      if (!staged) return this.#finisher.finish(file, entry);
       // Where case does not count, another file of the backup can have this name.
       writeFileSync(file, "", { flag: "wx" });
       return this.#finisher.place(staged, file, entry);

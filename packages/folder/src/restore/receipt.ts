@@ -6,7 +6,7 @@ import {
   dataSetStateSchema,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
-import { Journal, readJson, readString, writeString } from "../journal.js";
+import { Journal, readJson } from "../journal.js";
 import type { Path } from "../paths.js";
 import type { EntryValue } from "../records.js";
 
@@ -24,14 +24,15 @@ export interface Delivered {
 
 /** What a restore and later refreshes have put in a folder, by which a refresh tells others' changes from its own. */
 export class Receipt {
-  readonly items = new Map<Path, Delivered>();
+  readonly items: Map<Path, Delivered>;
   /** Undefined after a restore of some paths, and while a refresh is under way. */
   dataSets: readonly DataSetState[] | undefined;
   /** The paths that a refresh has set out to change. */
   intended: readonly Path[] = [];
   #journal: Journal;
 
-  constructor(timelineFolder: string) {
+  constructor(timelineFolder: string, items: Map<Path, Delivered> = new Map()) {
+    this.items = items;
     this.#journal = journalIn(timelineFolder);
     for (const { dataSets, intended, items } of this.#journal.read(decodeUpdate).updates) {
       [this.dataSets, this.intended] = [dataSets, intended];
@@ -55,7 +56,7 @@ export class Receipt {
     update.varint(paths.length);
     for (const path of paths) {
       const { value = "", seal = "" } = this.items.get(path) ?? {};
-      for (const text of [path, value, seal]) writeString(update, text);
+      for (const text of [path, value, seal]) update.byteString(text);
     }
     if (isWhole) this.#journal.replace(update);
     else this.#journal.append(update);
@@ -69,9 +70,9 @@ export class Receipt {
 function decodeUpdate(update: ByteReader) {
   const heading = readJson(update, headingSchema);
   const items = update.list(() => ({
-    path: readString(update),
-    value: readString(update),
-    seal: readString(update),
+    path: update.byteString(),
+    value: update.byteString(),
+    seal: update.byteString(),
   }));
   return { ...heading, items };
 }

@@ -30,6 +30,7 @@ import {
   takeCharge,
 } from "@stillopen/source-kit";
 import { createFolder, hasCode, removeTree, visible } from "@stillopen/source-kit/files";
+import { syncFileSystem } from "../file-system.js";
 import {
   foldersAbove,
   type Locate,
@@ -190,8 +191,9 @@ class FolderRefresher implements Refresher {
       if (valueAt(path) !== undefined) this.#put(path, valueAt(path) as EntryValue, staging);
     const sync = (types: readonly unknown[]): Promise<void> =>
       syncAll(
-        place.path,
-        touched.filter((path) => types.includes(typeOf(items.get(path)?.value))).map(this.#locate),
+        touched.filter((path) => types.includes(typeOf(items.get(path)?.value))),
+        this.#locate,
+        () => syncFileSystem(place.path),
       );
     if (beforeRemovals) {
       await sync(["file", "folder"]);
@@ -273,7 +275,11 @@ class FolderRefresher implements Refresher {
     } else if (old && hasSameContents(decodeEntry(path, old.value), entry)) {
       seal = this.#finisher.finish(file, entry);
     } else {
-      seal = this.#finisher.place(staging.take(path, entry.size, entry.digest), file, entry);
+      seal = this.#finisher.place(
+        staging.take(path, entry.size, entry.digest) as Buffer,
+        file,
+        entry,
+      );
     }
     items.set(path, { value, seal });
   }

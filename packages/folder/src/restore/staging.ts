@@ -12,7 +12,7 @@ import {
 import { byteString, type StorageWrite } from "@stillopen/core/internal";
 import { hasRoom, noRoom, readAt, roomAt, writeAt } from "@stillopen/source-kit/files";
 import { lengthInFile, readBlock } from "../blocks.js";
-import type { Path } from "../paths.js";
+import type { Locate, Path } from "../paths.js";
 import {
   BLOCK_BYTES,
   digestOf,
@@ -24,18 +24,23 @@ import {
 
 const ROOM_STEP_BYTES = 4 * 2 ** 20;
 
+/** A restore has one for every file of the tree, so it is kept small. */
 interface StagedFile {
-  readonly name: Buffer;
+  readonly path: Path;
+  /** Its name in the staging folder. Undefined if it is in its own place. */
+  readonly number: number | undefined;
   /** Of each block, as it is stored. One that it lacks has none. */
-  readonly lengths: Map<number, number>;
+  readonly lengths: (number | undefined)[];
+  /** How many it has. */
+  blocks: number;
   size: number;
 }
 
 export interface StagingOptions {
   /** For a refresh: the file that a path's blocks are to be laid over, if there is one. */
   readonly current?: (path: Path) => Buffer | undefined;
-  /** For a new tree: makes a path's file in its own place, and opens it. Undefined if something is in the way. */
-  readonly createInPlace?: (path: Path) => { name: Buffer; fd: number } | undefined;
+  /** For a new tree. `create` makes a path's file in its own place and opens it, unless something is in the way. */
+  readonly inPlace?: { readonly locate: Locate; create(path: Path): number | undefined };
 }
 
 /** Records on their way to a tree. A file that cannot be in its place yet is written under a number in one folder. */
@@ -74,7 +79,7 @@ export class Staging {
       value.length === 0 && block * BLOCK_BYTES < file.size ? Buffer.alloc(BLOCK_BYTES) : value;
     this.#makeRoom(bytes.length);
     writeAt(fd, block * BLOCK_BYTES, bytes);
-    file.lengths.set(block, value.length);
+    setLength(file, block, value.length);
     if (bytes.length > 0) file.size = Math.max(file.size, block * BLOCK_BYTES + bytes.length);
   }
 
@@ -85,28 +90,32 @@ export class Staging {
       return value === undefined ? undefined : Buffer.from(value, "latin1");
     }
     const file = this.#files.get(path);
-    const length = file?.lengths.get(block);
+    const length = file?.lengths[block];
     return file && length !== undefined
       ? readAt(this.#fdOf(file), block * BLOCK_BYTES, length)
       : undefined;
   }
 
-  /** Checks that a file has exactly the blocks of its size, and returns its name. With `digest`, it is read back. */
-  take(path: Path, size: number, digest: string | undefined): Buffer {
+  /** Checks that a file has exactly the blocks of its size, and returns its name unless it is in its place. With `digest`, it is read back. */
+  take(path: Path, size: number, digest: string | undefined): Buffer | undefined {
     const file = this.#fileOf(path);
     const count = Math.ceil(size / BLOCK_BYTES);
     // The deletions of a copied file's last blocks may have come before it was copied.
     if (this.#options.current?.(path))
-      for (let block = count; file.lengths.delete(block); ) block++;
-    const fits = ([block, length]: [number, number]): boolean =>
-      block < count && lengthInFile(length) === Math.min(BLOCK_BYTES, size - block * BLOCK_BYTES);
-    if (file.lengths.size !== count || ![...file.lengths].every(fits))
-      throw unsound(path, "lacks a part of its contents, or has too much");
+      for (let block = count; setLength(file, block, undefined); ) block++;
+    let isWhole = file.blocks === count;
+    for (let block = 0; isWhole && block < count; block++) {
+      const length = file.lengths[block];
+      isWhole =
+        length !== undefined &&
+        lengthInFile(length) === Math.min(BLOCK_BYTES, size - block * BLOCK_BYTES);
+    }
+    if (!isWhole) throw unsound(path, "lacks a part of its contents, or has too much");
     if (file.size !== size) ftruncateSync(this.#fdOf(file), size);
     if (digest !== undefined && digest !== digestOfFile(this.#fdOf(file), size))
       throw unsound(path, "does not have the contents that its entry gives");
     this.#files.delete(path);
-    return file.name;
+    return file.number === undefined ? undefined : this.#nameOf(file);
   }
 
   close(): void {
@@ -116,38 +125,47 @@ export class Staging {
 
   #delete(path: Path, block: number): void {
     const file = this.#files.get(path);
-    if (!file?.lengths.delete(block) || file.lengths.size > 0) return;
+    if (!file || !setLength(file, block, undefined) || file.blocks > 0) return;
     this.close();
-    rmSync(file.name);
+    rmSync(this.#nameOf(file));
     this.#files.delete(path);
   }
 
   #fileOf(path: Path): StagedFile {
     const known = this.#files.get(path);
     if (known) return known;
-    const made = this.#options.createInPlace?.(path);
-    const name = made?.name ?? Buffer.from(`${this.#folder}/${this.#count++}`);
-    const file: StagedFile = { name, lengths: new Map(), size: 0 };
+    const fd = this.#options.inPlace?.create(path);
+    const number = fd === undefined ? this.#count++ : undefined;
+    const file: StagedFile = { path, number, lengths: [undefined], blocks: 0, size: 0 };
     const current = this.#options.current?.(path);
     this.#files.set(path, file);
-    if (made) {
+    if (fd !== undefined) {
       this.close();
-      this.#open = { file, fd: made.fd };
+      this.#open = { file, fd };
     } else if (!current) this.#fdOf(file);
     if (!current) return file;
     file.size = statSync(current).size;
     this.#makeRoom(file.size);
-    copyFileSync(current, file.name, constants.COPYFILE_FICLONE);
-    chmodSync(file.name, 0o600);
+    copyFileSync(current, this.#nameOf(file), constants.COPYFILE_FICLONE);
+    chmodSync(this.#nameOf(file), 0o600);
     for (let start = 0; start < file.size; start += BLOCK_BYTES)
-      file.lengths.set(start / BLOCK_BYTES, Math.min(BLOCK_BYTES, file.size - start));
+      setLength(file, start / BLOCK_BYTES, Math.min(BLOCK_BYTES, file.size - start));
     return file;
+  }
+
+  #nameOf({ path, number }: StagedFile): Buffer {
+    const { inPlace } = this.#options;
+    if (inPlace && number === undefined) return inPlace.locate(path);
+    return Buffer.from(`${this.#folder}/${number}`);
   }
 
   #fdOf(file: StagedFile): number {
     if (this.#open?.file === file) return this.#open.fd;
     this.close();
-    this.#open = { file, fd: openSync(file.name, constants.O_RDWR | constants.O_CREAT, 0o600) };
+    this.#open = {
+      file,
+      fd: openSync(this.#nameOf(file), constants.O_RDWR | constants.O_CREAT, 0o600),
+    };
     return this.#open.fd;
   }
 
@@ -159,6 +177,14 @@ export class Staging {
       throw noRoom(`the restored files in ${this.#folder}`);
     this.#roomUntil = this.#bytes + step;
   }
+}
+
+/** Returns whether the file had that block. */
+function setLength(file: StagedFile, block: number, length: number | undefined): boolean {
+  const had = file.lengths[block] !== undefined;
+  file.blocks += Number(length !== undefined) - Number(had);
+  if (had || length !== undefined) file.lengths[block] = length;
+  return had;
 }
 
 export function digestOfFile(fd: number, size: number): string {

@@ -9,8 +9,7 @@ import {
   renameSync,
 } from "node:fs";
 import { hasCode, isReservedName, withFile } from "@stillopen/source-kit/files";
-import { syncFileSystem } from "../file-system.js";
-import { type Path, parentOf, TOP } from "../paths.js";
+import { type Locate, type Path, parentOf, TOP } from "../paths.js";
 import {
   type Attributes,
   attributesOf,
@@ -69,7 +68,7 @@ export class Finisher {
     if (now.mode === attributes.mode && now.uid === attributes.uid && now.gid === attributes.gid)
       return sealOf(stats);
     const mode = this.#own(file, now, attributes);
-    if (!stats.isSymbolicLink()) chmodSync(file, mode);
+    if (!stats.isSymbolicLink() && (mode !== now.mode || mode & SET_IDS)) chmodSync(file, mode);
     return sealOf(lstatSync(file, { bigint: true }));
   }
 
@@ -104,17 +103,22 @@ function tryToOwn(file: Buffer, uid: number, gid: number): boolean {
   }
 }
 
-/** As text, since Node takes a negative number for the present. The half keeps rounding from losing a microsecond. */
-function secondsOf({ modifiedAt }: Attributes): string {
-  return String((Number(modifiedAt) + (modifiedAt < 0n ? -0.5 : 0.5)) / 1e6);
+/** Node takes a negative number for the present, but not as text. The half keeps rounding from losing a microsecond. */
+function secondsOf({ modifiedAt }: Attributes): number | string {
+  const microseconds = Number(modifiedAt);
+  return microseconds < 0 ? String((microseconds - 0.5) / 1e6) : (microseconds + 0.5) / 1e6;
 }
 
-/** Makes these files and folders durable. All are on the file system of `top`. */
-export async function syncAll(top: string, files: readonly Buffer[]): Promise<void> {
-  if (files.length > SYNCED_ONE_BY_ONE && (await syncFileSystem(top))) return;
-  for (const file of files) {
+/** Makes these files and folders durable. All are on one file system, which `syncWhole` syncs. */
+export async function syncAll(
+  paths: readonly Path[],
+  locate: Locate,
+  syncWhole: () => Promise<boolean>,
+): Promise<void> {
+  if (paths.length > SYNCED_ONE_BY_ONE && (await syncWhole())) return;
+  for (const path of paths) {
     try {
-      withFile(file, "r", fsyncSync);
+      withFile(locate(path), "r", fsyncSync);
     } catch (error) {
       // Its own mode may keep us out, and some file systems cannot sync a folder.
       if (!hasCode(error, "EACCES") && !hasCode(error, "EINVAL")) throw error;

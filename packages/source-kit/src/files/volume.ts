@@ -12,10 +12,11 @@ export const LEAVING = ".stillopen-leaving";
 export const REPLACED = ".stillopen-replaced-";
 /** The state folder, where no place outside would last as long as the files do. */
 export const INNER_STATE = ".stillopen-state";
+const RESERVED = [BUILDING, ARRIVING, LEAVING, INNER_STATE];
 
 /** Whether a name at the top of a folder is one of ours, and so no part of its data. */
 export function isReservedName(name: string): boolean {
-  return [BUILDING, ARRIVING, LEAVING, INNER_STATE].includes(name) || name.startsWith(REPLACED);
+  return name[0] === "." && (RESERVED.includes(name) || name.startsWith(REPLACED));
 }
 
 /** Whether a name at the top of a folder belongs to what is backed up and restored. */
