@@ -117,9 +117,7 @@ export class CheckedReader {
     if (overflow) {
       value = this.#version.read(this.#roomFor(length), overflow, HEADER.bytes + CHECKSUM_BYTES);
     } else {
-      // A page's memory is its own, and starts with it.
-      const start = (leaf.valueAt(index) as number) + CHECKSUM_BYTES;
-      value = new Uint8Array(leaf.bytes.buffer, start, length);
+      value = leaf.view((leaf.valueAt(index) as number) + CHECKSUM_BYTES, length);
       if (!this.#options.lendsValues) value = copyOf(value);
     }
     const checksum = checksumAfter(checksumAfter(0, key), value);

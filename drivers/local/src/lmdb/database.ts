@@ -25,7 +25,7 @@ export interface Tables {
   readonly records: Table;
   /** The revision and watermark under HEAD_KEY, and the note. */
   readonly state: Table;
-  /** The data file, to read its pages. LMDB keeps no lock on this one that closing it could drop. */
+  /** The data file, to read and add pages. LMDB keeps no lock on this one that closing it could drop. */
   readonly fd: number;
 }
 
@@ -63,7 +63,7 @@ function openUnguarded(path: string): Tables {
   try {
     const records: Table = root.openDB({ name: TABLE_NAMES[0], ...options });
     const state: Table = root.openDB({ name: TABLE_NAMES[1], ...options });
-    return { root, records, state, fd: openSync(join(path, "data.mdb"), "r") };
+    return { root, records, state, fd: openSync(join(path, "data.mdb"), "r+") };
   } catch (error) {
     root.close().catch(() => {});
     throw error;

@@ -119,7 +119,7 @@ export class Environment {
         await prepareFiles(this.path);
         tables = openTables(this.path);
         const dropLocks = makeLocksLast(this.path, tables.root);
-        const lockFd = openSync(join(this.path, "lock.mdb"), "r");
+        const lockFd = openSync(join(this.path, "lock.mdb"), "r+");
         this.#thread.lockFd = lockFd;
         return { namespaceFd, tables: { ...tables, lockFd }, dropLocks };
       } catch (error) {

@@ -1,6 +1,6 @@
 // Version 2 of LMDB's file format, on a little-endian machine. LMDB trusts its pages, and a damaged one
 // can end the process that follows it through the memory map. So we read the pages from the file
-// ourselves, where a wrong offset leads nowhere, and LMDB only writes.
+// ourselves, where a wrong offset leads nowhere. LMDB writes them, but for those of a restore (append.ts).
 
 /** For a new file. At half of this, records of a kilobyte leave a quarter of each page empty. */
 export const PAGE_BYTES = 8192;
@@ -17,14 +17,19 @@ export const KIND = { branch: 1, leaf: 2, overflow: 4, meta: 8 } as const;
 export const NODE_FLAG = { none: 0, overflow: 1, table: 2 } as const;
 
 const BODY = HEADER.bytes;
-const NODE = { flags: 4, keyBytes: 6, key: 8 } as const;
+export const NODE = { flags: 4, keyBytes: 6, key: 8 } as const;
 /** A value on overflow pages leaves its first page, a transaction id and its count of pages in the leaf. */
-const LINK_BYTES = 3 * WORD;
+export const LINK_BYTES: number = 3 * WORD;
 
 /** Past 2^53 it is not exact, and still far above any number that a whole file has. */
 export function wordAt(bytes: Buffer, at: number): number {
   const low = bytes.readUInt32LE(at);
   return WORD === 4 ? low : low + bytes.readUInt32LE(at + 4) * 2 ** 32;
+}
+
+export function writeWord(bytes: Buffer, at: number, word: number): void {
+  bytes.writeUInt32LE(word % 2 ** 32, at);
+  if (WORD === 8) bytes.writeUInt32LE(Math.floor(word / 2 ** 32), at + 4);
 }
 
 /**
@@ -44,10 +49,15 @@ export class Search {
 /** A branch or a leaf. Unless it `isWhole`, what it gives may be nonsense, but comes from its own bytes. */
 export class TreePage {
   readonly bytes: Buffer;
+  // Asking a view for these is slow, and every record needs them.
+  readonly #memory: ArrayBufferLike;
+  readonly #offset: number;
   #isWhole: boolean | undefined;
 
   constructor(bytes: Buffer) {
     this.bytes = bytes;
+    this.#memory = bytes.buffer;
+    this.#offset = bytes.byteOffset;
   }
 
   get kind(): number {
@@ -66,6 +76,11 @@ export class TreePage {
   /** Call it when other bytes have been read into its memory. */
   forget(): void {
     this.#isWhole = undefined;
+  }
+
+  /** It shares the page's memory. */
+  view(start: number, length: number): Uint8Array {
+    return new Uint8Array(this.#memory, this.#offset + start, length);
   }
 
   /** A copy. */

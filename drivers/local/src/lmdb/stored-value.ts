@@ -7,12 +7,12 @@ export const RECORD_CHECKSUM_AT = 4;
 export const HEAD_KEY: Buffer = Buffer.from("head");
 export const NOTE_KEY: Buffer = Buffer.from("note");
 
-/** Writes a value as it is stored, at the start of a buffer. */
-export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer): void {
+/** Writes a value as it is stored. */
+export function writeStored(key: Uint8Array, value: Uint8Array, into: Buffer, at = 0): void {
   const ofKey = checksumAfter(0, key);
-  into.writeUInt32BE(ofKey);
-  into.writeUInt32BE(checksumAfter(ofKey, value), RECORD_CHECKSUM_AT);
-  into.set(value, CHECKSUM_BYTES);
+  into.writeUInt32BE(ofKey, at);
+  into.writeUInt32BE(checksumAfter(ofKey, value), at + RECORD_CHECKSUM_AT);
+  into.set(value, at + CHECKSUM_BYTES);
 }
 
 export function storedOf(key: Uint8Array, value: Uint8Array): Buffer {

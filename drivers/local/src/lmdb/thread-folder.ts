@@ -10,8 +10,9 @@ import {
   newMemory,
   writeEntry,
 } from "@stillopen/core/internal";
-import { TransactionFlags } from "lmdb";
+import { ABORT, TransactionFlags } from "lmdb";
 import { withFile } from "../files.js";
+import { Appender } from "./append.js";
 import { CheckedReader } from "./checked-reader.js";
 import { beginRead, closeTables, DOWNWARDS, openTables, type Tables } from "./database.js";
 import { noteSize } from "./prepare-files.js";
@@ -39,6 +40,8 @@ export class ThreadFolder {
   readonly #path: string;
   readonly #tables: Tables & { readonly lockFd: number };
   readonly #unsynced: Unsynced;
+  /** Only while batches are provisional, since it keeps their memory. */
+  #appender: Appender | undefined;
 
   /** Call it under the write lock. */
   constructor(path: string, lockFd: number) {
@@ -61,7 +64,7 @@ export class ThreadFolder {
     // The asynchronous form commits what came before a throw, and ends the process on a failure.
     // Even an empty write shows readers the commit of a writer that was killed as it ended.
     root.transactionSync(
-      () => isNext && this.#apply(batch),
+      () => isNext && this.#apply(version, batch),
       ABORTABLE | SYNCHRONOUS_COMMIT | (batch.provisional ? NO_SYNC_FLUSH : 0),
     );
     if (isNext && !batch.provisional) noteSize(this.#path);
@@ -90,12 +93,15 @@ export class ThreadFolder {
     await closeTables(this.#tables);
   }
 
-  #apply(batch: BlockBatch): void {
-    const { records, state } = this.#tables;
+  /** `ABORT` if the batch is committed already, and LMDB has nothing to write. */
+  #apply(version: Version, batch: BlockBatch): unknown {
+    const { records, state, fd, lockFd } = this.#tables;
     if (batch.provisional) this.#unsynced.begin();
     else this.#unsynced.end();
     for (const range of batch.clear) this.#clear(range);
     let [last] = records.getKeys({ ...DOWNWARDS, limit: 1 });
+    this.#appender = batch.provisional ? (this.#appender ?? new Appender(fd, lockFd)) : undefined;
+    if (this.#appender?.append(version, last, batch)) return ABORT;
     let room = Buffer.alloc(0);
     for (const cursor = new BlockCursor(batch.block, "The batch"); cursor.next(); ) {
       const { key, value } = cursor;
@@ -116,6 +122,7 @@ export class ThreadFolder {
     }
     state.putSync(NOTE_KEY, storedOf(NOTE_KEY, batch.note));
     state.putSync(HEAD_KEY, encodeHead(batch.revision + 1, batch.watermark));
+    return undefined;
   }
 
   #clear(range: KeyRange): void {

@@ -1,24 +1,13 @@
+import { PageWindow } from "./page-window.js";
 import { readSync } from "node:fs";
 import { damaged } from "@stillopen/core/internal";
+import { COMMITTED_AT, META, TABLE } from "./meta.js";
 import { HEADER, KIND, NODE_FLAG, TreePage, WORD, wordAt } from "./page.js";
 
-const TABLE = { pageBytes: 0, flags: 4, depth: 6, root: 8 + 4 * WORD, bytes: 8 + 5 * WORD };
-const FREE_AT = HEADER.bytes + 8 + 2 * WORD;
-const META = {
-  magic: HEADER.bytes,
-  format: HEADER.bytes + 4,
-  mapBytes: FREE_AT - WORD,
-  free: FREE_AT,
-  main: FREE_AT + TABLE.bytes,
-  lastPage: FREE_AT + 2 * TABLE.bytes,
-  transaction: FREE_AT + 2 * TABLE.bytes + WORD,
-  bytes: FREE_AT + 2 * TABLE.bytes + 2 * WORD,
-};
 const [MAGIC, FORMAT] = [0xbeefc0de, 2];
 /** LMDB's own table of free pages has whole numbers as its keys. Ours have no flag. */
 const INTEGER_KEYS = 0x08;
-/** Where the lock file says which transaction was the last to commit. */
-const COMMITTED_AT = 8;
+
 const NO_ROOT = 2 ** (8 * WORD) - 1;
 const FIRST_TREE_PAGE = 2;
 const MAX_DEPTH = 32;
@@ -49,7 +38,7 @@ const SLOTS = 2048;
 const slots: Slot[] = [];
 let nextSlot = 0;
 /** For versions that keep no leaves. */
-const passingSlot = newSlot();
+let window: PageWindow | undefined;
 const scratch = Buffer.alloc(META.bytes);
 
 /**
@@ -64,6 +53,8 @@ export class Version {
   readonly free: Tree;
   /** It lists the tables. */
   readonly main: Tree;
+  /** The start of its meta page. */
+  readonly meta: Buffer;
   readonly #fd: number;
   readonly #keepsLeaves: boolean;
   readonly #branches = new Map<number, TreePage>();
@@ -106,6 +97,7 @@ export class Version {
   private constructor(fd: number, path: string, meta: Buffer, keepsLeaves: boolean) {
     this.#fd = fd;
     this.path = path;
+    this.meta = meta;
     this.#keepsLeaves = keepsLeaves;
     this.transaction = wordAt(meta, META.transaction);
     this.pageBytes = meta.readUInt32LE(META.free + TABLE.pageBytes);
@@ -130,6 +122,15 @@ export class Version {
     return this.#tables.get(name) ?? EMPTY;
   }
 
+  /** Each table's key in the main tree and its record, in the order of their names. They are copies. */
+  tableRecords(): { key: Buffer; record: Buffer }[] {
+    const list = this.leaf(this.main.root);
+    return TABLE_NAMES.map((_, index) => ({
+      key: list.keyAt(index),
+      record: Buffer.from(list.view(list.valueAt(index) as number, TABLE.bytes)),
+    }));
+  }
+
   branch(number: number): TreePage {
     let page = this.#branches.get(number);
     if (page) return page;
@@ -145,11 +146,10 @@ export class Version {
   }
 
   #readLeaf(number: number): TreePage {
-    let slot = passingSlot;
-    if (this.#keepsLeaves) {
-      slot = slots[nextSlot] ??= newSlot();
-      nextSlot = (nextSlot + 1) % SLOTS;
-    }
+    if (!this.#keepsLeaves) return this.#passingLeaf(number);
+const slot = slots[nextSlot] ?? newSlot();
+slots[nextSlot] = slot;
+nextSlot = (nextSlot + 1) % SLOTS;
     slot.listedIn?.delete(slot.number);
     slot.listedIn = undefined;
     if (slot.page?.bytes.length !== this.pageBytes) slot.page = this.#newPage();
@@ -182,6 +182,14 @@ export class Version {
 
   damage(): Error {
     return damaged(`A page in ${this.path} is damaged, and may hide records.`);
+  }
+
+  #passingLeaf(number: number): TreePage {
+    if (window?.pageBytes !== this.pageBytes) window = new PageWindow(this.pageBytes);
+    const page = this.has(number, 1) && window.pageOf(this, this.#fd, number);
+    if (!page) throw this.damage();
+    this.checkHeader(page.bytes, number, KIND.leaf);
+    return page;
   }
 
   #newPage(): TreePage {
