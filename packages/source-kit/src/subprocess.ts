@@ -22,7 +22,8 @@ export class Subprocess {
     this.process = fork(main, [database], {
       // The app's loaders and debugger are not for this process.
       execArgv: [...nodeFlags],
-      env: { ...process.env, NODE_OPTIONS: "" },
+      // It opens no connection, and loading certificates would double the time that Node takes to start.
+      env: { ...process.env, NODE_OPTIONS: "", NODE_EXTRA_CA_CERTS: undefined },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
       // Out of the terminal's reach: suspended there, it could be holding a lock that an app needs.

@@ -7,18 +7,18 @@ import {
   type State,
   type StorageWrite,
 } from "@stillopen/core";
-import { randomId } from "@stillopen/objects";
 import { hasRoom, noRoom, readAt, roomAt, writeAt } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
 import { PAGES, pageAt, pagesIn } from "../pages.js";
-import { PageTerms } from "../state/page-terms.js";
-import { STRETCH_BYTES } from "../stretch.js";
+import type { PageTerms } from "../state/page-terms.js";
+import { ReadBack } from "./read-back.js";
 
 /** A file that a restore or a drill builds from pages. */
 export class PageFile implements RecordEditor {
   readonly handle: FileHandle;
   readonly #shown: string;
   readonly #folder: string;
+  readonly #readBack: ReadBack;
   #pageSize = 4096;
   #synced: Promise<void> = Promise.resolve();
   #isSyncing = false;
@@ -32,10 +32,24 @@ export class PageFile implements RecordEditor {
     this.#folder = folder;
     this.handle = handle;
     this.#shown = shown;
+    this.#readBack = new ReadBack(handle.fd);
   }
 
-  load(block: Uint8Array): Promise<void> {
-    return this.write(entriesIn(block), []);
+  /** The pages before these are read back while another thread writes these. */
+  async load(block: Uint8Array): Promise<void> {
+    const pages = entriesIn(block);
+    if (!pages[0]) return;
+    const before = pageAt(pages[0].key) - 1;
+    await guarded(this.#shown, async () => {
+      // A page number beyond all reason has been refused by now, and is not read up to.
+      const writing = this.#write(pages, []);
+      const work = [
+        writing,
+        this.#readBack.advance(Math.min(before, this.#allowedBytes / this.#pageSize)),
+      ];
+      for (const each of await Promise.allSettled(work))
+        if (each.status === "rejected") throw each.reason;
+    });
   }
 
   /** Has the disk catch up while pages are still coming, so that `sync` has little left to do. */
@@ -56,25 +70,28 @@ export class PageFile implements RecordEditor {
   }
 
   write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
-    return guarded(this.#shown, async () => {
-      for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
-      // First, so that a page number beyond all reason takes no memory.
-      const highest = writes.findLast(({ value }) => value);
-      if (highest?.value) {
-        this.#pageSize = highest.value.length;
-        this.#growTo(pageAt(highest.key));
-      }
-      const stretches: { first: number; images: Uint8Array[] }[] = [];
-      for (const { key, value } of writes) {
-        const page = pageAt(key);
-        if (page < this.#present.length) this.#present[page] = value ? 1 : 0;
-        if (!value) continue;
-        const last = stretches.at(-1);
-        if (last && last.first + last.images.length === page) last.images.push(value);
-        else stretches.push({ first: page, images: [value] });
-      }
-      for (const { first, images } of stretches) await this.#writePages(first, images);
-    });
+    return guarded(this.#shown, () => this.#write(writes, clear));
+  }
+
+  async #write(writes: readonly StorageWrite[], clear: readonly KeyRange[]): Promise<void> {
+    for (const { first, last } of clear.map(pagesIn)) this.#present.fill(0, first, last + 1);
+    // First, so that a page number beyond all reason takes no memory.
+    const highest = writes.findLast(({ value }) => value);
+    if (highest?.value) {
+      this.#pageSize = highest.value.length;
+      this.#growTo(pageAt(highest.key));
+    }
+    const stretches: { first: number; images: Uint8Array[] }[] = [];
+    for (const { key, value } of writes) {
+      const page = pageAt(key);
+      if (page < this.#present.length) this.#present[page] = value ? 1 : 0;
+      if (!value) continue;
+      this.#readBack.willWrite(page, this.#pageSize);
+      const last = stretches.at(-1);
+      if (last && last.first + last.images.length === page) last.images.push(value);
+      else stretches.push({ first: page, images: [value] });
+    }
+    for (const { first, images } of stretches) await this.#writePages(first, images);
   }
 
   read(keys: readonly Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
@@ -90,17 +107,9 @@ export class PageFile implements RecordEditor {
     return this.handle.truncate(Math.max(this.#present.lastIndexOf(1), 0) * this.#pageSize);
   }
 
-  /** Throws unless the file has the very pages that the commit recorded. */
+  /** Throws unless the file has the very pages that the commit recorded. Call it after `trim`. */
   async readBack({ dataSets }: State): Promise<PageTerms> {
-    const pageSize = this.#pageSize;
-    const terms = new PageTerms(pageSize, randomId());
-    const buffer = Buffer.alloc(STRETCH_BYTES);
-    for (let page = 1; ; ) {
-      const { bytesRead } = await this.handle.read({ buffer, position: (page - 1) * pageSize });
-      if (bytesRead < pageSize) break;
-      terms.add(page, buffer.subarray(0, bytesRead));
-      page += Math.floor(bytesRead / pageSize);
-    }
+    const terms = await this.#readBack.finish();
     const [wanted, { count, digest }] = [dataSets.find(({ id }) => id === PAGES.id), terms.tally];
     if (wanted?.count === count && wanted.digest === digest) return terms;
     throw damaged(

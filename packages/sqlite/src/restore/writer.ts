@@ -1,6 +1,7 @@
 import { closeSync, constants, renameSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import type { Ancestry, State, TargetWriter, WriterOptions } from "@stillopen/core";
+import { throwIfAborted } from "@stillopen/core";
 import { randomId } from "@stillopen/objects";
 import { createFile, createFolder, fingerprintAt } from "@stillopen/source-kit/files";
 import { guarded } from "../failure.js";
@@ -18,6 +19,7 @@ export async function openPageWriter(
   signal?: AbortSignal,
   { unchecked }: WriterOptions = {},
 ): Promise<TargetWriter> {
+  throwIfAborted(signal);
   const path = layout.restoredFile;
   for (const left of [layout.restoring, layout.unsoundFile])
     rmSync(left, { recursive: true, force: true });
@@ -25,12 +27,15 @@ export async function openPageWriter(
   closeSync(createFile(path));
   const handle = await open(path, constants.O_RDWR | constants.O_NOFOLLOW);
   const pages = new PageFile(handle, layout.database, layout.restoring);
+  // It starts while the pages come. If it fails, `check` says so.
+  const checker = new Checker(path, signal);
+  checker.opened.catch(() => {});
   const warnings: string[] = [];
   let isKept = false;
 
   async function finish(state: State, ancestry: Ancestry): Promise<string> {
     await pages.trim();
-    const checker = new Checker(path, signal);
+
     const [terms, { broken, doubt }] = await Promise.all([
       pages.readBack(state),
       checker.check(),
@@ -69,6 +74,7 @@ export async function openPageWriter(
     warnings: () => warnings,
     close: () =>
       guarded(layout.database, async () => {
+        await checker.stop();
         await pages.handle.close();
         if (!isKept) rmSync(layout.restoring, { recursive: true, force: true });
       }),
