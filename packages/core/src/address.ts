@@ -19,8 +19,14 @@ export function addressOf(dataSet: number, key: Uint8Array | number = 0): Buffer
 }
 
 export function dataSetOf(address: Uint8Array): number {
+  return dataSetAt(address, 0, address.length);
+}
+
+/** As `dataSetOf`, for an address that is a stretch of bytes. */
+export function dataSetAt(bytes: Uint8Array, start: number, end: number): number {
   let id = 0;
-  for (let at = 0; at < ID_BYTES; at++) id = id * 256 + (address[at] ?? 0);
+  for (let at = start; at < start + ID_BYTES; at++)
+    id = id * 256 + (at < end ? (bytes[at] as number) : 0);
   return id;
 }
 

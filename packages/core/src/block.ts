@@ -1,6 +1,8 @@
+import { dataSetAt } from "./address.js";
 import { asBuffer, ByteWriter } from "./bytes.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
+import { checksumAfter, SHORT_BYTES, shortChecksum } from "./tally.js";
 
 // A block is entries in ascending order of key, in one piece of memory. An entry is a key and a value,
 // or a key alone for a deletion. docs/internals/formats.md has the layout.
@@ -93,6 +95,29 @@ export class BlockCursor {
     return this.#view(this.start, this.end);
   }
 
+  // The next few make no view of the key, which would cost more than their own work.
+
+  /** Of the key and the value together. */
+  get rawBytes(): number {
+    return this.#keyEnd - this.#keyStart + this.end - this.#valueStart;
+  }
+
+  /** For a key that is an address. */
+  get dataSet(): number {
+    return dataSetAt(this.#block, this.#keyStart, this.#keyEnd);
+  }
+
+  /** The CRC-32 of the key, followed by the value. */
+  get checksum(): number {
+    const ofKey = this.#checksumOf(0, this.#keyStart, this.#keyEnd);
+    return this.#checksumOf(ofKey, this.#valueStart, this.end);
+  }
+
+  /** Below zero if the entry's key comes before this one. */
+  compareWith(key: Uint8Array): number {
+    return this.#compareWith(key, 0, key.length);
+  }
+
   /** The entry as Buffers, given the block as one. Those are slower to make than `key` and `value`. */
   entryIn(block: Buffer): StorageWrite {
     const value = this.isDeletion ? undefined : block.subarray(this.#valueStart, this.end);
@@ -103,7 +128,8 @@ export class BlockCursor {
   next(): boolean {
     const block = this.#block;
     if (this.end === block.length) return false;
-    const [previousStart, previousEnd] = [this.#keyStart, this.#keyEnd];
+    const previousStart = this.#keyStart;
+    const previousEnd = this.#keyEnd;
     this.start = this.end;
     const keyBytes = this.#length();
     this.#keyStart = this.end;
@@ -115,8 +141,8 @@ export class BlockCursor {
     if (this.end > block.length) throw this.#malformed();
     const isInOrder =
       this.start > 0
-        ? this.#follows(block, previousStart, previousEnd)
-        : !this.#after || this.#follows(this.#after, 0, this.#after.length);
+        ? this.#compareWith(block, previousStart, previousEnd) > 0
+        : !this.#after || this.compareWith(this.#after) > 0;
     if (!isInOrder) throw damaged(`${this.#what} has keys out of order.`);
     return true;
   }
@@ -131,15 +157,20 @@ export class BlockCursor {
     throw this.#malformed();
   }
 
-  /** Whether this entry's key is greater than the one in a stretch of bytes. */
-  #follows(bytes: Uint8Array, start: number, end: number): boolean {
+  #compareWith(bytes: Uint8Array, start: number, end: number): number {
     const block = this.#block;
     let at = this.#keyStart;
     for (let other = start; other < end; other++, at++) {
-      if (at === this.#keyEnd) return false;
-      if (block[at] !== bytes[other]) return (block[at] as number) > (bytes[other] as number);
+      if (at === this.#keyEnd) return -1;
+      if (block[at] !== bytes[other]) return (block[at] as number) - (bytes[other] as number);
     }
-    return at < this.#keyEnd;
+    return this.#keyEnd - at;
+  }
+
+  #checksumOf(seed: number, start: number, end: number): number {
+    return end - start > SHORT_BYTES
+      ? checksumAfter(seed, this.#view(start, end))
+      : shortChecksum(seed, this.#block, start, end);
   }
 
   #view(start: number, end: number): Uint8Array {

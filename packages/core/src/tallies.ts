@@ -1,9 +1,10 @@
 import { dataSetOf } from "./address.js";
+import type { BlockCursor } from "./block.js";
 import type { DataSetState } from "./catalog.js";
 import type { DataSetTally } from "./commit.js";
 import type { StorageWrite } from "./contracts/data-set-storage.js";
 import { damaged } from "./errors.js";
-import { type Image, type Tally, tallyChange } from "./tally.js";
+import { type Image, type Tally, tallyChange, termOfChecksum } from "./tally.js";
 
 /** A block of records, with no deletion, and what they add to their data sets' tallies. */
 export interface CountedBlock {
@@ -50,13 +51,15 @@ export class Tallies {
   }
 
   change(address: Uint8Array, before: Image, after: Image): void {
-    const id = dataSetOf(address);
-    let tally = this.#byDataSet.get(id);
-    if (!tally) {
-      tally = { count: 0, digest: 0 };
-      this.#byDataSet.set(id, tally);
-    }
-    tallyChange(tally, address, before, after);
+    tallyChange(this.#tallyOf(dataSetOf(address)), address, before, after);
+  }
+
+  /** Takes in the new record that a cursor is on. */
+  countAt(cursor: BlockCursor): void {
+    if (cursor.isDeletion) return;
+    const tally = this.#tallyOf(cursor.dataSet);
+    tally.count++;
+    tally.digest = (tally.digest + termOfChecksum(cursor.checksum)) >>> 0;
   }
 
   /** `what` has the records, such as "The copy". */
@@ -74,5 +77,14 @@ export class Tallies {
         },
       );
     }
+  }
+
+  #tallyOf(id: number): Tally {
+    let tally = this.#byDataSet.get(id);
+    if (!tally) {
+      tally = { count: 0, digest: 0 };
+      this.#byDataSet.set(id, tally);
+    }
+    return tally;
   }
 }

@@ -1,7 +1,7 @@
 import { crc32 } from "@node-rs/crc32";
 
 /** Up to here, as for keys and small values, a native call costs more than the loop. */
-const SHORT_BYTES = 160;
+export const SHORT_BYTES = 160;
 /** What a byte adds to a CRC when 0 to 7 more follow it, in rows of 256. That takes eight bytes at a step. */
 const CRC_STEPS = new Int32Array(8 * 256);
 for (let byte = 0; byte < 256; byte++) CRC_STEPS[byte] = ~crc32(Uint8Array.of(byte), 0xffffffff);
@@ -32,7 +32,7 @@ function termFrom(seed: number, image: Uint8Array | number): number {
 }
 
 /** A CRC is linear, so swapped values could cancel out in a sum. Mixing it prevents that. */
-function termOfChecksum(checksum: number): number {
+export function termOfChecksum(checksum: number): number {
   let term = Math.imul(checksum ^ (checksum >>> 16), 0x85ebca6b);
   term = Math.imul(term ^ (term >>> 13), 0xc2b2ae35);
   return (term ^ (term >>> 16)) >>> 0;
@@ -45,10 +45,16 @@ export function checksumOf(first: Uint8Array, second: Uint8Array): number {
 
 /** Goes on from the CRC-32 of what came before. */
 export function checksumAfter(seed: number, bytes: Uint8Array): number {
-  if (bytes.length > SHORT_BYTES) return crc32(bytes, seed);
+  return bytes.length > SHORT_BYTES
+    ? crc32(bytes, seed)
+    : shortChecksum(seed, bytes, 0, bytes.length);
+}
+
+/** As `checksumAfter`, for a stretch of bytes. It is the quicker one up to `SHORT_BYTES`. */
+export function shortChecksum(seed: number, bytes: Uint8Array, start: number, end: number): number {
   let crc = ~seed;
-  let at = 0;
-  for (; at + 8 <= bytes.length; at += 8) {
+  let at = start;
+  for (; at + 8 <= end; at += 8) {
     crc =
       stepOf(7, crc ^ (bytes[at] as number)) ^
       stepOf(6, (crc >>> 8) ^ (bytes[at + 1] as number)) ^
@@ -59,7 +65,7 @@ export function checksumAfter(seed: number, bytes: Uint8Array): number {
       stepOf(1, bytes[at + 6] as number) ^
       stepOf(0, bytes[at + 7] as number);
   }
-  for (; at < bytes.length; at++) crc = stepOf(0, crc ^ (bytes[at] as number)) ^ (crc >>> 8);
+  for (; at < end; at++) crc = stepOf(0, crc ^ (bytes[at] as number)) ^ (crc >>> 8);
   return ~crc >>> 0;
 }
 

@@ -21,7 +21,7 @@ export * from "./runs/block-cache.js";
 export * from "./runs/entries.js";
 export * from "./runs/merge-streams.js";
 export * from "./runs/read-blocks.js";
-export { hashOfBlock, type Run, type RunPart, runSchema, sizeOfRun } from "./runs/run-format.js";
+export { hasHash, type Run, type RunPart, runSchema, sizeOfRun } from "./runs/run-format.js";
 export * from "./runs/run-lookup.js";
 export * from "./runs/run-stream.js";
 export * from "./runs/run-writer.js";

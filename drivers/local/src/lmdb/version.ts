@@ -1,8 +1,8 @@
-import { PageWindow } from "./page-window.js";
 import { readSync } from "node:fs";
 import { damaged } from "@stillopen/core/internal";
 import { COMMITTED_AT, META, TABLE } from "./meta.js";
 import { HEADER, KIND, NODE_FLAG, TreePage, WORD, wordAt } from "./page.js";
+import { PageWindow } from "./page-window.js";
 
 const [MAGIC, FORMAT] = [0xbeefc0de, 2];
 /** LMDB's own table of free pages has whole numbers as its keys. Ours have no flag. */
@@ -147,9 +147,9 @@ export class Version {
 
   #readLeaf(number: number): TreePage {
     if (!this.#keepsLeaves) return this.#passingLeaf(number);
-const slot = slots[nextSlot] ?? newSlot();
-slots[nextSlot] = slot;
-nextSlot = (nextSlot + 1) % SLOTS;
+    const slot = slots[nextSlot] ?? newSlot();
+    slots[nextSlot] = slot;
+    nextSlot = (nextSlot + 1) % SLOTS;
     slot.listedIn?.delete(slot.number);
     slot.listedIn = undefined;
     if (slot.page?.bytes.length !== this.pageBytes) slot.page = this.#newPage();

@@ -12,7 +12,7 @@ import {
   type BlockInfo,
   countBelow,
   type EntryStream,
-  hashOfBlock,
+  hasHash,
   mergeStreams,
   type Run,
   type RunPart,
@@ -57,7 +57,7 @@ export async function* hashedDifferences(
       const start = fromByteString(first);
       if (await now.hasBelow(start)) yield* compare(now.below(start), before([], start));
       const block = await now.blockBelow(end, content.bytes);
-      const isSame = block.length === content.bytes && hashOfBlock(block).equals(content.hash);
+      const isSame = block.length === content.bytes && hasHash(block, content.hash);
       if (isSame && !(await overlay.hasBelow(end))) {
         // The caller reports progress, and lets the event loop turn, at each piece.
         yield [];

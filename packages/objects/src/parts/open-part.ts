@@ -4,12 +4,11 @@ import {
   ByteWriter,
   byteString,
   type CountedBlock,
-  compareKeys,
-  dataSetOf,
   Tallies,
 } from "@stillopen/core/internal";
 import type { RunPart } from "../runs/run-format.js";
 import type { Key } from "../sealed/cipher.js";
+import { release } from "../sealed/codec.js";
 import { damagedObject, type Named, SealedReader } from "../sealed/sealed-object.js";
 
 export interface OpenJob {
@@ -42,45 +41,89 @@ export interface OpenedPart extends CountedBlock {
 
 /** Decrypts, unpacks and checks a part, lays newer entries over it, and counts the records that are left. */
 export async function openPart(job: OpenJob, pause?: () => Promise<void>): Promise<OpenedPart> {
-  const { stored, overlay, after, through, dataSets } = job;
-  const [out, tallies] = [new ByteWriter(job.memory), new Tallies()];
-  const take = (cursor: BlockCursor, key: Uint8Array): void => {
-    if (cursor.isDeletion || (dataSets && !dataSets.has(dataSetOf(key)))) return;
-    tallies.change(key, undefined, cursor.value);
-    out.raw(cursor.entry);
-  };
+  const merge = new Merge(job);
+  for await (const { block, cursor } of job.stored ? blocksIn(job.stored) : []) {
+    merge.takeStored(block, cursor);
+    await pause?.();
+  }
+  return merge.finish();
+}
 
-  const newer = new BlockCursor(overlay, "The changes over a part");
-  let newerKey = newer.next() ? newer.key : undefined;
-  /** Takes the overlay up to a key, or all of it. True if it has that very key. */
-  const takeNewer = (key?: Uint8Array): boolean => {
-    for (let order = -1; newerKey; ) {
-      if (key) order = compareKeys(newerKey, key);
-      if (order > 0) break;
-      take(newer, newerKey);
-      newerKey = newer.next() ? newer.key : undefined;
+/** Lays a job's overlay over the part's blocks, which it is given in order. */
+class Merge {
+  readonly #job: OpenJob;
+  readonly #out: ByteWriter;
+  readonly #tallies = new Tallies();
+  readonly #newer: BlockCursor;
+  #newerKey: Uint8Array | undefined;
+  #entries = 0;
+
+  constructor(job: OpenJob) {
+    this.#job = job;
+    this.#out = new ByteWriter(job.memory);
+    this.#newer = new BlockCursor(job.overlay, "The changes over a part");
+    this.#newerKey = this.#newer.next() ? this.#newer.key : undefined;
+  }
+
+  /** Entries that stay are copied a stretch at a time. */
+  takeStored(block: Uint8Array, cursor: BlockCursor): void {
+    const { after, through } = this.#job;
+    let stretch = 0;
+    while (cursor.next()) {
+      this.#entries++;
+      let stays =
+        (!after || cursor.compareWith(after) > 0) && (!through || cursor.compareWith(through) <= 0);
+      if (stays && this.#newerKey && cursor.compareWith(this.#newerKey) >= 0) {
+        this.#out.part(block, stretch, cursor.start);
+        stretch = cursor.start;
+        stays = !this.#takeNewerThrough(cursor);
+      }
+      if (stays && this.#counts(cursor)) continue;
+      this.#out.part(block, stretch, cursor.start);
+      stretch = cursor.end;
+    }
+    this.#out.part(block, stretch, block.length);
+  }
+
+  finish(): OpenedPart {
+    this.#takeNewerThrough(undefined);
+    const { overlay } = this.#job;
+    return {
+      bytes: this.#out.finish(),
+      tallies: this.#tallies.list(),
+      entries: this.#entries,
+      overlay,
+    };
+  }
+
+  /** Takes the overlay up to a stored entry, or all of it. True if it has that very key. */
+  #takeNewerThrough(stored: BlockCursor | undefined): boolean {
+    const newer = this.#newer;
+    while (this.#newerKey) {
+      const order = stored?.compareWith(this.#newerKey) ?? 1;
+      if (order < 0) break;
+      if (this.#counts(newer)) this.#out.raw(newer.entry);
+      this.#newerKey = newer.next() ? newer.key : undefined;
       if (order === 0) return true;
     }
     return false;
-  };
-
-  let entries = 0;
-  for await (const cursor of stored ? cursorsIn(stored) : []) {
-    while (cursor.next()) {
-      const { key } = cursor;
-      entries++;
-      if ((after && compareKeys(key, after) <= 0) || (through && compareKeys(key, through) > 0))
-        continue;
-      if (!takeNewer(key)) take(cursor, key);
-    }
-    await pause?.();
   }
-  takeNewer();
-  return { bytes: out.finish(), tallies: tallies.list(), entries, overlay };
+
+  /** Tallies an entry if it is a record that is wanted, and says whether it is. */
+  #counts(cursor: BlockCursor): boolean {
+    if (cursor.isDeletion || this.#job.dataSets?.has(cursor.dataSet) === false) return false;
+    this.#tallies.countAt(cursor);
+    return true;
+  }
 }
 
-/** One for each block. The caller takes each to its end. */
-async function* cursorsIn({ part, object, key, sealed }: StoredPart): AsyncGenerator<BlockCursor> {
+/** The caller takes each cursor to the end of its block. */
+async function* blocksIn({
+  part,
+  object,
+  key,
+  sealed,
+}: StoredPart): AsyncGenerator<{ block: Buffer; cursor: BlockCursor }> {
   const bytes = asBuffer(sealed);
   const what = `Object ${object.shown}`;
   // Parts are listed in order, so a run is in order if each has the keys that its list gives it.
@@ -91,16 +134,18 @@ async function* cursorsIn({ part, object, key, sealed }: StoredPart): AsyncGener
   let last: Uint8Array | undefined;
   // One block behind, since the last one is the index.
   let block: Buffer | undefined;
-  for (const next of (await SealedReader.open(object, key, bytes)).blocks(bytes)) {
+  for (const next of (await SealedReader.open(object, key, bytes)).blocks(bytes, true)) {
     if (block?.length === 0) throw damagedObject(object, "has an empty block");
     if (block) {
       const peek = new BlockCursor(block, what);
       if (!last && peek.next()) expect(peek.key, part.first);
       const cursor = new BlockCursor(block, what, last);
-      yield cursor;
-      last = cursor.key;
+      yield { block, cursor };
+      last = Uint8Array.from(cursor.key);
+      release(block);
     }
     block = next;
   }
+  if (block) release(block);
   expect(last, part.last);
 }

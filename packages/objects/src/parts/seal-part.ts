@@ -42,11 +42,7 @@ export async function sealPart(job: SealJob, encoder: Encoder): Promise<SealedPa
   let [first, rawBytes]: [string | undefined, number] = [undefined, 0];
   while (cursor.next()) {
     const { start, key: firstOfBlock } = cursor;
-    do {
-      const { key, value } = cursor;
-      rawBytes += key.length + (value?.length ?? 0);
-      if (counts) tallies.change(key, undefined, value);
-    } while (cursor.end - start < blockBytes && cursor.next());
+    rawBytes += passBlock(cursor, blockBytes, counts ? tallies : undefined);
     first ??= byteString(firstOfBlock);
     const block = entries.subarray(start, cursor.end);
     index.varint(await writer.add(block));
@@ -68,4 +64,15 @@ export async function sealPart(job: SealJob, encoder: Encoder): Promise<SealedPa
     ...(hashes && { hashed: true as const }),
   };
   return { part, sealed, tallies: tallies.list(), entries };
+}
+
+/** Moves on to the last entry of the block that starts at this one. Returns the bytes of its keys and values. */
+function passBlock(cursor: BlockCursor, blockBytes: number, tallies: Tallies | undefined): number {
+  const full = cursor.start + blockBytes;
+  let rawBytes = 0;
+  do {
+    rawBytes += cursor.rawBytes;
+    tallies?.countAt(cursor);
+  } while (cursor.end < full && cursor.next());
+  return rawBytes;
 }

@@ -22,9 +22,10 @@ export type Reply =
       };
     };
 
+const YOUNG_HEAP_BYTES = 2 ** 20;
+
 export default async function work(task: Task): Promise<unknown> {
-  // What the LZ4 addon allocated for the last task is freed only as the event loop turns.
-  await setImmediate();
+  await freeCodecsBuffers();
   try {
     if ("seal" in task) {
       const result = await sealPart(task.seal, blockingEncoderOf(task.codec));
@@ -38,6 +39,14 @@ export default async function work(task: Task): Promise<unknown> {
     const { code, message, hint, details } = error;
     return { failure: { code, message, hint, details } } satisfies Reply;
   }
+}
+
+/**
+ * What the LZ4 addon and the cipher allocate for a task, twice its size, is freed only by a collection and then
+ * a turn of the event loop. A task with large records makes too little other garbage to bring one about.
+ */
+function freeCodecsBuffers(): Promise<unknown> {
+  return setImmediate([0, 1].map(() => new Array(YOUNG_HEAP_BYTES / 8).length));
 }
 
 /** The views' memory moves to the other thread, and is not copied. */

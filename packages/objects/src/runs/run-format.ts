@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createCipheriv, randomBytes } from "node:crypto";
 import { naturalSchema } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { objectNameSchema } from "../objects.js";
@@ -37,9 +37,24 @@ export function sizeOfRun(run: Run): number {
   return run.reduce((sum, part) => sum + part.size, 0);
 }
 
-export const BLOCK_HASH_BYTES = 32;
+const HASH_KEY_BYTES = 16;
+export const BLOCK_HASH_BYTES: number = HASH_KEY_BYTES + 16;
+/** Each key is used once. */
+const NONCE = Buffer.alloc(12);
 
-/** Of a block's entries, before compression. Equal hashes are taken for equal records, so no CRC would do. */
-export function hashOfBlock(block: Uint8Array): Buffer {
-  return createHash("sha256").update(block).digest();
+/**
+ * Of a block's entries, before compression: a random key, and their GMAC under it. Equal hashes are taken for
+ * equal records, so no CRC would do. Without the key nobody can make two blocks agree, and SHA-256 takes four times as long.
+ */
+export function hashOfBlock(
+  block: Uint8Array,
+  key: Uint8Array = randomBytes(HASH_KEY_BYTES),
+): Buffer {
+  const mac = createCipheriv("aes-128-gcm", key, NONCE).setAAD(block);
+  mac.final();
+  return Buffer.concat([key, mac.getAuthTag()]);
+}
+
+export function hasHash(block: Uint8Array, hash: Uint8Array): boolean {
+  return hashOfBlock(block, hash.subarray(0, HASH_KEY_BYTES)).equals(hash);
 }

@@ -2,6 +2,9 @@ import { asBuffer, damaged, StillOpenError } from "@stillopen/core/internal";
 import * as lz4 from "lz4-napi";
 import * as brotli from "./brotli.js";
 import * as zstd from "./zstd.js";
+import { release } from "./zstd.js";
+
+export { release };
 
 /** Makes an LZ4 block, preceded by the input's length as four little-endian bytes. */
 export interface Compressor {
@@ -74,8 +77,12 @@ export async function pack(raw: Uint8Array, { codec, compress }: Encoder): Promi
   const stored = { codec: CODEC.stored, bytes: raw };
   if (raw.length < COMPRESSED_BYTES.least || raw.length > COMPRESSED_BYTES.most) return stored;
   const packed = { codec, bytes: await compress(raw) };
-  if (unpack(packed, "A new block")?.equals(raw))
-    return packed.bytes.length < raw.length ? packed : stored;
+  if (packed.bytes.length >= raw.length) return stored;
+  const unpacked = unpack(packed, "A new block", true);
+  if (unpacked?.equals(raw)) {
+    release(unpacked);
+    return packed;
+  }
   throw damaged("The compressor's output does not decompress to its input.", {
     hint: "Nothing was stored from it. Check the compressor, and this machine's memory.",
   });
@@ -86,8 +93,8 @@ export function loadCodec(codec: number): Promise<void> | undefined {
   return codec === CODEC.zstd ? zstd.loadDecoder() : undefined;
 }
 
-/** Undefined if the bytes are not what the codec writes. */
-export function unpack({ codec, bytes }: Packed, what: string): Buffer | undefined {
+/** Undefined if the bytes are not what the codec writes. With `lends`, the caller will `release` them, which saves a copy. */
+export function unpack({ codec, bytes }: Packed, what: string, lends = false): Buffer | undefined {
   if (codec === CODEC.stored) return asBuffer(bytes);
   if (codec > CODEC.brotli)
     throw new StillOpenError(
@@ -104,7 +111,9 @@ export function unpack({ codec, bytes }: Packed, what: string): Buffer | undefin
     const raw =
       codec === CODEC.lz4
         ? lz4.uncompressSync(bytes)
-        : (codec === CODEC.zstd ? zstd : brotli).decompress(bytes.subarray(LENGTH_BYTES), length);
+        : codec === CODEC.zstd
+          ? zstd.decompress(bytes.subarray(LENGTH_BYTES), length, lends)
+          : brotli.decompress(bytes.subarray(LENGTH_BYTES), length);
     return raw.length === length ? asBuffer(raw) : undefined;
   } catch {
     return undefined;

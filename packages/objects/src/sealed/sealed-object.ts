@@ -122,10 +122,10 @@ export class SealedReader {
     return new SealedReader(object, key, header);
   }
 
-  /** Every block of the whole object. It ends only after the last one, or throws. */
-  *blocks(bytes: Buffer): Generator<Buffer> {
+  /** Every block of the whole object. It ends only after the last one, or throws. `lends` is as for `unpack`. */
+  *blocks(bytes: Buffer, lends = false): Generator<Buffer> {
     for (let offset = HEADER_BYTES; ; ) {
-      const { raw, size, last } = this.block(bytes.subarray(offset), offset);
+      const { raw, size, last } = this.block(bytes.subarray(offset), offset, lends);
       offset += size;
       if (last && offset < bytes.length) throw damagedObject(this.#object, "runs past its end");
       yield raw;
@@ -134,7 +134,11 @@ export class SealedReader {
   }
 
   /** The block at the start of `bytes`, which were read from `offset`. */
-  block(bytes: Buffer, offset: number): { raw: Buffer; size: number; last: boolean } {
+  block(
+    bytes: Buffer,
+    offset: number,
+    lends = false,
+  ): { raw: Buffer; size: number; last: boolean } {
     const header = bytes.subarray(0, BLOCK_HEADER_BYTES);
     const end = BLOCK_HEADER_BYTES + (header.length >= 4 ? header.readUInt32BE() : 0);
     const size = end + this.#cipher.tagBytes;
@@ -142,7 +146,7 @@ export class SealedReader {
     const stored = bytes.subarray(BLOCK_HEADER_BYTES, end);
     const payload = this.#cipher.check(offset, header, stored, bytes.subarray(end, size));
     const what = `Object ${this.#object.shown}`;
-    const raw = payload && unpack({ codec: header.readUInt8(4), bytes: payload }, what);
+    const raw = payload && unpack({ codec: header.readUInt8(4), bytes: payload }, what, lends);
     if (!raw) throw damagedObject(this.#object, "was altered, or swapped with another");
     return { raw, size, last: header[5] === 1 };
   }

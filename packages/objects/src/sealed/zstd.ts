@@ -29,6 +29,7 @@ const PARAMETERS = { 100: 1, 102: 14, 105: 7 };
 const SLACK_BYTES = 64;
 
 const native = zlib as unknown as NativeZstd;
+const lent = new WeakSet<Uint8Array>();
 let decoder: ZSTDDecoder | undefined;
 
 export const CAN_WRITE_ZSTD: boolean = "zstdCompress" in zlib;
@@ -54,11 +55,20 @@ export function compressSync(bytes: Uint8Array): Buffer {
 }
 
 /** For a frame that is cut short it may give fewer bytes, and no error. */
-export function decompress(frame: Uint8Array, length: number): Uint8Array {
+export function decompress(frame: Uint8Array, length: number, lends: boolean): Uint8Array {
   if (decoder) return decoder.decode(frame, length);
-  return copiedOut(
-    native.zstdDecompressSync(frame, { chunkSize: length + SLACK_BYTES, maxOutputLength: length }),
-  );
+  const output = native.zstdDecompressSync(frame, {
+    chunkSize: length + SLACK_BYTES,
+    maxOutputLength: length,
+  });
+  if (!lends) return copiedOut(output);
+  lent.add(output);
+  return output;
+}
+
+/** Frees what `decompress` has lent. Any other bytes are left alone. */
+export function release(bytes: Uint8Array): void {
+  if (lent.delete(bytes)) freeMemory(bytes);
 }
 
 /** Node's stream keeps its output buffer alive until a full collection, and a copy dies young. */
