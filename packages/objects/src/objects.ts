@@ -16,6 +16,7 @@ import * as v from "valibot";
 import { freeMemory } from "./free-memory.js";
 import { locationWithin } from "./location-settings.js";
 import { type Request, type RetryOptions, withRetries } from "./retry.js";
+import { type ListingPlan, SharedListing } from "./shared-listing.js";
 import { sortedInSlices } from "./slices.js";
 
 // No dots alone, backslashes or capitals: some servers and file systems would change the name.
@@ -57,6 +58,7 @@ export class Objects {
   /** What the driver's names have before ours. */
   readonly #prefix: string;
   readonly #writing: Writing;
+  #shared: SharedListing | undefined;
 
   constructor(
     driver: Driver,
@@ -98,6 +100,17 @@ export class Objects {
     });
   }
 
+  /**
+   * During `work`, which has to be all that uses this instance, one listing stands in for several. A write,
+   * or a read that finds an object gone, makes the next of them a new one.
+   */
+  async sharingListings<T>(plan: ListingPlan, work: () => Promise<T>): Promise<T> {
+    this.#shared = new SharedListing(plan, (limit) => this.list("", limit));
+    return work().finally(() => {
+      this.#shared = undefined;
+    });
+  }
+
   /** The object's full name, for messages. */
   describe(name: string): string {
     return locationWithin(this.driver.location, this.#prefix + name);
@@ -113,24 +126,29 @@ export class Objects {
 
   /** As `create`. A loser gets the winner's bytes, unless they have been deleted since. */
   async race(name: string, bytes: Uint8Array): Promise<RaceResult> {
+    if ((await this.createUnlessTaken(name, bytes)) === "created") return { won: true };
+    const stored = await this.read(name);
+    return stored?.equals(bytes) ? { won: true } : { won: false, stored };
+  }
+
+  /** As `create`, for a caller that does not mind whose object exists. */
+  async createUnlessTaken(name: string, bytes: Uint8Array): Promise<"created" | "exists"> {
     let tries = 0;
-    const outcome = await this.#request("Writing", name, bytes.length, (options) => {
+    return this.#request("Writing", name, bytes.length, (options) => {
       // A try that was given up may still be sending them.
       if (++tries > 1) stillInUse.add(bytes.buffer);
       return this.driver.objects.create(this.#prefix + name, bytes, {
         ...options,
         ...this.#writing,
       });
-    });
-    if (outcome === "created") return { won: true };
-    const stored = await this.read(name);
-    return stored?.equals(bytes) ? { won: true } : { won: false, stored };
+    }).finally(() => this.#shared?.forget());
   }
 
   async read(name: string, range?: ByteRange): Promise<Buffer | undefined> {
     const bytes = await this.#request("Reading", name, 0, (options) =>
       this.driver.objects.read(this.#prefix + name, { ...options, ...range }),
     );
+    if (!bytes) this.#shared?.forget();
     return bytes && asBuffer(bytes);
   }
 
@@ -177,6 +195,8 @@ export class Objects {
     isWanted: (name: string) => boolean,
     hints: ListHints = {},
   ): Promise<ObjectInfo[]> {
+    const shared = this.#shared && (await this.#shared.take(prefix));
+    if (shared) return shared.filter(({ name }) => isWanted(name)).slice(0, limit);
     const run: Request<ObjectInfo[]>["run"] = async (options) => {
       const found: ObjectInfo[] = [];
       const skip = this.#prefix.length;

@@ -22,8 +22,8 @@ export class ObjectCoordinator implements Coordinator {
 
   constructor(vault: Vault, leaseMs: number = LEASE_MS) {
     // A handle of an earlier store at this location can leave a lease under its own key.
-    this.#leases = new Registers(vault, LEASE_FOLDER, true);
-    this.#hints = new Hints(new Registers(vault, "log/hints/"));
+    this.#leases = new Registers(vault, LEASE_FOLDER, { forgiving: true });
+    this.#hints = new Hints(vault);
     this.#leaseMs = leaseMs;
   }
 

@@ -8,6 +8,16 @@ const REGISTER = /^([a-z0-9-]+)\.(\d{15})$/;
 const CLEARED = "cleared-";
 const CLEARED_MARKER = new RegExp(`^${CLEARED}(\\d{15})$`);
 
+/** A handle that only comes and goes writes twice. It leaves old serials until this many can go in one request. */
+const BRIEF = { writes: 2, oldSerials: 16 };
+
+export interface RegisterOptions {
+  /** One that cannot be read counts as given up. */
+  readonly forgiving?: boolean;
+  /** How many serials stay below the latest. The default is 1. */
+  readonly kept?: number;
+}
+
 export interface Register {
   readonly serial: number;
   /** Null once it has been given up. */
@@ -22,17 +32,17 @@ export interface Register {
 export class Registers {
   readonly #vault: Vault;
   readonly #folder: string;
-  readonly #forgiving: boolean;
+  readonly #options: RegisterOptions;
   readonly #known = new Map<string, Register>();
   /** The serials that each name was last seen to have. */
   #serials = new Map<string, number[]>();
   #clearedMarkers: number[] = [];
   #floor = 0;
+  #writes = 0;
   #deleting: Promise<void> = Promise.resolve();
 
-  /** With `forgiving`, one that cannot be read counts as given up. */
-  constructor(vault: Vault, folder: string, forgiving = false) {
-    this.#forgiving = forgiving;
+  constructor(vault: Vault, folder: string, options: RegisterOptions = {}) {
+    this.#options = options;
     this.#vault = vault;
     this.#folder = folder;
   }
@@ -73,8 +83,15 @@ export class Registers {
       return undefined;
     const register = this.#learn(name, { ...body, serial });
     // The one before stays: a listing that is under way can miss both a new and a deleted object.
-    const older = (this.#serials.get(name) ?? []).filter((each) => each < serial - 1);
-    this.#serials.set(name, [serial - 1, serial].filter(Boolean));
+    const serials = [...new Set([...(this.#serials.get(name) ?? []), serial - 1, serial])].filter(
+      Boolean,
+    );
+    const older = serials.filter((each) => each < serial - (this.#options.kept ?? 1));
+    if (++this.#writes <= BRIEF.writes && older.length < BRIEF.oldSerials) older.length = 0;
+    this.#serials.set(
+      name,
+      serials.filter((each) => !older.includes(each)),
+    );
     // Nobody waits for this, and the next writer deletes any that stay.
     const deleting = this.#vault.objects.delete(older.map((each) => this.#objectOf(name, each)));
     this.#deleting = Promise.allSettled([this.#deleting, deleting]).then(() => {});
@@ -123,7 +140,8 @@ export class Registers {
     const body = await this.#vault
       .readJson(this.#objectOf(name, serial), bodySchema)
       .catch((error) => {
-        if (this.#forgiving && isStillOpenError(error, "DAMAGED")) return { text: null, time: 0 };
+        if (this.#options.forgiving && isStillOpenError(error, "DAMAGED"))
+          return { text: null, time: 0 };
         throw error;
       });
     if (body) this.#learn(name, { ...body, serial });

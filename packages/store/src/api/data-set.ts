@@ -173,7 +173,7 @@ export class DataSet<K extends Key = Key, V = unknown, In = V> {
           ? value.then((checked) => tx.write(this, address, checked))
           : tx.write(this, address, value);
       if (value instanceof Promise) value.catch(() => {});
-      const { position, time } = await this.#runner.transact(write, false);
+      const { position, time } = await this.#runner.transact(write, "blind");
       return { position, time };
     })();
   }

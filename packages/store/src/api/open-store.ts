@@ -1,6 +1,7 @@
 import { checkOptions, type Driver, flagSchema, StillOpenError } from "@stillopen/core/internal";
 import { type LocationOptions, locationEntries } from "@stillopen/objects/internal";
 import * as v from "valibot";
+import { withSharedListings } from "../location/opening-listing.js";
 import { Places } from "../location/place.js";
 import { Engine } from "../updater/engine.js";
 import { dropAbandonedLoads } from "./load.js";
@@ -37,14 +38,18 @@ export async function openStore(location: Driver, options: StoreOptions = {}): P
   if (readOnly && exclusive) {
     throw new StillOpenError("INVALID_ARGUMENT", "A read-only handle cannot be exclusive.");
   }
-  const engine = await Engine.open(new Places(location, options), {
-    role: readOnly ? "reader" : "updater",
-    create: create && !readOnly && "open",
-    exclusive,
-    logGroup,
-    moved,
-    turnTimeoutMs,
-  });
+  const places = new Places(location, options);
+  const role = readOnly ? "reader" : "updater";
+  const open = (): Promise<Engine> =>
+    Engine.open(places, {
+      role,
+      create: create && !readOnly && "open",
+      exclusive,
+      logGroup,
+      moved,
+      turnTimeoutMs,
+    });
+  const engine = await (moved ? open() : withSharedListings(places, role, open));
   // It only frees space, and the next opening tries again.
   if (!readOnly && engine.replica.catalog.loading.length > 0)
     await dropAbandonedLoads(engine).catch(() => {});

@@ -17,6 +17,13 @@ export interface TransactionResult<T> extends Committed {
 
 type Callback<T> = (tx: Attempt) => T | Promise<T>;
 
+/**
+ * Calls that a `user` callback makes can tell that they are inside it. A `blind` one only writes, so it can go
+ * by a look at the log that has just ended, which in a bucket saves two requests. An `own` one is any other of ours.
+ */
+type CallbackKind = "user" | "own" | "blind";
+
+const AS_KNOWN = { toEnd: false };
 const MAX_ATTEMPTS = 25;
 /** How long closing waits for callbacks that are still running. */
 const CLOSE_GRACE_MS = 2000;
@@ -86,17 +93,17 @@ export class Runner {
   }
 
   /**
-   * With `scoped`, calls that the callback makes can tell that they are inside it. This is one
-   * function because every promise on this path costs each transaction about a microsecond.
+   * This is one function because every promise on this path costs each transaction about a microsecond.
    */
   async transact<T>(
     callback: Callback<T>,
-    scoped: boolean,
+    kind: CallbackKind,
     signal?: AbortSignal,
   ): Promise<TransactionResult<T>> {
     const { engine } = this;
     const ticket = new Ticket();
     let leaveLine: (() => void) | undefined;
+    const needsNoLook = kind === "blind" && engine.log.wasJustSeen;
     const turn = this.#enter();
     try {
       if (turn) await turn;
@@ -114,7 +121,9 @@ export class Runner {
             signal,
           ));
         const started = performance.now();
-        const view = await untilAborted(engine.view(), signal, releaseView);
+        const mayBeBehind = needsNoLook && attempts === 0;
+        const viewing = engine.view(mayBeBehind ? AS_KNOWN : undefined);
+        const view = await untilAborted(viewing, signal, releaseView);
         const attempt = new Attempt(view, ticket, this.context, signal);
         let verdict: Verdict;
         let value: T;
@@ -124,15 +133,15 @@ export class Runner {
         try {
           let outcome: T | Promise<T> | undefined;
           try {
-            const scope = scoped && { runner: this, attempt, outer: scopes.getStore() };
+            const scope = kind === "user" && { runner: this, attempt, outer: scopes.getStore() };
             outcome = scope ? scopes.run(scope, callback, attempt) : callback(attempt);
             value = await untilAborted(outcome, signal);
             if (attempt.checking) await untilAborted(attempt.checking, signal);
           } catch (error) {
             this.#finish(attempt, view, signal?.aborted ? outcome : undefined);
             throwIfAborted(signal);
-            // Storage let go of what this attempt was reading.
-            if (isStillOpenError(error, "RETIRED")) continue;
+            // Storage let go of what this attempt was reading, or the cause may have passed since its view.
+            if (isStillOpenError(error, "RETIRED") || mayBeBehind) continue;
             // An error is a result too, and may depend on what was read.
             await untilAborted(engine.harden(attempt.basis), signal);
             throw error;

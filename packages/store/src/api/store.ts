@@ -151,7 +151,7 @@ export class Store implements Source, AsyncDisposable {
       "Another transaction()",
       "Use the tx that the callback was given.",
     );
-    return this.#runner.transact(callback, true, options?.signal);
+    return this.#runner.transact(callback, "user", options?.signal);
   }
 
   /**

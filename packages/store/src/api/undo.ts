@@ -91,7 +91,7 @@ export async function undo(
       for (const { handle, reversal } of named)
         tx.write(handle, Buffer.from(reversal.key), reversal.before);
     },
-    false,
+    "own",
     options.signal,
   );
   return { position, records };

@@ -3,7 +3,8 @@ import type { Place, Places } from "../location/place.js";
 import type { HoldNote } from "../location/storage-note.js";
 
 // A hold puts a small object in each location, and their fingerprints in storage's note.
-const FOLDERS = { data: "holds/", logs: "log/holds/" } as const;
+export const HOLD_FOLDER = "holds/";
+const FOLDERS = { data: HOLD_FOLDER, logs: "log/holds/" } as const;
 type Side = keyof typeof FOLDERS;
 
 export async function placeMarkers(places: Places, id: string): Promise<HoldNote["fingerprints"]> {

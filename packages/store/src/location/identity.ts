@@ -15,7 +15,7 @@ import { openLogParts, startLog } from "./parts.js";
 import type { Place, Places } from "./place.js";
 
 /** The first object of a store. Creating it decides who makes the store, and how. */
-const CLAIM = "store";
+export const CLAIM = "store";
 const claimSchema = v.object({ timeline: idSchema, by: v.picklist(["open", "restore"]) });
 export type Identity = v.InferOutput<typeof claimSchema>;
 
@@ -77,7 +77,7 @@ export async function identify(places: Places, options: IdentifyOptions): Promis
   let [, claim] = await together(checkNotSwapping(data), readClaim(data));
   // In a bucket every step is a round trip, and the key takes longer still.
   const probing =
-    claim && options.probes && data.driver.remote ? data.checkConditions() : undefined;
+    claim && options.probes && data.driver.remote ? data.checkConditions(true) : undefined;
   const [first, early] = await together(
     claim && readHalf(data, "data"),
     // Read too early or in the wrong place, it is read again below.

@@ -1,6 +1,7 @@
 import { type Driver, driverSchema, StillOpenError } from "@stillopen/core";
 import {
   checkConditions,
+  checkConditionsAgain,
   checkEncryptionOptions,
   type EncryptionOptions,
   Keyring,
@@ -20,7 +21,7 @@ interface PlacesOptions extends LocationOptions {
   readonly survivingLogs?: Driver | readonly Driver[] | undefined;
 }
 
-const KEYS = { prefix: "store-keys/", format: 1 };
+export const KEYS = { prefix: "store-keys/", format: 1 };
 const ONLY_KEY = "0000000000000000";
 
 /** One of a store's locations. What it holds is encrypted if it is remote. */
@@ -73,8 +74,11 @@ export class Place {
     return new Vault(this.objects, keys);
   }
 
-  async checkConditions(): Promise<void> {
-    if (!this.#honoursConditions) await checkConditions(this.objects);
+  /** `isOurs` says that a store has claimed the location, so that a probe may stay in it. */
+  async checkConditions(isOurs = false): Promise<void> {
+    // The probe is no write that a shared listing has to follow, so it gets an instance of its own.
+    const check = isOurs ? checkConditionsAgain : checkConditions;
+    if (!this.#honoursConditions) await check(this.objects.withSignal(undefined));
     this.#honoursConditions = true;
   }
 

@@ -27,6 +27,12 @@ export interface CommitLog {
    */
   readNow(into: FramedBatch[]): boolean;
 
+  /**
+   * Whether a read or an append has ended in this turn of the event loop, where reading again takes requests.
+   * A call that only writes can then do without its own look at whether the store is still there.
+   */
+  readonly wasJustSeen: boolean;
+
   /** Whether `harden` would have nothing to do. */
   isDurable(position: number): boolean;
 

@@ -42,6 +42,7 @@ const KEEP_NEW_MS = 4000;
  * seen to be no higher, afterwards.
  */
 export class NumberedLog implements CommitLog {
+  wasJustSeen = false;
   readonly #sink: NumberedLogSink;
   readonly #coordinator: Coordinator;
   readonly #location: string;
@@ -59,6 +60,7 @@ export class NumberedLog implements CommitLog {
   /** After a seek or a failed write, even a caller that is content to be behind must read on. */
   #behind = true;
   #confirmedAt = 0;
+  #hasRead = false;
   /** Where and when the head has lately moved on from. */
   #steps: { readonly base: number; readonly at: number }[] = [];
 
@@ -89,7 +91,9 @@ export class NumberedLog implements CommitLog {
       if (!this.#listed) enough = await this.#survey();
       const witness = this.#witness;
       const base = this.#head.position + 1;
-      const stretch = await this.#readStretch(base);
+      // Opening need not ask for a number past its listing. Every call reads on from there by itself.
+      const isOpening = !toEnd && !this.#hasRead;
+      const stretch = await this.#readStretch(base, isOpening ? witness : Number.POSITIVE_INFINITY);
       if ((await this.#sink.floor()) > base) throw retiredError(this.#location, base - 1);
       for (const frame of stretch.frames) yield [this.#take(new FramedBatch(frame, new TieUps()))];
       if (stretch.ended) {
@@ -99,7 +103,8 @@ export class NumberedLog implements CommitLog {
       if (this.#head.position >= (this.#listed?.at(-1) ?? 0)) this.#listed = undefined;
     }
     this.#behind = false;
-    this.#confirmedAt = performance.now();
+    this.#hasRead = true;
+    this.#noteConfirmed();
   }
 
   readNow(): boolean {
@@ -176,8 +181,16 @@ export class NumberedLog implements CommitLog {
     if (!own) this.#rota.lostRace();
     this.#witness = Math.max(this.#witness, later ? end + 1 : end);
     this.#next = batch;
-    this.#confirmedAt = performance.now();
+    this.#noteConfirmed();
     return true;
+  }
+
+  #noteConfirmed(): void {
+    this.#confirmedAt = performance.now();
+    this.wasJustSeen = true;
+    setImmediate(() => {
+      this.wasJustSeen = false;
+    });
   }
 
   async #batchAt(base: number): Promise<FramedBatch | undefined> {
@@ -207,12 +220,14 @@ export class NumberedLog implements CommitLog {
     return Math.max(this.#witness, this.#head.position + 1);
   }
 
-  async #readStretch(first: number): Promise<{ frames: Frame[]; ended: boolean }> {
+  /** It takes the log to end before a batch that starts after `through`. */
+  async #readStretch(first: number, through: number): Promise<{ frames: Frame[]; ended: boolean }> {
     const frames: Frame[] = [];
     const fetched = new Map<number, Uint8Array | undefined>();
     let base = first;
     let unlisted = 0;
     for (let size = 0; frames.length < STRETCH.segments && size < STRETCH.bytes; ) {
+      if (base > through) return { frames, ended: true };
       if (!fetched.has(base)) {
         const index = this.#listed?.indexOf(base) ?? -1;
         if (index < 0 && ++unlisted > STRETCH.unlisted) break;

@@ -24,6 +24,7 @@ interface Place {
 
 /** The commit log over segments that grow, where turns decide the order. */
 export class SegmentLog implements CommitLog {
+  readonly wasJustSeen = false;
   readonly #sink: AppendingLogSink;
   readonly #name: string;
   readonly #sizes: { readonly generationBytes: number };

@@ -122,7 +122,7 @@ export class Engine {
       const opened = { places, identity, name, storage, parts, ledger, presence, watch };
       engine = new Engine(opened, await headOf(watch), options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
-      const position = await engine.head();
+      const { position } = (await engine.#durableView({ toEnd: false })).head;
       // A backup may still save data that is whole.
       if (role !== "backup") await checkLogMeetsData(engine);
       if (role !== "updater") return engine;
