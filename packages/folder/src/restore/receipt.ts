@@ -1,17 +1,16 @@
 import { join } from "node:path";
-import {
-  type ByteReader,
-  ByteWriter,
-  type DataSetState,
-  dataSetStateSchema,
-} from "@stillopen/core/internal";
+import { type ByteReader, ByteWriter, type DataSetState } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { Journal, readJson } from "../journal.js";
 import type { Path } from "../paths.js";
-import type { EntryValue } from "../records.js";
+import { CONTENTS, ENTRIES, type EntryValue, tallySchema } from "../records.js";
+
+const talliedAs = ({ id, name }: typeof CONTENTS) =>
+  v.object({ id: v.literal(id), name: v.literal(name), ...tallySchema.entries });
 
 const headingSchema = v.object({
-  dataSets: v.optional(v.array(dataSetStateSchema)),
+  // A refresh would pass over the changes of a data set that was missing here.
+  dataSets: v.optional(v.tuple([talliedAs(CONTENTS), talliedAs(ENTRIES)])),
   intended: v.array(v.string()),
 });
 

@@ -5,6 +5,8 @@ import {
   NO_ANCESTRY,
   naturalSchema,
   padded,
+  pointSchema,
+  positionSchema,
   readUnlessDamaged,
 } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
@@ -20,8 +22,8 @@ const STAGED = 0;
 const noteSchema = v.object({
   ancestry: ancestrySchema,
   /** Of its last snapshot, or of the point that it was restored to. */
-  position: naturalSchema,
-  time: naturalSchema,
+  position: positionSchema,
+  time: pointSchema.entries.time,
   /** The highest is the database that was here last. */
   rank: naturalSchema,
   /** The fingerprints of the data and of the state folder. */
