@@ -181,13 +181,14 @@ export function frameAt(source: Buffer, offset: number): Frame | undefined {
   const { first, isPiece } = claimsOf(bytes);
   const flags = bytes.readUInt8(AT.flags);
   const count = bytes.readUIntBE(AT.count, COUNT_BYTES);
-  if (count === 0) return undefined;
+  const durable = bytes.readUIntBE(AT.durable, 6);
+  if (count === 0 || Math.max(first, durable) > MAX_POSITION) return undefined;
   return {
     first,
     last: first + count - 1,
     stamp: bytes.toString("hex", AT.stamp, AT.previous),
     previous: bytes.toString("hex", AT.previous, FRAME_HEADER_BYTES),
-    durable: bytes.readUIntBE(AT.durable, 6),
+    durable,
     time: bytes.readUIntBE(AT.time, 6),
     isExtended: (flags & FLAG.extended) !== 0,
     isPiece,
