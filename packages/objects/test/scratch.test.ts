@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
+import { blockOf } from "@stillopen/core";
 import { mergeStreams, ScratchMap } from "@stillopen/objects/internal";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -133,4 +134,22 @@ test("only a map that spills needs a temporary folder, and says so", async () =>
     hint: expect.stringContaining("TMPDIR"),
   });
   await map.close();
+});
+
+test("large blocks and single writes count in the order in which they were put", async () => {
+  const steps = fc.array(fc.tuple(fc.boolean(), fc.nat(3), pairs), { maxLength: 24, size: "max" });
+  const property = fc.asyncProperty(fc.constantFrom("first", "last"), steps, async (keep, puts) => {
+    const [map, model] = [new ScratchMap(keep), new Map()];
+    for (const [isBlock, stretch, given] of puts) {
+      const padding = [41, "x".repeat(2 ** 18)];
+      const all = sorted(new Map([...given, ...(isBlock ? [padding] : [])]));
+      const moved = all.map(([key, value]) => [key + 50 * stretch, value]);
+      await (isBlock ? map.putBlock(blockOf(moved.map(writeOf))) : map.put(moved.map(writeOf)));
+      for (const [key, value] of moved)
+        if (keep === "last" || !model.has(key)) model.set(key, value);
+    }
+    expect(await drain(map.entries())).toEqual(sorted(model));
+    await map.close();
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 20 });
 });

@@ -65,40 +65,62 @@ export class PatchCheck {
         records.set(name, value);
         await records.makeRoom();
       }
+      let [window, bytes]: [Logged[], number] = [[], 0];
       for await (const { commits } of readArchive(access, timeline, copy.state.point, through)) {
         for await (const parts of changesIn(commits)) {
-          for (const { position, changes } of parts)
-            if (position > copy.state.point.position)
-              await this.#apply(changes, position, position <= backup.end.position, records);
+          for (const { position, changes } of parts) {
+            for (const { key, after } of position > copy.state.point.position ? changes : []) {
+              const name = byteString(key);
+              if (!this.#keys.has(name)) continue;
+              // Copies, which let go of the rest of the log.
+              const kept = isPatch(after)
+                ? { ...after, runs: Buffer.from(after.runs), note: undefined }
+                : after && Buffer.from(after);
+              window.push({ name, position, after: kept });
+              bytes += RECORD_OVERHEAD_BYTES + ((isPatch(kept) ? kept.runs : kept)?.length ?? 0);
+            }
+          }
+          if (bytes < SIZES.scratchMemoryBytes) continue;
+          await apply(window, backup.end.position, records);
+          [window, bytes] = [[], 0];
         }
       }
+      await apply(window, backup.end.position, records);
     } finally {
       await records.close();
     }
   }
+}
 
-  /** Up to the backup's end, a record of its fuzzy copy `mayBeAhead` of the commit. */
-  async #apply(
-    changes: readonly Change[],
-    position: number,
-    mayBeAhead: boolean,
-    records: Records,
-  ): Promise<void> {
-    for (const { key, after } of changes) {
-      const name = byteString(key);
-      if (isPatch(after)) {
-        const record = await records.get(name);
-        const applies = record?.length === after.length && applyRuns(record, after.runs);
-        if (applies ? termOf(key, record) !== after.term : !mayBeAhead)
-          throw damaged(
-            `A patch of commit ${position} does not give the record that was committed.`,
-          );
-      } else if (this.#keys.has(name)) {
-        records.set(name, after);
-      }
-      if (records.isFull) await records.makeRoom();
+/** One change, with its key as a byte string. */
+interface Logged {
+  readonly name: string;
+  readonly position: number;
+  readonly after: Change["after"];
+}
+
+/**
+ * Takes a stretch of the log record by record, which reads scratch space in order. Up to the `copyEnd`, a
+ * record of a fuzzy copy may be ahead of a commit.
+ */
+async function apply(window: Logged[], copyEnd: number, records: Records): Promise<void> {
+  let firstWrong = Number.POSITIVE_INFINITY;
+  // The sort is stable, so each record's changes stay in order.
+  for (const { name, position, after } of window.sort(
+    (a, b) => Number(a.name > b.name) - Number(a.name < b.name),
+  )) {
+    if (isPatch(after)) {
+      const record = await records.get(name);
+      const applies = record?.length === after.length && applyRuns(record, after.runs);
+      if (applies ? termOf(fromByteString(name), record) !== after.term : position > copyEnd)
+        firstWrong = Math.min(firstWrong, position);
+    } else {
+      records.set(name, after);
     }
+    if (records.isFull) await records.makeRoom();
   }
+  if (Number.isFinite(firstWrong))
+    throw damaged(`A patch of commit ${firstWrong} does not give the record that was committed.`);
 }
 
 /** Those last used are in memory, where they can be changed in place, and the rest in scratch space. */

@@ -1,4 +1,6 @@
 import {
+  BlockCursor,
+  ByteWriter,
   type KeyRange,
   type Page,
   rangeHolds,
@@ -6,7 +8,7 @@ import {
   type StorageWrite,
   type StoredRecord,
   successorOf,
-} from "@stillopen/core";
+} from "@stillopen/core/internal";
 import type { BlockCache } from "../runs/block-cache.js";
 import { mergeEntries } from "../runs/entries.js";
 import type { Run } from "../runs/run-format.js";
@@ -24,6 +26,22 @@ const PRESENT = Buffer.of(1);
 
 export function flagged({ key, value }: StorageWrite): StoredRecord {
   return { key, value: value ? Buffer.concat([PRESENT, value]) : DELETED };
+}
+
+/** As `flagged`, for a block, which it cuts into smaller ones. Each is good until the next. */
+export function* flaggedBlocks(block: Uint8Array, pieceBytes: number): Generator<Uint8Array> {
+  const piece = new ByteWriter(2 * pieceBytes);
+  for (const cursor = new BlockCursor(block, "A block"); cursor.next(); ) {
+    const { key, value } = cursor;
+    piece.bytes(key);
+    // A value's length is stored plus one.
+    piece.varint(2 + (value?.length ?? 0));
+    piece.raw(value ? PRESENT : DELETED);
+    if (value) piece.raw(value);
+    if (piece.length < pieceBytes && cursor.end < block.length) continue;
+    yield piece.finish();
+    piece.length = 0;
+  }
 }
 
 export function unflagged({ key, value }: StorageWrite): StorageWrite {

@@ -1,4 +1,11 @@
-import { byteString, SIZES, type StorageWrite } from "@stillopen/core/internal";
+import {
+  byteString,
+  compareKeys,
+  entriesIn,
+  outlineOf,
+  SIZES,
+  type StorageWrite,
+} from "@stillopen/core/internal";
 import { Objects } from "../objects.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";
@@ -6,7 +13,7 @@ import type { Run } from "../runs/run-format.js";
 import { streamRun } from "../runs/run-stream.js";
 import { RunWriter } from "../runs/run-writer.js";
 import { PLAIN, Vault } from "../sealed/vault.js";
-import { flagged, Layer, unflagged } from "./layer.js";
+import { flagged, flaggedBlocks, Layer, unflagged } from "./layer.js";
 import { ScratchFile } from "./scratch-file.js";
 
 export type { Layer, Readable } from "./layer.js";
@@ -30,6 +37,8 @@ export class ScratchMap {
   #memory = new Map<string, StorageWrite>();
   #memoryBytes = 0;
   #parts = 0;
+  /** The newest run, while blocks keep coming in order. */
+  #growing: { writer: RunWriter; last: Uint8Array } | undefined;
 
   /** `keep` says which of several writes to one key counts. */
   constructor(keep: "first" | "last", limitBytes: number = Number.POSITIVE_INFINITY) {
@@ -44,6 +53,7 @@ export class ScratchMap {
   }
 
   async put(writes: Iterable<StorageWrite>): Promise<void> {
+    await this.#endGrowing();
     for (const write of writes) {
       const name = byteString(write.key);
       if (this.#keep === "first" && this.#memory.has(name)) continue;
@@ -55,6 +65,16 @@ export class ScratchMap {
     }
   }
 
+  /** As `put`. A large block is in order already, so it goes straight to the file. */
+  async putBlock(block: Uint8Array): Promise<void> {
+    if (block.length < AT_A_TIME.bytes) return this.put(entriesIn(block));
+    const { first, last } = outlineOf(block) as { first: Uint8Array; last: Uint8Array };
+    if (!this.#growing || compareKeys(first, this.#growing.last) <= 0) await this.#spill();
+    const writer = this.#growing?.writer ?? this.#newWriter();
+    this.#growing = { writer, last: Uint8Array.from(last) };
+    for (const piece of flaggedBlocks(block, AT_A_TIME.bytes)) await writer.addBlock(piece);
+  }
+
   /** All that has been put so far, to read by key and by range until this map is closed. */
   async layer(): Promise<Layer> {
     await this.#spill();
@@ -63,21 +83,39 @@ export class ScratchMap {
 
   /** All that has been put, in key order, deletions included. It takes no more of the file. */
   async *entries(): EntryStream {
+    await this.#endGrowing();
     const oldestFirst = [this.#merged(this.#runs), this.#inMemory()];
     const streams = this.#keep === "first" ? oldestFirst : oldestFirst.reverse();
     for await (const entries of mergeStreams(streams)) yield entries.map(unflagged);
   }
 
-  close(): Promise<void> {
-    return this.#file.close();
+  async close(): Promise<void> {
+    await this.#growing?.writer.settle();
+    await this.#file.close();
+  }
+
+  async #endGrowing(): Promise<void> {
+    const run = await this.#growing?.writer.finish();
+    this.#growing = undefined;
+    if (run)
+      await this.#addRun(
+        run,
+        Math.max(Math.floor(Math.log(run.length / FAN_IN) / Math.log(FAN_IN)), 0),
+      );
   }
 
   async #spill(): Promise<void> {
+    await this.#endGrowing();
     if (this.#memory.size === 0) return;
-    this.#runs.push({ run: await this.#write(this.#inMemory()), tier: 0 });
+    const run = await this.#write(this.#inMemory());
     this.#memory = new Map();
     this.#memoryBytes = 0;
-    for (let tier = 0; this.#runs.at(-FAN_IN)?.tier === tier; tier++) {
+    await this.#addRun(run, 0);
+  }
+
+  async #addRun(newest: Run, itsTier: number): Promise<void> {
+    this.#runs.push({ run: newest, tier: itsTier });
+    for (let tier = itsTier; (this.#runs.at(-FAN_IN)?.tier ?? Number.NaN) <= tier; tier++) {
       const run = await this.#write(this.#merged(this.#runs.slice(-FAN_IN)));
       this.#runs.splice(-FAN_IN, FAN_IN, { run, tier: tier + 1 });
     }
@@ -97,10 +135,12 @@ export class ScratchMap {
     if (entries.length > 0) yield entries;
   }
 
+  #newWriter(): RunWriter {
+    return new RunWriter(this.#vault, () => `part-${this.#parts++}`, { partBytes: PART_BYTES });
+  }
+
   async #write(stream: EntryStream): Promise<Run> {
-    const writer = new RunWriter(this.#vault, () => `part-${this.#parts++}`, {
-      partBytes: PART_BYTES,
-    });
+    const writer = this.#newWriter();
     for await (const entries of stream) await writer.add(entries);
     return writer.finish();
   }

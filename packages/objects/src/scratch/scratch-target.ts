@@ -1,6 +1,5 @@
 import {
   type DrillTarget,
-  entriesIn,
   type RecordEditor,
   type State,
   type StorageWrite,
@@ -19,7 +18,7 @@ export class ScratchTarget implements DrillTarget, RecordEditor {
   readonly editor: RecordEditor = this;
 
   load(block: Uint8Array): Promise<void> {
-    return this.write(entriesIn(block));
+    return this.map.putBlock(block);
   }
 
   write(writes: readonly StorageWrite[]): Promise<void> {
