@@ -68,7 +68,7 @@ export class Build implements Builder {
     });
     this.#fileSystem = new FileSystemSync(path);
     this.editor = {
-      write: async (writes) => this.#write(writes),
+      write: (writes) => this.#write(writes),
       read: async (keys) => keys.map((key) => this.#staging.read(key)),
     };
   }
@@ -91,7 +91,7 @@ export class Build implements Builder {
   }
 
   async load(block: Uint8Array): Promise<void> {
-    this.#write(entriesIn(block));
+    await this.#write(entriesIn(block));
     this.#unsyncedBytes += block.length;
     if (
       this.#fileSystem.isBusy ||
@@ -163,8 +163,8 @@ export class Build implements Builder {
     removeTree(dirname(this.#path));
   }
 
-  #write(writes: readonly StorageWrite[]): void {
-    for (const write of writes) this.#staging.write(write, this.#selection?.has);
+  #write(writes: readonly StorageWrite[]): Promise<void> {
+    return this.#staging.write(writes, this.#selection?.has);
   }
 
   /** A copy that was taken while the tree changed can have a file where it also has a folder, until the log removes one. */

@@ -136,7 +136,7 @@ class FolderRefresher implements Refresher {
       if (place.isFilled) this.#finishFolder(TOP);
       const staging = new Staging(join(restoring, "files"), { current });
       try {
-        for await (const writes of step.changes()) for (const write of writes) staging.write(write);
+        for await (const writes of step.changes()) await staging.write(writes);
         await this.#apply(staging, step);
       } finally {
         staging.close();

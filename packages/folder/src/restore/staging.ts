@@ -1,6 +1,5 @@
 import {
   chmodSync,
-  closeSync,
   constants,
   copyFileSync,
   ftruncateSync,
@@ -10,7 +9,7 @@ import {
   statSync,
 } from "node:fs";
 import { byteString, type StorageWrite } from "@stillopen/core/internal";
-import { hasRoom, noRoom, readAt, roomAt, writeAt } from "@stillopen/source-kit/files";
+import { hasRoom, noRoom, readAt, roomAt } from "@stillopen/source-kit/files";
 import { lengthInFile, readBlock } from "../blocks.js";
 import type { Locate, Path } from "../paths.js";
 import {
@@ -21,6 +20,7 @@ import {
   parseAddress,
   unsound,
 } from "../records.js";
+import { BlockWriter } from "./block-writer.js";
 
 const ROOM_STEP_BYTES = 4 * 2 ** 20;
 
@@ -50,7 +50,8 @@ export class Staging {
   readonly #folder: string;
   readonly #files = new Map<Path, StagedFile>();
   readonly #options: StagingOptions;
-  #open: { readonly file: StagedFile; readonly fd: number } | undefined;
+  #open: { readonly file: StagedFile; readonly writer: BlockWriter } | undefined;
+  readonly #writing: Promise<void>[] = [];
   #count = 0;
   #bytes = 0;
   #roomUntil = 0;
@@ -66,19 +67,27 @@ export class Staging {
     return [...this.#files.keys()];
   }
 
-  write({ key, value }: StorageWrite, isWanted: (path: Path) => boolean = () => true): void {
+  /** Each address comes once. It keeps none of the memory. */
+  async write(writes: readonly StorageWrite[], isWanted?: (path: Path) => boolean): Promise<void> {
+    try {
+      for (const write of writes) this.#write(write, isWanted);
+    } finally {
+      await this.#endWrites();
+    }
+  }
+
+  #write({ key, value }: StorageWrite, isWanted: ((path: Path) => boolean) | undefined): void {
     const { path, block } = parseAddress(key);
     if (block === undefined) return void this.entries.set(path, value && byteString(value));
-    if (!isWanted(path)) return;
+    if (isWanted?.(path) === false) return;
     if (!value) return void this.#delete(path, block);
     if (value.length > BLOCK_BYTES) throw unsound(path, "has a block that is too long");
     const file = this.#fileOf(path);
-    const fd = this.#fdOf(file);
     // A block of zeros stays a hole, unless something may have been written there.
     const bytes =
       value.length === 0 && block * BLOCK_BYTES < file.size ? Buffer.alloc(BLOCK_BYTES) : value;
     this.#makeRoom(bytes.length);
-    writeAt(fd, block * BLOCK_BYTES, bytes);
+    if (bytes.length > 0) this.#writerOf(file).add(block * BLOCK_BYTES, bytes);
     setLength(file, block, value.length);
     if (bytes.length > 0) file.size = Math.max(file.size, block * BLOCK_BYTES + bytes.length);
   }
@@ -119,8 +128,19 @@ export class Staging {
   }
 
   close(): void {
-    if (this.#open) closeSync(this.#open.fd);
+    const open = this.#open;
     this.#open = undefined;
+    open?.writer.close();
+  }
+
+  /** Nothing is still being written when it throws, so the files can be removed. */
+  async #endWrites(): Promise<void> {
+    try {
+      this.close();
+    } finally {
+      await Promise.allSettled(this.#writing);
+    }
+    await Promise.all(this.#writing.splice(0));
   }
 
   #delete(path: Path, block: number): void {
@@ -141,7 +161,7 @@ export class Staging {
     this.#files.set(path, file);
     if (fd !== undefined) {
       this.close();
-      this.#open = { file, fd };
+      this.#open = { file, writer: new BlockWriter(fd, this.#writing) };
     } else if (!current) this.#fdOf(file);
     if (!current) return file;
     file.size = statSync(current).size;
@@ -160,13 +180,15 @@ export class Staging {
   }
 
   #fdOf(file: StagedFile): number {
-    if (this.#open?.file === file) return this.#open.fd;
+    return this.#writerOf(file).fd;
+  }
+
+  #writerOf(file: StagedFile): BlockWriter {
+    if (this.#open?.file === file) return this.#open.writer;
     this.close();
-    this.#open = {
-      file,
-      fd: openSync(this.#nameOf(file), constants.O_RDWR | constants.O_CREAT, 0o600),
-    };
-    return this.#open.fd;
+    const fd = openSync(this.#nameOf(file), constants.O_RDWR | constants.O_CREAT, 0o600);
+    this.#open = { file, writer: new BlockWriter(fd, this.#writing) };
+    return this.#open.writer;
   }
 
   #makeRoom(bytes: number): void {

@@ -150,6 +150,17 @@ test("a folder that cannot be renamed is filled, and the next command mends what
     expect(describeTree(join(tree, "locked"))).toEqual(describeTree(join(top, "locked")));
 });
 
+test("a restore whose writes are cut short fails, and installs nothing", async () => {
+  const { at, top, repository } = await sceneWith({ large: Buffer.alloc(400_000, "x") });
+  await backup(folder(top), repository);
+  // The limit lets a write through in part, as a full disk does. Shells count it in 512 or 1,024 bytes.
+  const words = [process.execPath, COMMAND, "restore", "repository", "folder:copy"];
+  const script = `trap "" XFSZ; ulimit -f 300; exec "$@" --no-encryption --json`;
+  const { stdout } = spawnSync("sh", ["-c", script, "sh", ...words], { cwd: at() });
+  expect(JSON.parse(stdout).error.message).toContain("EFBIG");
+  expect(fs.existsSync(at("copy"))).toBe(false);
+});
+
 test("a half restored folder whose state is lost is not backed up", async () => {
   const { top, repository } = await sceneWith({ a: "a", ".stillopen-arriving/b": "b" });
   await expect(backup(folder(top), repository)).rejects.toThrow("was cut short");
