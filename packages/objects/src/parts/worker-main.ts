@@ -22,7 +22,10 @@ export type Reply =
       };
     };
 
-const YOUNG_HEAP_BYTES = 2 ** 20;
+/** Enough for two collections of the young heap that the pool sets, in arrays that are small enough to go there. */
+const GARBAGE = { arrays: 256, length: 1024 };
+/** The compiler would leave out an array that goes nowhere. */
+const garbage: unknown[] = [];
 
 export default async function work(task: Task): Promise<unknown> {
   await freeCodecsBuffers();
@@ -46,7 +49,8 @@ export default async function work(task: Task): Promise<unknown> {
  * a turn of the event loop. A task with large records makes too little other garbage to bring one about.
  */
 function freeCodecsBuffers(): Promise<unknown> {
-  return setImmediate([0, 1].map(() => new Array(YOUNG_HEAP_BYTES / 8).length));
+  for (let left = GARBAGE.arrays; left > 0; left--) garbage[0] = new Array(GARBAGE.length);
+  return setImmediate();
 }
 
 /** The views' memory moves to the other thread, and is not copied. */
