@@ -613,9 +613,6 @@ importers:
 
   packages/folder:
     dependencies:
-      '@node-rs/xxhash':
-        specifier: ^1.7.8
-        version: 1.7.8
       '@stillopen/core':
         specifier: workspace:^
         version: link:../core
@@ -687,9 +684,6 @@ importers:
 
   packages/sqlite:
     dependencies:
-      '@node-rs/xxhash':
-        specifier: ^1.7.8
-        version: 1.7.8
       '@photostructure/sqlite':
         specifier: 1.2.1
         version: 1.2.1

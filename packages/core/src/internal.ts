@@ -23,6 +23,7 @@ export type * from "./contracts/source-pattern.js";
 export * from "./data-set-manager.js";
 export * from "./errors.js";
 export * from "./forward-recovery.js";
+export { xxh64 } from "./hashes.js";
 export * from "./in-order.js";
 export * from "./ledger.js";
 export * from "./log/cursor.js";

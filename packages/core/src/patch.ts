@@ -1,6 +1,6 @@
-import { xxh32 } from "@node-rs/xxhash";
 import { asBuffer, ByteReader, ByteWriter } from "./bytes.js";
 import { damaged } from "./errors.js";
+import { xxh32 } from "./hashes.js";
 import { writeRuns } from "./patch-runs.js";
 import type { Image } from "./tally.js";
 

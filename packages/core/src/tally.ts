@@ -1,4 +1,4 @@
-import { crc32 } from "@node-rs/crc32";
+import { crc32 } from "./hashes.js";
 
 /** Up to here, as for keys and small values, a native call costs more than the loop. */
 export const SHORT_BYTES = 160;

@@ -1,6 +1,5 @@
 // How a tree is written as records. docs/internals/formats.md has the layout.
 import type { BigIntStats } from "node:fs";
-import { xxh64 } from "@node-rs/xxhash";
 import {
   addressOf,
   asBuffer,
@@ -12,6 +11,7 @@ import {
   NO_BYTES,
   naturalSchema,
   type Tally,
+  xxh64,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { isSafe, type Path, quoted } from "./paths.js";

@@ -1,5 +1,4 @@
 import { readFileSync, renameSync } from "node:fs";
-import { xxh64 } from "@node-rs/xxhash";
 import {
   type Ancestry,
   ancestrySchema,
@@ -9,6 +8,7 @@ import {
   idSchema,
   isStillOpenError,
   naturalSchema,
+  xxh64,
 } from "@stillopen/core/internal";
 import {
   ifPresent,

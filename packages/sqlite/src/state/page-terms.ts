@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { xxh64 } from "@node-rs/xxhash";
 import {
   asBuffer,
   type Change,
@@ -8,6 +7,7 @@ import {
   isPatch,
   NO_BYTES,
   type Patch,
+  xxh64,
 } from "@stillopen/core/internal";
 import { lastPageOf, lockPageOf, PAGES, pageAt, termOfPage } from "../pages.js";
 import { decodeFirstPage, encodeFirstPage, type FirstPage, firstPageOf } from "./first-page.js";
