@@ -1,28 +1,23 @@
 import { keyHint, parseKey, storeKeyText } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
-import { addRecordArguments } from "../arguments/read-arguments.js";
+import { type RecordRequest, recordCommand } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { Failure } from "../failure.js";
 import { withTypes } from "../json-lines/types.js";
 import { withIsoTimes } from "../output/format.js";
-import { type ReadFlags, type Records, readDataSet } from "../past/reading.js";
+import { type Records, readDataSet } from "../past/reading.js";
 import { getRow } from "../past/rows.js";
 import { kindAt, STORE_KIND } from "../past/subject.js";
 
-export const define: Definition = (program, action) => {
-  addRecordArguments(program.command("get"))
-    .description("print one record or row, as it is or as it was")
-    .action(action(run));
-};
+export const define: Definition = recordCommand(
+  "get",
+  "print one record or row, as it is or as it was",
+  run,
+);
 
-async function run(
-  context: Context,
-  location: string,
-  dataSet: string,
-  text: string,
-  flags: ReadFlags,
-): Promise<Outcome> {
+async function run(context: Context, request: RecordRequest): Promise<Outcome> {
+  const { location, dataSet, text, flags } = request;
   if ((await kindAt(context, location, flags)) !== STORE_KIND)
     return getRow(context, location, dataSet, text, flags);
   const key = await parseKey(text);

@@ -1,7 +1,7 @@
 import type { RecordChange } from "@stillopen/store";
 import { keyHint, parseKey, parseRowKey, storeKeyText } from "../arguments/key.js";
 import { pointOf } from "../arguments/point-flags.js";
-import { addRecordArguments } from "../arguments/read-arguments.js";
+import { type RecordRequest, recordCommand } from "../arguments/read-arguments.js";
 import type { Definition, Outcome } from "../command.js";
 import type { Context } from "../context.js";
 import { toPlain, withTypes } from "../json-lines/types.js";
@@ -9,25 +9,19 @@ import { isoOf, withIsoTimes } from "../output/format.js";
 import { keyTextOf } from "../output/rows.js";
 import { tableOf } from "../output/table.js";
 import { readChanges } from "../past/changes.js";
-import type { ReadFlags } from "../past/reading.js";
 import { rowChanges } from "../past/rows.js";
 import { kindAt, STORE_KIND } from "../past/subject.js";
 
 const MAX_VALUE_LENGTH = 200;
 
-export const define: Definition = (program, action) => {
-  addRecordArguments(program.command("history"))
-    .description("list a record's or a row's changes, with the positions that `undo` takes")
-    .action(action(run));
-};
+export const define: Definition = recordCommand(
+  "history",
+  "list a record's or a row's changes, with the positions that `undo` takes",
+  run,
+);
 
-async function run(
-  context: Context,
-  location: string,
-  dataSet: string,
-  text: string,
-  flags: ReadFlags,
-): Promise<Outcome> {
+async function run(context: Context, request: RecordRequest): Promise<Outcome> {
+  const { location, dataSet, text, flags } = request;
   const { at, lines } = pointOf(flags);
   if ((await kindAt(context, location, flags)) !== STORE_KIND) {
     const key = parseRowKey(text);
