@@ -9,19 +9,26 @@ const SLOW = [
   "tools/bench/test/*.test.ts",
   "tools/simulation/test/{seeds,bugs}.test.ts",
   "packages/sqlite/test/{seeded,rows/properties}.test.ts",
-  inEndToEnd("bad-bytes/{sqlite,repository,store}"),
-  inEndToEnd("{methods,cloud}/mixes"),
+  "packages/objects/test/storage.test.ts",
+  inEndToEnd("bad-bytes/{sqlite,repository,store,sources,state}"),
+  inEndToEnd("{methods/mixes,cloud/mixes,backup/every-position,unattended/prune-races}"),
+  // A whole conformance suite for each engine and each server. The main project tests the suites themselves.
+  "drivers/{s3,azure}/test/conformance.test.ts",
+  inEndToEnd("{sources,folder}/conformance"),
+  // The manual and the demo from top to bottom, at a process for each line.
+  "apps/cli/test/{runbook,break-in,guides,failover}.test.ts",
+  "apps/demo/test/{buckets,endings}.test.ts",
+  inEndToEnd("{examples/*,sources/guide,cloud/driver-guide}"),
   // Soaks, and kills at every step or at random.
   "apps/cli/test/fleet-soak.test.ts",
   "packages/sqlite/test/writers.test.ts",
-  inEndToEnd("{unattended/soak,cloud/transfers,*/kills}"),
+  inEndToEnd("{unattended/soak,cloud/transfers,store/isolation,*/kills}"),
   // Large data, and volumes that have to be filled.
   "apps/cli/test/large-input.test.ts",
   "packages/sqlite/test/{large,long,room}.test.ts",
   inEndToEnd("{backup/memory,store/retirement}"),
   // Outages and faults of real servers, whose retries take real time.
-  inEndToEnd("{backup,unattended}/servers"),
-  "apps/demo/test/buckets.test.ts",
+  inEndToEnd("{backup/servers,unattended/servers,cloud/expired-token}"),
 ];
 
 const SHARED = {
