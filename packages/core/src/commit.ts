@@ -28,6 +28,15 @@ export const eventSchema = v.variant("type", [
     end: hexSchema,
     pieces: v.object({ id: idSchema, count: naturalSchema }),
   }),
+  // Nor has any other log this. A large undo's changes are all in its pieces, in order of address, and no commit
+  // between the position `after` and this one has changed any of those records.
+  v.object({
+    type: v.literal("undo"),
+    start: hexSchema,
+    end: hexSchema,
+    pieces: v.object({ id: idSchema, count: naturalSchema }),
+    after: positionSchema,
+  }),
   v.object({ type: v.literal("request"), backup: idSchema }),
   v.object({ type: v.literal("mark"), name: v.string() }),
   // The source now has all that others refer to at these positions, but for the number of things that it `lacks`.

@@ -30,6 +30,10 @@ export const SIZES = {
   scratchMemoryBytes: 16 * MIB,
   /** A commit that is larger than this is logged in pieces of about this size. */
   pieceBytes: 2 * MIB,
+  /** An undo that is larger than this waits in scratch space, and is logged in pieces. */
+  undoMemoryBytes: 32 * MIB,
+  /** What a write-back applies of such an undo at once. */
+  undoStepBytes: 6 * MIB,
   /** A log in a bucket fills no volume, but it is paid for, and its batches have to be listed. */
   unboundedBacklogBytes: 4096 * MIB,
   unboundedBacklogBatches: 250_000,

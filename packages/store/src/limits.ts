@@ -7,8 +7,6 @@ export const LIMITS = {
   valueBytes: 16 * 2 ** 20,
   /** Keys, new values and the values they replace, and 32 bytes for each record. */
   transactionBytes: 64 * 2 ** 20,
-  /** The same for what an undo brings back, with 256 bytes for each record. */
-  undoBytes: 512 * 2 ** 20,
   /** Of arrays and objects, in a key or a value. */
   nesting: 256,
   dataSetNameBytes: 255,

@@ -35,7 +35,7 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "write-back-before-durable": {
     module: "store/updater/write-back",
-    find: "await log.harden(batch.watermark);",
+    find: "await log.harden(batch.reaches);",
     replace: "",
     logs: "disk",
     rare: true,
@@ -125,9 +125,15 @@ export const BUGS: Readonly<Record<string, Bug>> = {
     rare: true,
   },
   "undo-over-a-later-commit": {
-    module: "store/api/undo",
-    find: "changed.length > 0",
+    module: "store/api/reversals",
+    find: "this.conflictCount > 0",
     replace: "false",
+    rare: true,
+  },
+  "read-past-a-large-undo": {
+    module: "store/updater/replica",
+    find: "undo.over(below)",
+    replace: "below",
     rare: true,
   },
   "read-through-a-clear": {

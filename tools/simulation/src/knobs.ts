@@ -20,6 +20,8 @@ const SMALL: Record<keyof Sizes, readonly [least: number, most: number]> = {
   incrementPartBytes: [100, 2000],
   scratchMemoryBytes: [1000, 20_000],
   pieceBytes: [10, 200],
+  undoMemoryBytes: [50, 1000],
+  undoStepBytes: [1, 60],
   // Reaching these makes a gap, which stories do with a limit of their own.
   unboundedBacklogBytes: [2 ** 30, 2 ** 31],
   unboundedBacklogBatches: [100_000, 200_000],
@@ -28,7 +30,7 @@ const SMALL: Record<keyof Sizes, readonly [least: number, most: number]> = {
 };
 
 export const knobRewrites: readonly Rewrite[] = [
-  // Only a store's clears have pieces. This hands its other commits to the engine as SQLite's large ones come.
+  // Only a store's clears and undos have pieces. This hands its other commits to the engine as SQLite's large ones come.
   {
     module: "backup/sources/open-source",
     find: "log: (after, through) => log.read(after, through),",

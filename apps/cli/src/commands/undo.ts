@@ -43,7 +43,7 @@ async function run(
   await using store = await context.openStore(location, flags, { readOnly: dryRun });
   const attempt = (repository?: Repository): Promise<UndoResult> =>
     undo(store, commits, { dryRun, repository, signal: context.signal });
-  const { position, records } = await attempt().catch(async (error: unknown) => {
+  const { position, count, records } = await attempt().catch(async (error: unknown) => {
     if (!isStillOpenError(error, "RETIRED")) throw error;
     return (
       (await withRepositoryOf(context, store, flags.repository, attempt)) ?? Promise.reject(error)
@@ -52,17 +52,17 @@ async function run(
 
   const { from, to } = commits;
   const what = positionsOf(from, to);
-  const changed = countOf(records.length, "record");
+  const changed = countOf(count, "record");
   const result = {
     store: store.location,
     from,
     to,
     dryRun,
     position,
+    count,
     records: context.json ? records.map(withTypes) : [],
   };
-  if (records.length === 0)
-    return { result, lines: [`Nothing was done: no record changed in ${what}.`] };
+  if (count === 0) return { result, lines: [`Nothing was done: no record changed in ${what}.`] };
   const rows = await Promise.all(
     records
       .slice(0, MAX_RECORDS_SHOWN)
@@ -72,6 +72,7 @@ async function run(
         await storeKeyText(key),
       ]),
   );
+  const listed = records.length < count ? `the first ${records.length}` : "them all";
   return {
     result,
     lines: [
@@ -79,8 +80,8 @@ async function run(
         ? `Would undo ${what}: ${changed}. Nothing was committed.`
         : `Undid ${what} as position ${position}: ${changed}.`,
       ...tableOf(["Action", "Data set", "Key"], rows),
-      ...(records.length > rows.length
-        ? [`  and ${records.length - rows.length} more; --json lists them all.`]
+      ...(count > rows.length
+        ? [`  and ${count - rows.length} more; --json lists ${listed}.`]
         : []),
     ],
   };

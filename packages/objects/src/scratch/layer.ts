@@ -9,10 +9,7 @@ import {
   type StoredRecord,
   successorOf,
 } from "@stillopen/core/internal";
-import type { BlockCache } from "../runs/block-cache.js";
 import { mergeEntries } from "../runs/entries.js";
-import type { Run } from "../runs/run-format.js";
-import { lookUp, scanRuns } from "../runs/run-lookup.js";
 
 /** Records that can be read by key and by range. */
 export interface Readable {
@@ -50,23 +47,25 @@ export function unflagged({ key, value }: StorageWrite): StorageWrite {
 
 /** Writes that lie over other records. It never changes. */
 export class Layer {
-  readonly #cache: BlockCache;
-  readonly #runs: readonly Run[];
+  readonly isEmpty: boolean;
+  readonly #writes: Readable;
 
-  constructor(cache: BlockCache, runs: readonly Run[]) {
-    this.#cache = cache;
-    this.#runs = runs;
+  /** `writes` gives each of them `flagged`. */
+  constructor(writes: Readable, isEmpty = false) {
+    this.#writes = writes;
+    this.isEmpty = isEmpty;
   }
 
-  get isEmpty(): boolean {
-    return this.#runs.length === 0;
+  /** Whether it puts or deletes this record. */
+  async has(key: Uint8Array): Promise<boolean> {
+    return (await this.#writes.get(key)) !== undefined;
   }
 
   /** The records below, as these writes leave them. */
   over(below: Readable): Readable {
     return {
       get: async (key) => {
-        const value = await lookUp(this.#cache, this.#runs, key);
+        const value = await this.#writes.get(key);
         return value ? unflagged({ key, value }).value : below.get(key);
       },
       scan: async (request) => {
@@ -87,7 +86,7 @@ export class Layer {
     if (this.isEmpty) return writes;
     const result: StorageWrite[] = [];
     for (const write of writes) {
-      const value = await lookUp(this.#cache, this.#runs, write.key);
+      const value = await this.#writes.get(write.key);
       result.push(value ? unflagged({ key: write.key, value }) : write);
     }
     return result;
@@ -108,7 +107,7 @@ export class Layer {
           : { start: request.start, end: successorOf(last) })
       );
     };
-    const top = await scanRuns(this.#cache, this.#runs, { ...request, ...spanOf(below) });
+    const top = await this.#writes.scan({ ...request, ...spanOf(below) });
     const span = spanOf(top) ?? spanOf(below);
     const ascending = <T>(items: readonly T[]): readonly T[] =>
       reverse ? items.toReversed() : items;

@@ -10,13 +10,14 @@ import { Objects } from "../objects.js";
 import { BlockCache } from "../runs/block-cache.js";
 import { type EntryStream, mergeStreams } from "../runs/merge-streams.js";
 import type { Run } from "../runs/run-format.js";
+import { lookUp, scanRuns } from "../runs/run-lookup.js";
 import { streamRun } from "../runs/run-stream.js";
 import { RunWriter } from "../runs/run-writer.js";
 import { PLAIN, Vault } from "../sealed/vault.js";
 import { flagged, flaggedBlocks, Layer, unflagged } from "./layer.js";
 import { ScratchFile } from "./scratch-file.js";
 
-export type { Layer, Readable } from "./layer.js";
+export { flagged, Layer, type Readable } from "./layer.js";
 
 const ENTRY_OVERHEAD_BYTES = 240;
 /** A reader waits, for a rate limit or the event loop, only between these. */
@@ -78,7 +79,11 @@ export class ScratchMap {
   /** All that has been put so far, to read by key and by range until this map is closed. */
   async layer(): Promise<Layer> {
     await this.#spill();
-    return new Layer(this.#cache, this.#byPrecedence(this.#runs));
+    const [cache, runs] = [this.#cache, this.#byPrecedence(this.#runs)];
+    return new Layer(
+      { get: (key) => lookUp(cache, runs, key), scan: (request) => scanRuns(cache, runs, request) },
+      runs.length === 0,
+    );
   }
 
   /** All that has been put, in key order, deletions included. It takes no more of the file. */

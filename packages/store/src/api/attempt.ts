@@ -47,7 +47,7 @@ export class Attempt implements Proposal {
   /** False once the callback has returned. */
   running = true;
   putsByteKey = false;
-  maxBytes: number = LIMITS.transactionBytes;
+  readonly maxBytes: number = LIMITS.transactionBytes;
   /** Set once a schema has taken its time over a put. Every later call waits for it, and so does the commit. */
   checking: Promise<void> | undefined;
   readonly #view: View;

@@ -3,25 +3,22 @@ import {
   type Catalog,
   type Change,
   dataSetOf,
-  encodedBytesOf,
   fromByteString,
   isStillOpenError,
   type KeyRange,
   type LongCallOptions,
-  SIZES,
   StillOpenError,
   type Tally,
   tallyChange,
   termOf,
   throwIfAborted,
 } from "@stillopen/core/internal";
-import { randomId } from "@stillopen/objects";
 import { LIMITS } from "../limits.js";
 import type { Engine } from "../updater/engine.js";
-import { Presence } from "../updater/presence.js";
 import type { Committed, Decided } from "../updater/proposal.js";
 import type { ScanPlan } from "../updater/range-reader.js";
 import type { View } from "../updater/view.js";
+import { PieceWriter } from "./piece-writer.js";
 import { type Named, planIn, resolveIn } from "./resolve.js";
 import { type ScanOptions, walk } from "./scan.js";
 
@@ -32,8 +29,6 @@ export interface ClearResult extends Committed {
 
 const BOUNDS = ["start", "end", "prefix"];
 const MAX_ATTEMPTS = 25;
-/** What a record costs in memory beyond its bytes, while it waits for its piece. */
-const RECORD_OVERHEAD_BYTES = 32;
 const PARALLEL_READS = 32;
 
 /**
@@ -90,14 +85,11 @@ class Clearing {
   readonly #engine: Engine;
   readonly #view: View;
   readonly #options: LongCallOptions;
-  readonly #pieces = { id: randomId(), count: 0 };
+  readonly #pieces: PieceWriter;
   /** What removing the gathered records does to the data set's tally. */
   readonly #gathered: Tally = { count: 0, digest: 0 };
   /** The terms, as of the basis, of records that have changed since. A race that is lost need not read them again. */
   readonly #outdated = new Map<string, number | undefined>();
-  #waiting: Change[] = [];
-  #waitingBytes = 0;
-  #presence: Presence | undefined;
   /** Set by the last turn, unless that found that the attempt has lost. */
   #removed: number | undefined;
 
@@ -105,55 +97,37 @@ class Clearing {
     this.basis = view.head.position;
     this.#engine = engine;
     this.#view = view;
+    this.#pieces = new PieceWriter(engine);
     this.#options = options;
   }
 
   /** Undefined if it has to start again. */
   async run(plan: ScanPlan): Promise<ClearResult | undefined> {
-    const engine = this.#engine;
-    const { pieces } = engine.parts;
-    let mayBeNamed = false;
+    const pieces = this.#pieces;
     try {
       const { count, range } = await walk(this.#view, plan, undefined, ({ key, value }) =>
         this.#gather({ key, before: value, after: undefined }),
       );
       if (count === 0) return { position: this.basis, time: this.#view.head.time, count };
-      if (this.#pieces.count > 0 && this.#waiting.length > 0) await this.#storePiece();
-      const { point } = await engine
-        .commit((view, catalog) => this.#decide(view, catalog, range, plan.limit))
-        .catch((error) => {
-          mayBeNamed = isStillOpenError(error, "COMMIT_UNKNOWN");
-          throw error;
-        });
-      if (this.#removed === undefined) return undefined;
-      mayBeNamed = this.#removed > 0;
-      // If this fails, a sweep settles them once the presence is gone.
-      if (this.#presence && mayBeNamed)
-        await pieces.settle(this.#pieces.id, point.position).catch(() => {});
-      return { position: point.position, time: point.time, count: this.#removed };
+      if (pieces.hasPieces && pieces.waiting.length > 0) await this.#storePiece();
+      const { position, time } = await pieces.commit((view, catalog) =>
+        this.#decide(view, catalog, range, plan.limit),
+      );
+      return this.#removed === undefined ? undefined : { position, time, count: this.#removed };
     } finally {
-      if (this.#presence && !mayBeNamed) await pieces.discard(this.#pieces.id).catch(() => {});
-      await this.#presence?.leave().catch(() => {});
+      await pieces.close();
     }
   }
 
   #gather(change: Change): Promise<void> | undefined {
     tallyChange(this.#gathered, change.key, change.before, undefined);
-    this.#waiting.push(change);
-    this.#waitingBytes += encodedBytesOf(change) + RECORD_OVERHEAD_BYTES;
-    return this.#waitingBytes >= SIZES.pieceBytes ? this.#storePiece() : undefined;
+    return this.#pieces.add(change) ? this.#storePiece() : undefined;
   }
 
   async #storePiece(): Promise<void> {
     const { signal, onProgress } = this.#options;
-    const { coordinator, pieces } = this.#engine.parts;
     throwIfAborted(signal);
-    this.#engine.check();
-    await this.#engine.format.raise();
-    this.#presence ??= await Presence.enter(coordinator, "clearer", this.#pieces.id);
-    await pieces.write(this.#pieces.id, this.#pieces.count++, this.#waiting);
-    this.#waiting = [];
-    this.#waitingBytes = 0;
+    await this.#pieces.store();
     await onProgress?.({ step: "clear", done: -this.#gathered.count, unit: "records" });
     // So that the turn has little log to read, and none that has been retired.
     (await this.#engine.view()).release();
@@ -185,8 +159,8 @@ class Clearing {
       }
       if (bytes > LIMITS.transactionBytes) return undefined;
     }
-    const isLarge = this.#pieces.count > 0;
-    if (isLarge && !(await this.#engine.parts.pieces.areWhole(this.#pieces))) return undefined;
+    const large = this.#pieces.hasPieces && (await this.#pieces.describe(range));
+    if (large === undefined) return undefined;
 
     this.#removed = 0 - moved.count;
     // Others have deleted them all meanwhile.
@@ -195,12 +169,9 @@ class Clearing {
     const tallies = [
       { dataSet: id, count: count + moved.count, digest: (digest + moved.digest) >>> 0 },
     ];
-    if (isLarge) {
-      const [start, end] = [hexOf(range.start), hexOf(range.end)];
-      return { events: [{ type: "clear", start, end, pieces: this.#pieces }], changes, tallies };
-    }
+    if (large) return { events: [{ type: "clear", ...large }], changes, tallies };
     const outdated = new Set(names);
-    const unchanged = this.#waiting.filter(({ key }) => !outdated.has(byteString(key)));
+    const unchanged = this.#pieces.waiting.filter(({ key }) => !outdated.has(byteString(key)));
     const present = changes.filter(({ before }) => before);
     return { events: [], changes: [...unchanged, ...present], tallies };
   }
@@ -214,5 +185,3 @@ class Clearing {
     return { key, was: this.#outdated.get(name), value: await now.get(name, key) };
   }
 }
-
-const hexOf = (bytes: Uint8Array): string => Buffer.from(bytes).toString("hex");

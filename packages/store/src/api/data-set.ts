@@ -141,7 +141,7 @@ export class DataSet<K extends Key = Key, V = unknown, In = V> {
       const plain =
         id === this.id &&
         view.bufferFloor === view.snapshot.watermark &&
-        view.buffer.cleared.length === 0;
+        view.buffer.unlisted.length === 0;
       await engine.harden(
         plain ? view.buffer.positionOf(view.buffer.find(name, position)) : position,
       );

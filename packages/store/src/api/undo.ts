@@ -1,10 +1,13 @@
 import { dataSetOf, type State, StillOpenError, throwIfAborted } from "@stillopen/core";
 import { decodeKey, type Key, keyText } from "../encoding/keys.js";
-import { LIMITS } from "../limits.js";
+import { BYTES_PER_CHANGE, LIMITS } from "../limits.js";
+import type { Engine } from "../updater/engine.js";
+import { readOnlyError } from "./attempt.js";
 import { batchesFrom, logGoneError, type OlderLog } from "./past-commits.js";
 import { type Named, originOf, pendingError } from "./resolve.js";
-import { type Reversal, Reversals, same } from "./reversals.js";
+import { type Reversal, Reversals, replacedError, same } from "./reversals.js";
 import type { Runner } from "./runner.js";
+import { type Read, undoInPieces } from "./undo-in-pieces.js";
 
 export interface UndoOptions {
   /** Checks and reports, and commits nothing. */
@@ -20,7 +23,12 @@ export interface RecordName {
 export interface UndoResult {
   /** Of the new commit. Undefined after a dry run, or if the range changed nothing. */
   readonly position: number | undefined;
-  /** What happens to each record: it gets its old value back, or is deleted because it was new. */
+  /** How many records it changes. */
+  readonly count: number;
+  /**
+   * What happens to each record: it gets its old value back, or is deleted because it was new. If they are more
+   * than a transaction could change, these are only the first so many.
+   */
   readonly records: readonly (RecordName & { readonly action: "put" | "delete" })[];
 }
 
@@ -46,89 +54,130 @@ export async function undo(
       },
     );
   }
-  const all = await runner.call(async () => {
-    const reversals = new Reversals();
-    let next = from;
-    for await (const { commits } of batchesFrom(runner.engine, from, head, older)) {
-      throwIfAborted(options.signal);
-      for (const commit of commits) {
-        if (commit.position < next) continue;
-        if (commit.position > next++) throw logGoneError(next - 1);
-        if (commit.position <= to) await reversals.add(commit);
-        else await reversals.noteLater(commit);
+  const reversals = new Reversals();
+  const undoing = new Undoing(runner, state, reversals, options.signal);
+  try {
+    const summary = await runner.call(async () => {
+      await gather(runner.engine, reversals, [from, to, head], options.signal, older);
+      return undoing.survey();
+    });
+    if (options.dryRun || summary.count === 0) return { position: undefined, ...summary };
+    return { position: await undoing.commit(), ...summary };
+  } finally {
+    await reversals.close();
+  }
+}
+
+async function gather(
+  engine: Engine,
+  reversals: Reversals,
+  [from, to, head]: readonly [number, number, number],
+  signal: AbortSignal | undefined,
+  older: OlderLog | undefined,
+): Promise<void> {
+  let next = from;
+  for await (const { commits } of batchesFrom(engine, from, head, older)) {
+    throwIfAborted(signal);
+    for (const commit of commits) {
+      if (commit.position < next) continue;
+      if (commit.position > next++) throw logGoneError(next - 1);
+      if (commit.position <= to) await reversals.add(commit);
+      else await reversals.noteLater(commit);
+    }
+  }
+  if (next <= head) throw logGoneError(next);
+}
+
+/** One undo, once the log has been read up to a state. */
+class Undoing {
+  readonly #runner: Runner;
+  readonly #reversals: Reversals;
+  readonly #signal: AbortSignal | undefined;
+  readonly #dataSets: ReadonlyMap<number, State["dataSets"][number]>;
+
+  constructor(runner: Runner, state: State, reversals: Reversals, signal: AbortSignal | undefined) {
+    this.#runner = runner;
+    this.#reversals = reversals;
+    this.#signal = signal;
+    this.#dataSets = new Map(state.dataSets.map((each) => [each.id, each]));
+  }
+
+  /** Throws unless it can be done, for all that the log has shown. */
+  async survey(): Promise<Omit<UndoResult, "position">> {
+    const records: UndoResult["records"][number][] = [];
+    let [count, bytes] = [0, 0];
+    for await (const some of this.#reversals.list()) {
+      throwIfAborted(this.#signal);
+      for (const { key, before, after } of some) {
+        const dataSet = this.#handleOf(key).name;
+        count++;
+        if (bytes <= LIMITS.transactionBytes)
+          records.push({ dataSet, key: decodeKey(key), action: before ? "put" : "delete" });
+        bytes += BYTES_PER_CHANGE + key.length + (before?.length ?? 0) + (after?.length ?? 0);
       }
     }
-    if (next <= head) throw logGoneError(next);
-    return reversals.list();
-  });
-  const { timeline } = runner.context;
-  const named = all.map((reversal) => ({ reversal, ...nameOf(reversal, state, timeline) }));
-  const refuseIf = (changed: typeof named): void => {
-    if (changed.length > 0)
-      throw conflictError(
-        changed.map(({ name, reversal }) => ({ ...name, position: reversal.changedAt })),
-      );
-  };
-  refuseIf(named.filter(({ reversal }) => reversal.changedAt));
-  const records = named.map(
-    ({ name, reversal }) => ({ ...name, action: reversal.before ? "put" : "delete" }) as const,
-  );
-  if (options.dryRun || all.length === 0) return { position: undefined, records };
-
-  const { position } = await runner.transact(
-    async (tx) => {
-      tx.maxBytes = LIMITS.undoBytes;
-      // Commits have gone on since the log was read.
-      const changed: typeof named = [];
-      for (let at = 0; at < named.length; at += PARALLEL_READS) {
-        const some = named.slice(at, at + PARALLEL_READS);
-        const now = await Promise.all(
-          some.map(({ handle, reversal }) => tx.read(handle, Buffer.from(reversal.key))),
-        );
-        changed.push(...some.filter(({ reversal }, index) => !same(now[index], reversal.after)));
-      }
-      refuseIf(changed);
-      for (const { handle, reversal } of named)
-        tx.write(handle, Buffer.from(reversal.key), reversal.before);
-    },
-    "own",
-    options.signal,
-  );
-  return { position, records };
-}
-
-function nameOf(
-  { key }: Reversal,
-  { dataSets }: State,
-  timeline: string,
-): { handle: Named; name: RecordName } {
-  const dataSet = dataSets.find(({ id }) => id === dataSetOf(key));
-  if (!dataSet) {
-    throw new StillOpenError(
-      "CONFLICT",
-      "A data set that those commits changed has since been dropped or loaded.",
-      {
-        hint: "Nothing was changed. Restore to an earlier position instead.",
-      },
-    );
+    this.#refuseConflicts();
+    return { count, records };
   }
-  if (dataSet.pending) throw pendingError(dataSet.name);
-  const handle = { id: originOf(dataSet), name: dataSet.name, timeline };
-  return { handle, name: { dataSet: dataSet.name, key: decodeKey(key) } };
-}
 
-function conflictError(
-  records: readonly (RecordName & { position: number | undefined })[],
-): StillOpenError {
-  const shown = records
-    .slice(0, NAMES_SHOWN)
-    .map(
-      ({ dataSet, key, position }) =>
-        `${keyText(key)} in ${JSON.stringify(dataSet)}${position ? ` (at ${position})` : ""}`,
+  async commit(): Promise<number> {
+    const [runner, reversals, signal] = [this.#runner, this.#reversals, this.#signal];
+    if (reversals.isLarge) {
+      if (runner.context.readOnly) throw readOnlyError();
+      const check = (some: readonly Reversal[], read: Read): Promise<void> =>
+        this.#checkUnchanged(some, read);
+      return runner.call(() => undoInPieces(runner.engine, reversals, check, signal));
+    }
+    const { position } = await runner.transact(
+      async (tx) => {
+        for await (const some of reversals.list()) {
+          await this.#checkUnchanged(some, (key) => tx.read(this.#handleOf(key), Buffer.from(key)));
+          for (const { key, before } of some)
+            tx.write(this.#handleOf(key), Buffer.from(key), before);
+        }
+      },
+      "own",
+      signal,
     );
-  const more = records.length > NAMES_SHOWN ? `, and ${records.length - NAMES_SHOWN} more` : "";
-  return new StillOpenError("CONFLICT", `Later commits have changed ${shown.join(", ")}${more}.`, {
-    hint: "Nothing was changed. Undo a range that takes in those commits too, or mend the records by hand.",
-    details: { records },
-  });
+    return position;
+  }
+
+  /** Commits have gone on since the log was read. */
+  async #checkUnchanged(all: readonly Reversal[], read: Read): Promise<void> {
+    for (let at = 0; at < all.length; at += PARALLEL_READS) {
+      const some = all.slice(at, at + PARALLEL_READS);
+      const now = await Promise.all(some.map(({ key }) => read(key)));
+      const changed = some.filter(({ after }, index) => !same(now[index], after));
+      if (changed.length > 0) await this.#reversals.noteChanged(changed.map(({ key }) => key));
+    }
+    this.#refuseConflicts();
+  }
+
+  #handleOf(key: Uint8Array): Named {
+    const dataSet = this.#dataSets.get(dataSetOf(key));
+    if (!dataSet) throw replacedError();
+    if (dataSet.pending) throw pendingError(dataSet.name);
+    return { id: originOf(dataSet), name: dataSet.name, timeline: this.#runner.context.timeline };
+  }
+
+  #refuseConflicts(): void {
+    const { hasConflicts, conflicts, conflictCount } = this.#reversals;
+    if (!hasConflicts) return;
+    const records = [...conflicts.values()].map(({ key, position }) => ({
+      dataSet: this.#handleOf(key).name,
+      key: decodeKey(key),
+      position,
+    }));
+    const shown = records
+      .slice(0, NAMES_SHOWN)
+      .map(
+        ({ dataSet, key, position }) =>
+          `${keyText(key)} in ${JSON.stringify(dataSet)}${position ? ` (at ${position})` : ""}`,
+      );
+    const more = conflictCount > NAMES_SHOWN ? `, and ${conflictCount - NAMES_SHOWN} more` : "";
+    throw new StillOpenError("CONFLICT", `Later commits have changed ${shown.join(", ")}${more}.`, {
+      hint: "Nothing was changed. Undo a range that takes in those commits too, or mend the records by hand.",
+      details: { records },
+    });
+  }
 }

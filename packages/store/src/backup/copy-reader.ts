@@ -1,7 +1,6 @@
 import {
   type BlockRequest,
   blockOf,
-  type DataSetStorage,
   type KeyRange,
   outlineOf,
   SIZES,
@@ -12,6 +11,7 @@ import {
 } from "@stillopen/core/internal";
 import { againIfRetired } from "../updater/view.js";
 import type { DroppedWatch } from "./dropped-watch.js";
+import type { StorageReads } from "./settled-storage.js";
 
 /** Reads are short, since one that lasts would make LMDB's file grow. */
 export function shortReadOf({ start, end }: KeyRange): BlockRequest {
@@ -33,9 +33,9 @@ export class CopyReader {
   settled = 0;
   /** Set for a snapshot. */
   dropped: DroppedWatch | undefined;
-  readonly #storage: DataSetStorage;
+  readonly #storage: StorageReads;
 
-  constructor(storage: DataSetStorage) {
+  constructor(storage: StorageReads) {
     this.#storage = storage;
   }
 

@@ -3,7 +3,6 @@ import {
   Catalog,
   changesIn,
   compareKeys,
-  type DataSetStorage,
   EVERY_ADDRESS,
   endOf,
   entriesIn,
@@ -18,6 +17,7 @@ import { headOf } from "../location/storage-note.js";
 import type { Engine } from "../updater/engine.js";
 import { Presence } from "../updater/presence.js";
 import { blockIn, shortReadOf } from "./copy-reader.js";
+import { type StorageReads, settledStorage } from "./settled-storage.js";
 
 const TRIES = 3;
 const HINT = "Restore the store from a backup. A restore that fails names the last good position.";
@@ -52,10 +52,11 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
   const { state } = engine.noteOf(await headOf(engine.storage));
   const catalog = new Catalog(state.dataSets, state.loading);
   const tallies = new Tallies();
+  const storage = settledStorage(engine);
   let { point } = state;
   for (let start: Uint8Array | undefined = EVERY_ADDRESS.start; start; ) {
     throwIfAborted(signal);
-    const page: StoredBlock = await readFrom(engine.storage, start).catch(engine.damage.met);
+    const page: StoredBlock = await readFrom(storage, start).catch(engine.damage.met);
     for await (const batch of engine.readLog(point, page.watermark)) {
       for (const commit of batch.commits) catalog.apply(commit);
       for await (const parts of changesIn(batch.commits)) {
@@ -82,7 +83,7 @@ async function checkRecords(engine: Engine, signal: AbortSignal | undefined): Pr
   }
 }
 
-async function readFrom(storage: DataSetStorage, start: Uint8Array): Promise<StoredBlock> {
+async function readFrom(storage: StorageReads, start: Uint8Array): Promise<StoredBlock> {
   const request = { ...shortReadOf({ ...EVERY_ADDRESS, start }), thorough: true };
   if (storage.readBlock) return storage.readBlock(request);
   const snapshot = await storage.snapshot();

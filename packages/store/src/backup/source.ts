@@ -24,6 +24,7 @@ import { CopyReader } from "./copy-reader.js";
 import { DroppedWatch } from "./dropped-watch.js";
 import { prepare } from "./prepare.js";
 import { healthOf, logOf } from "./session-parts.js";
+import { settledStorage } from "./settled-storage.js";
 
 export const KIND = "store";
 /** A turn on disk takes milliseconds, so whoever keeps one for this long is stopped. */
@@ -81,7 +82,7 @@ class StoreSession implements SourceSession {
     const start = await (mode === "sharp"
       ? this.#startSharp()
       : this.#startOpen(backup, mode, prepared));
-    const reader = new CopyReader(engine.storage);
+    const reader = new CopyReader(settledStorage(engine));
     reader.settled = start.state.point.position;
     if (mode === "snapshot")
       reader.dropped = new DroppedWatch(start.state, (each) => engine.noteOf(each));

@@ -86,6 +86,11 @@ async function freeze(
     throwIfAborted(signal);
     const before = await headOf(engine.storage);
     const { position } = (await engine.state()).point;
+    // A copy has to be of one position.
+    if (engine.noteOf(before).undoing !== undefined) {
+      await engine.writeBack.through(before.watermark + 1, signal);
+      continue;
+    }
     const hold = { id, holder: engine.name, position, fingerprints, revision: before.revision + 1 };
     if (await rewriteNote(engine.storage, before, { ...engine.noteOf(before), hold })) {
       return { head: { ...before, revision: before.revision + 1 }, position };

@@ -5,7 +5,7 @@ import type { Places } from "./place.js";
 
 /**
  * A store stays in format 1, which an earlier release can go on using, until it needs more: a byte key, a
- * clear in pieces, or a refresh in several batches. Every release opens the newest half of the pairing
+ * clear or an undo in pieces, or a refresh in several batches. Every release opens the newest half of the pairing
  * before any record or log, so one that is sealed in the later format has it refuse the store by name.
  */
 export class StoreFormat {
@@ -48,7 +48,7 @@ export class StoreFormat {
     if (!earlier) return;
     throw new StillOpenError(
       "LOCKED",
-      `The store at ${this.#places.data.location} is open in ${earlier.name}, an earlier release that cannot read byte keys, a large clear or a large refresh.`,
+      `The store at ${this.#places.data.location} is open in ${earlier.name}, an earlier release that cannot read byte keys, or a large clear, undo or refresh.`,
       {
         hint: "Upgrade or stop that process, and try again. Nothing was committed.",
         details: { holder: earlier.name },

@@ -39,6 +39,8 @@ export interface StorageNote {
   /** Dropped data sets whose records are still there, because a backup was running. */
   readonly garbage?: readonly number[] | undefined;
   readonly hold?: HoldNote | undefined;
+  /** Storage also has this many pieces of the next commit, which is a large undo, and lacks the rest. */
+  readonly undoing?: number | undefined;
   /** A refresh is on its way to this state, in several batches, and to a new timeline if it names one. */
   readonly refreshing?: { readonly timeline?: string | undefined } | undefined;
 }
@@ -48,6 +50,7 @@ const noteSchema = v.object({
   ancestry: ancestrySchema,
   garbage: v.optional(v.array(positionSchema)),
   hold: v.optional(holdSchema),
+  undoing: v.optional(naturalSchema),
   refreshing: v.optional(v.object({ timeline: v.optional(idSchema) })),
 });
 

@@ -3,6 +3,7 @@ import {
   byteString,
   type Change,
   type Commit,
+  type CommitEvent,
   damaged,
   decodePiece,
   encodePiece,
@@ -34,8 +35,17 @@ export interface SweepQuestions {
   head(): Promise<number>;
 }
 
+type PiecesEvent = Extract<CommitEvent, { pieces: unknown }>;
+
+/** The event of a clear or an undo whose changes are in pieces. */
+export function piecesEventOf({
+  events: [event],
+}: Pick<Commit, "events">): PiecesEvent | undefined {
+  return event && "pieces" in event ? event : undefined;
+}
+
 /**
- * The records that large clears removed. They lie beside the log, since no updater needs them: the commit
+ * The changes of large clears and undos. They lie beside the log, so that no updater has to read them all: the commit
  * itself names only its range. They are stored before it has a position, and go when its log does.
  */
 export class LogPieces {
@@ -50,6 +60,20 @@ export class LogPieces {
 
   async write(id: string, index: number, changes: readonly Change[]): Promise<void> {
     await this.#vault.create(pieceName(id, index), encodePiece({ id, position: 0 }, changes));
+  }
+
+  /** One piece of the commit at a position. */
+  async read(position: number, id: string, index: number): Promise<readonly Change[]> {
+    const name = pieceName(id, index);
+    const bytes = await this.#vault.read(name);
+    const frame = bytes && frameAt(bytes, 0);
+    if (frame && isPieceOf(frame, { id, position: 0 })) return decodePiece(frame);
+    const { location } = this.#vault.objects.driver;
+    if (position < (await this.#floor())) throw retiredError(location, position - 1);
+    throw damaged(`The log at ${location} has lost ${name}, a part of position ${position}.`, {
+      hint: "Put the missing log back, or take a full backup, which does not need it.",
+      details: { lastGoodPosition: position - 1 },
+    });
   }
 
   /** Within the turn that commits them: whether they are all there, and no sweep has given them up. */
@@ -90,15 +114,15 @@ export class LogPieces {
     }
   }
 
-  /** The batch as everyone but an updater sees it, with a large clear as the deletions that it made. */
+  /** The batch as everyone but an updater sees it, with a large clear or undo as the changes that it made. */
   opened(batch: Batch): Batch {
-    if (!batch.commits.some(({ events }) => events[0]?.type === "clear")) return batch;
+    if (!batch.commits.some(piecesEventOf)) return batch;
     return { ...batch, commits: batch.commits.map((commit) => this.#openedCommit(commit)) };
   }
 
   #openedCommit(commit: Commit): Commit {
-    const [event] = commit.events;
-    if (event?.type !== "clear") return commit;
+    const event = piecesEventOf(commit);
+    if (!event) return commit;
     // The commit's own changes are of the records that others changed while the pieces were written.
     const outdated = new Set(commit.changes.map(({ key }) => byteString(key)));
     return {
@@ -115,18 +139,7 @@ export class LogPieces {
     outdated: ReadonlySet<string>,
   ): AsyncGenerator<readonly Change[]> {
     for (let index = 0; index < count; index++) {
-      const name = pieceName(id, index);
-      const bytes = await this.#vault.read(name);
-      const frame = bytes && frameAt(bytes, 0);
-      if (!frame || !isPieceOf(frame, { id, position: 0 })) {
-        const { location } = this.#vault.objects.driver;
-        if (position < (await this.#floor())) throw retiredError(location, position - 1);
-        throw damaged(`The log at ${location} has lost ${name}, a part of position ${position}.`, {
-          hint: "Put the missing log back, or take a full backup, which does not need it.",
-          details: { lastGoodPosition: position - 1 },
-        });
-      }
-      const changes = decodePiece(frame);
+      const changes = await this.read(position, id, index);
       yield outdated.size > 0
         ? changes.filter(({ key }) => !outdated.has(byteString(key)))
         : changes;

@@ -13,6 +13,7 @@ import { randomId } from "@stillopen/objects";
 import { basesOf } from "./bases.js";
 import { type CommitLog, commitUnknown, type Draft } from "./commit-log.js";
 import { Hardener } from "./hardener.js";
+import { piecesEventOf } from "./pieces.js";
 import { type SegmentCursor, SegmentFollower } from "./segment-follower.js";
 
 const GENERATION_SEGMENTS = 256;
@@ -132,8 +133,8 @@ export class SegmentLog implements CommitLog {
     }
     const worn =
       !isTidy ||
-      // Pieces go with their generation, so one must not gather those of many clears.
-      commits[0]?.events[0]?.type === "clear" ||
+      // Pieces go with their generation, so one must not gather those of many commits.
+      commits.some(piecesEventOf) ||
       bytes >= this.#sizes.generationBytes ||
       cursors.length >= GENERATION_SEGMENTS;
     if (worn && head.position >= base)

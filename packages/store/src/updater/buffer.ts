@@ -77,7 +77,7 @@ export class ChangeBuffer {
       basis,
       (changes) =>
         changes.positionOf(changes.find(name, Number.POSITIVE_INFINITY)) > basis ||
-        changes.cleared.some(
+        changes.unlisted.some(
           (each) => each.position > basis && rangeHolds(each, fromByteString(name)),
         ),
     );
@@ -88,7 +88,7 @@ export class ChangeBuffer {
       for (const { position } of changes.within(range, Number.POSITIVE_INFINITY)) {
         if (position > basis) return true;
       }
-      return wasCleared(changes, range, basis);
+      return hasUnlisted(changes, range, basis);
     });
   }
 
@@ -98,7 +98,7 @@ export class ChangeBuffer {
     const isUnknown = this.#some(basis, (changes) => {
       for (const { key, position } of changes.within(range, Number.POSITIVE_INFINITY))
         if (position > basis) names.add(byteString(key));
-      return wasCleared(changes, range, basis);
+      return hasUnlisted(changes, range, basis);
     });
     return isUnknown || !this.reaches(basis) ? undefined : [...names];
   }
@@ -109,6 +109,6 @@ export class ChangeBuffer {
   }
 }
 
-function wasCleared({ cleared }: ChangeIndex, range: KeyRange, basis: number): boolean {
-  return cleared.some((each) => each.position > basis && overlap(each, range));
+function hasUnlisted({ unlisted }: ChangeIndex, range: KeyRange, basis: number): boolean {
+  return unlisted.some((each) => each.position > basis && overlap(each, range));
 }

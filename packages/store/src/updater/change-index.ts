@@ -8,7 +8,7 @@ import {
   rangeHolds,
   type StorageWrite,
 } from "@stillopen/core/internal";
-import { type Cleared, clearedBy } from "./cleared.js";
+import { type Cleared, rangesIn } from "./cleared.js";
 import { SortedNames } from "./sorted-names.js";
 
 // An entry is a row of numbers. `OLDER` chains the entries of one bucket, newest first.
@@ -34,6 +34,8 @@ export class ChangeIndex {
   readonly batches: FramedBatch[] = [];
   /** Each hides the earlier changes in its range, and what storage has there. */
   readonly cleared: Cleared[] = [];
+  /** Those, and the ranges of large undos: any record in them may have changed, with no entry here. */
+  readonly unlisted: Cleared[] = [];
   /** How often scans have had to step over a deletion. */
   deletionsPassed = 0;
   #entries = new Int32Array(FIRST_CAPACITY * FIELDS);
@@ -57,7 +59,11 @@ export class ChangeIndex {
     const { changeCount } = batch;
     const { bytes } = batch.frame;
     const number = this.batches.push(batch) - 1;
-    if (batch.hasEvents) this.cleared.push(...clearedBy(batch));
+    if (batch.hasEvents) {
+      const cleared = rangesIn(batch, "clear");
+      this.cleared.push(...cleared);
+      this.unlisted.push(...cleared, ...rangesIn(batch, "undo"));
+    }
     while ((this.#count + changeCount) * FIELDS >= this.#entries.length) this.#grow();
     const entries = this.#entries;
     for (let change = 0; change < changeCount; change++) {

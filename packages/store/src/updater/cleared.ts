@@ -11,10 +11,11 @@ export interface Cleared extends KeyRange {
   readonly position: number;
 }
 
-export function clearedBy(batch: FramedBatch): Cleared[] {
+/** The ranges of a batch's large clears, or of its large undos. */
+export function rangesIn(batch: FramedBatch, type: "clear" | "undo"): Cleared[] {
   return batch.outline().flatMap(({ position, events }) =>
     events.flatMap((event) =>
-      event.type === "clear"
+      event.type === type
         ? [
             {
               position,

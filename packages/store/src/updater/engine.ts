@@ -164,6 +164,7 @@ export class Engine {
     const replica = new Replica(storage, log, state, {
       stateOf: (each) => this.noteOf(each).state,
       failed: this.damage.met,
+      pieces: parts.pieces,
       refreshes:
         options.role === "reader" && ancestry.ancestors.length > 0
           ? { watch: opened.watch, timeline: this.timeline }
@@ -190,6 +191,7 @@ export class Engine {
       noteOf: (each) => this.noteOf(each),
       whoMayBePresent: () => this.whoMayBePresent(),
       readLog: (after, through) => readFramedLog(parts, after, through),
+      pieces: parts.pieces,
       holdIsOverLimit: (watermark) => this.retirement.holdIsOverLimit(watermark),
       makeRoom: () => this.#makeRoom(),
       failed: this.damage.met,
@@ -338,7 +340,7 @@ export class Engine {
     const isSmall =
       buffer.batches < BRIEF.batches &&
       buffer.bytes < BRIEF.bytes &&
-      buffer.changes.cleared.length === 0;
+      buffer.changes.unlisted.length === 0;
     if (!isSmall || head.position === watermark) return false;
     if (this.#batchesMade === 0)
       return head.position <= (await notedDurable(this.parts.coordinator));

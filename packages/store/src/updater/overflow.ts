@@ -14,8 +14,14 @@ interface Stage {
  * opening after one. It is private to the handle, and lies between storage and the buffer.
  */
 export class Overflow {
+  /** It has the changes after this position. */
+  readonly floor: number;
   readonly #stages: Stage[] = [];
   #users = 1;
+
+  constructor(floor: number) {
+    this.floor = floor;
+  }
 
   /** The ranges are emptied before the writes. */
   async add(cleared: readonly KeyRange[], writes: readonly StorageWrite[]): Promise<void> {

@@ -13,8 +13,10 @@ import {
   type StorageSnapshot,
 } from "@stillopen/core/internal";
 import type { CommitLog } from "../log/commit-log.js";
+import type { LogPieces } from "../log/pieces.js";
 import { ChangeBuffer } from "./buffer.js";
 import { without } from "./cleared.js";
+import { LargeUndo } from "./large-undo.js";
 import { LastChanges } from "./last-changes.js";
 import { Overflow } from "./overflow.js";
 import type { RefreshWatch } from "./refresh-watch.js";
@@ -31,6 +33,7 @@ export interface ReplicaOptions {
   stateOf(snapshot: StorageSnapshot): State;
   /** Hears of each failed read of records, and throws the error on. */
   readonly failed: (error: unknown) => never;
+  readonly pieces: LogPieces;
   readonly reusesSnapshots: boolean;
   /** For a read-only handle on a restored store, which a refresh may move until its timeline has a commit. */
   readonly refreshes?: { readonly watch: RefreshWatch; readonly timeline: string } | undefined;
@@ -74,6 +77,10 @@ export class Replica {
   #overflow: Overflow | undefined;
   /** Storage has the records of every load that was read, from this revision on. */
   #loadedRevision = 0;
+  /** The large undos that were read and that storage may not have whole, oldest first. */
+  #undos: LargeUndo[] = [];
+  /** No change up to here may lie over a snapshot, since it could hide those of a large undo. */
+  #storedThrough = 0;
   #next: Group | undefined;
   /** The view of all that has been read of the log. Undefined while more is being read. */
   #latest: View | undefined;
@@ -182,14 +189,19 @@ export class Replica {
       for (;;) {
         this.#trimTo(snapshot);
         const trouble = await this.#follow(toEnd, snapshot.watermark);
-        if (!trouble && snapshot.revision >= this.#loadedRevision) break;
-        // We may have slept while that part of the log was retired, or have read of a load that
-        // ended after the snapshot was taken. Either way a newer one mends it.
+        if (!trouble && this.#isRecentEnough(snapshot)) {
+          if (!this.#overflow || this.#overflow.floor >= this.#storedThrough) break;
+          // An overflow cannot let go of only its oldest changes.
+          this.#skipTo(snapshot);
+          continue;
+        }
+        // We may have slept while that part of the log was retired, or have read of a load or a large undo
+        // that ended after the snapshot was taken. Either way a newer one mends it.
         const stale = snapshot;
         snapshot = await this.#storage.snapshot();
         stale.release();
-        if (snapshot.revision < this.#loadedRevision)
-          throw damaged("The store's data lacks an unlogged load.");
+        if (!this.#isRecentEnough(snapshot))
+          throw damaged("The store's data lacks an unlogged load, or what a large undo lies over.");
         if (!trouble) continue;
         if (snapshot.watermark <= this.head.position) throw asDamage(trouble);
         this.#skipTo(snapshot);
@@ -203,14 +215,23 @@ export class Replica {
     }
     this.#dataSets ??= new Map(this.catalog.list().map((each) => [each.origin ?? each.id, each]));
     const cleared = this.buffer.changes.clearedThrough(this.head.position);
-    return new View(
-      without(this.#overflow?.over(snapshot) ?? snapshot, cleared),
+    this.#undos = this.#undos.filter(({ position }) => position > snapshot.watermark);
+    const undone = this.#undos.reduce((below, undo) => undo.over(below), snapshot);
+    const records = without(this.#overflow?.over(undone) ?? undone, cleared);
+    const view = new View(
+      records,
       this.buffer,
       this.head,
       this.#dataSets,
-      this.#overflow || cleared.length > 0 ? undefined : () => this.#options.stateOf(snapshot),
+      records === snapshot ? () => this.#options.stateOf(snapshot) : undefined,
       this.#options.failed,
     );
+    view.undo = this.#undos[0];
+    return view;
+  }
+
+  #isRecentEnough({ revision, watermark }: StorageSnapshot): boolean {
+    return revision >= this.#loadedRevision && watermark >= this.#storedThrough;
   }
 
   /** Lets go of what storage has. Running transactions need the log that storage is ahead by. */
@@ -258,6 +279,11 @@ export class Replica {
         this.lastLoad = commit.position;
       }
     }
+    const undo = LargeUndo.in(batch, this.#options.pieces);
+    if (undo) {
+      this.#undos.push(undo);
+      this.#storedThrough = Math.max(this.#storedThrough, undo.after);
+    }
     this.buffer.add(batch);
     this.head = batch.end;
   }
@@ -274,6 +300,7 @@ export class Replica {
     this.catalog = new Catalog(dataSets, loading);
     if (dataSets.some(({ origin }) => origin !== undefined)) this.lastLoad = point.position;
     this.#dropOverflow();
+    this.#undos = [];
     this.buffer = new ChangeBuffer(point.position);
     this.#dataSets = undefined;
     this.#log.seek(point);
@@ -282,7 +309,7 @@ export class Replica {
   }
 
   async #spill(): Promise<void> {
-    this.#overflow ??= new Overflow();
+    this.#overflow ??= new Overflow(this.buffer.floor);
     const { changes } = this.buffer;
     const last = await LastChanges.of(changes, this.head.position);
     await this.#overflow.add([...changes.cleared], entriesIn(await last.block()));

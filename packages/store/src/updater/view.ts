@@ -14,6 +14,7 @@ import {
 } from "@stillopen/core/internal";
 import type { ChangeBuffer } from "./buffer.js";
 import { type ChangeIndex, NO_ENTRY } from "./change-index.js";
+import type { LargeUndo } from "./large-undo.js";
 
 /** The store at one position: a snapshot of storage, under the buffer's changes since. */
 export class View {
@@ -26,8 +27,10 @@ export class View {
   readonly dataSets: ReadonlyMap<number, DataSetState>;
   /** The whole catalog, where it was asked for. */
   state: State | undefined;
+  /** The first large undo that storage does not have whole. */
+  undo: LargeUndo | undefined;
   users = 0;
-  /** What the snapshot should hold. Undefined where an overflow or a cleared range lies over it. */
+  /** What the snapshot should hold. Undefined where an overflow, a cleared range or a large undo lies over it. */
   readonly #stored: (() => State) | undefined;
   readonly #failed: (error: unknown) => never;
   /** The view that this one has its snapshot from. */
@@ -53,6 +56,7 @@ export class View {
   /** The same snapshot under a buffer that has grown, by commits that only change records. */
   movedTo(buffer: ChangeBuffer, head: Point): View {
     const view = new View(this.snapshot, buffer, head, this.dataSets, this.#stored, this.#failed);
+    view.undo = this.undo;
     view.#lender = this.#lender ?? this;
     view.#lender.users++;
     return view;

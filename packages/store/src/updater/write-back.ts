@@ -6,6 +6,7 @@ import {
   throwIfAborted,
 } from "@stillopen/core/internal";
 import { wait } from "@stillopen/objects/internal";
+import { headOf } from "../location/storage-note.js";
 import type { CommitLog } from "../log/commit-log.js";
 import type { Pace } from "./pace.js";
 import type { Replica } from "./replica.js";
@@ -121,7 +122,7 @@ export class WriteBack {
       : 0;
     const fill = Math.max(buffer.bytes / pace.writeBackBytes, buffer.batches / dueBatches, wading);
     return (
-      fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.cleared.length > 0
+      fill > this.#slack || replica.watermark < buffer.floor || buffer.changes.unlisted.length > 0
     );
   }
 
@@ -201,16 +202,23 @@ export class WriteBack {
   async #writeBack(): Promise<boolean> {
     const { storage, log, replica, makeRoom, failed, afterwards } = this.#parts;
     const view = await replica.view({ toEnd: false, withState: true });
-    const batch = await nextBatch(view, this.#parts).finally(() => view.release());
+    const batch = await nextBatch(view, this.#parts)
+      .catch(async (error) => {
+        // A rival may have got so far meanwhile that the log which this was reading is retired.
+        const isLogGone = isStillOpenError(error, "RETIRED", "DAMAGED");
+        if (!isLogGone || (await headOf(storage)).revision === view.snapshot.revision) throw error;
+      })
+      .finally(() => view.release());
     if (!batch) return true;
     if (batch === "held") {
       this.#held = { at: performance.now(), bytes: replica.buffer.bytes };
       return false;
     }
-    await log.harden(batch.watermark);
-    const { block, ...rest } = batch;
+    await log.harden(batch.reaches);
+    const { block, reaches: _, ...rest } = batch;
     const apply = (): Promise<boolean> =>
-      storage.applyBlock?.(batch) ?? storage.apply({ ...rest, writes: entriesIn(block) });
+      storage.applyBlock?.({ ...rest, block }) ??
+      storage.apply({ ...rest, writes: entriesIn(block) });
     const applied = await apply().catch(async (error) => {
       if (isStillOpenError(error, "DISK_FULL") && (await makeRoom())) return apply();
       return failed(error);

@@ -23,10 +23,10 @@ describe.each(KINDS)("in a store in %s", (kind) => {
       { dataSet: "other", key: "z", action: "put" },
     ];
     const reader = closing(await openStore(world.location, { ...PLAIN, readOnly: true }));
-    expect(await reader.undo({ from, to }, { dryRun: true })).toEqual({ records });
+    expect(await reader.undo({ from, to }, { dryRun: true })).toEqual({ count: 4, records });
     await failure(reader.undo({ from, to }), "READ_ONLY");
     expect(await readAll(store)).toEqual(world.contents);
-    expect(await store.undo({ from, to })).toEqual({ position: to + 1, records });
+    expect(await store.undo({ from, to })).toEqual({ position: to + 1, count: 4, records });
     expect(await readAll(reader)).toEqual(world.at(start));
     expect(await store.undo(to + 1)).toMatchObject({ position: to + 2 });
     await world.expectRestore((await world.backUp({ incremental: true })).position, {});
@@ -139,7 +139,10 @@ test("undo refuses what it cannot reverse, and a change that comes while it read
     await failure(store.undo(commits), "INVALID_ARGUMENT");
   for (const position of [dropped, loaded]) await failure(store.undo(position), "UNSUPPORTED");
   await failure(store.undo(written), "CONFLICT");
-  expect(await store.undo((await store.mark("nothing")).position)).toEqual({ records: [] });
+  expect(await store.undo((await store.mark("nothing")).position)).toEqual({
+    count: 0,
+    records: [],
+  });
 
   const mistake = await world.write("set", { a: 2 });
   const [undone] = await Promise.allSettled([store.undo(mistake), world.write("set", { a: 3 })]);
