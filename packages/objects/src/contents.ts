@@ -7,6 +7,11 @@ export type Contents = "store" | "logs" | "repository" | "other" | "nothing";
 /** Where a store's data location and its log location each name the other. */
 export const PAIRING_FOLDERS = { data: "pairing/", logs: "log/pairing/" } as const;
 
+/** How the markers of a store that is being replaced start. Any other file in that folder is the user's. */
+export const SWAP_MARKERS = "swap/replaced-";
+/** Among them in a bucket: says which folder a store that has been replaced is in. */
+export const HOME_POINTER = /-for-\d+\.home$/;
+
 const LOOKED_AT = 100;
 /** An opening that was refused or killed can leave these, and they hold nothing. */
 const TRACES = /^(store-keys\/|log\/(leases\/|hints\/|turn$|changes$))/;
@@ -24,7 +29,8 @@ export async function whatIsAt(objects: Objects): Promise<Contents> {
     const listed = await objects.list(folder, LOOKED_AT);
     if (listed.some(({ name }) => OF_REPOSITORY.test(name))) return "repository";
   }
-  return "other";
+  const swaps = await objects.list(SWAP_MARKERS);
+  return swaps.some(({ name }) => HOME_POINTER.test(name)) ? "store" : "other";
 }
 
 /** Follows a location in a message. */

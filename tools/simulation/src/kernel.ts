@@ -15,8 +15,6 @@ export class Process {
   skewMs = 0;
   /** No fault strikes it. */
   sheltered = false;
-  /** None of its writes lands after it has given up on it. */
-  punctual = false;
   /** It is killed when it has been about to write, or has just written, this many times. */
   killedAfter = Infinity;
   /** What the system does when it ends, such as releasing its locks. */

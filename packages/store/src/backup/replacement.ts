@@ -1,6 +1,15 @@
 import { type Replacement, StillOpenError, type TargetWriter } from "@stillopen/core";
-import { ObjectCoordinator, PLAIN, randomId, Vault } from "@stillopen/objects/internal";
-import { identify, SWAP, SWAP_MARKERS } from "../location/identity.js";
+import {
+  ObjectCoordinator,
+  Objects,
+  PLAIN,
+  randomId,
+  SWAP_MARKERS,
+  subfolderOf,
+  Vault,
+} from "@stillopen/objects/internal";
+import { HOMES, homeFolderOf } from "../location/home.js";
+import { identify } from "../location/identity.js";
 import { readHalf, writeHalf } from "../location/pairing.js";
 import { type LogParts, openLogParts, waitForLease } from "../location/parts.js";
 import type { Place, Places } from "../location/place.js";
@@ -10,6 +19,7 @@ import { logsOf } from "./surviving-logs.js";
 // It all happens in folders within the locations, since either may be a mount point.
 const NEXT = "replacement";
 const SWAP_LOCK = `${NEXT}/lock`;
+const SWAP = "swap/";
 const OLD_ONES_MOVED = "-aside";
 /** What a store has at its top. Anything else there is the user's, or was set aside before. */
 const OURS = /^(store$|(store-keys|pairing|data|log|holds)\/)/;
@@ -19,14 +29,12 @@ export async function openReplacement(
   places: Places,
   openWriter: (places: Places, signal: AbortSignal | undefined) => Promise<TargetWriter>,
 ): Promise<Replacement> {
-  const next = places.under(NEXT);
   const [unfinished] = await places.data.objects.ownNames(SWAP_MARKERS);
   if (unfinished) {
-    const aside = unfinished.slice(SWAP.length);
     const noWriter = (): never => {
       throw new StillOpenError("RESTORE_INCOMPLETE", "The last swap has to be finished first.");
     };
-    const resume = (): Promise<string> => swap(places, aside.replace(OLD_ONES_MOVED, ""));
+    const resume = (): Promise<string> => swap(places, unfinished.replace(OLD_ONES_MOVED, ""));
     return { logs: undefined, openWriter: noWriter, swap: resume, close: async () => {} };
   }
 
@@ -38,18 +46,24 @@ export async function openReplacement(
     await parts.close();
     throw error;
   }
+  const aside = newAsideName();
   return {
     logs: logsOf(parts, timeline),
     async openWriter(signal) {
-      for (const { objects } of places.distinct) await objects.deleteAll(`${NEXT}/`);
+      for (const { objects, hasHomes } of places.distinct)
+        if (!hasHomes) await objects.deleteAll(`${NEXT}/`);
+      const next = places.map(({ top, hasHomes }) =>
+        subfolderOf(top, hasHomes ? homeFolderOf(aside) : NEXT),
+      );
       return openWriter(next, signal);
     },
     async swap() {
-      const aside = newAsideName();
-      await places.data.objects.create(SWAP + aside, Buffer.from(aside));
+      const { data } = places;
+      const marker = data.hasHomes ? await numberedName(data, aside) : SWAP + aside;
+      await data.objects.create(marker, Buffer.from(aside));
       // From here the marker keeps everyone out, and our lease must not follow the files.
       await parts.close();
-      return swap(places, aside);
+      return swap(places, marker);
     },
     close: parts.close,
   };
@@ -75,13 +89,14 @@ async function lock({ coordinator }: LogParts, location: string): Promise<void> 
 }
 
 /** One at a time: a second swap beside the first would take the new files for the old. */
-async function swap(places: Places, aside: string): Promise<string> {
+async function swap(places: Places, marker: string): Promise<string> {
+  const aside = marker.slice(SWAP.length).replace(/-for-\d+$/, "");
   const { driver, objects } = places.under(SWAP_LOCK).logs;
   const coordinator =
     (await driver.openCoordinator?.()) ?? new ObjectCoordinator(new Vault(objects, PLAIN));
   try {
     await waitForLease(coordinator, "swap", undefined);
-    if (await places.data.holds(SWAP + aside)) await exchange(places, aside);
+    if (await places.data.holds(marker)) await exchange(places, marker, aside);
   } finally {
     await coordinator.close();
   }
@@ -89,28 +104,60 @@ async function swap(places: Places, aside: string): Promise<string> {
   return places.under(aside).data.location;
 }
 
-/** Every step can be repeated. The markers say which files at the top are the old ones. */
-async function exchange(places: Places, aside: string): Promise<void> {
-  const markers = [SWAP + aside, SWAP + aside + OLD_ONES_MOVED] as const;
+/** Every step can be repeated. The markers say whether the old store has been moved aside. */
+async function exchange(places: Places, marker: string, aside: string): Promise<void> {
   const { objects } = places.data;
-  if ((await objects.sizeOf(markers[1])) === undefined) {
-    for (const place of places.distinct) await moveAll(place, "", `${aside}/`);
-    await objects.create(markers[1], Buffer.from(aside));
+  const folder = homeFolderOf(aside);
+  if ((await objects.sizeOf(marker + OLD_ONES_MOVED)) === undefined) {
+    for (const place of places.distinct) await moveAll(place, place.objects, "", `${aside}/`);
+    await objects.create(marker + OLD_ONES_MOVED, Buffer.from(aside));
   }
-  for (const place of places.distinct) await moveAll(place, `${NEXT}/`, "");
-  for (const moved of [places.afresh(), places.under(aside)]) await pairAgain(moved);
-  for (const marker of markers) await objects.delete([marker]);
+  // For each place where the new store has a home: what earlier stores and attempts have left in theirs.
+  const litter = new Map<Place, string[]>();
+  for (const place of places.distinct) {
+    const inHomes = place.hasHomes ? await topOf(place).ownNames("live-") : [];
+    const others = inHomes.filter((name) => !name.startsWith(`${folder}/`));
+    if (others.length < inHomes.length)
+      litter.set(
+        place,
+        others.filter((name) => HOMES.test(name)),
+      );
+    else await moveAll(place, topOf(place), `${NEXT}/`, "");
+  }
+  const arrived = places.map((place) => {
+    const { top, location } = place;
+    if (!litter.has(place)) return top;
+    return { location, remote: top.remote, objects: subfolderOf(top, folder).objects };
+  });
+  for (const moved of [arrived, places.under(aside)]) await pairAgain(moved);
+  // The data's pointer comes last, since it ends the swap.
+  for (const place of [...litter.keys()].reverse()) {
+    if ((await place.latestHome()).folder !== folder)
+      await place.objects.create(`${await numberedName(place, aside)}.home`, Buffer.from(aside));
+  }
+  for (const name of [marker, marker + OLD_ONES_MOVED]) await objects.delete([name]);
+  for (const [place, names] of litter) await topOf(place).delete(names);
 }
 
-async function moveAll({ driver, objects }: Place, from: string, to: string): Promise<void> {
+/** For the marker or the pointer of a place's next home. */
+async function numberedName(place: Place, aside: string): Promise<string> {
+  return `${SWAP}${aside}-for-${(await place.latestHome()).number + 1}`;
+}
+
+function topOf({ top, retry }: Place): Objects {
+  return new Objects(top, retry);
+}
+
+/** Moves a store from a folder of `objects` to one at the place's top. */
+async function moveAll(place: Place, objects: Objects, from: string, to: string): Promise<void> {
   for (const { name } of await objects.list(from)) {
     const rest = name.slice(from.length);
     if (!OURS.test(rest)) continue;
-    if (driver.move) {
-      await driver.move(name, to + rest);
+    if (place.top.move) {
+      await place.top.move(name, to + rest);
     } else {
       const bytes = await objects.read(name);
-      if (bytes) await objects.create(to + rest, bytes);
+      if (bytes) await topOf(place).create(to + rest, bytes);
       await objects.delete([name]);
     }
   }

@@ -24,15 +24,17 @@ import { KIND, sourceAt } from "./source.js";
 import { NO_STORE, StorageWriter } from "./storage-writer.js";
 
 /** A store's locations as somewhere to restore to. */
-export function targetAt(places: Places): RestoreTarget {
+export function targetAt(given: Places): RestoreTarget {
+  let places = given;
+  const current = async (): Promise<Places> => (places = await places.current());
   return {
     kind: KIND,
     location: places.data.location,
     encrypted: places.hasPassphrase,
-    inspect: () => inspect(places),
-    explainNotEmpty: () => explainNotEmpty(places),
-    openWriter: (signal) => openWriter(places, signal),
-    openReplacement: () => openReplacement(places, openWriter),
+    inspect: async () => inspect(await current()),
+    explainNotEmpty: async () => explainNotEmpty(await current()),
+    openWriter: async (signal) => openWriter(await current(), signal),
+    openReplacement: async () => openReplacement(await current(), openWriter),
     openRefresher: () => openRefresher(places.afresh()),
     asSource: () => sourceAt(places.afresh()),
   };

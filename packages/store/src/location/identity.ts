@@ -1,5 +1,5 @@
 import { damaged, idSchema, StillOpenError } from "@stillopen/core/internal";
-import { HOLDS, PLAIN, randomId, Vault, whatIsAt } from "@stillopen/objects/internal";
+import { HOLDS, PLAIN, randomId, SWAP_MARKERS, Vault, whatIsAt } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { whoIsPresent } from "../updater/presence.js";
 
@@ -43,11 +43,6 @@ export function restoreIncomplete(location: string): StillOpenError {
     hint: "Wait for it, or run the restore again.",
   });
 }
-
-/** Is there while a restored store is taking this one's place. */
-export const SWAP = "swap/";
-/** How our markers there start. Any other file in a folder of that name is the user's. */
-export const SWAP_MARKERS = `${SWAP}replaced-`;
 
 export async function checkNotSwapping(data: Place): Promise<void> {
   if (!(await data.holds(SWAP_MARKERS))) return;

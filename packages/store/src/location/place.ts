@@ -11,10 +11,12 @@ import {
   type RetryOptions,
   refuseIdlePassphrase,
   requireEncryptionChoice,
+  SWAP_MARKERS,
   subfolderOf,
   Vault,
 } from "@stillopen/objects/internal";
 import * as v from "valibot";
+import { type Home, HomeFinder, homeAmong } from "./home.js";
 
 interface PlacesOptions extends LocationOptions {
   /** What a restore reads beside these locations. The same passphrase has to open those. */
@@ -26,10 +28,13 @@ const ONLY_KEY = "0000000000000000";
 
 /** One of a store's locations. What it holds is encrypted if it is remote. */
 export class Place {
+  /** The location as it was given. In `driver` and `objects`, names are within the store's home. */
+  readonly top: Driver;
   readonly driver: Driver;
   readonly objects: Objects;
   readonly retry: RetryOptions | undefined;
   readonly #options: EncryptionOptions;
+  readonly #finder: HomeFinder | undefined;
   #vault: Promise<Vault> | undefined;
   #honoursConditions = false;
 
@@ -47,14 +52,32 @@ export class Place {
         throw new StillOpenError("UNSUPPORTED", message, { hint: "Pass encryption: false." });
       }
     }
-    this.driver = driver;
-    this.objects = new Objects(driver, options.retry);
+    this.top = driver;
+    this.#finder = HomeFinder.of(driver);
+    this.driver = this.#finder?.driver ?? driver;
+    this.objects = new Objects(this.driver, options.retry);
     this.retry = options.retry;
     this.#options = options;
   }
 
   get location(): string {
     return this.driver.location;
+  }
+
+  /** Whether a store that replaces this one stays in a folder of its own. */
+  get hasHomes(): boolean {
+    return this.#finder !== undefined;
+  }
+
+  /** Where the store is now. */
+  async latestHome(): Promise<Home> {
+    return homeAmong((await this.objects.list(SWAP_MARKERS)).map(({ name }) => name));
+  }
+
+  /** Whether the store has gone to another home since this was first used. */
+  async isOutdated(): Promise<boolean> {
+    const own = this.#finder?.home;
+    return own !== undefined && own.number !== (await this.latestHome()).number;
   }
 
   /** Creates the location's key if it has none, so call this only once a store is there or claimed. */
@@ -114,12 +137,23 @@ export class Places {
 
   /** A folder within each. */
   under(folder: string): Places {
-    const logs = this.logs === this.data ? undefined : subfolderOf(this.logs.driver, folder);
-    return new Places(subfolderOf(this.data.driver, folder), { ...this.#options, logs });
+    return this.map(({ top }) => subfolderOf(top, folder));
+  }
+
+  /** Another location in the place of each. */
+  map(driverFor: (place: Place) => Driver): Places {
+    const logs = this.logs === this.data ? undefined : driverFor(this.logs);
+    return new Places(driverFor(this.data), { ...this.#options, logs });
+  }
+
+  /** These, or if the store has been replaced in a bucket since they were first used, the same afresh. */
+  async current(): Promise<Places> {
+    for (const place of this.distinct) if (await place.isOutdated()) return this.afresh();
+    return this;
   }
 
   /** The same locations, with nothing remembered of what they held. */
   afresh(): Places {
-    return new Places(this.data.driver, this.#options);
+    return new Places(this.data.top, this.#options);
   }
 }

@@ -9,6 +9,7 @@ import { expect, test } from "vitest";
 import { startChild } from "../../harness/child.js";
 import { Model } from "../backup/model.js";
 import { scene } from "../backup/scene.js";
+import { namesIn } from "../cloud/bucket.ts";
 import {
   atStep,
   expectRestore,
@@ -215,3 +216,59 @@ test("a mistyped target does not take the place of a store that goes on", async 
   await expectRestore(repository, model);
   expect((await list(repository)).timelines).toHaveLength(1);
 });
+
+test.each(["with", "apart from"])(
+  "in a bucket, with the logs %s the data, no write of a replacement harms the new store by landing late",
+  async (where) => {
+    const { repository } = await vault();
+    const [data, logs] = [memory(), where === "with" ? undefined : memory()];
+    const options = { ...PLAIN, logs };
+    const put = async (value) => {
+      await using store = await openStore(data, options);
+      return await (await store.dataSet("set")).put("a", value);
+    };
+    const get = async () => {
+      await using store = await openStore(data, { ...options, readOnly: true });
+      return await (await store.dataSet("set")).get("a");
+    };
+    await put("good");
+    await backup(data, repository, { ...options, mode: "snapshot" });
+    const good = (await list(repository)).backups[0].id;
+
+    for (const round of ["first", "second"]) {
+      await put(`${round} mistake`);
+      // Each write of the swap is sent once more, and arrives when the new store is in use.
+      const late = [];
+      let isSwapping = false;
+      const sentTwice = (driver) => {
+        const send = (method, name, ...rest) => {
+          isSwapping ||= method === "create" && name.startsWith("swap/");
+          if (isSwapping) late.push(() => driver.objects[method](name, ...rest.slice(0, -1), {}));
+          isSwapping &&= !(method === "delete" && name[0]?.endsWith("-aside"));
+          return driver.objects[method](name, ...rest);
+        };
+        const { objects } = withFaults(driver, () => {});
+        const create = (...request) => send("create", ...request);
+        return {
+          ...driver,
+          objects: { ...objects, create, delete: (...all) => send("delete", ...all) },
+        };
+      };
+      const how = { ...PLAIN, logs: logs && sentTwice(logs), replace: true, backup: good };
+      await restore(repository, sentTwice(data), how);
+      expect(await get()).toBe("good");
+      await put(round);
+      expect(late.length).toBeGreaterThan(10);
+      for (const land of late.toReversed()) await land();
+      expect(await get()).toBe(round);
+    }
+    const claims = (await namesIn(data, "")).filter((name) => /(^|\/)store$/.test(name));
+    expect(claims.map((name) => name.split("-")[0]).sort()).toEqual([
+      "live",
+      "replaced",
+      "replaced",
+    ]);
+    const { message } = await failure(list((await vault(data)).repository), "REPOSITORY_NOT_FOUND");
+    expect(message).toContain("holds a store");
+  },
+);

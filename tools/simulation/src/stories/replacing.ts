@@ -1,7 +1,6 @@
 import { isStillOpenError } from "@stillopen/core";
 import type { Records } from "../model/records.js";
 import { Timeline } from "../model/timeline.js";
-import type { StorePlaces } from "../scene.js";
 import { Violation } from "../violation.js";
 import { difference, recordsAt, work } from "./app.js";
 import { noteArchived } from "./backing-up.js";
@@ -36,7 +35,7 @@ export async function replaceSource(story: Story, site: Site): Promise<void> {
   const tail = await work(story, site);
   const wanted = request.goal.position === undefined ? { timeline: old, position: tail } : request;
   const records = old.recordsAt(wanted.position);
-  const role = roleOfReplace(story, site);
+  const role = roleOfReplace(story);
   const call = () => restoreTo(story, site, { ...request.goal, replace: true });
   const result = await story.persist("replace", role, call, async () => {
     scene.count("replace cut short");
@@ -67,7 +66,7 @@ export async function replaceCopy(story: Story, live: Site): Promise<void> {
   }
   if (scene.random.chance(0.5)) await work(story, live);
   const request = somePoint(story);
-  const role = { ...roleOfReplace(story, places), looks: true };
+  const role = { ...roleOfReplace(story), looks: true };
   await story.persist("replace", role, () =>
     restoreTo(story, places, { ...request.goal, replace: true }),
   );
@@ -75,15 +74,8 @@ export async function replaceCopy(story: Story, live: Site): Promise<void> {
   scene.count(exists ? "replace of a copy" : "replace of nothing");
 }
 
-/**
- * A swap gives the new store's objects the names of the old one's. In a bucket, a write that lands late
- * can therefore ruin the new store. That is a known fault of the product.
- */
-function roleOfReplace({ scene }: Story, { data, options }: StorePlaces): Role {
-  return {
-    punctual: data.remote || options.logs?.remote === true,
-    killedWithin: scene.random.chance(0.4) ? WRITES : undefined,
-  };
+function roleOfReplace({ scene }: Story): Role {
+  return { killedWithin: scene.random.chance(0.4) ? WRITES : undefined };
 }
 
 /** After a kill, the target is the old store or the new one, or it refuses to open. */

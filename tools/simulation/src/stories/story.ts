@@ -25,8 +25,6 @@ export interface Role {
   readonly looks?: boolean;
   /** It may delete from the repository. */
   readonly tidies?: boolean;
-  /** It is spared late writes. */
-  readonly punctual?: boolean;
   /** Its first attempt is killed within about this many writes. */
   readonly killedWithin?: number | undefined;
 }
@@ -118,7 +116,6 @@ export class Story {
       );
     });
     process.sheltered = !role.exposed;
-    process.punctual = role.punctual ?? false;
     if (role.killedWithin) process.killedAfter = random.integer(1, 2 * role.killedWithin);
     if (role.looks) this.#lookers.add(process);
     if (role.tidies) mayDelete.add(process);

@@ -46,7 +46,7 @@ export class Bucket implements Device {
       const lose = (): void => (random.chance(0.7) ? reply(unavailable("reset")) : undefined);
       if (kernel.now < this.#downUntil || nemesis.strikes("refused request", process))
         return reply(unavailable("503"));
-      const late = writes && !process.punctual && nemesis.strikes("late write", process);
+      const late = writes && nemesis.strikes("late write", process);
       if (late) lose();
       // A process that was paused just now sends this when it wakes.
       const sentInMs = Math.max(process.pausedUntil - kernel.now, 0);
