@@ -30,7 +30,7 @@ test("a calendar rule keeps the last backup of each period alone, beside the new
 test("keepWithin keeps a backup from before its stretch of time, and no more than one", () => {
   const { onwards } = kept({ keepWithin: "1d" });
   expect(onwards[0]).toBeLessThanOrEqual(HEAD - 24);
-  // The last two hours do not count as age yet.
+  // The silences of the last two hours do not count as age yet.
   expect(onwards[0]).toBeGreaterThan(HEAD - 24 - 2 - 6);
 });
 

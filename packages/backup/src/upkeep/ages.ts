@@ -6,16 +6,15 @@ import type { Lineage } from "./lineages.js";
 
 /** A shorter silence counts as time that has passed, so a clock can age history by no more than this. */
 const SILENCE_MS = 60_000;
-/** How far our clock may be ahead of a server's. S3 allows a signature as much. */
-const AHEAD_MS = 15 * 60_000;
+/** How far our clock and a server's may differ. S3 allows a signature as much. */
+export const SERVER_SKEW_MS = 15 * 60_000;
 
 /**
- * History alone cannot show a clock that stays wrong for hours, but a bucket has a clock of its own. `name`
- * is an object that was written after ours said `now`.
+ * A bucket has a clock of its own to check ours by. `name` is an object that was written after ours said `now`.
  */
 export async function checkClock(objects: Objects, name: string, now: number): Promise<void> {
   const time = (await objects.stat(name))?.time;
-  if (time === undefined || now <= time + AHEAD_MS) return;
+  if (time === undefined || now <= time + SERVER_SKEW_MS) return;
   const [ours, theirs] = [now, time].map((each) => new Date(each).toISOString());
   throw new StillOpenError(
     "OUT_OF_RANGE",
@@ -25,14 +24,13 @@ export async function checkClock(objects: Objects, name: string, now: number): P
 }
 
 /**
- * How old a lineage's backups are, for retention. A clock that has just leapt ahead, here or at the
- * source, looks like a silence that has just ended or still lasts. Such a silence ages nothing until
- * work has gone on after it for longer than a clock stays wrong. One that is as long as the silence
- * before it, as between scheduled backups, is believed but for that margin.
+ * How old a lineage's backups are, for retention. A clock that leaps ahead, here or at the source, leaves
+ * a silence in the history, and nothing tells that from a machine that was off. So the silences that can
+ * have been leaps age nothing.
  */
 export class Ages {
-  /** Now, less the silences that may not have happened. */
-  readonly present: number;
+  /** Newest first. */
+  readonly #silences: readonly Silence[];
   readonly #now: number;
   readonly #chronology: Chronology;
   /** Where a recent silence is far longer than any before it, the commits after this position follow it. */
@@ -43,19 +41,21 @@ export class Ages {
     this.#now = now;
     this.#chronology = new Chronology(moments, now);
     const silences = silencesOf(moments, now);
-    const head = moments.at(-1)?.position ?? 0;
     const recent = silences.filter(({ end }) => end > now - WRONG_CLOCK_MS);
-    const unproven = recent.map(({ length, after }, index) => {
-      const isOnSchedule =
-        after < head && Math.abs(length - (silences[index + 1]?.length ?? 0)) <= SILENCE_MS * 5;
-      return isOnSchedule ? Math.min(length, WRONG_CLOCK_MS) : length;
-    });
-    this.present = unproven.reduce((time, length) => time - length, now);
-    const usual = silences
-      .slice(recent.length)
-      .reduce((most, { length }) => Math.max(most, length), 0);
+    this.#silences = silences;
+    const usual = longestOf(silences.slice(recent.length));
     const leap = recent.findLast(({ length }) => usual > 0 && length > 2 * usual);
     this.#suspectAfter = leap?.after ?? Number.POSITIVE_INFINITY;
+  }
+
+  /**
+   * What is dated before this time is at least `ms` old. A clock may have leapt several times just now, or
+   * once at any time and stayed wrong. So either all recent silences or the longest one are left out.
+   */
+  horizonOf(ms: number): number {
+    const since = (time: number): Silence[] => this.#silences.filter(({ end }) => end > time);
+    const recent = since(this.#now - WRONG_CLOCK_MS).reduce((sum, { length }) => sum + length, 0);
+    return this.#now - ms - Math.max(recent, longestOf(since(this.#now - ms)));
   }
 
   /** The latest that a commit can have been made. Corrections rest on objects' names, so they age nothing. */
@@ -72,6 +72,17 @@ export class Ages {
       this.#chronology.doubts(end)
     );
   }
+}
+
+/** How much time has surely passed since `from`, given other times, in any order, at which there was work. */
+export function surelyPassed(from: number, times: readonly number[], now: number): number {
+  const inOrder = [from, ...times.filter((time) => time > from).sort((a, b) => a - b)];
+  const moments = inOrder.map((time, position) => ({ position, time }));
+  return now - from - Math.max(longestOf(silencesOf(moments, now)) - SILENCE_MS, 0);
+}
+
+function longestOf(silences: readonly Silence[]): number {
+  return silences.reduce((most, { length }) => Math.max(most, length), 0);
 }
 
 interface Silence {

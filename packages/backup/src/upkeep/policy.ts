@@ -96,7 +96,7 @@ function lastOfEachPeriod(
 
 /** The backups of a last stretch of time, and the last one before it, which its start is restored from. */
 function within(lineage: Lineage, ages: Ages, ms: number): Manifest[] {
-  const horizon = ages.present - ms;
+  const horizon = ages.horizonOf(ms);
   return lineage.flatMap((timeline) => {
     if (Math.max(ages.timeOf(timeline.end), timeline.latest.endedAt) < horizon) return [];
     const base = timeline.backupsOf().findLast(({ end }) => ages.timeOf(end) <= horizon);

@@ -22,6 +22,7 @@ import { checkMayDelete, newRemovalName, writeRemoval } from "../repository/remo
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { nameOfAccess, PARALLEL_SOURCES, requireSources } from "../repository/sources.js";
 import { checkClock } from "./ages.js";
+import { expiredOf } from "./expiry.js";
 import { forgetGroups, KeptGroups } from "./kept-groups.js";
 import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
@@ -45,8 +46,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
   const { removeTimelines, keepDeleted } = options;
   if (hasPolicy(options) || !(removeTimelines || keepDeleted !== undefined)) checkPolicy(options);
   const abandonedMs = millisecondsOf("abandonedAfter", options.abandonedAfter ?? "1d");
-  const deletedMs =
-    keepDeleted === undefined ? Infinity : millisecondsOf("keepDeleted", keepDeleted);
+  if (keepDeleted !== undefined) millisecondsOf("keepDeleted", keepDeleted);
   using _locking = await startWriting(repository, options);
   const sources = await requireSources(repository, options);
   const isAmongOthers = sources.length > 1;
@@ -69,7 +69,7 @@ export async function prune(repository: Repository, options: PruneOptions): Prom
     PARALLEL_SOURCES,
     ([access]) => nameOfAccess(access),
     async ([access, asked]) => {
-      const expired = await expiredOf(access, deletedMs);
+      const expired = await expiredOf(access, keepDeleted);
       if (!expired) return pruneSource(access, asked, abandonedMs);
       const all = { ...asked, removeTimelines: expired.timelines, removesAll: true };
       const result = await pruneSource(access, all, abandonedMs);
@@ -102,20 +102,6 @@ interface Wishes extends PruneOptions {
   readonly groups: KeptGroups;
   /** The source was deleted long enough ago, so its current timeline goes too. */
   readonly removesAll?: boolean;
-}
-
-/** What there is of a source that was deleted at least this long ago. */
-async function expiredOf(
-  { place, top, history }: Access,
-  deletedMs: number,
-): Promise<{ timelines: string[]; records: readonly string[] } | undefined> {
-  if (!place || !Number.isFinite(deletedMs)) return undefined;
-  // In this order, since a source that takes the name writes its record before its manifest.
-  const { timelines } = await history({ from: Infinity });
-  const record = await place.record(top);
-  if (record?.deletedAt === undefined || Date.now() - record.deletedAt < deletedMs)
-    return undefined;
-  return { timelines: timelines.map(({ id }) => id), records: record.objects };
 }
 
 async function checkAloneAtTop({ history }: Access): Promise<void> {

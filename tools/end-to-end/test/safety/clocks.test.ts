@@ -2,6 +2,7 @@ import { backup, compact, list, prune, restore, status } from "@stillopen/backup
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { expect, test } from "vitest";
+import { Model } from "../backup/model.js";
 import {
   expectRestore,
   failure,
@@ -152,6 +153,44 @@ test.each([
     await backup(model.store, repository);
   }
   expect((await prune(repository, { keepWithin: "7d" })).kept.length).toBeLessThanOrEqual(10);
+  await expectRestore(repository, model);
+});
+
+test("a clock that stays ahead for days ages no more than those days", async () => {
+  const time = clock();
+  const { model, repository } = await month(time);
+  const { backups } = await list(repository);
+  time.set(21 * DAY);
+  for (let hours = 0; hours < 72; hours += 6) {
+    time.skip(6 * HOUR);
+    await backup(model.store, repository);
+  }
+  const { removed } = await prune(repository, { keepWithin: "28d" });
+  // The rule reaches back to the third. The six hours that went with the leap keep the second too.
+  expect(removed.map(({ id }) => id)).toEqual([backups[0].id]);
+  await expectRestore(repository, model, { backup: backups[2].id });
+});
+
+test("a deleted source is removed by time that has passed, and not by a clock that is ahead", async () => {
+  const time = clock();
+  const { model, repository, path } = await world();
+  const gone = await Model.open(path("gone"));
+  await backup(model.store, repository, { source: "live" });
+  await backup(gone.store, repository, { source: "gone" });
+  const { place, top } = await repository.source("gone").require();
+  await place.noteDeleted(top, Date.now());
+  const namesAfterDays = async (days) => {
+    for (let day = 0; day < days; day++) {
+      time.skip(DAY);
+      await backup(model.store, repository, { source: "live" });
+    }
+    await prune(repository, { keepDeleted: "3d" });
+    return (await list(repository)).sources.map(({ name }) => name);
+  };
+  time.set(400 * DAY);
+  expect(await namesAfterDays(0)).toEqual(["gone", "live"]);
+  expect(await namesAfterDays(2)).toEqual(["gone", "live"]);
+  expect(await namesAfterDays(2)).toEqual(["live"]);
   await expectRestore(repository, model);
 });
 

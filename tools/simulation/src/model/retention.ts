@@ -111,7 +111,14 @@ function mayStay(
   const settled = backups.filter(({ ended }) => ended < began - CLOCK_GRACE_MS);
   if (calendar.length > 0) starts.push(settled.length);
   if (rules.keepWithin !== undefined) {
-    const horizon = (settled.at(-1)?.began ?? 0) - rules.keepWithin;
+    const isWithin = (index: number): boolean =>
+      (backups[index] as Backup).ended > began - (rules.keepWithin as number);
+    // The longest silence may be a leap of a clock that has been wrong ever since.
+    const silences = backups.map(
+      ({ ended }, index) => ended - (backups[index - 1] ?? { began: ended }).began,
+    );
+    const longest = Math.max(0, ...silences.filter((_, index) => isWithin(index)));
+    const horizon = Math.min(settled.at(-1)?.began ?? 0, began - longest) - rules.keepWithin;
     starts.push(backups.findLastIndex(({ ended }) => ended < horizon));
   }
   return [

@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS } from "../model/retention.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../model/retention.js";
 import type { Random } from "../random.js";
 import { work } from "./app.js";
 import { checkNothingLost } from "./listing.js";
@@ -39,6 +39,22 @@ export async function misdateBackups(story: Story, site: Site): Promise<void> {
   if (random.chance(0.3)) await pruneAndCheck(story, site);
   await routine(story, site);
   await askForTimes(story, began);
+}
+
+/** Every clock leaps ahead and stays wrong for hours or days, in which backups and a prune go on as usual. */
+export async function stayAhead(story: Story, site: Site): Promise<void> {
+  const { random, kernel } = story.scene;
+  const lastsMs = random.spread(3 * HOUR_MS, 3 * DAY_MS);
+  await underWrongClock(story, Math.round(random.spread(4 * DAY_MS, 400 * DAY_MS)), async () => {
+    await routine(story, site);
+    await kernel.sleep(lastsMs);
+    await routine(story, site);
+    await pruneAndCheck(story, site, {
+      rules: { keepWithin: Math.round(lastsMs) + someAge(random) },
+    });
+  });
+  story.scene.count("clock ahead for long");
+  await routine(story, site);
 }
 
 /** The clock goes wrong and comes right under a running `protect`, whose schedule has to go on. */
