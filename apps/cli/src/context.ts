@@ -58,6 +58,8 @@ export class Context {
   readonly progress = new ProgressDisplay();
   /** What the configuration file says, if there is one. */
   readonly configured: Configured | undefined;
+  /** Is called with each repository that is opened, before the command gets it. */
+  onRepository: ((repository: Repository) => Promise<void>) | undefined;
   readonly #options: GlobalOptions;
   readonly #retry: RetryOptions;
   readonly #compressor: GlobalOptions["compressor"];
@@ -171,6 +173,7 @@ export class Context {
 
   async #open(driver: Driver, options: RepositoryOptions): Promise<Repository> {
     this.#repository = await openRepository(driver, { ...options, asOf: this.#asOf });
+    if (!options.lazy) await this.onRepository?.(this.#repository);
     return this.#repository;
   }
 

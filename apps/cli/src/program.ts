@@ -68,7 +68,13 @@ async function runOnce(
       const context = await Context.create(options(), signal, fromFile?.configured);
       let outcome: Outcome;
       try {
-        outcome = await run(context, ...given);
+        const runIt = (): Promise<Outcome> => run(context, ...given);
+        if (options().asOf === undefined) outcome = await runIt();
+        else {
+          const { warningOfExpired } = await import("./past/as-of.js");
+          // Commander gives an action its command last.
+          outcome = await warningOfExpired(context, given.at(-1) as Command, runIt);
+        }
       } catch (error) {
         throw await context.explain(error);
       } finally {

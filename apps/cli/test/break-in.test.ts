@@ -160,6 +160,23 @@ describe.runIf(hasMinio())("a locked bucket on MinIO", () => {
     }
   });
 
+  test("every command warns where the versions of that time may have expired", async () => {
+    const { ok, run } = host();
+    const repo = `s3://${Bucket}/silent`;
+    await ok("import s accounts -", { input: linesOf(1) });
+    await ok(`backup s ${repo}`);
+    // Ten minutes on, which is within what the server allows a signature.
+    const clock = "const{now}=Date;Date.now=()=>now()+6e5";
+    const env = {
+      NODE_OPTIONS: `${process.env.NODE_OPTIONS} --import=data:text/javascript,${clock}`,
+    };
+    const asOf = `--as-of ${new Date(Date.now() + 9 * 60_000).toISOString()}`;
+    for (const line of [`list ${repo}`, `status ${repo}`, `get ${repo} absent 1`]) {
+      const { stderr } = await run(`${line} ${asOf}`, { env });
+      expect(stderr.match(/^Warning: .*have expired/gm), line).toHaveLength(1);
+    }
+  });
+
   // The tests of the providers check these two through the SDK, at far less cost.
   const longTest = test.runIf(process.env.STILLOPEN_LONG);
 

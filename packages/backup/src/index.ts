@@ -46,6 +46,7 @@ export {
   type Repository,
   type RepositoryOptions,
 } from "./repository/repository.js";
+export { type AsOfWarningsOptions, asOfWarnings } from "./repository/silence.js";
 export { type RecoverOptions, recover } from "./restore/recover.js";
 export { restore } from "./restore/restore.js";
 export type { SourceRestoreResult, StoredSource, Targets } from "./restore/restore-all.js";

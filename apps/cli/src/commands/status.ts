@@ -32,7 +32,7 @@ async function run(
       source: flags.source,
       signal: context.signal,
     });
-    return outcomeOf(found, linesOfFreshness(found));
+    return { ...outcomeOf(found, linesOfFreshness(found)), warnings: found.warnings };
   }
   const source = await context.sourceOrPattern(store, flags);
   await using whole = await context.optionalRepository(flags.repository);

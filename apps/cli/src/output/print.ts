@@ -8,11 +8,15 @@ export async function printOutcome(outcome: Outcome, json = false): Promise<void
   const { lines, warnings = [], notes = [], failure } = outcome;
   const result =
     outcome.result && failure ? { ...outcome.result, error: errorOf(failure) } : outcome.result;
-  standardError.post(textOf(warnings.map((warning) => `Warning: ${warning}`)));
+  printWarnings(warnings);
   if (!json) standardError.post(textOf(notes));
   if (result) await standardOutput.write(textOf(json ? [JSON.stringify(result)] : lines));
   else standardError.post(textOf(lines));
   if (failure) printFailure(failure);
+}
+
+export function printWarnings(warnings: readonly string[]): void {
+  standardError.post(textOf(warnings.map((warning) => `Warning: ${warning}`)));
 }
 
 /** Standard error has it even with --json, since standard output may be what failed. */

@@ -10,6 +10,7 @@ import {
 import { targetEntries, targetOf } from "../locations.js";
 import { restoreEntries } from "../options/restore.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { ofSilenceBefore } from "../repository/silence.js";
 import { chooseSource } from "../repository/sources.js";
 import { isPattern } from "../sources/given.js";
 import { survivingLogsAt } from "../sources/store-location.js";
@@ -22,7 +23,6 @@ import { replace } from "./replace.js";
 import { restoreAll, type SourceRestoreResult, type Targets } from "./restore-all.js";
 import { notEmpty, planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
 import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
-import { ofSilenceBefore } from "./silence.js";
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & {

@@ -11,13 +11,13 @@ import {
 import { type Report, reporterOf } from "../long-call.js";
 import type { History } from "../repository/history.js";
 import type { Access, Repository } from "../repository/repository.js";
+import { ofSilenceBefore } from "../repository/silence.js";
 import { chooseSource } from "../repository/sources.js";
 import type { Timeline } from "../repository/timeline.js";
 import { holdsNoBackup } from "../restore/first-deploy.js";
 import type { Plan } from "../restore/plan.js";
 import { notEmpty, planFor, type RestoreOptions, restoreInto } from "../restore/restore-into.js";
 import { forkFrom, type Refreshed, type Restored } from "../restore/result.js";
-import { ofSilenceBefore } from "../restore/silence.js";
 import { advance } from "./advance.js";
 import { rebuild } from "./rebuild.js";
 import { commonPosition, type Route, routeBetween } from "./route.js";

@@ -20,6 +20,7 @@ import { parseLogName } from "../repository/log-object.js";
 import { parsePublication } from "../repository/manifest.js";
 import { withOlderVersions } from "../repository/older-versions.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
+import { ofSilence } from "../repository/silence.js";
 import { doesNotOpen } from "../repository/small-objects.js";
 import { parseRecordName, splitSourceName } from "../repository/source-records.js";
 import { requireSources } from "../repository/sources.js";
@@ -61,6 +62,8 @@ export interface Freshness {
   /** What the commits of the last 24 hours take. */
   readonly logBytesPerDay: number;
   readonly problems: readonly string[];
+  /** With `asOf`: the sources that may lack versions which have expired. */
+  readonly warnings: readonly string[];
   readonly healthy: boolean;
 }
 
@@ -189,6 +192,9 @@ export async function freshness(
     bytes: total("bytes"),
     logBytesPerDay: total("logBytesPerDay"),
     problems: [...ofProtection, ...problems],
+    warnings: sources.flatMap(({ deleted, currentAt, id, source }) =>
+      deleted ? [] : ofSilence(repository.asOf, currentAt, id && (source ?? id)),
+    ),
     healthy: ofProtection.length + problems.length === 0,
   };
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import {
+  asOfWarnings,
   backup,
   changePassphrase,
   compact,
+  freshness,
   list,
   openRepository,
   protect,
@@ -328,7 +330,7 @@ describe("asOf", () => {
     await failure(openRepository(memory(), { asOf: before }), "UNSUPPORTED");
   });
 
-  test("a restore warns if the last versions of that time may have expired", async () => {
+  test("a restore, a status and any reader are warned if the last versions of that time may have expired", async () => {
     const skip = skippingClock();
     let expired = /^$/;
     const expiring = (objects) => ({
@@ -351,10 +353,16 @@ describe("asOf", () => {
     await restored(copy, { position: model.position - 1 });
     expect(await restored(copy, { refresh: true })).toMatchObject(whole);
     await model.expectAt(copy);
+    const ofReaders = async () => [
+      await asOfWarnings(await asOf(before)),
+      (await freshness(await asOf(before))).warnings,
+    ];
+    expect(await ofReaders()).toEqual([[], []]);
 
     expired = /^(archive|heartbeats)\/|\/log-/;
     const warnings = [expect.stringMatching(/shows nothing of this source after.*expired/)];
     expect(await restored(memory())).toMatchObject({ warnings });
+    expect(await ofReaders()).toEqual([warnings, warnings]);
     for (const outcome of ["restored", "refreshed"])
       expect(await restored(target, { refresh: true })).toMatchObject({ outcome, warnings });
   });
