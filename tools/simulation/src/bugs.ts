@@ -236,9 +236,28 @@ export const BUGS: Readonly<Record<string, Bug>> = {
   },
   "age-by-a-clock-that-is-ahead": {
     module: "backup/upkeep/ages",
-    find: "time - length, now",
-    replace: "time, now",
+    find: /Math\.max\(recent, longestOf\(since\(this\.#now - ms\)\)\)/,
+    replace: "0",
     family: "story",
+  },
+  "believe-a-clock-after-two-hours": {
+    module: "backup/upkeep/ages",
+    find: "longestOf(since(this.#now - ms))",
+    replace: "0",
+    family: "story",
+  },
+  "yield-to-a-copy": {
+    module: "backup/protect/coverage",
+    find: "history.passedOverAt(timeline)",
+    replace: "undefined",
+    family: "story",
+  },
+  "reuse-names-in-a-bucket": {
+    module: "store/location/home",
+    find: "isPlain ?",
+    replace: "false ?",
+    family: "story",
+    rare: true,
   },
   "keep-a-wrong-time-for-good": {
     module: "core/commit",

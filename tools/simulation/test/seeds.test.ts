@@ -42,11 +42,12 @@ const STATES = [
     "take-over by a stranger",
     "take-over by a descendant",
     "two current timelines",
+    "copy beside an idle original",
     "timeline removed",
   ],
   ...["by age", "by count", "by calendar", "of several histories"].map((how) => `prune ${how}`),
   ...["source", "pruner"].flatMap((whose) => [`${whose}'s clock ahead`, `${whose}'s clock behind`]),
-  ...["time refused", "time answered after a wrong clock"],
+  ...["time refused", "time answered after a wrong clock", "clock ahead for long"],
 ];
 
 test("every promise holds, under every fault and beside every kind of work", () => {

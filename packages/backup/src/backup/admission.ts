@@ -10,7 +10,7 @@ import {
 } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
 import { isUnclaimedCopy } from "../claim.js";
-import { protectionOf, readHeartbeats } from "../repository/heartbeat.js";
+import { type Heartbeat, protectionOf, readHeartbeats } from "../repository/heartbeat.js";
 import type { History } from "../repository/history.js";
 import type { LogObject } from "../repository/log-object.js";
 import type { Manifest } from "../repository/manifest.js";
@@ -22,7 +22,7 @@ import type { OpenSource } from "../sources/open-source.js";
 export interface Admission {
   readonly standing: Pick<
     Manifest,
-    "timeline" | "source" | "member" | "kind" | "ancestry" | "epoch" | "replaces"
+    "timeline" | "source" | "member" | "kind" | "ancestry" | "epoch" | "replaces" | "presumes"
   >;
   /** What the repository has of this timeline already, and will keep. */
   readonly existing: Timeline | undefined;
@@ -30,6 +30,8 @@ export interface Admission {
   readonly rivals: readonly string[];
   /** Timelines that stop being current for this one, and have commits that it lacks. */
   readonly displaced: readonly Timeline[];
+  /** The last heartbeats of the originals that it replaces, where those may still be protected. */
+  readonly unanswered: readonly Heartbeat[];
 }
 
 export interface Applicant {
@@ -70,13 +72,15 @@ export async function admit(
   const firm = history.firm.find(({ id }) => id === existing?.id);
 
   if (existing && !takeOver) {
-    const { timeline, source, member, kind, ancestry, epoch, replaces } = existing.standing;
+    const { timeline, source, member, kind, ancestry, epoch, replaces, presumes } =
+      existing.standing;
     const rivals = history.currentOf(member).flatMap(({ id }) => (id === timeline ? [] : [id]));
     return {
-      standing: { timeline, source, member, kind, ancestry, epoch, replaces },
+      standing: { timeline, source, member, kind, ancestry, epoch, replaces, presumes },
       existing: firm,
       rivals,
       displaced: [],
+      unanswered: [],
     };
   }
 
@@ -87,10 +91,13 @@ export async function admit(
   const welcome =
     takeOver ||
     (kin.length === 0 && members.length > 0 && (await access.place?.isReusable(access.top)));
-  const refusal = welcome
+  let refusal = welcome
     ? undefined
-    : (refusalOf(history, session, forked, kin.length > 0 ? member : undefined) ??
-      (await refusalBesideOriginal(history.currentOf(member), applicant)));
+    : refusalOf(history, session, forked, kin.length > 0 ? member : undefined);
+  const [fork] = session.ancestry.ancestors;
+  const presumes = !welcome && !refusal && kin.length > 0 && fork && !fork.inPlace;
+  const unanswered = presumes ? await aliveAmong(history.currentOf(member), access) : [];
+  if (presumes) refusal = refusalBesideOriginal(unanswered, fork.time);
   if (refusal) {
     const where = access.place
       ? `The name ${JSON.stringify(name)} in the repository`
@@ -108,13 +115,14 @@ export async function admit(
     ancestry: existing?.standing.ancestry ?? (forked ? NO_ANCESTRY : session.ancestry),
     epoch: Math.max(0, ...history.timelines.map(({ standing }) => standing.epoch)) + 1,
     replaces: history.headsOf(member),
+    ...(presumes && { presumes }),
   };
   const sharedWith = (id: string): number =>
     standing.ancestry.ancestors.find((fork) => fork.timeline === id)?.position ?? 0;
   const displaced = history
     .currentOf(member)
     .filter(({ id, head }) => id !== standing.timeline && head > sharedWith(id));
-  return { standing, existing: firm, rivals: [], displaced };
+  return { standing, existing: firm, rivals: [], displaced, unanswered };
 }
 
 export function displacedWarning({ id, head }: Timeline): string {
@@ -233,26 +241,34 @@ function refusalOf(
   return undefined;
 }
 
+/** The last heartbeat of each of these timelines whose `protect` is not known to have ended. */
+async function aliveAmong(
+  timelines: readonly Timeline[],
+  { top }: Applicant["access"],
+): Promise<Heartbeat[]> {
+  const heartbeats = await readHeartbeats(top);
+  return timelines.flatMap(({ id }) => {
+    const last = heartbeats.find(({ sources }) => sources.some(({ timeline }) => timeline === id));
+    return last && protectionOf(last, Date.now()) === "alive" ? [last] : [];
+  });
+}
+
 /**
  * A restored copy, such as one for staging, must not take the place of an original that is merely idle.
- * A heartbeat from before the restore proves nothing: the original's machine may have been lost since.
+ * A heartbeat from before the restore proves nothing: the original's machine may have been lost since. The
+ * copy is then admitted, and an original that still runs makes itself current again beside it.
  */
-async function refusalBesideOriginal(
-  current: readonly Timeline[],
-  { session, access }: Applicant,
-): Promise<{ why: string; hint: string } | undefined> {
-  const [fork] = session.ancestry.ancestors;
-  if (!fork || fork.inPlace || current.length === 0) return undefined;
-  const heartbeats = await readHeartbeats(access.top);
-  for (const { id } of current) {
-    const last = heartbeats.find(({ sources }) => sources.some(({ timeline }) => timeline === id));
-    if (!last || last.time <= fork.time || protectionOf(last, Date.now()) !== "alive") continue;
-    return {
-      why: `is still in use by the source that this one was restored from: its protect was running at ${new Date(last.time).toISOString()}, on timeline ${id}`,
+function refusalBesideOriginal(
+  alive: readonly Heartbeat[],
+  restoredAt: number,
+): { why: string; hint: string } | undefined {
+  const last = alive.find(({ time }) => time > restoredAt);
+  return (
+    last && {
+      why: `is still in use by the source that this one was restored from: its protect was running at ${new Date(last.time).toISOString()}`,
       hint: "Back a copy up to a repository of its own. To move the app here, stop that protect first.",
-    };
-  }
-  return undefined;
+    }
+  );
 }
 
 /** Surviving logs can have taken a restore further than the repository had come. */

@@ -10,6 +10,7 @@ import {
 } from "@stillopen/core/internal";
 import { sizeOfRun, wait } from "@stillopen/objects/internal";
 import { contentsSchema, type Manifest, manifestSchema, nameOf } from "../repository/manifest.js";
+import { writeAlert } from "../repository/notices.js";
 import { ifAbandoned } from "../repository/overtaken.js";
 import { showSignsOfLife } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
@@ -147,7 +148,7 @@ export class BackupRun {
   async publish(group?: Together): Promise<Published> {
     const { admission, archiving, ...ready } = this.#ready as Ready;
     const { fullBecause, keptParts } = this.#copied as Copied;
-    const { rivals, displaced } = admission;
+    const { rivals, displaced, unanswered } = admission;
     const manifest = { ...ready.manifest, together: group?.together };
     const { attached, expectedLog } = await this.#explained(() =>
       publishAndAttach(
@@ -160,6 +161,8 @@ export class BackupRun {
         group?.whenAllAreStored,
       ),
     );
+    // Without an alert the original finds out too, only later.
+    for (const each of unanswered) await writeAlert(this.access.top, each).catch(() => {});
     if (!manifest.parent && !manifest.chosen) await this.#forgetParts();
     await this.#settings.report({ step: "publish", position: manifest.end.position });
     const warnings = [...ready.warnings, ...displaced.map(displacedWarning)];

@@ -7,6 +7,7 @@ import {
   longCallEntries,
   type Source,
   type SourcePattern,
+  type State,
   StillOpenError,
 } from "@stillopen/core/internal";
 import { randomId } from "@stillopen/objects";
@@ -45,10 +46,16 @@ import { closeAll, Matches, type OpenMatch } from "./matches.js";
 import type { RunSettings } from "./settings.js";
 import { type Part, takeTogether } from "./together.js";
 
+/** @internal The key of an option that only `protect` gives. */
+export const KEPT_POINT = Symbol("keptPoint");
+
 export interface BackupOptions
   extends OptionsOf<typeof backupEntries>,
     SourceOptions,
-    LongCallOptions {}
+    LongCallOptions {
+  /** @internal For a snapshot of one source: an earlier state that it has kept, and when that was its last. */
+  readonly [KEPT_POINT]?: { readonly state: State; readonly time: number } | undefined;
+}
 
 export interface BackupResult extends BackupInfo {
   readonly createdRepository: boolean;
@@ -216,7 +223,8 @@ async function backUp(
     for (const session of sessions) await limitBacklog(session, repository.location, options);
   const group = sessions.length > 1 ? randomId() : undefined;
   const shared = {
-    startedAt: Date.now(),
+    startedAt: options[KEPT_POINT]?.time ?? Date.now(),
+    kept: options[KEPT_POINT]?.state,
     location: repository.location,
     group,
     incremental,

@@ -1,4 +1,4 @@
-import type { BackupMode, Participant } from "@stillopen/core";
+import type { BackupMode, Participant, State } from "@stillopen/core";
 import type { Report } from "../long-call.js";
 import type { StartOver } from "./start-over.js";
 
@@ -12,6 +12,8 @@ export interface RunSettings {
   readonly name: string;
   readonly group: string | undefined;
   readonly mode: BackupMode;
+  /** The Recovery Time of a snapshot, where the source has kept an earlier point for it. */
+  readonly kept: State | undefined;
   readonly incremental: boolean;
   readonly chosen: string[] | undefined;
   readonly participants: readonly Participant[];

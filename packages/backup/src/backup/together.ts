@@ -109,7 +109,7 @@ function captureOf({ session, settings }: Part, prepared?: State): Promise<Check
     // An increment's Recovery Time has to be past its parent's end, which a request makes sure of.
     mode: incremental && mode === "fuzzy" ? "snapshot" : mode,
     rewindsOnlyChanges: mode === "fuzzy",
-    prepared,
+    prepared: prepared ?? settings.kept,
     signal,
   });
 }

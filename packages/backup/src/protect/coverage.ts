@@ -13,6 +13,8 @@ export interface Coverage {
   readonly timeline: Timeline;
   /** Other timelines of this source that are current too. */
   readonly rivals: readonly string[];
+  /** When a restored copy took its place, in the belief that this source had stopped. */
+  readonly passedOverAt: number | undefined;
   /** The highest of any timeline. */
   readonly epoch: number;
   /** The highest of this timeline, or 0. */
@@ -65,6 +67,7 @@ export function coverageReaderOf(
       access,
       timeline,
       rivals,
+      passedOverAt: history.passedOverAt(timeline),
       epoch: Math.max(...history.timelines.map(({ standing }) => standing.epoch)),
       term: history.highestTermOf(timeline.id),
       end,

@@ -95,6 +95,8 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       new Heart({
         ...parts.heartbeats,
         say: () => saidOf(this.pulse),
+        // On one host it asks for a rival each minute anyway.
+        onAlert: this.#protector.leadership.acrossHosts ? () => this.probeSoon() : undefined,
         tell: (event) => this.#tell(event),
       });
     this.#stopListening = parts.onCommit?.(() => {
@@ -143,6 +145,12 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   /** @internal Has it look for commits as soon as its pace allows. */
   stir(): void {
     if (this.#protector.failures === 0) this.#pollBy(this.#polledAt + this.#parts.every.ship);
+  }
+
+  /** @internal Has its next poll ask whether another timeline has become the current one. */
+  probeSoon(): void {
+    this.#protector.checks.probeSoon();
+    this.stir();
   }
 
   /** Resolves, with a position, when everything committed so far is in the repository. It waits out an outage. */
@@ -229,7 +237,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     const protector = this.#protector;
     const head = await session.head();
     // With everything shipped, an outage is no reason to reject.
-    const reachable = await protector.check(signal).then(
+    const reachable = await protector.checks.run(signal).then(
       () => true,
       () => false,
     );

@@ -1,12 +1,15 @@
 import { isStillOpenError, StillOpenError } from "@stillopen/core";
 import { type Vault, wait } from "@stillopen/objects/internal";
 import { type Heartbeat, sweepHeartbeats, writeHeartbeat } from "../repository/heartbeat.js";
+import { hasAlert } from "../repository/notices.js";
 import { MAX_LAG_MS } from "../status/repository-status.js";
 import type { GuardEvent } from "./events.js";
 
 /** Old heartbeats are deleted this many at a time. */
 const DELETED_TOGETHER = 30;
 const LONGEST_PAUSE_MS = 86_400_000;
+/** An alert is written after its backup, by which time the heartbeat that it answers may not be the last. */
+const ALERTS_AWAITED = 2;
 const PING_TIMEOUT_MS = 10_000;
 /** The last heartbeat only saves a reader some doubt, so it never holds up a stop for long. */
 const LAST_TIMEOUT_MS = 3000;
@@ -23,6 +26,8 @@ export interface HeartParts {
   readonly mayDelete: boolean;
   /** Comes before each heartbeat. */
   readonly prepare?: () => Promise<void>;
+  /** Called when a restored copy has been backed up in the place of one of the sources. */
+  readonly onAlert?: (() => void) | undefined;
   /** Undefined while another process speaks for the sources, or the repository has no backup of any. */
   readonly say: () => Said | undefined;
   readonly tell: (event: GuardEvent) => void;
@@ -33,6 +38,8 @@ export class Heart {
   readonly #parts: HeartParts;
   readonly #stop = new AbortController();
   readonly #written: string[] = [];
+  /** The last few heartbeats, which may yet be answered by an alert. */
+  #unanswered: Heartbeat[] = [];
   #loop: Promise<void> | undefined;
   #pause = new AbortController();
   #mayDelete: boolean;
@@ -77,7 +84,8 @@ export class Heart {
         await prepare?.();
         const said = say();
         if (!said) continue;
-        await this.#write(said, false, signal);
+        const heartbeat = await this.#write(said, false, signal);
+        await this.#heedAlerts(said.vault.withSignal(signal), heartbeat);
         await this.#tidy(said.vault.withSignal(signal));
         if (ping && this.#isHealthy(said)) await get(ping, signal);
         if (this.#isFailing) tell({ type: "recovered", task: "heartbeat" });
@@ -100,11 +108,21 @@ export class Heart {
     );
   }
 
-  async #write({ vault, ...said }: Said, isLast: boolean, signal: AbortSignal): Promise<void> {
+  async #write({ vault, ...said }: Said, isLast: boolean, signal: AbortSignal): Promise<Heartbeat> {
     const { everyMs, shipEveryMs } = this.#parts;
     const heartbeat = { time: Date.now(), everyMs, shipEveryMs, isLast, ...said };
     const name = await writeHeartbeat(vault.withSignal(signal), heartbeat);
     if (this.#mayDelete) this.#written.push(name);
+    return heartbeat;
+  }
+
+  async #heedAlerts({ objects }: Vault, newest: Heartbeat): Promise<void> {
+    const { onAlert } = this.#parts;
+    if (!onAlert) return;
+    const earlier = this.#unanswered;
+    this.#unanswered = [...earlier, newest].slice(-ALERTS_AWAITED);
+    const found = await Promise.all(earlier.map((each) => hasAlert(objects, each)));
+    if (found.includes(true)) onAlert();
   }
 
   /** Only its first tidying lists, for what earlier processes have left. */

@@ -1,5 +1,5 @@
 import { isStillOpenError, Ledger, type Source } from "@stillopen/core";
-import { type BackupOptions, backup } from "../backup/backup.js";
+import { type BackupOptions, backup, KEPT_POINT } from "../backup/backup.js";
 import { keyOf } from "../location-key.js";
 import { type LockPeriod, lockPeriodOf } from "../locks/period.js";
 import { renewLocks } from "../locks/renew.js";
@@ -14,6 +14,7 @@ import { prune } from "../upkeep/prune.js";
 import type { RecentLog } from "../upkeep/recent-log.js";
 import type { Coverage } from "./coverage.js";
 import type { GuardEvent } from "./events.js";
+import { type FirstPoint, pinEarly } from "./first-point.js";
 import type { Job } from "./schedule.js";
 
 export interface JobSettings {
@@ -25,6 +26,7 @@ export interface JobSettings {
   readonly recentLog: RecentLog;
   /** The source comes from a restore, and each of its commits is to be a restore point. */
   readonly continuesRestore: boolean;
+  readonly firstPoint: FirstPoint | undefined;
 }
 
 /** What protect does besides shipping. Each returns the event that tells of it, if there is anything to tell. */
@@ -34,6 +36,7 @@ export class Jobs {
   readonly baseBegun: Promise<void>;
   #onBaseBegun = (): void => {};
   #hasTriedBase = false;
+  #firstPoint: FirstPoint | undefined;
   /** Once a delete has been refused, compacting would only add copies. */
   #mayDelete = true;
   readonly #source: Source;
@@ -43,6 +46,7 @@ export class Jobs {
 
   constructor(source: Source, session: OpenSource, repository: Repository, settings: JobSettings) {
     this.recentLog = settings.recentLog;
+    this.#firstPoint = settings.firstPoint;
     this.#source = source;
     this.#session = session;
     this.#repository = repository;
@@ -58,35 +62,41 @@ export class Jobs {
     signal: AbortSignal | undefined,
     how: Pick<BackupOptions, "takeOver" | "incremental">,
   ): Promise<GuardEvent> {
-    const ledger = new Ledger(this.#session.notes);
-    const { location } = this.#repository;
-    const repository = keyOf(location);
     const { onProgress, mode } = this.#settings.backup;
     // A snapshot restores the commits that are made while it runs. Only a fuzzy backup can be resumed.
     const isSnapshot = this.#settings.continuesRestore && !this.#hasTriedBase;
+    if (how.incremental) await this.dropFirstPoint();
+    const firstPoint = this.#firstPoint;
+    this.#firstPoint = undefined;
     this.#hasTriedBase = true;
     const result = await backup(this.#source, this.#repository, {
       ...this.#settings.backup,
       ...how,
-      mode: mode ?? (isSnapshot && !this.#session.observer ? "snapshot" : undefined),
+      mode:
+        mode ?? (firstPoint || (isSnapshot && !this.#session.observer) ? "snapshot" : undefined),
+      [KEPT_POINT]: firstPoint,
       signal,
       attach: true,
       onProgress: async (progress) => {
         const { step, position = 0 } = progress;
         if (step === "control-record") {
-          await ledger.attach({
-            repository,
-            location,
-            position,
-            time: Date.now(),
-            stamp: repository,
-          });
+          await pinEarly(this.#session, this.#repository.location, position);
           this.#onBaseBegun();
         }
         await onProgress?.(progress);
       },
-    });
+    }).finally(() => firstPoint?.release());
     return { type: "backup", ...result };
+  }
+
+  /** Lets go of the point that was kept for a first backup, unless that has begun. It never rejects. */
+  async dropFirstPoint(): Promise<void> {
+    const firstPoint = this.#firstPoint;
+    if (!firstPoint) return;
+    this.#firstPoint = undefined;
+    await firstPoint.release();
+    // Failing that, the next backup takes the pin away.
+    await this.releaseBase().catch(() => {});
   }
 
   /** Lets go of the log that `base` kept, in this process or in one that was killed. */

@@ -1,7 +1,9 @@
 import { hostname } from "node:os";
-import type { Lease } from "@stillopen/core";
+import { isStillOpenError, type Lease } from "@stillopen/core";
 import { leaseNameOf } from "../location-key.js";
 import type { OpenSource } from "../sources/open-source.js";
+
+const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
 
 /** Which process does the work for one repository. Two at once waste effort, and do no harm. */
 export class Leadership {
@@ -45,6 +47,17 @@ export class Leadership {
   /** Without a lease, nothing has kept the source from being replaced. */
   async checkNotReplaced(): Promise<void> {
     if (this.acrossHosts) await this.#session.checkNotReplaced?.();
+  }
+
+  /** The error to report for a failure. Whatever went wrong, nothing may be noted in a store that has taken the source's place. */
+  async causeOf(error: unknown): Promise<unknown> {
+    if (isStillOpenError(error, "ABORTED")) return error;
+    const cause = await this.checkNotReplaced().then(
+      () => error,
+      (found) => (isStillOpenError(found, ...REPLACED) ? found : error),
+    );
+    if (this.acrossHosts && isStillOpenError(cause, ...REPLACED)) await this.resign();
+    return cause;
   }
 
   async resign(): Promise<void> {

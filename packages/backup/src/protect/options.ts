@@ -20,6 +20,7 @@ import type { Intervals } from "./schedule.js";
 
 /** A fleet's sources each take up to this share off their intervals, so that their jobs drift apart. */
 const SPREAD = 0.25;
+const LONGEST_OVERLAP_MS = 60_000;
 
 /** With no rule of a `Policy`, no restore point is ever deleted. `signal` cancels the start only. */
 export interface ProtectOptions
@@ -94,6 +95,7 @@ export function intervalsOf(options: ProtectOptions, phase = 0): Intervals {
     prune: hasPolicy(options) ? of("prune") : Number.POSITIVE_INFINITY,
     drill: of("drill"),
     scrub: of("scrub"),
+    overlap: Math.min(intervalOf(options, "heartbeat"), LONGEST_OVERLAP_MS),
     lock: (lock ?? Number.POSITIVE_INFINITY) * (1 - SPREAD * phase),
   };
 }

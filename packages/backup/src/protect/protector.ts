@@ -14,19 +14,12 @@ import { Leadership } from "./leadership.js";
 import type { Intervals } from "./schedule.js";
 import { Scheduler } from "./scheduler.js";
 import { Shipper } from "./shipper.js";
+import { SpotChecks } from "./spot-checks.js";
 import type { Turns } from "./turns.js";
 
 const IDLE_LEASE_MS = 5000;
-/** An idle source's newest object in the repository is looked for this often. */
-const CHECK_EVERY_MS = 60_000;
-/** So are its base and any rival, but less often across hosts, where each poll of the source is paid for too. */
-const ACROSS_HOSTS_PROBE_EVERY_MS = 60 * 60_000;
-const BASE_OBJECTS_PER_PROBE = 4;
-/** While it ships, it asks for one object of its base for so many shipments, and at least this often. */
-const WHILE_SHIPPING = { shipmentsPerObject: 30, probeEveryMs: 5 * 60_000 };
 /** How long a process leaves the schedule to the leader before it tries for the lead again. */
 const PLAN_LATER_MS = 10_000;
-const REPLACED = ["STORE_NOT_FOUND", "RESTORE_INCOMPLETE", "LOCKED"] as const;
 
 export interface ProtectorParts {
   readonly session: OpenSource;
@@ -56,6 +49,7 @@ export class Protector {
   archived = -1;
   readonly leadership: Leadership;
   readonly scheduler: Scheduler;
+  readonly checks: SpotChecks;
   readonly #parts: ProtectorParts;
   readonly #ledger: Ledger;
   readonly #reports: Reports;
@@ -72,11 +66,7 @@ export class Protector {
   #seen = -1;
   /** The source's, when it last set out to ship. */
   #head = 0;
-  #shipmentsSinceProbe = 0;
-  #shippedAt = Number.NEGATIVE_INFINITY;
   #workedAt = 0;
-  #checkedAt = performance.now();
-  #probedAt = performance.now();
   /** The last time at which the repository was known to have every commit, and what it had. */
   #current: { readonly at: number; readonly coverage: Coverage } | undefined;
 
@@ -111,6 +101,13 @@ export class Protector {
         this.scheduler.hear("urgent");
       }
     });
+    this.checks = new SpotChecks({
+      shipper,
+      base: this.#base,
+      acrossHosts: this.leadership.acrossHosts,
+      checkPace: parts.checkPace,
+      onDoubt,
+    });
   }
 
   /** As `archived`, and a listing has shown that no forked copy contests it. Only this is acknowledged. */
@@ -135,7 +132,7 @@ export class Protector {
   async poll(wanted: number, resolve: Resolve, signal: AbortSignal): Promise<boolean> {
     try {
       if (!this.leadership.acrossHosts) await this.leadership.tryToTake();
-      await this.#checkIfDue(signal);
+      await this.checks.runIfDue(signal);
       // Or each retry would take the lease from whoever protects the new store.
       if (this.failures > 0) await this.leadership.checkNotReplaced();
       const askedAt = Date.now();
@@ -157,7 +154,10 @@ export class Protector {
       return true;
     } catch (error) {
       await this.#tellOfLostBacklog().catch(() => {});
-      throw await this.#health.failed("shipping", await this.#causeOf(error));
+      throw await this.#health.failed("shipping", await this.leadership.causeOf(error));
+    } finally {
+      // Only the first poll can lead to the backup that the point was kept for.
+      await this.#parts.jobs.dropFirstPoint();
     }
   }
 
@@ -197,18 +197,6 @@ export class Protector {
     if (loss) await this.#health.failed("backlog", loss);
   }
 
-  /** Whatever went wrong, nothing may be noted in a store that has taken the source's place. */
-  async #causeOf(error: unknown): Promise<unknown> {
-    if (isStillOpenError(error, "ABORTED")) return error;
-    const cause = await this.leadership.checkNotReplaced().then(
-      () => error,
-      (found) => (isStillOpenError(found, ...REPLACED) ? found : error),
-    );
-    if (this.leadership.acrossHosts && isStillOpenError(cause, ...REPLACED))
-      await this.leadership.resign();
-    return cause;
-  }
-
   /** When `tend` next has something to do. */
   get tendInMs(): number {
     const { leadership, scheduler } = this;
@@ -232,42 +220,6 @@ export class Protector {
     } else if (leadership.acrossHosts && !scheduler.busy) {
       if (performance.now() - this.#workedAt >= IDLE_LEASE_MS) await leadership.resign();
     }
-  }
-
-  /** Has the next poll mend the repository if its newest log object, or a part of its base, is gone. */
-  async check(signal: AbortSignal): Promise<void> {
-    const shipper = this.#shipper;
-    this.#checkedAt = performance.now();
-    const intact = await (shipper.hasUnconfirmed
-      ? shipper.confirm(signal)
-      : shipper.isIntact(signal));
-    if (!intact) this.#doubt = true;
-    await this.#probe(BASE_OBJECTS_PER_PROBE, signal);
-  }
-
-  /** While it ships, the checks are paced by the shipments, so that they add little to their cost. */
-  async #checkIfDue(signal: AbortSignal): Promise<void> {
-    const now = performance.now();
-    const pace = this.#parts.checkPace();
-    if (now - Math.max(this.#checkedAt, this.#shippedAt) > CHECK_EVERY_MS * pace)
-      return this.check(signal);
-    if (this.#shipper.isConfirmationDue && !(await this.#shipper.confirm(signal)))
-      this.#doubt = true;
-    const earned = Math.floor(this.#shipmentsSinceProbe / WHILE_SHIPPING.shipmentsPerObject);
-    if (now - this.#probedAt > (earned > 0 ? CHECK_EVERY_MS : WHILE_SHIPPING.probeEveryMs * pace))
-      await this.#probe(Math.min(Math.max(earned, 1), BASE_OBJECTS_PER_PROBE), signal);
-  }
-
-  /** Asks whether another timeline has become the current one, and for some objects of the base. */
-  async #probe(baseObjects: number, signal: AbortSignal): Promise<void> {
-    const now = performance.now();
-    if (this.leadership.acrossHosts && now - this.#probedAt <= ACROSS_HOSTS_PROBE_EVERY_MS) return;
-    [this.#probedAt, this.#shipmentsSinceProbe] = [now, 0];
-    const well = await Promise.all([
-      this.#shipper.isUnrivalled(signal),
-      this.#base.probe(baseObjects, signal),
-    ]);
-    if (well.includes(false)) this.#doubt = true;
   }
 
   /** Whether the repository may lack anything up to a position. */
@@ -340,8 +292,7 @@ export class Protector {
     // What someone else archived may have had an unlogged load in it.
     if (loaded || based || event.position - event.commits > before) this.scheduler.hear("urgent");
     if (event.commits > 0) {
-      this.#shipmentsSinceProbe++;
-      this.#shippedAt = performance.now();
+      this.checks.noteShipment();
       this.scheduler.hear("change");
       tell({ type: "shipped", ...event });
     }
@@ -383,6 +334,7 @@ export class Protector {
       return undefined;
     }
     this.#takeOver = false;
+    if (coverage.passedOverAt !== undefined) this.scheduler.hear("urgent");
     // It may have come back, or to a new volume, with no need of a backup.
     const { place, top } = coverage.access;
     if (!this.#hasNotedLive) await place?.noteLive(top, this.#parts.session.timeline);

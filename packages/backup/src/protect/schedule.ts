@@ -14,6 +14,8 @@ export interface Intervals {
   readonly drill: number;
   readonly scrub: number;
   readonly lock: number;
+  /** How long it may go on beside a restored copy that has taken its place, as in a rolling deploy. */
+  readonly overlap: number;
 }
 
 export type Job = "full" | "incremental" | "compact" | "prune" | "drill" | "scrub" | "lock";
@@ -30,6 +32,7 @@ export const TASK_OF: Record<Job, Task> = {
 
 export interface Situation {
   readonly timeline: Timeline;
+  readonly passedOverAt?: number | undefined;
   readonly reports: ReadonlyMap<Task, TaskReport>;
   readonly head: number;
   readonly dataSets: readonly DataSetState[] | undefined;
@@ -62,7 +65,7 @@ export function outdatedTasks(every: Intervals, reports: Situation["reports"]): 
 
 /** When each job is due, from what is stored: so it holds across restarts and takeovers. */
 export function dueTimes(every: Intervals, situation: Situation): Due[] {
-  const { timeline, reports, now, unread, dataSets = [] } = situation;
+  const { timeline, passedOverAt, reports, now, unread, dataSets = [] } = situation;
   // What a wrong clock dated in the future is taken for long ago, or it would silence its job until then.
   const past = (time = 0): number => (time > now + CLOCK_SKEW_MS ? 0 : time);
   const whole = timeline.backupsOf();
@@ -86,6 +89,13 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
   const loaded = unprotectedLoads(timeline, dataSets).length > 0;
   const isQuietSince = (time: number): boolean => time > timeline.end.time + every.ship;
   const compacted = isQuietSince(past(reports.get("compact")?.time));
+  // A backup moves the timeline on, and so makes it current again. Then a restore asks which is meant.
+  const contestAt =
+    passedOverAt === undefined
+      ? Infinity
+      : Math.max(past(passedOverAt), past(last?.startedAt)) + every.overlap;
+  const unchanged = isUnchanged(last, situation) && !failed("backup");
+  const incrementAt = loaded || failed("backup") ? 0 : past(last?.startedAt) + every.incremental;
   return [
     {
       job: "full",
@@ -94,8 +104,8 @@ export function dueTimes(every: Intervals, situation: Situation): Due[] {
     },
     {
       job: "incremental",
-      at: loaded || failed("backup") ? 0 : past(last?.startedAt) + every.incremental,
-      idle: isUnchanged(last, situation) && !failed("backup"),
+      at: unchanged && passedOverAt !== undefined ? contestAt : Math.min(incrementAt, contestAt),
+      idle: unchanged && passedOverAt === undefined,
     },
     {
       job: "compact",

@@ -118,7 +118,7 @@ export class Scheduler {
     }
   }
 
-  async #plan({ timeline }: Coverage): Promise<Job | undefined> {
+  async #plan({ timeline, passedOverAt }: Coverage): Promise<Job | undefined> {
     const { session, reports, every } = this.#parts;
     const last = await reports.all();
     for (const task of outdatedTasks(every, last)) {
@@ -129,6 +129,7 @@ export class Scheduler {
     const [wallNow, now] = [Date.now(), performance.now()];
     const situation = {
       timeline,
+      passedOverAt,
       reports: last,
       head,
       dataSets,

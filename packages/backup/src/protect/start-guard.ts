@@ -9,19 +9,20 @@ import { placed } from "../repository/sources.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
 import { RecentLog } from "../upkeep/recent-log.js";
 import { coverageReaderOf } from "./coverage.js";
+import { FirstPoint } from "./first-point.js";
 import { Guard } from "./guard.js";
 import { Jobs } from "./jobs.js";
 import { Matcher } from "./matcher.js";
 import { heartOf, intervalsOf, type ProtectOptions, phaseOf, policyOf } from "./options.js";
-import { NO_WAITING, type Turns } from "./turns.js";
+import { checkPaceOf } from "./spot-checks.js";
+import { type FleetTurns, NO_WAITING } from "./turns.js";
 
 /** What a fleet gives to each of its guards. */
 export interface FleetShare {
   readonly name: string;
-  readonly turns: Turns;
+  readonly turns: FleetTurns;
   readonly matcher: Matcher;
   readonly size: () => number;
-  readonly checkPace: () => number;
 }
 
 /** Opens a source, and begins to protect it in its place. A fleet has checked the repository once for all. */
@@ -62,6 +63,11 @@ export async function startGuard(
   const phase = fleet ? phaseOf(fleet.name) : 0;
   const every = intervalsOf(options, phase);
   const period = lockPeriodOf(lockFor);
+  const mayWait = fleet && fleet.size() > fleet.turns.basesAtOnce;
+  const firstPoint =
+    mayWait && (mode ?? "snapshot") === "snapshot" && !participants?.length
+      ? await FirstPoint.keep(session, repository.location)
+      : undefined;
   return new Guard({
     session,
     location: repository.location,
@@ -70,13 +76,14 @@ export async function startGuard(
       backup: { mode, participants, rateLimit, scratchBytes, onProgress, lockFor },
       policy: policyOf(options),
       recentLog: new RecentLog(fleet?.size),
+      firstPoint,
       continuesRestore: options.restoreIfAbsent === true && session.ancestry.ancestors.length > 0,
     }),
     every: session.scrub ? every : { ...every, scrub: Number.POSITIVE_INFINITY },
     takeOver,
     locking: period && repository.locks.ask(period),
     turns: fleet?.turns ?? NO_WAITING,
-    checkPace: () => Math.max((fleet?.checkPace() ?? 1) * (1 - phase / 2), 1),
+    checkPace: () => checkPaceOf(fleet?.size() ?? 1, phase),
     heartbeats: fleet ? undefined : heartOf(options),
     hearsAllCommits: fleet !== undefined && from.tellsOfAllCommits === true,
     onEvent,

@@ -24,6 +24,27 @@ const atOnce: InTurn = (work) => work();
 
 export const NO_WAITING: Turns = { ship: atOnce, base: atOnce, job: atOnce };
 
+const AT_ONCE = { opening: 8, shipping: 32, jobs: 2 };
+
+export class FleetTurns implements Turns {
+  readonly open = turnsOf(AT_ONCE.opening);
+  readonly ship = turnsOf(AT_ONCE.shipping);
+  readonly base: InTurnUnlessUrgent;
+  readonly job: InTurn;
+  /** In a fleet of more sources than this, some have to wait for their first backups. */
+  readonly basesAtOnce: number;
+
+  constructor(jobs: number = AT_ONCE.jobs) {
+    this.basesAtOnce = 2 * jobs;
+    const bases = turnsOf(this.basesAtOnce);
+    // An app waits until its sources are open, so the backups of idle ones let that go first.
+    const afterOpening: InTurn = (work, signal) =>
+      this.open(async () => {}, signal).then(() => bases(work, signal));
+    this.base = twoLanesOf(afterOpening, turnsOf(jobs));
+    this.job = turnsOf(jobs);
+  }
+}
+
 /** Lets so many run at once, in the order in which they came. */
 export function turnsOf(count: number): InTurn {
   const limit = pLimit(count);

@@ -106,14 +106,22 @@ export class History {
 
   /** The timelines that no other has replaced as they now stand. Two of one source are a conflict. */
   get current(): readonly Timeline[] {
-    this.#current ??= this.timelines.filter(
-      ({ id, head, standing }) =>
-        !this.timelines.some((other) => {
-          const { epoch, replaces } = other.standing;
-          return epoch > standing.epoch && (replaces[id] ?? -1) >= head;
-        }),
-    );
+    this.#current ??= this.timelines.filter((each) => this.#replacing(each).length === 0);
     return this.#current;
+  }
+
+  /** When a timeline was last replaced, if only by restored sources that presumed its own to have stopped. */
+  passedOverAt(timeline: Timeline): number | undefined {
+    const others = this.#replacing(timeline);
+    if (others.length === 0 || others.some(({ standing }) => !standing.presumes)) return undefined;
+    return Math.max(...others.map(({ backups }) => (backups[0] as Manifest).startedAt));
+  }
+
+  #replacing({ id, head, standing }: Timeline): Timeline[] {
+    return this.timelines.filter((other) => {
+      const { epoch, replaces } = other.standing;
+      return epoch > standing.epoch && (replaces[id] ?? -1) >= head;
+    });
   }
 
   currentOf(member: string): Timeline[] {

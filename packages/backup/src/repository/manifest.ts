@@ -32,6 +32,8 @@ export const manifestSchema = v.object({
   epoch: naturalSchema,
   /** The timelines that this one replaced as the current one, and how far each had come. */
   replaces: v.record(idSchema, naturalSchema),
+  /** It replaced them with no take-over, as a restored source whose original was presumed to have stopped. */
+  presumes: v.optional(v.literal(true)),
   mode: v.picklist(["fuzzy", "snapshot", "sharp"]),
   basis: v.picklist(["request", "head", "oldest-buffered", "closed"]),
   /** Shared by the backups of several sources at one common point. */

@@ -3,6 +3,7 @@
 import { padded } from "@stillopen/core/internal";
 import { type Objects, randomId, readAhead, type Vault } from "@stillopen/objects/internal";
 import * as v from "valibot";
+import type { Heartbeat } from "./heartbeat.js";
 import { doesNotOpen } from "./small-objects.js";
 
 const NOTICES = "notices/";
@@ -21,6 +22,22 @@ const noticeSchema = v.object({ sources: v.array(v.string()) });
 
 export async function writeNotice(top: Vault, sources: readonly string[]): Promise<void> {
   await top.createJson(`${NOTICES}${padded(Date.now())}-${randomId()}`, { sources });
+}
+
+/**
+ * An alert is a notice that answers a heartbeat, under a name that its `protect` can ask for with no listing. It says
+ * that a copy has taken the place of a source there. It is dated for the next heartbeat, so that no sweep comes first.
+ */
+function alertNameOf({ time, everyMs }: Heartbeat): string {
+  return `${NOTICES}${padded(time + Math.ceil(everyMs))}-${"0".repeat(16)}`;
+}
+
+export async function writeAlert(top: Vault, heartbeat: Heartbeat): Promise<void> {
+  await top.createJson(alertNameOf(heartbeat), { sources: [] });
+}
+
+export async function hasAlert(objects: Objects, heartbeat: Heartbeat): Promise<boolean> {
+  return (await objects.sizeOf(alertNameOf(heartbeat))) !== undefined;
 }
 
 /** Deletes those that nobody has a use for any more. */

@@ -6,6 +6,7 @@ import {
   havingMethods,
   idSchema,
   type KeptLog,
+  type KeptPoint,
   Ledger,
   type Notes,
   type Observer,
@@ -39,6 +40,7 @@ export interface OpenSource extends SourceIdentity, SourceHealth {
   readonly retire?: (() => Promise<void>) | undefined;
   readonly fingerprint?: (() => Promise<string>) | undefined;
   readonly prepare?: (() => Promise<Prepared>) | undefined;
+  readonly keepPoint?: (() => Promise<KeptPoint | undefined>) | undefined;
   readonly observer?: Observer | undefined;
   /** Under `protect`, for a source with an observer: what its last commit lacks. */
   missing?(): readonly string[];
@@ -113,6 +115,7 @@ function flattened(session: SourceSession): OpenSource {
     fingerprint: state.fingerprint?.bind(state),
     observer: session.observer,
     prepare: session.prepare?.bind(session),
+    keepPoint: session.keepPoint?.bind(session),
     ...Object.fromEntries(
       HEALTH.flatMap((name) => (health?.[name] ? [[name, health[name].bind(health)]] : [])),
     ),

@@ -33,6 +33,11 @@ export interface SourceSession {
   readonly health?: SourceHealth;
   /** The first phase of a capture of several sources. Throws `LOCKED` if it cannot be had at once. */
   prepare?(): Promise<Prepared>;
+  /**
+   * Gives the head, and logs whole before images from there on, without holding any commit. A first backup
+   * that has to wait for its turn then starts from that point. Undefined if the source cannot do so now.
+   */
+  keepPoint?(): Promise<KeptPoint | undefined>;
   /** In place of `prepare`, for a source with a log that is not told of its writes. Its backups are fuzzy. */
   readonly observer?: Observer;
   close(): Promise<void>;
@@ -96,7 +101,7 @@ export interface CaptureOptions {
   readonly mode: BackupMode;
   /** For "snapshot": only what `changedSince` gives will be rewound. `blocks` needs no before images. */
   readonly rewindsOnlyChanges?: boolean | undefined;
-  /** After `prepare`: the state that it gave, which has to be the Recovery Time. */
+  /** After `prepare` or `keepPoint`: the state that it gave, which has to be the Recovery Time. */
   readonly prepared?: State | undefined;
   /** Aborts when the backup is cancelled. */
   readonly signal?: AbortSignal | undefined;
@@ -197,6 +202,13 @@ export interface Prepared {
   /** Whether `state` is still the head. A hold across hosts is only advice, so it is checked. */
   confirm(): Promise<boolean>;
   /** Also happens by itself if this process dies. */
+  release(): Promise<void>;
+}
+
+/** A point that a snapshot can still be taken of, for as long as the log after it is kept. */
+export interface KeptPoint {
+  readonly state: State;
+  /** Also happens when the session is closed. */
   release(): Promise<void>;
 }
 

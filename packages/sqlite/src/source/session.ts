@@ -6,6 +6,7 @@ import {
   type CaptureOptions,
   type Coordinator,
   isStillOpenError,
+  type KeptPoint,
   type Point,
   type Prepared,
   type SourceHealth,
@@ -106,6 +107,19 @@ export class Session implements SourceSession {
       confirm: () => child.call("isAt", held.state.point.position),
       release: () => child.call("release", held.hold),
     };
+  }
+
+  async keepPoint(): Promise<KeptPoint | undefined> {
+    // Outside WAL mode, no log leads from one state of the file to the next.
+    if (!(await this.#follower.call("identify")).isWal) return undefined;
+    await this.#askForBeforeImages();
+    const release = (): Promise<void> => this.#stopBeforeImages();
+    try {
+      return { state: await this.#follower.call("head"), release };
+    } catch (error) {
+      await release();
+      throw error;
+    }
   }
 
   async close(): Promise<void> {

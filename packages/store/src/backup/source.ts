@@ -3,6 +3,7 @@ import {
   type Capture,
   type CaptureOptions,
   isStillOpenError,
+  type KeptPoint,
   type Prepared,
   type SessionPurpose,
   type Source,
@@ -35,11 +36,13 @@ const WRITE_BACK_MARGIN_BYTES = 256 * 1024;
 type Start = Pick<Required<Capture>, "basis" | "participants"> & { readonly state: State };
 
 /** A store as something to back up, whether or not anyone has it open. `own` is a handle in this process. */
-export function sourceAt(places: Places, moved?: boolean, own?: Answerer): Source {
+export function sourceAt(given: Places, moved?: boolean, own?: Answerer): Source {
+  let places = given;
   return {
     location: places.data.location,
     encrypted: places.hasPassphrase,
     async openSession(purpose) {
+      if (!own) places = await places.current();
       const role = purpose === "backup" ? "backup" : "reader";
       const turnTimeoutMs = places.logs.driver.remote ? undefined : REQUEST_TIMEOUT_MS;
       const engine = await Engine.open(places, {
@@ -109,6 +112,11 @@ class StoreSession implements SourceSession {
 
   prepare(): Promise<Prepared> {
     return prepare(this.#engine);
+  }
+
+  /** A store's log always has whole before images. */
+  async keepPoint(): Promise<KeptPoint> {
+    return { state: await this.#engine.state(), release: async () => {} };
   }
 
   async close(): Promise<void> {

@@ -400,3 +400,32 @@ test.each(["stopped", "killed"])(
     await expectRestore(repository, staging);
   },
 );
+
+test.each([false, true])(
+  "an idle original speaks up against a copy that was backed up between its heartbeats, with takeOver %s",
+  async (takeOver) => {
+    const skip = skippingClock();
+    const { model, repository, place, path } = await world();
+    const guard = await guarding(model.store, repository, { heartbeatEvery: "1h" });
+    const { position } = await guard.sync();
+    await eventually(async () => expect(await place.names("heartbeats/")).not.toEqual([]));
+    skip(1);
+    await restore(repository, local(path("staging")));
+    const staging = await model.branch(path("staging"), position);
+    await staging.advance();
+    await backup(staging.store, repository, { takeOver });
+    skip(2 * 60_000);
+    await guard.next("problem", { task: "timeline" });
+    if (takeOver) {
+      await guard.close();
+      expect(guard.told("backup")).toHaveLength(1);
+      return void (await expectRestore(repository, staging));
+    }
+    await guard.next("backup", {}, 2);
+    await failure(restore(repository, memory(), PLAIN), "AMBIGUOUS_TIMELINE");
+    await failure(prune(repository, { keepLast: 1 }), "AMBIGUOUS_TIMELINE");
+    await expectRestore(repository, staging, { timeline: staging.store.timeline });
+    await backup(model.store, repository, { takeOver: true });
+    await expectRestore(repository, model);
+  },
+);

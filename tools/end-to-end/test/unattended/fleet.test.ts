@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
-import { backup, list, openRepository, protect, restore } from "@stillopen/backup";
+import { backup, freshness, list, openRepository, protect, restore } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
 import { sqlite } from "@stillopen/sqlite";
 import { openStore } from "@stillopen/store";
-import { expect, onTestFinished, test } from "vitest";
-import { insert, valuesIn } from "../../../../apps/cli/test/tenants.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { insert, valuesIn, valuesOf } from "../../../../apps/cli/test/tenants.js";
 import { scratch } from "../../harness/scratch.js";
 import { eventually, failure, OUTAGE, PLAIN, vault } from "./world.js";
 
@@ -101,4 +101,65 @@ test("a fleet's backups are bounded, one heartbeat vouches for all, and sync fin
     "b.db": ["b", "in the outage"],
     "new.db": ["new"],
   });
+});
+
+test("commits that are made while a database waits for its first backup are restore points", async () => {
+  const path = scratch();
+  const { repository } = await vault();
+  const names = ["a.db", "b.db", "c.db", "d.db", "e.db"];
+  for (const name of names) insert(path("tenants", name), "before");
+  let letGo = () => {};
+  const held = new Promise((resolve) => (letGo = resolve));
+  onTestFinished(letGo);
+  const fleet = await protecting(await sqlite(path("tenants/*.db")), repository, {
+    concurrency: 1,
+    onProgress: ({ step }) => (step === "recovery-time" ? held : undefined),
+  });
+  await eventually(() => expect(fleet.told("added")).toHaveLength(names.length));
+  for (const name of names) insert(path("tenants", name), 1, 2);
+  letGo();
+  await fleet.close();
+
+  for (const source of names) {
+    const [{ from, to }, ...others] = (await list(repository, { source })).timelines[0].ranges;
+    expect(others).toEqual([]);
+    const seen = new Set();
+    for (let { position } = from; position <= to.position; position++) {
+      const copy = path("copies", `${position}-${source}`);
+      await restore(repository, await sqlite(copy), { source, position });
+      seen.add(valuesOf(copy).join());
+    }
+    expect([...seen], source).toEqual(["before", "before,1", "before,1,2"]);
+  }
+});
+
+test("a fleet hears by its heartbeat of a copy that was backed up in a database's place", async () => {
+  const path = scratch();
+  const place = await vault();
+  insert(path("tenants/a.db"), "real");
+  // The copy comes between two heartbeats, however short the pause between them is.
+  let [isHeld, hasBeaten, letGo] = [false, false, undefined];
+  const held = new Promise((resolve) => (letGo = resolve));
+  onTestFinished(letGo);
+  const originals = await place.open(({ method, name }) => {
+    if (method !== "create" || !name.startsWith("heartbeats/")) return;
+    [isHeld, hasBeaten] = [hasBeaten, true];
+    return isHeld ? held : undefined;
+  });
+  const fleet = await protecting(await sqlite(path("tenants/*.db")), originals, {
+    heartbeatEvery: 200,
+  });
+  await eventually(() => expect(isHeld).toBe(true));
+  const stopped = vi
+    .spyOn(Date, "now")
+    .mockReturnValue((await freshness(place.repository)).heartbeatAt + 1);
+  onTestFinished(() => stopped.mockRestore());
+  await restore(place.repository, await sqlite(path("staging.db")));
+  insert(path("staging.db"), "staged");
+  await backup(await sqlite(path("staging.db")), place.repository, { source: "a.db" });
+  stopped.mockRestore();
+  expect(await place.names("notices/")).toHaveLength(1);
+  letGo();
+  await eventually(() => expect(fleet.told("backup")).toHaveLength(2));
+  await failure(restore(place.repository, await sqlite(path("out.db"))), "AMBIGUOUS_TIMELINE");
 });

@@ -3,7 +3,7 @@ import type { Scene } from "../scene.js";
 import type { Fault } from "../world/nemesis.js";
 import { newSite, work } from "./app.js";
 import { backUp } from "./backing-up.js";
-import { misdateBackups, misleadProtect, misleadPrune } from "./clocks.js";
+import { misdateBackups, misleadProtect, misleadPrune, stayAhead } from "./clocks.js";
 import { detachAndGoOn, outgrowBacklog } from "./gaps.js";
 import { checkNothingLost } from "./listing.js";
 import { loseOnlyBackup, stopInOutage } from "./mending.js";
@@ -13,7 +13,7 @@ import { latest, restoreCopy, restoreSomePoint, restoreSomeTime } from "./restor
 import { routine, someWait } from "./routine.js";
 import { type Site, Story } from "./story.js";
 import { plantStrays } from "./strays.js";
-import { descendantTakesOver, strangerTakesOver } from "./take-overs.js";
+import { copyIsBackedUp, descendantTakesOver, strangerTakesOver } from "./take-overs.js";
 
 /** Those that strike one process and leave the app alone. Outages and wrong clocks are episodes. */
 export const STORY_FAULTS: readonly Fault[] = [
@@ -39,6 +39,8 @@ const EPISODES: readonly Episode[] = [
   misdateBackups,
   misleadProtect,
   misleadPrune,
+  stayAhead,
+  copyIsBackedUp,
   plantStrays,
 ];
 

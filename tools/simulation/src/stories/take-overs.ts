@@ -2,6 +2,7 @@ import { prune } from "@stillopen/backup";
 import { newSite, work } from "./app.js";
 import { backUp, callBackup } from "./backing-up.js";
 import { checkNothingLost } from "./listing.js";
+import { Protector } from "./protecting.js";
 import { pruneAndCheck } from "./pruning.js";
 import { somePoint } from "./replacing.js";
 import { restoreCopy, restoreTo } from "./restoring.js";
@@ -54,6 +55,31 @@ export async function descendantTakesOver(story: Story, old: Site): Promise<Site
   return heir;
 }
 
+/** A restored copy is backed up while its original is idle. The original's protect has to speak up for it. */
+export async function copyIsBackedUp(story: Story, live: Site): Promise<void> {
+  const { scene } = story;
+  await work(story, live);
+  await backUp(story, live);
+  await checkNothingLost(story);
+  const copy = await restoreCopy(story, somePoint(story), scene.placeStore(scene.label("staging")));
+  await work(story, copy);
+  await backUp(story, copy);
+  const idle = new Protector(
+    story,
+    live,
+    { incrementalEvery: false, fullEvery: false },
+    "AMBIGUOUS_TIMELINE",
+  );
+  await idle.until("make its source current again", () =>
+    idle.events.some(({ type }) => type === "backup"),
+  );
+  await idle.stop();
+  story.current = [copy.timeline, live.timeline];
+  await checkInDoubt(story);
+  scene.count("copy beside an idle original");
+  await takeOver(story, live, false);
+}
+
 async function takeOver(story: Story, site: Site, isForeign: boolean): Promise<void> {
   if (isForeign)
     await story.refused("backup", "FOREIGN_HISTORY", () => callBackup(story, site, {}));
@@ -64,10 +90,14 @@ async function takeOver(story: Story, site: Site, isForeign: boolean): Promise<v
 
 /** A displaced store backs up again. Until somebody says which counts, nothing may choose for them. */
 async function contest(story: Story, displaced: Site): Promise<void> {
-  const { scene } = story;
   await work(story, displaced);
   await backUp(story, displaced);
   story.current.push(displaced.timeline);
+  await checkInDoubt(story);
+}
+
+async function checkInDoubt(story: Story): Promise<void> {
+  const { scene } = story;
   const places = scene.placeStore("unused");
   await story.refused("restore", "AMBIGUOUS_TIMELINE", () => restoreTo(story, places, {}), {
     looks: true,
