@@ -3,8 +3,8 @@ import type { Shipper } from "./shipper.js";
 
 /** An idle source's newest object in the repository is looked for this often. */
 const CHECK_EVERY_MS = 60_000;
-/** So are its base and any rival, but less often across hosts, where each poll of the source is paid for too. */
-const ACROSS_HOSTS_PROBE_EVERY_MS = 60 * 60_000;
+/** So are any rival and its base. The base less often across hosts, where each poll of the source is paid for too. */
+const ACROSS_HOSTS_BASE_EVERY_MS = 60 * 60_000;
 const BASE_OBJECTS_PER_PROBE = 4;
 /** While it ships, it asks for one object of its base for so many shipments, and at least this often. */
 const WHILE_SHIPPING = { shipmentsPerObject: 30, probeEveryMs: 5 * 60_000 };
@@ -32,6 +32,7 @@ export class SpotChecks {
   #shippedAt = Number.NEGATIVE_INFINITY;
   #checkedAt = performance.now();
   #probedAt = performance.now();
+  #baseProbedAt = performance.now();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -74,9 +75,13 @@ export class SpotChecks {
   async #probe(baseObjects: number, signal: AbortSignal): Promise<void> {
     const { shipper, base, acrossHosts, onDoubt } = this.#parts;
     const now = performance.now();
-    if (acrossHosts && now - this.#probedAt <= ACROSS_HOSTS_PROBE_EVERY_MS) return;
     [this.#probedAt, this.#shipmentsSinceProbe] = [now, 0];
-    const well = await Promise.all([shipper.isUnrivalled(signal), base.probe(baseObjects, signal)]);
+    const skipsBase = acrossHosts && now - this.#baseProbedAt <= ACROSS_HOSTS_BASE_EVERY_MS;
+    if (!skipsBase) this.#baseProbedAt = now;
+    const well = await Promise.all([
+      shipper.isUnrivalled(signal),
+      skipsBase || base.probe(baseObjects, signal),
+    ]);
     if (well.includes(false)) onDoubt();
   }
 }

@@ -7,10 +7,18 @@ import { HOME_POINTER, SWAP_MARKERS, subfolderOf } from "@stillopen/objects/inte
 /** A marker or a pointer, with the name of the folder that the old store went to, and the new home's number. */
 const NUMBERED = /^swap\/(replaced-\w+-\w+)-for-(\d+)/;
 
+/** A listing of the whole location that is no longer than this also shows the home. */
+const SHORT_LISTING = 1000;
+
 export interface Home {
   /** 0 at the top, and one more with each replacement. */
   readonly number: number;
   readonly folder: string | undefined;
+}
+
+interface Found {
+  readonly home: Home;
+  readonly objects: ObjectStore;
 }
 
 export const HOMES = /^live-\d{8}t\d{6}z-[0-9a-f]{4}\//;
@@ -25,8 +33,8 @@ export class HomeFinder {
   /** The location, with every name but those of markers and pointers taken to be within the home. */
   readonly driver: Driver;
   readonly #top: Driver;
-  #first: Promise<Home> | undefined;
-  #found: { readonly home: Home; readonly objects: ObjectStore } | undefined;
+  #first: Promise<void> | undefined;
+  #found: Found | undefined;
 
   /** Undefined for a driver that moves files, or keeps more than objects. Its stores are always at the top. */
   static of(top: Driver): HomeFinder | undefined {
@@ -38,7 +46,6 @@ export class HomeFinder {
     this.#top = top;
     const at = (name: string, options: ListOptions): ObjectStore | Promise<ObjectStore> =>
       name.startsWith(SWAP_MARKERS) ? top.objects : (this.#found?.objects ?? this.#find(options));
-    const listMarkers = (options: ListOptions): Promise<ObjectInfo[]> => this.#markers(options);
     const objects: ObjectStore = {
       keepsNoBytes: top.objects.keepsNoBytes,
       create: async (name, bytes, options) =>
@@ -54,11 +61,7 @@ export class HomeFinder {
         ]);
         return home === top.objects ? bytes : home.read(name, options);
       },
-      async *list(prefix, options) {
-        if (prefix.startsWith(SWAP_MARKERS))
-          yield* (await listMarkers(options)).filter(({ name }) => name.startsWith(prefix));
-        else yield* (await at(prefix, options)).list(prefix, options);
-      },
+      list: (prefix, options) => this.#list(prefix, options),
     };
     const fingerprint = async (name: string): Promise<string> =>
       (await top.fingerprint?.(this.home?.folder ? `${this.home.folder}/${name}` : name)) ?? "";
@@ -68,6 +71,31 @@ export class HomeFinder {
   /** Undefined until a request has been made. */
   get home(): Home | undefined {
     return this.#found?.home;
+  }
+
+  /** A listing of everything has the markers too, as it would at the top. */
+  async *#list(prefix: string, options: ListOptions): AsyncGenerator<ObjectInfo> {
+    const top = this.#top.objects;
+    if (prefix.startsWith(SWAP_MARKERS))
+      return yield* (await this.#markers(options)).filter(({ name }) => name.startsWith(prefix));
+    if (prefix === "" && !this.#found && options.after === undefined) {
+      const some: ObjectInfo[] = [];
+      for await (const each of top.list("", options)) if (some.push(each) > SHORT_LISTING) break;
+      if (some.length <= SHORT_LISTING && this.#settle(some).objects === top) return yield* some;
+    }
+    const objects = this.#found?.objects ?? (await this.#find(options));
+    if (prefix === "" && objects !== top)
+      yield* (await this.#markers(options)).filter(({ name }) => !HOME_POINTER.test(name));
+    yield* objects.list(prefix, options);
+  }
+
+  /** Takes the home that a listing shows, unless one has been found already. */
+  #settle(listed: readonly ObjectInfo[]): Found {
+    if (this.#found) return this.#found;
+    const home = homeAmong(listed);
+    const { objects } = home.folder ? subfolderOf(this.#top, home.folder) : this.#top;
+    this.#found = { home, objects };
+    return this.#found;
   }
 
   async #find({ signal, onProgress }: ListOptions): Promise<ObjectStore> {
@@ -80,17 +108,15 @@ export class HomeFinder {
   /** The pointers, and the markers of swaps that have not ended. A late write can bring back one that has. */
   async #markers({ signal, onProgress }: ListOptions): Promise<ObjectInfo[]> {
     const listed: ObjectInfo[] = [];
-    const look = async (): Promise<Home> => {
+    const look = async (): Promise<void> => {
       for await (const each of this.#top.objects.list(SWAP_MARKERS, { signal, onProgress }))
         listed.push(each);
-      const home = homeAmong(listed.map(({ name }) => name));
-      const { objects } = home.folder ? subfolderOf(this.#top, home.folder) : this.#top;
-      this.#found ??= { home, objects };
-      return home;
+      this.#settle(listed);
     };
     const looking = look();
     if (!this.#found) this.#first = looking;
-    const { number } = await looking;
+    await looking;
+    const { number } = homeAmong(listed);
     return listed.filter(
       ({ name }) =>
         HOME_POINTER.test(name) || Number(NUMBERED.exec(name)?.[2] ?? Infinity) > number,
@@ -98,9 +124,10 @@ export class HomeFinder {
   }
 }
 
-/** What the pointers among these names say. */
-export function homeAmong(names: readonly string[]): Home {
+/** What the pointers in a listing say. */
+export function homeAmong(listed: readonly ObjectInfo[]): Home {
   let home: Home = { number: 0, folder: undefined };
+  const names = listed.map(({ name }) => name);
   for (const name of names.filter((each) => HOME_POINTER.test(each)).sort()) {
     const [, aside, number] = NUMBERED.exec(name) ?? [];
     if (aside && Number(number) > home.number)

@@ -71,7 +71,7 @@ export class Place {
 
   /** Where the store is now. */
   async latestHome(): Promise<Home> {
-    return homeAmong((await this.objects.list(SWAP_MARKERS)).map(({ name }) => name));
+    return homeAmong(await this.objects.list(SWAP_MARKERS));
   }
 
   /** Whether the store has gone to another home since this was first used. */
