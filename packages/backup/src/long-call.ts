@@ -12,3 +12,9 @@ export function reporterOf({ signal, onProgress }: LongCallOptions): Report {
     throwIfAborted(cancelling);
   };
 }
+
+/** How far the log from one position through another has been applied. */
+export function forwardProgress(start: number, position: number, through: number): Progress {
+  const [done, total] = [position - start, through - start];
+  return { step: "forward-recovery", position, done, total, unit: "commits" };
+}

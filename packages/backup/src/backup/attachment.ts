@@ -6,6 +6,7 @@ import type { Manifest } from "../repository/manifest.js";
 import { publish } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { isUnlogged } from "../unlogged.js";
 import type { RunSettings } from "./settings.js";
 
 export interface Attached {
@@ -43,7 +44,7 @@ export async function publishAndAttach(
     !manifest.observed || manifest.gapAfter !== manifest.recoveryTime.position - 1;
   const expectedLog = lostCommits && (needsLog || pinned !== undefined);
   const attachment = { repository: pinned ?? (ids[0] as string), location, ...archived };
-  const loads = manifest.dataSets.filter(({ origin }) => origin !== undefined);
+  const loads = manifest.dataSets.filter(isUnlogged);
   await ledger.remember({
     id,
     kind: "backup",

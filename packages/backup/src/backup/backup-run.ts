@@ -17,6 +17,7 @@ import type { Access } from "../repository/repository.js";
 import { BAD_SOURCE_HINT, type CheckedCapture } from "../sources/checked-capture.js";
 import { checkBatch, checkFromSource } from "../sources/checks.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { pendingWarnings } from "../unlogged.js";
 import { type Admission, admit, displacedWarning, rivalsWarning } from "./admission.js";
 import { Archiving } from "./archiving.js";
 import { publishAndAttach } from "./attachment.js";
@@ -172,11 +173,7 @@ export class BackupRun {
         `The source no longer has its log after position ${archiving.gapAfter}, so the commits from there to this backup cannot be restored.`,
       );
     }
-    for (const { name } of manifest.dataSets.filter(({ pending }) => pending)) {
-      warnings.push(
-        `Data set ${JSON.stringify(name)} is recovery-pending, so this backup has none of its records. Load it again, or drop it.`,
-      );
-    }
+    warnings.push(...pendingWarnings(manifest.dataSets));
     return { manifest, attached, fullBecause, keptBytes: sizeOfRun(keptParts), rivals, warnings };
   }
 

@@ -5,6 +5,7 @@ import { declare, declareOver } from "../repository/publish.js";
 import type { Access } from "../repository/repository.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { isUnlogged } from "../unlogged.js";
 import type { Admission } from "./admission.js";
 import { comparisonWith } from "./comparison.js";
 import { Copier, type CopyOptions } from "./copier.js";
@@ -185,7 +186,7 @@ export class Copying {
       const endedAt = Date.now();
       const now = await this.#capture.settledState();
       const loaded = now
-        ? this.#wanted(now).filter(({ id, origin }) => origin !== undefined && !known.has(id))
+        ? this.#wanted(now).filter((each) => isUnlogged(each) && !known.has(each.id))
         : [];
       if (loaded.length === 0)
         return { runs, late, end: now?.point.position ?? (await this.#session.head()), endedAt };

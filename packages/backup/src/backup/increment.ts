@@ -17,6 +17,7 @@ import { chainOf, StoredCopy } from "../repository/stored-copy.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { CheckedCapture } from "../sources/checked-capture.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { isUnlogged } from "../unlogged.js";
 import { logSince } from "./log-since.js";
 import type { RunSettings } from "./settings.js";
 import { Sidefile } from "./sidefile.js";
@@ -64,9 +65,7 @@ export async function gatherIncrement(
     const beneath = await StoredCopy.open(access.vault, chain);
     await beneath.checkPresent();
     const inParent = new Set(parent.dataSets.map(({ id }) => id));
-    const loaded = state.dataSets.filter(
-      ({ id, origin }) => origin !== undefined && !inParent.has(id),
-    );
+    const loaded = state.dataSets.filter((each) => isUnlogged(each) && !inParent.has(each.id));
     const span = { start: beneath.state, end: state, loaded };
     const changes =
       (await changesBySource(session, capture, span, settings)) ??

@@ -1,41 +1,37 @@
-import { type Batch, endOf, isStillOpenError, type Point } from "@stillopen/core";
-import { readArchive } from "../repository/archive-reader.js";
+import { type Batch, isStillOpenError, type Point } from "@stillopen/core";
+import { archiveOf, chainLog } from "../repository/log-chain.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import type { OpenSource } from "../sources/open-source.js";
 
 /** A source's log between two points: its own, or the archive's where it has retired its own. */
-export async function* logSince(
+export function logSince(
   session: Pick<OpenSource, "log">,
   access: Access,
   archived: Timeline | undefined,
   after: Point,
   through: number,
 ): AsyncGenerator<Batch> {
-  let point = after;
-  try {
-    for await (const batch of session.log(point, through)) {
-      point = endOf(batch);
-      yield batch;
+  let retired: unknown;
+  async function* ownUnlessRetired(point: Point): AsyncGenerator<Batch> {
+    try {
+      yield* session.log(point, through);
+    } catch (error) {
+      if (!isStillOpenError(error, "RETIRED")) throw error;
+      retired = error;
     }
-    return;
-  } catch (error) {
-    if (!isStillOpenError(error, "RETIRED") || !archived || archived.head <= point.position)
-      throw error;
+  }
+  function archiveInItsPlace(point: Point): AsyncIterable<Batch> | [] {
+    if (!retired) return [];
+    if (!archived || archived.head <= point.position) throw retired;
     // What a prune has cut, or a gap has left out, is no damage.
     const wanted = Math.min(through, archived.head);
-    if (!archived.hasLog(point.position, wanted) && archived.holes().length === 0) throw error;
+    if (!archived.hasLog(point.position, wanted) && archived.holes().length === 0) throw retired;
+    return archiveOf(access, archived, through)(point);
   }
-  for await (const batch of readArchive(
-    access,
-    archived,
-    point,
-    Math.min(through, archived.head),
-  )) {
-    point = endOf(batch);
-    yield batch;
-  }
-  yield* session.log(point, through);
+  const own = (point: Point): AsyncIterable<Batch> | [] =>
+    retired ? session.log(point, through) : [];
+  return chainLog(after, through, [ownUnlessRetired, archiveInItsPlace, own]);
 }
 
 /** Whether the first step of a log can be read. */

@@ -107,11 +107,7 @@ async function* changesIn(
   const access = await requireSource(of, options);
   const all = await access.history();
   const timeline = chooseTimeline(all, of.location, options);
-  const known = all
-    .lineOf(timeline)
-    .flatMap(({ timeline, shared }) =>
-      timeline.backups.flatMap(({ dataSets }) => dataSets).filter(({ id }) => id <= shared),
-    );
+  const known = all.dataSetsOf(timeline);
   let exists = known.some(({ name }) => name === dataSet);
   async function* batches() {
     for await (const batch of readLine(access, all, timeline, 1, timeline.head)) {

@@ -15,6 +15,7 @@ import type { Store } from "@stillopen/store";
 import type { PointOptions } from "../options/restore.js";
 import { readArchive, readLine } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
+import { chainLog, type LogHolder } from "../repository/log-chain.js";
 import { type Access, checkRepository, Repository } from "../repository/repository.js";
 import { requireArchiveOf, requireSource } from "../repository/sources.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -93,10 +94,7 @@ export class Line implements AsyncDisposable {
   /** The data sets that backups or the live store know by name. */
   get dataSets(): DataSetState[] {
     const { archive, store } = this.#parts;
-    const backedUp = (archive?.history.lineOf(archive.timeline) ?? []).flatMap(
-      ({ timeline, shared }) =>
-        timeline.backups.flatMap(({ dataSets }) => dataSets).filter(({ id }) => id <= shared),
-    );
+    const backedUp = archive?.history.dataSetsOf(archive.timeline) ?? [];
     return [...backedUp, ...(store?.dataSets ?? [])];
   }
 
@@ -143,25 +141,38 @@ export class Line implements AsyncDisposable {
   }
 
   /** The log after the end of a batch, with no gap. It throws `RETIRED` where a live source has one. */
-  async *batchesAfter({ id }: Timeline, after: Point, through: number): AsyncGenerator<Batch> {
-    for (let point = after; point.position < through; ) {
+  batchesAfter({ id }: Timeline, after: Point, through: number): AsyncGenerator<Batch> {
+    const archived: LogHolder = (point) => {
       const { access, history } = this.#parts.archive as Archive;
       const timeline = history.find(id) as Timeline;
-      const session = point.position >= timeline.head ? this.#parts.live?.session : undefined;
-      const last = this.isLive ? Math.min(through, timeline.head) : through;
-      try {
-        for await (const batch of session?.log(point, through) ??
-          readArchive(access, timeline, point, last)) {
-          const start = point;
-          point = endOf(batch);
-          const hasPieces = session && batch.commits.some(({ pieces }) => pieces);
-          yield hasPieces
-            ? { ...batch, commits: batch.commits.map((each) => this.#shippable(each, start)) }
-            : batch;
-        }
-      } catch (error) {
-        if (!session || !(await this.#wasShipped(error, point.position + 1))) throw error;
+      return readArchive(
+        access,
+        timeline,
+        point,
+        this.isLive ? Math.min(through, timeline.head) : through,
+      );
+    };
+    const live: LogHolder | false = this.isLive && ((point) => this.#unshipped(point, through));
+    // What the source retires while it is read has been shipped, and so the archive has another turn.
+    function* inTurn(): Generator<LogHolder | false> {
+      for (;;) yield* [archived, live];
+    }
+    return chainLog(after, through, inTurn());
+  }
+
+  /** The live source's log. It ends early where that has been shipped and retired meanwhile. */
+  async *#unshipped(after: Point, through: number): AsyncGenerator<Batch> {
+    let point = after;
+    try {
+      for await (const batch of this.#parts.live?.session.log(after, through) ?? []) {
+        const start = point;
+        point = endOf(batch);
+        yield batch.commits.some(({ pieces }) => pieces)
+          ? { ...batch, commits: batch.commits.map((each) => this.#shippable(each, start)) }
+          : batch;
       }
+    } catch (error) {
+      if (!(await this.#wasShipped(error, point.position + 1))) throw error;
     }
   }
 

@@ -10,7 +10,7 @@ import {
   StillOpenError,
 } from "@stillopen/core/internal";
 import * as v from "valibot";
-import { reporterOf } from "../long-call.js";
+import { forwardProgress, reporterOf } from "../long-call.js";
 import { type PointOptions, pointEntries } from "../options/restore.js";
 import { type Access, checkRepository, Repository } from "../repository/repository.js";
 import type { Plan } from "../restore/plan.js";
@@ -91,13 +91,7 @@ async function viewOf(access: Access, plan: Plan, options: QueryOptions): Promis
         if (commit.position <= position) await replay.skip(commit);
       const reached = Math.min(endOf(batch).position, position);
       time = batch.time;
-      await report({
-        step: "forward-recovery",
-        position: reached,
-        done: reached - start,
-        total: position - start,
-        unit: "commits",
-      });
+      await report(forwardProgress(start, reached, position));
     }
     return disposable(
       await replay.query(options.signal),

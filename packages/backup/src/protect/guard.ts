@@ -7,9 +7,9 @@ import {
   throwIfAborted,
 } from "@stillopen/core/internal";
 import { wait } from "@stillopen/objects/internal";
+import { isUnlogged, unprotectedLoads } from "../unlogged.js";
 import type { GuardEvent, GuardEvents } from "./events.js";
 import { Heart, type HeartParts, type Said } from "./heart.js";
-import { unprotectedLoads } from "./loads.js";
 import { Protector, type ProtectorParts } from "./protector.js";
 import { Waiters } from "./waiters.js";
 
@@ -95,8 +95,6 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       new Heart({
         ...parts.heartbeats,
         say: () => saidOf(this.pulse),
-        // On one host it asks for a rival each minute anyway.
-        onAlert: this.#protector.leadership.acrossHosts ? () => this.probeSoon() : undefined,
         tell: (event) => this.#tell(event),
       });
     this.#stopListening = parts.onCommit?.(() => {
@@ -316,7 +314,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
 
   async #lacksLoads(position: number, signal: AbortSignal | undefined): Promise<boolean> {
     const loaded = ((await this.#parts.session.dataSets?.()) ?? []).filter(
-      ({ id, origin }) => origin !== undefined && id <= position,
+      (each) => isUnlogged(each) && each.id <= position,
     );
     if (loaded.every(({ id }) => this.#copiedLoads.has(id))) return false;
     const coverage = await this.#parts.readCoverage(signal);

@@ -2,7 +2,7 @@ import { CLOCK_SKEW_MS, type DataSetState } from "@stillopen/core/internal";
 import type { Task, TaskReport } from "../reports.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Timeline } from "../repository/timeline.js";
-import { unprotectedLoads } from "./loads.js";
+import { unprotectedLoads } from "../unlogged.js";
 
 /** In milliseconds. Infinity is never. */
 export interface Intervals {

@@ -6,6 +6,7 @@ import { type LogObject, parseLogName } from "../repository/log-object.js";
 import { nameOf } from "../repository/manifest.js";
 import { writeRemoval } from "../repository/removals.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { hasLoad } from "../unlogged.js";
 import type { RecentLog } from "../upkeep/recent-log.js";
 import type { Coverage, ReadCoverage } from "./coverage.js";
 import type { Shipped } from "./events.js";
@@ -195,7 +196,7 @@ export class Shipper {
     try {
       for await (const batch of this.#session.log(start, through)) {
         oldest ??= batch.time;
-        loaded ||= batch.commits.some(({ events }) => events.some(({ type }) => type === "load"));
+        loaded ||= hasLoad(batch);
         await writer.add(batch);
         if (batchEnds.length < room) batchEnds.push(endOf(batch));
       }

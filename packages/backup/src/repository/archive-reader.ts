@@ -91,6 +91,19 @@ async function* readObjects(
     throw holeError(vault, timeline, timeline.holeAfter(point.position));
 }
 
+/** As `readArchive`, for positions that can lie within batches. The commits outside them are left out. */
+export async function* readBetween(
+  access: Access,
+  timeline: Timeline,
+  after: number,
+  through: number,
+): AsyncGenerator<Batch> {
+  for await (const batch of readArchive(access, timeline, { position: after }, through)) {
+    const commits = batch.commits.filter(({ position }) => position > after && position <= through);
+    yield { ...batch, commits };
+  }
+}
+
 /** The pieces of each large commit after a position, through another. It reads none of them. */
 export async function largeCommitsIn(
   access: Access,
@@ -134,15 +147,7 @@ export async function* readLine(
       const start = Math.max(position, first - 1);
       const end = Math.min(each.reachFrom(start), last);
       if (end <= start) continue;
-      for await (const batch of readArchive(access, each, { position: start }, end)) {
-        // A fork can lie within a batch.
-        yield {
-          ...batch,
-          commits: batch.commits.filter(
-            (commit) => commit.position > start && commit.position <= end,
-          ),
-        };
-      }
+      yield* readBetween(access, each, start, end);
       position = end;
     }
     position = Math.max(position, last);

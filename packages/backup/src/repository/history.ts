@@ -1,4 +1,4 @@
-import type { StillOpenError } from "@stillopen/core";
+import type { DataSetState, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
 import type { LogObject } from "./log-object.js";
 import type { LogReceipt, Manifest, Publication } from "./manifest.js";
@@ -134,6 +134,13 @@ export class History {
       this.timelines.flatMap(({ id, head, latest }) =>
         latest.member === member ? [[id, head]] : [],
       ),
+    );
+  }
+
+  /** The data sets that the backups of a timeline and of its ancestors know by name. */
+  dataSetsOf(timeline: Timeline): DataSetState[] {
+    return this.lineOf(timeline).flatMap(({ timeline: { backups }, shared }) =>
+      backups.flatMap(({ dataSets }) => dataSets).filter(({ id }) => id <= shared),
     );
   }
 

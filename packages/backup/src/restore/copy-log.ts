@@ -1,6 +1,5 @@
 import {
   type Batch,
-  endOf,
   type HeldCopy,
   type Point,
   StillOpenError,
@@ -8,6 +7,7 @@ import {
 } from "@stillopen/core";
 import { starts } from "../backup/log-since.js";
 import { readArchive } from "../repository/archive-reader.js";
+import { chainLog, type LogHolder } from "../repository/log-chain.js";
 import { lastMarkNamed } from "../repository/real-marks.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -38,18 +38,11 @@ export class CopyLog {
   }
 
   async *batches(): AsyncGenerator<Batch> {
-    const logs = this.#logs;
-    let { point } = this.#copy.state;
-    async function* follow(log: AsyncIterable<Batch>): AsyncGenerator<Batch> {
-      for await (const batch of log) {
-        point = endOf(batch);
-        yield batch;
-      }
-    }
+    const [logs, { point }] = [this.#logs, this.#copy.state];
+    const own: LogHolder | undefined = logs && ((after) => logs.log(after));
+    const archive: LogHolder = (after) => this.#archiveAfter(after);
     const logsFirst = logs !== undefined && (await starts(logs.log(point)));
-    if (logsFirst) yield* follow(logs.log(point));
-    yield* follow(this.#archiveAfter(point));
-    if (logs && !logsFirst) yield* logs.log(point);
+    yield* chainLog(point, Number.POSITIVE_INFINITY, logsFirst ? [own, archive] : [archive, own]);
   }
 
   /** Reads the log once without changing anything, so that a goal out of reach leaves the copy as it was. */

@@ -7,7 +7,7 @@ import {
   type State,
 } from "@stillopen/core/internal";
 import { sizeOfRun } from "@stillopen/objects/internal";
-import type { Report } from "../long-call.js";
+import { forwardProgress, type Report } from "../long-call.js";
 import { ifPruned } from "../repository/overtaken.js";
 import type { Access } from "../repository/repository.js";
 import { chainOf, StoredCopy } from "../repository/stored-copy.js";
@@ -123,13 +123,7 @@ export async function rollForward(
   for await (const batch of log) {
     await recovery.apply(batch, position);
     const reached = recovery.point.position;
-    await report({
-      step: "forward-recovery",
-      position: reached,
-      done: reached - start,
-      total: position - start,
-      unit: "commits",
-    });
+    await report(forwardProgress(start, reached, position));
     if (reached >= position) return;
   }
 }

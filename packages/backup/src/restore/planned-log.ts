@@ -1,29 +1,27 @@
-import { type Batch, damaged, endOf, type Point, type SurvivingLogs } from "@stillopen/core";
-import { readArchive } from "../repository/archive-reader.js";
+import { type Batch, damaged, type SurvivingLogs } from "@stillopen/core";
+import { archiveOf, chainLog, type LogHolder } from "../repository/log-chain.js";
 import type { Access } from "../repository/repository.js";
 import type { Plan, Sequel } from "./plan.js";
 
 /** The log from a backup's Recovery Time to the target: the archive, then the surviving logs. */
-export async function* logOf(
+export function logOf(
   access: Access,
   { timeline, backup, position, surviving }: Plan,
 ): AsyncGenerator<Batch> {
-  yield* readArchive(access, timeline, backup.recoveryTime, Math.min(position, timeline.head));
-  if (surviving) yield* logThrough(surviving, timeline.end, position);
+  return chainLog(backup.recoveryTime, position, [
+    archiveOf(access, timeline, position),
+    surviving && reaching(surviving, position),
+  ]);
 }
 
 export function logOfSequel({ logs, point, position }: Sequel): AsyncGenerator<Batch> {
-  return logThrough(logs, point, position);
+  return chainLog(point, position, [reaching(logs, position)]);
 }
 
-async function* logThrough(
-  logs: SurvivingLogs,
-  after: Point,
-  position: number,
-): AsyncGenerator<Batch> {
-  for await (const batch of logs.log(after)) {
-    yield batch;
-    if (endOf(batch).position >= position) return;
-  }
-  throw damaged(`The logs at ${logs.location} no longer reach position ${position}.`);
+/** A chain stops reading at the position, so it comes to the end only of logs that fall short. */
+function reaching(logs: SurvivingLogs, position: number): LogHolder {
+  return async function* (after) {
+    yield* logs.log(after);
+    throw damaged(`The logs at ${logs.location} no longer reach position ${position}.`);
+  };
 }

@@ -17,11 +17,12 @@ import { type GoalOptions, goalEntries } from "../options/restore.js";
 import { type Access, checkRepository, type Repository } from "../repository/repository.js";
 import { requireArchiveOf } from "../repository/sources.js";
 import { copyAt, survivingLogsAt } from "../sources/store-location.js";
+import { throwIfPending } from "../unlogged.js";
 import { type Archived, CopyLog } from "./copy-log.js";
 import { rollForward } from "./execute.js";
 import { type Goal, goalOf } from "./goal.js";
 import { LaterImages } from "./later-images.js";
-import { forkFrom, type Outcome, outcomeOf, throwIfPending } from "./result.js";
+import { forkFrom, type Outcome, outcomeOf } from "./result.js";
 
 export interface RecoverOptions extends LongCallOptions, TargetOptions, GoalOptions {
   /** The original's log location. It is only read. */

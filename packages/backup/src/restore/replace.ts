@@ -1,7 +1,6 @@
 import {
   isStillOpenError,
   type RestoreTarget,
-  type State,
   StillOpenError,
   type SurvivingLogs,
 } from "@stillopen/core";
@@ -9,12 +8,13 @@ import { backup } from "../backup/backup.js";
 import { ArchiveWriter } from "../repository/archive-writer.js";
 import type { Access, Repository } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
+import { refuseToSwapIfPending, throwIfPending } from "../unlogged.js";
 import { goalOf, isLatest } from "./goal.js";
 import { awaitsFirstBackup, type Incumbent, incumbentOf, isRelated } from "./incumbent.js";
 import type { Plan } from "./plan.js";
 import type { RestoreOptions } from "./restore-into.js";
 import { planFor, restoreInto } from "./restore-into.js";
-import { describePlan, type RestoreResult, throwIfPending } from "./result.js";
+import { describePlan, type RestoreResult } from "./result.js";
 
 /**
  * Recovery in place: restore beside the target, and swap. The repository's own source also has its tail
@@ -81,7 +81,7 @@ export async function replace(
       options,
       isOwn,
     );
-    if (replacement && !options.takeOver) checkNonePending(state);
+    if (replacement && !options.takeOver) refuseToSwapIfPending(state);
     const aside = await replacement?.swap();
     if (isOwn) {
       await backUp(true).catch((error) => {
@@ -147,16 +147,6 @@ function strangerError({ location }: SurvivingLogs): StillOpenError {
     {
       hint: "Nothing was changed. To replace it all the same, use takeOver (--take-over); its files are kept aside.",
     },
-  );
-}
-
-function checkNonePending({ dataSets }: State): void {
-  const names = dataSets.flatMap(({ name, pending }) => (pending ? [JSON.stringify(name)] : []));
-  if (names.length === 0) return;
-  throw new StillOpenError(
-    "RECOVERY_PENDING",
-    `The result would lack ${names.join(", ")}: loaded without logging, and in no backup since.`,
-    { hint: "The target is as it was. Back it up first, or go on with takeOver (--take-over)." },
   );
 }
 

@@ -16,13 +16,14 @@ import { isPattern } from "../sources/given.js";
 import { survivingLogsAt } from "../sources/store-location.js";
 import { followAll } from "../standby/follow-all.js";
 import { checkStandbyOptions, keepCurrent } from "../standby/standby.js";
+import { throwIfPending } from "../unlogged.js";
 import { holdsNoBackup } from "./first-deploy.js";
 import { goalOf, isLatest } from "./goal.js";
 import { needsWholeLog, type Plan } from "./plan.js";
 import { replace } from "./replace.js";
 import { restoreAll, type SourceRestoreResult, type Targets } from "./restore-all.js";
 import { notEmpty, planFor, type RestoreOptions, restoreInto } from "./restore-into.js";
-import { describePlan, type Restored, type RestoreResult, throwIfPending } from "./result.js";
+import { describePlan, type Restored, type RestoreResult } from "./result.js";
 
 type Target = RestoreTarget | Driver;
 type Unconditional = RestoreOptions & {

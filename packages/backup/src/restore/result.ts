@@ -1,4 +1,4 @@
-import { type Ancestry, type State, StillOpenError } from "@stillopen/core";
+import type { Ancestry, State } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
 import { chainOf } from "../repository/stored-copy.js";
 import { endOfPlan, type Plan } from "./plan.js";
@@ -96,22 +96,4 @@ export function outcomeOf({ point, dataSets }: State, timeline: string): Outcome
     timeline,
     dataSets: dataSets.map(({ name, count }) => ({ name, count })),
   };
-}
-
-/** The store is usable all the same. The error carries the result, so that this cannot pass unseen. */
-export function throwIfPending(
-  { dataSets }: Pick<State, "dataSets">,
-  result: Pick<Outcome, "position">,
-): void {
-  const pending = dataSets.flatMap(({ name, pending }) => (pending ? [name] : []));
-  if (pending.length === 0) return;
-  const names = pending.map((name) => JSON.stringify(name)).join(", ");
-  throw new StillOpenError(
-    "RECOVERY_PENDING",
-    `All is restored to position ${result.position} but ${names}: loaded without logging, and in no backup since.`,
-    {
-      hint: "Load it again (import --unlogged), drop it (store.dropDataSet), or restore to a position before the load.",
-      details: { dataSets: pending, result },
-    },
-  );
 }

@@ -9,7 +9,7 @@ import {
   type Refresher,
   type State,
 } from "@stillopen/core/internal";
-import type { Report } from "../long-call.js";
+import { forwardProgress, type Report } from "../long-call.js";
 import { readArchive } from "../repository/archive-reader.js";
 import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
@@ -60,9 +60,7 @@ export async function advance(job: Advance): Promise<void> {
           const batch = (await log.next()).value as Batch;
           await recovery.apply(batch, through);
           bytes += bytesOf(batch);
-          const { position } = recovery.point;
-          const [done, total] = [position - job.from.position, through - job.from.position];
-          await report({ step: "forward-recovery", position, done, total, unit: "commits" });
+          await report(forwardProgress(job.from.position, recovery.point.position, through));
         }
         await images.rewind(recovery);
         state = await recovery.finish();

@@ -1,6 +1,6 @@
 import { changesIn, type Fork } from "@stillopen/core/internal";
 import { type EntryStream, mergeStreams, streamRun } from "@stillopen/objects/internal";
-import { readArchive } from "../repository/archive-reader.js";
+import { readBetween } from "../repository/archive-reader.js";
 import type { History } from "../repository/history.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Access } from "../repository/repository.js";
@@ -81,10 +81,8 @@ async function* keysInLog(
   after: number,
   through: number,
 ): AsyncGenerator<Uint8Array[]> {
-  if (through <= after) return;
-  for await (const { commits } of readArchive(access, timeline, { position: after }, through)) {
-    const within = commits.filter(({ position }) => position > after && position <= through);
-    for await (const parts of changesIn(within))
+  for await (const { commits } of readBetween(access, timeline, after, through)) {
+    for await (const parts of changesIn(commits))
       yield parts.flatMap(({ changes }) => changes.map(({ key }) => key));
   }
 }

@@ -7,7 +7,8 @@ import {
 import { standbyEntries } from "../options/standby.js";
 import type { Repository } from "../repository/repository.js";
 import type { RestoreOptions } from "../restore/restore-into.js";
-import { describePlan, type RestoreResult, throwIfPending } from "../restore/result.js";
+import { describePlan, type RestoreResult } from "../restore/result.js";
+import { throwIfPending } from "../unlogged.js";
 import { follow, LASTING, PASSING, pollMsOf } from "./follow.js";
 import { Mirror } from "./mirror.js";
 

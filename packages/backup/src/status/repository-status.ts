@@ -9,9 +9,9 @@ import {
 } from "@stillopen/core/internal";
 import { backlogLoss } from "../backlog.js";
 import { isEarlyPin, leaseNameOf } from "../location-key.js";
-import { loadProblem, loadsBesides } from "../protect/loads.js";
 import type { TaskReport } from "../reports.js";
 import type { OpenSource } from "../sources/open-source.js";
+import { loadProblem, loadsBesides } from "../unlogged.js";
 
 export const MAX_LAG_MS = { protected: 60_000, otherwise: 25 * 3_600_000 };
 

@@ -17,12 +17,12 @@ import type { OptionsOf } from "../options/option.js";
 import { statusEntries } from "../options/protect.js";
 import { BaseWatch } from "../protect/base-watch.js";
 import { coverageReaderOf } from "../protect/coverage.js";
-import { loadProblem, unprotectedLoads } from "../protect/loads.js";
 import { readReports } from "../reports.js";
 import { checkRepository, type Repository } from "../repository/repository.js";
 import { PARALLEL_SOURCES, placed } from "../repository/sources.js";
 import { isPattern } from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
+import { loadProblem, pendingNamesIn, unprotectedLoads } from "../unlogged.js";
 import { MAX_LAG_MS, type RepositoryStatus, repositoryStatus } from "./repository-status.js";
 
 export interface StatusOptions extends OptionsOf<typeof statusEntries>, SourceOptions {
@@ -104,7 +104,7 @@ export async function status(
       };
       repositories.push(await repositoryStatus(session, position, location, facts, maxLagMs));
     }
-    const pending = dataSets.filter((each) => each.pending);
+    const pending = pendingNamesIn(dataSets);
     const unprotected: string[] = [];
     if (repositories.length + copies.length === 0) unprotected.push("It has never been backed up.");
     else if (copies.length > 0 && !(await ledger.isBackedUp()))
@@ -119,7 +119,7 @@ export async function status(
       );
     const problems = [
       ...((await session.problems?.()) ?? []),
-      ...pending.map(({ name }) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
+      ...pending.map((name) => `Data set ${JSON.stringify(name)} is recovery-pending.`),
       ...unprotected,
       ...repositories.flatMap(({ location, problems }) =>
         problems.map((problem) => `${location}: ${problem}`),

@@ -4,8 +4,9 @@ import type { Access } from "../repository/repository.js";
 import type { Timeline } from "../repository/timeline.js";
 import { executePlan } from "../restore/execute.js";
 import { planRestore } from "../restore/plan.js";
-import { type Outcome, outcomeOf, throwIfPending } from "../restore/result.js";
+import { type Outcome, outcomeOf } from "../restore/result.js";
 import { loadStore, STORE_KIND } from "../sources/store-location.js";
+import { throwIfPending } from "../unlogged.js";
 
 export interface DrillResult extends Outcome {
   readonly backup: string;

@@ -8,6 +8,7 @@ import { sortOutMarks } from "../repository/real-marks.js";
 import { type Cut, type Removal, removalsOf } from "../repository/removal-record.js";
 import { readRemovals, writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
+import { isUnlogged } from "../unlogged.js";
 import type { Needs } from "./needs.js";
 import type { Survey } from "./survey.js";
 import { withSizes } from "./survey-checks.js";
@@ -282,5 +283,5 @@ function holds(outer: Cut, { timeline, first, last }: Cut): boolean {
 
 /** Earlier backups' ranges rest on one that explains a gap, or has an unlogged load. */
 function isReliedOn({ gapAfter, dataSets }: Manifest): boolean {
-  return gapAfter !== undefined || dataSets.some(({ origin }) => origin !== undefined);
+  return gapAfter !== undefined || dataSets.some(isUnlogged);
 }
