@@ -17,6 +17,8 @@ export interface Leftovers {
   readonly abandoned: ReadonlySet<string>;
   /** Backups whose manifests do not count, since the rest of their group was not published. */
   readonly awaitingGroup?: ReadonlySet<string>;
+  /** Backups whose manifests do not count, since a prune with no room had taken their control records first. */
+  readonly withoutControl?: ReadonlySet<string>;
   /** Every manifest that was listed, whether or not it counts. */
   readonly publications: readonly Publication[];
   readonly logReceipts: readonly LogReceipt[];

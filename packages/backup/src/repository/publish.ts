@@ -4,7 +4,7 @@ import { type Control, type Manifest, manifestNameOf, nameOf } from "./manifest.
 import { prunedMeanwhile, takenForDead } from "./overtaken.js";
 import { renewBundles } from "./read-history.js";
 import { type Cut, removalsOf, type Stage } from "./removal-record.js";
-import { doomedBackups, readRemovals } from "./removals.js";
+import { doomedBackups, readRemovals, writeRemoval } from "./removals.js";
 import type { Access } from "./repository.js";
 import { Timeline } from "./timeline.js";
 
@@ -58,8 +58,10 @@ export async function publish(
   if (!(await keepsLog(access, manifest))) throw prunedMeanwhile("log that this backup needs");
   await vault.uploadJson(manifestNameOf(manifest), manifest);
   await whenAllAreStored?.();
-  const doomed = (await doomedBackups(vault)).has(manifest.id);
-  if (doomed || (await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
+  if ((await doomedBackups(vault)).has(manifest.id)) throw takenForDead();
+  if ((await vault.objects.sizeOf(nameOf.control(manifest.id))) === undefined) {
+    // That prune may have had no room for this record, which lets the next one clear up.
+    await writeRemoval(vault, { of: "backup", id: manifest.id, finished: false }).catch(() => {});
     throw takenForDead();
   }
   await vault.uploadJson(nameOf.receipt(manifest), {});

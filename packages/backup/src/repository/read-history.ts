@@ -137,6 +137,7 @@ async function readOnce(
     removals,
     abandoned,
     awaitingGroup: published.awaitingGroup,
+    withoutControl: published.withoutControl,
     publications,
     logReceipts,
     withdrawn,
@@ -144,7 +145,11 @@ async function readOnce(
   });
   return {
     history,
-    outdated: published.outdated || inArchive.outdated || !publications.every(counts),
+    outdated:
+      published.outdated ||
+      published.withoutControl.size > 0 ||
+      inArchive.outdated ||
+      !publications.every(counts),
   };
 }
 
@@ -156,6 +161,7 @@ interface Published {
   /** Named like manifests, of backups that never were. */
   readonly strays: readonly string[];
   readonly awaitingGroup: ReadonlySet<string>;
+  readonly withoutControl: ReadonlySet<string>;
   readonly outdated: boolean;
 }
 
@@ -179,7 +185,13 @@ async function readPublished(
     if (publication) byName.set(publication.name, publication);
   }
   const [backups, unreadable]: [Manifest[], Unreadable[]] = [[], []];
-  const [strays, awaitingGroup] = [[] as string[], new Set<string>()];
+  const [strays, awaitingGroup, withoutControl] = [
+    [] as string[],
+    new Set<string>(),
+    new Set<string>(),
+  ];
+  const hasControl = async (id: string): Promise<boolean> =>
+    (await vault.objects.sizeOf(nameOf.control(id))) !== undefined;
   let outdated = false;
   for (const publication of byName.values()) {
     const { name, receipt } = publication;
@@ -189,6 +201,8 @@ async function readPublished(
       if (manifest && !receipt && (await awaitsGroup(top, manifest))) {
         byName.delete(name);
         awaitingGroup.add(manifest.id);
+      } else if (manifest && !receipt && !(await hasControl(manifest.id))) {
+        withoutControl.add(manifest.id);
       } else if (manifest) backups.push(manifest);
       // Prune deletes the receipt first, so a manifest that has left its receipt behind was not pruned.
       else if (receipt && (await vault.objects.sizeOf(receipt)) !== undefined)
@@ -197,7 +211,7 @@ async function readPublished(
     } catch (error) {
       if (!isDamage(error)) throw error;
       // Every backup writes its control record first, so with neither that nor a receipt there was none.
-      if (!receipt && (await vault.objects.sizeOf(nameOf.control(publication.id))) === undefined) {
+      if (!receipt && !(await hasControl(publication.id))) {
         byName.delete(name);
         strays.push(name);
       } else unreadable.push({ ...publication, error: error as StillOpenError });
@@ -209,6 +223,7 @@ async function readPublished(
     unreadable,
     strays,
     awaitingGroup,
+    withoutControl,
     outdated,
   };
 }

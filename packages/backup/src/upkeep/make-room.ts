@@ -1,7 +1,7 @@
 import { type Manifest, manifestNameOf, nameOf } from "../repository/manifest.js";
 import { writeRemoval } from "../repository/removals.js";
 import type { Access } from "../repository/repository.js";
-import { type Survey, survey } from "./survey.js";
+import { mayBePublishing, type Survey, survey } from "./survey.js";
 import { withSizes } from "./survey-checks.js";
 
 /** Far more than a prune's removal records take. */
@@ -85,6 +85,7 @@ function chooseVictims(found: Survey, doomed: readonly string[]): Set<string> {
 function reliesOnAny(found: Survey, ids: ReadonlySet<string>): boolean {
   return (
     found.history.backups.some(({ id }) => ids.has(id)) ||
+    [...ids].some((id) => mayBePublishing(id, found)) ||
     [...usesIn(found)].some(([user, uses]) => !ids.has(user) && uses.some((id) => ids.has(id)))
   );
 }

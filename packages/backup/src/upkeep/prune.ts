@@ -28,7 +28,7 @@ import { checkTimelinesSettled, lineagesOf } from "./lineages.js";
 import { type Freed, makeRoom } from "./make-room.js";
 import { Needs } from "./needs.js";
 import { applyPolicy, checkPolicy, hasPolicy, type Match, matchesNothing } from "./policy.js";
-import { type Survey, seemsAlive, survey } from "./survey.js";
+import { mayBePublishing, type Survey, seemsAlive, survey } from "./survey.js";
 import { goesFurther, shortListing } from "./survey-checks.js";
 import { type Proposal, Sweep, type Swept } from "./sweep.js";
 
@@ -197,7 +197,7 @@ async function carryOut(
         ...(await matchesOf(second, options, now)),
         ...arrived.map((each) => [each, false] as const),
       ],
-      (each) => !first.folders.has(each.id) && !wasPublished.has(each.id),
+      ({ id }) => (!first.folders.has(id) && !wasPublished.has(id)) || mayBePublishing(id, second),
     );
     return await finish(new Sweep(access, second, needs, proposal));
   } finally {

@@ -94,12 +94,19 @@ function controlOf(vault: Vault, id: string): Promise<Control | undefined> {
   });
 }
 
+/** Its manifest is there and its control record is not, which a prune that is making room may yet put back. */
+export function mayBePublishing(id: string, { history: { leftovers } }: Survey): boolean {
+  return leftovers.withoutControl?.has(id) === true && !leftovers.abandoned.has(id);
+}
+
 /** Taking a running backup for dead makes it fail, and nothing worse. */
 export function seemsAlive(
   { id, control, lastSignOfLife }: Unfinished,
-  { history, proposals }: Survey,
+  found: Survey,
   silentSince: number,
 ): boolean {
+  const { history, proposals } = found;
+  if (mayBePublishing(id, found)) return true;
   if (!control || lastSignOfLife < silentSince) return false;
   if (
     history.leftovers.abandoned.has(id) ||
