@@ -1,5 +1,5 @@
-import { type Dirent, stat as statWithCallback } from "node:fs";
-import { lstat, opendir, readdir, readlink, realpath } from "node:fs/promises";
+import { type Dirent, readdir as readdirWithCallback, stat as statWithCallback } from "node:fs";
+import { lstat, opendir, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import { type ListOptions, type ObjectInfo, StillOpenError, throwIfAborted } from "@stillopen/core";
@@ -11,10 +11,12 @@ const CLOSED_TO_US = ["EACCES", "ELOOP", "ENOTDIR"] as const;
 /** Has an id or a number in it. Our other folders are listed by their own names. */
 const LOOKS_LIKE_OURS = /[0-9a-f]{15}/;
 /** Entries that are looked at side by side. */
-const BATCH = 512;
-const PARALLEL_FOLDERS = 16;
-/** This takes far less CPU than the one in fs/promises. */
+const BATCH = 2048;
+/** Each wait for the thread pool costs more than a small folder's read. */
+const PARALLEL_FOLDERS = 128;
+/** These take far less CPU than those in fs/promises. */
 const stat = promisify(statWithCallback);
+const readdir = promisify(readdirWithCallback);
 
 /** One listing of the files under a folder. */
 export class Listing {
@@ -118,8 +120,9 @@ async function* entriesOf(path: string, mayBeLong: boolean): AsyncGenerator<Dire
   }
   const folder = await opendir(path, { bufferSize: BATCH }).catch(ignoreAbsence);
   if (!folder) return;
+  let reading = folder.read();
   try {
-    for (let first = await folder.read(); first; first = await folder.read()) {
+    for (let first = await reading; first; first = await reading) {
       // That read has filled the buffer, so these do not wait for the disk.
       const entries = [first];
       while (entries.length < BATCH) {
@@ -127,9 +130,13 @@ async function* entriesOf(path: string, mayBeLong: boolean): AsyncGenerator<Dire
         if (!next) break;
         entries.push(next);
       }
+      // The next batch is read while this one is used. Its failure is thrown when it is waited for.
+      reading = folder.read();
+      reading.catch(() => {});
       yield entries;
     }
   } finally {
+    await reading.catch(() => {});
     await folder.close();
   }
 }

@@ -41,7 +41,10 @@ export interface ByteRange {
   readonly length: number;
 }
 
-export type ListHints = Pick<ListOptions, "after" | "namesOnly">;
+export interface ListHints extends Pick<ListOptions, "after" | "namesOnly"> {
+  /** For a caller that has a quicker way to sort a long listing. */
+  readonly unsorted?: boolean;
+}
 
 type Writing = Pick<CreateOptions, "uncontested" | "lockUntil">;
 
@@ -193,7 +196,7 @@ export class Objects {
     prefix: string,
     limit: number,
     isWanted: (name: string) => boolean,
-    hints: ListHints = {},
+    { unsorted, ...hints }: ListHints = {},
   ): Promise<ObjectInfo[]> {
     const shared = this.#shared && (await this.#shared.take(prefix));
     if (shared) return shared.filter(({ name }) => isWanted(name)).slice(0, limit);
@@ -212,7 +215,7 @@ export class Objects {
     };
     const what = `Listing ${this.describe(prefix)}`;
     const found = await this.#send({ what, run });
-    return sortedInSlices(found, (a, b) => (a.name < b.name ? -1 : 1));
+    return unsorted ? found : sortedInSlices(found, (a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** Whether a folder has anything of ours. */

@@ -90,6 +90,7 @@ export class Protector {
       reports,
       health,
       onDoubt,
+      tellOfLostBacklog: () => this.#tellOfLostBacklog(),
       confirmShipments: (signal) => shipper.confirm(signal),
     });
     this.leadership = new Leadership(session, location, (leading) => {

@@ -30,6 +30,8 @@ export interface SchedulerParts {
   readonly tell: (event: GuardEvent) => void;
   /** False if that shows the need for another look. */
   readonly confirmShipments: (signal: AbortSignal) => Promise<boolean>;
+  /** Comes before a backup, which would end a gap that nobody has been told of. */
+  readonly tellOfLostBacklog: () => Promise<void>;
   /** Called when a look fails or finds the archive wanting, which is for shipping to deal with. */
   readonly onDoubt: () => void;
 }
@@ -156,6 +158,7 @@ export class Scheduler {
     const asOf = job === "compact" ? Date.now() : undefined;
     if (job === "scrub") this.#unread = false;
     try {
+      if (task === "backup") await this.#parts.tellOfLostBacklog();
       const event = await jobs.run(job, coverage, this.#stop.signal);
       this.#notBefore.set(task, task === "backup" ? -Infinity : performance.now() + every[job]);
       await health.succeeded(task, asOf);

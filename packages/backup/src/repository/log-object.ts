@@ -24,7 +24,9 @@ export interface LogOwner {
 }
 
 const NAME =
-  /^archive\/([0-9a-f]{16})\/(\d{15})-(\d+)-(\d+)-([0-9a-f]{16})-(?:(for)-|t(\d{1,15})-)?([0-9a-f]{16})$/;
+  /^archive\/[0-9a-f]{16}\/\d{15}-\d+-\d+-[0-9a-f]{16}-(?:for-|t\d{1,15}-)?[0-9a-f]{16}$/;
+const ID_LENGTH = 16;
+const FIRST_AT = ARCHIVE.length + ID_LENGTH + 1;
 
 export function logFolderOf(timeline: string): string {
   return `${ARCHIVE}${timeline}/`;
@@ -48,19 +50,41 @@ export function newLogName(
 /** Shared by the objects that are parsed in a row, since a listing can have very many. */
 let lastTimeline = "";
 
+/** It goes by the characters, since the groups of a match would be most of what a long listing costs. */
 export function parseLogName(name: string, size = 0): LogObject | undefined {
-  const match = NAME.exec(name);
-  if (!match) return undefined;
-  if (match[1] !== lastTimeline) lastTimeline = match[1] as string;
+  if (!NAME.test(name)) return undefined;
+  if (!lastTimeline || !name.startsWith(lastTimeline, ARCHIVE.length))
+    lastTimeline = name.slice(ARCHIVE.length, FIRST_AT - 1);
+  const lastAt = name.indexOf("-", FIRST_AT) + 1;
+  const timeAt = name.indexOf("-", lastAt) + 1;
+  const stampAt = name.indexOf("-", timeAt) + 1;
+  const tagAt = stampAt + ID_LENGTH + 1;
+  const owner = name.length - tagAt > ID_LENGTH ? name[tagAt] : undefined;
   return {
     name,
     timeline: lastTimeline,
-    first: Number(match[2]),
-    end: { position: Number(match[3]), time: Number(match[4]), stamp: match[5] as string },
+    first: numberAt(name, FIRST_AT),
+    end: {
+      position: numberAt(name, lastAt),
+      time: numberAt(name, timeAt),
+      stamp: name.slice(stampAt, tagAt - 1),
+    },
     size,
-    backup: match[6] && match[8],
-    term: match[7] ? Number(match[7]) : undefined,
+    backup: owner === "f" ? name.slice(-ID_LENGTH) : undefined,
+    term: owner === "t" ? numberAt(name, tagAt + 1) : undefined,
   };
+}
+
+/** The digits from an index up to the next hyphen. */
+function numberAt(name: string, start: number): number {
+  let number = 0;
+  for (let at = start; name[at] !== "-"; at++) number = number * 10 + (name.charCodeAt(at) - 48);
+  return number;
+}
+
+/** Orders log objects by name. */
+export function compareLog(a: LogObject, b: LogObject): number {
+  return (a.timeline === b.timeline && a.first - b.first) || (a.name < b.name ? -1 : 1);
 }
 
 export const PIECES = "pieces/";

@@ -4,10 +4,16 @@ import {
   padded,
   type StillOpenError,
 } from "@stillopen/core/internal";
-import { damagedObject, forEachInSlices, readAhead, type Vault } from "@stillopen/objects/internal";
+import {
+  damagedObject,
+  forEachInSlices,
+  readAhead,
+  sortedInSlices,
+  type Vault,
+} from "@stillopen/objects/internal";
 import { awaitsGroup } from "./groups.js";
 import { History, type Unreadable } from "./history.js";
-import { ARCHIVE, type LogObject, logFolderOf, parseLogName } from "./log-object.js";
+import { ARCHIVE, compareLog, type LogObject, logFolderOf, parseLogName } from "./log-object.js";
 import {
   confirmedIn,
   type LogReceipt,
@@ -47,6 +53,11 @@ export interface HistoryScope {
    * before it. Infinity stands for the latest point. Backups and heads are all there even so.
    */
   readonly from?: number | undefined;
+  /**
+   * The whole log as it was listed a moment ago, of which only the part since each timeline's last backup is listed
+   * again. If anyone has come to need other log before that, it shows as a hole, and so all is listed.
+   */
+  readonly knownLog?: readonly LogObject[] | undefined;
   readonly sizes?: boolean | undefined;
   /** Reads every manifest and removal record itself, and no copy of it. */
   readonly afresh?: boolean | undefined;
@@ -62,7 +73,7 @@ export async function readHistory(
     const { history, outdated } = await readOnce(
       vault,
       top,
-      listings === 1 ? scope : { ...scope, from: undefined },
+      listings === 1 ? scope : { ...scope, from: undefined, knownLog: undefined },
     );
     // A listing is no snapshot: beside a compaction or a prune it can miss both old and new.
     const whole = !outdated && history.timelines.every((timeline) => timeline.holes().length === 0);
@@ -91,8 +102,12 @@ async function readOnce(
   const receipts = await vault.objects.listPart(RECEIPTS, { namesOnly: true });
   const published = await readPublished(vault, top, receipts, scope.afresh);
   const { logReceipts, unopened } = await logReceiptsIn(vault, receipts);
-  const windows = scope.from === undefined ? undefined : windowsOf(published, scope.from);
-  const { objects, others } = await listArchive(vault, windows, scope.sizes);
+  const { knownLog, from = knownLog && Number.POSITIVE_INFINITY } = scope;
+  const windows = from === undefined ? undefined : windowsOf(published, from);
+  const { objects: listed, others } = await listArchive(vault, windows, scope.sizes);
+  const isBeforeWindow = ({ timeline, first }: LogObject): boolean =>
+    first < (windows?.get(timeline)?.start ?? Infinity);
+  const objects = knownLog && windows ? knownLog.filter(isBeforeWindow).concat(listed) : listed;
   const inArchive = await openFormat1(vault, ARCHIVE, others);
   const final = await readRemovals(vault, "final", {
     quick: scope.from !== undefined,
@@ -126,7 +141,7 @@ async function readOnce(
         log: logOf.get(id) ?? [],
         cuts: cutsOf.get(id) ?? [],
         receipts: receiptsOf.get(id) ?? [],
-        listedAfter: windows?.get(id)?.after,
+        listedAfter: knownLog ? 0 : windows?.get(id)?.after,
       }),
     );
   const timelines = build(backups);
@@ -276,7 +291,7 @@ async function listArchive(
     : [{ prefix: ARCHIVE, after: "" }];
   const [objects, others]: [LogObject[], ObjectInfo[]] = [[], []];
   for await (const listed of readAhead(parts, PARALLEL_LISTINGS, ({ prefix, after }) =>
-    vault.objects.listPart(prefix, { after, namesOnly: !sizes }),
+    vault.objects.listPart(prefix, { after, namesOnly: !sizes, unsorted: true }),
   )) {
     await forEachInSlices(listed, (info) => {
       const object = parseLogName(info.name, info.size);
@@ -284,7 +299,8 @@ async function listArchive(
       else others.push(info);
     });
   }
-  return { objects, others };
+  // As their names would sort, in a fraction of the time.
+  return { objects: await sortedInSlices(objects, compareLog), others };
 }
 
 /** Decides which log counts. `vouched` are backups that were published, though their manifests are gone or damaged. */

@@ -59,6 +59,7 @@ export class Timeline {
   /** For each index of `cuts`: the last position that any cut, up to there, removes. */
   readonly #cutThrough: number[] = [];
   #readMoments: readonly Moment[] = [];
+  #moments: readonly Moment[] | undefined;
   #pulses: readonly Pulse[] = [];
   #chronology: Chronology | undefined;
 
@@ -106,7 +107,8 @@ export class Timeline {
   }
 
   /** The commits whose times are known, by the names of objects or by `addMoments`, in order. */
-  get moments(): Moment[] {
+  get moments(): readonly Moment[] {
+    if (this.#moments) return this.#moments;
     const all = this.backups
       .flatMap(({ recoveryTime, end }): Moment[] => [recoveryTime, end])
       .concat(
@@ -116,7 +118,8 @@ export class Timeline {
       )
       .sort((a, b) => a.position - b.position);
     // Position 0 is no commit, and has no time.
-    return all.filter(({ position }, index) => position > (all[index - 1]?.position ?? 0));
+    this.#moments = all.filter(({ position }, index) => position > (all[index - 1]?.position ?? 0));
+    return this.#moments;
   }
 
   get chronology(): Chronology {
@@ -127,7 +130,7 @@ export class Timeline {
   /** Takes in times that were read from within log objects. */
   addMoments(moments: readonly Moment[]): void {
     this.#readMoments = this.#readMoments.concat(moments);
-    this.#chronology = undefined;
+    this.#moments = this.#chronology = undefined;
   }
 
   /** Takes in what heartbeats have said, each of which can vouch for a time after a commit. */

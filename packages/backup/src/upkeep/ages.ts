@@ -1,5 +1,5 @@
 import { StillOpenError } from "@stillopen/core";
-import type { Objects } from "@stillopen/objects/internal";
+import { countWhile, type Objects } from "@stillopen/objects/internal";
 import { Chronology, isFuture, type Moment, WRONG_CLOCK_MS } from "../repository/chronology.js";
 import type { Manifest } from "../repository/manifest.js";
 import type { Lineage } from "./lineages.js";
@@ -37,7 +37,7 @@ export class Ages {
   readonly #suspectAfter: number;
 
   constructor(lineage: Lineage, now: number) {
-    const moments = lineage.flatMap((timeline) => timeline.moments);
+    const moments = ([] as Moment[]).concat(...lineage.map((timeline) => timeline.moments));
     this.#now = now;
     this.#chronology = new Chronology(moments, now);
     const silences = silencesOf(moments, now);
@@ -53,7 +53,11 @@ export class Ages {
    * once at any time and stayed wrong. So either all recent silences or the longest one are left out.
    */
   horizonOf(ms: number): number {
-    const since = (time: number): Silence[] => this.#silences.filter(({ end }) => end > time);
+    const since = (time: number): Silence[] =>
+      this.#silences.slice(
+        0,
+        countWhile(this.#silences, ({ end }) => end > time),
+      );
     const recent = since(this.#now - WRONG_CLOCK_MS).reduce((sum, { length }) => sum + length, 0);
     return this.#now - ms - Math.max(recent, longestOf(since(this.#now - ms)));
   }

@@ -39,7 +39,7 @@ export function matchesNothing(history: History, policy: Policy, now: number): b
   if (keepWithin === undefined || COUNTS.some((rule) => policy[rule])) return false;
   const horizon = now - millisecondsOf("keepWithin", keepWithin);
   return history.timelines.every(
-    ({ end, latest, chronology }) => Math.max(chronology.timeOf(end), latest.endedAt) < horizon,
+    (each) => each.latest.endedAt < horizon && each.chronology.timeOf(each.end) < horizon,
   );
 }
 
@@ -60,11 +60,13 @@ export function applyPolicy(lineage: Lineage, policy: Policy, now: number): Matc
     tip.backupsOf().length > 0
       ? newestFirst.slice(0, Math.max(policy.keepLast ?? 0, 1))
       : [...tip.backups];
-  const ages = new Ages(lineage, now);
+  // That takes the time of every log object, so it is left until a rule asks.
+  let known: Ages | undefined;
+  const ages = (): Ages => (known ??= new Ages(lineage, now));
   const recent =
     policy.keepWithin === undefined
       ? []
-      : within(lineage, ages, millisecondsOf("keepWithin", policy.keepWithin));
+      : within(lineage, ages, now, millisecondsOf("keepWithin", policy.keepWithin));
   const byCalendar = Object.entries(PERIODS).flatMap(([rule, periodOf]) =>
     lastOfEachPeriod(newestFirst, ages, periodOf, policy[rule as keyof typeof PERIODS] ?? 0),
   );
@@ -80,14 +82,14 @@ export function applyPolicy(lineage: Lineage, policy: Policy, now: number): Matc
 /** A backup whose date is in doubt takes the place of no other, and stays as long as those around it. */
 function lastOfEachPeriod(
   newestFirst: readonly Manifest[],
-  ages: Ages,
+  ages: () => Ages,
   periodOf: (time: number) => string,
   count: number,
 ): Manifest[] {
   const [sound, doubtful] = [new Map<string, Manifest>(), new Map<string, Manifest>()];
   for (const backup of newestFirst) {
     if (sound.size >= count) break;
-    const periods = ages.doubts(backup) ? doubtful : sound;
+    const periods = ages().doubts(backup) ? doubtful : sound;
     const period = periodOf(backup.endedAt);
     if (!periods.has(period)) periods.set(period, backup);
   }
@@ -95,7 +97,10 @@ function lastOfEachPeriod(
 }
 
 /** The backups of a last stretch of time, and the last one before it, which its start is restored from. */
-function within(lineage: Lineage, ages: Ages, ms: number): Manifest[] {
+function within(lineage: Lineage, agesOf: () => Ages, now: number, ms: number): Manifest[] {
+  const all = lineage.flatMap(({ backups }) => backups);
+  if (all.every(({ end }) => end.time > now - ms)) return all;
+  const ages = agesOf();
   const horizon = ages.horizonOf(ms);
   return lineage.flatMap((timeline) => {
     if (Math.max(ages.timeOf(timeline.end), timeline.latest.endedAt) < horizon) return [];

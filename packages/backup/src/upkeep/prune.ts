@@ -186,7 +186,7 @@ async function carryOut(
       await checkClock(vault.objects, newest, now);
     await reporterOf(options)({ step: "prune" });
     // Whoever began to rely on any of that before the proposal was there shows now.
-    const second = await survey(access);
+    const second = await survey(access, first);
     const { backups } = second.history;
     const wasPublished = new Set(first.history.backups.map(({ id }) => id));
     // What was not proposed can still be published. What has just been published has reported success.

@@ -1,7 +1,7 @@
 import { isStillOpenError, type ObjectInfo, StillOpenError } from "@stillopen/core";
 import type { Vault } from "@stillopen/objects";
 import { isFuture } from "../repository/chronology.js";
-import { PIECES, parsePieceName } from "../repository/log-object.js";
+import { type LogObject, PIECES, parsePieceName } from "../repository/log-object.js";
 import {
   backupOfCopyObject,
   COPIES,
@@ -31,11 +31,17 @@ export interface Survey extends Listed {
 
 const TRIES = 4;
 
-/** Throws unless the listings agree with each other, and the newest points look whole. */
-export async function survey(access: Access): Promise<Survey> {
+/**
+ * Throws unless the listings agree with each other, and the newest points look whole. After an `earlier` survey,
+ * it need not list the old log again: what it misses there it does not delete.
+ */
+export async function survey(access: Access, earlier?: Survey): Promise<Survey> {
+  // Only a listing of it all shows what takes log back in format 1.
+  const knownLog =
+    earlier?.history.leftovers.withdrawn.length === 0 ? earlier.history.listedLog : undefined;
   for (let tries = 1; ; tries++) {
     try {
-      const found = await surveyOnce(access);
+      const found = await surveyOnce(access, tries === 1 ? knownLog : undefined);
       await checkListed(access.vault, found);
       await checkNewest(access, found);
       return found;
@@ -52,8 +58,11 @@ export async function survey(access: Access): Promise<Survey> {
   }
 }
 
-async function surveyOnce({ vault, history: readHistory }: Access): Promise<Survey> {
-  const history = await readHistory();
+async function surveyOnce(
+  { vault, history: readHistory }: Access,
+  knownLog: readonly LogObject[] | undefined,
+): Promise<Survey> {
+  const history = await readHistory({ knownLog });
   const pieces = (await vault.objects.listPart(PIECES, { namesOnly: true })).flatMap((object) => {
     const piece = parsePieceName(object.name);
     return piece ? [{ ...object, ...piece }] : [];

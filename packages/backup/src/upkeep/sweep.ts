@@ -42,6 +42,8 @@ export class Sweep {
   readonly #doomed: ReadonlySet<string>;
   readonly #removed: readonly Manifest[];
   readonly #cuts: readonly Cut[];
+  /** The highest position in any of those. Most of the log lies past it. */
+  readonly #lastCut: number;
   /** Cuts that spare the doomed backups' own log. They end the ranges that only those explain. */
   readonly #firstCuts: readonly Cut[];
   /** Timelines of which nothing stays. */
@@ -69,6 +71,7 @@ export class Sweep {
     this.#cuts = history.timelines
       .flatMap((each) => (needs.needsLogOf(each.id) ? needs.cutsOf(each) : []))
       .filter(proposed);
+    this.#lastCut = this.#cuts.reduce((most, { last }) => Math.max(most, last), 0);
     this.#firstCuts = history.timelines
       .filter(({ backups }) =>
         backups.slice(1).some((each) => doomed.has(each.id) && isReliedOn(each)),
@@ -76,13 +79,15 @@ export class Sweep {
       .flatMap((each) => needs.cutsOf(each, each.backups))
       .filter(proposed);
     // Only log that was written for a backup can be listed and not count.
+    const isOfDoomed = ({ backup }: LogObject): boolean =>
+      backup !== undefined && doomed.has(backup);
     const counted = new Set(
-      history.timelines.flatMap(({ log }) => log.filter(({ backup }) => backup)),
+      doomed.size > 0 ? history.timelines.flatMap(({ log }) => log.filter(isOfDoomed)) : [],
     );
     this.#log = history.listedLog.filter(
       (object) =>
         this.#isCut(object.timeline, object.first, object.end.position) ||
-        (doomed.has(object.backup ?? "") && !counted.has(object)),
+        (isOfDoomed(object) && !counted.has(object)),
     );
     // A backup that is about to rely on a piece sees only the proposal or the cut (invariant 10).
     this.#pieces = found.pieces.filter(
@@ -272,7 +277,10 @@ export class Sweep {
     return (
       this.#ended.includes(timeline) ||
       this.#survey.history.find(timeline)?.isCut(first, last) ||
-      this.#cuts.some((cut) => cut.timeline === timeline && cut.first <= first && last <= cut.last)
+      (last <= this.#lastCut &&
+        this.#cuts.some(
+          (cut) => cut.timeline === timeline && cut.first <= first && last <= cut.last,
+        ))
     );
   }
 }

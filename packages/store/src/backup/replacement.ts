@@ -16,7 +16,8 @@ import type { Place, Places } from "../location/place.js";
 import { newHandleName, Presence, whoIsPresent } from "../updater/presence.js";
 import { logsOf } from "./surviving-logs.js";
 
-// It all happens in folders within the locations, since either may be a mount point.
+// It all happens in folders within the locations, since either may be a mount point. Each attempt
+// restores to a folder of its own, where no late delete of an earlier one's files can reach.
 const NEXT = "replacement";
 const SWAP_LOCK = `${NEXT}/lock`;
 const SWAP = "swap/";
@@ -53,7 +54,7 @@ export async function openReplacement(
       for (const { objects, hasHomes } of places.distinct)
         if (!hasHomes) await objects.deleteAll(`${NEXT}/`);
       const next = places.map(({ top, hasHomes }) =>
-        subfolderOf(top, hasHomes ? homeFolderOf(aside) : NEXT),
+        subfolderOf(top, (hasHomes ? "" : `${NEXT}/`) + homeFolderOf(aside)),
       );
       return openWriter(next, signal);
     },
@@ -122,7 +123,10 @@ async function exchange(places: Places, marker: string, aside: string): Promise<
         place,
         others.filter((name) => HOMES.test(name)),
       );
-    else await moveAll(place, topOf(place), `${NEXT}/`, "");
+    // An earlier release restored to the first of these folders itself.
+    else
+      for (const from of [NEXT, `${NEXT}/${folder}`])
+        await moveAll(place, topOf(place), `${from}/`, "");
   }
   const arrived = places.map((place) => {
     const { top, location } = place;

@@ -4,9 +4,10 @@ import {
   LOG_FOLDERS,
   MAPS,
   PAIRING_FOLDERS,
+  SWAP_MARKERS,
 } from "@stillopen/objects/internal";
 import { HOLD_FOLDER } from "../hold/marker.js";
-import { CLAIM, SWAP_MARKERS } from "./identity.js";
+import { CLAIM } from "./identity.js";
 import { KEYS, type Places } from "./place.js";
 
 /** What says which store this is. */

@@ -359,6 +359,26 @@ describe("a repository that is full", () => {
     return { ...made, backups, cramped };
   }
 
+  test("lists no backup that a prune took for dead, though it had no room to say so", async () => {
+    const { model, repository, place, backups } = await full();
+    const error = new StillOpenError("DISK_FULL", "No space left on device.");
+    const noRecords = ({ method, name }) =>
+      method === "create" && name.startsWith("removals/") ? { kind: "fail", error } : undefined;
+    const [pruner, skip] = [await place.open(noRecords), skippingClock()];
+    const slow = await place.open(async (call) => {
+      if (call.method !== "create" || !call.name.startsWith("backups/")) return noRecords(call);
+      skip(60_000);
+      await failure(prune(pruner, { keepLast: 9, abandonedAfter: "1s" }), "DISK_FULL");
+    });
+    await failure(backup(model.store, slow), "RETIRED");
+    expect((await list(repository)).backups.map(({ id }) => id)).toEqual(
+      backups.map(({ id }) => id),
+    );
+    await verify(repository);
+    await prune(repository, { keepLast: 1 });
+    await expectRestore(repository, model);
+  });
+
   test("can be pruned", async () => {
     const { model, repository, backups, cramped } = await full();
     const { removed, kept } = await prune(cramped, { keepLast: 2 });
