@@ -154,6 +154,22 @@ test.runIf(LISTS_PROCESSES)(
   },
 );
 
+test.runIf(LISTS_PROCESSES)(
+  "a restore that is cancelled as it opens its file leaves nothing",
+  async () => {
+    const path = scratch();
+    const target = await sqlite(path("app.db"));
+    const staged = () => openFilesOf(process.pid).filter((file) => file.includes("/restoring/"));
+    const signal = Object.defineProperty(new AbortController().signal, "aborted", {
+      get: () => staged().length > 0,
+    });
+    const writer = await target.openWriter(signal);
+    expect(signal.aborted).toBe(true);
+    await writer.close();
+    expect([staged(), existsSync(path("app.db-stillopen/restoring"))]).toEqual([[], false]);
+  },
+);
+
 test("a schema that needs the app's own function restores", async () => {
   const { app, path, repository, guarding } = await scene();
   const define = (db) => db.function("twice", { deterministic: true }, (n) => 2 * n);

@@ -25,17 +25,19 @@ export async function openPageWriter(
     rmSync(left, { recursive: true, force: true });
   createFolder(layout.restoring);
   closeSync(createFile(path));
-  const handle = await open(path, constants.O_RDWR | constants.O_NOFOLLOW);
-  const pages = new PageFile(handle, layout.database, layout.restoring);
   // It starts while the pages come. If it fails, `check` says so.
   const checker = new Checker(path, signal);
   checker.opened.catch(() => {});
+  const handle = await open(path, constants.O_RDWR | constants.O_NOFOLLOW).catch(async (error) => {
+    await checker.stop();
+    throw error;
+  });
+  const pages = new PageFile(handle, layout.database, layout.restoring);
   const warnings: string[] = [];
   let isKept = false;
 
   async function finish(state: State, ancestry: Ancestry): Promise<string> {
     await pages.trim();
-
     const [terms, { broken, doubt }] = await Promise.all([
       pages.readBack(state),
       checker.check(),
