@@ -47,7 +47,8 @@ export class Failure extends Error implements FailureFacts {
   leaving(state: string, details: ErrorDetails, exitCode: number = this.exitCode): Failure {
     return new Failure({
       code: this.code,
-      message: `${this.message} ${state}`,
+      // The system's own words end in no full stop.
+      message: `${this.message}${/[.?!]$/.test(this.message) ? "" : "."} ${state}`,
       hint: this.hint,
       details: { ...this.details, ...details },
       exitCode,
