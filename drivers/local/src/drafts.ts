@@ -1,7 +1,10 @@
-import { link, lstat, open, readdir, unlink } from "node:fs/promises";
+import { closeSync, open, writeFile } from "node:fs";
+import { link, lstat, readdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { StillOpenError } from "@stillopen/core";
 import { hasCode, ignoreAbsence } from "./disk-error.js";
+import { syncFile, writeAt } from "./files.js";
 import {
   DRAFT,
   draftBeside,
@@ -14,6 +17,10 @@ import {
 
 /** A wrong guess costs only time: a writer that loses its draft makes another. */
 const DEAD_AFTER_MS = 10 * 60_000;
+/** Up to here, a write takes less time than handing it to another thread would. */
+const SMALL_BYTES = 16 * 1024;
+/** A FileHandle would be much of the cost of a small object. */
+const descriptors = { open: promisify(open), write: promisify(writeFile) };
 
 /** Makes a file appear whole, unless its name is taken. The caller syncs the folder. */
 export async function createFromDraft(
@@ -22,13 +29,14 @@ export async function createFromDraft(
 ): Promise<"created" | "exists"> {
   const draft = draftBeside(path);
   try {
-    const file = await open(draft, "wx", OWNER_FILE);
+    const fd = await descriptors.open(draft, "wx", OWNER_FILE);
     try {
-      giveTo(file.fd, ownerFor(path));
-      await file.writeFile(bytes);
-      await file.sync();
+      giveTo(fd, ownerFor(path));
+      if (bytes.length <= SMALL_BYTES) writeAt(fd, 0, bytes);
+      else await descriptors.write(fd, bytes);
+      await syncFile(fd);
     } finally {
-      await file.close();
+      closeSync(fd);
     }
     // Unlike a rename, a link never replaces what is there.
     await link(draft, path);

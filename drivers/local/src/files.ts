@@ -2,6 +2,7 @@ import {
   closeSync,
   constants,
   fdatasync,
+  fsync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -9,7 +10,6 @@ import {
   statSync,
   writeSync,
 } from "node:fs";
-import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { hasCode, ignoreAbsence } from "./disk-error.js";
@@ -18,6 +18,7 @@ import { OWNER_FILE, OWNER_FOLDER, ownerFor, placeFile, placeFolder } from "./ow
 const OPEN_TRIES = 5;
 
 export const syncData: (fd: number) => Promise<void> = promisify(fdatasync);
+export const syncFile: (fd: number) => Promise<void> = promisify(fsync);
 
 /** Undefined only for a definite "no such file". */
 export function ifPresent<T>(work: () => T): T | undefined {
@@ -52,8 +53,9 @@ export function syncFolderSync(path: string): void {
 
 export async function syncFolder(path: string): Promise<void> {
   try {
-    const folder = await open(path, "r");
-    await folder.sync().finally(() => folder.close());
+    // A trip to another thread costs more than any of these calls but the sync.
+    const folder = openSync(path, "r");
+    await syncFile(folder).finally(() => closeSync(folder));
   } catch (error) {
     if (!cannotSyncFolders(error)) throw error;
   }

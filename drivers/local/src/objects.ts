@@ -35,6 +35,8 @@ export class FileObjects implements ObjectStore {
   readonly #littered = new Set<string>();
   /** Too long to read again at each delete. Listings still find their drafts. */
   readonly #long = new Set<string>();
+  /** The path of the last object that was created since the last delete. */
+  #newest: string | undefined;
 
   constructor(root: string, logFolder: string) {
     this.#root = root;
@@ -52,6 +54,7 @@ export class FileObjects implements ObjectStore {
       await this.#clearLitter();
       const outcome = await this.#createInRoom(path, bytes);
       await this.#syncNearest(dirname(path));
+      this.#newest = path;
       return outcome;
     });
   }
@@ -116,8 +119,12 @@ export class FileObjects implements ObjectStore {
       await this.#clearLitter();
       const paths = names.map((name) => join(this.#root, name));
       for (const path of paths) await unlink(path).catch(ignoreAbsence);
+      const replacement = paths.includes(this.#newest ?? "") ? undefined : this.#newest;
+      this.#newest = undefined;
       for (const folder of new Set(paths.map(dirname))) {
         await this.#syncNearest(folder).catch(ignoreAbsence);
+        // A note that has just been replaced leaves no empty folder, and that happens at every shipment.
+        if (replacement && dirname(replacement) === folder) continue;
         // It only frees space, and mostly stops at a folder that is not empty.
         await this.#tidy(folder).catch(() => {});
       }

@@ -73,7 +73,8 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   readonly #loop: Promise<void>;
   readonly #cancel = new AbortController();
   readonly #stopListening: (() => void) | undefined;
-  #nap = new AbortController();
+  /** Set while the loop waits. At other times, it has yet to work out for how long. */
+  #nap: AbortController | undefined;
   #polledAt = Number.NEGATIVE_INFINITY;
   #pollAt = 0;
   #idleMs: number;
@@ -88,7 +89,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     this.#protector = new Protector({
       ...parts,
       tell: (event) => this.#tell(event),
-      wake: () => this.#nap.abort(),
+      wake: () => this.#nap?.abort(),
     });
     this.#heart =
       parts.heartbeats &&
@@ -169,7 +170,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     while (await this.#lacksLoads(position, signal).catch(ifOutage)) {
       await this.#checkBackupCanSucceed().catch(ifOutage);
       this.#protector.scheduler.hear("urgent");
-      this.#nap.abort();
+      this.#nap?.abort();
       await wait(FOLLOW_POLL_MS.acrossHosts, signal);
       this.#checkOpen(signal);
     }
@@ -186,7 +187,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     options.signal?.addEventListener("abort", cancel);
     if (options.signal?.aborted) cancel();
     this.#closed ??= this.#close(options.signal !== undefined);
-    this.#nap.abort();
+    this.#nap?.abort();
     await this.#closed.finally(() => options.signal?.removeEventListener("abort", cancel));
   }
 
@@ -257,7 +258,6 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
     // Whoever called protect gets to add listeners first.
     await wait(0);
     while (!this.#closed) {
-      this.#nap = new AbortController();
       if (performance.now() >= this.#pollAt) await this.#poll();
       onPolled();
       this.#heart?.startIfReady();
@@ -265,7 +265,10 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
       if (tending) await protector.tend();
       const tendInMs = tending ? protector.tendInMs : Infinity;
       const napMs = Math.min(this.#pollAt - performance.now(), tendInMs);
+      if (this.#closed) return;
+      this.#nap = new AbortController();
       await wait(Math.max(Math.ceil(napMs), 0), this.#nap.signal);
+      this.#nap = undefined;
     }
   }
 
@@ -298,7 +301,7 @@ export class Guard extends EventEmitter<GuardEvents> implements AsyncDisposable 
   #pollBy(time: number): void {
     if (time >= this.#pollAt) return;
     this.#pollAt = time;
-    this.#nap.abort();
+    this.#nap?.abort();
   }
 
   get #followMs(): number {

@@ -66,6 +66,8 @@ export class Protector {
   #seen = -1;
   /** The source's, when it last set out to ship. */
   #head = 0;
+  /** The source's, if this poll has asked already. */
+  #askedHead: number | undefined;
   #workedAt = 0;
   /** The last time at which the repository was known to have every commit, and what it had. */
   #current: { readonly at: number; readonly coverage: Coverage } | undefined;
@@ -240,9 +242,13 @@ export class Protector {
 
   async #isBehind(wanted: number): Promise<boolean> {
     const { session } = this.#parts;
+    this.#askedHead = undefined;
     if (this.archived < 0 || this.confirmed < wanted || this.#doubt || this.failures > 0)
       return true;
-    if (!session.mayBePast) return (await session.head()) > this.archived;
+    if (!session.mayBePast) {
+      this.#askedHead = await session.head();
+      return this.#askedHead > this.archived;
+    }
     if (await session.mayBePast(this.archived)) return true;
     // That look is sound only while the log after this position is being kept.
     return (
@@ -254,7 +260,7 @@ export class Protector {
     const { session, jobs, tell, turns } = this.#parts;
     const shipper = this.#shipper;
     const committed = new Promise<void>((resolve) => (this.#onCommit = resolve));
-    const [head, before] = [await session.head(), this.archived];
+    const [head, before] = [this.#askedHead ?? (await session.head()), this.archived];
     this.#head = head;
     if (this.#doubt) shipper.forget();
     const starting = this.#doubt || before < 0;
