@@ -18,7 +18,7 @@ import { tableOf } from "./table.js";
 import { commits, updaters } from "./transfers/commits.js";
 import { inBucket, oneCommit, recovery, shipping } from "./transfers/log.js";
 import { protectedSqlite } from "./transfers/protected-sqlite.js";
-import { unawareApp } from "./transfers/unaware-app.js";
+import { slowApp, unawareApp } from "./transfers/unaware-app.js";
 import { stalls, underBackup } from "./transfers/under-backup.js";
 
 const SUITES: Record<string, Suite> = {
@@ -32,6 +32,7 @@ const SUITES: Record<string, Suite> = {
   shipping,
   bucket: inBucket,
   app: unawareApp,
+  "slow-app": slowApp,
   sqlite: protectedSqlite,
   "idle-fleet": idleFleet,
   "busy-fleet": busyFleet,

@@ -16,7 +16,7 @@ const TRANSACTION =
   "BEGIN; SELECT max(rowid) FROM notes; INSERT INTO notes VALUES (randomblob(80)); COMMIT";
 
 export const unawareApp: Suite = async (bench) => {
-  const sidecars: Name[] = has(bench, "litestream") ? ["StillOpen", "Litestream"] : ["StillOpen"];
+  const sidecars = sidecarsOf(bench);
   const rows: Row[] = [];
   for (const [pace, pauseMs] of [
     ["1 ms apart", 1],
@@ -35,17 +35,25 @@ export const unawareApp: Suite = async (bench) => {
     if (peer)
       rows.push({ ...row, peer: `Litestream ${shown(peer)}`, ...against(ours.rate / peer.rate) });
   }
-  if (process.platform !== "linux") return rows;
+  return rows;
+};
 
-  const { warmUpSeconds, seconds } = bench;
-  const { StillOpen: ours, Litestream: peer } = await alternate(bench, sidecars, (name) =>
+/** A minute has each side's periodic work in it: our heartbeat and confirmations, and Litestream's first compactions. */
+export const slowApp: Suite = async (bench) => {
+  if (process.platform !== "linux") return [];
+  const [warmUpSeconds, seconds] = [3 * bench.warmUpSeconds, 7.5 * bench.seconds];
+  const { StillOpen: ours, Litestream: peer } = await alternate(bench, sidecarsOf(bench), (name) =>
     write(bench, name, { pauseMs: 1000 / 3, warmUpSeconds, seconds }),
   );
   const row = { work: "CPU for each second at 3 commits a second", ours: milliseconds(ours.cpuMs) };
-  if (!peer) return [...rows, row];
+  if (!peer) return [row];
   const ratio = against(peer.cpuMs / ours.cpuMs, 0.67);
-  return [...rows, { ...row, peer: `Litestream ${milliseconds(peer.cpuMs)}`, ...ratio }];
+  return [{ ...row, peer: `Litestream ${milliseconds(peer.cpuMs)}`, ...ratio }];
 };
+
+function sidecarsOf(bench: Bench): Name[] {
+  return has(bench, "litestream") ? ["StillOpen", "Litestream"] : ["StillOpen"];
+}
 
 async function write(
   bench: Bench,
