@@ -1,10 +1,11 @@
 import { copyFileSync, existsSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { backup, openRepository } from "@stillopen/backup";
 import { EVERY_ADDRESS } from "@stillopen/core/internal";
 import { local } from "@stillopen/driver-local";
 import { visible } from "@stillopen/source-kit/files";
 import { sqlite } from "@stillopen/sqlite";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { closing } from "../../../tools/end-to-end/harness/scratch.js";
 import { journalOf } from "./journal.js";
@@ -54,6 +55,26 @@ describe.runIf(LISTS_PROCESSES)("with locks of our own", () => {
       journal.length - first.length,
     ]);
     expect(await restored()).toEqual(journal);
+  });
+
+  test("on a database at rest, no checkpoint of an app with no busy timeout meets our locks", async () => {
+    const { app, file, source, guarding, restored, ranges } = await scene();
+    const guard = await guarding();
+    const impatient = new Database(file, { timeout: 0 });
+    onTestFinished(() => impatient.close());
+    await until(() => impatient.checkpoint("TRUNCATE").busy === 0);
+    let [isMarking, busy] = [true, 0];
+    const marked = (async () => {
+      for (let count = 0; count < 20; count++) await source.mark(`mark ${count}`);
+    })().finally(() => (isMarking = false));
+    for (; isMarking; await setImmediate())
+      for (const mode of ["FULL", "RESTART", "TRUNCATE"]) busy += impatient.checkpoint(mode).busy;
+    await marked;
+    expect(busy).toBe(0);
+    app.commit(3);
+    await guard.close();
+    expect(await ranges()).toHaveLength(1);
+    expect(await restored()).toEqual(app.record);
   });
 
   test("a WAL that has grown large gives its room back", async () => {

@@ -1,10 +1,20 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { fileURLToPath } from "node:url";
 import { backup, restore, status } from "@stillopen/backup";
 import { sqlite } from "@stillopen/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { SEES_EVERY_LOCK } from "../modules/follower/processes.js";
+import { checkOtherPaths } from "../modules/follower/second-path.js";
 import { journalOf } from "./journal.js";
 import { failure, followerOf, hasEnded, LISTS_PROCESSES, scene, until } from "./scene.js";
 import { sqlOf } from "./transactions.js";
@@ -122,6 +132,15 @@ describe.runIf(MAY_HIDE_PROCESSES)(
     );
   },
 );
+
+test.runIf(SEES_EVERY_LOCK)("outside a container, the search for one takes no lock", async () => {
+  const { app, file } = await scene();
+  app.close();
+  // A descriptor that is open for reading can take no exclusive lock, and the attempt would throw.
+  const fd = openSync(file, "r");
+  onTestFinished(() => closeSync(fd));
+  await expect(checkOtherPaths({ path: file, fd, isWalMode: true })).resolves.toBeUndefined();
+});
 
 test("the links that a killed restore leaves are no second path", async () => {
   const { app, file, source, repository, restored } = await scene();

@@ -2,7 +2,7 @@ import { fstatSync, ftruncateSync } from "node:fs";
 import { roomAt } from "@stillopen/source-kit/files";
 import type { Connections } from "./connections.js";
 import type { DatabaseFile } from "./database-file.js";
-import { within } from "./retry.js";
+import { allEnded, within } from "./retry.js";
 import type { Tracker } from "./tracker.js";
 import { isWrittenBack, type WalIndex } from "./wal.js";
 
@@ -18,11 +18,16 @@ export const RECENT_FRAMES = 100;
 /** A writer this quick gets to its checkpoint and past it between two looks, and counts as quick for so long. */
 const QUICK_FRAMES_PER_MS = 5;
 const RACE_MS = 100;
+/** A quick writer's WAL is reset at this size. Each reset holds it up, and each checkpoint that it is spared makes up for that. */
+const RACE_FRAMES = 3 * AUTOCHECKPOINT_FRAMES;
+/** A quick writer's WAL is synced after so many frames. One that syncs by itself is slowed by more. */
+const SYNC_AHEAD_FRAMES = AUTOCHECKPOINT_FRAMES / 2;
 const ROUNDS = { most: 4, untilFrames: 24 };
 /** How long an app's checkpoint is waited for. */
-const APP_CHECKPOINT_MS = 100;
-/** How long open transactions, and then a checkpoint of the app's, are given to end. */
-const PATIENCE = { forApp: { drainMs: 5, rivalMs: 5 }, overdue: { drainMs: 20, rivalMs: 200 } };
+const APP_CHECKPOINT_MS = { toBegin: 2, toEnd: 100 };
+/** How long open transactions are given to end, and then a checkpoint of the app's. */
+const DRAIN_MS = 20;
+const RIVAL_MS = { usual: 20, overdue: 200 };
 /** The most that is copied while transactions wait. */
 const HELD_COPY_BYTES = 32 * 2 ** 20;
 /** An app that needs a large WAL would only have to grow it again. */
@@ -41,6 +46,7 @@ export class Checkpointer {
   /** After a forced reset that an app's long transaction foiled: the size at which to try again. */
   #retryAt = { salt: "", frames: 0 };
   #trimAt = 0;
+  #unsyncedFrames = 0;
   #seen = { salt: "", frames: 0, at: 0, quickAt: Number.NEGATIVE_INFINITY };
 
   constructor(file: DatabaseFile, connections: Connections, tracker: Tracker) {
@@ -62,9 +68,16 @@ export class Checkpointer {
     if (this.#connections.holdsWriters) return;
     this.#trim();
     this.#noteSpeed();
-    if (this.#tracker.rest()) return;
-    if (this.#isOverdue) await this.#forceReset();
-    else await this.#finishAppReset();
+    if (this.#tracker.rest() || !this.#mayForce) return;
+    const { frames } = this.#copied;
+    if (this.#isOversize(this.#bytesOf(frames))) await this.#forceReset(RIVAL_MS.overdue);
+    else if (!this.#tracker.isRacing) await this.#finishAppReset();
+    else if (frames >= RACE_FRAMES) await this.#forceReset(RIVAL_MS.usual);
+  }
+
+  /** For a look that found no commit. The app may be waiting for our slot, in a checkpoint of its own. */
+  notePause(): void {
+    this.#tracker.racesUntil = 0;
   }
 
   /** Brings the file up to date, and empties the WAL if the app has left. */
@@ -85,31 +98,40 @@ export class Checkpointer {
    * the way. It would then checkpoint after every commit, so we see to the few frames that follow.
    */
   async #finishAppReset(): Promise<void> {
-    const [file, connections, tracker] = [this.#file, this.#connections, this.#tracker];
+    const [connections, found] = [this.#connections, this.#file.index()];
     const { slots } = connections;
-    const found = file.index();
-    if (!slots || !found?.attempted || !this.#mayForce) return;
-    if (!tracker.isRacing) {
-      const { attempted } = found;
-      if (attempted < RECENT_FRAMES || this.#copied.frames - attempted > RECENT_FRAMES) return;
-      // From here on the app's next checkpoints find nothing that they may do, and cost it no sync.
-      await tracker.catchUp(false, true);
-    }
+    if (!slots || !found || found.attempted < RECENT_FRAMES) return;
+    if (this.#copied.frames - found.attempted > RECENT_FRAMES) return;
+    // From here on the app's next checkpoints find nothing that they may do, and cost it no sync.
+    await this.#tracker.catchUp(false, true);
+    if (!(await this.#awaitAppCheckpoint())) return;
+    if (slots.rest(this.#copied) || found.salt !== this.#copied.salt) return;
+    await connections.withCheckpoints(async (checkpoint) => {
+      await this.#closeIn();
+      await this.#resetWhileHeld(checkpoint, RIVAL_MS.usual);
+    });
+    this.#putOffIfFoiled();
+  }
+
+  /** False if it has not ended. An index that was built anew also tells of one that never did. */
+  async #awaitAppCheckpoint(): Promise<boolean> {
     const hasEnded = (): boolean => {
-      const now = file.index();
+      const now = this.#file.index();
       return !!now && now.backfilled >= now.attempted;
     };
-    await within(APP_CHECKPOINT_MS, () => hasEnded() || !slots.isCheckpointRunning);
-    // An index that was built anew also tells of a checkpoint that never ended.
-    if (!hasEnded() || slots.rest(this.#copied) || found.salt !== this.#copied.salt) return;
-    await connections.withCheckpoints(async (checkpoint) => {
-      // Each round leaves less to copy while the app waits.
-      for (let round = 0; round < ROUNDS.most && this.#uncopied > ROUNDS.untilFrames; round++)
-        await tracker.catchUp(false, true);
-      await this.#resetWhileHeld(checkpoint, PATIENCE.forApp);
-    });
-    // The app's own long transactions are then what keeps the WAL from being reset.
-    if (!slots.isResting) this.#putOffRetry();
+    const { slots } = this.#connections;
+    await within(APP_CHECKPOINT_MS.toEnd, () => hasEnded() || !slots?.isCheckpointRunning);
+    return hasEnded();
+  }
+
+  /**
+   * Leaves little to do while the app waits. SQLite syncs the file only after a checkpoint that has reached the
+   * WAL's end, so the last one would have to sync what the others wrote.
+   */
+  async #closeIn(): Promise<void> {
+    await this.#whileCopying(this.#file.sync());
+    for (let round = 0; round < ROUNDS.most && this.#uncopied > ROUNDS.untilFrames; round++)
+      await this.#tracker.catchUp(false, true);
   }
 
   #noteSpeed(): void {
@@ -121,20 +143,21 @@ export class Checkpointer {
     this.#seen = { salt, frames, at, quickAt };
     this.#tracker.racesUntil = this.#mayForce ? quickAt + RACE_MS : 0;
     // Most of a checkpoint is the sync of the WAL. Done beside the writer, it makes up for our waits.
-    if (quickAt === at) this.#file.syncWalAhead();
+    if (this.#tracker.isRacing) this.#unsyncedFrames += added;
+    if (this.#unsyncedFrames < SYNC_AHEAD_FRAMES) return;
+    this.#unsyncedFrames = 0;
+    this.#file.syncWalAhead();
   }
 
-  #putOffRetry(): void {
+  /** The app's own long transactions are then what keeps the WAL from being reset. */
+  #putOffIfFoiled(): void {
+    if (this.#connections.slots?.isResting) return;
     this.#retryAt = { salt: this.#copied.salt, frames: this.#copied.frames * 1.25 };
   }
 
   get #mayForce(): boolean {
     const { frames, salt, isFromScan } = this.#copied;
     return !isFromScan && (salt !== this.#retryAt.salt || frames >= this.#retryAt.frames);
-  }
-
-  get #isOverdue(): boolean {
-    return this.#mayForce && this.#isOversize(this.#copied.frames * this.#file.pageSize);
   }
 
   #isOversize(bytes: number): boolean {
@@ -153,7 +176,7 @@ export class Checkpointer {
     const { size } = fstatSync(wal.fd);
     if (size < 4 * bytesOf(this.#copied) || !this.#isOversize(size / 2)) return;
     this.#trimAt = performance.now() + TRIM_MS;
-    if (!this.#connections.holdWriters(PATIENCE.overdue.drainMs)) return;
+    if (!this.#connections.holdWriters(DRAIN_MS)) return;
     try {
       // No transaction is open, so there is no frame past those that the index has.
       const index = this.#file.index();
@@ -164,28 +187,38 @@ export class Checkpointer {
   }
 
   /** A reset needs a checkpoint during which nobody commits, so transactions wait for the last of it. */
-  #forceReset(): Promise<void> {
-    const connections = this.#connections;
-    const { salt, frames } = this.#copied;
-    this.#putOffRetry();
-    return connections.withCheckpoints(async (checkpoint) => {
-      const { backfilled } = this.#copied;
+  async #forceReset(rivalMs: number): Promise<void> {
+    const [connections, tracker] = [this.#connections, this.#tracker];
+    const { salt, frames, backfilled } = this.#copied;
+    await connections.withCheckpoints(async (checkpoint) => {
       // Writers that outrun us add more during a checkpoint than it saves.
-      const isOutrun = this.#uncopied > frames / 8;
-      if (!isOutrun || this.#bytesOf(frames - backfilled) > HELD_COPY_BYTES || !connections.slots)
-        checkpoint();
+      const isOutrun = !tracker.isRacing && this.#uncopied > frames / 8;
+      const isLong = this.#bytesOf(frames - backfilled) > HELD_COPY_BYTES;
+      if (!isOutrun || isLong || !connections.slots) await this.#writeMostBack(checkpoint);
       await this.#catchUp();
-      if (this.#tracker.rest() || this.#copied.salt !== salt) return;
-      await this.#resetWhileHeld(checkpoint, PATIENCE.overdue);
+      if (tracker.rest() || this.#copied.salt !== salt) return;
+      if (!isOutrun) await this.#closeIn();
+      await this.#resetWhileHeld(checkpoint, rivalMs);
     });
+    if (this.#copied.salt === salt) this.#putOffIfFoiled();
   }
 
-  async #resetWhileHeld(
-    checkpoint: () => void,
-    { drainMs, rivalMs }: typeof PATIENCE.overdue,
-  ): Promise<void> {
+  /** A quick writer tries a checkpoint after each commit, so it mostly runs this one before we can. */
+  async #writeMostBack(checkpoint: () => void): Promise<void> {
+    const { attempted } = this.#copied;
+    const hasBegun = (): boolean => (this.#file.index()?.attempted ?? 0) > attempted;
+    if (!this.#tracker.admitCheckpoint() || !(await within(APP_CHECKPOINT_MS.toBegin, hasBegun)))
+      checkpoint();
+    await this.#whileCopying(this.#awaitAppCheckpoint());
+  }
+
+  #whileCopying(work: Promise<unknown>): Promise<void> {
+    return allEnded([work, this.#catchUp()]);
+  }
+
+  async #resetWhileHeld(checkpoint: () => void, rivalMs: number): Promise<void> {
     const connections = this.#connections;
-    if (!connections.holdWriters(drainMs)) return;
+    if (!connections.holdWriters(DRAIN_MS)) return;
     try {
       if (this.#bytesOf(this.#uncopied) > HELD_COPY_BYTES) return;
       this.#file.syncWalAhead();

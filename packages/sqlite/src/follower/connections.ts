@@ -74,11 +74,17 @@ export class Connections {
    */
   async beginRead(holdBack: boolean): Promise<WalIndex | undefined> {
     const file = this.#file;
-    await whenFree(file.path, () => this.#pin(holdBack));
+    // With nothing new in the WAL, slot 0 is pin enough. Another slot would keep the next writer from
+    // resetting the WAL, and fail a blocking checkpoint of the app's.
+    const rested = this.slots?.isResting ? file.index() : undefined;
+    this.#wasUsed ||= rested !== undefined;
+    if (rested && isWrittenBack(rested)) return rested;
+    if (!this.#pin(holdBack)) await whenFree(file.path, () => this.#pin(holdBack));
     if (!file.wal) return undefined;
     const { wal, pageSize } = file;
     const indexFd = file.indexFd as number;
-    const index = await within(isBlank(indexFd) ? 0 : TORN_MS, () => file.index());
+    const index =
+      file.index() ?? (await within(isBlank(indexFd) ? 0 : TORN_MS, () => file.index()));
     this.#wasUsed ||= index !== undefined;
     return (
       index ?? whenFree(file.path, () => file.index() ?? this.#scan.index(wal, indexFd, pageSize))
@@ -148,6 +154,7 @@ export class Connections {
   /** After `holdWriters` has failed: holds new transactions, and gives short ones a moment to end. */
   holdNewWriters(waitMs: number): boolean {
     if (!this.slots || this.holdsWriters) return false;
+    this.slots.pin(false);
     for (const deadline = performance.now() + waitMs; performance.now() < deadline; pause(1))
       this.slots.closeGateAround();
     return this.#timeGate();

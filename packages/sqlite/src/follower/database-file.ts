@@ -48,6 +48,7 @@ export class DatabaseFile {
   readonly #inodes = new Map<number, bigint>();
   #isAbandoned = false;
   #isSyncing = false;
+  #lastIndex: WalIndex | undefined;
   /** The last frame of each page, among the frames up to `through`. */
   #mapped = { salt: "", through: 0, frames: new Map<number, number>() };
 
@@ -169,7 +170,8 @@ export class DatabaseFile {
   }
 
   index(): WalIndex | undefined {
-    return this.indexFd === undefined ? undefined : readIndex(this.indexFd);
+    if (this.indexFd !== undefined) this.#lastIndex = readIndex(this.indexFd, this.#lastIndex);
+    return this.#lastIndex;
   }
 
   /** Differs after every commit, checkpoint and reset. It is cheaper than `index`. */
@@ -180,6 +182,10 @@ export class DatabaseFile {
   /** An app may not sync its commits, and none may be shipped that a power cut could take. */
   async syncWal(): Promise<void> {
     if (this.wal) await syncData(this.wal.fd);
+  }
+
+  sync(): Promise<void> {
+    return syncData(this.fd);
   }
 
   /** Starts a sync on another thread. It has a descriptor of its own, so a failure still shows in `syncWal`. */

@@ -42,6 +42,7 @@ export class Follower {
   #stance: Stance = "standby";
   #leaving = false;
   #lastSeen = { progress: "", modifiedAt: 0n };
+  #changedAt = 0;
   #quietAt = 0;
   #turnEndedAt = 0;
   #unwatch = (): void => {};
@@ -55,10 +56,10 @@ export class Follower {
     this.#onNews = onNews;
     const { file, connections } = parts;
     this.tracker = new Tracker(parts);
-    this.#pace = new Pace(
-      file.path,
-      () => file.progress !== this.#lastSeen.progress || (this.#pins && !!connections?.isLeftToUs),
-    );
+    this.#pace = new Pace(file.path, {
+      hasProgress: () => file.progress !== this.#lastSeen.progress,
+      hasAppLeft: () => this.#pins && !!connections?.isLeftToUs,
+    });
     this.#checkpointer = connections && new Checkpointer(file, connections, this.tracker);
   }
 
@@ -176,10 +177,12 @@ export class Follower {
     if (hasChanged) {
       await this.inTurn(() => checkpointer.tend());
       this.#lastSeen = seen;
-      this.#quietAt = performance.now() + QUIET_MS;
+      this.#changedAt = performance.now();
+      this.#quietAt = this.#changedAt + QUIET_MS;
       this.#onNews();
       return this.#outlook(this.tracker.index);
     }
+    if (performance.now() - this.#changedAt >= LOOK_MS) checkpointer.notePause();
     if (housekeeper.isDue || connections.slots?.isInTheWay || this.tracker.holdsMark)
       await this.inTurn(() => {});
     // Until the WAL is emptied, a copy of the file lacks commits, and a file put in its place is ruined.
@@ -208,7 +211,7 @@ export class Follower {
           housekeeper.dueAt,
           isUnfinished ? Math.min(this.#quietAt, now + ALERT_MS) : Infinity,
         );
-    return { changed, uncopied, isUnfinished, dueAt };
+    return { changed, uncopied, isUnfinished, dueAt, isRacing: this.tracker.isRacing };
   }
 
   get #isUnfinished(): boolean {

@@ -163,6 +163,11 @@ export class ReadSlots {
   }
 
   openGate(): void {
+    // A transaction that starts between the first of these steps and the last cannot reset the WAL.
+    if (this.isResting && MARKED_SLOTS.every((slot) => this.#gated.has(slot))) {
+      unlock(this.#fd, FIRST_LOCK + 1, MARKED_SLOTS.length);
+      for (const slot of MARKED_SLOTS) this.#gated.delete(slot);
+    }
     for (const slot of [...MARKED_SLOTS, 0]) this.#ungate(slot);
   }
 

@@ -9,6 +9,12 @@ export function pause(ms: number): void {
   Atomics.wait(NEVER_SET, 0, 0, ms);
 }
 
+/** Even if one of them fails, nothing is still using a descriptor or a turn afterwards. */
+export async function allEnded(work: readonly Promise<unknown>[]): Promise<void> {
+  for (const each of await Promise.allSettled(work))
+    if (each.status === "rejected") throw each.reason;
+}
+
 /** Tries until the attempt gives a value, or the time is up. Other databases are served meanwhile. */
 export async function within<T>(ms: number, attempt: () => T): Promise<T> {
   const start = performance.now();

@@ -26,6 +26,8 @@ const STRANGER_MS = 2000;
 const MOUNTS_MS = 1000;
 /** Reading the table of locks holds up every lock on the machine for a moment, the app's too. */
 const ROUNDS_FOR_LOCKS = 10;
+/** While every database is being written to by our path, the tables are read only in one of so many rounds. */
+const ROUNDS_WHILE_IN_USE = 30;
 const MANY = 16;
 
 interface Mount {
@@ -39,6 +41,8 @@ interface Watched {
   readonly connections: Connections | undefined;
   readonly refuse: (why: unknown) => void;
   isSuspected: boolean;
+  /** That of the WAL's index, in the last round. */
+  progress: string | undefined;
 }
 
 const watched = new Map<DatabaseFile, Watched>();
@@ -73,7 +77,7 @@ export function watchOtherPaths(
   refuse: (why: unknown) => void,
 ): () => void {
   if (watched.size === 0) timer = setInterval(checkWatched, MOUNTS_MS);
-  watched.set(file, { connections, refuse, isSuspected: false });
+  watched.set(file, { connections, refuse, isSuspected: false, progress: undefined });
   return () => {
     watched.delete(file);
     if (watched.size === 0) clearInterval(timer);
@@ -82,7 +86,8 @@ export function watchOtherPaths(
 
 /** One reading of the system's tables serves every database. */
 function checkWatched(): void {
-  const isThorough = ++rounds % ROUNDS_FOR_LOCKS === 0;
+  if (++rounds % ROUNDS_WHILE_IN_USE !== 0 && areAllInUse()) return;
+  const isThorough = rounds % ROUNDS_FOR_LOCKS === 0;
   const mounts = allMounts(isThorough);
   let locks = isThorough ? readLocks() : undefined;
   const isNew = isThorough || mountChanges !== checkedChanges;
@@ -96,6 +101,16 @@ function checkWatched(): void {
     if (SEES_EVERY_LOCK) locks ??= readLocks();
     checkNoStranger(file, isUnvisited, locks).then(() => (each.isSuspected = false), each.refuse);
   }
+}
+
+/** Then the app's own locks do to a second path whatever ours would, so there is no hurry to let go. */
+function areAllInUse(): boolean {
+  for (const [file, each] of watched) {
+    const before = each.progress;
+    each.progress = visible(() => file.progress);
+    if (each.progress === before) return false;
+  }
+  return true;
 }
 
 /** Looks for mounts of the file, and for other WALs. Call it before taking any lock. */

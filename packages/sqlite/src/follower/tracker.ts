@@ -19,6 +19,7 @@ import type { Connections } from "./connections.js";
 import { copyCommits, type Sighting } from "./copy-commits.js";
 import type { DatabaseFile } from "./database-file.js";
 import type { Housekeeper } from "./housekeeper.js";
+import { allEnded } from "./retry.js";
 import { Survey } from "./survey.js";
 import { type Cursor, isBlank, isWrittenBack, type Wal, type WalIndex } from "./wal.js";
 
@@ -52,8 +53,8 @@ export class Tracker {
   /** Whether a damaged state file may be given up, which makes a gap. */
   mayMend: boolean;
   /**
-   * Until then, checkpoints stop at what has been copied. A quick writer's first one would otherwise be
-   * followed by one after each commit, with its syncs, for as long as we are behind.
+   * Until then, checkpoints stop where they are. A quick writer could not reset the WAL after its own, and
+   * would run another after each commit, with its syncs.
    */
   racesUntil = 0;
   readonly #parts: TrackerParts;
@@ -67,6 +68,8 @@ export class Tracker {
   /** No checkpoint can pass `index`. */
   #holdsBack = false;
   #needsBeforeImages = false;
+  /** Our read mark has been left behind `index`, for a quick writer's sake. */
+  #hasKeptMark = false;
   #dataVersion: unknown;
   /** When the file was last written, while our lock keeps every checkpoint from writing it. */
   #frozenAt: bigint | undefined;
@@ -84,14 +87,8 @@ export class Tracker {
 
   /** Whether checkpoints are held back for a quick writer's sake, which a turn has to end once it has slowed. */
   get holdsMark(): boolean {
-    return !this.#needsBeforeImages && !!this.#parts.connections?.slots?.holdsBack;
-  }
-
-  /** A quick writer that has begun to checkpoint would sync the WAL again whenever it may go further. */
-  get #keepsMark(): boolean {
-    const { connections, file } = this.#parts;
-    if (!this.isRacing || !connections?.slots?.holdsBack || connections.holdsWriters) return false;
-    return (file.index()?.attempted ?? 0) > 0;
+    const { slots } = this.#parts.connections ?? {};
+    return this.#hasKeptMark || (!this.#needsBeforeImages && !!slots?.holdsBack);
   }
 
   get isRacing(): boolean {
@@ -146,7 +143,7 @@ export class Tracker {
 
     this.#verified = true;
     this.#pinned = index !== undefined;
-    if (index && !this.#keepsMark) connections?.advance(index, holdBack);
+    if (index) this.#advanceUnlessRacing(index, holdBack);
     this.#frozenAt = this.#isFileStill(index) ? frozenAt : undefined;
     this.#timeline = this.chronicle.identity.timeline;
     if (!index) this.#dataVersion = version;
@@ -165,9 +162,25 @@ export class Tracker {
     const now = index.isFromScan ? undefined : file.index();
     const isDue = index.isFromScan || (now?.header === index.header && isWrittenBack(now));
     const rests = isDue && slots.rest(index);
-    if (!rests && !this.#keepsMark) slots.advance(index, this.#needsBeforeImages || this.isRacing);
+    if (rests) this.#hasKeptMark = false;
+    else this.#advanceUnlessRacing(index, this.#needsBeforeImages || this.isRacing);
     this.#frozenAt = slots.isFileStill ? (this.#frozenAt ?? file.modifiedAt) : undefined;
     return rests;
+  }
+
+  /** Lets a checkpoint go as far as has been copied. False unless it was held back for a quick writer's sake. */
+  admitCheckpoint(): boolean {
+    const { connections } = this.#parts;
+    if (!this.index || !this.#hasKeptMark) return false;
+    connections?.advance(this.index, true);
+    if (!connections?.slots?.isFileStill) this.#frozenAt = undefined;
+    return true;
+  }
+
+  #advanceUnlessRacing(index: WalIndex, holdBack: boolean): void {
+    const { connections } = this.#parts;
+    this.#hasKeptMark = this.isRacing && !!connections?.slots && !connections.holdsWriters;
+    if (!this.#hasKeptMark) connections?.advance(index, holdBack);
   }
 
   /** Reads pages beside the app's checkpoints, and holds those back only if one got ahead of us. */
@@ -209,8 +222,7 @@ export class Tracker {
     const witness = this.#witness;
     if ((await coordinator.peek(WITNESS)) === witness) return;
     // Other databases are served meanwhile. Both have to end before a descriptor can be closed.
-    for (const each of await Promise.allSettled([file.syncWal(), this.chronicle.sync()]))
-      if (each.status === "rejected") throw each.reason;
+    await allEnded([file.syncWal(), this.chronicle.sync()]);
     await coordinator.post(WITNESS, witness);
   }
 
@@ -254,7 +266,7 @@ export class Tracker {
   }
 
   unpin(): void {
-    this.#pinned = false;
+    this.#pinned = this.#hasKeptMark = false;
     this.#frozenAt = undefined;
     this.#parts.connections?.endReads();
   }

@@ -41,7 +41,13 @@ export function* changesOf(
     room?.raw(image);
     return room?.finish().subarray(-image.length) ?? Buffer.from(image);
   };
-  for (const page of pagesOf(transaction, terms.lastPage)) {
+  const { lastPage } = transaction;
+  // A generator would be a good part of the cost of a small commit.
+  const pages =
+    lastPage === terms.lastPage
+      ? transaction.writtenThrough(lastPage)
+      : pagesOf(transaction, terms.lastPage);
+  for (const page of pages) {
     if (page === lockPageOf(terms.pageSize)) continue;
     if (bytes >= SIZES.pieceBytes) {
       yield { changes, isLast: false };

@@ -1,6 +1,6 @@
 import { fstatSync } from "node:fs";
 import { readAt } from "@stillopen/source-kit/files";
-import { INDEX_AT, rawHeaderOf, textOf, type Wal, type WalIndex } from "./wal.js";
+import { INDEX_AT, rawHeaderOf, sum, textOf, type Wal, type WalIndex } from "./wal.js";
 
 const HEADER = { magic: 0, pageSize: 8, summed: 24, bytes: 32 };
 /** Its last bit gives the byte order of the checksums. */
@@ -55,14 +55,9 @@ function scan(wal: Wal, pageSize: number): typeof EMPTY {
 }
 
 function hasItsChecksum(header: Buffer, bigEndian: boolean): boolean {
-  const word = (at: number): number =>
-    bigEndian ? header.readInt32BE(at) : header.readInt32LE(at);
-  let [first, second] = [0, 0];
-  for (let at = 0; at < HEADER.summed; at += 8) {
-    first = (first + word(at) + second) | 0;
-    second = (second + word(at + 4) + first) | 0;
-  }
+  const [first, second] = sum([0, 0], header.subarray(0, HEADER.summed), bigEndian);
   return (
-    first === header.readInt32BE(HEADER.summed) && second === header.readInt32BE(HEADER.summed + 4)
+    first === header.readUInt32BE(HEADER.summed) &&
+    second === header.readUInt32BE(HEADER.summed + 4)
   );
 }

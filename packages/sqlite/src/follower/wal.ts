@@ -6,7 +6,15 @@ const FRAME = { page: 0, pageCount: 4, salt: 8, checksum: 16, bytes: 24 };
 /** How much of the WAL is read at once. */
 const READ_BYTES = 256 * 1024;
 const LEAST_PAGE_BYTES = 512;
-const INDEX = { ready: 12, bigEndian: 13, frames: 16, pageCount: 20, salt: 32, bytes: 48 };
+const INDEX = {
+  ready: 12,
+  bigEndian: 13,
+  frames: 16,
+  pageCount: 20,
+  salt: 32,
+  checksum: 40,
+  bytes: 48,
+};
 /** Offsets in the wal-index, which starts with two copies of its header. */
 export const INDEX_AT = {
   frames: INDEX.frames,
@@ -28,9 +36,13 @@ export interface WalIndex {
   readonly attempted: number;
   readonly pageCount: number;
   readonly bigEndian: boolean;
+  /** The bytes that it was read from. */
+  readonly raw?: string;
   /** Set if there is no index, and this is what the WAL itself tells. */
   readonly isFromScan?: true;
 }
+
+export type Checksum = readonly [number, number];
 
 /** The end of a frame, or of the WAL's header. The checksum runs over everything before it. */
 export interface Cursor {
@@ -69,31 +81,67 @@ export function isBlank(indexFd: number): boolean {
 }
 
 const progress = Buffer.alloc(INDEX_AT.marks);
+const [firstRead, secondRead] = [Buffer.alloc(INDEX_AT.end), Buffer.alloc(INDEX_AT.marks)];
+const READ = `readUInt32${endianness()}` as const;
+/** A read can meet a quick writer in the middle of the header. */
+const INDEX_TRIES = 4;
 
 /** The index's header and how far checkpoints have come, whole or not. */
 export function readProgress(indexFd: number): string {
   return progress.toString("latin1", 0, readInto(indexFd, 0, progress));
 }
 
-/** Undefined while a writer is in the middle of it. SQLite writes the header twice for that. */
-export function readIndex(fd: number): WalIndex | undefined {
-  const read = (): Buffer => readAt(fd, 0, INDEX_AT.end);
-  const bytes = read();
-  const header = bytes.toString("hex", 0, INDEX.bytes);
-  const steady =
-    bytes.subarray(0, INDEX_AT.marks).equals(read().subarray(0, INDEX_AT.marks)) &&
-    header === bytes.toString("hex", INDEX.bytes, INDEX_AT.backfilled);
-  if (!steady || bytes.length < INDEX_AT.end || !bytes[INDEX.ready]) return undefined;
-  const numberAt = (offset: number): number => bytes[`readUInt32${endianness()}`](offset);
-  return {
-    header,
-    salt: bytes.toString("hex", INDEX.salt, INDEX.salt + 8),
-    frames: numberAt(INDEX.frames),
-    backfilled: numberAt(INDEX_AT.backfilled),
-    attempted: numberAt(INDEX_AT.attempted),
-    pageCount: numberAt(INDEX.pageCount),
-    bigEndian: bytes[INDEX.bigEndian] === 1,
-  };
+/**
+ * Undefined while a writer is in the middle of it. SQLite writes the header twice for that. If it is
+ * still as in `last`, that is returned.
+ */
+export function readIndex(fd: number, last?: WalIndex): WalIndex | undefined {
+  const bytes = firstRead;
+  for (let tries = 0; tries < INDEX_TRIES; tries++) {
+    if (readInto(fd, 0, bytes) < bytes.length || !bytes[INDEX.ready]) return undefined;
+    const raw = bytes.toString("latin1");
+    if (raw === last?.raw) return last;
+    const isWhole = raw.startsWith(raw.slice(0, INDEX.bytes), INDEX.bytes) && hasItsChecksum(bytes);
+    if (!isWhole || !isOfSameWal(fd, bytes)) continue;
+    return {
+      header: bytes.toString("hex", 0, INDEX.bytes),
+      salt: bytes.toString("hex", INDEX.salt, INDEX.salt + 8),
+      frames: bytes[READ](INDEX.frames),
+      backfilled: bytes[READ](INDEX_AT.backfilled),
+      attempted: bytes[READ](INDEX_AT.attempted),
+      pageCount: bytes[READ](INDEX.pageCount),
+      bigEndian: bytes[INDEX.bigEndian] === 1,
+      raw,
+    };
+  }
+  return undefined;
+}
+
+/** SQLite's checksum, going on from that of what came before. */
+export function sum([first, second]: Checksum, bytes: Buffer, isBigEndian: boolean): Checksum {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = 0; at < bytes.length; at += 8) {
+    first = (first + words.getInt32(at, !isBigEndian) + second) | 0;
+    second = (second + words.getInt32(at + 4, !isBigEndian) + first) | 0;
+  }
+  return [first >>> 0, second >>> 0];
+}
+
+function hasItsChecksum(index: Buffer): boolean {
+  const [first, second] = sum([0, 0], index.subarray(0, INDEX.checksum), endianness() === "BE");
+  return first === index[READ](INDEX.checksum) && second === index[READ](INDEX.checksum + 4);
+}
+
+/**
+ * Whether no reset or checkpoint has come between the header and the count of frames written back. A commit
+ * may have: a quick writer makes one between any two reads of ours.
+ */
+function isOfSameWal(fd: number, index: Buffer): boolean {
+  const isSame = (at: number): boolean => index[READ](at) === secondRead[READ](at);
+  return (
+    readInto(fd, 0, secondRead) === secondRead.length &&
+    [INDEX.salt, INDEX.salt + 4, INDEX_AT.backfilled].every(isSame)
+  );
 }
 
 /** The frames of a WAL file. They are numbered from 1. */

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { fdatasyncSync, fstatSync, ftruncateSync } from "node:fs";
 import { endianness } from "node:os";
 import { readAt, writeAt } from "@stillopen/source-kit/files";
-import type { WalIndex } from "../follower/wal.js";
+import { type Checksum, sum, type WalIndex } from "../follower/wal.js";
 
 const VERSION = 3_007_000;
 const MAGIC = 0x377f0682;
@@ -31,7 +31,6 @@ const HASH_FACTOR = 383;
 const INDEX_GROWS_BY = 65_536;
 const ORDER = endianness();
 
-type Checksum = readonly [number, number];
 export type Page = readonly [number: number, image: Buffer];
 
 export interface WalFiles {
@@ -149,13 +148,4 @@ function addToIndex(fd: number, framesBefore: number, pages: readonly number[]):
 function putNative(bytes: Buffer, at: number, ...numbers: number[]): void {
   for (const [index, number] of numbers.entries())
     bytes[`writeUInt32${ORDER}`](number, at + 4 * index);
-}
-
-function sum([first, second]: Checksum, bytes: Buffer, isBigEndian: boolean): Checksum {
-  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  for (let at = 0; at < bytes.length; at += 8) {
-    first = (first + words.getInt32(at, !isBigEndian) + second) | 0;
-    second = (second + words.getInt32(at + 4, !isBigEndian) + first) | 0;
-  }
-  return [first >>> 0, second >>> 0];
 }
