@@ -32,7 +32,7 @@ export class PageFile implements RecordEditor {
     this.#folder = folder;
     this.handle = handle;
     this.#shown = shown;
-    this.#readBack = new ReadBack(handle.fd);
+    this.#readBack = new ReadBack(handle);
   }
 
   /** The pages before these are read back while another thread writes these. */

@@ -1,4 +1,5 @@
 import { fstatSync } from "node:fs";
+import type { FileHandle } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { randomId } from "@stillopen/objects";
 import { readInto } from "@stillopen/source-kit/files";
@@ -12,15 +13,16 @@ const MOST_REWRITTEN = 2 ** 16;
 
 /** Hashes a file's pages as the system gives them back. It follows the writing, and returns to what is written again. */
 export class ReadBack {
-  readonly #fd: number;
+  /** Its descriptor is looked up at each read, since a cancelled restore closes it meanwhile. */
+  readonly #file: FileHandle;
   readonly #buffer = Buffer.allocUnsafe(READ_BYTES);
   #terms = new PageTerms(4096, randomId());
   /** The last page that has been read. */
   #through = 0;
   #rewritten = new Set<number>();
 
-  constructor(fd: number) {
-    this.#fd = fd;
+  constructor(file: FileHandle) {
+    this.#file = file;
   }
 
   /** Call it before every write. */
@@ -47,7 +49,7 @@ export class ReadBack {
   /** Once nothing more will be written: the terms of the whole file. */
   async finish(): Promise<PageTerms> {
     const terms = this.#terms;
-    const lastPage = Math.floor(fstatSync(this.#fd).size / terms.pageSize);
+    const lastPage = Math.floor(fstatSync(this.#file.fd).size / terms.pageSize);
     const replace = (page: number, after: Buffer | undefined): void =>
       terms.apply([{ key: addressOfPage(page), before: undefined, after }]);
     for (; this.#through > lastPage; this.#through--) replace(this.#through, undefined);
@@ -62,6 +64,6 @@ export class ReadBack {
   #read(first: number, count: number): Buffer {
     const { pageSize } = this.#terms;
     const images = this.#buffer.subarray(0, count * pageSize);
-    return images.fill(0, readInto(this.#fd, (first - 1) * pageSize, images));
+    return images.fill(0, readInto(this.#file.fd, (first - 1) * pageSize, images));
   }
 }
