@@ -17,6 +17,9 @@ export interface Reply {
   readonly failure?: { code: ErrorCode; message: string; hint: string | undefined };
 }
 
+/** What it keeps of a file lives long, and the rest not past that file, so more room for young objects gains nothing. */
+const NODE_FLAGS = ["--max-semi-space-size=2"];
+
 /** By folder: those that were started before a session needed them. */
 const spares = new Map<string, ReaderProcess>();
 
@@ -25,7 +28,7 @@ export class ReaderProcess extends Subprocess {
   readonly #waiting: ((reply: Reply) => void)[] = [];
 
   private constructor(folder: string) {
-    super(new URL("reader/main.js", BUILT_FILES), folder, [], { detached: false });
+    super(new URL("reader/main.js", BUILT_FILES), folder, NODE_FLAGS, { detached: false });
     this.process.on("message", (reply: Reply) => this.#waiting.shift()?.(reply));
     void this.ended.then(() => {
       for (const answer of this.#waiting.splice(0)) answer({ failure: this.death() });
