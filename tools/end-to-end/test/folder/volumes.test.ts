@@ -161,6 +161,21 @@ test("a restore whose writes are cut short fails, and installs nothing", async (
   expect(fs.existsSync(at("copy"))).toBe(false);
 });
 
+test.runIf(isRoot)(
+  "the state that root's restore leaves in a volume serves the app's user",
+  async () => {
+    const { at, run } = await sceneWith(FILES);
+    const user = { uid: 65534, gid: 65534 };
+    execFileSync("chown", ["-R", "65534:65534", at()]);
+    expect((await run("backup folder:uploads repository", user)).code).toBe(0);
+    // That name has a plain folder treated as a volume's top.
+    fs.mkdirSync(at("volume/.stillopen-state"), { recursive: true, mode: 0o700 });
+    expect((await run("restore repository folder:volume")).code).toBe(0);
+    expect((await run("backup folder:volume repository", user)).code).toBe(0);
+    expect(fs.existsSync(at("volume-stillopen"))).toBe(false);
+  },
+);
+
 test("a half restored folder whose state is lost is not backed up", async () => {
   const { top, repository } = await sceneWith({ a: "a", ".stillopen-arriving/b": "b" });
   await expect(backup(folder(top), repository)).rejects.toThrow("was cut short");
