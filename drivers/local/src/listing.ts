@@ -111,6 +111,27 @@ export class Listing {
   }
 }
 
+/** An async generator would take three promises for each item, which is a quarter of what a long listing costs. */
+export function oneByOne<T>(batches: AsyncGenerator<readonly T[]>): AsyncIterableIterator<T> {
+  let [batch, index]: [readonly T[], number] = [[], 0];
+  const items: AsyncIterableIterator<T> = {
+    [Symbol.asyncIterator]: () => items,
+    async next() {
+      while (index === batch.length) {
+        const next = await batches.next();
+        if (next.done) return next;
+        [batch, index] = [next.value, 0];
+      }
+      return { done: false, value: batch[index++] as T };
+    },
+    async return() {
+      await batches.return(undefined);
+      return { done: true, value: undefined };
+    },
+  };
+  return items;
+}
+
 /** A folder that may be long is streamed. That takes three more calls, and never holds it all. */
 async function* entriesOf(path: string, mayBeLong: boolean): AsyncGenerator<Dirent[]> {
   if (!mayBeLong) {

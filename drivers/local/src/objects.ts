@@ -13,7 +13,7 @@ import {
 import { diskError, hasCode, ignoreAbsence, isDiskFull, onDisk } from "./disk-error.js";
 import { createFromDraft, removeDeadDrafts } from "./drafts.js";
 import { makeFolder, syncFolder } from "./files.js";
-import { checkNoBrokenLink, Listing } from "./listing.js";
+import { checkNoBrokenLink, Listing, oneByOne } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
@@ -95,14 +95,18 @@ export class FileObjects implements ObjectStore {
     });
   }
 
-  async *list(prefix: string, options: ListOptions): AsyncGenerator<ObjectInfo> {
+  list(prefix: string, options: ListOptions): AsyncIterable<ObjectInfo> {
+    return oneByOne(this.#batches(prefix, options));
+  }
+
+  async *#batches(prefix: string, options: ListOptions): AsyncGenerator<ObjectInfo[]> {
     throwIfAborted(options.signal);
     const onDraft = (folder: string): void => void this.#littered.add(folder);
     try {
       let count = 0;
       for await (const found of new Listing(this.#root, prefix, options, onDraft).batches()) {
         count += found.length;
-        for (const info of found) yield info;
+        yield found;
       }
       if (count === 0) await checkNoBrokenLink(this.#root);
     } catch (error) {

@@ -19,17 +19,6 @@ export function decodeJson<S extends v.GenericSchema>(
   }
 }
 
-/** As `decodeJson`, for a value that is parsed already. */
-export function checkStored<S extends v.GenericSchema>(
-  schema: S,
-  value: unknown,
-  what: string,
-): v.InferOutput<S> {
-  const result = v.safeParse(schema, value);
-  if (result.success) return result.output;
-  throw damaged(`${what} is malformed.`);
-}
-
 export function checkFormat(what: string, found: number, supported: number): void {
   if (found > supported) {
     throw new StillOpenError(

@@ -110,7 +110,7 @@ export async function log(of: Subject, options: LogOptions = {}): Promise<Log> {
   return { timeline: line.timeline, commits, gaps: joined(above) };
 }
 
-export function rowsIn({ tables }: Pick<LoggedCommit, "tables">): number {
+function rowsIn({ tables }: Pick<LoggedCommit, "tables">): number {
   return Object.values(tables).reduce(
     (sum, each) => sum + each.inserted + each.updated + each.deleted,
     0,

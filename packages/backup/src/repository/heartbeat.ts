@@ -12,7 +12,7 @@ import { FORMAT_VERSION, type Objects, PLAIN, randomId, Vault } from "@stillopen
 import * as v from "valibot";
 import { isFuture } from "./chronology.js";
 
-export const HEARTBEATS = "heartbeats/";
+const HEARTBEATS = "heartbeats/";
 const NAME = /^heartbeats\/(\d{15})-[0-9a-f]{16}$/;
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 /** How far back each listing looks for the newest. Where nobody may delete, there are very many. */

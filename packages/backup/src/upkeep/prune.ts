@@ -163,7 +163,8 @@ async function carryOut(
   const finish = async (sweep: Sweep): Promise<Swept> => {
     const result = await sweep.result(false);
     await sweep.run(now);
-    await renewBundles(vault, true);
+    // Finding the bundles to replace takes reading them all.
+    await renewBundles(vault, sweep.hasRemoved);
     return result;
   };
 

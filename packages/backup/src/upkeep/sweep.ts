@@ -37,6 +37,8 @@ export interface Swept {
 
 /** The deletions of one prune, in an order that leaves all that is listed whole at each step (invariant 3). */
 export class Sweep {
+  /** Whether `run` has deleted anything that a bundle can have. */
+  hasRemoved = false;
   readonly #access: Access;
   readonly #survey: Survey;
   readonly #doomed: ReadonlySet<string>;
@@ -84,9 +86,16 @@ export class Sweep {
     const counted = new Set(
       doomed.size > 0 ? history.timelines.flatMap(({ log }) => log.filter(isOfDoomed)) : [],
     );
+    const lastCut = history.timelines
+      .flatMap(({ cuts }) => cuts)
+      .reduce(
+        (most, { last }) => Math.max(most, last),
+        this.#ended.length > 0 ? Infinity : this.#lastCut,
+      );
     this.#log = history.listedLog.filter(
       (object) =>
-        this.#isCut(object.timeline, object.first, object.end.position) ||
+        (object.first <= lastCut &&
+          this.#isCut(object.timeline, object.first, object.end.position)) ||
         (isOfDoomed(object) && !counted.has(object)),
     );
     // A backup that is about to rely on a piece sees only the proposal or the cut (invariant 10).
@@ -141,7 +150,7 @@ export class Sweep {
     const ids = new Set(history.leftovers.withdrawn.map(({ timeline }) => timeline));
     for (const timeline of history.timelines.filter(({ id }) => ids.has(id))) {
       const { withdrawn } = await sortOutMarks(this.#access, history, timeline);
-      await this.#access.vault.objects.delete(withdrawn);
+      await this.#remove(withdrawn.map((name) => ({ name })));
     }
   }
 
@@ -172,7 +181,7 @@ export class Sweep {
     const gone = [...history.unreadable, ...publications.filter(({ id }) => abandoned.has(id))].map(
       ({ receipt, name }) => (receipt ? [receipt, name] : [name]),
     );
-    for (const name of gone.flat()) await vault.objects.delete([name]);
+    for (const name of gone.flat()) await this.#remove([{ name }]);
   }
 
   async #cutLog(now: number): Promise<void> {
@@ -270,6 +279,7 @@ export class Sweep {
   }
 
   #remove(objects: readonly { readonly name: string }[]): Promise<void> {
+    this.hasRemoved ||= objects.length > 0;
     return this.#access.vault.objects.delete(objects.map(({ name }) => name));
   }
 

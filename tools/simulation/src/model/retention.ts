@@ -6,7 +6,7 @@ import type { Timeline } from "./timeline.js";
 
 export const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];
 /** `keepWithin` may take a silence for a clock that is ahead until this long after it has ended. */
-export const CLOCK_GRACE_MS = 2 * HOUR_MS;
+const CLOCK_GRACE_MS = 2 * HOUR_MS;
 
 const PERIODS = {
   keepHourly: (time: number) => Math.floor(time / HOUR_MS),
