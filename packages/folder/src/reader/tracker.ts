@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type CommitEvent,
   commitTime,
+  damaged,
   isStillOpenError,
   type Match,
   type Observation,
@@ -29,6 +30,8 @@ import { Walker } from "./walker.js";
 import { Watcher } from "./watcher.js";
 
 const LOCK_POLL_MS = 10;
+/** The inventory has four bytes for a block's position, which last 136 years at a commit a second. */
+const LAST_POSITION = 2 ** 32 - 1;
 /** Events do not tell of writes through a memory map, or through a link from outside the tree. */
 const WATCHED_WALK_EVERY_MS = 10 * 60_000;
 /** With no events, a large tree is walked for a tenth of the time. Between walks only its folders are looked at. */
@@ -308,8 +311,14 @@ export class Tracker {
   }
 
   #nextPoint(): Point {
+    const position = Math.max(this.inventory.position, this.#opening.reached) + 1;
+    if (position > LAST_POSITION) {
+      throw damaged(`The state of ${this.#opening.top} has a position that no folder reaches.`, {
+        hint: `Remove ${this.#opening.timelineFolder}, then back up with takeOver (--take-over).`,
+      });
+    }
     return {
-      position: Math.max(this.inventory.position, this.#opening.reached) + 1,
+      position,
       time: commitTime(Date.now(), this.inventory.standing.point.time),
       stamp: randomBytes(8).toString("hex"),
     };
