@@ -70,9 +70,16 @@ export class Sweep {
     this.#ended = [...new Set(touched.map(({ timeline }) => timeline))].filter(
       (id) => !needs.needsLogOf(id),
     );
+    // A timeline has no log from before its first backup, and a cut of that alone is not worth a second survey.
+    const isIdle = ({ timeline, first, last }: Cut): boolean =>
+      doomed.size === 0 &&
+      first === 1 &&
+      history.find(timeline)?.cuts.length === 0 &&
+      !history.listedLog.some((each) => each.first <= last && each.timeline === timeline) &&
+      !found.pieces.some((each) => each.position <= last && each.timeline === timeline);
     this.#cuts = history.timelines
       .flatMap((each) => (needs.needsLogOf(each.id) ? needs.cutsOf(each) : []))
-      .filter(proposed);
+      .filter((cut) => proposed(cut) && !isIdle(cut));
     this.#lastCut = this.#cuts.reduce((most, { last }) => Math.max(most, last), 0);
     this.#firstCuts = history.timelines
       .filter(({ backups }) =>
