@@ -41,6 +41,13 @@ interface Member {
 /** What a process keeps open for each database, and beside those. Past the limit, another process starts. */
 const FILES = { each: 12, spare: 64 };
 
+const NODE_FLAGS = [
+  // The pages that it has read go with each collection, so frequent small ones keep memory down.
+  "--max-semi-space-size=2",
+  // Several threads that compile or collect at once would take the app's processor too.
+  "--v8-pool-size=1",
+];
+
 /** The processes that may take more followers. */
 const shared = new Set<FollowerProcess>();
 
@@ -51,8 +58,7 @@ class FollowerProcess extends Subprocess {
   #ids = 0;
 
   constructor(database: string) {
-    // The pages that it has read go with each collection, so frequent small ones keep memory down.
-    super(new URL("follower/main.js", BUILT_FILES), database, ["--max-semi-space-size=2"]);
+    super(new URL("follower/main.js", BUILT_FILES), database, NODE_FLAGS);
     const pages = new PipeReceiver(this.process.stdio?.[PAGE_PIPE] as Readable | undefined);
     this.process.on("message", async ({ piped, ended, news, id = 0, ...reply }: Reply) => {
       if (ended !== undefined) return this.#remove(ended);
