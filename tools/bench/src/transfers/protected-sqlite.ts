@@ -11,7 +11,7 @@ import { audit, fill, runTellers } from "./workload.js";
 
 /** The same SQLite file and the same writers, with our sidecar, with Litestream's, and with none. */
 export const protectedSqlite: Suite = async (bench) => {
-  const { accounts, seconds } = bench;
+  const { accounts, warmUpSeconds, seconds } = bench;
   const env = { STILLOPEN_PASSPHRASE: PASSPHRASE };
   const names = [
     "nothing",
@@ -25,12 +25,15 @@ export const protectedSqlite: Suite = async (bench) => {
     const destination = destinationOn(bench, undefined);
     const { url } = destination;
     const config = litestreamConfig(path, destination, bench.folder("config"));
-    const transfer = () =>
-      runTellers({ engine: "SQLite", location, accounts, inFlight: 1, warmUpSeconds: 0, seconds });
+    const transfer = async () => {
+      const orders = { location, accounts, inFlight: 1, warmUpSeconds, seconds };
+      const { rate, transfers } = await runTellers({ engine: "SQLite", ...orders });
+      return { rate, transfers, earlyRate: (transfers - rate * seconds) / warmUpSeconds };
+    };
     if (name === "nothing") {
-      const { rate, transfers } = await transfer();
+      const { transfers, ...rates } = await transfer();
       await audit("SQLite", location, accounts, transfers);
-      return { rate, bytes: 0 };
+      return { ...rates, bytes: 0 };
     }
 
     const [program, start, restore, firstSign] =
@@ -52,7 +55,7 @@ export const protectedSqlite: Suite = async (bench) => {
     const sidecar = spawn(program, start, { env: { ...process.env, ...env }, stdio: "ignore" });
     const exited = once(sidecar, "exit");
     let firstCopyBytes = 0;
-    const { rate, transfers } = await (async () => {
+    const { transfers, ...rates } = await (async () => {
       while (
         !readdirSync(url, { recursive: true, encoding: "utf8" }).some((each) =>
           firstSign.test(each),
@@ -67,7 +70,7 @@ export const protectedSqlite: Suite = async (bench) => {
     await exited;
     await run(program, restore, env);
     await audit("SQLite", restored, accounts, transfers);
-    return { rate, bytes: (shipped() - firstCopyBytes) / transfers };
+    return { ...rates, bytes: (shipped() - firstCopyBytes) / transfers };
   });
 
   const { nothing, StillOpen: ours, Litestream: peer } = results;
@@ -77,8 +80,9 @@ export const protectedSqlite: Suite = async (bench) => {
       work,
       ours: perSecond(ours.rate),
       peer: `unprotected ${perSecond(nothing.rate)}`,
-      ...against(ours.rate / nothing.rate),
+      ...against(ours.rate / nothing.rate, 0.9),
     },
+    earlyRow(ours, nothing),
   ];
   if (!peer) return rows;
   const stored = (bytes: number): string => mebibytes(bytes * 10_000);
@@ -98,3 +102,13 @@ export const protectedSqlite: Suite = async (bench) => {
     },
   ];
 };
+
+/** For the warm-up, in which V8 compiles our code on the cores that the app uses. */
+export function earlyRow(ours: { earlyRate: number }, nothing: { earlyRate: number }): Row {
+  return {
+    work: "The same, in protect's first seconds",
+    ours: perSecond(ours.earlyRate),
+    peer: `unprotected ${perSecond(nothing.earlyRate)}`,
+    ...against(ours.earlyRate / nothing.earlyRate, 0.9),
+  };
+}

@@ -7,9 +7,10 @@ import { cpuMsOfChildren, has } from "../programs.js";
 import { openSqlite } from "../sqlite.js";
 import { startSidecar } from "../sqlite-log/sidecar.js";
 import { against, milliseconds, perSecond } from "../table.js";
+import { earlyRow } from "./protected-sqlite.js";
 
 type Name = "nothing" | "StillOpen" | "Litestream";
-type Figures = { rate: number; errors: number; cpuMs: number };
+type Figures = { rate: number; earlyRate: number; errors: number; cpuMs: number };
 
 const SQLITE_BUSY = 5;
 const TRANSACTION =
@@ -18,12 +19,12 @@ const TRANSACTION =
 export const unawareApp: Suite = async (bench) => {
   const sidecars = sidecarsOf(bench);
   const rows: Row[] = [];
-  for (const [pace, pauseMs] of [
-    ["1 ms apart", 1],
-    ["flat out", 0],
+  for (const [pace, pauseMs, warmUpSeconds] of [
+    ["1 ms apart", 1, 0],
+    ["flat out", 0, bench.warmUpSeconds],
   ] as const) {
     const results = await alternate(bench, ["nothing" as const, ...sidecars], (name) =>
-      write(bench, name, { pauseMs, warmUpSeconds: 0, seconds: bench.seconds / 2 }),
+      write(bench, name, { pauseMs, warmUpSeconds, seconds: bench.seconds / 2 }),
     );
     const shown = ({ rate, errors }: Figures): string =>
       `${perSecond(rate)}, ${errors} lock errors`;
@@ -32,6 +33,7 @@ export const unawareApp: Suite = async (bench) => {
     const ratio = ours.rate / nothing.rate;
     const target = { text: "0.9 ×, with no error", met: ratio >= 0.9 && ours.errors === 0 };
     rows.push({ ...row, peer: `unprotected ${shown(nothing)}`, ratio, target });
+    if (warmUpSeconds > 0) rows.push(earlyRow(ours, nothing));
     if (peer)
       rows.push({ ...row, peer: `Litestream ${shown(peer)}`, ...against(ours.rate / peer.rate) });
   }
@@ -97,5 +99,10 @@ async function write(
   const { count } = copy.prepare("SELECT count(*) AS count FROM notes").get();
   copy.close();
   check(count === early + commits, `${name} has ${count} of ${early + commits} commits`);
-  return { rate: commits / elapsed, errors, cpuMs };
+  return {
+    rate: commits / elapsed,
+    earlyRate: warmUpSeconds && early / warmUpSeconds,
+    errors,
+    cpuMs,
+  };
 }
