@@ -22,13 +22,15 @@ const SLOW = [
   // Soaks, and kills at every step or at random.
   "apps/cli/test/fleet-soak.test.ts",
   "packages/sqlite/test/writers.test.ts",
-  inEndToEnd("{unattended/soak,cloud/transfers,store/isolation,*/kills}"),
+  inEndToEnd("{unattended/soak,cloud/transfers,store/isolation,backup/surviving-logs,*/kills}"),
   // Large data, and volumes that have to be filled.
   "apps/cli/test/large-input.test.ts",
   "packages/sqlite/test/{large,long,room}.test.ts",
-  inEndToEnd("{backup/memory,store/retirement}"),
-  // Outages and faults of real servers, whose retries take real time.
-  inEndToEnd("{backup/servers,unattended/servers,cloud/expired-token}"),
+  "packages/store/test/large-undo.test.ts",
+  inEndToEnd("{backup/memory,store/retirement,standby/sqlite,unattended/shipping}"),
+  // Real servers, which take seconds to start, and whose outages are retried in real time.
+  "apps/cli/test/drivers.test.ts",
+  inEndToEnd("{backup/servers,unattended/servers,cloud/expired-token,methods/minio}"),
 ];
 
 const SHARED = {
