@@ -88,7 +88,10 @@ export class ByteWriter {
   }
 
   text(text: string): void {
-    this.bytes(Buffer.from(text));
+    const length = Buffer.byteLength(text);
+    this.varint(length);
+    this.#reserve(length);
+    this.length += this.#buffer.write(text, this.length);
   }
 
   /** As `bytes`, for a string with one character for each byte. */
@@ -167,7 +170,9 @@ export class ByteReader {
   }
 
   text(): string {
-    return this.bytes().toString();
+    const length = this.varint();
+    const start = this.skip(length);
+    return this.#buffer.toString("utf8", start, start + length);
   }
 
   byteString(): string {

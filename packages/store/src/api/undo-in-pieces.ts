@@ -79,7 +79,10 @@ class UndoInPieces {
       }
       if (pieces.waiting.length > 0) await pieces.store();
       await this.#checkValues([]);
-      return (await pieces.commit((_, catalog) => this.#decide(catalog))).position;
+      const { position } = await pieces.commit((_, catalog) => this.#decide(catalog));
+      // Reads are slow until then. If it fails, the log still has it all, and a later write-back goes on.
+      engine.writeBack.flush().catch(() => {});
+      return position;
     } finally {
       await pieces.close();
     }
