@@ -9,12 +9,8 @@ import { tryLock, unlock } from "./native.js";
 import { LENGTH_AT, noteOf, readNote } from "./note-file.js";
 
 const HOLDER = noteOf(`process ${process.pid} on ${hostname()}`);
-/**
- * Locks are mostly held for microseconds, which a timer would stretch to a millisecond. Spinning would keep
- * the core from a holder that has been preempted. So the first waits are naps, with the event loop run between.
- */
-const NAPS = { count: 10, ms: 0.03 };
-const never = new Int32Array(new SharedArrayBuffer(4));
+/** Locks are mostly held for microseconds, which a timer would stretch to a millisecond. */
+const EAGER_TRIES = 8;
 
 // A holder's name is a note at the start of the file. On leaving, it writes a serial number over that, with
 // zero where a note has its length. Format 1's release writes only the name, so its turns show too.
@@ -51,8 +47,7 @@ export class FileLock {
     const deadline = performance.now() + timeoutMs;
     for (let tries = 0; !this.#tryLock(); tries++) {
       if (performance.now() > deadline) throw this.#timedOut(timeoutMs);
-      if (tries < NAPS.count) Atomics.wait(never, 0, 0, NAPS.ms);
-      await (tries < NAPS.count ? setImmediate() : setTimeout(1));
+      await (tries < EAGER_TRIES ? setImmediate() : setTimeout(1));
     }
     this.#isHeld = true;
     try {
@@ -74,6 +69,7 @@ export class FileLock {
   /** For the moment when the process ends, and no event loop is left. It may give up. */
   takeBlocking(timeoutMs: number): void {
     const deadline = performance.now() + timeoutMs;
+    const never = new Int32Array(new SharedArrayBuffer(4));
     while (!this.#tryLock() && performance.now() < deadline) Atomics.wait(never, 0, 0, 1);
   }
 
