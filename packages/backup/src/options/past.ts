@@ -4,7 +4,7 @@ import { names, option } from "./option.js";
 
 const time = v.union([v.date(), v.number(), v.string()]);
 
-const tableEntries = {
+export const tableEntries = {
   /** Only these tables, or a store's data sets. */
   tables: option(names, "--table <name>", "only this table or data set"),
 };
