@@ -187,14 +187,14 @@ export class ConvoyMember implements Followed, AsyncDisposable {
     const [mirror, known] = [this.#mirror, this.#known];
     if (!known) return;
     const [position, { origin }] = [this.#goalFor(wanted), mirror];
-    const update = (): Promise<unknown> => mirror.update({ position, beforeRemovals });
+    const move = { position, isMatched: wanted !== undefined, beforeRemovals };
+    const update = (): Promise<unknown> => mirror.update(move);
     const mayAdvance =
       !this.#mustUpdate && origin && known.timeline.hasLog(origin.position, position);
     this.#mustUpdate = false;
     // Another try would come too late for the files of this step.
-    await (mayAdvance
-      ? mirror.advance({ ...known }, position, { beforeRemovals })
-      : update()
-    ).catch((error) => (isStillOpenError(error, ...PASSING) ? update() : Promise.reject(error)));
+    await (mayAdvance ? mirror.advance({ ...known }, position, move) : update()).catch((error) =>
+      isStillOpenError(error, ...PASSING) ? update() : Promise.reject(error),
+    );
   }
 }

@@ -35,10 +35,12 @@ export class Lookout {
   async look(position: number, isThorough: boolean): Promise<Course | "nothing" | "unclear"> {
     const { access, timeline } = this.#course;
     if (++this.#looks >= LOOKS_PER_READING) return "unclear";
-    const { noLog } = timeline.latest;
-    const probes = noLog || isThorough || this.#looks % LOOKS_PER_PROBE === 0;
+    const { noLog, observed, end } = timeline.latest;
+    const hasOnlyBackups = noLog && position <= end.position;
+    const probes = hasOnlyBackups || isThorough || this.#looks % LOOKS_PER_PROBE === 0;
     if (probes && (await this.#hasNews())) return "unclear";
-    if (noLog) return "nothing";
+    // A folder that was backed up with no log gets one when `protect` starts, without another backup.
+    if (noLog && !observed) return "nothing";
     const listed = await access.vault.objects.listPart(logFolderOf(timeline.id), {
       after: padded(position + 1),
       namesOnly: true,

@@ -39,6 +39,8 @@ interface Reading {
 export interface Move {
   /** By default, the point that the options name. */
   readonly position?: number | undefined;
+  /** Whether the position is one of a matching pair. No point on the way to it is, so readers must see none. */
+  readonly isMatched?: boolean;
   readonly beforeRemovals?: RefreshStep["beforeRemovals"];
 }
 
@@ -65,8 +67,8 @@ export class Mirror implements AsyncDisposable {
   #isChosen = false;
   #found: RestoreTarget | undefined;
   #problems: readonly string[] = [];
-  /** Of the move that is under way. */
-  #beforeRemovals: Move["beforeRemovals"];
+  /** The one that is under way. */
+  #move: Move = {};
   #open: { readonly refresher: Refresher; contents: RefresherContents } | undefined;
 
   /** `findTarget` is asked until it gives one, since a target can depend on the kind of the first backup. */
@@ -108,10 +110,10 @@ export class Mirror implements AsyncDisposable {
   }
 
   /** Brings the target to the point that the options name. Undefined where `ifBackedUp` has found no backup. */
-  async update({ position, beforeRemovals }: Move = {}): Promise<Course | undefined> {
+  async update(move: Move = {}): Promise<Course | undefined> {
     this.isUpToDate = false;
-    this.#beforeRemovals = beforeRemovals;
-    const reading = await this.#read(position);
+    this.#move = move;
+    const reading = await this.#read(move.position);
     if (reading) await (this.removes ? this.#remove(reading.plan) : this.#moveTo(reading));
     this.isUpToDate = true;
     if (!reading) return undefined;
@@ -195,8 +197,8 @@ export class Mirror implements AsyncDisposable {
   }
 
   /** For a target that `update` has put on this timeline, whose log goes on from there. */
-  advance(course: Course, through: number, { beforeRemovals }: Move = {}): Promise<void> {
-    this.#beforeRemovals = beforeRemovals;
+  advance(course: Course, through: number, move: Move = {}): Promise<void> {
+    this.#move = move;
     return this.#closingOnFailure(() => this.#advance(course, through));
   }
 
@@ -323,7 +325,7 @@ export class Mirror implements AsyncDisposable {
       from: { position, time, stamp },
       dataSets,
       through,
-      inOneStep: this.#beforeRemovals !== undefined,
+      inOneStep: this.#move.isMatched === true,
       report: this.#report,
       commit: (stage, state) => this.#commit(course, stage, state, false),
     });
@@ -385,7 +387,7 @@ export class Mirror implements AsyncDisposable {
       }
     }
     try {
-      const beforeRemovals = this.#beforeRemovals;
+      const { beforeRemovals } = this.#move;
       await open.refresher.commit({ state, ancestry, rewinds, changes, beforeRemovals });
     } catch (error) {
       // Only opening it again tells whether the step was made.

@@ -52,10 +52,10 @@ async function pairScene() {
   }
 
   /** Follows both, and looks for every row's file whenever either has moved. */
-  function followPair() {
-    const [to, stop] = [at(`pair-${pairs++}`), new AbortController()];
+  function followPair(pollEvery = 50, to = at(`pair-${pairs++}`)) {
+    const stop = new AbortController();
     const seen = { paths: undefined, lacking: [], events: [] };
-    fs.mkdirSync(to);
+    fs.mkdirSync(to, { recursive: true });
     const onEvent = (event) => {
       seen.events.push(event);
       if (event.type !== "applied" || !fs.existsSync(join(to, "app.db"))) return;
@@ -63,7 +63,7 @@ async function pairScene() {
       seen.paths = rows.map(({ path }) => path);
       seen.lacking.push(...lacking);
     };
-    const options = { all: true, follow: true, pollEvery: 50, signal: stop.signal, onEvent };
+    const options = { all: true, follow: true, pollEvery, signal: stop.signal, onEvent };
     const done = restore(repository, targetsIn(to), options);
     const end = () => {
       stop.abort();
@@ -407,6 +407,46 @@ test("a standby of all has the file of every row, at each of its moves", async (
   }
   await until(() => fs.readdirSync(join(to, "uploads"))).toEqual(namesIn(top));
   await end();
+  expect(seen.lacking).toEqual([]);
+});
+
+test("a standby follows a protect that goes on from a plain backup", async () => {
+  const { repository, followPair, openApp } = await pairScene();
+  const { sources, upload } = await openApp();
+  upload("0");
+  await backup(sources, repository);
+  // It reads the whole history again at its 300th look, which must not be what shows it the log.
+  const { seen } = followPair(1000);
+  await until(() => seen.events).toContainEqual({ type: "ready" });
+  const fleet = closing(await protect(sources, repository, { shipEvery: 50 }));
+  await fleet.ready;
+  upload("1");
+  await until(() => seen.paths).toEqual(["0", "1"]);
+  expect(seen.lacking).toEqual([]);
+});
+
+test("a standby that is far behind shows no row whose file came and went meanwhile", async () => {
+  const { at, repository, followPair, openApp } = await pairScene();
+  const { sources, upload, remove } = await openApp();
+  const db = new Database(at("app.db")).exec("CREATE TABLE ballast (bytes)");
+  onTestFinished(() => db.close());
+  upload("0");
+  const fleet = closing(await protect(sources, repository, { shipEvery: 50 }));
+  await fleet.ready;
+  await fleet.sync();
+  const first = followPair();
+  await until(() => first.seen.paths).toEqual(["0"]);
+  await first.end();
+
+  upload("passing");
+  // More than a standby applies in one step.
+  db.exec("INSERT INTO ballast VALUES (randomblob(9000000))");
+  await fleet.sync();
+  remove("passing");
+  upload("1");
+  await fleet.close();
+  const { seen } = followPair(50, first.to);
+  await until(() => seen.paths).toEqual(["0", "1"]);
   expect(seen.lacking).toEqual([]);
 });
 
