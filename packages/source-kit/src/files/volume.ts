@@ -27,12 +27,22 @@ export function isDataIn(top: string, name: string): boolean {
 /** `path` has no link in it. A bind mount can be on the same device as the folder above it. */
 export function isMountPoint(path: string): boolean {
   if (statSync(path).dev !== statSync(dirname(path)).dev) return true;
-  const listed = path.replace(
-    /[ \t\n\\]/g,
-    (each) => `\\${each.charCodeAt(0).toString(8).padStart(3, "0")}`,
+  return listedMounts().includes(path);
+}
+
+/** A mount point at any depth below a folder. The list also has those that a later mount hides. */
+export function mountWithin(folder: string): string | undefined {
+  return listedMounts().find((mount) => mount.startsWith(`${folder}/`) && existsSync(mount));
+}
+
+/** Only Linux lists them. */
+function listedMounts(): string[] {
+  const lines = visible(() => readFileSync("/proc/self/mountinfo", "utf8").split("\n")) ?? [];
+  return lines.map((line) =>
+    (line.split(" ")[4] ?? "").replace(/\\([0-7]{3})/g, (_, code) =>
+      String.fromCharCode(Number.parseInt(code, 8)),
+    ),
   );
-  const mounts = visible(() => readFileSync("/proc/self/mountinfo", "utf8")) ?? "";
-  return mounts.split("\n").some((line) => line.split(" ")[4] === listed);
 }
 
 /** The mount point that a path lies under, or would once it is made. */

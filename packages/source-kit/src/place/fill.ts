@@ -12,7 +12,7 @@ import {
   rmdirSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { decodeJson, naturalSchema, StillOpenError } from "@stillopen/core/internal";
 import { namesIn } from "@stillopen/driver-local/internal";
 import { randomId } from "@stillopen/objects";
@@ -23,10 +23,10 @@ import {
   copyAccess,
   isDataIn,
   isHalfFilled,
-  isMountPoint,
   isWritable,
   LEAVING,
   LOST_AND_FOUND,
+  mountWithin,
   removeTree,
   syncFolderSync,
   visible,
@@ -45,24 +45,33 @@ function within(folder: string, name: string): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, "latin1")]);
 }
 
+/** A mount would move aside with the old files, and be deleted with them, or hide the restored ones once it is back. */
+export function checkHasNoMount(path: string): void {
+  const mount = mountWithin(path);
+  if (mount === undefined) return;
+  throw new StillOpenError(
+    "UNSUPPORTED",
+    `${JSON.stringify(relative(path, mount))} in ${path} is a mount point, and cannot be set aside.`,
+    { hint: "Unmount it, or restore to a new folder and copy from there. Nothing was changed." },
+  );
+}
+
 /** Throws unless every entry of a folder can be moved out of a replacement's way. */
 export function checkCanEmpty(path: string): void {
   const [top, user] = [lstatSync(path), process.geteuid?.()];
-  for (const name of readdirSync(path).filter((each) => isDataIn(path, each))) {
-    const entry = join(path, name);
+  if (user === 0) return;
+  for (const name of readdirSync(path, "latin1").filter((each) => isDataIn(path, each))) {
+    const entry = within(path, name);
     const stats = lstatSync(entry, { throwIfNoEntry: false });
-    if (!stats) continue;
+    if (!stats || stats.uid === user) continue;
     const isGuarded =
       (stats.isDirectory() && !isWritable(entry)) ||
       ((top.mode & STICKY) !== 0 && top.uid !== user);
-    const isAnothers = user !== 0 && stats.uid !== user && isGuarded;
-    if (!isAnothers && (stats.isSymbolicLink() || !isMountPoint(entry))) continue;
+    if (!isGuarded) continue;
     throw new StillOpenError(
-      isAnothers ? "ACCESS_DENIED" : "UNSUPPORTED",
-      `${JSON.stringify(name)} in ${path} is ${isAnothers ? "another user's" : "a mount point"}, and cannot be set aside.`,
-      {
-        hint: `${isAnothers ? "Run this as that user, or as root" : "Unmount it, or use refresh (--refresh) with discardChanges (--discard-changes)"}. Nothing was changed.`,
-      },
+      "ACCESS_DENIED",
+      `${JSON.stringify(Buffer.from(name, "latin1").toString())} in ${path} is another user's, and cannot be set aside.`,
+      { hint: "Run this as that user, or as root. Nothing was changed." },
     );
   }
 }

@@ -15,7 +15,14 @@ import { copyAccess } from "../files/access.js";
 import { isMountPoint } from "../files/volume.js";
 import { existsAlready, install, inTurn, RESTORE_LEASE } from "../state/install.js";
 import { failedCheck } from "./builder.js";
-import { checkCanEmpty, clearBuilds, fill, startFilling, tidyBuilds } from "./fill.js";
+import {
+  checkCanEmpty,
+  checkHasNoMount,
+  clearBuilds,
+  fill,
+  startFilling,
+  tidyBuilds,
+} from "./fill.js";
 import type { Place } from "./place.js";
 import { settle, swapIn, takeCharge } from "./swap.js";
 
@@ -110,8 +117,7 @@ async function openReplacement(place: Place): Promise<Replacement> {
   // A folder that has never held a database of ours is more likely a mistyped path than a ruin.
   if ((await place.inspect()) !== "present" && !(await identities.current()))
     throw holdsOtherFiles(place);
-  if (place.isFilled) checkCanEmpty(place.path);
-  else checkMovable(place);
+  checkCanSetAside(place);
   const coordinator = await takeCharge(place);
   let writer: StagingWriter | undefined;
   let unlock: (() => void) | undefined;
@@ -130,8 +136,8 @@ async function openReplacement(place: Place): Promise<Replacement> {
       if (identity) await inTurn(coordinator, () => identities.save(identity));
       await install(layout, coordinator, {
         place(restored) {
+          checkCanSetAside(place);
           if (place.isFilled) {
-            checkCanEmpty(place.path);
             startFilling(place, writer?.timeline as string, true);
           } else {
             copyAccess(place.path, restored);
@@ -214,6 +220,12 @@ async function leave(place: Place, coordinator: Coordinator): Promise<void> {
   await inTurn(coordinator, () => settle(place)).catch(() => {});
   if (place.isFilled) tidyBuilds(place.path);
   await coordinator.close();
+}
+
+function checkCanSetAside(place: Place): void {
+  checkHasNoMount(place.path);
+  if (place.isFilled) checkCanEmpty(place.path);
+  else checkMovable(place);
 }
 
 function checkMovable({ path }: Place): void {
