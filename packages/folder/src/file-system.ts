@@ -1,7 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { StillOpenError } from "@stillopen/core";
 
-/** It answers each line with one digit, and ends when we do. */
-const SCRIPT = 'while read -r _; do if sync -f "$0"; then printf 1; else printf 0; fi; done';
+/** It answers each line with 1 if all is on disk, 2 if a write was lost, or 0 if it cannot tell. It ends when we do. */
+const SCRIPT = `while read -r _; do
+  if said=$(LC_ALL=C sync -f "$0" 2>&1); then printf 1; else case $said in
+    *"Input/output error" | *"I/O error" | *"No space left on device" | *[Qq]"uota exceeded") printf 2 ;;
+    *) printf 0 ;;
+  esac; fi
+done`;
 
 /**
  * Syncs the file system that a folder is on. Node has no syncfs, and Linux's sync command does. One shell
@@ -11,6 +17,8 @@ export class FileSystemSync implements Disposable {
   readonly #folder: string;
   readonly #waiting: (() => void)[] = [];
   #shell: ChildProcess | undefined;
+  #last: Promise<void> | undefined;
+  #hasLostWrite = false;
   /** The kernel tells of a lost write only once, so a later success proves nothing. */
   #hasFailed = process.platform !== "linux";
 
@@ -27,8 +35,23 @@ export class FileSystemSync implements Disposable {
     if (this.#hasFailed) return false;
     this.#shell ??= this.#start();
     this.#shell.stdin?.write("\n");
-    await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    this.#last = new Promise<void>((resolve) => this.#waiting.push(resolve));
+    await this.#last;
     return !this.#hasFailed;
+  }
+
+  /**
+   * Waits for the syncs that are under way, and throws if any has told of a lost write. A sync of each file
+   * cannot make up for that: the kernel forgets a file's failure once it drops the file from its cache.
+   */
+  async checkNothingLost(): Promise<void> {
+    await this.#last;
+    if (!this.#hasLostWrite) return;
+    throw new StillOpenError(
+      "STORAGE_FAILED",
+      `The file system of ${this.#folder} has failed to write some data to its disk.`,
+      { hint: "Check the disk and its free space, and restore again." },
+    );
   }
 
   [Symbol.dispose](): void {
@@ -46,7 +69,8 @@ export class FileSystemSync implements Disposable {
     shell.on("error", fail).on("close", fail);
     shell.stdin?.on("error", fail);
     shell.stdout?.on("data", (answers: Buffer) => {
-      if (answers.includes("0")) fail();
+      this.#hasLostWrite ||= answers.includes("2");
+      if (this.#hasLostWrite || answers.includes("0")) fail();
       for (const resolve of this.#waiting.splice(0, answers.length)) resolve();
     });
     return shell;

@@ -140,7 +140,7 @@ export class Build implements Builder {
     using fileSystem = this.#fileSystem;
     const paths: Path[] = [];
     for (const [path, { value }] of this.#delivered) if (typeOf(value) !== "link") paths.push(path);
-    await syncAll(paths, this.#locate, () => fileSystem.run());
+    await syncAll(paths, this.#locate, fileSystem);
   }
 
   remember(timelineFolder: string): void {

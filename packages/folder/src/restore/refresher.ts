@@ -30,7 +30,7 @@ import {
   takeCharge,
 } from "@stillopen/source-kit";
 import { createFolder, hasCode, removeTree, visible } from "@stillopen/source-kit/files";
-import { syncFileSystem } from "../file-system.js";
+import { FileSystemSync } from "../file-system.js";
 import {
   foldersAbove,
   type Locate,
@@ -189,11 +189,12 @@ class FolderRefresher implements Refresher {
     for (const path of inTheWay.reverse()) this.#remove(path);
     for (const path of changed)
       if (valueAt(path) !== undefined) this.#put(path, valueAt(path) as EntryValue, staging);
+    using fileSystem = new FileSystemSync(place.path);
     const sync = (types: readonly unknown[]): Promise<void> =>
       syncAll(
         touched.filter((path) => types.includes(typeOf(items.get(path)?.value))),
         this.#locate,
-        () => syncFileSystem(place.path),
+        fileSystem,
       );
     if (beforeRemovals) {
       await sync(["file", "folder"]);

@@ -9,6 +9,7 @@ import {
   renameSync,
 } from "node:fs";
 import { hasCode, isReservedName, withFile } from "@stillopen/source-kit/files";
+import type { FileSystemSync } from "../file-system.js";
 import { type Locate, type Path, parentOf, TOP } from "../paths.js";
 import {
   type Attributes,
@@ -109,13 +110,15 @@ function secondsOf({ modifiedAt }: Attributes): number | string {
   return microseconds < 0 ? String((microseconds - 0.5) / 1e6) : (microseconds + 0.5) / 1e6;
 }
 
-/** Makes these files and folders durable. All are on one file system, which `syncWhole` syncs. */
+/** Makes these files and folders durable. All are on that file system. */
 export async function syncAll(
   paths: readonly Path[],
   locate: Locate,
-  syncWhole: () => Promise<boolean>,
+  fileSystem: FileSystemSync,
 ): Promise<void> {
-  if (paths.length > SYNCED_ONE_BY_ONE && (await syncWhole())) return;
+  const isSynced = paths.length > SYNCED_ONE_BY_ONE && (await fileSystem.run());
+  await fileSystem.checkNothingLost();
+  if (isSynced) return;
   for (const path of paths) {
     try {
       withFile(locate(path), "r", fsyncSync);
