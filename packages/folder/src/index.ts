@@ -16,7 +16,13 @@ import {
   type PlaceTarget,
   targetAt,
 } from "@stillopen/source-kit";
-import { diskError, isFixed, isHalfFilled, realPathOf } from "@stillopen/source-kit/files";
+import {
+  diskError,
+  isFixed,
+  isHalfFilled,
+  isWritable,
+  realPathOf,
+} from "@stillopen/source-kit/files";
 import * as v from "valibot";
 import { KIND } from "./records.js";
 import { ReaderProcess } from "./source/reader-process.js";
@@ -75,6 +81,13 @@ export function folder(path: string, options: FolderOptions = {}): Folder {
         checkIsFolder(place);
         if (purpose !== "watch") await finishRestore();
         return openSession(await placeState(place, purpose), purpose, exclude);
+      }),
+    recall: (current) =>
+      forWholeTree(async () => {
+        checkIsFolder(place);
+        if (isWritable(place.path)) return;
+        const { recall } = await import("./source/recall.js");
+        await recall(await placeState(place, "backup"), current);
       }),
     openReplacement: () =>
       forWholeTree(async () => targetAt(await placeToRestore()).openReplacement()),

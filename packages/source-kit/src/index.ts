@@ -2,7 +2,7 @@ export * from "./pipe-receiver.js";
 export type { Builder } from "./place/builder.js";
 export * from "./place/drill.js";
 export { clearBuilds } from "./place/fill.js";
-export type { Identity } from "./place/identities.js";
+export { type Identity, newIdentity } from "./place/identities.js";
 export * from "./place/place.js";
 export { finishFilling, takeCharge } from "./place/swap.js";
 export * from "./place/target.js";

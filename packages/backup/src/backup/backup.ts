@@ -41,6 +41,7 @@ import {
   wantedFor,
 } from "../sources/given.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
+import { recall } from "../sources/recall.js";
 import { rivalsWarning } from "./admission.js";
 import { closeAll, Matches, type OpenMatch } from "./matches.js";
 import type { RunSettings } from "./settings.js";
@@ -146,7 +147,10 @@ async function backUpTogether(
   const sessions: OpenSource[] = [];
   let joining: OpenMatch[] = [];
   try {
-    for (const source of sources) {
+    const placeOf = (single: GivenAlone, session: OpenSource): Repository =>
+      placed(repository, wantedFor(single, session, isAlone ? undefined : singles, options));
+    for (const [index, source] of sources.entries()) {
+      await recall(source, (its) => placeOf(singles[index] as GivenAlone, its), options.signal);
       const session = await openSource(source, "backup");
       sessions.push(session);
       checkApart(source, session, repository.location);
@@ -155,8 +159,7 @@ async function backUpTogether(
     checkDistinct(sources, sessions);
     const members = sessions.map((session, index) => {
       const single = singles[index] as GivenAlone;
-      const wanted = wantedFor(single, session, isAlone ? undefined : singles, options);
-      return { session, name: single.name, place: placed(repository, wanted) };
+      return { session, name: single.name, place: placeOf(single, session) };
     });
     const mayBeStrangers =
       singles.length > 1 && !options.takeOver && !singles.some(({ isNamed }) => isNamed);

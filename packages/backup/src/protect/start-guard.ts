@@ -7,6 +7,7 @@ import type { Wanted } from "../repository/placement.js";
 import type { Repository } from "../repository/repository.js";
 import { placed } from "../repository/sources.js";
 import { type OpenSource, openSource } from "../sources/open-source.js";
+import { recall } from "../sources/recall.js";
 import { RecentLog } from "../upkeep/recent-log.js";
 import { coverageReaderOf } from "./coverage.js";
 import { FirstPoint } from "./first-point.js";
@@ -44,6 +45,7 @@ export async function startGuard(
     onProgress,
     lockFor,
   } = options;
+  await recall(from, (its) => placed(whole, wanted(its)), signal);
   const session = (fleet?.matcher ?? new Matcher()).join(await openSource(from, "protect"));
   const repository = placed(whole, wanted(session));
   const readCoverage = coverageReaderOf(session, repository, nameOfSource(from));

@@ -18,6 +18,19 @@ export interface Source {
   onCommit?(listener: () => void): () => void;
   /** True if `onCommit` tells of other processes' commits too, while a "protect" session is open. */
   readonly tellsOfAllCommits?: boolean;
+  /**
+   * For a source whose state does not last, and which can tell its own timelines by their ids. It is called before
+   * a "backup" or "protect" session opens, so that the source can continue one of the repository's current timelines.
+   */
+  recall?(current: () => Promise<readonly Continuation[]>): Promise<void>;
+}
+
+/** How a source goes on from the very end of a timeline, as one that was restored to there would. */
+export interface Continuation extends Pick<Point, "position" | "time"> {
+  /** The identity of the source that made that timeline. */
+  readonly of: SourceIdentity;
+  /** For the new timeline. */
+  readonly ancestry: Ancestry;
 }
 
 /** A "backup" session keeps the whole log until it closes. "watch" only reports, and "protect" ships. */

@@ -69,7 +69,7 @@ function canKeepState({ path, layout }: Place): boolean {
 }
 
 /** A second history must not begin while the first goes on. */
-async function isInUse({ layout }: Place): Promise<boolean> {
+export async function isInUse({ layout }: Place): Promise<boolean> {
   const coordinator = await coordinatorOf(layout);
   const holders = await coordinator.holders().catch(() => []);
   await coordinator.close();

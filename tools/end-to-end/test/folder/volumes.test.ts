@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { backup } from "@stillopen/backup";
+import { backup, prune } from "@stillopen/backup";
 import { folder } from "@stillopen/folder";
 import { expect, onTestFinished, test } from "vitest";
 import { COMMAND, describeTree, namesIn, sceneWith, writeTree } from "./trees.js";
@@ -26,7 +26,7 @@ async function volumeScene() {
   const scene = await sceneWith(FILES);
   const { at } = scene;
   fs.mkdirSync(at("volume/lost+found"), { recursive: true });
-  const script = `mount --bind volume "container/mounted here" && exec "$@" --no-encryption --json`;
+  const script = `mount --bind $OPTIONS volume "container/mounted here" && eval "$THEN" && exec "$@" --no-encryption --json`;
   function inContainer(line, env = {}) {
     fs.rmSync(at("container"), { recursive: true, force: true });
     fs.mkdirSync(at("container/mounted here"), { recursive: true });
@@ -83,6 +83,60 @@ test.runIf(canMount)("XDG_STATE_HOME keeps the state out of a volume", async () 
   for (const _ of ["first", "next"])
     expect(inContainer("backup VOLUME repository", { XDG_STATE_HOME: at("state") }).code).toBe(0);
   expect(fs.readdirSync(at("volume")).sort()).toEqual(["a", "locked", "lost+found", "z"]);
+});
+
+const READ_ONLY = { OPTIONS: "-o ro" };
+
+test.runIf(canMount)("a read-only volume keeps one history through its containers", async () => {
+  const { at, repository, inContainer, inVolume, expectRestore } = await volumeScene();
+  const backUp = () => inContainer("backup VOLUME repository", READ_ONLY);
+  writeTree(at("volume"), FILES);
+  expect(backUp().code).toBe(0);
+  const [first, between] = [inVolume(), new Date()];
+  for (const a of ["second", "third"]) {
+    writeTree(at("volume"), { a });
+    expect(backUp()).toMatchObject({ code: 0, warnings: [] });
+  }
+  await expectRestore({}, inVolume());
+  await expectRestore({ at: between }, first);
+  expect(await prune(repository, { keepLast: 1 })).toMatchObject({ displaced: [] });
+  expect(backUp()).toMatchObject({ code: 0, warnings: [] });
+
+  // The same files at the same path, in another folder.
+  const last = inVolume();
+  fs.renameSync(at("volume"), at("original"));
+  fs.cpSync(at("original"), at("volume"), { recursive: true, preserveTimestamps: true });
+  expect(backUp().error.code).toBe("FOREIGN_HISTORY");
+  await expectRestore({}, last);
+
+  // Nor does a folder take the repository back from one that was given it.
+  expect(inContainer("backup VOLUME repository --take-over", READ_ONLY).code).toBe(0);
+  fs.renameSync(at("volume"), at("successor"));
+  fs.renameSync(at("original"), at("volume"));
+  expect(backUp().error.code).toBe("FOREIGN_HISTORY");
+});
+
+test.runIf(canMount)("a volume that was restored goes on read-only", async () => {
+  const { top, repository, inContainer } = await volumeScene();
+  await backup(folder(top), repository);
+  expect(inContainer("restore repository VOLUME").code).toBe(0);
+  for (const _ of ["first", "next"])
+    expect(inContainer("backup VOLUME repository", READ_ONLY)).toMatchObject({ code: 0 });
+});
+
+test.runIf(canMount).for([
+  { target: "VOLUME", top: "container/mounted here" },
+  { target: "folder:volume", top: "volume" },
+])("a mount deep within $top is not set aside", async ({ target, top }) => {
+  const { at, inContainer, inVolume } = await volumeScene();
+  writeTree(at("volume"), { ...FILES, "deep/other disk/hidden": "" });
+  expect(inContainer(`backup ${target} repository`).code).toBe(0);
+  const before = inVolume();
+  const { error } = inContainer(`restore repository ${target} --replace`, {
+    THEN: `mount --bind uploads "${top}/deep/other disk"`,
+  });
+  expect(error.message).toMatch(/^"deep\/other disk" in .* is a mount point/);
+  expect(inVolume()).toEqual(before);
 });
 
 test
@@ -181,3 +235,52 @@ test("a half restored folder whose state is lost is not backed up", async () => 
   await expect(backup(folder(top), repository)).rejects.toThrow("was cut short");
   expect(namesIn(top)).toEqual([".stillopen-arriving", ".stillopen-arriving/b", "a"]);
 });
+
+test.runIf(isRoot)("another user's folder stops a replacement before anything moves", async () => {
+  const { at, run } = await sceneWith();
+  const [target, user] = [at("fixed/uploads"), { uid: 65534, gid: 65534 }];
+  writeTree(target, FILES);
+  execFileSync("chown", ["-R", "65534:65534", at()]);
+  fs.chmodSync(at("fixed"), 0o555);
+  // With no home either, the state goes within the folder, and is in no backup.
+  const homeless = { ...user, env: { PATH: process.env.PATH, HOME: "/dev" } };
+  expect(await run("backup folder:fixed/uploads repository", homeless)).toMatchObject({
+    code: 0,
+    warnings: [],
+  });
+  expect(fs.readdirSync(target)).toContain(".stillopen-state");
+  expect((await run("restore repository folder:copy", homeless)).code).toBe(0);
+  expect(namesIn(at("copy"))).toEqual(["a", "locked", "locked/file", "z"]);
+
+  fs.mkdirSync(Buffer.from(`${target}/root's \xff`, "latin1"), 0o755);
+  const before = namesIn(target).filter((name) => !name.startsWith(".stillopen-state"));
+  const { error } = await run("restore repository folder:fixed/uploads --replace", homeless);
+  expect(error).toMatchObject({
+    code: "ACCESS_DENIED",
+    message: expect.stringContaining("root's"),
+  });
+  expect(namesIn(target).filter((name) => !name.startsWith(".stillopen-state"))).toEqual(before);
+});
+
+test.runIf(process.platform === "linux")(
+  "a restore fails if a background sync tells of a lost write, and not if it cannot sync",
+  async () => {
+    const { at, top, repository, run } = await sceneWith({
+      large: Buffer.alloc(34 * 2 ** 20, "x"),
+    });
+    await backup(folder(top), repository);
+    const restoreWhenSyncSays = (words) => {
+      writeTree(at("bin"), { sync: `#!/bin/sh\necho "sync: ${words}" >&2; : > synced; exit 1` });
+      fs.chmodSync(at("bin/sync"), 0o755);
+      return run("restore repository folder:copy", { env: { PATH: at("bin"), HOME: at("home") } });
+    };
+    const { error } = await restoreWhenSyncSays("error syncing 'copy': Input/output error");
+    expect(error.message).toContain("has failed to write");
+    expect(fs.existsSync(at("copy"))).toBe(false);
+
+    fs.rmSync(at("synced"));
+    expect((await restoreWhenSyncSays("invalid option -- 'f'")).code).toBe(0);
+    expect(fs.existsSync(at("synced"))).toBe(true);
+    expect(describeTree(at("copy"))).toEqual(describeTree(top));
+  },
+);
