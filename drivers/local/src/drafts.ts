@@ -1,10 +1,8 @@
-import { closeSync, open, writeFile } from "node:fs";
 import { link, lstat, readdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { StillOpenError } from "@stillopen/core";
 import { hasCode, ignoreAbsence } from "./disk-error.js";
-import { syncFile, writeAt } from "./files.js";
+import { descriptors } from "./files.js";
 import {
   DRAFT,
   draftBeside,
@@ -17,10 +15,6 @@ import {
 
 /** A wrong guess costs only time: a writer that loses its draft makes another. */
 const DEAD_AFTER_MS = 10 * 60_000;
-/** Up to here, a write takes less time than handing it to another thread would. */
-const SMALL_BYTES = 16 * 1024;
-/** A FileHandle would be much of the cost of a small object. */
-const descriptors = { open: promisify(open), write: promisify(writeFile) };
 
 /** Makes a file appear whole, unless its name is taken. The caller syncs the folder. */
 export async function createFromDraft(
@@ -32,11 +26,10 @@ export async function createFromDraft(
     const fd = await descriptors.open(draft, "wx", OWNER_FILE);
     try {
       giveTo(fd, ownerFor(path));
-      if (bytes.length <= SMALL_BYTES) writeAt(fd, 0, bytes);
-      else await descriptors.write(fd, bytes);
-      await syncFile(fd);
+      await descriptors.write(fd, bytes);
+      await descriptors.sync(fd);
     } finally {
-      closeSync(fd);
+      await descriptors.close(fd);
     }
     // Unlike a rename, a link never replaces what is there.
     await link(draft, path);

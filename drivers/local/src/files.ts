@@ -1,13 +1,18 @@
 import {
+  close,
   closeSync,
   constants,
   fdatasync,
+  fstat,
   fsync,
   fsyncSync,
   mkdirSync,
+  open,
   openSync,
+  read,
   readdirSync,
   statSync,
+  writeFile,
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -18,7 +23,18 @@ import { OWNER_FILE, OWNER_FOLDER, ownerFor, placeFile, placeFolder } from "./ow
 const OPEN_TRIES = 5;
 
 export const syncData: (fd: number) => Promise<void> = promisify(fdatasync);
-export const syncFile: (fd: number) => Promise<void> = promisify(fsync);
+/**
+ * A FileHandle would be much of the cost of a small object. These still run on another thread, since a
+ * repository may be on a mount that hangs, and this thread may be the app's.
+ */
+export const descriptors = {
+  open: promisify(open),
+  stat: promisify(fstat),
+  read: promisify(read),
+  write: promisify(writeFile),
+  sync: promisify(fsync),
+  close: promisify(close),
+};
 
 /** Undefined only for a definite "no such file". */
 export function ifPresent<T>(work: () => T): T | undefined {
@@ -53,9 +69,8 @@ export function syncFolderSync(path: string): void {
 
 export async function syncFolder(path: string): Promise<void> {
   try {
-    // A trip to another thread costs more than any of these calls but the sync.
-    const folder = openSync(path, "r");
-    await syncFile(folder).finally(() => closeSync(folder));
+    const folder = await descriptors.open(path, "r");
+    await descriptors.sync(folder).finally(() => descriptors.close(folder));
   } catch (error) {
     if (!cannotSyncFolders(error)) throw error;
   }

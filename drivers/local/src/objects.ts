@@ -1,7 +1,6 @@
-import { type BigIntStats, close, fstat, open, read } from "node:fs";
+import type { BigIntStats } from "node:fs";
 import { rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import {
   type ListOptions,
   type ObjectInfo,
@@ -12,19 +11,12 @@ import {
 } from "@stillopen/core";
 import { diskError, hasCode, ignoreAbsence, isDiskFull, onDisk } from "./disk-error.js";
 import { createFromDraft, removeDeadDrafts } from "./drafts.js";
-import { makeFolder, syncFolder } from "./files.js";
+import { descriptors, makeFolder, syncFolder } from "./files.js";
 import { checkNoBrokenLink, Listing, oneByOne } from "./listing.js";
 import { drawOnReserve } from "./reserve.js";
 
 const CREATE_TRIES = 100;
 const LONG_FOLDER = 1000;
-/** A FileHandle would be most of the cost of reading a small object. */
-const descriptors = {
-  open: promisify(open),
-  stat: promisify(fstat),
-  read: promisify(read),
-  close: promisify(close),
-};
 
 /** Objects as files under one folder. */
 export class FileObjects implements ObjectStore {

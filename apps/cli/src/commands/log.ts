@@ -1,5 +1,5 @@
 import { type Log, type LoggedCommit, type LogOptions, log } from "@stillopen/backup";
-import { goalEntries, logEntries, readTime } from "@stillopen/backup/internal/options";
+import { goalEntries, LOG_LIMIT, logEntries, readTime } from "@stillopen/backup/internal/options";
 import type { Source } from "@stillopen/core";
 import { pointOf } from "../arguments/point-flags.js";
 import { addSubjectArguments } from "../arguments/read-arguments.js";
@@ -19,6 +19,8 @@ interface Flags extends ReadFlags, Pick<LogOptions, "tables" | "minRows" | "limi
   readonly since?: string;
   readonly until?: string;
 }
+
+const CUT = `These are the newest ${LOG_LIMIT} that fit. To see others, use --min-rows, --table, --since or --limit.`;
 
 export const define: Definition = (program, action) => {
   addSubjectArguments(addSdkFlags(program.command("log"), { ...logEntries, ...goalEntries }))
@@ -57,6 +59,7 @@ async function run(context: Context, location: string, flags: Flags): Promise<Ou
       })) ?? found;
   }
   const { timeline, commits, gaps } = found;
+  const isCut = limit === undefined && commits.length === LOG_LIMIT;
   const readings = [since, until].flatMap((each) =>
     each ? `Read ${JSON.stringify(each.text)} as ${isoOf(each.time)} (${each.readAs}).` : [],
   );
@@ -69,7 +72,12 @@ async function run(context: Context, location: string, flags: Flags): Promise<Ou
     },
     lines: context.json
       ? []
-      : [...point.lines, ...readings, ...linesOf(found, process.stdout.isTTY)],
+      : [
+          ...point.lines,
+          ...readings,
+          ...linesOf(found, process.stdout.isTTY),
+          ...(isCut ? [CUT] : []),
+        ],
     warnings,
   };
 }

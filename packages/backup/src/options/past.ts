@@ -9,6 +9,8 @@ export const tableEntries = {
   tables: option(names, "--table <name>", "only this table or data set"),
 };
 
+export const LOG_LIMIT = 100;
+
 export const logEntries = {
   ...tableEntries,
   /** Leaves out earlier commits. It is given as `at` is. */
@@ -21,7 +23,7 @@ export const logEntries = {
   limit: option(
     v.pipe(v.number(), v.minValue(1)),
     "--limit <count>",
-    "how many of the newest to list (default: 100)",
+    `how many of the newest to list (default: ${LOG_LIMIT})`,
   ),
 };
 

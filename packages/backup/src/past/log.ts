@@ -10,7 +10,7 @@ import {
 import * as v from "valibot";
 import { reporterOf } from "../long-call.js";
 import type { OptionsOf } from "../options/option.js";
-import { logEntries } from "../options/past.js";
+import { LOG_LIMIT, logEntries } from "../options/past.js";
 import { type GoalOptions, goalEntries, timelineEntries } from "../options/restore.js";
 import { timeOf } from "../restore/time.js";
 import { Line, type LineOptions, type Subject } from "./line.js";
@@ -56,7 +56,6 @@ interface Candidates {
   tables(): Promise<readonly string[] | undefined>;
 }
 
-const LIMIT = 100;
 /** The search goes back from the head in stretches. Each replays the log since a backup, so they grow quickly. */
 const STRETCH = { firstWithFilter: 4096, growth: 8 };
 
@@ -69,7 +68,7 @@ export const lineEntries = {
 /** The newest commits of a repository or of a live source, with how many rows each changed. */
 export async function log(of: Subject, options: LogOptions = {}): Promise<Log> {
   checkOptions("log", { ...logEntries, ...goalEntries, ...lineEntries }, options);
-  const { tables, minRows = 0, limit = LIMIT } = options;
+  const { tables, minRows = 0, limit = LOG_LIMIT } = options;
   const [since, until] = [options.since, options.until].map((time) =>
     time === undefined ? undefined : timeOf(time),
   );
