@@ -1,3 +1,5 @@
+import { local } from "@stillopen/driver-local";
+import { openStore } from "@stillopen/store";
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../../../tools/end-to-end/harness/database.js";
 import { activityOf } from "../modules/output/activity.js";
@@ -115,4 +117,13 @@ test("a mass delete is the one full column of the chart", () => {
     `${"▁".repeat(56)} 112`,
     `${" ".repeat(40)}█${" ".repeat(15)} 813`,
   ]);
+});
+
+test("log says so when its default limit has left commits out", async () => {
+  const { ok, path } = scratch();
+  await using store = await openStore(local(path("s")));
+  const accounts = await store.dataSet("accounts");
+  await Promise.all(Array.from({ length: 101 }, (_, key) => accounts.put(key, key)));
+  expect(await ok("log s")).toMatch(/newest 100 .* --limit/);
+  expect(await ok("log s --limit 200")).not.toMatch(/newest/);
 });
