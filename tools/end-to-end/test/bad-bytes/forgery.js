@@ -5,6 +5,7 @@ import {
   jsonMutation,
   mutateBytes,
   mutateJson,
+  mutateName,
   pick,
   placesIn,
 } from "./mutations.js";
@@ -14,6 +15,7 @@ import {
   isSealed,
   seal,
   storedBlocksOf,
+  withinSource,
   withLengthAndChecksum,
 } from "./sealing.js";
 
@@ -26,8 +28,7 @@ export const forgery = fc.record({
   json: jsonMutation,
 });
 
-export const isJson = (bytes) =>
-  bytes[0] === "{".charCodeAt(0) && bytes.at(-1) === "}".charCodeAt(0);
+export const isJson = (bytes) => ["{}", "[]"].includes(String.fromCharCode(bytes[0], bytes.at(-1)));
 
 /** For JSON, a sequence of frames, or any other bytes. */
 export function forgeContent(content, how) {
@@ -52,6 +53,17 @@ export function withForgery(files, name, how) {
   return withBlocks(files, name, blocks);
 }
 
+/** The files, with one of them forged, or with other bytes or another name and nothing made right. */
+export function withChange(files, name, change, how) {
+  if (change === "forged") return withForgery(files, name, how);
+  if (change === "bytes") return new Map(files).set(name, mutateBytes(files.get(name), how.bytes));
+  const renamed = new Map(files);
+  renamed.delete(name);
+  return renamed.set(mutateName(name, how.json), files.get(name));
+}
+
+export const change = fc.constantFrom("forged", "forged", "forged", "bytes", "name");
+
 /** Replaces an object. If it is a part of a run, whatever lists it gets its new size. */
 export function withBlocks(files, name, blocks) {
   const { bytes, lastOffset } = seal(name, files.get(name), blocks);
@@ -60,7 +72,7 @@ export function withBlocks(files, name, blocks) {
   for (const lister of [...files.keys()].filter((each) => /contents$|maps\//.test(each))) {
     const changed = editedJson(files, lister, (json) => {
       for (const [part, key] of placesIn(json))
-        if (key === "name" && part.name === name)
+        if (key === "name" && part.name === withinSource(name))
           Object.assign(part, { size: bytes.length, indexOffset: lastOffset });
     });
     forged.set(lister, changed);

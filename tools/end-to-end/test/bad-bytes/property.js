@@ -13,8 +13,7 @@ const MOST_CPU_SECONDS = 5;
 const MOST_GROWTH_KIB = 200 * 1024;
 
 /** The frozen data is the same on every run, so a seed replays exactly. */
-export function specimen(name) {
-  const version = VERSIONS.at(-1);
+export function specimen(name, version = VERSIONS.at(-1)) {
   return { files: readFiles(frozenPath(version, name)), record: recordOf(version, name) };
 }
 

@@ -1,11 +1,21 @@
 // Unencrypted sealed objects and frames, as docs/internals/formats.md has them, for making checksums right again.
 import { brotliDecompressSync, crc32 } from "node:zlib";
 import { uncompressSync } from "lz4-napi";
+import * as zstd from "../../../../packages/objects/modules/sealed/zstd.js";
+
+await zstd.loadDecoder();
 
 const HEADER_BYTES = 33;
 const FIELD_BYTES = 29;
 const VERSION_AT = 4;
-const BROTLI = 3;
+
+/** By the number of a codec. */
+const DECODERS = [
+  (payload) => payload,
+  (payload) => uncompressSync(payload),
+  (payload) => Buffer.from(zstd.decompress(payload.subarray(4), payload.readUInt32LE())),
+  (payload) => brotliDecompressSync(payload.subarray(4)),
+];
 
 function numberBytes(value, length) {
   const bytes = Buffer.alloc(length);
@@ -29,14 +39,11 @@ export function storedBlocksOf(bytes) {
 }
 
 export function blocksOf(bytes) {
-  return storedBlocksOf(bytes).map(({ codec, payload }) =>
-    codec === BROTLI
-      ? brotliDecompressSync(payload.subarray(4))
-      : codec
-        ? uncompressSync(payload)
-        : payload,
-  );
+  return storedBlocksOf(bytes).map(({ codec, payload }) => DECODERS[codec](payload));
 }
+
+/** The name by which a source's own objects know one. */
+export const withinSource = (name) => name.replace(/^sources\/[0-9a-f]{16}\//, "");
 
 /** An object with the header of `like`, and where its last block starts. */
 export function seal(name, like, blocks) {
@@ -48,7 +55,7 @@ export function seal(name, like, blocks) {
     const flags = Buffer.of(codec, Number(index === blocks.length - 1));
     const block = Buffer.concat([numberBytes(payload.length, 4), flags, payload]);
     const tag = crc32(
-      Buffer.concat([fields, Buffer.from(name), numberBytes(lastOffset, 12), block]),
+      Buffer.concat([fields, Buffer.from(withinSource(name)), numberBytes(lastOffset, 12), block]),
     );
     bytes = Buffer.concat([bytes, block, numberBytes(tag, 4)]);
   }

@@ -31,14 +31,14 @@ function rowsOf(file) {
 }
 
 /** A database as a kill of its app leaves it: some commits are archived, some spooled, some only in the WAL. */
-async function killedApp() {
+async function killedApp(alsoSpooled = "") {
   const path = scratch();
   const file = path("app.db");
   const app = new Database(file);
   app.exec(`pragma page_size = ${PAGE_BYTES}; pragma journal_mode = WAL; ${SQL[0]}`);
   const source = await sqlite(file);
   await backup(source, await openRepository(local(path("repository")), PLAIN), { attach: true });
-  app.exec(SQL[1]).exec(SQL[2]);
+  app.exec(SQL[1]).exec(alsoSpooled).exec(SQL[2]);
   await source.mark("spooled");
   await source.close();
   app.exec(SQL[3]).exec(SQL[4]);
@@ -53,6 +53,8 @@ async function killedApp() {
     writeFileSync(file, readFileSync(saved("app.db")));
     cpSync(saved(), path(), { recursive: true, filter: (each) => !each.endsWith("app.db") });
     writeFileSync(path(name), change(readFileSync(path(name))));
+    // This file is read only to mend the state.
+    if (name.endsWith("identity")) rmSync(path("app.db-stillopen/state"));
   }
 
   async function backUpAndRestore() {
@@ -97,12 +99,19 @@ const changeHeader = (bytes, how) =>
 describe("the next backup restores to what SQLite itself sees, or is refused", () => {
   test.each([
     ["its state file", /state$/, forgeState],
+    ["its identity file", /identity$/, forgeState],
     ["its spool", /spool/, forgeContent],
+    [
+      "a spooled commit in pieces",
+      /spool/,
+      forgeContent,
+      "create table zeros as select zeroblob(3e6)",
+    ],
     ["its WAL", /-wal$/, forgeWal],
     ["a note or a hint", /stillopen\/.*(notes|hints)/, change],
     ["its header", /app.db$/, changeHeader],
-  ])("after a change to %s", async (_, pattern, forge) => {
-    const { file, names, reset, backUpAndRestore } = await killedApp();
+  ])("after a change to %s", async (_, pattern, forge, alsoSpooled = undefined) => {
+    const { file, names, reset, backUpAndRestore } = await killedApp(alsoSpooled);
     const wanted = names.filter((name) => pattern.test(name));
     expect(wanted).not.toEqual([]);
     const inputs = { file: choice, how: forgery, forged: fc.boolean() };
@@ -128,9 +137,9 @@ test("the same scene restores when nothing is changed, and a newer state file is
   expect((await failure(backUpAndRestore(), "NEWER_FORMAT")).message).toContain("version 99");
 });
 
-test("forged pages and log in a repository restore to committed rows, or are refused", () => {
+test("forged pages and log in a format 1 repository restore to committed rows, or are refused", () => {
   const path = scratch();
-  const { files, record } = specimen("sqlite-repository");
+  const { files, record } = specimen("sqlite-repository", 1);
   const names = [...files.keys()].filter((name) => /^archive|part-/.test(name));
   return forAll(20, { file: choice, how: forgery }, async ({ file, how }) => {
     rmSync(path("new"), { recursive: true, force: true });

@@ -7,7 +7,7 @@ import { openStore } from "@stillopen/store";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scratch } from "../../harness/scratch.js";
-import { contentsAt, contentsOf, PLAIN } from "../frozen/record.js";
+import { contentsAt, contentsOf, PLAIN, VERSIONS } from "../frozen/record.js";
 import { bucketOf } from "../frozen/thaw.js";
 import { forgeContent, forgery, withForgery } from "./forgery.js";
 import { byteMutation, choice, jsonMutation, mutateBytes, mutateName, pick } from "./mutations.js";
@@ -40,15 +40,15 @@ const use = fc.constantFrom(
 );
 
 describe.each([
-  ["disk-store", folderOf, 1],
-  ["bucket-store", bucketOf, 2],
-])("%s", (specimenName, placeOf, share) => {
-  const { files, record } = specimen(specimenName);
+  ...VERSIONS.map((version) => ["disk-store", version, folderOf, 1]),
+  ...VERSIONS.map((version) => ["bucket-store", version, bucketOf, 2]),
+])("%s of format %i", (specimenName, version, placeOf, share) => {
+  const { files, record } = specimen(specimenName, version);
   // LMDB trusts the structure of its own pages. What we keep in them is changed further down.
   const kinds = kindsIn(files).filter(([kind]) => !kind.endsWith(".mdb"));
 
   describe.each(kinds)("%s", (kind, names) => {
-    const runs = share * (/segments|maps|runs|batches/.test(kind) ? 20 : 3);
+    const runs = share * (/segments|maps|runs|batches|piece-/.test(kind) ? 20 : 3);
 
     test("with changed bytes, it is exactly right or refused", () => {
       const path = scratch();

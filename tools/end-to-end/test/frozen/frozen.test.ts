@@ -1,20 +1,11 @@
 import { cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import {
-  backup,
-  list,
-  openRepository,
-  prune,
-  recover,
-  restore,
-  status,
-  verify,
-} from "@stillopen/backup";
+import { backup, list, openRepository, prune, recover, status, verify } from "@stillopen/backup";
 import { memory } from "@stillopen/driver-kit";
 import { local } from "@stillopen/driver-local";
+import { FORMAT_VERSION } from "@stillopen/objects/internal";
 import { sqlite } from "@stillopen/sqlite";
 import { openStore } from "@stillopen/store";
 import { describe, expect, test } from "vitest";
-import { Database } from "../../harness/database.js";
 import { scratch } from "../../harness/scratch.js";
 import { blocksOf, isSealed, versionOf, withStateJson } from "../bad-bytes/sealing.js";
 import {
@@ -26,7 +17,7 @@ import {
   recordOf,
   VERSIONS,
 } from "./record.js";
-import { bucketOf, readFiles, restored, returnToTimeOf } from "./thaw.js";
+import { bucketOf, readFiles, restored, restoredRows, returnToTimeOf } from "./thaw.js";
 
 const optionsOf = (name) => (name.endsWith("encrypted") ? { passphrase: PASSPHRASE } : PLAIN);
 
@@ -36,6 +27,7 @@ test("the format that this build writes is frozen", async () => {
   const driver = memory();
   await (await openStore(driver, PLAIN)).close();
   expect(VERSIONS).toContain(versionOf(await driver.objects.read("store", {})));
+  expect(VERSIONS).toContain(FORMAT_VERSION);
 });
 
 describe.each(VERSIONS)("format version %i", (version) => {
@@ -69,7 +61,10 @@ describe.each(VERSIONS)("format version %i", (version) => {
     await expectWorkingStore(name, await thawed(name), optionsOf(name));
   });
 
-  test.each(["repository", "repository-encrypted"])("%s restores to each point", async (name) => {
+  const repositories = ["repository", "repository-encrypted"];
+  if (version >= 2) repositories.push("repository-lz4");
+
+  test.each(repositories)("%s restores to each point", async (name) => {
     const record = recordOf(version, name);
     const repository = await openRepository(await thawed(name), optionsOf(name));
     expect(await verify(repository)).toMatchObject({ backups: 3 });
@@ -88,13 +83,8 @@ describe.each(VERSIONS)("format version %i", (version) => {
   });
 
   async function expectEachMark(name, repository) {
-    const path = scratch();
-    for (const { mark, rows } of recordOf(version, name)) {
-      await restore(repository, await sqlite(path(mark)), { mark });
-      const database = new Database(path(mark));
-      expect(database.prepare("select * from notes").all()).toEqual(rows);
-      database.close();
-    }
+    for (const { mark, rows } of recordOf(version, name))
+      expect(await restoredRows(repository, { mark })).toEqual(rows);
   }
 
   test("a SQLite database restores to each mark", async () => {

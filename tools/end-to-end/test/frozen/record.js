@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -26,7 +27,7 @@ export function textOf(value) {
 
 /**
  * What went into a frozen place, a line for each commit: `{ position, mark?, drop?, set?, changes? }`,
- * or for a database `{ mark, rows }`. Keys and values are as `textOf` gives them.
+ * for a database `{ mark, rows }`, and for a folder `{ position, tree }`. Keys and values are as `textOf` gives them.
  */
 export function recordOf(version, name) {
   const lines = readFileSync(frozenPath(version, `${name}.jsonl`), "utf8").trim();
@@ -61,4 +62,17 @@ export async function contentsOf(opening) {
   } finally {
     await handle.close();
   }
+}
+
+/** Each entry's mode, time and contents, by its path. Owners are left out, since only root restores them. */
+export function treeOf(top) {
+  const describe = (path) => {
+    const stats = lstatSync(path, { bigint: true });
+    const facts = `${stats.mode.toString(8)} ${stats.mtimeNs / 1000n}`;
+    if (stats.isSymbolicLink()) return `${facts} ${readlinkSync(path)}`;
+    if (!stats.isFile()) return facts;
+    return `${facts} ${createHash("md5").update(readFileSync(path)).digest("hex")}`;
+  };
+  const paths = readdirSync(top, { recursive: true });
+  return Object.fromEntries(paths.map((path) => [path, describe(join(top, path))]));
 }

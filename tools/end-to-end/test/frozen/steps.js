@@ -1,4 +1,4 @@
-// What make.js commits. Each step is one commit, and a change with no value is a deletion.
+// What the samples commit. Each step is one commit, and a change with no value is a deletion.
 const account = (number) => [`account-${number}`, { owner: "the same words ".repeat(3), number }];
 
 export const STEPS = [
@@ -13,6 +13,7 @@ export const STEPS = [
       ["", 2n ** 63n],
       ["a\0é😀", new Date("2001-02-03T04:05:06.007Z")],
       [["a", [1, "b"], []], { bytes: Buffer.of(0, 255), nested: { text: "é" } }],
+      [Buffer.of(0, 255), "a key of bytes"],
     ],
   },
   { create: "dropped" },
@@ -24,6 +25,11 @@ export const STEPS = [
   { set: "accounts", changes: [["account-3"], account(13)] },
   { mark: "the mark" },
   { set: "loaded", changes: [[2], [4, "logged"]] },
+  {
+    set: "accounts",
+    clear: { prefix: "account-1" },
+    changes: [1, 10, 11, 12, 13].map((number) => [`account-${number}`]),
+  },
   { set: "accounts", changes: [["account-4", "last"]] },
 ];
 
@@ -34,3 +40,14 @@ export const SQL = [
   "insert into notes values (3, 'three')",
   "delete from notes where id = 2",
 ];
+
+/** Changes to a folder. A text is a file's contents, and null removes the file. */
+export const FILES = [
+  { "a.txt": "first", empty: "", "sub/b.txt": "the same words ".repeat(30) },
+  { "a.txt": "second", "sub/deep/c.txt": "c" },
+  { empty: null, "d.txt": "d" },
+  { "sub/deep/c.txt": "c again" },
+];
+
+/** One block of zeros, which is stored as a hole, and a part of another. */
+export const LARGE_FILE = { "large é": `${"\0".repeat(65_536)}${"end".repeat(100)}` };
