@@ -36,9 +36,13 @@ export function checkTimelinesSettled(history: History, removed: readonly string
   for (const member of history.members) {
     const ids = history.currentOf(member).map(({ id }) => id);
     if (ids.length === 0) {
-      throw new StillOpenError("DAMAGED", "The manifests leave a source with no current timeline.", {
-        hint: "Nothing was deleted. Run verify, or back up the source with takeOver (--take-over).",
-      });
+      throw new StillOpenError(
+        "DAMAGED",
+        "The manifests leave a source with no current timeline.",
+        {
+          hint: "Nothing was deleted. Run verify, or back up the source with takeOver (--take-over).",
+        },
+      );
     }
     const staying = ids.filter((id) => !removed.includes(id));
     if (staying.length > 1) {
