@@ -10,7 +10,7 @@ export const PAIRING_FOLDERS = { data: "pairing/", logs: "log/pairing/" } as con
 /** How the markers of a store that is being replaced start. Any other file in that folder is the user's. */
 export const SWAP_MARKERS = "swap/replaced-";
 /** Among them in a bucket: says which folder a store that has been replaced is in. */
-export const HOME_POINTER = /-for-\d+\.home$/;
+export const HOME_POINTER = /-for-\d+-aside\.home$/;
 
 const LOOKED_AT = 100;
 /** An opening that was refused or killed can leave these, and they hold nothing. */

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { SIZES } from "@stillopen/core/internal";
 import * as v from "valibot";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -128,6 +128,22 @@ describe("a clear in pieces", () => {
       }
       expect(await all(handle.set.keys())).toEqual(numbers(70));
     });
+  });
+
+  test.each([
+    ["has", []],
+    ["came too early for", numbers(100)],
+  ])("is in a copy made under a hold only whole: one that %s its pieces", async (_, kept) => {
+    shrink({ pieceBytes: 500 });
+    const at = scratch();
+    const handle = await open(at("store"));
+    await fill(handle, numbers(100));
+    await handle.store.hold(async () => {
+      await handle.set.clear();
+      const filter = (path) => kept.length === 0 || !path.endsWith("pieces");
+      cpSync(at("store"), at("copy"), { recursive: true, filter });
+    });
+    expect(await all((await open(at("copy"))).set.keys())).toEqual(kept);
   });
 
   test("leaves nothing behind if it is aborted, nor once its log is retired", async () => {

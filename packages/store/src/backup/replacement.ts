@@ -136,8 +136,11 @@ async function exchange(places: Places, marker: string, aside: string): Promise<
   for (const moved of [arrived, places.under(aside)]) await pairAgain(moved);
   // The data's pointer comes last, since it ends the swap.
   for (const place of [...litter.keys()].reverse()) {
-    if ((await place.latestHome()).folder !== folder)
-      await place.objects.create(`${await numberedName(place, aside)}.home`, Buffer.from(aside));
+    if ((await place.latestHome()).folder === folder) continue;
+    // Format 1's release takes a pointer for the marker of an unfinished swap, and would end that by deleting
+    // it. From a name with this suffix it works out a marker that does not exist, and changes nothing.
+    const pointer = `${await numberedName(place, aside)}${OLD_ONES_MOVED}.home`;
+    await place.objects.create(pointer, Buffer.from(aside));
   }
   for (const name of [marker, marker + OLD_ONES_MOVED]) await objects.delete([name]);
   for (const [place, names] of litter) await topOf(place).delete(names);

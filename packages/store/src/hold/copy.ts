@@ -89,6 +89,9 @@ function asCopied(logs: SurvivingLogs, heldAt: number): SurvivingLogs {
       let { position } = after;
       try {
         for await (const batch of logs.log(after)) {
+          // The folder of pieces may have been copied before a large clear or undo wrote to it.
+          for (const { pieces } of batch.commits)
+            if (pieces && position >= heldAt) for await (const _ of pieces.read());
           position = endOf(batch).position;
           yield batch;
         }

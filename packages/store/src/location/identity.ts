@@ -1,4 +1,4 @@
-import { damaged, idSchema, StillOpenError } from "@stillopen/core/internal";
+import { damaged, idSchema, locationGone, StillOpenError } from "@stillopen/core/internal";
 import { HOLDS, PLAIN, randomId, SWAP_MARKERS, Vault, whatIsAt } from "@stillopen/objects/internal";
 import * as v from "valibot";
 import { whoIsPresent } from "../updater/presence.js";
@@ -53,6 +53,17 @@ export async function checkNotSwapping(data: Place): Promise<void> {
       hint: "Wait for that, or finish it: run the restore again with replace (--replace).",
     },
   );
+}
+
+/**
+ * A replacement in a bucket leaves the old home empty, which looks like a store with no commits, or a log
+ * with no more. Whoever has found that after being held up would read nothing, and commit where nobody looks.
+ */
+export async function checkHomesAreCurrent(places: Places): Promise<void> {
+  if (!places.distinct.some(({ hasHomes }) => hasHomes)) return;
+  // In this order, since a marker goes only once the pointer is there.
+  await checkNotSwapping(places.data);
+  if ((await places.current()) !== places) throw locationGone(places.data.location);
 }
 
 export interface IdentifyOptions {

@@ -16,6 +16,7 @@ import { notesIn, wait } from "@stillopen/objects/internal";
 import { adoptIfCopy } from "../hold/adopt.js";
 import { StoreFormat } from "../location/format.js";
 import {
+  checkHomesAreCurrent,
   checkNotSwapping,
   checkServers,
   type IdentifyOptions,
@@ -123,6 +124,8 @@ export class Engine {
       engine = new Engine(opened, await headOf(watch), options);
       // Restart recovery: read the log from the watermark, and make sure of what the dead left.
       const { position } = (await engine.#durableView({ toEnd: false })).head;
+      // Where one home has both data and logs, any commit that was found shows that it was not empty.
+      if (position === 0 || places.logs !== places.data) await checkHomesAreCurrent(places);
       // A backup may still save data that is whole.
       if (role !== "backup") await checkLogMeetsData(engine);
       if (role !== "updater") return engine;
