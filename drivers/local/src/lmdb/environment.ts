@@ -20,6 +20,8 @@ import { Thread } from "./thread.js";
 import { discardUnsynced } from "./unsynced.js";
 
 const WRITE_LOCK_TIMEOUT_MS = 120_000;
+/** Within the minute that a store allows for opening, so that the error names the holder and not the network. */
+const OPEN_LOCK_TIMEOUT_MS = 55_000;
 /**
  * The last process to close LMDB destroys its mutexes, which ruins one that is opening it just then.
  * So closing takes the write lock too. Whoever holds that for longer than this has LMDB open.
@@ -127,13 +129,13 @@ export class Environment {
         closeSync(namespaceFd);
         throw error;
       }
-    });
+    }, OPEN_LOCK_TIMEOUT_MS);
     return this.#opened.tables;
   }
 
   /** Our lock comes before LMDB's, so that nobody ever waits on that one, which blocks a thread. */
-  async #locked<T>(work: () => Promise<T>): Promise<T> {
-    await this.#lock.take(WRITE_LOCK_TIMEOUT_MS);
+  async #locked<T>(work: () => Promise<T>, timeoutMs = WRITE_LOCK_TIMEOUT_MS): Promise<T> {
+    await this.#lock.take(timeoutMs);
     try {
       return await work();
     } catch (error) {
