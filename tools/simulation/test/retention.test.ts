@@ -95,3 +95,11 @@ test("only times near a wrong clock may be refused", () => {
   expect(clearOn(4, 0, 1, 2, 3, 4)).toEqual([0, 4]);
   expect(clearOn(2, 0, 1, 2)).toEqual([0, 2]);
 });
+
+test("a second leap just after what the first showed leaves the time between in doubt", () => {
+  const first = { from: 0, to: HOUR_MS, skewMs: 2 * DAY_MS };
+  const at = 2 * DAY_MS + 1.5 * HOUR_MS;
+  const isClearBefore = (from) =>
+    isClear([first, { from, to: from + HOUR_MS, skewMs: 9 * DAY_MS }], at, at, 5 * DAY_MS);
+  expect([isClearBefore(at + HOUR_MS), isClearBefore(at + 2 * HOUR_MS)]).toEqual([false, true]);
+});

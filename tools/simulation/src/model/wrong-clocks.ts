@@ -12,7 +12,8 @@ export interface Spell {
 
 /**
  * Whether nothing from one true time to another lies between a spell and what its clock showed. While
- * what it showed is still to come, that was plainly wrong, and only the spell itself is in doubt.
+ * what it showed is still to come, that was  plainly wrong, and only the spell itself is in doubt.
+ * A second leap that comes just after what the first showed also reads as a slow clock being put right.
  */
 export function isClear(
   spells: readonly Spell[],
@@ -22,8 +23,17 @@ export function isClear(
 ): boolean {
   return spells.every(({ from, to, skewMs }) => {
     const ahead = from + skewMs > now + HOUR_MS ? 0 : Math.max(skewMs, 0);
+    const shownUntil = to + ahead;
+    const secondLeap = spells.findLast(
+      (other) =>
+        other.from > to &&
+        other.from <= shownUntil + 2 * HOUR_MS &&
+        ahead > 0 &&
+        other.skewMs >= ahead,
+    );
+    const doubtUntil = Math.max(shownUntil, secondLeap?.to ?? 0);
     return (
-      last < from + Math.min(skewMs, 0) - HIDDEN_SKEW_MS || first > to + ahead + HIDDEN_SKEW_MS
+      last < from + Math.min(skewMs, 0) - HIDDEN_SKEW_MS || first > doubtUntil + HIDDEN_SKEW_MS
     );
   });
 }
