@@ -99,7 +99,7 @@ export async function fold(repository: Repository, options: FoldOptions = {}): P
     await report({ step: "publish", position: tip.end.position });
     return { ...backupInfoOf(manifest), links: chain.length };
   } catch (error) {
-    return ifAbandoned(access, id)(error).catch(ifPruned(access, tip));
+    return await ifAbandoned(access, id)(error).catch(ifPruned(access, tip));
   } finally {
     stopSigns();
     await writer.settle();

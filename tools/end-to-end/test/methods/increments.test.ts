@@ -1,6 +1,8 @@
+import { setTimeout } from "node:timers/promises";
 import { backup, detach, fold, list, openRepository, restore, verify } from "@stillopen/backup";
+import { StillOpenError } from "@stillopen/core";
 import { memory, withFaults } from "@stillopen/driver-kit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { seededBytes, seededRandom } from "../../../../packages/driver-kit/src/seeded.ts";
 import { namesIn } from "../cloud/bucket.ts";
 import { atStep, failure, KINDS, keyOf, PLAIN, placesOf, recordsOf, World } from "./world.js";
@@ -188,4 +190,26 @@ test("a restore reads each object of a chain once, and a fold of damage publishe
   expect((await list(world.repository)).backups).toHaveLength(4);
   const folded = await fold(world.repository, { backup: links[1].id });
   await world.expectRestore(links[1].position, { backup: folded.id });
+});
+
+test("a fold that fails while another part is on its way leaves no rejection unhandled", async () => {
+  const world = await World.open(placesOf("memory"));
+  await world.write(
+    "set",
+    recordsOf(60, () => "x".repeat(100_000)),
+  );
+  await world.backUp();
+  await world.write("set", { more: 1 });
+  const { position } = await world.backUp(INCREMENTAL);
+
+  const driver = world.repositoryAt;
+  const create = driver.objects.create.bind(driver.objects);
+  const spy = vi.spyOn(driver.objects, "create").mockImplementation(async (name, ...rest) => {
+    if (name.endsWith("part-1")) throw new StillOpenError("DISK_FULL", "No room.");
+    if (name.endsWith("part-0")) await setTimeout(300);
+    return create(name, ...rest);
+  });
+  await failure(fold(await openRepository(driver, PLAIN)), "DISK_FULL");
+  spy.mockRestore();
+  await world.expectRestore(position, {});
 });
