@@ -80,6 +80,16 @@ export class FileLock {
     unlock(this.#fd);
   }
 
+  /** For another thread, which may `unlock` it. Say so with `wasUnlocked`, before `release`. */
+  get fd(): number {
+    return this.#fd;
+  }
+
+  /** Someone else may hold it by now, whose name has to stay. */
+  wasUnlocked(): void {
+    this.#isHeld = false;
+  }
+
   close(): void {
     this.#closed = true;
     closeSync(this.#fd);

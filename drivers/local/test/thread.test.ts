@@ -159,3 +159,20 @@ test("a file that a crash left with provisional batches is started again, and on
   expect([snapshot.revision, await snapshot.get(Buffer.of(7))]).toEqual([2, Buffer.of(9)]);
   snapshot.release();
 });
+
+test("an app that blocks its thread during a write keeps no other process from opening", async () => {
+  const path = scratch()();
+  const other = `(async () => { ${opening(path)} console.log((await storage.snapshot()).revision); })()`;
+  // The write is with its thread by the time that the lock names this process.
+  const { stdout } = await node(`${opening(path)}
+    const { readFileSync } = require("node:fs");
+    const batch = { revision: 0, watermark: 1, note: Buffer.alloc(0), clear: [], writes: [] };
+    let isDone = false;
+    const applying = storage.apply(batch).finally(() => (isDone = true));
+    const isHeld = () => readFileSync(${JSON.stringify(`${path}/data/write.lock`)}).readUInt16BE(4) > 0;
+    while (!isDone && !isHeld()) await new Promise(setImmediate);
+    const seen = require("node:child_process").execFileSync(process.execPath, ["-e", ${JSON.stringify(other)}]);
+    await applying;
+    console.log(String(seen).trim());`);
+  expect(stdout).toBe("1\n");
+});

@@ -82,7 +82,11 @@ export class Environment {
     packing.catch(() => {});
     return this.#inOrder(async () => {
       const packed = await packing;
-      return this.#locked(() => this.#thread.apply(packed));
+      return this.#locked(async () => {
+        const isApplied = await this.#thread.apply(packed, this.#lock.fd);
+        this.#lock.wasUnlocked();
+        return isApplied;
+      });
     });
   }
 

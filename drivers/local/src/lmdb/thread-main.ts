@@ -2,10 +2,13 @@
 
 import { parentPort } from "node:worker_threads";
 import { type BlockBatch, type BlockRequest, messageOf } from "@stillopen/core/internal";
+import { unlock } from "../native.js";
 import { type Scanned, ThreadFolder } from "./thread-folder.js";
 
 export type Work =
-  { batch: BlockBatch } | { scan: BlockRequest; spare: ArrayBuffer | undefined } | { close: true };
+  | { batch: BlockBatch; writeLockFd: number }
+  | { scan: BlockRequest; spare: ArrayBuffer | undefined }
+  | { close: true };
 /** A folder is opened by its first job. It goes by the descriptor that its owner has of LMDB's lock file. */
 export type Job = Work & { readonly path: string; readonly lockFd: number };
 /** `block` was read, or is the batch's own. This thread seldom collects garbage, so all memory goes back. */
@@ -23,9 +26,10 @@ async function run(job: Job): Promise<Reply> {
   }
   const folder = known ?? new ThreadFolder(job.path, job.lockFd);
   folders.set(job.lockFd, folder);
-  return "batch" in job
-    ? { result: folder.write(job.batch), block: job.batch.block }
-    : folder.read(job.scan, job.spare);
+  if ("scan" in job) return folder.read(job.scan, job.spare);
+  const result = folder.write(job.batch);
+  unlock(job.writeLockFd);
+  return { result, block: job.batch.block };
 }
 
 let previous: Promise<void> = Promise.resolve();

@@ -63,10 +63,10 @@ export class Thread {
     return { revision, watermark, note, clear, provisional, block: copy.finish() };
   }
 
-  /** Takes what `pack` gave. */
-  async apply(batch: BlockBatch): Promise<boolean> {
+  /** Takes what `pack` gave. Unless it fails, the thread lets go of the write lock, since the app may be blocking this one. */
+  async apply(batch: BlockBatch, writeLockFd: number): Promise<boolean> {
     const { result, block } = await this.#ask<boolean>(
-      { batch },
+      { batch, writeLockFd },
       batch.block.buffer as ArrayBuffer,
     );
     keep(spares.writes, block);
