@@ -284,7 +284,7 @@ export class Timeline {
         )
         .filter((time) => !chronology.doubts(to) && !isFuture(time, Date.now()));
       // With no log there is nothing between two backups, so a time stands for the last one before it.
-      if (this.latest.noLog) seenAt.push(Date.now());
+      if (this.latest.noLog && position <= this.latest.end.position) seenAt.push(Date.now());
       return {
         from: corrected(from),
         to: corrected(to),

@@ -528,3 +528,23 @@ test("log and diff tell of files, and a standby follows them", async () => {
     ["sub/comes", undefined, 1],
   ]);
 });
+
+test("once protect has shipped a folder's log, a time after it stopped is not vouched for", async () => {
+  const { at, repository, openApp } = await pairScene();
+  const { sources, upload } = await openApp();
+  upload("0");
+  await backup(sources, repository);
+  const fleet = closing(await protect(sources, repository, { shipEvery: 50 }));
+  await fleet.ready;
+  upload("1");
+  await fleet.sync();
+  await fleet.close();
+  const stoppedAt = Date.now();
+  await until(() => Date.now()).toBeGreaterThan(stoppedAt + 50);
+  const target = await folder(at("restored"));
+  await expect(
+    restore(repository, target, { source: "uploads", at: stoppedAt + 50 }),
+  ).rejects.toMatchObject({ code: "OUT_OF_RANGE" });
+  await restore(repository, target, { source: "uploads" });
+  expect(fs.readdirSync(at("restored")).sort()).toEqual(["0", "1"]);
+});
