@@ -74,7 +74,9 @@ function lineOf(result: SourceRestoreResult): string {
   if (result.outcome === "skipped")
     return `${result.source}: left out, since ${SKIPPED[result.reason]}`;
   const time = result.outcome !== "planned" ? `, committed at ${isoOf(result.time)}` : "";
-  return `${result.source}: position ${result.position}${time}`;
+  const aside =
+    "setAside" in result && result.setAside ? `. The old files are kept in ${result.setAside}` : "";
+  return `${result.source}: position ${result.position}${time}${aside}`;
 }
 
 function warningsOf(result: SourceRestoreResult, isOfPast: boolean): string[] {
