@@ -77,11 +77,11 @@ export async function pack(raw: Uint8Array, { codec, compress }: Encoder): Promi
   const stored = { codec: CODEC.stored, bytes: raw };
   if (raw.length < COMPRESSED_BYTES.least || raw.length > COMPRESSED_BYTES.most) return stored;
   const packed = { codec, bytes: await compress(raw) };
-  if (packed.bytes.length >= raw.length) return stored;
+
   const unpacked = unpack(packed, "A new block", true);
   if (unpacked?.equals(raw)) {
     release(unpacked);
-    return packed;
+    return packed.bytes.length < raw.length ? packed : stored;
   }
   throw damaged("The compressor's output does not decompress to its input.", {
     hint: "Nothing was stored from it. Check the compressor, and this machine's memory.",
