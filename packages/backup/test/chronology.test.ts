@@ -66,3 +66,10 @@ test("a reader whose own clock is behind doubts nothing", () => {
   const { real } = busy(0);
   expect(answerOf(real, real.at(-10), real.at(-1) - HOUR)).toBe(real.length - 9);
 });
+
+test("a second leap, into the future, does not put the times after the first in doubt", () => {
+  const days = [0, 1, 15, 1.01, 2, 3, 90, 3.01, 4, 5, 12, 18];
+  const times = days.map((day) => START + day * DAY);
+  expect(answerOf(times, START + 4.5 * DAY, START + 20 * DAY)).toBe(9);
+  expect(answerOf(times, START + 16 * DAY, START + 20 * DAY)).toBe(11);
+});

@@ -6,7 +6,7 @@ import { CopyReader } from "../modules/backup/copy-reader.js";
 
 test("every block goes back to storage, once the backup is done with it", async () => {
   const storage = closing(await local(scratch()()).openStorage());
-  const writes = [1, 2].map((key) => ({ key: Buffer.of(key), value: Buffer.alloc(2 ** 21, key) }));
+  const writes = [1, 2].map((key) => ({ key: Buffer.of(key), value: Buffer.alloc(2 ** 20, key) }));
   await storage.apply({ revision: 0, watermark: 1, note: Buffer.alloc(0), clear: [], writes });
   const released = [];
   const reader = new CopyReader({

@@ -99,7 +99,14 @@ export class Chronology {
     if (isLast && onset === undefined) return undefined;
     const remedy = surelyAhead
       ? undefined
-      : this.#leapFrom(index + 1, 1, length, (_, { time }) => time <= before.time + WRONG_CLOCK_MS);
+      : this.#leapFrom(
+          index + 1,
+          1,
+          length,
+          // A leap into the future has put nothing right.
+          (landing, { time }) =>
+            time <= before.time + WRONG_CLOCK_MS && !isFuture(landing.time, this.#now),
+        );
     const stillBehind =
       !surelyAhead && remedy === undefined && (moments.at(-1) as Moment).time < before.time;
     const [ahead, behind] = [

@@ -15,7 +15,7 @@ import type { StorageReads } from "./settled-storage.js";
 
 /** Reads are short, since one that lasts would make LMDB's file grow. */
 export function shortReadOf({ start, end }: KeyRange): BlockRequest {
-  return { start, end, maxRecords: SIZES.shortReadRecords, maxBytes: 2 ** 21 };
+  return { start, end, maxRecords: SIZES.shortReadRecords, maxBytes: 2 ** 20 };
 }
 
 /** For storage with no `readBlock`, or where it matters which state is read. */

@@ -39,6 +39,28 @@ export function isClear(
 }
 
 /**
+ * Whether two true times touch the stretch from a pause up to a step back that is no longer than the pause.
+ * A clock that fell behind at that step leaves the same times as one that leapt ahead in the pause.
+ */
+export function followsLeapLikePause(
+  commits: readonly Commit[],
+  first: number,
+  last: number,
+): boolean {
+  const gaps = commits
+    .slice(1)
+    .map((next, index) => ({ from: (commits[index] as Commit).time, to: next.time }));
+  return gaps.some((step, index) => {
+    const length = step.from - step.to;
+    // Any that is near enough, since a backup's own commits, which the model lacks, can cut a nearer one in two.
+    const pause = gaps
+      .slice(0, index)
+      .find(({ from, to }) => to - from >= length && to >= step.to - 2 * HOUR_MS);
+    return length > HIDDEN_SKEW_MS && pause && last >= pause.from && first <= step.to;
+  });
+}
+
+/**
  * A commit of a range that a restore to the time `at` should have had and lacks, or the other way
  * round. A wrong time can be trusted only if nothing gives it away.
  */

@@ -3,7 +3,7 @@ import { isStillOpenError } from "@stillopen/core";
 import { describe, type Point } from "../model/holdings.js";
 import type { Records } from "../model/records.js";
 import { Timeline } from "../model/timeline.js";
-import { isClear, misplaced } from "../model/wrong-clocks.js";
+import { followsLeapLikePause, isClear, misplaced } from "../model/wrong-clocks.js";
 import type { StorePlaces } from "../scene.js";
 import { Violation } from "../violation.js";
 import { difference, recordsAt } from "./app.js";
@@ -108,8 +108,10 @@ export async function restoreSomeTime(story: Story, since = 0): Promise<void> {
   const places = scratch(story);
   const program = async (): Promise<void> => {
     const result = await restoreTo(story, places, { at, timeline: timeline.id }).catch((error) => {
-      if (!isStillOpenError(error, "OUT_OF_RANGE") || isClear(spells, first, last, story.now))
-        throw error;
+      const isPlain =
+        isClear(spells, first, last, story.now) &&
+        !followsLeapLikePause(timeline.commits, first, last);
+      if (!isStillOpenError(error, "OUT_OF_RANGE") || isPlain) throw error;
     });
     if (!result) return scene.count("time refused");
     // A clock that was behind can show a time at which an ancestor was in use.
