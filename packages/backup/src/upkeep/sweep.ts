@@ -81,10 +81,9 @@ export class Sweep {
       .flatMap((each) => (needs.needsLogOf(each.id) ? needs.cutsOf(each) : []))
       .filter((cut) => proposed(cut) && !isIdle(cut));
     this.#lastCut = this.#cuts.reduce((most, { last }) => Math.max(most, last), 0);
+    // The oldest counts too: a backup that was held up can still be published before it.
     this.#firstCuts = history.timelines
-      .filter(({ backups }) =>
-        backups.slice(1).some((each) => doomed.has(each.id) && isReliedOn(each)),
-      )
+      .filter(({ backups }) => backups.some((each) => doomed.has(each.id) && isReliedOn(each)))
       .flatMap((each) => needs.cutsOf(each, each.backups))
       .filter(proposed);
     // Only log that was written for a backup can be listed and not count.

@@ -1,5 +1,14 @@
 import { setTimeout } from "node:timers/promises";
-import { backup, detach, fold, list, openRepository, restore, verify } from "@stillopen/backup";
+import {
+  backup,
+  detach,
+  fold,
+  list,
+  openRepository,
+  prune,
+  restore,
+  verify,
+} from "@stillopen/backup";
 import { StillOpenError } from "@stillopen/core";
 import { memory, withFaults } from "@stillopen/driver-kit";
 import { describe, expect, test, vi } from "vitest";
@@ -212,4 +221,32 @@ test("a fold that fails while another part is on its way leaves no rejection unh
   await failure(fold(await openRepository(driver, PLAIN)), "DISK_FULL");
   spy.mockRestore();
   await world.expectRestore(position, {});
+});
+
+test("a backup that is published before the oldest, as a prune of that one dies, is no damage", async () => {
+  const world = await World.open(placesOf("memory"));
+  await world.write("set", { a: 1 });
+  let [reached, goOn] = [];
+  const [isHeld, held] = [new Promise((r) => (reached = r)), new Promise((r) => (goOn = r))];
+  const onProgress = atStep("recovery-time", () => Promise.resolve(reached()).then(() => held));
+  const late = backup(world.store, world.repository, { mode: "snapshot", onProgress });
+  await isHeld;
+  for (const a of [2, 3]) {
+    await world.write("set", { a });
+    await world.backUp();
+  }
+
+  const { objects } = world.repositoryAt;
+  const create = objects.create.bind(objects);
+  const spy = vi.spyOn(objects, "create").mockImplementation(async (name, ...rest) => {
+    if (!name.startsWith("removals/final-")) return create(name, ...rest);
+    goOn();
+    await late;
+    await create(name, ...rest);
+    throw new StillOpenError("ACCESS_DENIED", "It gets no further.", { hint: "Try again." });
+  });
+  await failure(prune(world.repository, { keepLast: 1 }), "ACCESS_DENIED");
+  spy.mockRestore();
+  await verify(world.repository);
+  await world.expectRestore((await late).position);
 });
