@@ -80,8 +80,17 @@ export class Needs {
       if (control) keepOnwards(control.timeline, control.logAfter, control.state.point.position);
     }
     // A later backup may be what explains a gap, or all that has an unlogged load.
-    for (const { id, timeline, end } of published.values())
-      if (end.position > (keptAfter.get(timeline) ?? Infinity) && !folded.has(id)) keep(id);
+    for (const backup of published.values()) {
+      const isLater = backup.end.position > (keptAfter.get(backup.timeline) ?? Infinity);
+      if ((isLater || this.#hasGapBefore(backup)) && !folded.has(backup.id)) keep(backup.id);
+    }
+  }
+
+  /** Whether it follows a gap in log that has to stay. No cut can then explain that gap in its place. */
+  #hasGapBefore({ timeline, gapAfter, recoveryTime }: Manifest): boolean {
+    const isAcross = (span: Span): boolean =>
+      span.timeline === timeline && span.through === Infinity && span.after < recoveryTime.position;
+    return gapAfter !== undefined && this.#spans.some(isAcross);
   }
 
   needsLogOf(timeline: string): boolean {
